@@ -1,3 +1,58 @@
-"""One living note of your work, handed from session to session in Claude Code and Codex."""
+"""One living note of your work, handed from session to session in Claude Code and Codex.
+
+Every hook imports this package, so it loads nothing until it is asked to.
+"""
+
+import sys
 
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+_RELEASED = "handover._released"
+
+
+class _ReleasedNames:
+    """The import finder that turns to `_released` for a module or a name that is not there."""
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
+        if not name.startswith("handover.") or name.startswith(_RELEASED):
+            return None
+        spec = self._present(name, path)
+        if spec is None:
+            return self._released().module_spec(name)  # type: ignore[no-any-return]
+        if spec.loader is not None:
+            spec.loader.create_module = self._create  # type: ignore[method-assign]
+        return spec
+
+    def _present(self, name: str, path: "Sequence[str] | None") -> "ModuleSpec | None":
+        for finder in sys.meta_path:
+            if not isinstance(finder, _ReleasedNames) and (spec := finder.find_spec(name, path)):
+                return spec
+        return None
+
+    def _create(self, spec: "ModuleSpec") -> "ModuleType":
+        def missing(name: str) -> object:
+            # `from package import module` first asks for an attribute of that name.
+            path = spec.submodule_search_locations
+            if name.startswith("_") or (path and self._present(f"{spec.name}.{name}", path)):
+                raise AttributeError(f"module {spec.name!r} has no attribute {name!r}")
+            return self._released().lost_name(spec.name, name)
+
+        module = type(sys)(spec.name)
+        vars(module)["__getattr__"] = missing
+        return module
+
+    def _released(self) -> "ModuleType":
+        import importlib
+
+        return importlib.import_module(_RELEASED)
+
+
+sys.meta_path.insert(0, _ReleasedNames())

@@ -6,9 +6,11 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from handover import agents, files, inbox, places, settings
+from handover import agents, settings
 from handover.errors import HandoverError
+from handover.host import files, places
 from handover.privacy import Cleaner, read_forgotten
+from handover.store import inbox
 
 BRANCH_NOTES = "docs/handoff"
 FORGOTTEN = "forgotten.json"

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from handover import agents, config, files, places
+from handover import agents, config
 from handover.errors import HandoverError
+from handover.host import files, places
 
 Value = bool | int | float | str | list[str]
 

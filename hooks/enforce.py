@@ -4,10 +4,10 @@ import json
 import math
 import os
 
-from handover import git
 from handover.hooks import once
-from handover.note import publish
-from handover.places import Place
+from handover.host import git
+from handover.host.places import Place
+from handover.pipeline import publish
 from handover.project import Project
 from handover.tasks import control
 from handover.text import plural

@@ -8,8 +8,9 @@ import os
 import sys
 import time
 
-from handover import inbox, places, system
 from handover.hooks.payload import Payload
+from handover.host import places, system
+from handover.store import inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
 EVENTS = (*TURN_ENDS, "SessionStart", "UserPromptSubmit", "PreCompact", "PostToolUse")

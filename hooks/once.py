@@ -4,7 +4,8 @@ import contextlib
 import time
 from pathlib import Path
 
-from handover import files, inbox, places
+from handover.host import files, places
+from handover.store import inbox
 from handover.text import digest
 
 _SECONDS = 10

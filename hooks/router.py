@@ -5,11 +5,12 @@ import os
 import re
 import subprocess
 
-from handover import agents, system
+from handover import agents
 from handover.hooks import once
 from handover.hooks.payload import Payload
+from handover.host import system
+from handover.host.places import Place
 from handover.install import commands
-from handover.places import Place
 from handover.text import clip, printable
 
 _WITH_TEXT = ("save", "pin", "forget", "block")

@@ -5,17 +5,18 @@ import json
 import time
 from dataclasses import replace
 
-from handover import agents, inbox
+from handover import agents
 from handover.agents.base import Agent
 from handover.errors import HandoverError
 from handover.hooks import once
 from handover.hooks.payload import Payload
+from handover.host.places import Place
 from handover.items import Kind, Origin
-from handover.note import brief, publish
+from handover.note import brief
 from handover.note.render import Sheet
-from handover.places import Place
+from handover.pipeline import publish
 from handover.project import Project
-from handover.store import database
+from handover.store import database, inbox
 from handover.store import ledger as stored
 from handover.store.models import Session
 from handover.tasks import control
@@ -36,7 +37,7 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         control.refresh(project, "session start", _CATCH_UP_SECONDS)
         text = _from_ledger(project, agent, name, source)
     except (HandoverError, OSError, *database.ERRORS) as error:
-        from handover.note import fallback
+        from handover.pipeline import fallback
 
         with contextlib.suppress(OSError):
             inbox.trace(place.state, "error", f"{agent.name} SessionStart: {error}")

@@ -252,7 +252,8 @@ def cost(machine: Machine, corpus: Path | None) -> None:
 
 def replay(project: Project, agent: str, source: Path) -> str:
     """Fire a hook before each prompt. Where the session paused for the quiet spell, make the call that would have come."""
-    from handover import agents, events, transcript
+    from handover import agents, events
+    from handover.agents import transcript
 
     cursor, cuts, last, start = transcript.Cursor(), [], 0.0, 0
     for event in transcript.read(source, agents.get(agent), cursor):

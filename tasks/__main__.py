@@ -3,7 +3,7 @@
 import os
 import sys
 
-from handover import system
+from handover.host import system
 
 if __name__ == "__main__":
     lock = int(sys.argv[2]) if len(sys.argv) > 2 else None

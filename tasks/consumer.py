@@ -9,12 +9,12 @@ from typing import Any
 
 from huey.consumer import Consumer, Worker
 
-from handover import inbox, log, system
 from handover.errors import HandoverError
+from handover.host import system
 from handover.project import Project
-from handover.store import database, upkeep
+from handover.store import database, inbox, upkeep
 from handover.store.models import Job, JobState, db
-from handover.tasks import schedule
+from handover.tasks import log, schedule
 from handover.tasks.queue import Queue
 
 _POLL = 0.05

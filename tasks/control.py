@@ -4,9 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handover import inbox, places, sync
+from handover.host import places
+from handover.pipeline import sync
 from handover.project import Project
-from handover.store import database, jobs
+from handover.store import database, inbox, jobs
 from handover.store.models import UNFINISHED, Job, JobState
 from handover.tasks import schedule
 

@@ -4,13 +4,13 @@ import json
 import time
 from dataclasses import asdict
 
-from handover import log, sync
 from handover.compaction import audit, fill, records
 from handover.events import Ending
+from handover.pipeline import sync
 from handover.project import Project
 from handover.store import jobs, registry
 from handover.store.models import WAITING, Audit, Job, JobState, Session, db
-from handover.tasks import schedule
+from handover.tasks import log, schedule
 
 # The transcript lags the hook. These say how long to keep looking for a turn's end, and for the
 # end of a line that is half written.

@@ -3,18 +3,18 @@
 import time
 from typing import Any
 
-from handover import log, sync
 from handover.agents.calls import CallError, Completion, Trouble, classify
 from handover.errors import HandoverError
-from handover.files import read_text
+from handover.host.files import read_text
 from handover.items import Reason, Source, State
 from handover.note import template
+from handover.pipeline import sync
 from handover.project import Project
 from handover.store import ledger as stored
 from handover.store.models import WAITING, Hold, ItemRow, Job, JobState, Run, Session, Turn, db
 from handover.summarize import answer, prompt
 from handover.summarize.summarizer import Summarizer
-from handover.tasks import schedule
+from handover.tasks import log, schedule
 
 # A limit that names no reset time is tried again after this long.
 _UNKNOWN_RESET = 900

@@ -9,11 +9,10 @@ from huey import SqliteHuey
 from huey.registry import Message
 from huey.serializer import Serializer
 
-from handover import inbox, log
 from handover.project import Project
-from handover.store import database, jobs
+from handover.store import database, inbox, jobs
 from handover.store.models import db
-from handover.tasks import facts
+from handover.tasks import facts, log
 
 
 class JsonSerializer(Serializer):  # type: ignore[misc]

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from handover import branches
 from handover.cli import options, output
+from handover.service import branches
 from handover.text import ago, iso
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from handover import inbox
 from handover.cli import options, output
 from handover.project import Project
+from handover.store import inbox
 
 _EVENTS = {"precompact": "PreCompact", "sessionend": "SessionEnd"}
 _which = click.argument("which", type=click.Choice(list(_EVENTS)), default="precompact")
@@ -70,7 +70,7 @@ def worker() -> None:
 @options.as_json
 def hook_install(which: str, as_json: bool) -> None:
     """Write this record for every project, enabled or not."""
-    from handover.install import projects
+    from handover.service import projects
 
     changes = projects.record_everywhere(options.here(), _EVENTS[which], True)
     options.report_changes([*changes, f"The {which} record is on for every project."], as_json)
@@ -81,7 +81,7 @@ def hook_install(which: str, as_json: bool) -> None:
 @options.as_json
 def hook_uninstall(which: str, as_json: bool) -> None:
     """Write this record for enabled projects only."""
-    from handover.install import projects
+    from handover.service import projects
 
     changes = projects.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)

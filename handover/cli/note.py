@@ -6,12 +6,15 @@ from dataclasses import replace
 
 import click
 
-from handover import agents, handing, memory, system
+from handover import agents
 from handover.cli import options, output
 from handover.errors import HandoverError
+from handover.host import system
 from handover.items import Kind
-from handover.note import publish, render, template
+from handover.note import render, template
+from handover.pipeline import publish
 from handover.project import Project
+from handover.service import handing, memory
 from handover.store.models import Revision
 from handover.text import clip, iso, plural
 
@@ -131,7 +134,7 @@ def pin(text: tuple[str, ...], branch: bool, as_json: bool) -> None:
 @options.as_json
 def forget(reference: tuple[str, ...], every: bool, as_json: bool) -> None:
     """Erase an item from the note, its history and the database."""
-    from handover import forget as erasing
+    from handover.service import forget as erasing
 
     project = options.caught_up("forget", to_change=True)
     items, passages = erasing.choose(" ".join(reference), every)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from handover import files
 from handover.errors import HandoverError
+from handover.host import files
 from handover.text import one_line, printable
 
 _COLORS = {

@@ -33,9 +33,9 @@ from handover.text import ago, clip, epoch, one_line, plural
 @options.as_json
 def on(latest: bool, session: str | None, as_json: bool, **flags: Any) -> None:
     """Install the hooks and keep a note for this project."""
-    from handover import handing
-    from handover.install import hooks, projects, rivals
-    from handover.note import publish
+    from handover.install import hooks, rivals
+    from handover.pipeline import publish
+    from handover.service import handing, projects
     from handover.summarize.summarizer import program_of
 
     project = options.here()
@@ -72,9 +72,8 @@ def on(latest: bool, session: str | None, as_json: bool, **flags: Any) -> None:
 
 
 def _first_note(project: Project, latest: bool, prefix: str | None, ask: bool) -> list[str]:
-    from handover import sessions
-    from handover.install import projects
-    from handover.store import registry
+    from handover.service import projects
+    from handover.store import registry, sessions
 
     if not (latest or prefix) and (registry.names(project) or not ask):
         return []
@@ -100,7 +99,7 @@ def _first_note(project: Project, latest: bool, prefix: str | None, ask: bool) -
 @options.as_json
 def off(as_json: bool, **flags: Any) -> None:
     """Stop recording this project. The note and its data stay."""
-    from handover.install import projects
+    from handover.service import projects
 
     project = options.here()
     stopped = projects.disable(project, options.named(flags))
@@ -115,7 +114,7 @@ def off(as_json: bool, **flags: Any) -> None:
 @options.as_json
 def status(as_json: bool) -> None:
     """Show the agents, the queue, the cost and the last error."""
-    from handover import status as report
+    from handover.service import status as report
     from handover.store import database
     from handover.tasks import control
 
@@ -194,7 +193,7 @@ def waiting_for(reason: str, at: float) -> str:
 @options.as_json
 def doctor(fix: bool, as_json: bool) -> int:
     """Find out why the note is not updating."""
-    from handover import doctor as checks
+    from handover.service import doctor as checks
 
     findings = checks.examine(Project.at())
     mended = checks.repair(findings) if fix else []
@@ -226,7 +225,7 @@ def doctor(fix: bool, as_json: bool) -> int:
 @click.command()
 def demo() -> None:
     """See a note made from a sample session, with no login."""
-    from handover import demo as sample
+    from handover.service import demo as sample
 
     output.say(sample.run(output.progress))
     output.progress("Your own settings were not touched. `handover on` in a repository starts it for real.")

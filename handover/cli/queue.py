@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from handover import handing, inbox, log
 from handover.cli import options, output
 from handover.cli.project import waiting_for
-from handover.store import database
+from handover.service import handing
+from handover.store import database, inbox
 from handover.store import jobs as table
 from handover.store.models import Job, Run
-from handover.tasks import control
+from handover.tasks import control, log
 from handover.text import iso, plural
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from handover import git, sessions
 from handover.cli import options, output
 from handover.errors import HandoverError
+from handover.host import git
 from handover.project import Project
+from handover.store import sessions
 from handover.text import iso, plural
 
 

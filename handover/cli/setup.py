@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
-from handover import agents, files, places, settings
+from handover import agents, settings
 from handover.cli import options, output
 from handover.errors import HandoverError
-from handover.install import commands, hooks, ignore, launcher, projects
+from handover.host import files, places
+from handover.install import commands, hooks, ignore, launcher
 from handover.install.hookfile import HookFile
 from handover.note import template as templates
 from handover.project import Project
+from handover.service import projects
 
 _USER_SETTINGS = "# handover's settings for all your projects. `handover config` lists the keys.\n"
 
@@ -195,7 +197,7 @@ def trust(as_json: bool) -> None:
 @options.as_json
 def migrate(dry_run: bool, as_json: bool) -> None:
     """Take over from pbhandover, cc-handoff, baton and others."""
-    from handover.install import migrate as takeover
+    from handover.service import migrate as takeover
 
     steps = takeover.plan(options.here())
     for step in steps:

@@ -4,11 +4,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from handover import events, sessions
+from handover import events
 from handover.facts import shell
 from handover.facts.extract import UNFINISHED, Extractor
 from handover.items import Item, Kind, Origin
 from handover.privacy import Cleaner
+from handover.store import sessions
 from handover.text import clip, fold, iso, one_line
 
 _AUDITED = (Kind.RULE, Kind.CONSTRAINT, Kind.REQUEST, Kind.TODO, Kind.FAILURE, Kind.DECISION)

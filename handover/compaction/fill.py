@@ -5,9 +5,10 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from handover import agents, config, inbox
+from handover import agents, config
 from handover.compaction import snapshots
 from handover.project import Project
+from handover.store import inbox
 from handover.store import ledger as stored
 from handover.store.models import Session
 

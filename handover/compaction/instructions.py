@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from handover import files
 from handover.compaction import snapshots
 from handover.compaction.snapshots import Json, Watched
 from handover.errors import HandoverError
+from handover.host import files
 from handover.note import markdown
 from handover.project import Project
 from handover.text import plural

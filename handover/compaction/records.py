@@ -7,10 +7,11 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handover import files, inbox, places, sessions
 from handover.facts.extract import UNFINISHED
+from handover.host import files, places
 from handover.items import Item, Kind, newest_first
 from handover.project import Project
+from handover.store import inbox, sessions
 from handover.text import iso, one_line
 
 if TYPE_CHECKING:

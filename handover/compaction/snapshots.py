@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handover import agents, files, git, inbox
+from handover import agents
 from handover.errors import HandoverError
+from handover.host import files, git
 from handover.privacy import Cleaner
 from handover.project import Project
+from handover.store import inbox
 from handover.text import digest, epoch, iso
 
 FORMAT, VERSION = "handover-snapshot", 1
@@ -167,7 +169,7 @@ def back_up(transcript: Path, target: Path, clean: Cleaner) -> None:
     """Write a redacted, compressed copy. Lines that cannot be parsed cannot be redacted, and are left out."""
     import gzip
 
-    from handover.transcript import records
+    from handover.agents.transcript import records
 
     aside = target.with_suffix(".tmp")
     with gzip.open(aside, "wt", compresslevel=3, encoding="utf-8") as backup:

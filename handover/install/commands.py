@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from handover import files, templates
+from handover import templates
 from handover.agents.base import Agent
+from handover.host import files
 
 NAMES = ("handover", "handoff")
 _MARK = b"<!-- Installed by handover."

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from handover import files
 from handover.agents.base import Json, Position
 from handover.errors import HandoverError
+from handover.host import files
 
 _ADVICE = "Nothing was changed. Correct the file and run this again."
 

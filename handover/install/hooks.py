@@ -4,9 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from handover import agents, files, places
+from handover import agents
 from handover.agents.base import Agent
 from handover.errors import HandoverError
+from handover.host import files, places
 from handover.install import commands, launcher
 from handover.install.hookfile import HookFile
 from handover.project import Project

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from handover import files
+from handover.host import files
 from handover.project import Project
 
 _BLOCK = re.compile(rb"# handover: begin\r?\n.*?# handover: end(?:\r?\n|\Z)", re.DOTALL)

@@ -11,9 +11,10 @@ import sys
 from pathlib import Path
 
 import handover
-from handover import config, files, places, system
+from handover import config
 from handover.agents.base import Agent
 from handover.errors import HandoverError
+from handover.host import files, places, system
 
 MARK = "handover_launcher"
 BOOTSTRAP = f"import os,sys;{MARK}=sys.argv[1];os.path.isfile({MARK}) and exec(open({MARK},'rb').read())"

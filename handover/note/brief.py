@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from handover import agents, git
+from handover import agents
+from handover.host import git
 from handover.items import Item, Kind, Origin
 from handover.note import fit
 from handover.note.lines import Line, Writer
-from handover.note.publish import FROM_GIT
 from handover.note.render import Sheet
+from handover.pipeline.publish import FROM_GIT
 from handover.project import Project
 from handover.text import WRAPPER, ago, clip, code, plural, printable
 

@@ -5,8 +5,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from handover import files
 from handover.errors import HandoverError
+from handover.host import files
 from handover.items import Item, Kind, Origin
 from handover.note import markdown
 from handover.project import BRANCH_NOTES, Project

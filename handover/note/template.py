@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from handover import config, files, places, templates
+from handover import config, templates
 from handover.errors import HandoverError
+from handover.host import files, places
 from handover.items import Kind
 from handover.note import markdown
 from handover.project import Project

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import peewee
 
-from handover import files, inbox
 from handover.errors import HandoverError
+from handover.host import files
 from handover.project import Project
-from handover.store import migrations
+from handover.store import inbox, migrations
 from handover.store.models import db
 
 ERRORS = (peewee.PeeweeException, sqlite3.Error)

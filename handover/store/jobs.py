@@ -6,9 +6,9 @@ from typing import Any
 
 from peewee import SQL, fn
 
-from handover import inbox
 from handover.errors import HandoverError
 from handover.project import Project
+from handover.store import inbox
 from handover.store.models import UNFINISHED, WAITING, Hold, Job, JobState, Session, Turn, db
 
 UNSENT = SQL("digest != ''")

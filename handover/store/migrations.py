@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from handover.errors import NewerDatabaseError
-from handover.inbox import SCHEMA_VERSION
+from handover.store.inbox import SCHEMA_VERSION
 from handover.store.models import TABLES, db
 
 # `STEPS[n]` turns version n into version n + 1. A new database is made at the current version.

@@ -6,8 +6,9 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from handover import files, inbox
+from handover.host import files
 from handover.project import Project
+from handover.store import inbox
 
 
 @dataclass

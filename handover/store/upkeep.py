@@ -3,10 +3,9 @@
 import time
 from typing import Any
 
-from handover import inbox
 from handover.items import Kind, State
 from handover.project import Project
-from handover.store import registry
+from handover.store import inbox, registry
 from handover.store.models import Audit, ItemRow, Job, JobState, Revision, Run, Session, Turn, db
 
 KEPT_JOBS, KEPT_RUNS, KEPT_VERSIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100

@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 import psutil
 
-from handover import system
+from handover.host import system
 
 
 def kill_descendants(pid: int) -> None:

@@ -7,8 +7,8 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from handover import system
 from handover.agents.calls import CallError, Output, Trouble
+from handover.host import system
 
 _OUTPUT_LIMIT = 4 * 1024 * 1024
 _GRACE = 5

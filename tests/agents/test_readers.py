@@ -5,11 +5,13 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handover import events, sessions, transcript
+from handover import events
+from handover.agents import transcript
 from handover.agents.calls import reset_time
 from handover.facts.extract import Extractor, Progress
 from handover.items import Ledger
 from handover.privacy import Cleaner
+from handover.store import sessions
 from handover.text import epoch
 from support import SAMPLES
 from support.transcripts import Claude, Codex

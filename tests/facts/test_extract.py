@@ -1,9 +1,9 @@
 import pytest
 
-from handover import sessions
 from handover.facts import shell
 from handover.note import render, template
 from handover.privacy import Cleaner
+from handover.store import sessions
 from support.machine import section
 from support.transcripts import Claude
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handover import system
 from handover.agents.codex import trust
+from handover.host import system
 from handover.install import launcher
 from handover.install.hookfile import HookFile
 from support import CHECKOUT

@@ -8,9 +8,8 @@ import time
 
 import pytest
 
-from handover import inbox
 from handover.project import Project
-from handover.store import database, migrations, upkeep
+from handover.store import database, inbox, migrations, upkeep
 from handover.store.models import Job, Revision, Run, db
 from support.machine import wait_for
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handover import config, system
+from handover import config
 from handover.agents.base import Agent, Json, Position, Reader
+from handover.host import system
 
 if TYPE_CHECKING:
     from handover.agents.calls import Completion, Runner

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from handover import __version__, files, system
+from handover import __version__
 from handover.agents.base import Json, Position, table
 from handover.errors import HandoverError
+from handover.host import files, system
 
 _DEADLINE = 20
 

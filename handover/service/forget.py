@@ -4,12 +4,14 @@ import gzip
 import json
 from typing import Any
 
-from handover import files, git, memory
 from handover.errors import HandoverError
+from handover.host import files, git
 from handover.items import Item, Kind, Ledger, item_id
-from handover.note import markdown, publish
+from handover.note import markdown
+from handover.pipeline import publish
 from handover.privacy import ERASED, Cleaner, Forgotten, read_forgotten, write_forgotten
 from handover.project import FORGOTTEN, Project
+from handover.service import memory
 from handover.store import database
 from handover.store import ledger as stored
 from handover.store.models import Audit, ItemRow, Job, Revision, Run, Session, Turn, db

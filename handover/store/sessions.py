@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from handover import agents, events, git, places, transcript
+from handover import agents, events
+from handover.agents import transcript
 from handover.agents.base import Agent
+from handover.agents.transcript import Cursor
 from handover.errors import HandoverError
 from handover.facts.extract import Extractor, Progress
+from handover.host import git, places
 from handover.items import Item, Ledger
 from handover.privacy import Cleaner
 from handover.project import Project
-from handover.transcript import Cursor
 
 
 @dataclass(frozen=True, slots=True)

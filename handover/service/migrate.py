@@ -9,13 +9,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from handover import agents, config, files, inbox, places, settings, transcript
+from handover import agents, config, settings
+from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
 from handover.errors import HandoverError
-from handover.install import commands, hooks, projects, rivals
+from handover.host import files, places
+from handover.install import commands, hooks, rivals
 from handover.install.hookfile import HookFile
-from handover.note import publish, template
+from handover.note import template
+from handover.pipeline import publish
 from handover.project import Project
+from handover.service import projects
+from handover.store import inbox
 from handover.tasks import control
 
 _HEADER_VALUES = ((r"最終更新|(?:last )?updated", "updated"), (r"エージェント|agent", "agent"))

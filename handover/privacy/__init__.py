@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from handover import files
-from handover.redact import redact, strip_private
+from handover.host import files
+from handover.privacy.redact import redact, strip_private
 from handover.text import clip_middle, digest, printable
 
 ERASED = "[forgotten]"

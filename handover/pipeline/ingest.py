@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from handover import events, git, places, transcript
+from handover import events
+from handover.agents import transcript
 from handover.agents.base import Agent
+from handover.agents.transcript import Cursor
 from handover.compaction import audit
 from handover.facts import requests
 from handover.facts.extract import Extractor, Progress
+from handover.host import git, places
 from handover.items import Ledger
 from handover.project import Project
 from handover.store import ledger as stored
@@ -20,7 +23,6 @@ from handover.store.database import REBUILDING
 from handover.store.models import Audit, Job, NoteFile, Session, Turn, Worktree, db
 from handover.summarize import digest
 from handover.text import clip_middle
-from handover.transcript import Cursor
 
 # One transaction reads about this much, so that hooks never wait long for the database.
 _BATCH_BYTES = 2 * 1024 * 1024

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover import config
-from handover.redact import redact, strip_private
+from handover.privacy.redact import redact, strip_private
 
 CASES = Path(__file__).parent / "cases"
 ALNUM = string.ascii_letters + string.digits

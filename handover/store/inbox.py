@@ -6,8 +6,8 @@ The per-turn hook imports this: standard library only, and the costly parts of t
 import os
 import time
 
-from handover import system
-from handover.places import Place, read_small
+from handover.host import system
+from handover.host.places import Place, read_small
 
 DATABASE = "handover.db"
 SCHEMA_VERSION = 1

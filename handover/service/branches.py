@@ -4,11 +4,13 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from handover import files, git, memory, places, sync
 from handover.errors import HandoverError
+from handover.host import files, git, places
 from handover.items import Kind, Reason
-from handover.note import markdown, publish, render, shared, template
+from handover.note import markdown, render, shared, template
+from handover.pipeline import publish, sync
 from handover.project import Project
+from handover.service import memory
 from handover.store import ledger as stored
 from handover.store import revisions
 from handover.text import epoch

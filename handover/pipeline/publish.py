@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from handover import files, git
 from handover.errors import HandoverError
+from handover.host import files, git
 from handover.items import Kind, Origin
 from handover.note import markdown, render, shared, template
 from handover.note.lines import Style

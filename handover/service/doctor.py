@@ -10,14 +10,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from handover import agents, config, handing, inbox, sessions, sync
+from handover import agents, config
 from handover.agents.base import Agent
 from handover.errors import HandoverError, NewerDatabaseError
-from handover.install import hooks, ignore, launcher, projects, rivals
+from handover.install import hooks, ignore, launcher, rivals
 from handover.install.hookfile import HookFile, command_of
-from handover.note import publish
+from handover.pipeline import publish, sync
 from handover.project import Project
-from handover.store import database, jobs, registry
+from handover.service import handing, projects
+from handover.store import database, inbox, jobs, registry, sessions
 from handover.store.models import Job, JobState, Session
 from handover.summarize import summarizer
 from handover.tasks import control, schedule

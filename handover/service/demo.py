@@ -10,8 +10,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from handover import system, templates
+from handover import templates
 from handover.errors import HandoverError
+from handover.host import system
 from handover.install.hookfile import HookFile
 from handover.text import iso
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from handover import memory
 from handover.agents.base import Agent
 from handover.errors import HandoverError
 from handover.facts.extract import UNFINISHED
@@ -11,8 +10,10 @@ from handover.facts.requests import CONTINUE
 from handover.install import launcher
 from handover.install.hookfile import HookFile
 from handover.items import Kind
-from handover.note import brief, publish
+from handover.note import brief
+from handover.pipeline import publish
 from handover.project import Project
+from handover.service import memory
 from handover.store import ledger as stored
 from handover.store.models import Worktree
 from handover.summarize.summarizer import program_of

@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from handover import system
 from handover.errors import HandoverError
+from handover.host import system
 
 TEXT_LIMIT = 2 * 1024 * 1024
 _MARKS = (

@@ -7,13 +7,15 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from handover import agents, files, git, inbox, places, settings, sync
+from handover import agents, settings
 from handover.agents.base import Agent
 from handover.errors import HandoverError
+from handover.host import files, git, places
 from handover.install import commands, hooks, ignore, launcher
-from handover.note import publish, template
+from handover.note import template
+from handover.pipeline import publish, sync
 from handover.project import Project
-from handover.store import database
+from handover.store import database, inbox
 from handover.tasks import control
 
 _NO_ROUTER = "no-router"

@@ -8,8 +8,9 @@ from peewee import fn
 
 from handover.errors import HandoverError
 from handover.items import Item, Kind, Origin, Reason, Source, State, item_id, make_item
-from handover.note import markdown, publish, template
+from handover.note import markdown, template
 from handover.note.imports import Import
+from handover.pipeline import publish
 from handover.privacy import Cleaner, Forgotten, read_forgotten, write_forgotten
 from handover.project import FORGOTTEN, Project
 from handover.store import ledger as stored

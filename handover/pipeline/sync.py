@@ -2,11 +2,11 @@
 
 import time
 
-from handover import git, inbox, places
 from handover.errors import HandoverError
-from handover.note import publish
+from handover.host import git, places
+from handover.pipeline import publish
 from handover.project import Project
-from handover.store import database, jobs, registry
+from handover.store import database, inbox, jobs, registry
 from handover.store import ledger as stored
 from handover.store.models import ItemRow, Job, Revision, Session, Turn, Worktree, db
 
@@ -49,7 +49,7 @@ def _catch_up(project: Project, cause: str, deadline: float, here: bool) -> dict
         if (now := registry.signature(path)) not in (seen, "")
     ]
     for _, name in sorted(changed, key=lambda entry: int(entry[0].split(":")[1])):
-        from handover import ingest  # Most session starts have nothing to read, and are spared this.
+        from handover.pipeline import ingest  # Most session starts have nothing to read, and are spared this.
 
         try:
             ingest.read(project, name, deadline)

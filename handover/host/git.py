@@ -5,8 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from handover import system
-from handover.places import NO_GIT, Place, read_small
+from handover.host import system
+from handover.host.places import NO_GIT, Place, read_small
 
 _RENAME = re.compile(r"\t[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
 # These are set when a command runs from a git hook, and would point at another repository.

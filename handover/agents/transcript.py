@@ -10,10 +10,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from handover import agents, files
+from handover import agents
 from handover.agents.base import Agent, Json, UnknownRecordError
 from handover.errors import HandoverError
 from handover.events import Command, Event, FileChange
+from handover.host import files
 from handover.text import epoch
 
 LINE_LIMIT = 8 * 1024 * 1024

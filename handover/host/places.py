@@ -64,7 +64,7 @@ class Place:
             return NO_GIT
         head = read_small(os.path.join(self.git, "HEAD")).removeprefix("ref: ")
         if head == _HEADS + ".invalid":  # The reftable format keeps HEAD in a binary file.
-            from handover import git
+            from handover.host import git
 
             head = git.run(self.root, "symbolic-ref", "-q", "HEAD").strip()
         for rebase in ("rebase-merge", "rebase-apply"):

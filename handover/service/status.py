@@ -4,11 +4,12 @@ import json
 import time
 from typing import Any
 
-from handover import agents, handing, inbox
+from handover import agents
 from handover.compaction import fill
 from handover.items import Kind, Origin, State
 from handover.project import Project
-from handover.store import jobs
+from handover.service import handing
+from handover.store import inbox, jobs
 from handover.store import ledger as stored
 from handover.store.models import Audit, ItemRow, Job, JobState, Revision, Session
 from handover.summarize import summarizer

@@ -3,10 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
-from handover import files, git
 from handover.agents.base import Agent
 from handover.compaction import snapshots
 from handover.errors import HandoverError
+from handover.host import files, git
 from handover.items import Item, Kind, Ledger, Origin, Source, State
 from handover.note import brief, markdown, shared, template
 from handover.note.imports import Import

@@ -1,0 +1,26 @@
+"""The released modules that moved and kept all their names."""
+
+MOVED = {
+    "handover.branches": "handover.service.branches",
+    "handover.demo": "handover.service.demo",
+    "handover.doctor": "handover.service.doctor",
+    "handover.files": "handover.host.files",
+    "handover.forget": "handover.service.forget",
+    "handover.git": "handover.host.git",
+    "handover.handing": "handover.service.handing",
+    "handover.inbox": "handover.store.inbox",
+    "handover.ingest": "handover.pipeline.ingest",
+    "handover.install.migrate": "handover.service.migrate",
+    "handover.install.projects": "handover.service.projects",
+    "handover.log": "handover.tasks.log",
+    "handover.memory": "handover.service.memory",
+    "handover.note.fallback": "handover.pipeline.fallback",
+    "handover.note.publish": "handover.pipeline.publish",
+    "handover.places": "handover.host.places",
+    "handover.redact": "handover.privacy.redact",
+    "handover.sessions": "handover.store.sessions",
+    "handover.status": "handover.service.status",
+    "handover.sync": "handover.pipeline.sync",
+    "handover.system": "handover.host.system",
+    "handover.transcript": "handover.agents.transcript",
+}

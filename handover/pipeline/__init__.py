@@ -1,0 +1,1 @@
+"""From a transcript to the store to a file: the only writer of turns and notes."""
