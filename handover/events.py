@@ -23,6 +23,8 @@ class Request:
     key: str = ""
     # The client does not say whether the user or a tool wrote this, so it can give no rule.
     doubtful: bool = False
+    # False only where the records say that a script runs the session.
+    attended: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """The agent's words. Not `final`, or followed by `Working`, they are a remark as it worked."""
+
     at: float
     text: str
     final: bool = True
@@ -47,6 +51,15 @@ class Working:
 
     at: float
     found: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    """A shell command began. A `Command` or `Declined` with the same line ends it, if any does."""
+
+    at: float
+    line: str
+    cwd: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +94,18 @@ class Todos:
 
     at: float
     entries: tuple[tuple[str, bool], ...]
+    # The texts of the entries in progress.
+    active: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A plan that the agent put to the user. An approval with no `text` is of the last one."""
+
+    at: float
+    text: str
+    path: str = ""
+    approved: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +144,10 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """Something that the client knows of the session: its "title" or its "pr"."""
+    """Something that the client knows of the session: its "title", its "pr" or its "parent".
+
+    The parent is the id of the session that this one was forked from, or whose plan it implements.
+    """
 
     at: float
     name: str
@@ -131,10 +159,12 @@ Event = (
     | Answer
     | Reply
     | Working
+    | Started
     | Command
     | FileChange
     | Declined
     | Todos
+    | Plan
     | Ended
     | Rewind
     | Compaction
