@@ -1,13 +1,11 @@
 """What a finished command adds to the ledger: a failure, the end of one, a commit, a pull request."""
 
-import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from handover import config
 from handover.events import Command
-from handover.facts import shell
+from handover.facts import checks, reports, shell
 from handover.facts.shell import Role, Script
 from handover.items import Item, Kind, Ledger, Origin, Reason, Source, make_item
 from handover.privacy import Cleaner
@@ -21,32 +19,18 @@ _LINE_LIMIT = 1000
 _OUTPUT_LIMIT = 3000
 
 
-def has_failed(command: Command, script: Script) -> bool:
-    if script.main.role is Role.CHECK and (command.exit is None or len(script.steps) > 1):
-        # A pipe or a script can hide a check's exit code, but not what it printed.
-        if shell.pattern("failed").search(command.output[-_OUTPUT_LIMIT:]):
-            return True
-    asked = [step for step in script.steps if step.role is Role.QUESTION]
-    if asked and command.exit == 1:  # "No match" ends a pipeline or an && chain in the same way.
-        return script.main.role > Role.LOOKUP and bool(telling_line(command.output[-_OUTPUT_LIMIT:]))
-    return bool(command.exit)
+def has_failed(command: Command, script: Script | None = None) -> bool:
+    return checks.has_failed(command)
 
 
 def _has_passed(command: Command, script: Script) -> bool:
-    """Exit code 0 speaks for the last step alone; for an earlier one the output has to."""
-    if command.exit == 0 and script.steps[-1] is script.main:
-        return True
-    return shell.pattern("passed").search(command.output[-_OUTPUT_LIMIT:]) is not None
-
-
-@functools.cache
-def _telling_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(pattern) for pattern in config.load("commands")["checks"]["telling"]]
+    if script.main.role is Role.CHECK:
+        return {check.outcome for check in checks.checks_in(command)} == {checks.Outcome.PASSED}
+    return command.exit == 0 and script.steps[-1] is script.main
 
 
 def telling_line(output: str) -> str:
-    lines = [line[:400] for line in output.split("\n") if line.strip()]
-    return next((line for pattern in _telling_patterns() for line in lines if pattern.search(line)), "")
+    return reports.telling([line[:400] for line in output.split("\n") if line.strip()])
 
 
 def error_line(output: str, clean: Cleaner) -> str:

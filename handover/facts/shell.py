@@ -4,45 +4,49 @@ import functools
 import posixpath
 import re
 import shlex
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from handover import config
+from handover.facts import bash, programs
+from handover.facts.bash import Call, Group
+from handover.facts.programs import Role as Role
+from handover.facts.programs import Step as Step
+from handover.facts.scope import covers as covers
+from handover.text import one_line
 
-_TOKEN = re.compile(
-    r"""\d?>>?&?|&>>?|<<?<?-?|&&|\|\||[;&|\n()]|\#[^\n]*"""
-    r"""|(?:[^\s'"\\;&|<>()$]++|\$\([^()]*+\)|\$|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")++""",
-    re.DOTALL,
-)
-_HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:\n\s*\2\b|\Z)", re.DOTALL)
-_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
-_PYTHON = re.compile(r"python[\d.]*(?:\.exe)?")
-_PREFIX = re.compile(r"\w+=.*|-.*|\d+[smh]?|\S+@\S+", re.DOTALL)
 _SCRIPT_WRITE = re.compile(
     r"""(?:open\(\s*(["'])([^"'\n]+)\1\s*,\s*["'][wa]|Path\((["'])([^"'\n]+)\3\)\.write_|writeFileSync\((["'])([^"'\n]+)\5)"""
 )
-_SEPARATORS = frozenset((";", "&", "&&", "||", "|", "\n", "(", ")"))
-_LIMIT = 20_000
+_ODD_PATH = re.compile(r"[$*?`{}\n]|^-|^/dev/|(?:^|/)\.*$")
+_SHELL_CALL = re.compile(r"(?:ba|z|da)?sh (?:(?:-[\w-]+|pipefail) )*?-[a-z]*c ")
+_MAX_STEPS = 300
 
-
-class Role(IntEnum):
-    """In rising order of how much a failure matters."""
-
-    SYNTAX = 0
-    QUESTION = 1
-    LOOKUP = 2
-    ACTION = 3
-    CHECK = 4
+# Positions in `Script.steps`.
+Steps = frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    """One simple command. `family` is the program with its subcommand, such as "cargo test"."""
+class Flow:
+    """How a step is joined to the others."""
 
-    family: str
-    targets: tuple[str, ...]
-    role: Role
-    words: tuple[str, ...] = ()
+    # It runs only if all of these succeeded.
+    needs: Steps = frozenset()
+    # It reads the output of the step before.
+    piped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Exit:
+    """What an exit code says of the steps."""
+
+    # If it is 0, all of these ran and succeeded.
+    proves: Steps = frozenset()
+    # If it is not, one of these failed. Empty if that cannot be told.
+    blames: Steps = frozenset()
+
+    def __or__(self, other: "Exit") -> "Exit":
+        return Exit(self.proves | other.proves, self.blames | other.blames)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,18 +56,112 @@ class Script:
     changes: tuple[tuple[str, bool], ...]
     # The step that the line was run for: the last of those that matter most.
     main: Step
+    # One for each step.
+    flows: tuple[Flow, ...] = ()
+    exit: Exit = Exit()
 
 
-@functools.cache
-def _words(key: str) -> frozenset[str]:
-    listed = config.load("commands")[key]
-    return frozenset(listed.split() if isinstance(listed, str) else listed)
+@dataclass(slots=True)
+class _Shell:
+    """What a subshell inherits and cannot hand back."""
+
+    folder: str = ""
+    previous: str = ""
+    errexit: bool = False
+    pipefail: bool = False
+
+    def follow(self, command: list[str]) -> None:
+        program, *arguments = command
+        if program == "popd" or command == ["cd", "-"]:
+            self._enter(self.previous)
+        elif program in ("cd", "pushd"):
+            self._change_folder(arguments[-1] if arguments else "~")
+        elif program == "set":
+            self.set(arguments)
+
+    def set(self, flags: list[str]) -> None:
+        for sign, letters, name in re.findall(r"(?<!\S)([-+])([a-z]+)(?: (\w+))?", " ".join(flags)):
+            if "e" in letters or name == "errexit":
+                self.errexit = sign == "-"
+            if name == "pipefail":
+                self.pipefail = sign == "-"
+
+    def _change_folder(self, target: str) -> None:
+        self._enter(target if target.startswith(("~", "$")) else posixpath.join(self.folder, target))
+
+    def _enter(self, folder: str) -> None:
+        self.folder, self.previous = folder, self.folder
 
 
-@functools.cache
-def _depths() -> dict[str, int]:
-    listed = config.load("commands")["subcommands"]
-    return {name: int(depth) for depth, names in listed.items() for name in names.split()}
+class _Walk:
+    """Goes through the calls as the shell would, and gathers the steps."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.flows: list[Flow] = []
+        self.changes: list[tuple[str, bool]] = []
+
+    def sequence(self, calls: list[Call], shell: _Shell, needs: Steps) -> Exit:
+        chain = fatal = Exit()
+        before = ";"
+        for pipeline in _pipelines(calls):
+            needed = needs | fatal.proves | (chain.proves if before == "&&" else frozenset())
+            last = self._pipeline(pipeline, shell, needed)
+            after = pipeline[-1].then
+            chain = Exit() if after == "&" else _joined(chain, before, last)
+            if shell.errexit and before == after == ";":
+                fatal |= last
+            before = after
+        return chain | fatal
+
+    def _pipeline(self, calls: list[Call], shell: _Shell, needs: Steps) -> Exit:
+        result = Exit()
+        for position, call in enumerate(calls):
+            last = self._call(call, shell, Flow(needs, piped=position > 0))
+            result = result | last if shell.pipefail else last
+        return Exit() if calls[0].words[:1] == ["!"] else result
+
+    def _call(self, call: Call, shell: _Shell, flow: Flow) -> Exit:
+        self.changes += [(posixpath.join(shell.folder, path), False) for path in call.writes]
+        if call.group:
+            inside = replace(shell) if call.group is Group.SUBSHELL else shell
+            result = self.sequence(call.inner, inside, flow.needs)
+            return Exit() if call.group is Group.CONTROL else result
+        command = programs.unwrapped([bash.unquoted(word) for word in call.words])
+        if not command or len(self.steps) >= _MAX_STEPS:
+            return Exit()
+        if nested := _SHELL_CALL.match(" ".join(command[:8])):
+            return self._nested(command, nested[0].count(" "), _Shell(shell.folder), flow)
+        return self._step(command, call, shell, flow)
+
+    def _nested(self, command: list[str], script: int, shell: _Shell, flow: Flow) -> Exit:
+        shell.set(command[1:script])
+        return self.sequence(bash.calls(command[script]), shell, flow.needs)
+
+    def _step(self, command: list[str], call: Call, shell: _Shell, flow: Flow) -> Exit:
+        own = frozenset([len(self.steps)])
+        self.steps.append(programs.step_of(command, shell.folder, tuple(call.words)))
+        self.flows.append(flow)
+        self.changes += [
+            (posixpath.join(shell.folder, path), gone) for path, gone in programs.changes_of(command)
+        ]
+        shell.follow(command)
+        return Exit(own, own)
+
+
+def _pipelines(calls: list[Call]) -> Iterator[list[Call]]:
+    start = 0
+    for end, call in enumerate(calls, 1):
+        if call.then != "|" or end == len(calls):
+            yield calls[start:end]
+            start = end
+
+
+def _joined(chain: Exit, operator: str, last: Exit) -> Exit:
+    if operator == "&&":
+        both = chain | last
+        return both if chain.blames and last.blames else Exit(both.proves)
+    return Exit(blames=last.blames) if operator == "||" else last
 
 
 @functools.cache
@@ -73,129 +171,20 @@ def pattern(key: str) -> re.Pattern[str]:
 
 @functools.lru_cache(maxsize=512)
 def parse(line: str) -> Script:
-    written = [m[2] or m[4] or m[6] for m in _SCRIPT_WRITE.finditer(line)] if "(" in line else []
-    if "<<" in line:
-        line = _HEREDOC.sub(r"\3", line)
-    steps: list[Step] = []
-    changes = [(path, False) for path in written]
-    folder, redirect = "", ""
-    words: list[str] = []
-    for token in (*_TOKEN.findall(line[:_LIMIT].replace("\\\n", " ")), ";"):
-        if token in _SEPARATORS:
-            if command := _unwrapped(words):
-                steps.append(_step(command))
-                changes += [(posixpath.join(folder, path), gone) for path, gone in _changes(command)]
-                if command[0] == "cd" and len(command) > 1:
-                    folder = posixpath.join(folder, command[1])
-            words, redirect = [], ""
-        elif token[-1] in "<>" or token.endswith((">&", "<<-")):
-            redirect = token
-        elif token[0] != "#":
-            word = _QUOTED.sub(lambda m: m[1] or m[2] or m[3] or "", token)
-            if not redirect:
-                words.append(word)
-            elif redirect.endswith(">"):
-                changes.append((posixpath.join(folder, word), False))
-            redirect = ""
-    main = max(reversed(steps), key=lambda step: step.role, default=Step("", (), Role.SYNTAX))
-    return Script(tuple(steps), tuple(change for change in changes if _is_plain_path(change[0])), main)
+    walk = _Walk()
+    result = walk.sequence(bash.calls(line), _Shell(), frozenset())
+    changes = [change for change in _script_writes(line) + walk.changes if not _ODD_PATH.search(change[0])]
+    main = max(reversed(walk.steps), key=lambda step: step.role, default=Step("", (), Role.SYNTAX))
+    return Script(tuple(walk.steps), tuple(changes), main, tuple(walk.flows), result)
 
 
-def _is_plain_path(path: str) -> bool:
-    return bool(path) and not path.startswith("/dev/") and not re.search(r"[$*?`{}\n]|^-|(?:^|/)\.*$", path)
-
-
-def _unwrapped(words: list[str]) -> list[str]:
-    """Drop what comes before the real program: variables, `sudo`, `uv run` and their options."""
-    while words:
-        name = words[0].rpartition("/")[2]
-        name = "python" if _PYTHON.fullmatch(name) else name
-        if len(words) > 2 and f"{name} {words[1]}" in _words("runners"):
-            words = words[2:]
-        elif _PREFIX.fullmatch(words[0]) or (name in _words("wrappers") and words[1:2] not in ([], ["-v"])):
-            words = words[1:]
-        else:
-            return ["which" if name == "command" else name, *words[1:]]
-    return words
-
-
-def _step(command: list[str]) -> Step:
-    program, arguments = command[0], command[1:]
-    if program == "git" and arguments[:1] in (["-C"], ["-c"]):
-        arguments = arguments[2:]
-    plain = [word for word in arguments if word[:1] not in "-+" and not word.isdigit()]
-    depth = _depths().get(program, 0)
-    if depth and plain[:1] == ["run"] and program not in ("go", "cargo", "gh", "docker"):
-        plain = plain[1:]
-    inline = program in ("python", "node", "ruby", "bash", "sh") and {"-c", "-e", "-"} & set(arguments[:3])
-    names = ["-c"] if inline else [word.removeprefix("./") for word in plain[:depth]]
-    family = " ".join([program, *names])
-    targets = " ".join(plain).split() if inline else plain[depth:]
-    if program in _words("syntax"):
-        role = Role.SYNTAX
-    elif program in _words("questions") or family in (
-        "git diff",
-        "git grep",
-        "git check-ignore",
-        "gh pr checks",
-    ):
-        role = Role.QUESTION
-    elif (program in _words("lookups") and not _changes(command)) or _only_looks(program, names, arguments):
-        role = Role.LOOKUP
-    else:
-        role = Role.CHECK if program not in ("git", "gh") and pattern("name").search(family) else Role.ACTION
-    return Step(family, tuple(targets), role, tuple(command))
-
-
-def _only_looks(program: str, names: list[str], arguments: list[str]) -> bool:
-    asks = arguments[-1:] in (["--version"], ["--help"])
-    return asks or (bool(names) and f"{program} {names[-1]}" in _words("looking_subcommands"))
-
-
-def _changes(command: list[str]) -> list[tuple[str, bool]]:
-    if command[:2] in (["git", "mv"], ["git", "rm"]):
-        command = command[1:]
-    program = command[0]
-    flags = [word for word in command[1:] if word.startswith("-")]
-    paths = [word for word in command[1:] if word and not word.startswith("-")]
-    if program in ("rm", "unlink"):
-        return [(path, True) for path in paths]
-    if program in ("touch", "tee"):
-        return [(path, False) for path in paths]
-    if program in ("mv", "cp") and len(paths) > 1:
-        *sources, target = paths
-        into = len(sources) > 1 or target.endswith(("/", "."))
-        made = [posixpath.join(target, posixpath.basename(path)) if into else target for path in sources]
-        return [(path, True) for path in sources if program == "mv"] + [(path, False) for path in made]
-    if program in ("sed", "perl") and any(re.match(r"--in-place|-[a-zA-Z0]*i", flag) for flag in flags):
-        scripts = sum(flag.endswith("e") and not flag.startswith("--") for flag in flags) or 1
-        return [(path, False) for path in paths[scripts:]]
-    return []
+def _script_writes(line: str) -> list[tuple[str, bool]]:
+    """The files that an inline Python or Node script names as it writes them."""
+    return [(m[2] or m[4] or m[6], False) for m in _SCRIPT_WRITE.finditer(line)] if "(" in line else []
 
 
 def headline(line: str) -> str:
     """The line itself if it is short, and otherwise the step that it was run for."""
-    script = parse(line)
-    if len(script.steps) < 2 or (len(line) <= 80 and "\n" not in line):
-        return " ".join(line.replace("\\\n", " ").split())
-    return " ".join(shlex.join(script.main.words).split())
-
-
-def covers(passed: Step, failed: Step) -> bool:
-    """Tell whether a later success shows that a failure is over."""
-    if passed.family != failed.family:
-        return False
-    if failed.family.endswith(" -c"):  # Two inline scripts are the same attempt if they mostly agree.
-        first, second = set(passed.targets), set(failed.targets)
-        return len(first & second) * 2 >= len(first | second)
-    if failed.role is not Role.CHECK and " " in failed.family:
-        return True
-    pairs = [[_within(narrow, wide) for narrow in failed.targets] for wide in passed.targets]
-    return all(map(any, pairs)) or (bool(failed.targets) and all(map(any, zip(*pairs, strict=True))))
-
-
-def _within(narrow: str, wide: str) -> bool:
-    wide, narrow = (path.removeprefix("./").rstrip("./") for path in (wide, narrow))
-    file = narrow.partition("::")[0]
-    same_file = "::" not in wide and (f"/{file}".endswith(f"/{wide}") or wide.endswith(f"/{file}"))
-    return not wide or narrow == wide or narrow.startswith((wide + "/", wide + "::")) or same_file
+    if (len(line) <= 80 and "\n" not in line) or len(parse(line).steps) < 2:
+        return one_line(line.replace("\\\n", " "))
+    return one_line(shlex.join(parse(line).main.words))

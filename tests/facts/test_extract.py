@@ -24,7 +24,7 @@ def note(session, **options):
     [
         ([("pytest tests/a.py", 1), ("pytest tests/a.py", 0)], False),
         ([("uv run pytest tests/a.py::t -x", 1), ("python -m pytest", 0)], False),
-        ([("cd x && cargo test", 1), ("cargo +1.96 test 2>&1 | tail", 0)], False),
+        ([("cd x && cargo test", 1), ("cd x; cargo +1.96 test 2>&1 | tail", 0)], False),
         ([("go test ./pkg/a", 1), ("go test ./...", 0)], False),
         ([("git push", 1), ("git push -u origin x", 0)], False),
         ([("grep -r foo .", 1)], False),

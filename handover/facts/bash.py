@@ -1,0 +1,160 @@
+"""The syntax of a command line: its calls, in order, with the operators between them."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+_LIMIT = 20_000
+_MAX_DEPTH = 12
+_PLAIN = re.compile(r"[\w ./:=,@%+*~-]*")
+_HEREDOC = re.compile(
+    r"(?<!<)<<-?[ \t]*\\?(['\"]?)(\w[\w-]*+)\1([^\n]*+)(?:.*?(\n[ \t]*\2(?![^\n)\"'\r]))|.*)", re.DOTALL
+)
+_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
+_ESCAPED = re.compile(r'\\(["\\$`])')
+_OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
+_KEYWORDS = frozenset(
+    ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "(", ")")
+)
+_SEPARATORS = _KEYWORDS | {";", ";;", "\n", *_OPERATORS}
+_SKIPPED = frozenset(
+    ("comment", "file_descriptor", "heredoc_start", "heredoc_body", "heredoc_end", "<<", "<<-")
+)
+_CONTAINERS = frozenset(
+    (
+        *("list", "pipeline", "command", "redirected_statement", "negated_command", "declaration_command"),
+        *("unset_command", "test_command", "variable_assignments", "file_redirect", "heredoc_redirect"),
+        *("herestring_redirect", "do_group", "elif_clause", "else_clause", "ERROR"),
+    )
+)
+
+
+class Group(Enum):
+    SUBSHELL = auto()
+    BRACES = auto()
+    # A loop or a choice: its calls may run any number of times.
+    CONTROL = auto()
+
+
+_GROUPS = {
+    "subshell": Group.SUBSHELL,
+    "compound_statement": Group.BRACES,
+    **dict.fromkeys(
+        ("if_statement", "while_statement", "for_statement", "c_style_for_statement"), Group.CONTROL
+    ),
+    **dict.fromkeys(("case_statement", "case_item", "function_definition"), Group.CONTROL),
+}
+
+
+@dataclass(slots=True)
+class Call:
+    """A simple command with its words as they were typed, or a group of calls."""
+
+    words: list[str] = field(default_factory=list)
+    writes: list[str] = field(default_factory=list)
+    group: Group | None = None
+    inner: list["Call"] = field(default_factory=list)
+    # The operator that follows: ";", "&", "&&", "||" or "|".
+    then: str = ";"
+
+
+def unquoted(word: str) -> str:
+    return _QUOTED.sub(lambda match: match[1] or match[3] or _ESCAPED.sub(r"\1", match[2] or ""), word)
+
+
+def calls(line: str) -> list[Call]:
+    """A line that cannot be read in full gives one CONTROL group, since its order is in doubt."""
+    if "<<" in line:
+        # The grammar fails on common forms such as `<<EOF 2>&1 | tail`, and then takes the body for code.
+        line = _HEREDOC.sub(lambda match: match[3] if match[4] else match[0], line)
+    if len(line) <= _LIMIT and _PLAIN.fullmatch(line):
+        return [Call(line.split())]
+    from tree_sitter import Parser
+
+    source = line[:_LIMIT].replace("\\\n", " ").encode("utf-8", "replace")
+    root = Parser(_language()).parse(source).root_node
+    found = _Reader(source, 0).read(root.children)
+    return [Call(group=Group.CONTROL, inner=found)] if root.has_error or len(line) > _LIMIT else found
+
+
+@functools.cache
+def _language() -> "Language":
+    import tree_sitter_bash
+    from tree_sitter import Language
+
+    return Language(tree_sitter_bash.language())
+
+
+def _tokens(nodes: list["Node"]) -> Iterator["Node"]:
+    """The words, operators and groups in order. The grammar's own nesting of `&&`, `|` and `>` is not bash's."""
+    stack = nodes[::-1]
+    while stack:
+        node = stack.pop()
+        if node.type in _CONTAINERS:
+            stack += node.children[::-1]
+        elif node.type not in _SKIPPED:
+            yield node
+
+
+def _body(group: "Node") -> list["Node"]:
+    """A group's parts without its header, such as the values of a loop."""
+    if group.type in ("for_statement", "c_style_for_statement"):
+        return group.children_by_field_name("body")
+    if group.type in ("case_statement", "case_item"):
+        header = group.children_by_field_name("value")
+        return [child for child in group.named_children if child not in header]
+    return [] if group.type == "function_definition" else group.children
+
+
+class _Reader:
+    def __init__(self, source: bytes, depth: int) -> None:
+        self.source, self.depth = source, depth
+        self.done: list[Call] = []
+        self.call = Call()
+        self.redirect = ""
+
+    def read(self, nodes: list["Node"]) -> list[Call]:
+        position = nodes[0].start_byte if nodes else 0
+        for node in _tokens(nodes):
+            # After some pipelines the grammar takes the next line for more arguments.
+            if b"\n" in self.source[position : node.start_byte + 1]:
+                self._end(";")
+            self._take(node)
+            position = node.end_byte
+        self._end(";")
+        return self.done
+
+    def _take(self, node: "Node") -> None:
+        kind = node.type
+        if kind in _SEPARATORS:
+            self._end(_OPERATORS.get(kind, ";"))
+        elif kind in _GROUPS:
+            self._group(node)
+        elif "<" in kind or ">" in kind:
+            self.redirect = kind
+        else:
+            self._word(self.source[node.start_byte : node.end_byte].decode("utf-8", "replace").strip())
+
+    def _group(self, node: "Node") -> None:
+        self.call.group = _GROUPS[node.type]
+        if self.depth < _MAX_DEPTH:
+            self.call.inner = _Reader(self.source, self.depth + 1).read(_body(node))
+
+    def _word(self, word: str) -> None:
+        if self.redirect.endswith((">", ">|")):
+            self.call.writes.append(unquoted(word))
+        elif word and not self.redirect:
+            self.call.words.append(word)
+        self.redirect = ""
+
+    def _end(self, operator: str) -> None:
+        if self.call.words or self.call.group or self.call.writes:
+            self.call.then = operator
+            self.done.append(self.call)
+        self.call, self.redirect = Call(), ""

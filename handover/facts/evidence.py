@@ -1,0 +1,202 @@
+"""Which checks of one command line passed and which failed, as far as its exit code and output show."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from handover.facts import reports
+from handover.facts.reports import Verdict
+from handover.facts.shell import Role, Script, Step, pattern
+
+# A timeout or a signal ended the command, or it could not start.
+_NO_VERDICT = frozenset((124, 126, 127, 129, 130, 137, 141, 143))
+_STATUS = re.compile(r"\$\?|\$\{\?\}")
+
+
+class Evidence:
+    """Steps go by their position in the script."""
+
+    def __init__(self, script: Script, exit: int | None, lines: list[str]) -> None:
+        self.script, self.steps, self.lines = script, script.steps, lines
+        self.checks = {index: step for index, step in enumerate(script.steps) if step.role is Role.CHECK}
+        self.exit = None if any(map(pattern("unfinished").search, lines[:2] + lines[-2:])) else exit
+        self.verdicts = reports.verdicts(lines, self.checks)
+
+    def ran(self) -> list[int]:
+        """The checks that are not known to have been skipped, to have misfired or to have run on other code."""
+        stopped = self.failed | self.misfired
+        skipped = {index for index in self.checks if self.script.flows[index].needs & stopped}
+        return sorted(self.checks.keys() - skipped - self.misfired - set(self._stashed()))
+
+    def shows_failure(self) -> bool:
+        """Also when the failure cannot be pinned on one check."""
+        return bool(self.failed) or any(v.failed and v.speakers - self.passed for v in self.verdicts)
+
+    def said(self, index: int, failed: bool) -> list[str]:
+        """The verdicts of one kind that only this check can have printed."""
+        return [verdict.line for verdict in self._own(index) if verdict.failed == failed]
+
+    def output_of(self, index: int) -> list[str]:
+        """The output without the verdicts of other checks."""
+        foreign = {v.line for v in self.verdicts if index not in v.speakers or not v.failed}
+        return [line for line in self.lines if line not in foreign]
+
+    @cached_property
+    def failed(self) -> set[int]:
+        reported = {index for index in self.checks if self._reports_failure(index)}
+        return (reported | self._blamed(reported)) - self.misfired
+
+    @cached_property
+    def passed(self) -> set[int]:
+        return (self._proved | self._reported_passes) - self.failed
+
+    @cached_property
+    def misfired(self) -> set[int]:
+        """The checks that never got to the code."""
+        silent = {index for index in self.checks if not any(index in v.speakers for v in self.verdicts)}
+        if any(map(pattern("nothing_ran").search, self.lines)) and len(self.checks) == 1:
+            return silent
+        return {index for index in silent - self._proved if self._is_named_in_misfire(index)}
+
+    def _is_named_in_misfire(self, index: int) -> bool:
+        if self.exit in (126, 127) and self._suspects == {index}:
+            return True
+        if len(self._loud) == 1:
+            return bool(self._misfires)
+        names = [self.steps[step].words[0] for step in self.script.flows[index].needs | {index}]
+        return any(re.search(rf"\b{re.escape(name)}\b", line) for name in names for line in self._misfires)
+
+    @cached_property
+    def _misfires(self) -> list[str]:
+        return [line for line in self.lines if pattern("misfire").search(line)]
+
+    @cached_property
+    def _loud(self) -> set[int]:
+        """The steps that can print or fail on their own account."""
+        pairs = enumerate(zip(self.steps, self.script.flows, strict=True))
+        return {index for index, (step, flow) in pairs if step.role is not Role.SYNTAX and not flow.piped}
+
+    def _stashed(self) -> Iterator[int]:
+        """A check between `git stash` and `git stash pop` looks at the code without the work."""
+        away = False
+        for index, step in enumerate(self.steps):
+            if step.family == "git stash":
+                away = step.targets[:1] in ((), ("push",), ("save",))
+            elif away:
+                yield index
+
+    def _own(self, index: int) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.speakers == {index}]
+
+    @cached_property
+    def _proved(self) -> set[int]:
+        """The steps that exited with 0: the exit code says so, or a step that needs them has spoken."""
+        proved = set(self.script.exit.proves) if self.exit == 0 else set()
+        for index, flow in enumerate(self.script.flows):
+            if self._own(index) or self._has_echoed(index):
+                proved |= flow.needs
+        return proved | {index for index, status in self._statuses.items() if status == 0}
+
+    def _has_echoed(self, index: int) -> bool:
+        step = self.steps[index]
+        return (
+            step.family == "echo" and " ".join(step.words[1:]) in self.lines and self.steps.count(step) == 1
+        )
+
+    @cached_property
+    def _statuses(self) -> dict[int, int]:
+        """The exit codes that the line printed itself, as in `pytest; echo "exit $?"`."""
+        found = {
+            index: self._echoed_status(index + 1) for index in self.checks if index + 1 < len(self.steps)
+        }
+        return {index: status for index, status in found.items() if status is not None}
+
+    def _echoed_status(self, index: int) -> int | None:
+        step, flow = self.steps[index], self.script.flows[index]
+        parts = _STATUS.split(" ".join(step.words[1:]))
+        # After `a && b`, the code may be that of `a`.
+        earlier = self.script.flows[index - 1].needs & self._loud
+        if step.family != "echo" or len(parts) != 2 or flow.piped:
+            return None
+        shape = re.compile(r"(\d{1,3})".join(map(re.escape, parts)))
+        codes = [int(match[1]) for match in map(shape.fullmatch, self.lines) if match]
+        return codes[0] if len(codes) == 1 and not (earlier and codes[0]) else None
+
+    def _reports_failure(self, index: int) -> bool:
+        own = self._own(index)
+        if index in self._proved:
+            return self._ends_in_failure(index)
+        if self._statuses.get(index, 0) not in _NO_VERDICT | {0}:
+            return True
+        if self.said(index, True):
+            # Another step may have shown an old log.
+            return own[-1].failed or self._loud <= self.checks.keys() or own[-1].partial
+        return not own and self._has_crashed(index)
+
+    def _ends_in_failure(self, index: int) -> bool:
+        """A script can swallow the exit code of its tool, but a test that passes can print anything, too."""
+        last = self.said(index, True)[-1:]
+        is_last = bool(last) and self._own(index)[-1].failed
+        return is_last and self._loud <= self.checks.keys() and bool(pattern("failed").search(last[0]))
+
+    def _has_crashed(self, index: int) -> bool:
+        return self._loud == {index} and any(map(pattern("crashed").search, self.lines))
+
+    @cached_property
+    def _suspects(self) -> set[int]:
+        """The steps that can have given an exit code other than 0."""
+        blamed = self.script.exit.blames - self._proved
+        return {
+            index for index in blamed if not _is_harmless(self.steps[index], self.script.flows[index].piped)
+        }
+
+    def _blamed(self, reported: set[int]) -> set[int]:
+        if not self.exit or self.exit < 0 or self.exit in _NO_VERDICT or self._misfires:
+            return set()
+        suspects = self._suspects
+        if len(suspects) > 1 and not suspects & reported:
+            suspects = suspects - self._reported_passes
+        return suspects & self.checks.keys() if len(suspects) == 1 else set()
+
+    @cached_property
+    def _reported_passes(self) -> set[int]:
+        return {index for index in self.checks if self._reports_pass(index)}
+
+    def _reports_pass(self, index: int) -> bool:
+        if any(verdict.failed and index in verdict.speakers for verdict in self.verdicts):
+            return False
+        own = self._own(index)
+        if any(not verdict.partial for verdict in own) and not reports.is_script(self.steps[index].family):
+            return True
+        return bool(own) and self._shows_its_end(index)
+
+    def _shows_its_end(self, index: int) -> bool:
+        """Parts that passed speak for the whole only if a later failure would have been seen."""
+        if self.exit is None or self.exit in _NO_VERDICT or (self.exit and index in self._suspects):
+            return False
+        if any(map(pattern("crashed").search, self.lines[-3:])):
+            return False
+        return not any(_hides_failure(step, len(self.lines)) for step in self._filters(index))
+
+    def _filters(self, index: int) -> Iterator[Step]:
+        for step, flow in zip(self.steps[index + 1 :], self.script.flows[index + 1 :], strict=True):
+            if not flow.piped:
+                return
+            yield step
+
+
+def _is_harmless(step: Step, piped: bool) -> bool:
+    if piped:
+        return step.family in ("tail", "tee", "cat")
+    return step.role is Role.SYNTAX and step.family != "exit"
+
+
+def _hides_failure(step: Step, shown: int) -> bool:
+    arguments = " ".join(step.words[1:])
+    if step.family == "head":
+        limit = re.search(r"\d{1,9}", arguments)
+        # Blank lines count for `head`, and are not among those shown.
+        return shown * 2 >= (int(limit[0]) if limit else 10)
+    if step.role is Role.QUESTION:
+        return not re.search(r"(?i)fail|test result|(?<!\S)-\w*v", arguments)
+    return step.family not in ("tail", "tee", "cat")

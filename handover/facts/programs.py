@@ -1,0 +1,212 @@
+"""What one simple command is for, judged from its words."""
+
+import functools
+import posixpath
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from handover import config
+
+_PYTHON = re.compile(r"python[\d.]*")
+_VERSIONED = re.compile(r"(?<=\w)@[\w.^~-]+$|\.(?:exe|cmd|bat)$")
+_PREFIX = re.compile(r"\w+\+?=.*|-.*|[\d.]+[smh]?", re.DOTALL)
+_LETTERS = re.compile(r"[A-Z]?[a-z][a-z0-9]*")
+_IN_PLACE = re.compile(r"--in-place|-[a-zA-Z0]*i")
+
+
+class Role(IntEnum):
+    """In rising order of how much a failure matters."""
+
+    SYNTAX = 0
+    QUESTION = 1
+    LOOKUP = 2
+    ACTION = 3
+    CHECK = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One simple command. `family` is the program with its subcommand, such as "cargo test"."""
+
+    family: str
+    targets: tuple[str, ...]
+    role: Role
+    # Without quotes and wrappers.
+    words: tuple[str, ...] = ()
+    # Where the line's own `cd` steps lead.
+    folder: str = ""
+    # As typed, wrappers included.
+    typed: tuple[str, ...] = ()
+
+
+@functools.cache
+def listed(key: str, table: str = "") -> frozenset[str]:
+    data = config.load("commands")
+    words = (data[table] if table else data)[key]
+    return frozenset(words.split() if isinstance(words, str) else words)
+
+
+@functools.cache
+def options(table: str, program: str) -> frozenset[str]:
+    """The options of one kind that a program has. Each key of the table lists programs, or is "*" for all."""
+    rows = config.load("commands")["options"][table].items()
+    return frozenset(" ".join(row for names, row in rows if names == "*" or program in names.split()).split())
+
+
+def takes_value(program: str, option: str) -> bool:
+    return any(option in options(table, program) for table in ("valued", "selecting", "varying"))
+
+
+@functools.cache
+def _depths() -> dict[str, int]:
+    rows = config.load("commands")["subcommands"]
+    return {name: int(depth) for depth, names in rows.items() for name in names.split()}
+
+
+def name_parts(text: str) -> set[str]:
+    """The words within names: "test:unit" and "testUnit" both hold "test"."""
+    return set(map(str.lower, _LETTERS.findall(text)))
+
+
+@functools.cache
+def _check_words() -> frozenset[str]:
+    return listed("tasks", "checks") | name_parts(
+        " ".join(listed("programs", "checks") | listed("bare", "checks"))
+    )
+
+
+def may_hold_check(line: str) -> bool:
+    """A quick test that spares most lines the parser."""
+    return not _check_words().isdisjoint(name_parts(line))
+
+
+def _program(word: str) -> str:
+    name = _VERSIONED.sub("", word.rpartition("/")[2])
+    return "python" if _PYTHON.fullmatch(name) else name
+
+
+def unwrapped(words: list[str]) -> list[str]:
+    """Drop what comes before the real program: variables, `sudo`, `uv run` and their options."""
+    start, wrapper = 0, ""
+    while start < len(words):
+        if _PREFIX.fullmatch(words[start]):
+            start += 2 if words[start] in options("wrapping", wrapper) else 1
+        elif length := _wrapper_length(words[start : start + 4]):
+            wrapper = _program(words[start])
+            start += length
+        else:
+            name = _program(words[start])
+            return ["which" if name == "command" else name, *words[start + 1 :]]
+    return []
+
+
+def _wrapper_length(words: list[str]) -> int:
+    name, *rest = _program(words[0]), *words[1:]
+    if len(rest) > 1 and f"{name} {rest[0]}" in listed("runners"):
+        return 2
+    if name in listed("script_runners") and len(rest) and rest[0] in listed("programs", "checks"):
+        return 1
+    is_tool_version = "@" in words[0][1:] and "--" in rest  # mise exec node@22 -- npm test
+    return int(is_tool_version or (name in listed("wrappers") and rest[:1] not in ([], ["-v"])))
+
+
+def operands(program: str, arguments: list[str]) -> list[str]:
+    """The arguments that are neither options nor their values."""
+    return [
+        word
+        for previous, word in zip(["", *arguments], arguments, strict=False)
+        if word[:1] not in "-+" and not word.isdigit() and not _is_value(program, previous)
+    ]
+
+
+def _is_value(program: str, previous: str) -> bool:
+    return previous.startswith("-") and takes_value(program, previous)
+
+
+def step_of(command: list[str], folder: str = "", typed: tuple[str, ...] = ()) -> Step:
+    program, *arguments = command
+    if program in listed("interpreters") and {"-c", "-e", "-"} & set(arguments[:3]):
+        code = " ".join(word for word in arguments if not word.startswith("-"))
+        return Step(f"{program} -c", tuple(code.split()), Role.ACTION, tuple(command), folder, typed)
+    names, targets = _subcommand(program, operands(program, arguments))
+    family = " ".join([program, *names])
+    return Step(family, tuple(targets), _role(command, family, targets), tuple(command), folder, typed)
+
+
+def _subcommand(program: str, plain: list[str]) -> tuple[list[str], list[str]]:
+    if program in listed("script_runners") and plain[:1] in (["run"], ["run-script"]):
+        plain = plain[1:]
+    if program in listed("task_runners"):
+        plain = [word for word in plain if "=" not in word]
+    depth = _depths().get(program, 0)
+    if plain[:1] and posixpath.basename(plain[0]) in listed("nested_subcommands"):
+        depth += 1
+    return [word.removeprefix("./") for word in plain[:depth]], plain[depth:]
+
+
+def _role(command: list[str], family: str, targets: list[str]) -> Role:
+    program = command[0]
+    if program in listed("syntax"):
+        return Role.SYNTAX
+    if program in listed("questions") or family in listed("asking_subcommands"):
+        return Role.QUESTION
+    if _only_looks(command, family):
+        return Role.LOOKUP
+    return Role.CHECK if _is_check(command, family, targets) else Role.ACTION
+
+
+def _only_looks(command: list[str], family: str) -> bool:
+    program = command[0]
+    if program in listed("lookups"):
+        return not changes_of(command)
+    subcommand = f"{program} {family.rpartition(' ')[2]}"
+    flags = {word.partition("=")[0] for word in command[1:]}
+    return subcommand in listed("looking_subcommands") or not flags.isdisjoint(options("probing", program))
+
+
+def _is_check(command: list[str], family: str, targets: list[str]) -> bool:
+    program = command[0]
+    if program in ("git", "gh") or _is_excepted(family, targets):
+        return False
+    if program in listed("programs", "checks") or family in listed("bare", "checks"):
+        return True
+    names = [family, *options("checking", program).intersection(command)]
+    if program in listed("task_runners"):
+        names += targets
+    return not listed("tasks", "checks").isdisjoint(name_parts(" ".join(names)))
+
+
+def _is_excepted(family: str, targets: list[str]) -> bool:
+    return (
+        re.search(config.load("commands")["checks"]["except"], " ".join([family, *targets[:1]])) is not None
+    )
+
+
+def changes_of(command: list[str]) -> list[tuple[str, bool]]:
+    """Each path that the command writes or removes, and whether it removes it."""
+    if command[:2] in (["git", "mv"], ["git", "rm"]):
+        command = command[1:]
+    program, *arguments = command
+    paths = [word for word in arguments if word[:1] not in "-"]
+    if program in ("rm", "unlink", "touch", "tee"):
+        return [(path, program in ("rm", "unlink")) for path in paths]
+    if program in ("mv", "cp"):
+        return _copies(paths, moves=program == "mv")
+    return _edits(arguments, paths) if program in ("sed", "perl") else []
+
+
+def _copies(paths: list[str], moves: bool) -> list[tuple[str, bool]]:
+    if len(paths) < 2:
+        return []
+    *sources, target = paths
+    into = len(sources) > 1 or target.endswith(("/", "."))
+    made = [posixpath.join(target, posixpath.basename(path)) for path in sources] if into else [target]
+    return [(path, True) for path in sources if moves] + [(path, False) for path in made]
+
+
+def _edits(arguments: list[str], paths: list[str]) -> list[tuple[str, bool]]:
+    if not any(map(_IN_PLACE.match, arguments)):
+        return []
+    scripts = sum(bool(re.fullmatch(r"-\w*e", word)) for word in arguments) or 1
+    return [(path, False) for path in paths[scripts:]]
