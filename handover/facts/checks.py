@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import filterfalse
 
 from handover.events import Command
 from handover.facts import programs, reports, scope, shell
@@ -32,16 +33,23 @@ class Check:
 
 def checks_in(command: Command, root: str = "") -> list[Check]:
     """One for each check that ran. Its line is to be run from `root`, or else from the command's folder."""
-    if not programs.may_hold_check(command.line) or _was_refused(command):
+    evidence = _evidence(command)
+    if evidence is None:
         return []
-    script = shell.parse(printable(command.line))
-    if script.main.role is not Role.CHECK:
-        return []
-    evidence = Evidence(script, command.exit, reports.lines_of(command.output))
     found = (
-        _check(evidence, index, _line(script.steps[index], command.cwd, root)) for index in evidence.ran()
+        _check(evidence, index, _line(evidence.steps[index], command.cwd, root)) for index in evidence.ran()
     )
     return list({check.line: check for check in found}.values())
+
+
+def _evidence(command: Command) -> Evidence | None:
+    line = printable(command.line)
+    if not programs.may_hold_check(line) or _was_refused(command):
+        return None
+    script = shell.parse(line)
+    if script.main.role is not Role.CHECK:
+        return None
+    return Evidence(script, command.exit, reports.lines_of(command.output))
 
 
 def _was_refused(command: Command) -> bool:
@@ -103,18 +111,10 @@ def has_failed(command: Command) -> bool:
     """Tell whether any command went wrong. Finding nothing is not failing, nor is being refused."""
     if _was_refused(command):
         return False
-    if command.exit:
-        return not _found_nothing(command) or _reports_failure(command)
-    return _reports_failure(command)
-
-
-def _reports_failure(command: Command) -> bool:
-    if not programs.may_hold_check(command.line):
-        return False
-    script = shell.parse(printable(command.line))
-    if script.main.role is not Role.CHECK:
-        return False
-    return Evidence(script, command.exit, reports.lines_of(command.output)).shows_failure()
+    if command.exit and not _found_nothing(command):
+        return True
+    evidence = _evidence(command)
+    return evidence is not None and evidence.shows_failure()
 
 
 def _found_nothing(command: Command) -> bool:
@@ -130,19 +130,23 @@ def _found_nothing(command: Command) -> bool:
 def result_line(command: Command, limit: int = 200) -> str:
     """The one or two lines of any command's output that say most of how it went."""
     shown = [check for check in checks_in(command) if check.evidence]
-    failures = [check.evidence for check in shown if check.outcome is Outcome.FAILED]
-    if failures:
-        return reports.joined(failures[:1], limit)
-    lines = reports.lines_of(command.output)
     if has_failed(command):
-        counts = [line for line in lines if shell.pattern("failed").search(line)]
-        return reports.failure_evidence(lines, counts, limit)
-    return reports.joined([check.evidence for check in shown[-2:]] or _summary(command, lines), limit)
+        return _failure_line(command, shown, limit)
+    return reports.joined([check.evidence for check in shown[-2:]] or _summary(command), limit)
 
 
-def _summary(command: Command, lines: list[str]) -> list[str]:
+def _failure_line(command: Command, checks: list[Check], limit: int) -> str:
+    for check in checks:
+        if check.outcome is Outcome.FAILED:
+            return reports.joined(check.evidence.split(reports.JOINT), limit)
+    lines = reports.lines_of(command.output)
+    return reports.failure_evidence(lines, list(filter(shell.pattern("failed").search, lines)), limit)
+
+
+def _summary(command: Command) -> list[str]:
     """A program that acts ends with its result. What was only looked at has none, unless it is short."""
+    lines = list(filterfalse(shell.pattern("blank").search, reports.lines_of(command.output)))
     if shell.parse(command.line).main.role < Role.ACTION:
         return lines if len(lines) <= 2 else []
-    results = [line for line in lines if shell.pattern("result").search(line)]
+    results = list(filter(shell.pattern("result").search, lines))
     return results[-2:] or [line for line in lines if re.search(r"\w", line)][-1:]

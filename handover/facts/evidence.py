@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from handover.facts import reports
+from handover.facts import programs, reports
 from handover.facts.reports import Verdict
 from handover.facts.shell import Role, Script, Step, pattern
 
@@ -19,7 +19,10 @@ class Evidence:
     def __init__(self, script: Script, exit: int | None, lines: list[str]) -> None:
         self.script, self.steps, self.lines = script, script.steps, lines
         self.checks = {index: step for index, step in enumerate(script.steps) if step.role is Role.CHECK}
-        self.exit = None if any(map(pattern("unfinished").search, lines[:2] + lines[-2:])) else exit
+        self.unfinished = exit in _NO_VERDICT or any(
+            map(pattern("unfinished").search, lines[:2] + lines[-2:])
+        )
+        self.exit = None if self.unfinished and exit not in _NO_VERDICT else exit
         self.verdicts = reports.verdicts(lines, self.checks)
 
     def ran(self) -> list[int]:
@@ -53,22 +56,25 @@ class Evidence:
     @cached_property
     def misfired(self) -> set[int]:
         """The checks that never got to the code."""
-        silent = {index for index in self.checks if not any(index in v.speakers for v in self.verdicts)}
+        silent = set(self.checks).difference(*(verdict.speakers for verdict in self.verdicts))
         if any(map(pattern("nothing_ran").search, self.lines)) and len(self.checks) == 1:
             return silent
-        return {index for index in silent - self._proved if self._is_named_in_misfire(index)}
+        return set(filter(self._has_misfired, silent - self._proved))
 
-    def _is_named_in_misfire(self, index: int) -> bool:
+    def _has_misfired(self, index: int) -> bool:
         if self.exit in (126, 127) and self._suspects == {index}:
             return True
         if len(self._loud) == 1:
             return bool(self._misfires)
-        names = [self.steps[step].words[0] for step in self.script.flows[index].needs | {index}]
-        return any(re.search(rf"\b{re.escape(name)}\b", line) for name in names for line in self._misfires)
+        return any(map(self._is_named_in_misfire, self.script.flows[index].needs | {index}))
+
+    def _is_named_in_misfire(self, index: int) -> bool:
+        name = re.escape(self.steps[index].words[0])
+        return re.search(rf"(?<!\w){name}\b", "\n".join(self._misfires)) is not None
 
     @cached_property
     def _misfires(self) -> list[str]:
-        return [line for line in self.lines if pattern("misfire").search(line)]
+        return list(filter(pattern("misfire").search, self.lines))
 
     @cached_property
     def _loud(self) -> set[int]:
@@ -78,12 +84,15 @@ class Evidence:
 
     def _stashed(self) -> Iterator[int]:
         """A check between `git stash` and `git stash pop` looks at the code without the work."""
-        away = False
+        start = len(self.steps)
         for index, step in enumerate(self.steps):
-            if step.family == "git stash":
-                away = step.targets[:1] in ((), ("push",), ("save",))
-            elif away:
-                yield index
+            if step.family != "git stash":
+                continue
+            if step.targets[:1] in (("pop",), ("apply",)):
+                yield from range(start, index)
+                start = len(self.steps)
+            else:
+                start = index
 
     def _own(self, index: int) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.speakers == {index}]
@@ -99,9 +108,7 @@ class Evidence:
 
     def _has_echoed(self, index: int) -> bool:
         step = self.steps[index]
-        return (
-            step.family == "echo" and " ".join(step.words[1:]) in self.lines and self.steps.count(step) == 1
-        )
+        return _echo(step) in self.lines and self.steps.count(step) == 1
 
     @cached_property
     def _statuses(self) -> dict[int, int]:
@@ -112,15 +119,11 @@ class Evidence:
         return {index: status for index, status in found.items() if status is not None}
 
     def _echoed_status(self, index: int) -> int | None:
-        step, flow = self.steps[index], self.script.flows[index]
-        parts = _STATUS.split(" ".join(step.words[1:]))
-        # After `a && b`, the code may be that of `a`.
-        earlier = self.script.flows[index - 1].needs & self._loud
-        if step.family != "echo" or len(parts) != 2 or flow.piped:
+        codes = _printed_statuses(self.steps[index], self.lines)
+        if len(codes) != 1 or self.script.flows[index].piped:
             return None
-        shape = re.compile(r"(\d{1,3})".join(map(re.escape, parts)))
-        codes = [int(match[1]) for match in map(shape.fullmatch, self.lines) if match]
-        return codes[0] if len(codes) == 1 and not (earlier and codes[0]) else None
+        # After `a && b`, a failure may be that of `a`.
+        return None if codes[0] and self.script.flows[index - 1].needs & self._loud else codes[0]
 
     def _reports_failure(self, index: int) -> bool:
         own = self._own(index)
@@ -151,7 +154,7 @@ class Evidence:
         }
 
     def _blamed(self, reported: set[int]) -> set[int]:
-        if not self.exit or self.exit < 0 or self.exit in _NO_VERDICT or self._misfires:
+        if not self.exit or self.exit < 0 or self.unfinished or self._misfires:
             return set()
         suspects = self._suspects
         if len(suspects) > 1 and not suspects & reported:
@@ -160,7 +163,7 @@ class Evidence:
 
     @cached_property
     def _reported_passes(self) -> set[int]:
-        return {index for index in self.checks if self._reports_pass(index)}
+        return {index for index in self.checks if self._reports_pass(index) or self._passed_silently(index)}
 
     def _reports_pass(self, index: int) -> bool:
         if any(verdict.failed and index in verdict.speakers for verdict in self.verdicts):
@@ -170,9 +173,27 @@ class Evidence:
             return True
         return bool(own) and self._shows_its_end(index)
 
+    def _passed_silently(self, index: int) -> bool:
+        """A compiler that ran to its end and printed nothing has found nothing."""
+        step, flow = self.steps[index], self.script.flows[index]
+        if step.family not in programs.listed("silent", "checks") or flow.diverted or self.exit != 0:
+            return False
+        return self._ran_in_view(index) and self._printed_nothing(index)
+
+    def _ran_in_view(self, index: int) -> bool:
+        if "timeout" in self.steps[index].typed or not self.script.flows[index].needs <= self._proved:
+            return False
+        return {step.family for step in self._filters(index)} in ({"head"}, {"tail"})
+
+    def _printed_nothing(self, index: int) -> bool:
+        """Tell whether every line is known to come from another step."""
+        others = {verdict.line for verdict in self.verdicts if index not in verdict.speakers}
+        echoed = set(map(_echo, self.steps))
+        return all(map(pattern("blank").search, set(self.lines) - others - echoed))
+
     def _shows_its_end(self, index: int) -> bool:
         """Parts that passed speak for the whole only if a later failure would have been seen."""
-        if self.exit is None or self.exit in _NO_VERDICT or (self.exit and index in self._suspects):
+        if self.unfinished or (self.exit and index in self._suspects):
             return False
         if any(map(pattern("crashed").search, self.lines[-3:])):
             return False
@@ -183,6 +204,19 @@ class Evidence:
             if not flow.piped:
                 return
             yield step
+
+
+def _printed_statuses(step: Step, lines: list[str]) -> list[int]:
+    parts = _STATUS.split(_echo(step))
+    if len(parts) != 2:
+        return []
+    shape = re.compile(r"(\d{1,3})".join(map(re.escape, parts)))
+    return [int(match[1]) for match in map(shape.fullmatch, lines) if match]
+
+
+def _echo(step: Step) -> str:
+    """What the step prints if it is an `echo`."""
+    return " ".join(step.words[1:]) if step.family == "echo" else ""
 
 
 def _is_harmless(step: Step, piped: bool) -> bool:

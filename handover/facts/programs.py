@@ -48,6 +48,11 @@ def listed(key: str, table: str = "") -> frozenset[str]:
 
 
 @functools.cache
+def pattern(key: str) -> re.Pattern[str]:
+    return re.compile(config.load("commands")["checks"][key], re.MULTILINE)
+
+
+@functools.cache
 def options(table: str, program: str) -> frozenset[str]:
     """The options of one kind that a program has. Each key of the table lists programs, or is "*" for all."""
     rows = config.load("commands")["options"][table].items()
@@ -82,6 +87,8 @@ def may_hold_check(line: str) -> bool:
 
 
 def _program(word: str) -> str:
+    if word.endswith("/test") and "bin/" not in word:  # A project's script, and not the shell's `test`.
+        return "./test"
     name = _VERSIONED.sub("", word.rpartition("/")[2])
     return "python" if _PYTHON.fullmatch(name) else name
 
@@ -102,13 +109,14 @@ def unwrapped(words: list[str]) -> list[str]:
 
 
 def _wrapper_length(words: list[str]) -> int:
-    name, *rest = _program(words[0]), *words[1:]
-    if len(rest) > 1 and f"{name} {rest[0]}" in listed("runners"):
+    name, following = _program(words[0]), "".join(words[1:2])
+    if len(words) > 2 and f"{name} {following}" in listed("runners"):
         return 2
-    if name in listed("script_runners") and len(rest) and rest[0] in listed("programs", "checks"):
+    if name in listed("script_runners"):  # yarn jest
+        return int(following in listed("programs", "checks"))
+    if "@" in words[0][1:] and "--" in words:  # mise exec node@22 -- npm test
         return 1
-    is_tool_version = "@" in words[0][1:] and "--" in rest  # mise exec node@22 -- npm test
-    return int(is_tool_version or (name in listed("wrappers") and rest[:1] not in ([], ["-v"])))
+    return int(name in listed("wrappers") and following not in ("", "-v"))
 
 
 def operands(program: str, arguments: list[str]) -> list[str]:
@@ -167,20 +175,31 @@ def _only_looks(command: list[str], family: str) -> bool:
 
 def _is_check(command: list[str], family: str, targets: list[str]) -> bool:
     program = command[0]
-    if program in ("git", "gh") or _is_excepted(family, targets):
+    if program in ("git", "gh") or pattern("except").search(" ".join([family, *targets[:1]])):
         return False
-    if program in listed("programs", "checks") or family in listed("bare", "checks"):
+    if program in listed("programs", "checks") or _is_bare_check(program, family, targets):
         return True
-    names = [family, *options("checking", program).intersection(command)]
-    if program in listed("task_runners"):
-        names += targets
-    return not listed("tasks", "checks").isdisjoint(name_parts(" ".join(names)))
+    if not options("checking", program).isdisjoint(command):
+        return True
+    return _is_named_as_check(program, family, targets)
 
 
-def _is_excepted(family: str, targets: list[str]) -> bool:
-    return (
-        re.search(config.load("commands")["checks"]["except"], " ".join([family, *targets[:1]])) is not None
-    )
+def _is_bare_check(program: str, family: str, targets: list[str]) -> bool:
+    tasks = targets if program in listed("task_runners") else []
+    return not listed("bare", "checks").isdisjoint([family, *(f"{program} {task}" for task in tasks)])
+
+
+def _is_named_as_check(program: str, family: str, targets: list[str]) -> bool:
+    name = family.rpartition(" ")[2]
+    if name == program or (program in listed("interpreters") and "." in name):
+        return _is_check_script(posixpath.basename(name))
+    tasks = [name, *targets] if program in listed("task_runners") else [name]
+    return not listed("tasks", "checks").isdisjoint(name_parts(" ".join(tasks)))
+
+
+def _is_check_script(name: str) -> bool:
+    last = re.split(r"[-_.]", posixpath.splitext(name)[0])[-1]
+    return last.lower() in listed("tasks", "checks") or bool(pattern("script").search(name))
 
 
 def changes_of(command: list[str]) -> list[tuple[str, bool]]:

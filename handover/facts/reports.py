@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from handover import config
 from handover.facts import programs
-from handover.facts.programs import Step
-from handover.facts.shell import pattern
+from handover.facts.programs import Step, pattern
 from handover.text import clip, one_line, printable
 
+JOINT = " · "
 _HEAD, _TAIL = 6000, 18_000
 _LINE_LIMIT = 400
 # What mise, turbo and their like put before each line of a task.
@@ -26,6 +26,7 @@ class Dialect:
     failed: re.Pattern[str]
     passed: re.Pattern[str]
     tests: bool
+    any_task: bool
     in_parts: bool
 
 
@@ -40,6 +41,10 @@ class Verdict:
     speakers: frozenset[int]
 
 
+# A dialect, the checks that are likely to speak it, and those that only might.
+_Voice = tuple[Dialect, set[int], set[int]]
+
+
 @functools.cache
 def _dialects() -> list[Dialect]:
     return [
@@ -48,6 +53,7 @@ def _dialects() -> list[Dialect]:
             failed=re.compile(row["failed"]),
             passed=re.compile(row.get("passed", "(?!)")),
             tests=row.get("tests", False),
+            any_task=row.get("any_task", False),
             in_parts=row.get("in_parts", False),
         )
         for row in config.load("commands")["dialects"].values()
@@ -69,18 +75,20 @@ def verdicts(lines: list[str], checks: dict[int, Step]) -> list[Verdict]:
     return [verdict for verdict in heard if verdict]
 
 
-def _verdict(line: str, voices: list[tuple[Dialect, set[int], set[int]]]) -> Verdict | None:
-    failing = [voice for voice in voices if voice[0].failed.search(line)]
-    matching = failing or [voice for voice in voices if voice[0].passed.search(line)]
-    if not matching:
-        return None
-    dialects, likely, possible = zip(*matching, strict=True)
+def _verdict(line: str, voices: list[_Voice]) -> Verdict | None:
+    if failing := [voice for voice in voices if voice[0].failed.search(line)]:
+        return _spoken(line, True, failing)
+    passing = [voice for voice in voices if voice[0].passed.search(line)]
+    return _spoken(line, False, passing) if passing else None
+
+
+def _spoken(line: str, failed: bool, voices: list[_Voice]) -> Verdict:
+    dialects, likely, possible = zip(*voices, strict=True)
     speakers = frozenset().union(*likely) or frozenset().union(*possible)
-    return Verdict(line, bool(failing), all(dialect.in_parts for dialect in dialects), speakers)
+    return Verdict(line, failed, all(dialect.in_parts for dialect in dialects), speakers)
 
 
 def _speakers(dialect: Dialect, checks: dict[int, Step]) -> tuple[set[int], set[int]]:
-    """The checks that are likely to speak a dialect, and those that only might."""
     own = {index for index, step in checks.items() if dialect.tools.match(step.family)}
     scripts = {index for index, step in checks.items() if is_script(step.family)}
     return own | {index for index in scripts if _may_run(checks[index], dialect)}, scripts
@@ -96,7 +104,7 @@ def _may_run(script: Step, dialect: Dialect) -> bool:
     parts = programs.name_parts(" ".join([script.family, *script.targets]))
     tests = bool(parts & programs.listed("testing", "checks"))
     other = bool(parts & programs.listed("not_testing", "checks"))
-    return tests == other or tests == dialect.tests
+    return dialect.any_task or tests == other or tests == dialect.tests
 
 
 @functools.cache
@@ -104,22 +112,25 @@ def _ranked(key: str) -> list[re.Pattern[str]]:
     return [re.compile(row) for row in config.load("commands")["checks"][key]]
 
 
+def _best(key: str, lines: list[str]) -> str:
+    return next((line for rank in _ranked(key) for line in filter(rank.search, lines)), "")
+
+
 def telling(lines: list[str]) -> str:
     """The line of a failure's output that says the most."""
-    return next((line for rank in _ranked("telling") for line in lines if rank.search(line)), "")
+    return _best("telling", lines)
 
 
 def count_line(lines: list[str]) -> str:
     """The last line that sums up a run."""
-    return next((line for rank in _ranked("counts") for line in reversed(lines) if rank.search(line)), "")
+    return _best("counts", lines[::-1])
 
 
 def failure_evidence(lines: list[str], reported: list[str], limit: int) -> str:
     """The count, the failing test's name and the reason. `reported` are the lines known to tell of failure."""
     reason = telling(lines) or "".join((reported or lines)[-1:])
-    named = next((line for line in reported if pattern("test_name").search(line)), "")
-    if named and pattern("test_name").search(reason):
-        named = ""
+    names = pattern("test_name").search
+    named = "" if names(reason) else next(filter(names, reported), "")
     return joined([count_line(reported), named, reason], limit)
 
 
@@ -128,4 +139,4 @@ def joined(lines: list[str], limit: int) -> str:
     parts = list(dict.fromkeys(one_line(line).strip("= ") for line in lines if line))
     if not parts:
         return ""
-    return clip(" · ".join([*(clip(part, limit * 2 // 5) for part in parts[:-1]), parts[-1]]), limit)
+    return clip(JOINT.join([*(clip(part, limit * 2 // 5) for part in parts[:-1]), parts[-1]]), limit)

@@ -45,7 +45,7 @@ def _tool(step: Step) -> str:
         return program
     if program in programs.listed("interpreters") and subcommand:  # `bash test.sh` is `./test.sh`.
         return posixpath.basename(subcommand)
-    return step.family
+    return step.family.removeprefix("./")
 
 
 def _tasks(step: Step) -> set[str]:

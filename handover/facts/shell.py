@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from handover import config
 from handover.facts import bash, programs
 from handover.facts.bash import Call, Group
 from handover.facts.programs import Role as Role
 from handover.facts.programs import Step as Step
+from handover.facts.programs import pattern as pattern
 from handover.facts.scope import covers as covers
 from handover.text import one_line
 
@@ -34,6 +34,8 @@ class Flow:
     needs: Steps = frozenset()
     # It reads the output of the step before.
     piped: bool = False
+    # Some of its output goes to a file.
+    diverted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,22 +119,25 @@ class _Walk:
     def _pipeline(self, calls: list[Call], shell: _Shell, needs: Steps) -> Exit:
         result = Exit()
         for position, call in enumerate(calls):
-            last = self._call(call, shell, Flow(needs, piped=position > 0))
+            last = self._call(call, shell, Flow(needs, position > 0, bool(call.writes)))
             result = result | last if shell.pipefail else last
         return Exit() if calls[0].words[:1] == ["!"] else result
 
     def _call(self, call: Call, shell: _Shell, flow: Flow) -> Exit:
         self.changes += [(posixpath.join(shell.folder, path), False) for path in call.writes]
         if call.group:
-            inside = replace(shell) if call.group is Group.SUBSHELL else shell
-            result = self.sequence(call.inner, inside, flow.needs)
-            return Exit() if call.group is Group.CONTROL else result
+            return self._group(call, shell, flow)
         command = programs.unwrapped([bash.unquoted(word) for word in call.words])
         if not command or len(self.steps) >= _MAX_STEPS:
             return Exit()
         if nested := _SHELL_CALL.match(" ".join(command[:8])):
             return self._nested(command, nested[0].count(" "), _Shell(shell.folder), flow)
         return self._step(command, call, shell, flow)
+
+    def _group(self, call: Call, shell: _Shell, flow: Flow) -> Exit:
+        inside = replace(shell) if call.group is Group.SUBSHELL else shell
+        result = self.sequence(call.inner, inside, flow.needs)
+        return Exit() if call.group is Group.CONTROL else result
 
     def _nested(self, command: list[str], script: int, shell: _Shell, flow: Flow) -> Exit:
         shell.set(command[1:script])
@@ -162,11 +167,6 @@ def _joined(chain: Exit, operator: str, last: Exit) -> Exit:
         both = chain | last
         return both if chain.blames and last.blames else Exit(both.proves)
     return Exit(blames=last.blames) if operator == "||" else last
-
-
-@functools.cache
-def pattern(key: str) -> re.Pattern[str]:
-    return re.compile(config.load("commands")["checks"][key], re.MULTILINE)
 
 
 @functools.lru_cache(maxsize=512)

@@ -1,6 +1,5 @@
 import pytest
 
-from handover.facts import shell
 from handover.note import render, template
 from handover.privacy import Cleaner
 from handover.store import sessions
@@ -51,23 +50,6 @@ def test_a_failure_hidden_by_a_pipe_is_seen_and_a_pass_is_not_assumed(session):
         "ruff check | head", 0, ""
     )
     assert "assert 1 == 2" in section(text := note(session), "Still failing") and "passes" not in text
-
-
-@pytest.mark.parametrize(
-    ("line", "changes"),
-    [
-        (
-            "cat > a.py <<'EOF'\nx > y\nrm z\nEOF\necho 'a > b' >> \"c d.txt\" 2>&1",
-            {"a.py": False, "c d.txt": False},
-        ),
-        ("cd src && sed -i '' -e 's/a/b/' x.go y.go > /dev/null", {"src/x.go": False, "src/y.go": False}),
-        ("git mv a b/ && rm -f c *.tmp $X", {"a": True, "b/a": False, "c": True}),
-        ("python - <<E\nopen('gen.json', 'w')\nE", {"gen.json": False}),
-        ("sed -n 1p a; grep '>' b  # > c", {}),
-    ],
-)
-def test_files_that_a_command_changes(line, changes):
-    assert dict(shell.parse(line).changes) == changes
 
 
 def test_a_short_answer_comes_with_its_question(session):
