@@ -70,9 +70,7 @@ def unquoted(word: str) -> str:
 
 def calls(line: str) -> list[Call]:
     """A line that cannot be read in full gives one CONTROL group, since its order is in doubt."""
-    if "<<" in line:
-        # The grammar fails on common forms such as `<<EOF 2>&1 | tail`, and then takes the body for code.
-        line = _HEREDOC.sub(lambda match: match[3] if match[4] else match[0], line)
+    line = _without_heredocs(line)
     if len(line) <= _LIMIT and _PLAIN.fullmatch(line):
         return [Call(line.split())]
     from tree_sitter import Parser
@@ -81,6 +79,11 @@ def calls(line: str) -> list[Call]:
     root = Parser(_language()).parse(source).root_node
     found = _Reader(source, 0).read(root.children)
     return [Call(group=Group.CONTROL, inner=found)] if root.has_error or len(line) > _LIMIT else found
+
+
+def _without_heredocs(line: str) -> str:
+    """The grammar fails on common forms such as `<<EOF 2>&1 | tail`, and then takes the body for code."""
+    return _HEREDOC.sub(lambda match: match[3] if match[4] else match[0], line) if "<<" in line else line
 
 
 @functools.cache

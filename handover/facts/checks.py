@@ -11,7 +11,7 @@ from itertools import filterfalse
 from handover.events import Command
 from handover.facts import programs, reports, scope, shell
 from handover.facts.evidence import Evidence
-from handover.facts.shell import Role, Step
+from handover.facts.shell import Role, Script, Step
 from handover.text import printable
 
 _EVIDENCE_LIMIT = 240
@@ -119,12 +119,15 @@ def has_failed(command: Command) -> bool:
 
 def _found_nothing(command: Command) -> bool:
     """Exit code 1 is how `grep`, `diff` and `test` say no."""
-    script = shell.parse(command.line)
-    blamed = [script.steps[index] for index in script.exit.blames] or script.steps
+    blamed = _blamed(shell.parse(command.line))
     if command.exit != 1 or all(step.role is not Role.QUESTION for step in blamed):
         return False
     could_fail = any(step.role > Role.LOOKUP for step in blamed)
     return not (could_fail and reports.telling(reports.lines_of(command.output)))
+
+
+def _blamed(script: Script) -> list[Step]:
+    return [script.steps[index] for index in script.exit.blames] or list(script.steps)
 
 
 def result_line(command: Command, limit: int = 200) -> str:

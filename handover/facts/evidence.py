@@ -132,9 +132,12 @@ class Evidence:
         if self._statuses.get(index, 0) not in _NO_VERDICT | {0}:
             return True
         if self.said(index, True):
-            # Another step may have shown an old log.
-            return own[-1].failed or self._loud <= self.checks.keys() or own[-1].partial
+            return not self._may_be_old_log(own[-1])
         return not own and self._has_crashed(index)
+
+    def _may_be_old_log(self, last: Verdict) -> bool:
+        """A failure before a summary of success may be what another step showed."""
+        return not (last.failed or last.partial or self._loud <= self.checks.keys())
 
     def _ends_in_failure(self, index: int) -> bool:
         """A script can swallow the exit code of its tool, but a test that passes can print anything, too."""
@@ -153,8 +156,11 @@ class Evidence:
             index for index in blamed if not _is_harmless(self.steps[index], self.script.flows[index].piped)
         }
 
+    def _exit_tells_failure(self) -> bool:
+        return (self.exit or 0) > 0 and not self.unfinished and not self._misfires
+
     def _blamed(self, reported: set[int]) -> set[int]:
-        if not self.exit or self.exit < 0 or self.unfinished or self._misfires:
+        if not self._exit_tells_failure():
             return set()
         suspects = self._suspects
         if len(suspects) > 1 and not suspects & reported:
@@ -166,12 +172,17 @@ class Evidence:
         return {index for index in self.checks if self._reports_pass(index) or self._passed_silently(index)}
 
     def _reports_pass(self, index: int) -> bool:
-        if any(verdict.failed and index in verdict.speakers for verdict in self.verdicts):
+        if not self._own(index) or self._is_doubted(index):
             return False
-        own = self._own(index)
-        if any(not verdict.partial for verdict in own) and not reports.is_script(self.steps[index].family):
-            return True
-        return bool(own) and self._shows_its_end(index)
+        return self._has_summed_up(index) or self._shows_its_end(index)
+
+    def _is_doubted(self, index: int) -> bool:
+        return any(verdict.failed and index in verdict.speakers for verdict in self.verdicts)
+
+    def _has_summed_up(self, index: int) -> bool:
+        """A script may go on to another tool after the first one's summary."""
+        summed = any(not verdict.partial for verdict in self._own(index))
+        return summed and not reports.is_script(self.steps[index].family)
 
     def _passed_silently(self, index: int) -> bool:
         """A compiler that ran to its end and printed nothing has found nothing."""

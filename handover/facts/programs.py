@@ -134,7 +134,7 @@ def _is_value(program: str, previous: str) -> bool:
 
 def step_of(command: list[str], folder: str = "", typed: tuple[str, ...] = ()) -> Step:
     program, *arguments = command
-    if program in listed("interpreters") and {"-c", "-e", "-"} & set(arguments[:3]):
+    if _is_inline_script(program, arguments):
         code = " ".join(word for word in arguments if not word.startswith("-"))
         return Step(f"{program} -c", tuple(code.split()), Role.ACTION, tuple(command), folder, typed)
     names, targets = _subcommand(program, operands(program, arguments))
@@ -142,15 +142,24 @@ def step_of(command: list[str], folder: str = "", typed: tuple[str, ...] = ()) -
     return Step(family, tuple(targets), _role(command, family, targets), tuple(command), folder, typed)
 
 
+def _is_inline_script(program: str, arguments: list[str]) -> bool:
+    """With no arguments, the script is on standard input."""
+    return program in listed("interpreters") and not {"-c", "-e", "-"}.isdisjoint(arguments[:3] or ["-"])
+
+
 def _subcommand(program: str, plain: list[str]) -> tuple[list[str], list[str]]:
-    if program in listed("script_runners") and plain[:1] in (["run"], ["run-script"]):
-        plain = plain[1:]
-    if program in listed("task_runners"):
-        plain = [word for word in plain if "=" not in word]
+    plain = _without_filler(program, plain)
     depth = _depths().get(program, 0)
-    if plain[:1] and posixpath.basename(plain[0]) in listed("nested_subcommands"):
+    if plain and posixpath.basename(plain[0]) in listed("nested_subcommands"):
         depth += 1
     return [word.removeprefix("./") for word in plain[:depth]], plain[depth:]
+
+
+def _without_filler(program: str, plain: list[str]) -> list[str]:
+    """Drop the `run` of `npm run test`, and the variables of `make test V=1`."""
+    if program in listed("script_runners") and plain[:1] in (["run"], ["run-script"]):
+        return plain[1:]
+    return [word for word in plain if "=" not in word] if program in listed("task_runners") else plain
 
 
 def _role(command: list[str], family: str, targets: list[str]) -> Role:
@@ -219,9 +228,13 @@ def _copies(paths: list[str], moves: bool) -> list[tuple[str, bool]]:
     if len(paths) < 2:
         return []
     *sources, target = paths
+    removed = sources if moves else []
+    return [(path, True) for path in removed] + [(path, False) for path in _destinations(sources, target)]
+
+
+def _destinations(sources: list[str], target: str) -> list[str]:
     into = len(sources) > 1 or target.endswith(("/", "."))
-    made = [posixpath.join(target, posixpath.basename(path)) for path in sources] if into else [target]
-    return [(path, True) for path in sources if moves] + [(path, False) for path in made]
+    return [posixpath.join(target, posixpath.basename(path)) for path in sources] if into else [target]
 
 
 def _edits(arguments: list[str], paths: list[str]) -> list[tuple[str, bool]]:

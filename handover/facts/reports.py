@@ -70,9 +70,13 @@ def lines_of(output: str) -> list[str]:
 
 def verdicts(lines: list[str], checks: dict[int, Step]) -> list[Verdict]:
     """The verdicts in `lines` that some of these checks, keyed by their position, can have printed."""
-    voices = [(dialect, *found) for dialect in _dialects() if any(found := _speakers(dialect, checks))]
+    voices = _voices(checks)
     heard = (_verdict(line, voices) for line in lines if pattern("verdict").search(line))
     return [verdict for verdict in heard if verdict]
+
+
+def _voices(checks: dict[int, Step]) -> list[_Voice]:
+    return [(dialect, *found) for dialect in _dialects() if any(found := _speakers(dialect, checks))]
 
 
 def _verdict(line: str, voices: list[_Voice]) -> Verdict | None:
@@ -137,6 +141,7 @@ def failure_evidence(lines: list[str], reported: list[str], limit: int) -> str:
 def joined(lines: list[str], limit: int) -> str:
     """One line, in which no part crowds out the last."""
     parts = list(dict.fromkeys(one_line(line).strip("= ") for line in lines if line))
-    if not parts:
-        return ""
+    whole = JOINT.join(parts)
+    if len(whole) <= limit:
+        return whole
     return clip(JOINT.join([*(clip(part, limit * 2 // 5) for part in parts[:-1]), parts[-1]]), limit)

@@ -1,7 +1,7 @@
 """How much a check looks at, and so whether one run can stand for another."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from handover.facts import bash, programs
 from handover.facts.programs import Role, Step
@@ -16,7 +16,7 @@ def covers(passed: Step, failed: Step) -> bool:
     if failed.family.endswith(" -c"):  # Two inline scripts are the same attempt if they mostly agree.
         first, second = set(passed.targets), set(failed.targets)
         return len(first & second) * 2 >= len(first | second)
-    return " " in failed.family or _holds(passed.targets, failed.targets) or _repeats(passed, failed)
+    return " " in failed.family or _holds(passed.targets, failed.targets, _within) or _repeats(passed, failed)
 
 
 def _repeats(passed: Step, failed: Step) -> bool:
@@ -32,10 +32,16 @@ def is_as_wide(later: Step, earlier: Step) -> bool:
         return False
     return (
         _tasks(later) >= _tasks(earlier)
-        and _options(later, "selecting", "narrowing") <= _options(earlier, "selecting", "narrowing")
+        and _has_options_of(later, earlier)
+        and _has_targets_of(later, earlier)
+    )
+
+
+def _has_options_of(later: Step, earlier: Step) -> bool:
+    return (
+        _options(later, "selecting", "narrowing") <= _options(earlier, "selecting", "narrowing")
         and _options(later, "widening") >= _options(earlier, "widening")
         and _options(later, "varying") == _options(earlier, "varying")
-        and _has_targets_of(later, earlier)
     )
 
 
@@ -83,9 +89,8 @@ def _has_targets_of(later: Step, earlier: Step) -> bool:
     if _tasks(later):
         return True
     if later.words[0] == "go":
-        wide, narrow = later.targets or (".",), earlier.targets or (".",)
-        return all(any(_within_package(one, other) for other in wide) for one in narrow)
-    return _holds(_paths(later), _paths(earlier))
+        return _holds(later.targets, earlier.targets, _within_package)
+    return _holds(_paths(later), _paths(earlier), _within)
 
 
 def _paths(step: Step) -> tuple[str, ...]:
@@ -93,8 +98,8 @@ def _paths(step: Step) -> tuple[str, ...]:
     return step.targets[1:] if step.targets[:1] in (("run",), ("discover",)) else step.targets
 
 
-def _holds(wide: tuple[str, ...], narrow: tuple[str, ...]) -> bool:
-    return all(any(_within(one, other) for other in wide or (".",)) for one in narrow or (".",))
+def _holds(wide: tuple[str, ...], narrow: tuple[str, ...], within: Callable[[str, str], bool]) -> bool:
+    return all(any(within(one, other) for other in wide or (".",)) for one in narrow or (".",))
 
 
 def _within(narrow: str, wide: str) -> bool:

@@ -4,7 +4,7 @@ import functools
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from handover.facts import bash, programs
@@ -124,15 +124,18 @@ class _Walk:
         return Exit() if calls[0].words[:1] == ["!"] else result
 
     def _call(self, call: Call, shell: _Shell, flow: Flow) -> Exit:
-        self.changes += [(posixpath.join(shell.folder, path), False) for path in call.writes]
+        self._change(dict.fromkeys(call.writes, False).items(), shell)
         if call.group:
             return self._group(call, shell, flow)
-        command = programs.unwrapped([bash.unquoted(word) for word in call.words])
+        command = programs.unwrapped(list(map(bash.unquoted, call.words)))
         if not command or len(self.steps) >= _MAX_STEPS:
             return Exit()
         if nested := _SHELL_CALL.match(" ".join(command[:8])):
             return self._nested(command, nested[0].count(" "), _Shell(shell.folder), flow)
         return self._step(command, call, shell, flow)
+
+    def _change(self, changes: Iterable[tuple[str, bool]], shell: _Shell) -> None:
+        self.changes += [(posixpath.join(shell.folder, path), gone) for path, gone in changes]
 
     def _group(self, call: Call, shell: _Shell, flow: Flow) -> Exit:
         inside = replace(shell) if call.group is Group.SUBSHELL else shell
@@ -141,15 +144,13 @@ class _Walk:
 
     def _nested(self, command: list[str], script: int, shell: _Shell, flow: Flow) -> Exit:
         shell.set(command[1:script])
-        return self.sequence(bash.calls(command[script]), shell, flow.needs)
+        return self.sequence(bash.calls("".join(command[script : script + 1])), shell, flow.needs)
 
     def _step(self, command: list[str], call: Call, shell: _Shell, flow: Flow) -> Exit:
         own = frozenset([len(self.steps)])
         self.steps.append(programs.step_of(command, shell.folder, tuple(call.words)))
         self.flows.append(flow)
-        self.changes += [
-            (posixpath.join(shell.folder, path), gone) for path, gone in programs.changes_of(command)
-        ]
+        self._change(programs.changes_of(command), shell)
         shell.follow(command)
         return Exit(own, own)
 

@@ -157,6 +157,7 @@ PIECES = [
     "(",
     ")",
 ]
+PIECES += ["bash '-c x'"]
 PIECES += ["{", "}", "<<E", "\nE\n", ">", "$(", "if", "then", "fi", "!", "\\", "é", "mv", "sed -i"]
 
 
