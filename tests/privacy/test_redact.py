@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from handover import config
 from handover.privacy.redact import redact, strip_private
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
     "alnum": ALNUM,
@@ -177,6 +177,14 @@ def test_redacting_twice_changes_nothing_more(text):
         ("a <PRIVATE>b\nb</Private> c <private>d</private>", "a [private] c [private]"),
         ("a <private>b <private>c</private> d</private> e", "a [private] e"),
         ("a <private>b <private>c</private> d", "a [private]"),
+        ("<private> tag 7 is mine", "[private]"),
+        ("Fix it. <private>tags: mine", "Fix it. [private]"),
+        ('say "<private>mine', 'say "[private]'),
+        ("a <private> tag 7 is mine</private> b", "a [private] b"),
+        ("Use `<private>` so: <private>mine</private> b", "Use `<private>` so: [private] b"),
+        ("a <private>the `<private>` tag</private> b", "a [private] b"),
+        ("Use `<private>` so: <private>mine", "Use `<private>` so: [private]"),
+        ("a <private> tag 7</private> tag it", "a [private] tag it"),
         ("a </private> b <privateer>", "a </private> b <privateer>"),
     ],
 )
@@ -184,7 +192,21 @@ def test_private_passages_are_replaced(text, expected):
     assert strip_private(text) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wrap it in a `<private>` tag, and then fix the login",
+        "Wrap it in a <private> tag, and then fix the login",
+        'Support "<private>", and then fix the login',
+        "Put it between `<private>` and `</private>`, and then fix the login",
+        "これを<private>タグで囲んで、ログインを直して",
+    ],
+)
+def test_a_mention_of_the_private_tag_hides_nothing(text):
+    assert strip_private(text) == text
+
+
 @seeded
 @given(st.text().filter(lambda text: "<" not in text), st.text().filter(lambda text: "</" not in text))
 def test_nothing_after_an_unclosed_private_tag_remains(before, after):
-    assert strip_private(f"{before}<private>{after}") == f"{before}[private]"
+    assert strip_private(f"{before}\n<private>{after}") == f"{before}\n[private]"
