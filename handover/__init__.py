@@ -13,7 +13,34 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
+    from handover.service.public import open as open
+    from handover.service.public import read_session as read_session
+
 _RELEASED = "handover._released"
+
+
+_PUBLIC = ("open", "read_session")
+
+
+def __getattr__(name: str) -> object:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'handover' has no attribute {name!r}")
+    return getattr(_load("handover.service.public"), name)
+
+
+def _load(module: str) -> "ModuleType":
+    import importlib
+
+    return importlib.import_module(module)
+
+
+class KeepsReleasedMembers:
+    """A base for a class that had more members when it was released. Type checkers see none of them."""
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            return _load(_RELEASED).lost_member(self, name)
 
 
 class _ReleasedNames:
@@ -26,7 +53,7 @@ class _ReleasedNames:
             return None
         spec = self._present(name, path)
         if spec is None:
-            return self._released().module_spec(name)  # type: ignore[no-any-return]
+            return _load(_RELEASED).module_spec(name)  # type: ignore[no-any-return]
         if spec.loader is not None:
             spec.loader.create_module = self._create  # type: ignore[method-assign]
         return spec
@@ -43,16 +70,11 @@ class _ReleasedNames:
             path = spec.submodule_search_locations
             if name.startswith("_") or (path and self._present(f"{spec.name}.{name}", path)):
                 raise AttributeError(f"module {spec.name!r} has no attribute {name!r}")
-            return self._released().lost_name(spec.name, name)
+            return _load(_RELEASED).lost_name(spec.name, name)
 
         module = type(sys)(spec.name)
         vars(module)["__getattr__"] = missing
         return module
-
-    def _released(self) -> "ModuleType":
-        import importlib
-
-        return importlib.import_module(_RELEASED)
 
 
 sys.meta_path.insert(0, _ReleasedNames())

@@ -10,6 +10,8 @@ from handover.text import digest, fold
 
 # The branch label of what holds in the whole project.
 EVERYWHERE = ""
+# The context of an imported item begins with where it came from.
+FROM_GIT, FROM_FILE = "git", "file"
 
 
 class Kind(StrEnum):

@@ -10,7 +10,6 @@ from handover import agents, settings
 from handover.errors import HandoverError
 from handover.host import files, places
 from handover.privacy import Cleaner, read_forgotten
-from handover.store import inbox
 
 BRANCH_NOTES = "docs/handoff"
 FORGOTTEN = "forgotten.json"
@@ -49,6 +48,14 @@ class Project:
     def note_name(self) -> str:
         return self.settings.text("note.file")
 
+    @property
+    def note_path(self) -> Path:
+        return self.root / self.note_name
+
+    def spooled(self) -> list[Path]:
+        """The jobs that hooks could not store in the database, oldest first."""
+        return sorted((self.state / places.SPOOL).glob("*.json"))
+
     def is_note(self, relative: str) -> bool:
         return relative == self.note_name or (
             relative.startswith(BRANCH_NOTES + "/") and relative.endswith(".md")
@@ -56,7 +63,7 @@ class Project:
 
     @property
     def database(self) -> Path:
-        return self.state / inbox.DATABASE
+        return self.state / places.DATABASE
 
     @property
     def agents(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -174,7 +175,7 @@ def _wanted(key: str, value: Any) -> str | None:
     if isinstance(value, list):
         return None if all(isinstance(word, str) for word in value) else "a list of words"
     if type(value) in (int, float):
-        if key in ("summarizer.timeout", "summarizer.attempts"):
+        if key in ("reading.timeout", "summarizer.timeout", "summarizer.attempts"):
             return None if 0 < value < 1e9 else "above 0"
         return None if 0 <= value < 1e9 else "0 or more"
     if key == "note.file":
@@ -214,3 +215,9 @@ def store(place: places.Place, level: str, key: str, value: Value | None) -> Pat
     path.parent.mkdir(mode=0o777 if level == "project" else 0o700, parents=True, exist_ok=True)
     files.write_atomic(path, tomlkit.dumps(document))
     return path
+
+
+def program_of(agent: str, settings: Settings) -> str | None:
+    """The full path of an agent's program, if it is installed."""
+    found = shutil.which(str(Path(settings.text(f"{agent}.bin") or agent).expanduser()))
+    return found and str(Path(found).absolute())

@@ -67,10 +67,10 @@ def route(name: str, place: Place, payload: Payload) -> str:
         return ""
     delivery = payload.text("prompt_id") or payload.text("turn_id")
     if delivery and not once.claim(place, "route", delivery + prompt, seconds=2):
-        return json.dumps(agent.answer_prompt("handover: done by the first copy of this hook."))
+        return json.dumps(agent.hooks.answer_prompt("handover: done by the first copy of this hook."))
     if argv[0] == "flush":
-        argv[1:1] = ["--timeout", "3"]
-    return json.dumps(agent.answer_prompt(_run(argv, place)))
+        argv[1:1] = ["--timeout", "3", "--background"]
+    return json.dumps(agent.hooks.answer_prompt(_run(argv, place)))
 
 
 def _run(argv: list[str], place: Place) -> str:

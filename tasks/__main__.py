@@ -1,5 +1,6 @@
 """The detached consumer: `python -m handover.tasks ROOT [LOCK_DESCRIPTOR]`."""
 
+import contextlib
 import os
 import sys
 
@@ -14,4 +15,5 @@ if __name__ == "__main__":
 
     project = Project.at(sys.argv[1])
     os.chdir(project.root.anchor)  # A working directory would keep its worktree from being removed.
-    consumer.run(project, lock)
+    with contextlib.suppress(KeyboardInterrupt):
+        consumer.run(project, lock)

@@ -45,3 +45,12 @@ def lost_name(module: str, name: str) -> object:
     if name not in names:
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
     return names[name]
+
+
+def lost_member(value: object, name: str) -> object:
+    """A member that a class had when it was released. `members.py` has a function for each such class."""
+    members = importlib.import_module(f"{__name__}.members")
+    for kind in type(value).__mro__:
+        if not name.startswith("_") and (serve := getattr(members, f"of_{kind.__name__.lower()}", None)):
+            return serve(value, name)
+    raise AttributeError(f"{type(value).__name__!r} object has no attribute {name!r}")

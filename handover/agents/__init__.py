@@ -1,10 +1,10 @@
-"""The coding agents. A new one is a folder here that defines `AGENT`, and its name in `NAMES`."""
+"""The registry of coding agents. A new one is a module or folder here that defines `AGENT`, and its name in `NAMES`."""
 
 import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from handover.agents.base import Agent
+    from handover.agents.capabilities import Agent
 
 NAMES = ("claude", "codex")
 
@@ -16,6 +16,10 @@ def get(name: str) -> "Agent":
 
 def every() -> "list[Agent]":
     return [get(name) for name in NAMES]
+
+
+def having(capability: str) -> "list[Agent]":
+    return [agent for agent in every() if capability in agent.capabilities]
 
 
 def title(name: str) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from handover import agents
-from handover.agents.base import Agent, Json, UnknownRecordError
+from handover.agents.base import Json, UnknownRecordError
+from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.events import Command, Event, FileChange
 from handover.host import files
@@ -99,7 +100,7 @@ def identify(path: Path) -> Agent | None:
             with contextlib.suppress(ValueError, RecursionError):
                 record = _parse(line or b"")
                 for agent in agents.every():
-                    if agent.recognizes(record):
+                    if agent.source.recognizes(record):
                         return agent
     return None
 
@@ -130,7 +131,7 @@ def continues(path: Path, cursor: Cursor) -> bool:
 
 def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> Iterator[Event]:
     """Yield the events of the lines that start before `until`, and move the cursor past them."""
-    reader = agent.reader(cursor.state)
+    reader = agent.source.reader(cursor.state)
     cursor.partial = False
     cursor.at = cursor.at or path.stat().st_mtime
     with _opened(path) as file:
@@ -164,7 +165,7 @@ def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> 
 
 def read_helpers(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
     """Yield the edits and commands of the session's subagents that are new since the last look."""
-    for helper in agent.reader(cursor.state).helpers(path):
+    for helper in agent.source.reader(cursor.state).helpers(path):
         own = Cursor(**cursor.helpers.get(helper.name, {}))
         if helper.stat().st_size > own.offset:
             yield from (
@@ -178,7 +179,7 @@ def read_whole(
 ) -> Iterator[Event]:
     """Yield a whole session: the history that a fork inherits, its own lines, and its subagents' work."""
     first = list(read(path, agent, cursor, 1))
-    if depth < 20 and (ancestor := agent.reader(cursor.state).ancestor(path)):
+    if depth < 20 and (ancestor := agent.source.reader(cursor.state).ancestor(path)):
         yield from read_whole(ancestor[0], agent, Cursor(), ancestor[1], depth + 1)
     yield from first
     if path.suffix == ".zst":  # A compressed stream cannot be entered in the middle.

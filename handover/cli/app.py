@@ -10,15 +10,26 @@ import click
 from handover import __version__
 from handover.errors import HandoverError
 
-# For each group in the help: its module, and its commands. A module is imported when one of them runs.
-GROUPS = {
-    "Project": ("project", "on off status doctor demo"),
-    "Note": ("note", "show save switch pin forget why history search"),
-    "Branches": ("branches", "board block resolve prune"),
-    "Queue": ("queue", "flush jobs retry logs"),
-    "Sessions": ("sessions", "list make audit-compact snapshot audit compact-matrix"),
-    "Set-up": ("setup", "setup uninstall config template router trust migrate completion"),
-    "": ("hidden", "hook enqueue worker prompt-router hook-install hook-uninstall"),
+# The commands under each heading of the help.
+_HEADINGS = {
+    "Project": "on off status doctor demo",
+    "Note": "show save switch pin forget why history search",
+    "Branches": "board block resolve prune",
+    "Queue": "flush jobs retry logs",
+    "Sessions": "list make audit-compact snapshot audit compact-matrix",
+    "Set-up": "setup uninstall config template router trust migrate completion",
+}
+# The commands in each module, which is imported when one of them runs.
+_MODULES = {
+    "project": "on off doctor demo",
+    "status": "status",
+    "note": "show save switch pin",
+    "memory": "forget why history search",
+    "branches": "board block resolve prune",
+    "queue": "flush jobs retry logs",
+    "sessions": "list make audit-compact snapshot audit compact-matrix",
+    "setup": "setup uninstall config template router trust migrate completion",
+    "hidden": "hook enqueue worker prompt-router hook-install hook-uninstall",
 }
 _EXAMPLES = """\b
 Examples:
@@ -31,25 +42,24 @@ Examples:
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for _, names in GROUPS.values() for name in names.split()]
+        return " ".join(_MODULES.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module, names in GROUPS.values():
-            if cmd_name in names.split():
-                found = vars(importlib.import_module(f"handover.cli.{module}")).values()
-                return next(
-                    command
-                    for command in found
-                    if isinstance(command, click.Command) and command.name == cmd_name
-                )
-        return None
+        module = next((module for module, names in _MODULES.items() if cmd_name in names.split()), None)
+        return _commands_in(module)[cmd_name] if module else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, (_, names) in GROUPS.items():
-            commands = [self.get_command(ctx, name) for name in names.split()] if title else []
-            if commands:
-                with formatter.section(title):
-                    formatter.write_dl([(f"{c.name:14}", c.get_short_help_str(60)) for c in commands if c])
+        for title, names in _HEADINGS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names.split()))
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{command.name:14}", command.get_short_help_str(60)) for command in commands]
+                )
+
+
+def _commands_in(module: str) -> dict[str | None, click.Command]:
+    found = vars(importlib.import_module(f"handover.cli.{module}")).values()
+    return {command.name: command for command in found if isinstance(command, click.Command)}
 
 
 @click.group(
@@ -78,28 +88,34 @@ def _explained(error: Exception) -> str:
     return f"unexpected {type(error).__name__}: {error}. Run it with HANDOVER_DEBUG=1 for a traceback."
 
 
-def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    code, message = 1, ""
+def _outcome() -> tuple[int, str]:
+    """Run the command, and return its exit code with a message if it failed."""
     try:
         code = handover.main(prog_name="handover", standalone_mode=False) or 0
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
-        code = 2
         error.show()
+        return 2, ""
     except click.UsageError as error:
-        code, message = (
+        return (
             2,
             f"{error.format_message()}\nSee `{error.ctx.command_path if error.ctx else 'handover'} --help`.",
         )
     except (click.Abort, KeyboardInterrupt):
-        code = 130
+        return 130, ""
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1, ""
     except Exception as error:
-        message = _explained(error)
+        return 1, _explained(error)
+    return code, ""
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    code, message = _outcome()
     if message:
         from handover.text import printable
 

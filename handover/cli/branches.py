@@ -13,23 +13,25 @@ from handover.text import ago, iso
 @options.as_json
 def board(as_json: bool) -> None:
     """List each branch's note: status, age, issue and PR."""
-    rows = branches.board(options.caught_up("board"))
+    rows = branches.board(options.here())
     if as_json:
         output.data({"branches": [{**asdict(row), "updated": iso(row.updated)} for row in rows]})
-        return
-    cells = [
-        (
-            f"{'*' if r.current else ' '} {r.branch}",
-            r.status,
-            ago(r.updated).removesuffix(" ago"),
-            r.issue and f"#{r.issue}",
-            r.pr and f"#{r.pr}",
-            f"prune: {r.prunable}" if r.prunable else r.title,
-        )
-        for r in rows
-    ]
-    output.table(("Branch", "Status", "Age", "Issue", "PR", "Work"), cells) if rows else output.say(
-        "No branch has a note."
+    elif rows:
+        output.table(("Branch", "Status", "Age", "Issue", "PR", "Work"), map(_cells, rows))
+    else:
+        output.say("No branch has a note.")
+
+
+def _cells(row: branches.Row) -> tuple[str, ...]:
+    name = f"{'*' if row.current else ' '} {row.branch}"
+    work = f"prune: {row.prunable}" if row.prunable else row.title
+    return (
+        name,
+        row.status,
+        ago(row.updated).removesuffix(" ago"),
+        row.issue and f"#{row.issue}",
+        row.pr and f"#{row.pr}",
+        work,
     )
 
 
@@ -41,10 +43,10 @@ def block(reason: tuple[str, ...], clear: bool, as_json: bool) -> None:
     """Mark this branch as blocked; that leads the next brief."""
     if clear == bool(reason):
         raise click.UsageError("Give a reason, or --clear.")
-    project = options.caught_up("block", to_change=True)
+    project = options.here()
     was = branches.block(project, None if clear else " ".join(reason))
-    done = "is blocked" if reason else "is no longer blocked" if was else "was not blocked"
-    options.report_changes([f"{project.place.branch()} {done}."], as_json)
+    cleared = "is no longer blocked" if was else "was not blocked"
+    options.report_changes([f"{project.place.branch()} {cleared if clear else 'is blocked'}."], as_json)
 
 
 @click.command()
@@ -52,15 +54,16 @@ def block(reason: tuple[str, ...], clear: bool, as_json: bool) -> None:
 @options.as_json
 def resolve(branch: str | None, as_json: bool) -> None:
     """Close a branch's note. Its rules stay."""
-    project = options.caught_up("resolve", to_change=True)
-    branch = branch or project.place.branch()
-    version, file = branches.resolve(project, branch)
+    closed = branches.resolve(options.here(), branch)
     if as_json:
-        output.data({"branch": branch, "undo": version, "deleted": file and str(file)})
+        output.data({"branch": closed.branch, "undo": closed.undo, "deleted": closed.deleted})
     else:
-        output.say(
-            f"Closed the note of {branch}{f' and deleted {file}' if file else ''}. Undo: handover history --restore {version}"
-        )
+        deleted = f" and deleted {closed.deleted}" if closed.deleted else ""
+        output.say(f"Closed the note of {closed.branch}{deleted}. {_undo(closed)}")
+
+
+def _undo(closed: branches.Resolved) -> str:
+    return f"Undo: handover history --restore {closed.undo}"
 
 
 @click.command()
@@ -68,26 +71,13 @@ def resolve(branch: str | None, as_json: bool) -> None:
 @options.as_json
 def prune(dry_run: bool, as_json: bool) -> None:
     """Close the notes of merged and deleted branches."""
-    project = options.caught_up("prune", to_change=not dry_run)
-    rows = [row for row in branches.board(project) if row.prunable]
-    undo = [None if dry_run else branches.resolve(project, row.branch, "prune")[0] for row in rows]
+    pruned = branches.prune(options.here(), dry_run)
     if as_json:
-        output.data(
-            {
-                "dry_run": dry_run,
-                "pruned": [
-                    {"branch": r.branch, "why": r.prunable, "undo": n}
-                    for r, n in zip(rows, undo, strict=True)
-                ],
-            }
-        )
+        listed = [{"branch": closed.branch, "why": closed.why, "undo": closed.undo} for closed in pruned]
+        output.data({"dry_run": dry_run, "pruned": listed})
         return
-    for row, version in zip(rows, undo, strict=True):
-        what = f"{row.branch} ({row.prunable})"
-        output.say(
-            f"Would prune {what}."
-            if dry_run
-            else f"Pruned {what}. Undo: handover history --restore {version}"
-        )
-    if not rows:
+    for closed in pruned:
+        what = f"{closed.branch} ({closed.why})"
+        output.say(f"Would prune {what}." if dry_run else f"Pruned {what}. {_undo(closed)}")
+    if not pruned:
         output.say("Nothing to prune.")

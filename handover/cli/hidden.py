@@ -7,7 +7,6 @@ import click
 
 from handover.cli import options, output
 from handover.project import Project
-from handover.store import inbox
 
 _EVENTS = {"precompact": "PreCompact", "sessionend": "SessionEnd"}
 _which = click.argument("which", type=click.Choice(list(_EVENTS)), default="precompact")
@@ -21,17 +20,18 @@ _agent = click.option("--agent", metavar="NAME", help="The agent that runs the h
 @click.option("--out", type=options.PATH, help="The file or folder to write to.")
 def hook(agent: str | None, session_end: bool, format: str | None, out: Path | None) -> None:
     """Serve a hook, whose payload is on standard input. Without --agent, write a session's record."""
-    from handover.compaction import records
     from handover.hooks.payload import Payload
+    from handover.service import sessions
 
     payload = Payload.read()
-    if payload.text("transcript_path") and not (inbox.switched_on("DISABLE") or inbox.switched_on("WORKER")):
-        if os.path.isdir(payload.text("cwd")):
-            out = out and out.absolute()
-            os.chdir(payload.text("cwd"))
-        kind = "sessionend" if session_end else "precompact"
-        if path := records.of_transcript(kind, Path(payload.text("transcript_path")), format or "", out):
-            output.progress(f"Wrote {path}")
+    if not payload.text("transcript_path"):
+        return
+    out = out and out.absolute()
+    if os.path.isdir(payload.text("cwd")):
+        os.chdir(payload.text("cwd"))
+    kind = "sessionend" if session_end else "precompact"
+    if path := sessions.record(kind, Path(payload.text("transcript_path")), format or "", out):
+        output.progress(f"Wrote {path}")
 
 
 @click.command(hidden=True)
@@ -57,11 +57,9 @@ def _serve(agent: str | None, event: str) -> None:
 @click.command(hidden=True)
 def worker() -> None:
     """Run the consumer in the foreground until it is idle."""
-    from handover.tasks import consumer
+    from handover.service import queueing
 
-    project = Project.at()
-    project.require_writable()
-    if not consumer.run(project):
+    if not queueing.work(Project.at()):
         output.progress("A consumer is already running.")
 
 
@@ -70,9 +68,9 @@ def worker() -> None:
 @options.as_json
 def hook_install(which: str, as_json: bool) -> None:
     """Write this record for every project, enabled or not."""
-    from handover.service import projects
+    from handover.service import setup
 
-    changes = projects.record_everywhere(options.here(), _EVENTS[which], True)
+    changes = setup.record_everywhere(options.here(), _EVENTS[which], True)
     options.report_changes([*changes, f"The {which} record is on for every project."], as_json)
 
 
@@ -81,7 +79,7 @@ def hook_install(which: str, as_json: bool) -> None:
 @options.as_json
 def hook_uninstall(which: str, as_json: bool) -> None:
     """Write this record for enabled projects only."""
-    from handover.service import projects
+    from handover.service import setup
 
-    changes = projects.record_everywhere(options.here(), _EVENTS[which], False)
+    changes = setup.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)

@@ -9,19 +9,22 @@ _HOOK_COMMANDS = {"hook": "", "enqueue": "Stop", "prompt-router": "UserPromptSub
 def main() -> None:
     name, *options = sys.argv[1:] or [""]
     words = [word for option in options for word in option.split("=", 1)]
-    if (
-        name in _HOOK_COMMANDS
-        and not {"-h", "--help"} & set(words)
-        and (name != "hook" or "--agent" in words)
-    ):
-        from handover.hooks import entry
-
-        # No parser here: a usage error would exit 2, which blocks the agent.
-        agent = [*words[words.index("--agent") + 1 :], ""][0] if "--agent" in words else "claude"
-        stray = [word for word in words if word not in ("--agent", agent)]
-        entry.main(
-            agent, fallback=_HOOK_COMMANDS[name], complaint=f"unknown option {stray[0]}" if stray else ""
-        )
+    if _is_hook(name, words):
+        _serve_hook(name, words)
     from handover.cli.app import run
 
     run()
+
+
+def _is_hook(name: str, words: list[str]) -> bool:
+    asks_for_help = "-h" in words or "--help" in words
+    return name in _HOOK_COMMANDS and not asks_for_help and (name != "hook" or "--agent" in words)
+
+
+def _serve_hook(name: str, words: list[str]) -> None:
+    """No parser here: a usage error would exit 2, which blocks the agent."""
+    from handover.hooks import entry
+
+    agent = [*words[words.index("--agent") + 1 :], ""][0] if "--agent" in words else "claude"
+    stray = [word for word in words if word not in ("--agent", agent)]
+    entry.main(agent, fallback=_HOOK_COMMANDS[name], complaint=f"unknown option {stray[0]}" if stray else "")

@@ -34,30 +34,19 @@ def out_file(command: Command) -> Command:
 
 def agent_flags(command: Command) -> Command:
     """Add `--claude`, `--codex` and so on. `named` turns them into a list."""
-    for name in reversed(agents.NAMES):
-        command = click.option(f"--{name}", is_flag=True, help=f"Only for {agents.title(name)}.")(command)
+    for agent in reversed(agents.having("installer")):
+        command = click.option(f"--{agent.name}", is_flag=True, help=f"Only for {agent.title}.")(command)
     return command
 
 
 def named(flags: dict[str, Any]) -> list[str]:
-    return [name for name in agents.NAMES if flags.pop(name)]
+    return [name for name in agents.NAMES if flags.pop(name, False)]
 
 
 def here() -> Project:
     project = Project.at()
     for problem in project.settings.problems:
         output.progress(f"handover: warning: {problem}")
-    return project
-
-
-def caught_up(cause: str, to_change: bool = False) -> Project:
-    """This project, with its ledger open and up to date."""
-    from handover.tasks import control
-
-    project = here()
-    if to_change:
-        project.require_writable()
-    control.refresh(project, cause)
     return project
 
 

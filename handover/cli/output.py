@@ -1,10 +1,11 @@
 """Printing. Whatever came from a transcript is plain text here, never an escape sequence or markup."""
 
+import contextlib
 import json
 import os
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -46,6 +47,30 @@ def progress(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
+def warn(problems: Iterable[str]) -> None:
+    for problem in problems:
+        progress(f"handover: {problem}")
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on standard error, gone at the end. It is given a description, how much is done, and of how much."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(20),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, total: bar.update(
+            task, description=text, completed=done, total=total or None
+        )
+
+
 def labeled(label: str, text: str, width: int) -> None:
     padded = f"{label:{width}}"
     click.echo(
@@ -55,7 +80,7 @@ def labeled(label: str, text: str, width: int) -> None:
 
 
 def json_text(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+    return json.dumps(value, ensure_ascii=False, indent=2, default=os.fspath) + "\n"
 
 
 def data(value: object) -> None:
@@ -95,16 +120,21 @@ def emit(text: str, out: Path | None, force: bool = False) -> None:
     if out is None or str(out) == "-":
         click.echo(printable(text), nl=False)
         return
-    if out.is_symlink() and not force:
+    if not force:
+        _require_ours(out)
+    if not out.parent.is_dir():
+        raise HandoverError(f"The folder {out.parent} does not exist. Create it, or name another file.")
+    files.write_atomic(out, text)
+    progress(f"Wrote {out}")
+
+
+def _require_ours(out: Path) -> None:
+    if out.is_symlink():
         raise HandoverError(f"{out} is a link. Name another file, or add --force to write through it.")
-    if out.exists() and not force:
+    if out.exists():
         with open(out, "rb") as file:
             head = file.read(1000)
         if head.strip() and not any(mark in head for mark in _OUR_FILES):
             raise HandoverError(
                 f"{out} exists and was not written by handover. Name another file, or add --force."
             )
-    if not out.parent.is_dir():
-        raise HandoverError(f"The folder {out.parent} does not exist. Create it, or name another file.")
-    files.write_atomic(out, text)
-    progress(f"Wrote {out}")

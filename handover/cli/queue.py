@@ -1,20 +1,25 @@
 """flush, jobs, retry, logs."""
 
+import contextlib
 import json
+import math
+import sys
 import time
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any
 
 import click
 
 from handover.cli import options, output
-from handover.cli.project import waiting_for
-from handover.service import handing
-from handover.store import database, inbox
-from handover.store import jobs as table
-from handover.store.models import Job, Run
-from handover.tasks import control, log
+from handover.cli.status import waiting_for
+from handover.service import logs as log
+from handover.service import queueing
+from handover.store.rows import Job, Run
 from handover.text import iso, plural
+
+Counts = dict[str, int]
+_LEFT = ("running", "pending", "retrying")
 
 
 def _job_json(job: Job) -> dict[str, Any]:
@@ -31,46 +36,70 @@ def _job_json(job: Job) -> dict[str, Any]:
     "--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Then leave the rest to the background."
 )
 @options.as_json
-def flush(timeout: float | None, as_json: bool) -> int:
-    """Do all queued work now, and wait for it."""
-    project = options.here()
-    project.require_writable()
-
-    def show(counts: dict[str, int]) -> None:
-        if left := [
-            f"{counts[state]} {state}" for state in ("running", "pending", "retrying") if counts[state]
-        ]:
-            output.progress("Working: " + ", ".join(left))
-
-    result = control.flush(project, show, float("inf") if timeout is None else timeout)
-    written = handing.save(project)
-    problems = handing.problems(project)
+@click.option("--background", is_flag=True, help="Only read; leave the model calls to the background.")
+def flush(timeout: float | None, as_json: bool, background: bool = False) -> int:
+    """Do all queued work now, in this process."""
+    with _display() as progress:
+        result = queueing.flush(
+            options.here(), progress, math.inf if timeout is None else timeout, not background
+        )
     if as_json:
-        listed = {
+        left = {
             "failed": list(map(_job_json, result.failed)),
             "waiting": list(map(_job_json, result.waiting)),
         }
-        output.data({"done": result.done, **listed, "written": list(map(str, written)), "problems": problems})
+        output.data({"done": result.done, **left, "written": result.written, "problems": result.problems})
     else:
-        output.say(
-            f"{result.done} done, {len(result.failed)} failed"
-            + (f", {len(result.waiting)} waiting" if result.waiting else "")
+        output.say("\n".join([*_outcome(result), *_outlook(result), *result.problems]))
+    return int(not result.ok)
+
+
+def _left(counts: Counts) -> str:
+    return ", ".join(f"{counts[state]} {state}" for state in _LEFT if counts[state])
+
+
+@contextlib.contextmanager
+def _display() -> Iterator[Callable[[Counts], None]]:
+    """A bar on a terminal, and otherwise a line for each change."""
+    if not sys.stderr.isatty():
+        yield _print_left
+        return
+    with output.progress_bar() as show:
+        most = 0
+
+        def advance(counts: Counts) -> None:
+            nonlocal most
+            left = sum(counts[state] for state in _LEFT)
+            most = max(most, left)
+            show(f"Working: {_left(counts) or 'done'}", most - left, most)
+
+        yield advance
+
+
+def _print_left(counts: Counts) -> None:
+    if left := _left(counts):
+        output.progress(f"Working: {left}")
+
+
+def _outcome(result: queueing.Flushed) -> Iterator[str]:
+    waiting = f", {len(result.waiting)} waiting" if result.waiting else ""
+    yield f"{result.done} done, {len(result.failed)} failed{waiting}"
+    for job in (*result.failed, *result.waiting):
+        if job.error:
+            yield f"Job {job.id} ({job.state}): {job.error}\n  Retry: handover retry {job.id}"
+
+
+def _outlook(result: queueing.Flushed) -> Iterator[str]:
+    if result.next_call and result.next_call.at > time.time():
+        yield "Next call: " + waiting_for(result.next_call.reason, result.next_call.at)
+    elif result.waiting:
+        yield (
+            "The rest goes on in the background."
+            if result.goes_on
+            else "The rest is still queued. See `handover logs`."
         )
-        for job in (*result.failed, *result.waiting):
-            if job.error:
-                output.say(f"Job {job.id} ({job.state}): {job.error}\n  Retry: handover retry {job.id}")
-        if result.due and result.due.at > time.time():
-            output.say("Next call: " + waiting_for(result.due.reason, result.due.at))
-        elif result.waiting:
-            going = control.consumer_pid(project)
-            output.say(
-                "The rest goes on in the background."
-                if going
-                else "The consumer could not finish. See `handover logs`."
-            )
-        for line in (*(f"Wrote {path}" for path in written), *problems):
-            output.say(line)
-    return int(bool(result.failed or result.waiting or problems))
+    for path in result.written:
+        yield f"Wrote {path}"
 
 
 @click.command()
@@ -79,34 +108,42 @@ def flush(timeout: float | None, as_json: bool) -> int:
 @options.as_json
 def jobs(id: int | None, limit: int, as_json: bool) -> None:
     """List the jobs, or show one with its prompt and answer."""
-    project = options.here()
-    database.connect(project, repair=False)
-    control.wake_if_due(project)
-    if id is None:
-        listed = list(Job.select().order_by(Job.id.desc()).limit(limit))
-        rows = [
-            (j.id, j.state, j.agent, j.event, output.local_time(j.created)[5:], j.error or j.branch)
-            for j in listed
-        ]
-        output.data({"jobs": list(map(_job_json, listed))}) if as_json else output.table(
-            ("Id", "State", "Agent", "Hook", "When", "Branch or error"), rows
-        )
+    if id is not None:
+        _show_job(queueing.detail(options.here(), id), as_json)
         return
-    job = table.get(id)
-    run = Run.select().where(Run.id == job.run).dicts().first()
+    listed = queueing.jobs(options.here(), limit)
     if as_json:
-        output.data({**_job_json(job), "run": run and {**run, "started": iso(run["started"])}})
+        output.data({"jobs": list(map(_job_json, listed))})
+    else:
+        output.table(("Id", "State", "Agent", "Hook", "When", "Branch or error"), map(_job_cells, listed))
+
+
+def _job_cells(job: Job) -> tuple[object, ...]:
+    return (
+        job.id,
+        job.state,
+        job.agent,
+        job.event,
+        output.local_time(job.created)[5:],
+        job.error or job.branch,
+    )
+
+
+def _show_job(detail: queueing.Detail, as_json: bool) -> None:
+    job, run = _job_json(detail.job), detail.run
+    if as_json:
+        output.data({**job, "run": run and {**asdict(run), "started": iso(run.started)}})
         return
-    for name, value in _job_json(job).items():
+    for name, value in job.items():
         output.labeled(name.capitalize(), "none" if value is None else str(value), 12)
     if run:
-        cost = (
-            f"{run['seconds']} s, {run['tokens_in']} tokens in, {run['tokens_out']} out, ${run['cost']:.4f}"
-        )
-        output.labeled(
-            "Run", f"{run['id']} by {run['summarizer']} {run['model']}: {run['state']}, {cost}", 12
-        )
-        output.say(f"\n--- Prompt\n{run['prompt'] or '(no longer kept)'}\n--- Answer\n{run['answer']}")
+        _show_run(run)
+
+
+def _show_run(run: Run) -> None:
+    cost = f"{run.seconds} s, {run.tokens_in} tokens in, {run.tokens_out} out, ${run.cost:.4f}"
+    output.labeled("Run", f"{run.id} by {run.summarizer} {run.model}: {run.state}, {cost}", 12)
+    output.say(f"\n--- Prompt\n{run.prompt or '(no longer kept)'}\n--- Answer\n{run.answer}")
 
 
 @click.command()
@@ -117,17 +154,13 @@ def retry(id: int | None, every: bool, as_json: bool) -> None:
     """Queue a failed job again."""
     if every == (id is not None):
         raise click.UsageError("Give a job's id, or --all.")
-    project = options.here()
-    project.require_writable()
-    database.connect(project)
-    ids = table.retry(id)
-    control.wake_if_due(project)
-    text = (
-        f"Queued {plural(len(ids), 'job')} again. `handover flush` waits for the result."
-        if ids
-        else "No job has failed."
-    )
-    output.data({"retried": ids}) if as_json else output.say(text)
+    ids = queueing.retry(options.here(), id)
+    if as_json:
+        output.data({"retried": ids})
+    elif ids:
+        output.say(f"Queued {plural(len(ids), 'job')} again. `handover flush` waits for the result.")
+    else:
+        output.say("No job has failed.")
 
 
 @click.command()
@@ -136,38 +169,16 @@ def retry(id: int | None, every: bool, as_json: bool) -> None:
 @options.as_json
 def logs(follow: bool, lines: int, as_json: bool) -> None:
     """Print the log of the consumer and the hooks."""
-    project = options.here()
-    project.require_known()
-    offsets = {project.state / name: 0 for name in (log.NAME, inbox.HOOK_LOG)}
-    records = _new_records(offsets)[-lines:] if lines else _new_records(offsets)[:0]
-    while True:
-        for record in records:
-            rest = " ".join(
-                f"{key}={value}"
-                for key, value in record.items()
-                if value != "" and key not in ("timestamp", "level", "event")
-            )
+    for record in log.records(options.here(), lines, follow):
+        if as_json:
             output.say(
-                json.dumps(record, ensure_ascii=False)
-                if as_json
-                else f"{record['timestamp'][:19]}Z {record['event']} {rest}"
+                json.dumps(
+                    {"timestamp": record.timestamp, "event": record.event, **record.fields},
+                    ensure_ascii=False,
+                )
             )
-        if not follow:
-            return
-        time.sleep(0.2)
-        records = _new_records(offsets)
-
-
-def _new_records(offsets: dict[Path, int]) -> list[dict[str, Any]]:
-    records = []
-    for path, offset in offsets.items():
-        data = path.read_bytes() if path.exists() else b""
-        start = offset if offset <= len(data) else 0  # A shorter file has been rotated.
-        offsets[path] = data.rfind(b"\n") + 1
-        for line in data[start : offsets[path]].decode("utf-8", "replace").splitlines():
-            when, action, detail, *_ = *line.split(" ", 2), "", ""
-            try:
-                records.append({"timestamp": "", "event": "", **json.loads(line)})
-            except (ValueError, TypeError):
-                records.append({"timestamp": when, "event": f"hook_{action}", "detail": detail})
-    return sorted(records, key=lambda record: record["timestamp"][:19])
+        else:
+            details = (
+                f"{key}={value}" for key, value in record.fields.items() if value != "" and key != "level"
+            )
+            output.say(f"{record.timestamp[:19]}Z {record.event} {' '.join(details)}")

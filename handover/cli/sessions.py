@@ -1,23 +1,19 @@
 """list, make, audit-compact, snapshot, audit, compact-matrix."""
 
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 
 import click
 
 from handover.cli import options, output
-from handover.errors import HandoverError
-from handover.host import git
-from handover.project import Project
-from handover.store import sessions
+from handover.service import sessions
 from handover.text import iso, plural
 
 
-def _chosen(project: Project, session: str | None, transcript: Path | None) -> Path:
+def _choice(session: str | None, transcript: Path | None) -> sessions.Choice:
     if session is not None and transcript is not None:
         raise click.UsageError("Give --session or --transcript, not both.")
-    return sessions.choose(project, session, transcript)
+    return sessions.Choice(session, transcript)
 
 
 @click.command("list")
@@ -27,44 +23,26 @@ def _chosen(project: Project, session: str | None, transcript: Path | None) -> P
 def list_sessions(every: bool, limit: int, as_json: bool) -> None:
     """List this project's sessions, with no set-up."""
     project = options.here()
-    found = list(islice(sessions.find(None if every else project), limit))
-    clean = project.cleaner
-    rows = [(s, sessions.count_messages(s), clean(s.first_request, 200)) for s in found]
+    found = sessions.listed(project, every, limit)
     if as_json:
-        listed = [
-            {
-                "agent": s.agent.name,
-                "session": s.id,
-                "started": iso(s.started),
-                "messages": n,
-                "cwd": s.cwd,
-                "transcript": str(s.path),
-                "first_request": text,
-            }
-            for s, n, text in rows
-        ]
-        output.data({"sessions": listed})
+        output.data({"sessions": [{**asdict(entry), "started": iso(entry.started)} for entry in found]})
     elif found:
-        width = next(
-            (n for n in (8, 13, 18) if len({s.id[:n] for s in found}) == len({s.id for s in found})), 36
-        )
-        cells = [
-            (
-                s.agent.name,
-                s.id[:width],
-                output.local_time(s.started),
-                n,
-                f"{Path(s.cwd).name}: {text}" if every else text,
-            )
-            for s, n, text in rows
-        ]
+        width = _id_width({entry.session for entry in found})
+        cells = [_session_cells(entry, width, every) for entry in found]
         output.table(("Agent", "Session", "Started", "Messages", "First request"), cells)
+    elif every:
+        output.say("No session was found.")
     else:
-        output.say(
-            "No session was found."
-            if every
-            else f"No session was found for {project.root}. --all lists the others."
-        )
+        output.say(f"No session was found for {project.root}. --all lists the others.")
+
+
+def _id_width(ids: set[str]) -> int:
+    return next((width for width in (8, 13, 18) if len({id[:width] for id in ids}) == len(ids)), 36)
+
+
+def _session_cells(entry: sessions.Listed, width: int, with_folder: bool) -> tuple[object, ...]:
+    request = f"{Path(entry.cwd).name}: {entry.first_request}" if with_folder else entry.first_request
+    return entry.agent, entry.session[:width], output.local_time(entry.started), entry.messages, request
 
 
 @click.command()
@@ -89,34 +67,28 @@ def make(
     as_json: bool,
 ) -> None:
     """Print the note of one session, with no set-up and no model."""
-    from handover.note import render, template
+    from handover.note import render
 
-    project = options.here()
-    reading = sessions.read(_chosen(project, session, transcript), project.cleaner)
-    cursor, branch = reading.cursor, reading.branch
-    trunk = git.is_trunk(project.place, branch)
-    name = (trunk and cursor.state.get("cwd", "").replace("\\", "/").rpartition("/")[2]) or branch
-    limit = budget or (0 if level else int(project.settings.number("note.budget")))
-    sheet = render.Sheet(
-        reading.items, branch, name, level=level or int(project.settings.number("note.level")), budget=limit
-    )
+    made = sessions.make(options.here(), _choice(session, transcript), level or 0, budget or 0)
+    text = made.text
     if as_json or format == "json":
         text = output.json_text(
-            {**render.as_json(sheet), "skipped": {"broken": cursor.skipped, "unknown": cursor.unknown}}
+            {**render.as_json(made.sheet), "skipped": {"broken": made.broken, "unknown": made.unknown}}
         )
-    else:
-        layout, problem = template.load(project)
-        text = render.render(sheet, layout, keep_written=not budget).text
-        if problem:
-            output.progress(f"handover: warning: {problem}")
-    if cursor.skipped or cursor.unknown:
-        output.progress(
-            f"Skipped {plural(cursor.skipped, 'broken or overlong line')} and {plural(cursor.unknown, 'unknown record')}."
-        )
-    if not reading.items:
-        output.progress("This session holds no real work.")
-    if reading.items or out is None:
+    _remark_on(made)
+    if made.sheet.items or out is None:
         output.emit(text, out, force)
+
+
+def _remark_on(made: sessions.Made) -> None:
+    if made.problem:
+        output.warn([f"warning: {made.problem}"])
+    if made.broken or made.unknown:
+        output.progress(
+            f"Skipped {plural(made.broken, 'broken or overlong line')} and {plural(made.unknown, 'unknown record')}."
+        )
+    if not made.sheet.items:
+        output.progress("This session holds no real work.")
 
 
 @click.command("audit-compact")
@@ -135,14 +107,18 @@ def audit_compact(
     as_json: bool,
 ) -> int:
     """Check what each compaction kept, dropped or reversed."""
-    from handover.compaction import audit
+    from handover.compaction.audit import as_markdown
+    from handover.service import audits
 
-    project = options.here()
-    path = _chosen(project, session, transcript)
-    found = [audit.judged(boundary) for boundary in audit.boundaries(path, project.cleaner)]
-    report = {"boundaries": [boundary.report() for boundary in found], "transcript": str(path)}
-    output.emit(output.json_text(report) if as_json else audit.as_markdown(found, path), out, force)
-    return int(fail_on_drop and any(boundary.lost for boundary in found))
+    found = audits.compactions(options.here(), _choice(session, transcript))
+    report = {
+        "boundaries": [boundary.report() for boundary in found.boundaries],
+        "transcript": found.transcript,
+    }
+    output.emit(
+        output.json_text(report) if as_json else as_markdown(found.boundaries, found.transcript), out, force
+    )
+    return int(fail_on_drop and any(boundary.lost for boundary in found.boundaries))
 
 
 def _watched(command: options.Command) -> options.Command:
@@ -202,39 +178,30 @@ def audit(
     as_json: bool,
 ) -> int:
     """Compare the skills and instruction files with a snapshot."""
-    from handover.compaction import audit as compactions
     from handover.compaction import instructions, snapshots
+    from handover.service import audits
 
-    project = options.here()
-    kept = (
-        [file]
-        if file
-        else snapshots.automatic(project, project.place.branch()) or snapshots.automatic(project)
-    )
-    if not kept:
-        raise HandoverError(
-            "There is no automatic snapshot yet. Take one with `handover snapshot -o FILE`, and pass --snapshot."
-        )
     if restore:
-        backup = instructions.restore(kept[-1], restore)
+        backup = audits.restore(options.here(), file, restore)
         options.report_changes(
             [f"Restored {restore}" + (f"; what it held is in {backup}" if backup else "")], as_json
         )
         return 0
-    summary = None
-    if session or transcript or with_summary:
-        found = compactions.boundaries(_chosen(project, session, transcript), project.cleaner)
-        summary = found[-1].summary if found else None
-    problems, fine = instructions.compare(
-        project, kept[-1], snapshots.Watched(skills_dir, claude_md, memory), summary
+    choice = _choice(session, transcript) if session or transcript or with_summary else None
+    found = audits.compare(options.here(), file, snapshots.Watched(skills_dir, claude_md, memory), choice)
+    report = {
+        "format": 1,
+        "snapshot": found.snapshot,
+        "problems": list(map(asdict, found.problems)),
+        "ok": found.fine,
+    }
+    text = (
+        output.json_text(report)
+        if as_json
+        else instructions.as_markdown(found.problems, found.fine, found.snapshot)
     )
-    report = {"format": 1, "snapshot": str(kept[-1]), "problems": list(map(asdict, problems)), "ok": fine}
-    output.emit(
-        output.json_text(report) if as_json else instructions.as_markdown(problems, fine, kept[-1]),
-        out,
-        force,
-    )
-    return int(fail_on_problem and bool(problems))
+    output.emit(text, out, force)
+    return int(fail_on_problem and bool(found.problems))
 
 
 @click.command("compact-matrix")

@@ -1,5 +1,6 @@
 """Did a compaction's summary keep what mattered before it?"""
 
+import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from handover.facts import shell
 from handover.facts.extract import UNFINISHED, Extractor
 from handover.items import Item, Kind, Origin
 from handover.privacy import Cleaner
-from handover.store import sessions
+from handover.store import transcripts
 from handover.text import clip, fold, iso, one_line
 
 _AUDITED = (Kind.RULE, Kind.CONSTRAINT, Kind.REQUEST, Kind.TODO, Kind.FAILURE, Kind.DECISION)
@@ -41,6 +42,13 @@ class Boundary:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Boundary":
         return cls(**{**data, "items": tuple(Finding(**item) for item in data["items"])})
+
+    @classmethod
+    def restored(cls, stored: str) -> "Boundary":
+        return cls.from_json(json.loads(stored))
+
+    def stored(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False)
 
     @property
     def lost(self) -> list[Finding]:
@@ -106,7 +114,7 @@ def boundaries(path: Path, clean: Cleaner) -> list[Boundary]:
         if isinstance(event, events.Compaction):
             found.append(before(event, extractor))
 
-    sessions.read(path, clean, watch)
+    transcripts.read(path, clean, watch)
     return found
 
 

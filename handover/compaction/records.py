@@ -11,11 +11,12 @@ from handover.facts.extract import UNFINISHED
 from handover.host import files, places
 from handover.items import Item, Kind, newest_first
 from handover.project import Project
-from handover.store import inbox, sessions
+from handover.store import inbox, transcripts
 from handover.text import iso, one_line
 
 if TYPE_CHECKING:
-    from handover.store.models import Session
+    from handover.store.handle import Store
+    from handover.store.rows import Session
 
 _KEPT = 200
 _HEADINGS = {
@@ -94,18 +95,16 @@ def write(
     return path
 
 
-def of_session(project: Project, session: "Session", kind: str = "sessionend") -> None:
+def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
     """The record of a session in an enabled project, from the ledger."""
-    from handover.store import ledger as stored
-
-    if items := [item for item in stored.open_items(session.branch) if item.source.session == session.id]:
-        write(project, kind, session.agent, session.id, items)
+    if items := [item for item in store.items.open_on(session.branch) if item.source.session == session.id]:
+        write(store.project, kind, session.agent, session.id, items)
 
 
 def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
     """The record of any session, from its transcript. A session with no real work gets none."""
     project = Project.at()
-    reading = sessions.read(path, project.cleaner)
+    reading = transcripts.read(path, project.cleaner)
     return (
         write(project, kind, reading.agent.name, reading.id, reading.items, format, out)
         if reading.items

@@ -36,7 +36,10 @@ class Watched:
 
 
 def skill_folders(project: Project, watched: Watched) -> list[Path]:
-    usual = [*(agent.home() / "skills" for agent in agents.every()), Path.home() / ".agents" / "skills"]
+    usual = [
+        *(agent.source.home() / "skills" for agent in agents.every()),
+        Path.home() / ".agents" / "skills",
+    ]
     usual += [project.root / name for name in ("skills", ".claude/skills", ".agents/skills", ".codex/skills")]
     return [folder.absolute() for folder in watched.skills] or [folder for folder in usual if folder.is_dir()]
 
@@ -48,7 +51,7 @@ def skill_files(folders: Sequence[Path]) -> list[Path]:
 
 
 def _instruction_files(project: Project, watched: Watched) -> Iterator[Path]:
-    homes = [project.root, *(agent.home() for agent in agents.every()), Path.home()]
+    homes = [project.root, *(agent.source.home() for agent in agents.every()), Path.home()]
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(project.root))
     memories = [home / "projects" / slug / "memory" for home in homes[1:]]
     yield from (

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from handover import events
 from handover.events import Ending, Event
 from handover.facts import aging, commands, prose, requests, rules, shell, size
+from handover.facts.progress import Progress
 from handover.items import EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, item_id, make_item
 from handover.privacy import Cleaner
 from handover.text import one_line
@@ -22,30 +23,6 @@ _PROMPT_LIMIT = 60_000
 _REPLY_LIMIT = 4000
 # Items are ordered by time, and a transcript's clock can stand still or run backwards.
 _TICK = 1e-4
-
-
-@dataclass
-class Progress:
-    """What the extractor remembers of a session between two reads. It is stored as JSON."""
-
-    turn: int = 0
-    at: float = 0.0
-    started: float = 0.0
-    turn_started: float = 0.0
-    ending: str = Ending.ANSWERED
-    # The turns that a rewind can still reach.
-    live_turns: list[int] = field(default_factory=list)
-    # The end of the latest reply, which a short answer refers to.
-    reply: str = ""
-    # Small talk is held back until the turn turns out to hold work.
-    idle: bool = False
-    # A turn that only writes the note, which must not pass for the end of the request before it.
-    noting: bool = False
-    has_goal: bool = False
-    todos: list[tuple[str, bool]] = field(default_factory=list)
-    tokens: int = 0
-    window: int = 0
-    size: int = 0
 
 
 class Extractor:

@@ -7,6 +7,7 @@ import os
 
 NO_GIT = "(no git)"
 DETACHED = "(detached)"
+DATABASE, SPOOL = "handover.db", "spool"
 _HEADS = "refs/heads/"
 
 
@@ -64,9 +65,9 @@ class Place:
             return NO_GIT
         head = read_small(os.path.join(self.git, "HEAD")).removeprefix("ref: ")
         if head == _HEADS + ".invalid":  # The reftable format keeps HEAD in a binary file.
-            from handover.host import git
+            from handover.host import git_command
 
-            head = git.run(self.root, "symbolic-ref", "-q", "HEAD").strip()
+            head = git_command.run(self.root, "symbolic-ref", "-q", "HEAD").strip()
         for rebase in ("rebase-merge", "rebase-apply"):
             if not head.startswith(_HEADS):
                 head = read_small(os.path.join(self.git, rebase, "head-name"))

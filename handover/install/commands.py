@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from handover import templates
-from handover.agents.base import Agent
+from handover.agents.capabilities import Agent
 from handover.host import files
 
 NAMES = ("handover", "handoff")
@@ -11,7 +11,7 @@ _MARK = b"<!-- Installed by handover."
 
 
 def path_of(agent: Agent, name: str) -> Path | None:
-    folder = agent.command_folder()
+    folder = agent.installer.command_folder()
     return folder and folder / f"{name}.md"
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from handover import agents
-from handover.agents.base import Agent
+from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import files, places
 from handover.install import commands, launcher
 from handover.install.hookfile import HookFile
 from handover.project import Project
-from handover.summarize.summarizer import program_of
+from handover.settings import program_of
 from handover.text import digest, plural
 
 ROUTER, MONITOR = "UserPromptSubmit", "PostToolUse"
@@ -21,10 +21,15 @@ def present(project: Project) -> list[Agent]:
     """The agents whose program is installed, or that have a folder in the project or the user's home."""
 
     def has_folder(agent: Agent) -> bool:
-        return agent.home().is_dir() or (project.root / agent.project_hook_files[0]).parent.is_dir()
+        return (
+            agent.source.home().is_dir()
+            or (project.root / agent.installer.project_hook_files[0]).parent.is_dir()
+        )
 
     return [
-        agent for agent in agents.every() if program_of(agent.name, project.settings) or has_folder(agent)
+        agent
+        for agent in agents.having("installer")
+        if program_of(agent.name, project.settings) or has_folder(agent)
     ]
 
 
@@ -35,7 +40,7 @@ def _lock() -> contextlib.AbstractContextManager[None]:
 
 def save(agent: Agent, file: HookFile) -> bool:
     if moves := file.moves():
-        agent.hooks_moved(file.path, moves)
+        agent.installer.hooks_moved(file.path, moves)
     if not file.path.exists() and file.data:
         _created_mark(file.path).touch()
     return file.save()
@@ -51,11 +56,13 @@ def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Ite
     changes = []
     with _lock():
         edits = [
-            (agent, HookFile(agent.hook_file())) for agent in chosen
+            (agent, HookFile(agent.installer.hook_file())) for agent in chosen
         ]  # A bad file stops all before any write.
         for agent, file in edits:
             for event in dict.fromkeys([*events(agent), *file.events(launcher.is_ours)]):
-                file.ensure(event, agent.handler(launcher.argv(agent.name), event), launcher.is_ours)
+                file.ensure(
+                    event, agent.installer.handler(launcher.argv(agent.name), event), launcher.is_ours
+                )
         if launcher.write():
             changes.append(f"Wrote the hook launcher: {launcher.path()}")
         for agent, file in edits:
@@ -71,9 +78,9 @@ def install_in_project(project: Project, chosen: list[Agent]) -> list[str]:
     """Write hooks that a repository can carry: they find handover on PATH, or do nothing."""
     changes = []
     for agent in chosen:
-        file = HookFile(files.inside(project.root, agent.project_hook_files[0]))
-        for event in (*agent.hook_events, ROUTER):
-            timeout = agent.handler([""], event)["timeout"]
+        file = HookFile(files.inside(project.root, agent.installer.project_hook_files[0]))
+        for event in (*agent.hooks.events, ROUTER):
+            timeout = agent.installer.handler([""], event)["timeout"]
             handler = {
                 "type": "command",
                 "command": launcher.PORTABLE.format(agent=agent.name),
@@ -90,7 +97,7 @@ def trust(project: Project, chosen: list[Agent]) -> list[str]:
     changes = []
     for agent in chosen:
         if program := program_of(agent.name, project.settings):
-            if count := agent.trust(program, project.root, exactly_ours(agent)):
+            if count := agent.installer.trust(program, project.root, exactly_ours(agent)):
                 changes.append(f"Had {agent.title} trust {plural(count, 'hook')} of ours")
     return changes
 
@@ -98,7 +105,7 @@ def trust(project: Project, chosen: list[Agent]) -> list[str]:
 def exactly_ours(agent: Agent) -> Callable[[str], bool]:
     """A repository's hook could merely look like ours, and must not gain trust by that."""
     own = {
-        agent.handler(launcher.argv(agent.name), "Stop")["command"],
+        agent.installer.handler(launcher.argv(agent.name), "Stop")["command"],
         launcher.PORTABLE.format(agent=agent.name),
     }
     return own.__contains__
@@ -119,9 +126,14 @@ def remove(
 
 def hook_files(agent: Agent, roots: Iterable[Path]) -> list[Path]:
     """The files in which an agent may have hooks: the user's, and those of these worktrees."""
-    found = [agent.hook_file()]
+    found = [agent.installer.hook_file()]
     for root in roots:
-        for name in agent.project_hook_files:
+        for name in agent.installer.project_hook_files:
             with contextlib.suppress(HandoverError):
                 found.append(files.inside(root, name))
     return [path for path in dict.fromkeys(found) if path.exists()]
+
+
+def installed_events(agent: Agent) -> list[str]:
+    """The events for which the user's settings have a hook of ours."""
+    return HookFile(agent.installer.hook_file()).events(launcher.is_ours)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import handover
 from handover import config
-from handover.agents.base import Agent
+from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import files, places, system
 
@@ -79,7 +79,7 @@ def is_ours(command: str) -> bool:
 
 def check(agent: Agent) -> None:
     """Run the stored command once, the way that the agent will."""
-    handler = agent.handler([*argv(agent.name), "--check"], "Stop")
+    handler = agent.installer.handler([*argv(agent.name), "--check"], "Stop")
     command = [handler["command"], *handler["args"]] if "args" in handler else handler["command"]
     done = subprocess.run(
         command, shell="args" not in handler, input=b"", capture_output=True, creationflags=system.NO_WINDOW

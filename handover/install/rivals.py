@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handover import agents, config
-from handover.agents.base import Agent, table
+from handover.agents.base import table
+from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.install import hooks, launcher
 from handover.install.hookfile import HookFile
-from handover.note import shared
 from handover.project import BRANCH_NOTES, Project
+from handover.store import tracked
 
 MIGRATED = "migrated"
 
@@ -37,7 +38,7 @@ def matcher(tool: str) -> Callable[[str], bool]:
 
 def installed(project: Project) -> list[Installed]:
     found = []
-    for agent in agents.every():
+    for agent in agents.having("installer"):
         for path in hooks.hook_files(agent, [project.root]):
             with contextlib.suppress(HandoverError):  # `doctor` reports a broken file on its own.
                 file = HookFile(path)
@@ -65,7 +66,7 @@ def baton_note(project: Project) -> Path | None:
 
 
 def has_branch_notes(project: Project) -> bool:
-    return bool(shared.branch_files(project)) or (project.root / BRANCH_NOTES / shared.LEGACY).exists()
+    return bool(tracked.branch_files(project)) or (project.root / BRANCH_NOTES / tracked.LEGACY).exists()
 
 
 def seen(project: Project) -> list[str]:
@@ -74,5 +75,5 @@ def seen(project: Project) -> list[str]:
     if not (project.state / MIGRATED).exists():
         names |= {"pbhandover"} if folders(project.root) or folders(Path.home()) else set()
         names |= {"baton"} if baton_note(project) else set()
-        names |= {"cc-handoff"} if (project.root / BRANCH_NOTES / shared.LEGACY).exists() else set()
+        names |= {"cc-handoff"} if (project.root / BRANCH_NOTES / tracked.LEGACY).exists() else set()
     return sorted(names)

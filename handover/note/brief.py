@@ -1,20 +1,14 @@
 """The brief: the part of the note that an agent is given, filled by priority up to its client's cap."""
 
-import os
 import re
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from handover import agents
-from handover.host import git
-from handover.items import Item, Kind, Origin
+from handover.items import Kind, Origin
 from handover.note import fit
 from handover.note.lines import Line, Writer
 from handover.note.render import Sheet
-from handover.pipeline.publish import FROM_GIT
-from handover.project import Project
-from handover.text import WRAPPER, ago, clip, code, plural, printable
+from handover.text import WRAPPER, clip, plural, printable
 
 _HEADINGS = {
     "blocked": "",
@@ -128,64 +122,3 @@ def _left_out(lines: list[Line], note_name: str) -> list[str]:
         counts[noun] = counts.get(noun, 0) + 1
     listed = ", ".join(plural(count, noun) for noun, count in counts.items())
     return [f"Left out for space: {listed}. See {note_name}, or run `handover show --json`."] if lines else []
-
-
-def facts_about(project: Project, sheet: Sheet, source: str = "") -> list[str]:
-    """Say how old the note is, where it came from, and what has happened in the repository since."""
-    latest = sheet.latest
-    if latest is None:
-        return []
-    imported = [item for item in sheet.items if item.origin is Origin.IMPORTED]
-    carried = [item for item in imported if item.context.startswith(FROM_GIT)]
-    if not source:
-        own = ["the ledger on this machine"] if len(imported) < len(sheet.items) else []
-        other = (
-            ["a tracked note that came through git, which someone else may have written"] if carried else []
-        )
-        source = ", and ".join(
-            own + other + (["a note file found in the project"] if imported != carried else [])
-        )
-    agent = f" after work in {agents.title(sheet.agent)}" if sheet.agent else ""
-    when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(latest.source.at))
-    facts = [
-        f"Branch {code(sheet.branch)}, last updated {ago(latest.source.at)} ({when}){agent}.",
-        f"Source: {source}.",
-    ]
-    theirs = latest.context.partition(" ")[2] if latest.origin is Origin.IMPORTED else ""
-    commit = theirs or sheet.commit
-    if commit and project.place.git and not git.head(project.place).startswith(commit):
-        later = git.commits_since(project.root, commit)
-        if later is None:
-            facts.append("The commit that it was written at is not in this clone.")
-        elif later:
-            newest = "; ".join(clip(project.cleaner(line), 70) for line in later[:3])
-            facts.append(
-                f"{plural(len(later), 'commit')} since, so it may be out of date (newest: {newest})."
-            )
-    return facts + _file_facts(project, sheet.items, latest.source.at)
-
-
-def _file_facts(project: Project, items: list[Item], updated: float) -> list[str]:
-    gone, changed = [], []
-    for item in items:
-        if (
-            item.kind is Kind.FILE
-            and item.status != "deleted"
-            and not re.match(r"[/~]|.:|(?:.*/)?\.\./", item.text)
-        ):
-            try:
-                if (
-                    os.lstat(project.root / item.text).st_mtime > updated + 2
-                    and item.origin is not Origin.IMPORTED
-                ):
-                    changed.append(item.text)
-            except OSError:
-                gone.append(item.text)
-    return _listed("Files it names that have changed since", changed) + _listed(
-        "Files it names that are gone", gone
-    )
-
-
-def _listed(label: str, names: list[str]) -> list[str]:
-    more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-    return [f"{label}: {', '.join(code(clip(name, 80)) for name in names[:6])}{more}."] if names else []

@@ -1,114 +1,145 @@
 """Catching up: from hook deliveries and transcripts to the ledger, and from there to the notes."""
 
+import math
 import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from handover.errors import HandoverError
 from handover.host import git, places
 from handover.pipeline import publish
-from handover.project import Project
-from handover.store import database, inbox, jobs, registry
-from handover.store import ledger as stored
-from handover.store.models import ItemRow, Job, Revision, Session, Turn, Worktree, db
+from handover.store import database, inbox, registry
+from handover.store.handle import Store
+from handover.store.rows import Job, Session
 
 # A session that has been quiet for this long is looked at again only when a hook reports it.
 _WATCHED_SECONDS = 14 * 86400
 
 
-def catch_up(
-    project: Project, cause: str, seconds: float = float("inf"), here: bool = True
-) -> dict[str, str]:
-    """Read what is new in every registered session, and write the notes that this outdates.
+@dataclass(frozen=True, slots=True)
+class Behind:
+    """The sessions that were not read to their end: with the error of each that failed, or for lack of time."""
 
-    With `here`, this worktree's note is checked for edits and written in any case. Returns the
-    error of each session that could not be read.
+    errors: dict[str, str] = field(default_factory=dict)
+    unfinished: set[str] = field(default_factory=set)
+
+
+def catch_up(
+    store: Store, cause: str, seconds: float = math.inf, here: bool = True, only: str | None = None
+) -> Behind:
+    """Read what is new in every registered session, or `only` in one, and write the notes that this outdates.
+
+    With `here`, this worktree's note is checked for edits and written in any case.
     """
     try:
-        return _catch_up(project, cause, time.monotonic() + seconds, here)
+        return _catch_up(store, cause, time.monotonic() + seconds, here, only)
     except database.ERRORS as error:
-        if not (project.writable and database.is_corruption(error)):
+        if not store.can_rebuild(error):
             raise
-        database.set_aside(project, str(error))
-        return _catch_up(project, cause, time.monotonic() + seconds, here)
+        store.begin_anew(str(error))
+        return _catch_up(store, cause, time.monotonic() + seconds, here, only)
 
 
-def _catch_up(project: Project, cause: str, deadline: float, here: bool) -> dict[str, str]:
-    rebuilding = project.state / database.REBUILDING
-    was_rebuilding = rebuilding.exists()
-    jobs.take_spooled(project)
-    reported = _enroll(project)
+def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str | None) -> Behind:
+    project, rebuilding = store.project, store.rebuilding
+    store.take_spooled()
+    reported = store.jobs.unread()
+    _enroll_registered(store)
+    _enroll_reported(store, reported)
     for branch in {project.place.branch(), *(job.branch for job in reported)}:
-        _follow_renames(project, branch)
-    errors = {}
-    watched = (Session.active > time.time() - _WATCHED_SECONDS) | Session.id.in_(
-        [job.session for job in reported]
-    )
-    query = Session.select(Session.id, Session.transcript, Session.seen).where(watched)
-    changed = [
-        (now, name)
-        for name, path, seen in db.execute(query)
-        if (now := registry.signature(path)) not in (seen, "")
-    ]
-    for _, name in sorted(changed, key=lambda entry: int(entry[0].split(":")[1])):
+        _follow_renames(store, branch)
+    behind = _read(store, _changed(store, reported, None if rebuilding else only), deadline)
+    roots = {job.root for job in reported if only in (None, job.session)}
+    if here:
+        roots.add(project.place.root)
+    if rebuilding:
+        _finish_rebuild(store, cause, behind)
+    write_outdated(store, cause, roots)
+    return behind
+
+
+def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
+    """Every worktree's note is taken back in, since only those hold what people wrote."""
+    write_outdated(store, cause, git.worktree_roots(store.project.place))
+    if store.project.writable and not behind.unfinished:
+        (store.project.state / database.REBUILDING).unlink(missing_ok=True)
+
+
+def _changed(store: Store, reported: list[Job], only: str | None) -> list[str]:
+    """The sessions whose transcripts have moved, in the order in which they did."""
+    watched = store.sessions.watched(time.time() - _WATCHED_SECONDS, [job.session for job in reported])
+    found = [(registry.signature(path), seen, name) for name, path, seen in watched if only in (None, name)]
+    changed = [(int(now.split(":")[1]), name) for now, seen, name in found if now not in (seen, "")]
+    return [name for _, name in sorted(changed)]
+
+
+def _read(store: Store, sessions: list[str], deadline: float) -> Behind:
+    behind = Behind()
+    for name in sessions:
         from handover.pipeline import ingest  # Most session starts have nothing to read, and are spared this.
 
         try:
-            ingest.read(project, name, deadline)
+            if not ingest.read(store, name, deadline):
+                behind.unfinished.add(name)
         except (HandoverError, OSError) as error:
-            errors[name] = str(error)
-    roots = {worktree.root for worktree in Worktree.select().where(Worktree.stale > 0)}
-    roots |= {job.root for job in reported} | ({project.place.root} if here else set())
-    for root in sorted(roots | set(git.worktree_roots(project.place) if was_rebuilding else ())):
-        if worktree := project.sibling(root):
+            behind.errors[name] = str(error)
+    return behind
+
+
+def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:
+    """Write the notes that lag behind the ledger, and those of some more worktrees."""
+    for root in sorted({*store.worktrees.outdated(), *also}):
+        if worktree := store.worktree(root):
             publish.publish(worktree, cause)
         else:
-            Worktree.delete().where(Worktree.root == root).execute()
-    if was_rebuilding and project.writable and time.monotonic() < deadline:
-        rebuilding.unlink(missing_ok=True)
-    return errors
+            store.worktrees.remove(root)
 
 
-def _enroll(project: Project) -> list[Job]:
-    """Give each registered session a row, pointing where its latest hook pointed. Returns the unread jobs."""
-    known = {inbox.file_name(name) for (name,) in db.execute(Session.select(Session.id))}
-    for name in registry.names(project):
-        if name not in known and (entry := registry.read(project, name)):
-            pointers = {"transcript": entry.transcript, "root": entry.root, "branch": entry.branch}
-            Session.insert(
-                id=entry.session, agent=entry.agent, active=time.time(), **pointers
-            ).on_conflict_ignore().execute()
-    reported = jobs.unread()
-    for name, window in {job.session: job.window for job in reported if job.window}.items():
-        Session.update(window=window).where(Session.id == name, Session.window != window).execute()
+def _enroll_registered(store: Store) -> None:
+    known = set(map(inbox.file_name, store.sessions.ids()))
+    for name in set(registry.names(store.project)) - known:
+        if entry := registry.read(store.project, name):
+            pointers = (entry.transcript, entry.root, entry.branch)
+            store.sessions.enroll(Session(entry.session, entry.agent, *pointers, active=time.time()))
+
+
+def _enroll_reported(store: Store, reported: list[Job]) -> None:
+    """Have each reported session point where its latest hook pointed."""
+    windows = {job.session: job.window for job in reported if job.window}
     for job in {job.session: job for job in reported}.values():
-        pointers = {"transcript": job.transcript, "root": job.root}
-        fresh = {"agent": job.agent, "branch": job.branch, "window": job.window, **pointers}
-        Session.insert(id=job.session, **fresh).on_conflict_ignore().execute()
-        session = Session.get_by_id(job.session)
+        session = store.sessions.get(job.session)
+        if session is None:
+            session = Session(job.session, job.agent, job.transcript, job.root, job.branch)
+            store.sessions.enroll(session)
+        if windows.get(job.session, session.window) != session.window:
+            store.sessions.change(job.session, window=windows[job.session])
         if (session.transcript, session.root) != (job.transcript, job.root):
-            Session.update(**pointers).where(Session.id == job.session).execute()
-            if entry := registry.read(project, job.session):
-                entry.transcript, entry.root = job.transcript, job.root
-                registry.write(project, entry)
-    return reported
+            _repoint(store, job)
 
 
-def follow_all_renames(project: Project) -> None:
+def _repoint(store: Store, job: Job) -> None:
+    store.sessions.change(job.session, transcript=job.transcript, root=job.root)
+    if entry := registry.read(store.project, job.session):
+        entry.transcript, entry.root = job.transcript, job.root
+        registry.write(store.project, entry)
+
+
+def follow_all_renames(store: Store) -> None:
     """Also for branches that are not checked out, which costs a question to git."""
-    for branch in git.branches(project.root)[0]:
-        _follow_renames(project, branch)
+    for branch in git.branches(store.project.root)[0]:
+        _follow_renames(store, branch)
 
 
-def _follow_renames(project: Project, branch: str) -> None:
+def _follow_renames(store: Store, branch: str) -> None:
     """Relabel what was noted under a name that this branch no longer has."""
+    project = store.project
     former = git.former_names(project.place, branch) if project.place.git else []
     if branch == project.place.branch() != places.NO_GIT:
         former.append(places.NO_GIT)  # The folder was enabled before `git init`.
     for old in former:
-        in_use = stored.knows_branch(old) or Job.select().where(Job.branch == old, ~Job.read).exists()
-        if in_use and old not in git.branches(project.root)[0]:
-            with db.atomic():
-                ids = ItemRow.select(ItemRow.id).where(ItemRow.branch == old)
-                ItemRow.delete().where(ItemRow.branch == branch, ItemRow.id.in_(ids)).execute()
-                for table in (ItemRow, Turn, Session, Job, Revision):
-                    table.update(branch=branch).where(table.branch == old).execute()
-                stored.mark_stale()
+        if _is_in_use(store, old) and old not in git.branches(project.root)[0]:
+            store.rename_branch(old, branch)
+
+
+def _is_in_use(store: Store, branch: str) -> bool:
+    return store.knows_branch(branch) or any(job.branch == branch for job in store.jobs.unread())

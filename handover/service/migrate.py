@@ -14,14 +14,14 @@ from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
 from handover.errors import HandoverError
 from handover.host import files, places
-from handover.install import commands, hooks, rivals
+from handover.install import commands, hooks, rivals, templates
 from handover.install.hookfile import HookFile
 from handover.note import template
-from handover.pipeline import publish
+from handover.pipeline import absorb, publish
 from handover.project import Project
-from handover.service import projects
+from handover.service import access, projects, setup
 from handover.store import inbox
-from handover.tasks import control
+from handover.store.handle import Store
 
 _HEADER_VALUES = ((r"最終更新|(?:last )?updated", "updated"), (r"エージェント|agent", "agent"))
 
@@ -31,6 +31,15 @@ class Step:
     says: str
     # None for something that is only reported.
     does: Callable[[], object] | None = None
+
+
+def migrate(project: Project, dry_run: bool) -> Iterator[str]:
+    """Take each step, or none, and say what it is."""
+    for step in plan(project):
+        if step.does and not dry_run:
+            step.does()
+        if step.says:
+            yield step.says
 
 
 def plan(project: Project) -> list[Step]:
@@ -108,7 +117,7 @@ def _settings(project: Project, folder: Path, level: str) -> Iterator[Step]:
             text = (
                 _converted(files.read_text(source)) if name == template.TEMPLATE else files.read_text(source)
             )
-            yield Step(f"Copy {source} to {target}", partial(template.install, target, text, False))
+            yield Step(f"Copy {source} to {target}", partial(templates.install, target, text, False))
 
 
 def _converted(text: str) -> str:
@@ -130,7 +139,7 @@ def _switch_on(project: Project, configs: list[Json], branch_notes: bool) -> Ite
         for name in agents.NAMES
         if table(table(theirs.get("agents")).get(name)).get("enabled")
     ]
-    chosen = projects.choose_agents(project, list(dict.fromkeys(listed)))
+    chosen = setup.choose_agents(project, list(dict.fromkeys(listed)))
     flags = {
         key: any(theirs.get(key) is True for theirs in configs) for key in ("trackHandover", "trackHooks")
     }
@@ -157,7 +166,7 @@ def _pending(project: Project, folder: Path) -> Iterator[Step]:
             source = Path(text_of(_read(project, path).get("transcriptPath"))).resolve()
             # The job may have come with a clone, and must not name just any file.
             own = source.is_file() and any(
-                source.is_relative_to(agent.home().resolve()) for agent in agents.every()
+                source.is_relative_to(agent.source.home().resolve()) for agent in agents.every()
             )
             agent = transcript.identify(source) if own else None
         except (HandoverError, OSError):
@@ -195,13 +204,13 @@ def _queue(project: Project, agent: str, source: Path) -> None:
 
 def _take_note(project: Project, path: Path) -> None:
     if project.known:
-        with publish.lock(project):
-            publish.absorb(project, path, project.place.branch())
+        with Store.open(project) as store, publish.lock(project):
+            absorb.absorb(store, path, project.place.branch())
 
 
 def _finish(project: Project) -> None:
     if project.known:
-        control.refresh(Project(project.place), "migrate")
+        access.caught_up(Project(project.place), "migrate").close()
         (project.state / rivals.MIGRATED).touch()
 
 
@@ -211,7 +220,7 @@ def _remove(project: Project, entry: rivals.Installed) -> Iterator[Step]:
         for event in sorted({"PreCompact", "SessionEnd"} & set(entry.events)):
             yield Step(
                 f"Keep the {event} record on for every project",
-                partial(projects.record_everywhere, project, event, True),
+                partial(setup.record_everywhere, project, event, True),
             )
     if entry.events:
         remove = partial(hooks.remove, agent, entry.path, rivals.matcher(entry.tool))
@@ -223,7 +232,7 @@ def _remove(project: Project, entry: rivals.Installed) -> Iterator[Step]:
     slash = commands.path_of(agent, "handover")
     if (
         entry.tool == "pbhandover"
-        and entry.path == agent.hook_file()
+        and entry.path == agent.installer.hook_file()
         and slash
         and slash.is_file()
         and b"pbhandover" in slash.read_bytes()

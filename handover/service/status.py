@@ -1,115 +1,167 @@
-"""The state of a project, as data."""
+"""The state of a project. The field names are the keys of `status --json`."""
 
-import json
 import time
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from handover import agents
-from handover.compaction import fill
-from handover.items import Kind, Origin, State
+from handover import agents, settings
+from handover.compaction import context
+from handover.items import Kind, Origin
 from handover.project import Project
-from handover.service import handing
-from handover.store import inbox, jobs
-from handover.store import ledger as stored
-from handover.store.models import Audit, ItemRow, Job, JobState, Revision, Session
+from handover.service import access
+from handover.store.handle import Store
+from handover.store.rows import JobState, Session
 from handover.summarize import summarizer
-from handover.tasks import control, schedule
+from handover.tasks import agenda, worker
 from handover.text import iso
 
 _NEW_SECONDS = 86400
 
 
-def outline(project: Project) -> dict[str, Any]:
-    """All that can be said without the database."""
-    settings = project.settings
-
-    def about(name: str) -> dict[str, Any]:
-        by = summarizer.name_for(name, settings)
-        return {
-            "enabled": name in project.agents,
-            "program": summarizer.program_of(name, settings),
-            "summarizer": by if settings.flag("summarizer.enabled") else None,
-            "model": summarizer.models_of(by, settings)[0] or None,
-        }
-
-    return {
-        "enabled": bool(project.agents),
-        "root": str(project.root),
-        "branch": project.place.branch(),
-        "note": str(project.root / project.note_name),
-        "database": str(project.database),
-        "agents": {name: about(name) for name in agents.NAMES},
-        "queue": dict.fromkeys((state.value for state in JobState), 0),
-        "worker": control.consumer_pid(project),
-        "next_call": None,
-        "updated": None,
-        "last_error": None,
-        "today": {
-            "calls": 0,
-            "cap": settings.number("summarizer.daily_calls"),
-            "tokens_in": 0,
-            "tokens_out": 0,
-            "cost": 0,
-        },
-        "new_rules": [],
-        "context": None,
-        "compaction": None,
-        "problems": list(settings.problems),
-    }
+@dataclass(frozen=True, slots=True)
+class AgentStatus:
+    enabled: bool
+    program: str | None
+    summarizer: str | None
+    model: str | None
 
 
-def gather(project: Project) -> dict[str, Any]:
-    """The whole state. The database must be connected."""
-    now, branch = time.time(), project.place.branch()
-    state = outline(project)
-    state["queue"] = jobs.counts()
-    state["queue"]["pending"] += (
-        len(list((project.state / inbox.SPOOL).glob("*.json"))) if project.writable else 0
+@dataclass(frozen=True, slots=True)
+class NextCall:
+    at: str
+    reason: str
+    summarizer: str
+
+
+@dataclass(frozen=True, slots=True)
+class LastError:
+    job: int
+    state: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Today:
+    cap: float
+    calls: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class NewRule:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    tokens: int
+    compacts_at: int
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    enabled: bool
+    root: str
+    branch: str
+    note: str
+    database: str
+    agents: dict[str, AgentStatus]
+    # How many jobs are in each state.
+    queue: dict[str, int]
+    worker: int | None
+    today: Today
+    problems: list[str]
+    next_call: NextCall | None = None
+    updated: str | None = None
+    last_error: LastError | None = None
+    new_rules: list[NewRule] = field(default_factory=list)
+    context: Context | None = None
+    # The audit of the latest compaction, as `audit-compact --json` gives it.
+    compaction: dict[str, Any] | None = None
+
+
+def status(project: Project) -> Status:
+    if not project.known:
+        return without_store(project)
+    with access.as_it_is(project) as store:
+        return of_store(store)
+
+
+def without_store(project: Project) -> Status:
+    return Status(
+        enabled=bool(project.agents),
+        root=str(project.root),
+        branch=project.place.branch(),
+        note=str(project.note_path),
+        database=str(project.database),
+        agents={agent.name: _agent(project, agent.name) for agent in agents.having("hooks")},
+        queue={state.value: 0 for state in JobState},
+        worker=worker.pid(project),
+        today=Today(project.settings.number("summarizer.daily_calls")),
+        problems=list(project.settings.problems),
     )
-    state["problems"] += handing.problems(project)
-    if due := schedule.next_call(project, now):
-        state["next_call"] = {"at": iso(max(due.at, now)), "reason": due.reason, "summarizer": due.summarizer}
-    if (
-        version := Revision.select(Revision.at)
-        .where(Revision.branch == branch)
-        .order_by(Revision.id.desc())
-        .first()
-    ):
-        state["updated"] = iso(version.at)
-    troubled = Job.select().where(Job.state.in_([JobState.FAILED, JobState.RETRYING]), Job.error != "")
-    if job := troubled.order_by(Job.id.desc()).first():
-        state["last_error"] = {"job": job.id, "state": job.state, "error": job.error}
-    runs = schedule.runs_today(now)
-    state["today"] |= {
-        "calls": len(runs),
-        **{key: sum(getattr(run, key) for run in runs) for key in ("tokens_in", "tokens_out", "cost")},
-    }
-    session = (
-        Session.select()
-        .where(Session.branch == branch, Session.turn > 0)
-        .order_by(Session.active.desc())
-        .first()
-    )
-    recent = (ItemRow.at > now - _NEW_SECONDS) | (ItemRow.session == (session.id if session else None))
-    found = stored.select(
-        ItemRow.state == State.OPEN,
-        ItemRow.kind == Kind.RULE,
-        ItemRow.origin == Origin.USER,
-        recent,
-        limit=10,
-    )
-    state["new_rules"] = [{"id": rule.id, "text": rule.text} for rule in found]
-    if session and (context := fill.of(session)).tokens:
-        state["context"] = {
-            "tokens": context.tokens,
-            "compacts_at": context.compacts_at,
-            "share": round(context.share, 3),
-        }
-    if row := Audit.select().where(Audit.judged).order_by(Audit.id.desc()).first():
-        from handover.compaction import audit
 
-        state["compaction"] = {
-            "session": row.session,
-            **audit.Boundary.from_json(json.loads(row.boundary)).report(),
-        }
-    return state
+
+def _agent(project: Project, name: str) -> AgentStatus:
+    chosen = project.settings
+    by = summarizer.name_for(name, chosen)
+    return AgentStatus(
+        enabled=name in project.agents,
+        program=settings.program_of(name, chosen),
+        summarizer=by if chosen.flag("summarizer.enabled") else None,
+        model=summarizer.models_of(by, chosen)[0] or None,
+    )
+
+
+def of_store(store: Store) -> Status:
+    now, outline = time.time(), without_store(store.project)
+    session, version = store.sessions.latest_on(outline.branch), store.versions.latest_on(outline.branch)
+    call, job, spent = (
+        agenda.next_call(store, now),
+        store.jobs.last_troubled(),
+        agenda.spent_today(store, now),
+    )
+    return replace(
+        outline,
+        queue=_queue(store),
+        today=Today(outline.today.cap, spent.calls, spent.tokens_in, spent.tokens_out, spent.cost),
+        problems=outline.problems + access.problems(store),
+        next_call=NextCall(iso(max(call.at, now)), call.reason, call.summarizer) if call else None,
+        updated=iso(version.at) if version else None,
+        last_error=LastError(job.id, job.state, job.error) if job else None,
+        new_rules=_new_rules(store, session, now),
+        context=_context(session) if session else None,
+        compaction=_compaction(store),
+    )
+
+
+def _queue(store: Store) -> dict[str, int]:
+    counts = store.jobs.counts()
+    if store.project.writable:
+        counts[JobState.PENDING] += len(store.project.spooled())
+    return counts
+
+
+def _new_rules(store: Store, session: Session | None, now: float) -> list[NewRule]:
+    said = [item for item in store.items.open_on() if item.kind is Kind.RULE and item.origin is Origin.USER]
+    latest = session and session.id
+    new = [rule for rule in said if rule.source.at > now - _NEW_SECONDS or rule.source.session == latest]
+    return [NewRule(rule.id, rule.text) for rule in new[:10]]
+
+
+def _context(session: Session) -> Context | None:
+    fill = context.fill_of(session)
+    return Context(fill.tokens, fill.compacts_at, round(fill.share, 3)) if fill.tokens else None
+
+
+def _compaction(store: Store) -> dict[str, Any] | None:
+    row = store.audits.last_judged()
+    if row is None:
+        return None
+    from handover.compaction import audit
+
+    return {"session": row.session, **audit.Boundary.restored(row.boundary).report()}

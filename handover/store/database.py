@@ -9,10 +9,11 @@ from pathlib import Path
 import peewee
 
 from handover.errors import HandoverError
-from handover.host import files
+from handover.host import files, places
 from handover.project import Project
-from handover.store import inbox, migrations
-from handover.store.models import db
+from handover.store import inbox, schema
+from handover.store.tables import TABLES
+from handover.text import fold
 
 ERRORS = (peewee.PeeweeException, sqlite3.Error)
 # Present from the moment that the database is found missing or corrupt until the note is taken back in.
@@ -25,55 +26,52 @@ def is_corruption(error: BaseException) -> bool:
     return isinstance(error, ERRORS) and any(sign in str(error) for sign in signs)
 
 
-def connect(project: Project, repair: bool = True) -> None:
-    """Bind the tables to this project. With `repair`, a corrupt file is set aside and begun anew."""
-    project.require_known()
-    try:
-        _connect(project)
-    except ERRORS as error:
-        if not (repair and project.writable and is_corruption(error)):
-            raise
-        set_aside(project, str(error))
+def handle_for(project: Project) -> peewee.SqliteDatabase:
+    """A handle that connects when it is first used, once in each thread."""
+    name = str(project.database) if project.writable else ":memory:"
+    # A deferred transaction that reads and then writes fails at once under contention.
+    db = peewee.SqliteDatabase(name, lock_type="IMMEDIATE", timeout=10, pragmas=_PRAGMAS)
+    db.register_function(fold, "fold", 1)
+    return db
 
 
-def _connect(project: Project) -> None:
+def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
+    """Make the database ready for use: created, or copied, and at the current version."""
     path = project.database
     if not project.writable:
-        db.init(":memory:")
-        if path.exists():
-            _copy_to_memory(path)
-        migrations.migrate(path, with_queue=False)
+        _copy_to_memory(db, path)
+        schema.migrate(db, path)
+    elif _is_missing(path) or schema.version(db, path) != inbox.SCHEMA_VERSION:
+        with files.locked(project.state / "repair.lock"):
+            if _is_missing(path):
+                _create_file(project)
+            schema.create_queue(path)
+            schema.migrate(db, path)
+
+
+def _is_missing(path: Path) -> bool:
+    return not path.exists() or not path.stat().st_size
+
+
+def _create_file(project: Project) -> None:
+    for leftover in ("-wal", "-shm"):  # They belong to a file that is gone.
+        Path(f"{project.database}{leftover}").unlink(missing_ok=True)
+    if (project.state / inbox.SESSIONS).exists():
+        (project.state / REBUILDING).touch()
+    os.close(os.open(project.database, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def _copy_to_memory(db: peewee.SqliteDatabase, path: Path) -> None:
+    if not path.exists():
         return
-    if not path.exists() or not path.stat().st_size:
-        _create(project)
-    db.init(str(path), timeout=10, pragmas=_PRAGMAS)
-    migrations.migrate(path)
-
-
-def _create(project: Project) -> None:
-    path = project.database
-    with files.locked(project.state / "repair.lock"):
-        if path.exists() and path.stat().st_size:
-            return
-        for leftover in ("-wal", "-shm"):  # They belong to a file that is gone.
-            Path(f"{path}{leftover}").unlink(missing_ok=True)
-        if (project.state / inbox.SESSIONS).exists():
-            (project.state / REBUILDING).touch()
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        db.init(str(path), timeout=10, pragmas=_PRAGMAS)
-        migrations.migrate(path)
-
-
-def _copy_to_memory(path: Path) -> None:
     # A WAL database opens read-only only while its side files exist. Without them it is at rest.
     options = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True, timeout=10)) as source:
         source.backup(db.connection())
 
 
-def set_aside(project: Project, why: str) -> None:
-    """Keep a corrupt database under another name, and start an empty one for the rebuild."""
-    db.close()
+def move_aside(project: Project, why: str) -> None:
+    """Keep a corrupt database under another name."""
     path = project.database
     with files.locked(project.state / "repair.lock"):
         if path.exists() and integrity(path):  # Another process may have been quicker.
@@ -81,11 +79,10 @@ def set_aside(project: Project, why: str) -> None:
                 old.unlink()
             path.replace(f"{path}.corrupt-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}")
             inbox.trace(project.place.state, "rebuilt", why)
-    _connect(project)
 
 
 def set_aside_files(project: Project) -> list[Path]:
-    return sorted(project.state.glob(inbox.DATABASE + ".corrupt-*"))
+    return sorted(project.state.glob(places.DATABASE + ".corrupt-*"))
 
 
 def integrity(path: Path) -> str:
@@ -94,8 +91,6 @@ def integrity(path: Path) -> str:
         with contextlib.closing(sqlite3.connect(path, timeout=10)) as connection:
             verdict = str(connection.execute("pragma quick_check(1)").fetchone()[0])
             if connection.execute("pragma user_version").fetchone()[0] == inbox.SCHEMA_VERSION:
-                from handover.store.models import TABLES
-
                 for table in TABLES:
                     connection.execute(f"select 1 from {table._meta.table_name} limit 1")
     except sqlite3.Error as error:

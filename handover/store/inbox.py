@@ -7,21 +7,19 @@ import os
 import time
 
 from handover.host import system
-from handover.host.places import Place, read_small
+from handover.host.places import DATABASE, SPOOL, Place, read_small
 
-DATABASE = "handover.db"
 SCHEMA_VERSION = 1
 QUEUE = "handover"
 LOCK = "worker.lock"
 WAKE_AT = "wake-at"
-SPOOL = "spool"
 SESSIONS = "sessions"
 NOTICES = "notices"
 STAMPS = "fired"
 HOOK_LOG = "hooks.log"
 _HOOK_LOG_BYTES = 256_000
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
-READ_TICKET = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [], "kwargs": {}}'
+_READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
 
 Fields = dict[str, str | int | float]
 
@@ -56,7 +54,7 @@ def submit(place: Place, job: Fields) -> None:
                 f'insert or ignore into job ("{columns}") values ({marks})', [*job.values()]
             )
             if row.rowcount:
-                ticket = READ_TICKET % (row.lastrowid or 0)
+                ticket = _READ_TASK % ((row.lastrowid or 0,) * 2)
                 database.execute("insert into task (queue, data) values (?, ?)", (QUEUE, ticket))
             database.execute("commit")
         finally:
@@ -89,6 +87,11 @@ def leave(place: Place, folder: str, name: str, fields: Fields) -> None:
         os.fsync(file.fileno())
     os.replace(aside, path)
     system.sync_folder(place.file(folder))
+
+
+def notify(place: Place, session: str, message: str) -> None:
+    """Leave a line that the session's next hook shows to the user."""
+    leave(place, NOTICES, file_name(session) + ".json", {"systemMessage": message})
 
 
 def subfolder(place: Place, name: str) -> str:

@@ -1,91 +1,94 @@
 """The job table, which is the truth about the queue."""
 
-import json
 import time
+from collections.abc import Collection
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import JOIN, fn
 
-from handover.errors import HandoverError
-from handover.project import Project
-from handover.store import inbox
-from handover.store.models import UNFINISHED, WAITING, Hold, Job, JobState, Session, Turn, db
-
-UNSENT = SQL("digest != ''")
+from handover.store.inbox import Fields
+from handover.store.queries import LARGEST_ID, Queries
+from handover.store.rows import UNFINISHED, WAITING, Backlog, Job, JobState, Session
+from handover.store.tables import JobRow, TurnRow
 
 
-def take_spooled(project: Project) -> None:
-    """Move the jobs that hooks could not store into the table. Their keys make a repeat harmless."""
-    for path in sorted((project.state / inbox.SPOOL).glob("*.json")):
-        try:
-            fields = json.loads(path.read_bytes())
-            Job.insert(**fields).on_conflict_ignore().execute()
-        except FileNotFoundError:
-            continue
-        except (ValueError, TypeError, AttributeError):
-            if project.writable:
-                inbox.trace(project.place.state, "error", f"the spooled job {path.name} is damaged")
-        if project.writable:
-            path.unlink(missing_ok=True)
+def _backlog(*row: Any) -> Backlog:
+    *job, subject, size = row
+    return Backlog(Job(*job), subject or "", size or 0)
 
 
-def has_spooled(project: Project) -> bool:
-    return any((project.state / inbox.SPOOL).glob("*.json"))
+class Jobs(Queries):
+    def _where(self, *conditions: Any) -> list[Job]:
+        return self._all(Job, JobRow.select().where(*conditions).order_by(JobRow.id))
 
+    def get(self, id: int) -> Job | None:
+        return self._first(Job, JobRow.select().where(JobRow.id == id)) if 0 < id < LARGEST_ID else None
 
-def counts() -> dict[str, int]:
-    found = dict(db.execute(Job.select(Job.state, fn.count(Job.id)).group_by(Job.state)))
-    return {state.value: found.get(state, 0) for state in JobState}
+    def newest(self, limit: int) -> list[Job]:
+        return self._all(Job, JobRow.select().order_by(JobRow.id.desc()).limit(limit))
 
+    def in_state(self, *states: JobState) -> list[Job]:
+        return self._where(JobRow.state.in_(states))
 
-def where(*conditions: Any) -> list[Job]:
-    return list(Job.select().where(*conditions).order_by(Job.id))
+    def counts(self) -> dict[str, int]:
+        found = dict(self.db.execute(JobRow.select(JobRow.state, fn.count(JobRow.id)).group_by(JobRow.state)))
+        return {state.value: found.get(state, 0) for state in JobState}
 
+    def unread(self) -> list[Job]:
+        return self._where(JobRow.state.in_(WAITING), ~JobRow.read)
 
-def unread() -> list[Job]:
-    return where(Job.state.in_(WAITING), ~Job.read)
+    def beyond(self, session: str, offset: int) -> list[Job]:
+        """A session's jobs that point past an offset in its transcript."""
+        return self._where(JobRow.session == session, JobRow.size > offset)
 
+    def of_run(self, run: int) -> list[Job]:
+        return self._where(JobRow.run == run, JobRow.state == JobState.RUNNING)
 
-def get(id: int) -> Job:
-    job: Job | None = Job.get_or_none(Job.id == id) if 0 < id < 1 << 62 else None
-    if job is None:
-        raise HandoverError(f"There is no job {id}. `handover jobs` lists them.")
-    return job
+    def last_troubled(self) -> Job | None:
+        troubled = JobRow.state.in_([JobState.FAILED, JobState.RETRYING]) & (JobRow.error != "")
+        return self._first(Job, JobRow.select().where(troubled).order_by(JobRow.id.desc()))
 
+    def backlog(self) -> list[Backlog]:
+        """The jobs that wait for the model, oldest first."""
+        size = fn.sum(fn.length(TurnRow.digest.cast("blob")))
+        query = (
+            JobRow.select(JobRow, TurnRow.branch, size)
+            .join(TurnRow, JOIN.LEFT_OUTER, on=TurnRow.job == JobRow.id)
+            .where(JobRow.state.in_(WAITING), JobRow.read)
+        )
+        return self._all(_backlog, query.group_by(JobRow.id, TurnRow.branch).order_by(JobRow.id))
 
-def add(session: Session, event: str) -> None:
-    """A job that no hook delivered, for what a command or a session start has read."""
-    pointers = {name: getattr(session, name) for name in ("agent", "transcript", "root", "branch", "commit")}
-    key = f"{session.id}:{event}:{time.time_ns()}"
-    Job.create(key=key, session=session.id, event=event, size=0, window=0, created=time.time(), **pointers)
+    def insert(self, fields: Fields) -> None:
+        """Store a hook's job. Its key makes a repeat harmless."""
+        self.db.execute(JobRow.insert(**fields).on_conflict_ignore())
 
+    def add(self, session: Session, event: str) -> None:
+        """A job that no hook delivered, for what a command or a session start has read."""
+        pointers = {
+            name: getattr(session, name) for name in ("agent", "transcript", "root", "branch", "commit")
+        }
+        identity = {"key": f"{session.id}:{event}:{time.time_ns()}", "session": session.id, "event": event}
+        self.insert({**identity, **pointers, "size": 0, "window": 0, "created": time.time()})
 
-def claim(job: Job) -> bool:
-    """Give a job its session's unsent turns that no other job has, and tell whether it has any."""
-    Turn.update(job=job.id).where(Turn.session == job.session, UNSENT, Turn.job.is_null()).execute()
-    return bool(Turn.select().where(Turn.job == job.id).exists())
+    def change(self, id: int, **fields: Any) -> None:
+        self.db.execute(JobRow.update(**fields).where(JobRow.id == id))
 
+    def hurry(self) -> None:
+        """Make all waiting work due now. Usage limits still hold."""
+        self.db.execute(JobRow.update(urgent=True, not_before=0).where(JobRow.state.in_(UNFINISHED)))
 
-def hurry() -> None:
-    """Make all waiting work due now, along with turns that no hook has reported. Usage limits still hold."""
-    with db.atomic():
-        unclaimed = Turn.select(Turn.session).where(UNSENT, Turn.job.is_null())
-        waiting = Job.select(Job.session).where(Job.state.in_(WAITING), ~Job.read)
-        for session in list(Session.select().where(Session.id.in_(unclaimed), Session.id.not_in(waiting))):
-            add(session, "flush")
-        Job.update(urgent=True, not_before=0).where(Job.state.in_(UNFINISHED)).execute()
+    def hurry_session(self, session: str) -> None:
+        self.db.execute(
+            JobRow.update(urgent=True).where(JobRow.session == session, JobRow.state.in_(WAITING))
+        )
 
+    def start(self, ids: Collection[int], run: int) -> None:
+        """The attempt is counted before the call, so that a call that keeps killing the consumer ends as failed."""
+        running = JobRow.update(state=JobState.RUNNING, attempts=JobRow.attempts + 1, run=run)
+        self.db.execute(running.where(JobRow.id.in_(list(ids))))
 
-def retry(id: int | None) -> list[int]:
-    """Queue one job again, or all that failed or wait to be retried."""
-    with db.atomic():
-        chosen = where(Job.state.in_([JobState.FAILED, JobState.RETRYING])) if id is None else [get(id)]
-        if chosen and chosen[0].state in (JobState.DONE, JobState.RUNNING):
-            raise HandoverError(f"Job {id} is {chosen[0].state}, so there is nothing to retry.")
-        ids = [job.id for job in chosen]
-        for job in chosen:
-            fresh = Job.update(state=JobState.PENDING, attempts=0, not_before=0, urgent=True)
-            fresh.where(Job.id == job.id).execute()
-        if ids:
-            Hold.delete().execute()
-    return ids
+    def finish_empty(self) -> None:
+        """Finish the jobs that were read and have no turn left to tell the model of."""
+        owners = TurnRow.select(TurnRow.job).where(TurnRow.job.is_null(False))
+        empty = JobRow.state.in_(WAITING) & JobRow.read & JobRow.id.not_in(owners)
+        self.db.execute(JobRow.update(state=JobState.DONE).where(empty))

@@ -2,62 +2,66 @@
 
 import json
 import time
+from collections.abc import Iterable
+from typing import Any
 
 from handover.errors import HandoverError
 from handover.items import Item
 from handover.note.render import Note
-from handover.store.models import Revision
+from handover.store.queries import LARGEST_ID, Queries
+from handover.store.rows import Sources, Version
+from handover.store.tables import RevisionRow
 
 FOR_GIT = "(for git)"
-Sources = dict[str, list[str]]
 
 
-def record(note: Note, branch: str, items: list[Item], cause: str, always: bool = False) -> int:
-    """Store a version, unless it is the one stored last for its branch."""
-    same_file = Revision.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
-    last = Revision.select(Revision.id, Revision.revision).where(Revision.branch == branch, same_file)
-    known = last.order_by(Revision.id.desc()).first()
-    if known and known.revision == note.revision and not always:
-        return int(known.id)
-    row = Revision.create(
-        revision=note.revision,
-        branch=branch,
-        at=time.time(),
-        cause=cause,
-        text=note.text,
-        sources=json.dumps(note.sources, ensure_ascii=False),
-        open_items=json.dumps([item.id for item in items]),
-    )
-    return int(row.id)
+def _version(*row: Any) -> Version:
+    id, revision, branch, at, cause, text, sources, open_items = row
+    return Version(id, revision, branch, at, cause, text, json.loads(sources), json.loads(open_items))
 
 
-def keep_found(
-    text: str, branch: str, cause: str, revision: str = "", sources: Sources | None = None
-) -> None:
-    """Store a file that someone else wrote, before it is replaced."""
-    shown = json.dumps(sources or {}, ensure_ascii=False)
-    Revision.create(
-        revision=revision.lower(), branch=branch, at=time.time(), cause=cause, text=text, sources=shown
-    )
+def _newest(*conditions: Any) -> Any:
+    query = RevisionRow.select().order_by(RevisionRow.id.desc())
+    return query.where(*conditions) if conditions else query
 
 
-def lines_shared(branch: str) -> Sources:
-    """The lines that this clone has lately written for git to carry, with their items."""
-    query = Revision.select(Revision.sources).where(
-        Revision.branch == branch, Revision.cause.endswith(FOR_GIT)
-    )
-    versions = query.order_by(Revision.id.desc()).limit(20)
-    return {line: ids for version in versions for line, ids in json.loads(version.sources).items()}
+class Versions(Queries):
+    def add(self, note: Note, branch: str, cause: str, open_items: Iterable[Item] = ()) -> int:
+        row = RevisionRow.insert(
+            revision=note.revision.lower(),
+            branch=branch,
+            at=time.time(),
+            cause=cause,
+            text=note.text,
+            sources=json.dumps(note.sources, ensure_ascii=False),
+            open_items=json.dumps([item.id for item in open_items]),
+        )
+        return self._insert(row)
 
+    def add_if_new(self, note: Note, branch: str, cause: str, open_items: Iterable[Item]) -> int:
+        """Store a version, unless it is the one stored last for its branch and file."""
+        same_file = RevisionRow.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
+        last = self._first(_version, _newest(RevisionRow.branch == branch, same_file))
+        if last and last.revision == note.revision:
+            return last.id
+        return self.add(note, branch, cause, open_items)
 
-def named(revision: str) -> Revision | None:
-    query = Revision.select().where(Revision.revision == revision.lower()).order_by(Revision.id.desc())
-    found: Revision | None = query.first() if revision else None
-    return found
+    def newest(self, limit: int) -> list[Version]:
+        return self._all(_version, _newest().limit(limit))
 
+    def latest_on(self, branch: str, before: int = LARGEST_ID) -> Version | None:
+        return self._first(_version, _newest(RevisionRow.branch == branch, RevisionRow.id < before))
 
-def numbered(number: int) -> Revision:
-    found: Revision | None = Revision.get_or_none(Revision.id == number) if 0 < number < 1 << 62 else None
-    if found is None:
-        raise HandoverError(f"There is no version {number}. `handover history` lists them.")
-    return found
+    def named(self, revision: str) -> Version | None:
+        return self._first(_version, _newest(RevisionRow.revision == revision.lower())) if revision else None
+
+    def numbered(self, number: int) -> Version:
+        found = self._first(_version, _newest(RevisionRow.id == number)) if 0 < number < LARGEST_ID else None
+        if found is None:
+            raise HandoverError(f"There is no version {number}. `handover history` lists them.")
+        return found
+
+    def lines_shared(self, branch: str) -> Sources:
+        """The lines that this clone has lately written for git to carry, with their items."""
+        query = _newest(RevisionRow.branch == branch, RevisionRow.cause.endswith(FOR_GIT)).limit(20)
+        return {line: ids for version in self._all(_version, query) for line, ids in version.sources.items()}

@@ -1,116 +1,52 @@
-"""Sessions read straight from the agents' folders, with no set-up and no database."""
+"""The sessions that are being followed, with how far each has been read."""
 
-import contextlib
-import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+import json
+from dataclasses import asdict, fields, replace
+from typing import Any
 
-from handover import agents, events
-from handover.agents import transcript
-from handover.agents.base import Agent
 from handover.agents.transcript import Cursor
-from handover.errors import HandoverError
-from handover.facts.extract import Extractor, Progress
-from handover.host import git, places
-from handover.items import Item, Ledger
-from handover.privacy import Cleaner
-from handover.project import Project
+from handover.facts.progress import Progress
+from handover.store.queries import Queries
+from handover.store.rows import Session
+from handover.store.tables import SessionRow
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
-    agent: Agent
-    path: Path
-    id: str
-    cwd: str
-    started: float
-    changed: float
-    first_request: str
+def _session(*row: Any) -> Session:
+    stored = dict(zip((field.name for field in fields(Session)), row, strict=True))
+    return Session(**stored | {"cursor": Cursor(**json.loads(stored["cursor"])), "progress": Progress.restored(stored["progress"])})
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """One whole session as a ledger."""
-
-    agent: Agent
-    id: str
-    branch: str
-    items: list[Item]
-    progress: Progress
-    cursor: Cursor
+def _columns(session: Session) -> dict[str, Any]:
+    plain = {field.name: getattr(session, field.name) for field in fields(session)}
+    return plain | {name: json.dumps(asdict(plain[name])) for name in ("cursor", "progress")}
 
 
-def _peek(agent: Agent, path: Path, changed: float) -> Found | None:
-    """Read up to the first request. A file without one, or a subagent's, is no session to hand over."""
-    cursor = Cursor()
-    with contextlib.suppress(OSError, HandoverError):
-        for event in transcript.read(path, agent, cursor):
-            if cursor.state.get("helper"):
-                break
-            if isinstance(event, events.Request):
-                name = cursor.state.get("session") or path.name.partition(".")[0]
-                return Found(agent, path, name, cursor.state.get("cwd", ""), event.at, changed, event.text)
-    return None
+class Sessions(Queries):
+    def get(self, id: str) -> Session | None:
+        return self._first(_session, SessionRow.select().where(SessionRow.id == id))
 
+    def ids(self) -> list[str]:
+        return self._column(SessionRow.select(SessionRow.id))
 
-def find(project: Project | None) -> Iterator[Found]:
-    """The sessions of a project's worktrees, or of every project, most recently changed first."""
-    roots = [Path(root) for root in git.worktree_roots(project.place)] if project else [None]
-    paths = {path: agent for agent in agents.every() for root in roots for path in agent.transcripts(root)}
-    dated = [(path.stat().st_mtime, path) for path in paths if path.is_file()]
-    for changed, path in sorted(dated, reverse=True):
-        found = _peek(paths[path], path, changed)
-        if found and (project is None or _belongs(found.cwd, project)):
-            yield found
+    def watched(self, since: float, also: list[str]) -> list[tuple[str, str, str]]:
+        """The id, transcript and last seen signature of the sessions active since a time, and of some more."""
+        query = SessionRow.select(SessionRow.id, SessionRow.transcript, SessionRow.seen)
+        return list(self.db.execute(query.where((SessionRow.active > since) | SessionRow.id.in_(also))))
 
+    def recent(self, since: float, limit: int) -> list[Session]:
+        query = SessionRow.select().where(SessionRow.active > since).order_by(SessionRow.active.desc())
+        return self._all(_session, query.limit(limit))
 
-def _belongs(cwd: str, project: Project) -> bool:
-    if not cwd:
-        return False
-    place = places.locate(cwd)
-    return place.state == project.place.state or (
-        not place.git and Path(place.root).is_relative_to(project.root)
-    )
+    def latest_on(self, branch: str) -> Session | None:
+        query = SessionRow.select().where(SessionRow.branch == branch, SessionRow.turn > 0)
+        return self._first(_session, query.order_by(SessionRow.active.desc()))
 
+    def enroll(self, session: Session) -> None:
+        self.db.execute(SessionRow.insert(_columns(session)).on_conflict_ignore())
 
-def choose(project: Project, prefix: str | None = None, path: Path | None = None) -> Path:
-    """The transcript that was named, the session that starts with `prefix`, or the project's latest."""
-    if path is not None:
-        return path
-    if prefix is None:
-        if latest := next(find(project), None):
-            return latest.path
-        raise HandoverError(
-            f"No session was found for {project.root}. `handover list --all` shows the others."
-        )
-    matches = {found.id: found.path for found in find(None) if found.id.startswith(prefix)}
-    if prefix in matches or len(matches) == 1:
-        return matches.get(prefix) or next(iter(matches.values()))
-    if matches:
-        raise HandoverError(f"Several sessions start with {prefix}: {', '.join(sorted(matches)[:5])}.")
-    raise HandoverError(f"No session starts with {prefix}. `handover list --all` shows them.")
+    def save(self, session: Session) -> None:
+        """Call this inside the transaction that loaded it."""
+        self.db.execute(SessionRow.insert(_columns(session)).on_conflict_replace())
 
-
-def count_messages(found: Found) -> int:
-    said = transcript.read(found.path, found.agent, Cursor())
-    return sum(isinstance(event, events.Request | events.Reply) for event in said)
-
-
-def read(
-    path: Path, clean: Cleaner, watch: Callable[[events.Event, Extractor], None] | None = None
-) -> Reading:
-    """Run a whole transcript through the extractor. `watch` sees each event before it is applied."""
-    agent, cursor, ledger = transcript.require_agent(path), Cursor(), Ledger()
-    extractor = Extractor(ledger, Progress(), agent.name, "", clean)
-    extractor.branch = "session"
-    for event in transcript.read_whole(path, agent, cursor):
-        if not extractor.root and (cwd := cursor.state.get("cwd")):
-            extractor.root = places.locate(cwd).root if os.path.isdir(cwd) else cwd
-        extractor.session = extractor.session or cursor.state.get("session") or path.stem
-        if watch:
-            watch(event, extractor)
-        extractor.apply(event)
-        ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
-    extractor.move(branch := cursor.state.get("branch") or places.NO_GIT, carry=True)
-    return Reading(agent, extractor.session or path.stem, branch, ledger.all(), extractor.progress, cursor)
+    def change(self, id: str, **values: Any) -> None:
+        self.db.execute(SessionRow.update(**values).where(SessionRow.id == id))

@@ -1,57 +1,91 @@
 """Keeping a project's state bounded. Requests, rules and other items stay, so that they can be searched."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from handover.items import Kind, State
-from handover.project import Project
 from handover.store import inbox, registry
-from handover.store.models import Audit, ItemRow, Job, JobState, Revision, Run, Session, Turn, db
+from handover.store.handle import Store
+from handover.store.rows import JobState
+from handover.store.tables import AuditRow, ItemRow, JobRow, RevisionRow, RunRow, SessionRow, TurnRow
 
 KEPT_JOBS, KEPT_RUNS, KEPT_VERSIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100
 _KEPT_PROMPTS = 30
-_DAYS = 90
+_DAY = 86400
+_OLD = 90 * _DAY
 _EVERY = 600
+
+
+def tidy_if_due(store: Store) -> None:
+    if not 0 <= time.time() - inbox.stamped(store.project.place, "upkeep") < _EVERY:
+        tidy(store)
+
+
+def tidy(store: Store) -> None:
+    now = time.time()
+    with store.transaction():
+        for query in (*_old_jobs(), *_old_runs(now), *_old_versions(), *_old_records(now)):
+            store.db.execute(query)
+        _drop_sessions(store, now - _OLD)
+    _drop_files(store.project.state, now)
+    inbox.stamp(store.project.place, "upkeep")
 
 
 def _beyond(table: Any, newest: int, *conditions: Any) -> Any:
     """The rows older than the `newest` last ones."""
     query = table.select(table.id).order_by(table.id.desc()).offset(newest).limit(1)
-    return table.id <= ((query.where(*conditions) if conditions else query).scalar() or 0)
+    return table.id <= (query.where(*conditions) if conditions else query)
 
 
-def prune(project: Project, always: bool = False) -> None:
-    now = time.time()
-    if not always and 0 <= now - inbox.stamped(project.place, "upkeep") < _EVERY:
-        return
-    old = now - _DAYS * 86400
-    with db.atomic():
-        for state in (JobState.DONE, JobState.FAILED):
-            gone = Job.select(Job.id).where(Job.state == state, _beyond(Job, KEPT_JOBS, Job.state == state))
-            Turn.update(digest="", job=None).where(Turn.job.in_(gone)).execute()
-            Job.delete().where(Job.id.in_(gone)).execute()
-        Run.delete().where(_beyond(Run, KEPT_RUNS), Run.started < now - 2 * 86400).execute()
-        Run.update(prompt="", answer="").where(_beyond(Run, _KEPT_PROMPTS), Run.prompt != "").execute()
-        routine = Revision.cause.in_(["turn", "model", "session start"])
-        Revision.delete().where(routine, _beyond(Revision, KEPT_VERSIONS, routine)).execute()
-        # What people wrote, and the versions that undo a `resolve`, are not pushed out by routine ones.
-        Revision.delete().where(
-            ~routine, _beyond(Revision, KEPT_VERSIONS, ~routine), ~Revision.cause.startswith("found")
-        ).execute()
-        Audit.delete().where(_beyond(Audit, KEPT_AUDITS)).execute()
-        passing = ItemRow.kind.in_([Kind.COMMAND, Kind.REPLY])
-        ItemRow.delete().where(ItemRow.state != State.OPEN, passing, ItemRow.at < old).execute()
-        for session in list(Session.select(Session.id).where(Session.active < old)):
-            registry.remove(project, session.id)
-            Turn.update(digest="", job=None).where(Turn.session == session.id).execute()
-        Session.delete().where(Session.active < old).execute()
+def _old_jobs() -> list[Any]:
+    queries = []
+    for state in (JobState.DONE, JobState.FAILED):
+        old = (JobRow.state == state) & _beyond(JobRow, KEPT_JOBS, JobRow.state == state)
+        owned = TurnRow.job.in_(JobRow.select(JobRow.id).where(old))
+        queries += [TurnRow.update(digest="", job=None).where(owned), JobRow.delete().where(old)]
+    return queries
+
+
+def _old_runs(now: float) -> list[Any]:
+    return [
+        RunRow.delete().where(_beyond(RunRow, KEPT_RUNS), RunRow.started < now - 2 * _DAY),
+        RunRow.update(prompt="", answer="").where(_beyond(RunRow, _KEPT_PROMPTS), RunRow.prompt != ""),
+    ]
+
+
+def _old_versions() -> list[Any]:
+    """What people wrote, and the versions that undo a `resolve`, are not pushed out by routine ones."""
+    routine = RevisionRow.cause.in_(["turn", "model", "session start"])
+    found = RevisionRow.cause.startswith("found")
+    return [
+        RevisionRow.delete().where(routine, _beyond(RevisionRow, KEPT_VERSIONS, routine)),
+        RevisionRow.delete().where(~routine, _beyond(RevisionRow, KEPT_VERSIONS, ~routine), ~found),
+    ]
+
+
+def _old_records(now: float) -> list[Any]:
+    passing = ItemRow.kind.in_([Kind.COMMAND, Kind.REPLY])
+    return [
+        AuditRow.delete().where(_beyond(AuditRow, KEPT_AUDITS)),
+        ItemRow.delete().where(ItemRow.state != State.OPEN, passing, ItemRow.at < now - _OLD),
+    ]
+
+
+def _drop_sessions(store: Store, before: float) -> None:
+    old = SessionRow.select(SessionRow.id).where(SessionRow.active < before)
+    for (session,) in store.db.execute(old).fetchall():
+        registry.remove(store.project, session)
+    store.db.execute(TurnRow.update(digest="", job=None).where(TurnRow.session.in_(old)))
+    store.db.execute(SessionRow.delete().where(SessionRow.active < before))
+
+
+def _drop_files(state: Path, now: float) -> None:
     for folder in ("records", inbox.NOTICES):
-        for path in sorted((project.state / folder).glob("*"), key=lambda path: path.stat().st_mtime)[
-            :-KEPT_FILES
-        ]:
+        by_age = sorted((state / folder).glob("*"), key=lambda path: path.stat().st_mtime)
+        for path in by_age[:-KEPT_FILES]:
             path.unlink()
-    for pattern, before in (("*/*.tmp", now - 86400), ("fired/once-*", now - 86400), ("snapshots/*/*", old)):
-        for path in project.state.glob(pattern):
-            if path.stat().st_mtime < before:
+    for pattern, age in (("*/*.tmp", _DAY), ("fired/once-*", _DAY), ("snapshots/*/*", _OLD)):
+        for path in state.glob(pattern):
+            if path.stat().st_mtime < now - age:
                 path.unlink()
-    inbox.stamp(project.place, "upkeep")

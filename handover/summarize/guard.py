@@ -12,30 +12,8 @@ import sys
 import threading
 from collections.abc import Callable
 
-import psutil
-
 from handover.host import system
-
-
-def kill_descendants(pid: int) -> None:
-    for _ in range(50):  # A process may fork between the listing and the kill.
-        try:
-            living = [child for child in psutil.Process(pid).children(recursive=True) if _is_alive(child)]
-        except psutil.Error:
-            return
-        if not living:
-            return
-        for child in living:
-            with contextlib.suppress(psutil.Error):
-                child.kill()
-        threading.Event().wait(0.01)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return bool(process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.Error:
-        return False
+from handover.host.processes import kill_descendants
 
 
 def main(argv: list[str]) -> int:

@@ -1,24 +1,18 @@
 """Who summarizes: the agent that did the turns, another agent, or a command of the user's."""
 
-import shutil
 import tempfile
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import agents, config
-from handover.settings import Settings
+from handover.settings import Settings, program_of
 
 if TYPE_CHECKING:
     from handover.agents.calls import CallError, Completion, Runner
 
 COMMAND = "command"
-
-
-def program_of(agent: str, settings: Settings) -> str | None:
-    """The full path of an agent's program, if it is installed."""
-    found = shutil.which(str(Path(settings.text(f"{agent}.bin") or agent).expanduser()))
-    return found and str(Path(found).absolute())
 
 
 def name_for(agent: str, settings: Settings) -> str:
@@ -38,13 +32,15 @@ class Summarizer:
     name: str
     settings: Settings
     model: str = ""
+    # Set from another thread to end the call.
+    interrupt: threading.Event | None = None
 
     def complete(self, prompt: str) -> "Completion":
         from handover.agents.calls import CallError, Trouble
         from handover.summarize.supervise import Supervisor
 
         with tempfile.TemporaryDirectory(prefix="handover-", ignore_cleanup_errors=True) as folder:
-            run = Supervisor(Path(folder), self.settings.number("summarizer.timeout"))
+            run = Supervisor(Path(folder), self.settings.number("summarizer.timeout"), self.interrupt)
             *preferred, last = models_of(self.name, self.settings)
             for model in preferred:
                 try:
@@ -68,7 +64,7 @@ class Summarizer:
             raise CallError(
                 Trouble.SETUP, f"`{self.settings.text(f'{self.name}.bin') or self.name}` was not found"
             )
-        return agents.get(self.name).complete(run, program, model, prompt)
+        return agents.get(self.name).headless.complete(run, program, model, prompt)
 
     def remedy(self, error: "CallError") -> str:
         """How to mend a failure that no retry will."""

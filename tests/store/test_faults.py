@@ -1,5 +1,8 @@
 """The state survives what machines do to files."""
 
+from handover.store import inbox, schema, upkeep
+from handover.store.handle import Store
+from handover.note.render import Note
 import os
 import resource
 import shutil
@@ -9,8 +12,6 @@ import time
 import pytest
 
 from handover.project import Project
-from handover.store import database, inbox, migrations, upkeep
-from handover.store.models import Job, Revision, Run, db
 from support.machine import wait_for
 
 
@@ -67,13 +68,12 @@ def test_a_newer_database_is_refused_untouched(shop):
 
 def test_a_migration_step_runs_once_and_keeps_the_data(shop, monkeypatch):
     shop.run("pin", "Never push")
-    monkeypatch.setattr(migrations, "SCHEMA_VERSION", inbox.SCHEMA_VERSION + 1)
-    monkeypatch.setitem(
-        migrations.STEPS, inbox.SCHEMA_VERSION, lambda: db.execute_sql("alter table item add later")
-    )
+    current = inbox.SCHEMA_VERSION
+    for module in (schema, inbox):
+        monkeypatch.setattr(module, "SCHEMA_VERSION", current + 1)
+    monkeypatch.setitem(schema.STEPS, current, lambda db: db.execute_sql("alter table item add later"))
     for _ in range(2):
-        database.connect(Project.at(shop.root))
-    db.close()
+        Store.open(Project.at(shop.root)).close()
     assert shop.sql("select text, later from item") == [("Never push", None)]
 
 
@@ -167,18 +167,15 @@ def test_a_clock_or_time_zone_change_strands_nothing(repo, machine):
 
 
 def test_old_jobs_runs_and_versions_are_pruned(shop):
-    project = Project.at(shop.root)
-    database.connect(project)
-    with db.atomic():
-        Revision.create(revision="", branch="main", at=0, cause="found HANDOVER.md", text="mine")
-        for number in range(600):
-            blank = dict.fromkeys(("agent", "session", "event", "transcript", "root", "branch", "commit"), "")
-            Job.create(
-                key=number, size=0, window=0, created=0, state="done" if number else "pending", **blank
-            )
-            Run.create(summarizer="claude", started=0, prompt="p")
-            Revision.create(revision="r", branch="main", at=0, cause="turn", text="t")
-    upkeep.prune(project, always=True)
-    counts = [table.select().count() for table in (Job, Run, Revision)]
-    db.close()
+    blank = dict.fromkeys(("agent", "session", "event", "transcript", "root", "branch", "commit"), "")
+    with Store.open(Project.at(shop.root)) as store:
+        with store.transaction():
+            store.versions.add(Note("mine", "", {}), "main", "found HANDOVER.md")
+            for number in range(600):
+                state = "done" if number else "pending"
+                store.jobs.insert({"key": number, "size": 0, "window": 0, "created": 0, "state": state, **blank})
+                store.runs.change(store.runs.start("claude", "p"), started=0)
+                store.versions.add(Note("t", "r", {}), "main", "turn")
+        upkeep.tidy(store)
+    counts = [shop.sql(f"select count(*) from {table}")[0][0] for table in ("job", "run", "revision")]
     assert counts == [upkeep.KEPT_JOBS + 1, upkeep.KEPT_RUNS, upkeep.KEPT_VERSIONS + 1]

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.base import Agent, Json, Position, Reader
+from handover.agents.base import Json, Position, Reader
+from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.host import system
 
 if TYPE_CHECKING:
@@ -16,29 +17,22 @@ if TYPE_CHECKING:
 _FIRST_RECORDS = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode")
 
 
-class Claude:
-    name = "claude"
-    title = "Claude Code"
-    hook_events: tuple[str, ...] = (
-        "SessionStart",
-        "Stop",
-        "StopFailure",
-        "Interrupt",
-        "SessionEnd",
-        "PreCompact",
-    )
-    project_hook_files: tuple[str, ...] = (".claude/settings.json", ".claude/settings.local.json")
-    steerable = True
-    brief_cap = 10_000
+def _home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
+
+class ClaudeSource:
     def home(self) -> Path:
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+        return _home()
 
-    def hook_file(self) -> Path:
-        return self.home() / "settings.json"
-
-    def command_folder(self) -> Path | None:
-        return self.home() / "commands"
+    def transcripts(self, root: Path | None) -> Iterator[Path]:
+        if named := os.environ.get("SESSION_HANDOVER_CLAUDE_DIR"):
+            found = [*Path(named).glob("*.jsonl"), *Path(named).glob("*/*.jsonl")]
+        else:
+            # A folder is named after the launch folder, lossily and cut to 200 characters.
+            prefix = re.sub(r"[^A-Za-z0-9]", "-", re.split(r"[^\x00-\x7f]", str(root or ""))[0])[:200]
+            found = list(_home().glob(f"projects/{prefix}*/*.jsonl"))
+        return (path for path in found if not path.name.startswith("agent-"))
 
     def recognizes(self, record: Json) -> bool:
         if record.get("type") in ("user", "assistant"):
@@ -50,14 +44,37 @@ class Claude:
 
         return ClaudeReader(state)
 
-    def transcripts(self, root: Path | None) -> Iterator[Path]:
-        if named := os.environ.get("SESSION_HANDOVER_CLAUDE_DIR"):
-            found = [*Path(named).glob("*.jsonl"), *Path(named).glob("*/*.jsonl")]
-        else:
-            # A folder is named after the launch folder, lossily and cut to 200 characters.
-            prefix = re.sub(r"[^A-Za-z0-9]", "-", re.split(r"[^\x00-\x7f]", str(root or ""))[0])[:200]
-            found = list(self.home().glob(f"projects/{prefix}*/*.jsonl"))
-        return (path for path in found if not path.name.startswith("agent-"))
+
+class ClaudeHooks:
+    events: tuple[str, ...] = ("SessionStart", "Stop", "StopFailure", "Interrupt", "SessionEnd", "PreCompact")
+    steerable = True
+    brief_cap = 10_000
+
+    def brief_size(self, text: str) -> int:
+        return len(text.encode("utf-16-le", "replace")) // 2
+
+    def give_context(self, event: str, text: str) -> Json:
+        return context_for(event, text)
+
+    def answer_prompt(self, message: str) -> Json:
+        hide_echo = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
+        return {"decision": "block", "reason": message, "hookSpecificOutput": hide_echo}
+
+    def compacts_at(self, window: int) -> int:
+        facts = config.load("agents")["claude"]
+        chosen = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
+        largest = int(chosen) if chosen.isdigit() else facts["largest_window"]
+        return int(max(min(window or facts["default_window"], largest - facts["reserve"]), 1))
+
+
+class ClaudeInstaller:
+    project_hook_files: tuple[str, ...] = (".claude/settings.json", ".claude/settings.local.json")
+
+    def hook_file(self) -> Path:
+        return _home() / "settings.json"
+
+    def command_folder(self) -> Path | None:
+        return _home() / "commands"
 
     def handler(self, argv: list[str], event: str) -> Json:
         entry: Json = {"type": "command", "command": system.shell_line(argv) + system.NEVER_FAIL}
@@ -74,21 +91,18 @@ class Claude:
     def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
         """Claude Code keeps no record of its hooks outside their file."""
 
+
+class ClaudeLauncher:
+    def start(self, prompt: str) -> list[str]:
+        return prompt_argument(prompt)
+
+    def resume(self, session: str, prompt: str) -> list[str]:
+        return ["--resume", session, *prompt_argument(prompt)]
+
+
+class ClaudeHeadless:
     def logged_in(self, program: str) -> bool:
         return system.succeeds([program, "auth", "status"])
-
-    def brief_size(self, text: str) -> int:
-        return len(text.encode("utf-16-le", "replace")) // 2
-
-    def answer_prompt(self, message: str) -> Json:
-        hide_echo = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
-        return {"decision": "block", "reason": message, "hookSpecificOutput": hide_echo}
-
-    def compacts_at(self, window: int) -> int:
-        facts = config.load("agents")["claude"]
-        chosen = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
-        largest = int(chosen) if chosen.isdigit() else facts["largest_window"]
-        return int(max(min(window or facts["default_window"], largest - facts["reserve"]), 1))
 
     def complete(self, run: "Runner", program: str, model: str, prompt: str) -> "Completion":
         from handover.agents.claude import headless
@@ -96,4 +110,12 @@ class Claude:
         return headless.complete(run, program, model, prompt)
 
 
-AGENT: Agent = Claude()
+AGENT = Agent(
+    "claude",
+    "Claude Code",
+    ClaudeSource(),
+    ClaudeHooks(),
+    ClaudeInstaller(),
+    ClaudeLauncher(),
+    ClaudeHeadless(),
+)

@@ -32,7 +32,7 @@ def _app_server(program: str, folder: Path) -> Iterator[Callable[[str, Json], Js
     ) as server:
 
         def stop() -> None:
-            from handover.summarize.guard import kill_descendants
+            from handover.host.processes import kill_descendants
 
             kill_descendants(server.pid)
             server.kill()

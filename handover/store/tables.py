@@ -1,7 +1,6 @@
-"""The tables. Changing one needs a step in `migrations`."""
+"""The tables. `rows` says what their columns mean. Changing one needs a step in `schema`."""
 
-from enum import StrEnum
-
+import re
 from peewee import (
     SQL,
     AutoField,
@@ -11,12 +10,10 @@ from peewee import (
     IntegerField,
     Model,
     Node,
-    SqliteDatabase,
     TextField,
 )
 
-# A deferred transaction that reads and then writes fails at once under contention.
-db = SqliteDatabase(None, lock_type="IMMEDIATE")
+from handover.store.rows import JobState
 
 
 def _default(value: str) -> list[Node]:
@@ -24,28 +21,17 @@ def _default(value: str) -> list[Node]:
     return [SQL(f"DEFAULT {value}")]
 
 
-class JobState(StrEnum):
-    PENDING = "pending"
-    RUNNING = "running"
-    RETRYING = "retrying"
-    DONE = "done"
-    FAILED = "failed"
-
-
-WAITING = (JobState.PENDING, JobState.RETRYING)
-UNFINISHED = (*WAITING, JobState.RUNNING)
+def _table_name(table: type) -> str:
+    return re.sub(r"\B[A-Z]", r"_\g<0>", table.__name__.removesuffix("Row")).lower()
 
 
 class Table(Model):
     class Meta:
-        database = db
         legacy_table_names = False
-        only_save_dirty = True
+        table_function = _table_name
 
 
-class Job(Table):
-    """One hook delivery. It holds pointers, never message text."""
-
+class JobRow(Table):
     id = AutoField()
     key = TextField(unique=True)
     agent = TextField()
@@ -59,9 +45,7 @@ class Job(Table):
     window = IntegerField()
     created = FloatField()
     state = TextField(default=JobState.PENDING, constraints=_default("'pending'"), index=True)
-    # Its facts are in the note; if it is not done, it waits for the model.
     read = BooleanField(default=False, constraints=_default("0"))
-    # It does not wait for a quiet spell.
     urgent = BooleanField(default=False, constraints=_default("0"))
     attempts = IntegerField(default=0, constraints=_default("0"))
     not_before = FloatField(default=0, constraints=_default("0"))
@@ -72,9 +56,7 @@ class Job(Table):
         indexes = ((("session", "size"), False),)
 
 
-class Run(Table):
-    """One summarizer call."""
-
+class RunRow(Table):
     id = AutoField()
     summarizer = TextField()
     model = TextField(default="")
@@ -89,28 +71,25 @@ class Run(Table):
     cost = FloatField(default=0)
 
 
-class Hold(Table):
+class HoldRow(Table):
     """A summarizer at its usage limit, which no job may call before `until`."""
 
     summarizer = TextField(primary_key=True)
     until = FloatField()
 
 
-class Session(Table):
+class SessionRow(Table):
     id = TextField(primary_key=True)
     agent = TextField()
     transcript = TextField()
     root = TextField()
     branch = TextField()
     commit = TextField(default="")
-    # The transcript's size and time when it was last read to its end.
     seen = TextField(default="")
-    # The offset up to which hooks have accounted for the turns.
     settled = IntegerField(default=0)
     active = FloatField(default=0)
     cursor = TextField(default="{}")
     progress = TextField(default="{}")
-    # The row of the turn in hand, or 0 while a turn is left unread.
     turn = IntegerField(default=0)
     briefed = FloatField(default=0)
     window = IntegerField(default=0)
@@ -119,7 +98,7 @@ class Session(Table):
     checkpoint_tokens = IntegerField(default=0)
 
 
-class Turn(Table):
+class TurnRow(Table):
     id = AutoField()
     key = TextField(unique=True)
     agent = TextField()
@@ -128,7 +107,6 @@ class Turn(Table):
     branch = TextField()
     commit = TextField(default="")
     at = FloatField()
-    # The user's words, and what no summarizer has been told yet, with the job that will tell it.
     prompt = TextField(default="")
     digest = TextField(default="")
     job = IntegerField(null=True, index=True)
@@ -137,12 +115,10 @@ class Turn(Table):
         indexes = ((("session", "number"), False), (("branch", "at"), False))
 
 
-Turn.add_index(Turn.index(Turn.session, where=SQL("digest != ''"), name="turn_unsent"))
+TurnRow.add_index(TurnRow.index(TurnRow.session, where=SQL("digest != ''"), name="turn_unsent"))
 
 
 class ItemRow(Table):
-    """A stored `items.Item`."""
-
     id = TextField()
     kind = TextField()
     text = TextField()
@@ -164,45 +140,35 @@ class ItemRow(Table):
     markdown = TextField()
 
     class Meta:
-        table_name = "item"
         primary_key = CompositeKey("id", "branch")
         indexes = ((("state", "branch"), False),)
 
 
-class Revision(Table):
-    """One version of a note."""
-
+class RevisionRow(Table):
     id = AutoField()
     revision = TextField(index=True)
     branch = TextField()
     at = FloatField()
     cause = TextField()
     text = TextField()
-    # JSON: the ids of the items that each block shows, and of all that were open.
     sources = TextField(default="{}")
     open_items = TextField(default="[]")
 
 
-class Worktree(Table):
+class WorktreeRow(Table):
     root = TextField(primary_key=True)
-    # How often the ledger has changed since its note was written.
     stale = IntegerField(default=0)
-    # The depth that `save` asked for, which holds until the next turn.
     level = IntegerField(default=0)
     error = TextField(default="")
 
 
-class NoteFile(Table):
+class NoteFileRow(Table):
     path = TextField(primary_key=True)
-    # A hash of the content that was last written or absorbed.
     seen = TextField(default="")
-    # The modification time of the last transcript that showed an agent editing the file.
     agent_edit = FloatField(default=0)
 
 
-class Audit(Table):
-    """One compaction: what it had to keep (JSON), and later the verdicts."""
-
+class AuditRow(Table):
     id = AutoField()
     session = TextField()
     at = FloatField()
@@ -210,4 +176,15 @@ class Audit(Table):
     judged = BooleanField(default=False)
 
 
-TABLES = (Job, Run, Hold, Session, Turn, ItemRow, Revision, Worktree, NoteFile, Audit)
+TABLES = (
+    JobRow,
+    RunRow,
+    HoldRow,
+    SessionRow,
+    TurnRow,
+    ItemRow,
+    RevisionRow,
+    WorktreeRow,
+    NoteFileRow,
+    AuditRow,
+)

@@ -1,0 +1,129 @@
+"""forget, why, history, search."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from handover import agents
+from handover.cli import options, output
+from handover.items import Item
+from handover.note import render
+from handover.service import memory
+from handover.text import clip, fold, iso, one_line, plural
+
+if TYPE_CHECKING:
+    from handover.service.history import Listed
+
+
+@click.command()
+@click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
+@click.option("--all", "every", is_flag=True, help="Every item that holds the text.")
+@options.as_json
+def forget(reference: tuple[str, ...], every: bool, as_json: bool) -> None:
+    """Erase an item from the note, its history and the database."""
+    from handover.service import forgetting
+
+    items = forgetting.forget(options.here(), " ".join(reference), every)
+    if as_json:
+        output.data({"forgotten": [{"id": item.id, "kind": item.kind} for item in items]})
+    else:
+        what = ", ".join(dict.fromkeys(f"{item.kind} {item.id}" for item in items)) or "that text"
+        output.say(f"Forgot {what}. The agents' own transcripts and git's history are not touched.")
+
+
+@click.command()
+@click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
+@options.as_json
+def why(reference: tuple[str, ...], as_json: bool) -> None:
+    """Show the turn that an item came from."""
+    found = memory.why(options.here(), " ".join(reference))
+    item, turn = found.item, found.turn
+    if as_json:
+        output.data({**render.item_json(item), "prompt": turn and turn.prompt, "matches": found.matches})
+        return
+    reason = f" ({item.reason})" if item.reason else ""
+    output.say(f"{item.kind} {item.id}, {item.state}{reason}: {clip(item.text, 600)}")
+    output.say(f"Origin: {_origin(found)}")
+    if turn:
+        output.say("\nThe user said in that turn:\n> " + turn.prompt.replace("\n", "\n> "))
+    if found.matches > 1:
+        output.progress(f"\nOther matches: {found.matches - 1}. `handover search` lists them.")
+
+
+def _origin(found: memory.Why) -> str:
+    source = found.item.source
+    parts = [str(found.item.origin)]
+    if source.session:
+        parts.append(f"{agents.title(source.agent)} session {source.session}, turn {source.turn}")
+    parts.append(output.local_time(source.at))
+    if found.turn:
+        parts.append(f"on {found.turn.branch}")
+    return ", ".join(parts)
+
+
+@click.command()
+@click.argument("number", type=int, required=False)
+@click.option("--diff", is_flag=True, help="Show what each version changed.")
+@click.option("--restore", type=int, metavar="N", help="Bring back what was open in version N.")
+@click.option("--limit", type=click.IntRange(1), default=20, help="How many versions.")
+@options.as_json
+def history(number: int | None, diff: bool, restore: int | None, limit: int, as_json: bool) -> None:
+    """List the note's versions, print one, or restore one."""
+    from handover.service.history import versions
+
+    if restore is not None:
+        _restore(restore, as_json)
+        return
+    found = versions(options.here(), number, limit, diff)
+    if as_json:
+        output.data({"versions": [_version_json(entry, diff) for entry in found]})
+    elif diff:
+        output.say("\n".join(entry.diff for entry in found if entry.diff))
+    elif number is not None:
+        output.emit(found[0].version.text, None)
+    else:
+        output.table(("N", "When", "Branch", "Cause"), map(_version_cells, found))
+
+
+def _restore(number: int, as_json: bool) -> None:
+    from handover.service.history import restore
+
+    back = restore(options.here(), number)
+    if as_json:
+        output.data({"restored": list(map(render.item_json, back.items))})
+    else:
+        output.say(f"Brought back {plural(len(back.items), 'item')} on {back.branch}. Newer items stay.")
+
+
+def _version_cells(entry: "Listed") -> tuple[object, ...]:
+    return entry.version.id, output.local_time(entry.version.at), entry.version.branch, entry.version.cause
+
+
+def _version_json(entry: "Listed", diff: bool) -> dict[str, object]:
+    version = entry.version
+    content = {"diff": entry.diff} if diff else {"text": version.text}
+    identity = {"number": version.id, "revision": version.revision or None, "at": iso(version.at)}
+    return {**identity, "branch": version.branch, "cause": version.cause, **content}
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), default=30, help="How many results.")
+@options.as_json
+def search(words: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search all requests and items, closed ones too."""
+    terms = " ".join(words).split()
+    if not terms:
+        raise click.UsageError("Give at least one word.")
+    found = memory.search(options.here(), terms, limit)
+    if as_json:
+        output.data({"items": list(map(render.item_json, found))})
+    else:
+        output.say("\n".join(_hit(item, terms[0]) for item in found) or "Nothing matches.")
+
+
+def _hit(item: Item, word: str) -> str:
+    text = one_line(" → ".join(filter(None, (item.text, item.context, item.outcome))))
+    start = max(fold(text).find(fold(word)) - 100, 0)
+    head = f"{item.id}  {item.kind}, {item.state}, {output.local_time(item.source.at)}  {item.branch}"
+    return f"{head.rstrip()}\n  {'…' if start else ''}{clip(text[start:], 300)}"

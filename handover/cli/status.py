@@ -1,0 +1,95 @@
+"""status."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from handover import agents
+from handover.cli import options, output
+from handover.project import Project
+from handover.service import status as service
+from handover.service.status import AgentStatus, Status
+from handover.text import ago, clip, epoch, one_line
+
+Lines = Iterator[tuple[str, str]]
+
+
+@click.command()
+@options.as_json
+def status(as_json: bool) -> None:
+    """Show the agents, the queue, the cost and the last error."""
+    project = Project.at()
+    state = service.status(project)
+    if as_json:
+        output.data(asdict(state))
+    elif not project.known:
+        output.say(
+            "\n".join([f"handover is off in {project.root}. `handover on` starts it.", *state.problems])
+        )
+    else:
+        for label, text in (*_project(state), *_queue(state), *_context(state), *_attention(state)):
+            output.labeled(label, text, 12)
+
+
+def _project(state: Status) -> Lines:
+    yield "Project", f"{'on' if state.enabled else 'off'} in {state.root}, branch {state.branch}"
+    written = f"updated {ago(epoch(state.updated))}" if state.updated else "not written yet"
+    yield "Note", f"{state.note}, {written}"
+    for name, agent in state.agents.items():
+        yield agents.title(name), _agent(agent) + ("" if agent.program else " (not installed)")
+
+
+def _agent(agent: AgentStatus) -> str:
+    if not agent.enabled:
+        return "off"
+    return (
+        f"on, summarized by {agent.summarizer} {agent.model or ''}".strip()
+        if agent.summarizer
+        else "on, no model"
+    )
+
+
+def _queue(state: Status) -> Lines:
+    yield "Queue", ", ".join(f"{count} {name}" for name, count in state.queue.items())
+    yield "Consumer", f"running, pid {state.worker}" if state.worker else "not running"
+    if state.next_call:
+        yield "Next call", waiting_for(state.next_call.reason, epoch(state.next_call.at))
+    today = state.today
+    cost = f", ${today.cost:.4f}" if today.cost else ""
+    yield (
+        "Today",
+        f"{today.calls} of {today.cap} calls, {today.tokens_in:,} tokens in, {today.tokens_out:,} out{cost}",
+    )
+
+
+def _context(state: Status) -> Lines:
+    if context := state.context:
+        yield "Context", f"{context.share:.0%} of the way to a compaction ({context.tokens:,} tokens)"
+    if compaction := state.compaction:
+        verdicts = Counter(item["verdict"] for item in compaction["items"])
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "nothing to keep"
+        yield (
+            "Compaction",
+            f"{ago(epoch(compaction['at']))}, audit: {counts}. `handover audit-compact` has the details.",
+        )
+
+
+def _attention(state: Status) -> Lines:
+    for rule in state.new_rules:
+        yield "New rule", f'"{clip(one_line(rule.text), 200)}" (`handover forget {rule.id}` if wrong)'
+    if error := state.last_error:
+        yield "Last error", f"job {error.job} ({error.state}): {error.error}"
+    for problem in state.problems:
+        yield "Problem", problem
+
+
+def waiting_for(reason: str, at: float) -> str:
+    when = output.local_time(at)
+    return {
+        "quiet": f"at {when}, after a quiet spell; `handover flush` makes it now",
+        "retry": f"a retry at {when}, or with the first hook or command after that",
+        "usage limit": f"usage limit: it resets at {when}, and the first hook or command after that retries",
+        "daily cap": f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
+    }[reason]

@@ -1,0 +1,31 @@
+"""Running git, without a lock that could block the user's own."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from handover.host import system
+
+# These are set when a command runs from a git hook, and would point at another repository.
+_FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+def ask(root: str | Path, *arguments: str, stdin: str = "") -> str | None:
+    """Return git's output, or None if it said no, is missing or took too long."""
+    environment = {name: value for name, value in os.environ.items() if name not in _FOREIGN}
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(root), "--no-optional-locks", "--literal-pathspecs", *arguments],
+            input=stdin.encode("utf-8", "replace"),
+            capture_output=True,
+            env=environment,
+            timeout=10,
+            creationflags=system.NO_WINDOW,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+
+
+def run(root: str | Path, *arguments: str, stdin: str = "") -> str:
+    return ask(root, *arguments, stdin=stdin) or ""

@@ -1,0 +1,130 @@
+"""The first step of a turn's way: a session's new bytes as events, each with the branch that it happened on.
+
+This is the only step that reads the transcript, and it runs outside any transaction: a read that hangs
+holds up nobody.
+"""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from handover import events
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.agents.transcript import Cursor
+from handover.host import git, places
+from handover.project import Project
+from handover.store.registry import Entry
+from handover.store.rows import Job, Session
+
+# One batch is about this much, so that hooks never wait long for the database.
+_BATCH_BYTES = 2 * 1024 * 1024
+_MOST_FILES = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """A run of transcript bytes, and where HEAD stood when they had been written."""
+
+    until: int | None
+    branch: str
+    commit: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """An event and where it stood. A subagent's has no stretch."""
+
+    event: events.Event
+    stretch: Stretch | None
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    passages: list[Passage]
+    cursor: Cursor
+    # The transcript was truncated or replaced, and is read from its start.
+    restarted: bool
+    # Nothing more was there to read.
+    last: bool
+    # When the transcript was last written.
+    written: float
+    # The worktree as the transcript spells it: through a link, or from before a move.
+    alias: str
+    # A resumed session may bring the turns of another repository.
+    foreign: bool
+
+
+def batch(project: Project, session: Session, agent: Agent, entry: Entry | None, jobs: list[Job]) -> Batch:
+    """Read on from the session's cursor. `jobs` are those that point past it."""
+    path = Path(session.transcript)
+    restarted = not transcript.continues(path, session.cursor)
+    cursor = Cursor() if restarted else copy.deepcopy(session.cursor)
+    limit = cursor.offset + _BATCH_BYTES
+    passages: list[Passage] = []
+    for stretch in _stretches(project, session, cursor.offset, entry, jobs):
+        until = min(stretch.until or limit, limit)
+        passages += _placed(transcript.read(path, agent, cursor, until), stretch, cursor)
+        if cursor.offset >= limit:
+            break
+    else:
+        passages += _placed(transcript.read_helpers(path, agent, cursor), None, cursor)
+    cwd = cursor.state.get("cwd") or session.root
+    is_last, written = cursor.offset < limit, path.stat().st_mtime
+    return Batch(
+        passages, cursor, restarted, is_last, written, _alias(cwd, session), _is_foreign(cwd, project)
+    )
+
+
+def _placed(found: Iterable[events.Event], stretch: Stretch | None, cursor: Cursor) -> Iterator[Passage]:
+    offset = cursor.offset
+    for event in found:
+        yield Passage(event, stretch, offset)
+        offset = cursor.offset
+
+
+def _stretches(
+    project: Project, session: Session, start: int, entry: Entry | None, jobs: list[Job]
+) -> Iterator[Stretch]:
+    """A turn belongs to the branch that the hook saw when the turn ended."""
+    branch, head = session.branch, git.head(project.place)
+    for offset, later in entry.moves if entry else ():  # Only a rebuild gets behind these.
+        if offset > start:
+            yield Stretch(offset, branch, "")
+        branch = later
+    for job in jobs:
+        branch = job.branch
+        yield Stretch(job.size, branch, job.commit or head)
+    # No hook has reported the rest. HEAD speaks for it, unless HEAD moved after it was written.
+    if _head_moved_since(project.place, session.transcript):
+        yield Stretch(None, branch, session.commit or head)
+    else:
+        yield Stretch(None, project.place.branch(), head)
+
+
+def _head_moved_since(place: places.Place, path: str) -> bool:
+    return bool(place.git) and os.path.getmtime(os.path.join(place.git, "HEAD")) > os.path.getmtime(path)
+
+
+def _alias(cwd: str, session: Session) -> str:
+    for folder in (Path(cwd), *Path(cwd).parents):
+        if os.path.realpath(folder) == session.root:
+            return str(folder)
+    return "" if os.path.isdir(cwd) else cwd
+
+
+def _is_foreign(cwd: str, project: Project) -> bool:
+    if not os.path.isdir(cwd):
+        return False
+    place = places.locate(cwd)
+    return bool(place.git) and place.state != project.place.state
+
+
+def changed_files(project: Project) -> dict[str, float]:
+    """The files that git shows as changed, each with the time at which it was written."""
+    names = sorted(git.dirty_files(project.place) or ())[:_MOST_FILES]
+    paths = {name: project.root / name for name in names if not project.is_note(name)}
+    return {name: path.stat().st_mtime for name, path in paths.items() if path.is_file()}

@@ -1,0 +1,45 @@
+"""The user's settings and templates."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from handover import settings
+from handover.install import ignore, templates
+from handover.note.template import PROMPT, TEMPLATE
+from handover.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class TemplatePlaces:
+    in_use: Path
+    # By level, strongest first.
+    levels: dict[str, Path]
+
+
+def change(project: Project, level: str, key: str, value: Any) -> list[str]:
+    """Set a key at one level, or remove it with None."""
+    if level == "local":
+        project.require_writable()
+    path = settings.store(project.place, level, key, value)
+    project = Project(project.place)
+    if project.agents and project.writable:
+        ignore.apply(project)
+    if value is None:
+        return [f"Removed {key} in {path}"]
+    winner, where = project.settings.sources[key]
+    overridden = [] if winner == level else [f"The {winner} level still overrides it here: {where}"]
+    return [f"Set {key} in {path}", *overridden]
+
+
+def template_places(project: Project) -> dict[str, TemplatePlaces]:
+    return {
+        name.removesuffix(".md"): TemplatePlaces(
+            templates.in_use(project, name), templates.levels(project, name)
+        )
+        for name in (TEMPLATE, PROMPT)
+    }
+
+
+def copy_templates(project: Project, force: bool) -> list[str]:
+    return [f"Wrote {path}" for path in templates.sync(project, force)]

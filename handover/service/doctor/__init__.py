@@ -1,0 +1,67 @@
+"""Why is the note not updating? Each finding comes with its remedy, and the safe ones can be applied."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from handover import agents
+from handover.install import rivals
+from handover.project import Project
+from handover.service.doctor import clients, state, traces
+from handover.service.doctor.finding import Finding
+from handover.store import inbox
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    findings: list[Finding]
+    fixed: list[Finding]
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.level == "error" for finding in self.findings)
+
+
+def doctor(project: Project, fix: bool) -> Report:
+    findings = examine(project)
+    fixed = repair(findings) if fix else []
+    return Report(examine(Project.at(project.root)) if fixed else findings, fixed)
+
+
+def examine(project: Project) -> list[Finding]:
+    if not project.agents:
+        off = Finding("project", "error", f"handover is off in {project.root}.", "Run `handover on`.")
+        return [off, *_settings(project), *clients.capabilities()]
+    found = [*_settings(project), Finding("project", "ok", f"On in {project.root}."), *_environment()]
+    found += clients.capabilities()
+    for name in project.agents:
+        found += clients.examine(project, agents.get(name))
+    return [*found, *state.examine(project), *traces.examine(project), *_other_tools(project)]
+
+
+def repair(findings: list[Finding]) -> list[Finding]:
+    """Apply the safe remedies, and return the findings that they were for."""
+    mended = []
+    for finding in findings:
+        if finding.fix:
+            finding.fix()
+            mended.append(finding)
+    return mended
+
+
+def _settings(project: Project) -> Iterator[Finding]:
+    for problem in project.settings.problems:
+        yield Finding("settings", "error", problem, "`handover config` shows the settings.")
+
+
+def _environment() -> Iterator[Finding]:
+    for name in ("DISABLE", "WORKER"):
+        for variable in (f"HANDOVER_{name}", f"PBHANDOVER_{name}"):
+            if inbox.switched_on(name) and os.environ.get(variable):
+                yield Finding("environment", "error", f"{variable} is set.", "Unset it.")
+
+
+def _other_tools(project: Project) -> Iterator[Finding]:
+    for entry in rivals.installed(project):
+        detail = f"{entry.tool} is active too, through {entry.path}."
+        yield Finding("other tools", "error", detail, "Run `handover migrate`.")

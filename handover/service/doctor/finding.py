@@ -1,0 +1,19 @@
+"""What a check reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+FIX = "Run `handover doctor --fix`."
+# A stamp: what the hooks' log holds from before it has been seen.
+ACKNOWLEDGED = "doctor-fix"
+RECENT = 86400
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    level: Literal["ok", "warning", "error"]
+    detail: str
+    remedy: str = ""
+    fix: Callable[[], object] | None = None

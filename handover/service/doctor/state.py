@@ -1,0 +1,126 @@
+"""Checks of what a project stores: the database, the queue, the sessions and the note."""
+
+import os
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from handover.errors import NewerDatabaseError
+from handover.install import ignore
+from handover.pipeline import publish
+from handover.project import Project
+from handover.service import access
+from handover.service.doctor.finding import ACKNOWLEDGED, FIX, RECENT, Finding
+from handover.store import database, inbox, registry, transcripts
+from handover.store.handle import Store
+from handover.store.rows import JobState, Session
+from handover.tasks import agenda, worker
+from handover.text import plural
+
+# A turn in progress has no hook yet, so a transcript counts only once it has been still this long.
+_STILL = 120
+
+
+def examine(project: Project) -> list[Finding]:
+    try:
+        if (
+            project.writable
+            and project.database.exists()
+            and (damage := database.integrity(project.database))
+        ):
+            return [_corrupt(project, damage)]
+        store = Store.open(project, repair=False)
+    except NewerDatabaseError as error:
+        return [Finding("database", "error", str(error), "Turns are kept in the spool until then.")]
+    except database.ERRORS as error:
+        return [_corrupt(project, str(error))]
+    with store:
+        return [*_sound(project), *_queue(store), *_unreported(project), *_sessions(store), *_note(store)]
+
+
+def _corrupt(project: Project, damage: str) -> Finding:
+    def rebuild() -> None:
+        database.move_aside(project, "doctor found it damaged")
+        access.caught_up(project, "rebuild").close()
+        inbox.stamp(project.place, ACKNOWLEDGED)
+
+    detail = f"The database {project.database} is corrupt: {damage}."
+    return Finding("database", "error", detail, FIX, rebuild if project.writable else None)
+
+
+def _sound(project: Project) -> Iterator[Finding]:
+    yield Finding("database", "ok", f"{project.database} is sound.")
+    if not project.writable:
+        yield Finding(
+            "database",
+            "warning",
+            f"{project.state} is read-only here.",
+            "Outside a sandbox, check its permissions.",
+        )
+
+
+def _queue(store: Store) -> Iterator[Finding]:
+    project, failed = store.project, store.jobs.in_state(JobState.FAILED)
+    if failed:
+        detail = f"{plural(len(failed), 'job')} failed. The last: {failed[-1].error}"
+        yield Finding("queue", "error", detail, "Then run `handover retry --all`.")
+    call = agenda.next_call(store, time.time())
+    if agenda.is_due(store) and not worker.pid(project):
+        detail = "Work is due and no consumer runs."
+        yield Finding(
+            "queue", "warning", detail, "Run `handover flush`.", lambda: inbox.start_consumer(project.place)
+        )
+    elif call and call.reason != "quiet":
+        detail = f"The model pass waits ({call.reason}); facts are still noted."
+        yield Finding("queue", "warning", detail, "`handover status` says until when.")
+    elif not failed:
+        yield Finding("queue", "ok", "No job has failed.")
+
+
+def _unreported(project: Project) -> Iterator[Finding]:
+    since = max((project.state / "enabled").stat().st_mtime, time.time() - RECENT)
+    recent = [found for found in islice(transcripts.find(project), 20) if found.changed > since]
+    registered = set(registry.names(project))
+    unknown = [
+        s for s in recent if s.agent.name in project.agents and inbox.file_name(s.id) not in registered
+    ]
+    if unknown:
+        latest = unknown[0]
+        detail = f"No hook reported {plural(len(unknown), 'session')}, the latest {latest.id} of {latest.agent.title}."
+        remedy = f"Restart the agent, which may not have the hooks yet. `handover on --session {latest.id}` reads it."
+        yield Finding("sessions", "error", detail, remedy)
+
+
+def _sessions(store: Store) -> Iterator[Finding]:
+    project = store.project
+    for session in store.sessions.recent(time.time() - 7 * RECENT, 20):
+        if session.agent in project.agents and _has_unread_turns(session):
+            detail = f"Session {session.id} has turns that no hook reported."
+            yield Finding(
+                "sessions", "warning", detail, FIX, lambda: access.caught_up(project, "doctor").close()
+            )
+        odd = session.cursor.unknown + session.cursor.skipped
+        if odd >= 3 and odd * 5 > session.cursor.records:
+            detail = f"{plural(odd, 'line')} of session {session.id} could not be read: its format may have changed."
+            yield Finding("format", "warning", detail, "Upgrade handover.")
+
+
+def _has_unread_turns(session: Session) -> bool:
+    moved = registry.signature(session.transcript) not in ("", session.seen)
+    return moved and time.time() - os.path.getmtime(session.transcript) > _STILL
+
+
+def _note(store: Store) -> Iterator[Finding]:
+    project = store.project
+    publish.publish(store, "doctor")
+    for problem in access.problems(store):
+        yield Finding("note", "error", problem, "Then run `handover save`.")
+    if not publish.shared_files(project) and publish.is_tracked(project):
+        detail = f"git tracks {project.note_name}, so it is read but not rewritten."
+        yield Finding(
+            "note", "warning", detail, "Run `handover on --track-handover`, or use `handover show`."
+        )
+    if project.writable and ignore.is_missing(project):
+        yield Finding(
+            "note", "warning", f"git does not ignore {project.note_name}.", FIX, lambda: ignore.apply(project)
+        )

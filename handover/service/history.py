@@ -1,0 +1,90 @@
+"""The note's versions, and going back to one."""
+
+import difflib
+import time
+from dataclasses import dataclass, replace
+
+from handover.install import templates
+from handover.items import FROM_FILE, Item, Kind, Ledger, Origin, Reason, State, item_id
+from handover.note import markdown
+from handover.note.imports import Import
+from handover.pipeline import publish
+from handover.project import Project
+from handover.service import access
+from handover.store.handle import Store
+from handover.store.rows import Version
+
+# An item that ended for one of these reasons is no longer true, so no restore brings it back.
+_OUTDATED = (Reason.PASSED, Reason.DONE, Reason.REPLACED, Reason.REWOUND)
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    version: Version
+    diff: str
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    items: list[Item]
+    branch: str
+
+
+def versions(project: Project, number: int | None, limit: int, with_diff: bool) -> list[Listed]:
+    """One version, or the newest ones."""
+    with access.caught_up(project, "history") as store:
+        found = store.versions.newest(limit) if number is None else [store.versions.numbered(number)]
+        return [Listed(version, _diff(store, version) if with_diff else "") for version in found]
+
+
+def _diff(store: Store, version: Version) -> str:
+    before = store.versions.latest_on(version.branch, before=version.id)
+    name, text = (f"version {before.id}", before.text) if before else ("nothing", "")
+    names = (name, f"version {version.id} ({version.cause})")
+    return "\n".join(
+        difflib.unified_diff(text.splitlines(), version.text.splitlines(), *names, lineterm="", n=1)
+    )
+
+
+def restore(project: Project, number: int) -> Restored:
+    with access.caught_up(project, "history", to_change=True) as store:
+        return reopen(store, number)
+
+
+def reopen(store: Store, number: int) -> Restored:
+    """Reopen what was open in a version. Newer items stay."""
+    version = store.versions.numbered(number)
+    with store.items.editing(version.branch) as ledger:
+        for item in store.items.ended_on(version.branch, version.open_items):
+            if item.reason not in _OUTDATED:
+                _reopen_item(ledger, item)
+        if version.cause.startswith(("found", "edited")):
+            _read_again(store.project, ledger, version)
+        else:
+            _unblock(ledger, version)
+        back = [item for item in ledger.changes.values() if item and item.state is State.OPEN]
+        store.worktrees.outdate_all()
+    publish.publish(store, f"restore {number}")
+    return Restored(back, version.branch)
+
+
+def _reopen_item(ledger: Ledger, item: Item) -> None:
+    done = ledger.get(Kind.DONE, item.branch, item_id(Kind.DONE, item.text))
+    if done and item.kind is Kind.TODO:
+        ledger.close(done, Reason.REPLACED)
+    ledger.put(replace(item, state=State.OPEN, reason=""))
+
+
+def _read_again(project: Project, ledger: Ledger, version: Version) -> None:
+    """Someone else's text names no items."""
+    reading = Import(
+        ledger, templates.load(project)[0], version.branch, Origin.IMPORTED, time.time(), FROM_FILE
+    )
+    reading.is_known = lambda item: ledger.get(item.kind, item.branch, item.id) is not None
+    reading.apply(markdown.parse(version.text))
+
+
+def _unblock(ledger: Ledger, version: Version) -> None:
+    for block in ledger.of(Kind.BLOCK, version.branch):
+        if block.id not in version.open_items:
+            ledger.close(block, Reason.DELETED)

@@ -1,0 +1,83 @@
+"""Showing and saving the note."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from handover.errors import HandoverError
+from handover.install import templates
+from handover.items import Item, Kind, Origin, Source, make_item
+from handover.note import render
+from handover.note.render import Sheet
+from handover.pipeline import briefing, publish, sheets
+from handover.privacy import Cleaner
+from handover.project import Project
+from handover.service import access
+from handover.store.handle import Store
+from handover.text import one_line
+
+_TEXT_LIMIT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    sheet: Sheet
+    # Empty if there is no note yet.
+    text: str
+    problems: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    notes: list[Path]
+    written: list[Path]
+    problems: list[str]
+    # git tracks the live note, which is therefore not rewritten unless it is shared.
+    tracked: bool
+    brief: str
+
+
+def show(
+    project: Project, branch: str | None = None, level: int = 0, budget: int = 0, brief: bool = False
+) -> Shown:
+    with access.caught_up(project, "show") as store:
+        sheet = sized(sheets.sheet(store, branch), level, budget)
+        if brief:
+            text = briefing.brief(project, sheet)
+        else:
+            text = render.render(sheet, templates.load(project)[0], keep_written=not budget).text
+        return Shown(sheet, text if sheet.items else "", access.problems(store))
+
+
+def sized(sheet: Sheet, level: int, budget: int) -> Sheet:
+    """A level or a budget that was asked for beats both settings."""
+    return replace(sheet, level=level or sheet.level, budget=budget) if level or budget else sheet
+
+
+def save(project: Project, marks: Mapping[Kind, str], level: int = 0, with_brief: bool = False) -> Saved:
+    """Write the notes now, tracked ones too. `marks` gives the title (as the goal), the issue and the PR."""
+    with access.caught_up(project, "save", to_change=bool(marks or level)) as store:
+        written = write(store, marks, level)
+        tracked = publish.is_tracked(project)
+        paths = dict.fromkeys([*([] if tracked else [project.note_path]), *publish.shared_files(project)])
+        brief = briefing.brief(project, sheets.sheet(store)) if with_brief else ""
+        return Saved(list(filter(Path.exists, paths)), written, access.problems(store), tracked, brief)
+
+
+def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:
+    project = store.project
+    with store.items.editing(project.place.branch()) as ledger:
+        for kind, text in marks.items():
+            ledger.replace_all(by_hand(project, kind, text))
+    if level:
+        store.worktrees.change(project.place.root, level=level)
+    return publish.publish(store, "save", share=True)
+
+
+def by_hand(project: Project, kind: Kind, text: str) -> Item:
+    """An item for the current branch, from text that the user gave on the command line."""
+    words = one_line(Cleaner(project.settings.flag("redact"))(text))
+    if not words or len(words) > _TEXT_LIMIT:
+        raise HandoverError(f"Give a text of 1 to {_TEXT_LIMIT} characters.")
+    return make_item(kind, words, project.place.branch(), Origin.HAND, Source(at=time.time()))

@@ -1,0 +1,91 @@
+"""Sessions read straight from their transcripts, with no set-up: `list`, `make` and their records."""
+
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from handover.compaction import records
+from handover.host import git
+from handover.install import templates
+from handover.note import render
+from handover.note.render import Sheet
+from handover.project import Project
+from handover.service import notes
+from handover.store import inbox, transcripts
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Which session is meant: the one whose id starts so, the one in this file, or else the project's latest."""
+
+    prefix: str | None = None
+    transcript: Path | None = None
+
+    def path(self, project: Project) -> Path:
+        return transcripts.choose(project, self.prefix, self.transcript)
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    agent: str
+    session: str
+    started: float
+    messages: int
+    cwd: str
+    transcript: Path
+    first_request: str
+
+
+@dataclass(frozen=True, slots=True)
+class Made:
+    agent: str
+    session: str
+    sheet: Sheet
+    text: str
+    # Lines that could not be read, and records of an unknown kind.
+    broken: int
+    unknown: int
+    # What is wrong with the template, if the packaged one had to stand in.
+    problem: str
+
+
+def listed(project: Project, everywhere: bool, limit: int) -> list[Listed]:
+    clean = project.cleaner
+    return [
+        Listed(
+            s.agent.name,
+            s.id,
+            s.started,
+            transcripts.count_messages(s),
+            s.cwd,
+            s.path,
+            clean(s.first_request, 200),
+        )
+        for s in islice(transcripts.find(None if everywhere else project), limit)
+    ]
+
+
+def make(project: Project, choice: Choice, level: int = 0, budget: int = 0) -> Made:
+    reading = transcripts.read(choice.path(project), project.cleaner)
+    usual = {key: int(project.settings.number(f"note.{key}")) for key in ("level", "budget")}
+    sheet = Sheet(
+        reading.items, reading.branch, _name(project, reading), level=usual["level"], budget=usual["budget"]
+    )
+    sheet = notes.sized(sheet, level, budget)
+    layout, problem = templates.load(project)
+    text = render.render(sheet, layout, keep_written=not budget).text
+    return Made(
+        reading.agent.name, reading.id, sheet, text, reading.cursor.skipped, reading.cursor.unknown, problem
+    )
+
+
+def _name(project: Project, reading: transcripts.Reading) -> str:
+    folder = reading.cursor.state.get("cwd", "").replace("\\", "/").rpartition("/")[2]
+    return str(folder) if folder and git.is_trunk(project.place, reading.branch) else reading.branch
+
+
+def record(kind: str, transcript: Path, format: str, out: Path | None) -> Path | None:
+    """Write a session's record, for the project in the working directory."""
+    if inbox.switched_on("DISABLE") or inbox.switched_on("WORKER"):
+        return None
+    return records.of_transcript(kind, transcript, format, out)

@@ -1,0 +1,106 @@
+"""A project with its open database: the value that everything above the store is given."""
+
+import contextlib
+import json
+from types import TracebackType
+from typing import Self
+
+from peewee import SqliteDatabase
+
+from handover.project import Project
+from handover.store import database, inbox
+from handover.store.audits import Audits
+from handover.store.jobs import Jobs
+from handover.store.ledger import Items
+from handover.store.revisions import Versions
+from handover.store.runs import Runs
+from handover.store.sessions import Sessions
+from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, TurnRow
+from handover.store.turns import Turns
+from handover.store.worktrees import Worktrees
+
+
+class Store:
+    def __init__(self, project: Project, db: SqliteDatabase) -> None:
+        self.project, self.db = project, db
+        self.jobs, self.runs, self.audits = Jobs(db), Runs(db), Audits(db)
+        self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db)
+        self.versions, self.worktrees = Versions(db), Worktrees(db)
+
+    @classmethod
+    def open(cls, project: Project, repair: bool = True) -> Self:
+        """With `repair`, a corrupt file is set aside and begun anew."""
+        project.require_known()
+        store = cls(project, database.handle_for(project))
+        try:
+            database.prepare(store.db, project)
+        except database.ERRORS as error:
+            if not (repair and store.can_rebuild(error)):
+                raise
+            store.begin_anew(str(error))
+        return store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close this thread's connection."""
+        self.db.close()
+
+    def can_rebuild(self, error: BaseException) -> bool:
+        return self.project.writable and database.is_corruption(error)
+
+    def begin_anew(self, why: str) -> None:
+        """Set a corrupt database aside, and start an empty one for the rebuild."""
+        self.close()
+        database.move_aside(self.project, why)
+        database.prepare(self.db, self.project)
+
+    @property
+    def rebuilding(self) -> bool:
+        return (self.project.state / database.REBUILDING).exists()
+
+    def afresh(self) -> "Store":
+        """The same database, with the settings read again."""
+        return Store(Project(self.project.place), self.db)
+
+    def worktree(self, root: str) -> "Store | None":
+        """The same database as another worktree sees it, if that is still there and still ours."""
+        sibling = self.project.sibling(root)
+        return Store(sibling, self.db) if sibling else None
+
+    def transaction(self) -> contextlib.AbstractContextManager[object]:
+        return self.db.atomic()
+
+    def snapshot(self) -> contextlib.AbstractContextManager[object]:
+        """Reads that see one moment, and block nobody."""
+        return self.db.atomic("DEFERRED")
+
+    def knows_branch(self, branch: str) -> bool:
+        """Tell whether any turn happened on a branch, or any work was noted for it."""
+        return self.turns.any_on(branch) or self.items.any_open_on(branch)
+
+    def rename_branch(self, old: str, new: str) -> None:
+        with self.transaction():
+            ids = ItemRow.select(ItemRow.id).where(ItemRow.branch == old)
+            self.db.execute(ItemRow.delete().where(ItemRow.branch == new, ItemRow.id.in_(ids)))
+            for table in (ItemRow, TurnRow, SessionRow, JobRow, RevisionRow):
+                self.db.execute(table.update(branch=new).where(table.branch == old))
+            self.worktrees.outdate_all()
+
+    def take_spooled(self) -> None:
+        """Move the jobs that hooks could not store into the table."""
+        project = self.project
+        for path in project.spooled():
+            try:
+                self.jobs.insert(json.loads(path.read_bytes()))
+            except FileNotFoundError:
+                continue
+            except (ValueError, TypeError, AttributeError):
+                if project.writable:
+                    inbox.trace(project.place.state, "error", f"the spooled job {path.name} is damaged")
+            if project.writable:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,168 @@
+"""What the store hands out: frozen values, with their fields in the order of their table's columns."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from handover.agents.transcript import Cursor
+from handover.facts.progress import Progress
+
+# For each block of a note, the ids of the items that it shows.
+Sources = dict[str, list[str]]
+
+
+class JobState(StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    RETRYING = "retrying"
+    DONE = "done"
+    FAILED = "failed"
+
+
+WAITING = (JobState.PENDING, JobState.RETRYING)
+UNFINISHED = (*WAITING, JobState.RUNNING)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One hook delivery. It holds pointers, never message text."""
+
+    id: int
+    key: str
+    agent: str
+    session: str
+    event: str
+    transcript: str
+    size: int
+    root: str
+    branch: str
+    commit: str
+    window: int
+    created: float
+    state: str
+    # Its facts are in the note; if it is not done, it waits for the model.
+    read: bool
+    # It does not wait for a quiet spell.
+    urgent: bool
+    attempts: int
+    not_before: float
+    error: str
+    run: int
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One summarizer call."""
+
+    id: int
+    summarizer: str
+    model: str
+    state: str
+    started: float
+    seconds: float
+    prompt: str
+    answer: str
+    error: str
+    tokens_in: int
+    tokens_out: int
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class Spending:
+    calls: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    agent: str
+    transcript: str
+    root: str
+    branch: str
+    commit: str = ""
+    # The transcript's size and time when it was last read to its end.
+    seen: str = ""
+    # The offset up to which hooks have accounted for the turns.
+    settled: int = 0
+    active: float = 0
+    cursor: Cursor = field(default_factory=Cursor)
+    progress: Progress = field(default_factory=Progress)
+    # The row of the turn in hand, or 0 while a turn is left unread.
+    turn: int = 0
+    briefed: float = 0
+    window: int = 0
+    warned: int = 0
+    checkpoint_at: float = 0
+    checkpoint_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: int
+    key: str
+    agent: str
+    session: str
+    number: int
+    branch: str
+    commit: str
+    at: float
+    # The user's words, and what no summarizer has been told yet, with the job that will tell it.
+    prompt: str = ""
+    digest: str = ""
+    job: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """Jobs that wait for the model, with the size of what they have to tell of one subject."""
+
+    job: Job
+    subject: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One stored version of a note."""
+
+    id: int
+    revision: str
+    branch: str
+    at: float
+    cause: str
+    text: str
+    sources: Sources
+    open_items: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Worktree:
+    root: str
+    # How often the ledger has changed since its note was written.
+    stale: int = 0
+    # The depth that `save` asked for, which holds until the next turn.
+    level: int = 0
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class NoteFile:
+    path: str
+    # A hash of the content that was last written or absorbed.
+    seen: str = ""
+    # The modification time of the last transcript that showed an agent editing the file.
+    agent_edit: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    """One compaction: what it had to keep (JSON), and later the verdicts."""
+
+    id: int
+    session: str
+    at: float
+    boundary: str
+    judged: bool

@@ -1,0 +1,42 @@
+"""The schema's version is SQLite's `user_version`. Each step here raises it by one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from peewee import SchemaManager, SqliteDatabase
+
+from handover.errors import NewerDatabaseError
+from handover.store.inbox import SCHEMA_VERSION
+from handover.store.tables import TABLES
+
+# `STEPS[n]` turns version n into version n + 1. A new database is made at the current version.
+STEPS: dict[int, Callable[[SqliteDatabase], None]] = {}
+
+
+def version(db: SqliteDatabase, path: Path) -> int:
+    found = int(db.user_version)
+    if found > SCHEMA_VERSION:
+        raise NewerDatabaseError(
+            f"{path} is from a newer release (format {found}; this one knows {SCHEMA_VERSION}). Upgrade handover."
+        )
+    return found
+
+
+def create_queue(path: Path) -> None:
+    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention."""
+    from huey.storage import SqliteStorage
+
+    SqliteStorage(filename=str(path)).close()
+
+
+def migrate(db: SqliteDatabase, path: Path) -> None:
+    """Bring a database to the current version, in one transaction."""
+    with db.atomic():
+        found = version(db, path)
+        if found == 0:
+            for table in TABLES:
+                SchemaManager(table, db).create_all()
+        else:
+            for step in range(found, SCHEMA_VERSION):
+                STEPS[step](db)
+        db.user_version = SCHEMA_VERSION

@@ -1,0 +1,119 @@
+"""Sessions read straight from the agents' folders, with no set-up and no database."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from handover import agents, events
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.agents.transcript import Cursor
+from handover.errors import HandoverError
+from handover.facts.extract import Extractor
+from handover.facts.progress import Progress
+from handover.host import git, places
+from handover.items import Item, Ledger
+from handover.privacy import Cleaner
+from handover.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    agent: Agent
+    path: Path
+    id: str
+    cwd: str
+    started: float
+    changed: float
+    first_request: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One whole session as a ledger."""
+
+    agent: Agent
+    id: str
+    branch: str
+    items: list[Item]
+    progress: Progress
+    cursor: Cursor
+
+
+def _peek(agent: Agent, path: Path, changed: float) -> Found | None:
+    """Read up to the first request. A file without one, or a subagent's, is no session to hand over."""
+    cursor = Cursor()
+    with contextlib.suppress(OSError, HandoverError):
+        for event in transcript.read(path, agent, cursor):
+            if cursor.state.get("helper"):
+                break
+            if isinstance(event, events.Request):
+                name = cursor.state.get("session") or path.name.partition(".")[0]
+                return Found(agent, path, name, cursor.state.get("cwd", ""), event.at, changed, event.text)
+    return None
+
+
+def find(project: Project | None) -> Iterator[Found]:
+    """The sessions of a project's worktrees, or of every project, most recently changed first."""
+    roots = [Path(root) for root in git.worktree_roots(project.place)] if project else [None]
+    paths = {
+        path: agent for agent in agents.every() for root in roots for path in agent.source.transcripts(root)
+    }
+    dated = [(path.stat().st_mtime, path) for path in paths if path.is_file()]
+    for changed, path in sorted(dated, reverse=True):
+        found = _peek(paths[path], path, changed)
+        if found and (project is None or _belongs(found.cwd, project)):
+            yield found
+
+
+def _belongs(cwd: str, project: Project) -> bool:
+    if not cwd:
+        return False
+    place = places.locate(cwd)
+    return place.state == project.place.state or (
+        not place.git and Path(place.root).is_relative_to(project.root)
+    )
+
+
+def choose(project: Project, prefix: str | None = None, path: Path | None = None) -> Path:
+    """The transcript that was named, the session that starts with `prefix`, or the project's latest."""
+    if path is not None:
+        return path
+    if prefix is None:
+        if latest := next(find(project), None):
+            return latest.path
+        raise HandoverError(
+            f"No session was found for {project.root}. `handover list --all` shows the others."
+        )
+    matches = {found.id: found.path for found in find(None) if found.id.startswith(prefix)}
+    if prefix in matches or len(matches) == 1:
+        return matches.get(prefix) or next(iter(matches.values()))
+    if matches:
+        raise HandoverError(f"Several sessions start with {prefix}: {', '.join(sorted(matches)[:5])}.")
+    raise HandoverError(f"No session starts with {prefix}. `handover list --all` shows them.")
+
+
+def count_messages(found: Found) -> int:
+    said = transcript.read(found.path, found.agent, Cursor())
+    return sum(isinstance(event, events.Request | events.Reply) for event in said)
+
+
+def read(
+    path: Path, clean: Cleaner, watch: Callable[[events.Event, Extractor], None] | None = None
+) -> Reading:
+    """Run a whole transcript through the extractor. `watch` sees each event before it is applied."""
+    agent, cursor, ledger = transcript.require_agent(path), Cursor(), Ledger()
+    extractor = Extractor(ledger, Progress(), agent.name, "", clean)
+    extractor.branch = "session"
+    for event in transcript.read_whole(path, agent, cursor):
+        if not extractor.root and (cwd := cursor.state.get("cwd")):
+            extractor.root = places.locate(cwd).root if os.path.isdir(cwd) else cwd
+        extractor.session = extractor.session or cursor.state.get("session") or path.stem
+        if watch:
+            watch(event, extractor)
+        extractor.apply(event)
+        ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
+    extractor.move(branch := cursor.state.get("branch") or places.NO_GIT, carry=True)
+    return Reading(agent, extractor.session or path.stem, branch, ledger.all(), extractor.progress, cursor)

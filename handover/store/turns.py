@@ -1,0 +1,69 @@
+"""The turns: what the user said in each, and what the model has yet to be told."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Any
+
+from peewee import SQL, fn
+
+from handover.store.queries import Queries
+from handover.store.rows import Job, Turn
+from handover.store.tables import TurnRow
+from handover.text import fold
+
+_UNSENT = SQL("digest != ''")
+# More values than this do not fit into one statement.
+_MOST_JOBS = 5000
+
+
+class Turns(Queries):
+    def _one(self, *conditions: Any) -> Turn | None:
+        return self._first(Turn, TurnRow.select().where(*conditions))
+
+    def get(self, id: int) -> Turn | None:
+        return self._one(TurnRow.id == id)
+
+    def with_key(self, key: str) -> Turn | None:
+        return self._one(TurnRow.key == key)
+
+    def numbered(self, session: str, number: int) -> Turn | None:
+        return self._one(TurnRow.session == session, TurnRow.number == number)
+
+    def any_on(self, branch: str) -> bool:
+        return self._exists(TurnRow.select(TurnRow.id).where(TurnRow.branch == branch))
+
+    def last_commit(self, branch: str) -> str:
+        query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
+        return self._first(str, query.order_by(TurnRow.at.desc())) or ""
+
+    def saying(self, words: list[str], limit: int) -> list[Turn]:
+        """The newest turns in which the user said all the words."""
+        said = (fn.instr(fn.fold(TurnRow.prompt), fold(word)) > 0 for word in words)
+        return self._all(Turn, TurnRow.select().where(*said).order_by(TurnRow.id.desc()).limit(limit))
+
+    def add(self, turn: Turn) -> int:
+        return self._insert(TurnRow.insert({**asdict(turn), "id": None}))
+
+    def change(self, id: int, **fields: Any) -> None:
+        self.db.execute(TurnRow.update(**fields).where(TurnRow.id == id))
+
+    def move(self, session: str, old: str, new: str) -> None:
+        self.db.execute(TurnRow.update(branch=new).where(TurnRow.session == session, TurnRow.branch == old))
+
+    def claim(self, job: Job) -> bool:
+        """Give a job its session's unsent turns that no other job has, and tell whether it has any."""
+        free = (TurnRow.session == job.session) & _UNSENT & TurnRow.job.is_null()
+        self.db.execute(TurnRow.update(job=job.id).where(free))
+        return self._exists(TurnRow.select(TurnRow.id).where(TurnRow.job == job.id))
+
+    def unclaimed_sessions(self) -> list[str]:
+        return self._column(TurnRow.select(TurnRow.session).where(_UNSENT, TurnRow.job.is_null()).distinct())
+
+    def owned_by(self, jobs: Collection[int]) -> list[Turn]:
+        owned = TurnRow.job.in_(list(jobs)[:_MOST_JOBS])
+        return self._all(Turn, TurnRow.select().where(owned).order_by(TurnRow.id))
+
+    def withhold(self, session: str, numbers: Collection[int]) -> None:
+        """Keep these turns from the model."""
+        chosen = (TurnRow.session == session) & TurnRow.number.in_(list(numbers))
+        self.db.execute(TurnRow.update(digest="", job=None).where(chosen))

@@ -1,0 +1,131 @@
+"""What the job table asks for, and when. Huey's tasks and schedule are kept in step with this."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from handover.settings import Settings
+from handover.store.handle import Store
+from handover.store.rows import Backlog, JobState, Spending
+from handover.summarize import summarizer
+from handover.tasks import retry
+
+# This much new digest is worth a call without waiting for a quiet spell; no call takes more.
+PART_BYTES = 48_000
+# Steady work with no pause still gets a call this often.
+_LONGEST_WAIT = 1800
+# A limit that resets later than this is taken for a clock that was set back.
+_LONGEST_HOLD = 8 * 86400
+READ, TIDY, SUMMARIZE = "read", "tidy", "summarize"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A model call that waiting jobs ask for. Turns coalesce until it is due."""
+
+    at: float
+    summarizer: str
+    subject: str
+    jobs: tuple[int, ...]
+    # Why it is not due yet: "quiet", "retry", "usage limit" or "daily cap".
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A task that should exist."""
+
+    at: float
+    task: str
+    args: tuple[int | str, ...] = ()
+    # It waits only for a pause in the work, which a consumer stays for.
+    quiet: bool = False
+
+
+def midnight(now: float, days: int = 0) -> float:
+    start = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    return (start + timedelta(days)).timestamp()
+
+
+def spent_today(store: Store, now: float) -> Spending:
+    return store.runs.spending(midnight(now), midnight(now, 1))
+
+
+def calls(store: Store, now: float) -> list[Call]:
+    """The calls that are asked for, the earliest first."""
+    settings, enabled = store.project.settings, store.project.agents
+    groups: dict[tuple[str, str], list[Backlog]] = defaultdict(list)
+    for waiting in store.jobs.backlog():
+        if waiting.job.agent in enabled or waiting.job.urgent:
+            groups[summarizer.name_for(waiting.job.agent, settings), waiting.subject].append(waiting)
+    found = [_call(store, name, backlog, now) for (name, _), backlog in groups.items()]
+    return sorted(found, key=lambda call: call.at)
+
+
+def next_call(store: Store, now: float) -> Call | None:
+    return next(iter(calls(store, now)), None)
+
+
+def _call(store: Store, name: str, backlog: list[Backlog], now: float) -> Call:
+    ids, subject = tuple(waiting.job.id for waiting in backlog), backlog[0].subject
+    settings = store.project.settings
+    if not settings.flag("summarizer.enabled") or not subject:  # The jobs have only to be marked as done.
+        return Call(0.0, name, subject, ids, "quiet")
+    retried = max(retry.due_at(waiting.job, now) for waiting in backlog)
+    at, reason = max(
+        (_quiet_at(backlog, settings, now), "quiet"), (retried, "retry"), *_limits(store, name, now)
+    )
+    return Call(at, name, subject, ids, reason)
+
+
+def _quiet_at(backlog: list[Backlog], settings: Settings, now: float) -> float:
+    jobs = [waiting.job for waiting in backlog]
+    newest = max(job.created for job in jobs)
+    is_much = sum(waiting.size for waiting in backlog) >= PART_BYTES
+    if is_much or newest > now + 1 or any(job.urgent or job.attempts for job in jobs):
+        return 0.0
+    return min(newest + settings.number("summarizer.quiet_seconds"), jobs[0].created + _LONGEST_WAIT)
+
+
+def _limits(store: Store, name: str, now: float) -> list[tuple[float, str]]:
+    waits = []
+    if 0 < (held := store.runs.holds().get(name, 0)) < now + _LONGEST_HOLD:
+        waits.append((held, "usage limit"))
+    if spent_today(store, now).calls >= store.project.settings.number("summarizer.daily_calls"):
+        waits.append((midnight(now, 1), "daily cap"))
+    return waits
+
+
+def reads(store: Store, now: float) -> list[Wanted]:
+    """One task for each session with unread jobs, since it reads them all; and one for what else is left."""
+    first: dict[str, Wanted] = {}
+    for job in sorted(store.jobs.unread(), key=lambda job: retry.due_at(job, now)):
+        first.setdefault(job.session, Wanted(retry.due_at(job, now), READ, (job.id,)))
+    if store.worktrees.outdated() or store.project.spooled() or store.audits.unjudged():
+        return [*first.values(), Wanted(now, TIDY)]
+    return list(first.values())
+
+
+def wanted(store: Store, now: float) -> list[Wanted]:
+    # One snapshot: a job that passes from one stage to the next must be seen in one of them.
+    with store.snapshot():
+        asked = [
+            Wanted(call.at, SUMMARIZE, (call.summarizer, call.subject), call.reason == "quiet")
+            for call in calls(store, now)
+        ]
+        return [*reads(store, now), *asked]
+
+
+def next_work(store: Store) -> float | None:
+    """When a consumer next has anything to do."""
+    now = time.time()
+    with store.snapshot():
+        if store.jobs.in_state(JobState.RUNNING):
+            return now
+        return min((task.at for task in wanted(store, now)), default=None)
+
+
+def is_due(store: Store, within: float = 0) -> bool:
+    due = next_work(store)
+    return due is not None and due <= time.time() + within

@@ -1,0 +1,132 @@
+"""The reading lane's work: read what the hooks reported, write the note, and hand the jobs on to the model."""
+
+import time
+
+from handover.compaction import audit, context, records
+from handover.events import Ending
+from handover.pipeline import sync
+from handover.store import registry
+from handover.store.handle import Store
+from handover.store.rows import Job, JobState, Session
+from handover.tasks import log, retry
+
+# The transcript lags the hook. These say how long to keep looking for a turn's end, and for the
+# end of a line that is half written.
+_LAG_SECONDS, _LINE_SECONDS = 4.0, 15.0
+_LOOK_AGAIN = 0.1
+# A long transcript is read in slices, so that other sessions and the deadline are not held up.
+_SLICE_SECONDS = 2.0
+_MID_TURN = ("PostToolUse", "PostCompact")
+_TURN_ENDS = ("Stop", "StopFailure", "Interrupt")
+
+
+def read(store: Store, id: int | None) -> None:
+    # Jobs that arrive from here on may point past what is about to be read.
+    reported = _unread_with(store, id)
+    if id is not None and not reported:
+        return
+    seconds = min(_SLICE_SECONDS, store.project.settings.number("reading.timeout") / 4)
+    only = None if id is None else reported[0].session
+    behind = sync.catch_up(store, "turn", seconds, here=False, only=only)
+    for job in reported:
+        if job.session in behind.errors:
+            _fail(store, job, behind.errors[job.session])
+        elif job.session not in behind.unfinished:
+            _settle(store, job)
+    _judge_compactions(store)
+
+
+def tidy(store: Store) -> None:
+    store.take_spooled()
+    sync.write_outdated(store, "turn")
+    _judge_compactions(store)
+
+
+def charge(store: Store, id: int | None, error: str) -> None:
+    """Count a failed attempt against the jobs that a reading task was for."""
+    with store.transaction():
+        for job in _unread_with(store, id) if id is not None else ():
+            _fail(store, job, error)
+
+
+def _unread_with(store: Store, id: int | None) -> list[Job]:
+    """The due, unread jobs of this job's session, or of every session."""
+    now = time.time()
+    due = [job for job in store.jobs.unread() if retry.due_at(job, now) <= now + _LOOK_AGAIN]
+    sessions = {job.session for job in due if id in (None, job.id)}
+    return [job for job in due if job.session in sessions]
+
+
+def _settle(store: Store, job: Job) -> None:
+    session = store.sessions.get(job.session)
+    if session is None or _has_arrived(store, job, session):
+        _hand_on(store, job, session)
+    else:
+        store.jobs.change(job.id, not_before=time.time() + _LOOK_AGAIN)
+
+
+def _has_arrived(store: Store, job: Job, session: Session) -> bool:
+    age = abs(time.time() - job.created)
+    if session.cursor.partial:
+        return age > _LINE_SECONDS
+    if age > _LAG_SECONDS:
+        return True
+    if job.event == "PostCompact":
+        return store.audits.any_since(session.id, job.created - 2 * _LAG_SECONDS)
+    return job.event not in _TURN_ENDS or _is_foreign(job, session) or _has_ended(job, session)
+
+
+def _is_foreign(job: Job, session: Session) -> bool:
+    """The transcript was looked at, and is in no format that we read."""
+    return bool(session.seen) and not session.cursor.offset and job.size > 0
+
+
+def _has_ended(job: Job, session: Session) -> bool:
+    ending = session.progress.ending
+    expected = ending != Ending.WORKING and (job.event == "Stop" or ending != Ending.ANSWERED)
+    # An ending that an earlier job has accounted for is the previous turn's.
+    return expected and (session.cursor.offset > session.settled or job.size < session.settled)
+
+
+def _hand_on(store: Store, job: Job, session: Session | None) -> None:
+    if session:
+        _keep_records(store, job, session)
+    gone = "" if registry.signature(job.transcript) else "the transcript is empty or gone"
+    ends_turn = job.event not in _MID_TURN
+    with store.transaction():
+        state = JobState.PENDING if ends_turn and store.turns.claim(job) else JobState.DONE
+        store.jobs.change(job.id, read=True, state=state, attempts=0, not_before=0, error=gone)
+        if session and ends_turn:
+            store.sessions.change(session.id, settled=session.cursor.offset)
+        if job.event == "SessionEnd":
+            store.jobs.hurry_session(job.session)
+    log.record(store.project.state, "job_read", job=job.id, agent=job.agent, hook=job.event, state=state)
+
+
+def _keep_records(store: Store, job: Job, session: Session) -> None:
+    worktree = store.worktree(session.root)
+    if worktree is None:
+        return
+    try:
+        if job.event == "SessionEnd":
+            records.of_stored_session(worktree, session, "sessionend")
+        else:
+            context.watch(worktree, session, mid_turn=job.event == "PostToolUse")
+    except OSError as error:  # A record or a checkpoint is not worth holding up the turn.
+        log.record(store.project.state, "record_failed", job=job.id, error=str(error))
+
+
+def _judge_compactions(store: Store) -> None:
+    for row in store.audits.unjudged():
+        boundary = audit.judged(audit.Boundary.restored(row.boundary))
+        store.audits.judge(row.id, boundary.stored())
+        log.record(store.project.state, "compaction_audited", session=row.session, lost=len(boundary.lost))
+
+
+def _fail(store: Store, job: Job, error: str) -> None:
+    again = retry.RetryPolicy.of(store.project.settings).after_failure(job.attempts + 1, time.time())
+    message = store.project.cleaner(error, 500)
+    store.jobs.change(
+        job.id, state=again.state, attempts=again.attempts, not_before=again.not_before, error=message
+    )
+    log.record(store.project.state, "job_unreadable", job=job.id, state=again.state, error=message)
