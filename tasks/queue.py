@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import threading
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
@@ -19,6 +20,8 @@ from handover.store.handle import Store
 from handover.tasks import agenda, log, reading
 
 _UNDECODABLE = (HueyException, ValueError, KeyError, TypeError, OverflowError)
+# Without a handler, what Huey logs of an undecodable row would land on the terminal of `flush`.
+logging.getLogger("huey").addHandler(logging.NullHandler())
 
 
 class JsonSerializer(Serializer):  # type: ignore[misc]

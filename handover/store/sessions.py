@@ -1,7 +1,7 @@
 """The sessions that are being followed, with how far each has been read."""
 
 import json
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from typing import Any
 
 from handover.agents.transcript import Cursor
@@ -13,7 +13,9 @@ from handover.store.tables import SessionRow
 
 def _session(*row: Any) -> Session:
     stored = dict(zip((field.name for field in fields(Session)), row, strict=True))
-    return Session(**stored | {"cursor": Cursor(**json.loads(stored["cursor"])), "progress": Progress.restored(stored["progress"])})
+    stored["cursor"] = Cursor(**json.loads(stored["cursor"]))
+    stored["progress"] = Progress.restored(stored["progress"])
+    return Session(**stored)
 
 
 def _columns(session: Session) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The tables. `rows` says what their columns mean. Changing one needs a step in `schema`."""
 
 import re
+
 from peewee import (
     SQL,
     AutoField,

@@ -1,8 +1,5 @@
 """The state survives what machines do to files."""
 
-from handover.store import inbox, schema, upkeep
-from handover.store.handle import Store
-from handover.note.render import Note
 import os
 import resource
 import shutil
@@ -11,7 +8,10 @@ import time
 
 import pytest
 
+from handover.note.render import Note
 from handover.project import Project
+from handover.store import inbox, schema, upkeep
+from handover.store.handle import Store
 from support.machine import wait_for
 
 
@@ -173,7 +173,9 @@ def test_old_jobs_runs_and_versions_are_pruned(shop):
             store.versions.add(Note("mine", "", {}), "main", "found HANDOVER.md")
             for number in range(600):
                 state = "done" if number else "pending"
-                store.jobs.insert({"key": number, "size": 0, "window": 0, "created": 0, "state": state, **blank})
+                store.jobs.insert(
+                    {"key": number, "size": 0, "window": 0, "created": 0, "state": state, **blank}
+                )
                 store.runs.change(store.runs.start("claude", "p"), started=0)
                 store.versions.add(Note("t", "r", {}), "main", "turn")
         upkeep.tidy(store)
