@@ -82,7 +82,10 @@ class FileChange:
 
 @dataclass(frozen=True, slots=True)
 class Declined:
-    """The user refused or stopped a tool call. `what` is its command or file."""
+    """A tool call that was refused or stopped, by the user, a hook or the client.
+
+    `what` is its command or file.
+    """
 
     at: float
     what: str

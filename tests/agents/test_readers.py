@@ -11,7 +11,7 @@ from handover.agents.calls import reset_time
 from handover.facts.extract import Extractor, Progress
 from handover.items import Ledger
 from handover.privacy import Cleaner
-from handover.store import sessions
+from handover.store import transcripts
 from handover.text import epoch
 from support import SAMPLES
 from support.transcripts import Claude, Codex
@@ -22,7 +22,7 @@ ALL = sorted(SAMPLES.glob("*/*.jsonl"))
 def items(path, kind):
     return [
         item
-        for item in sorted(sessions.read(path, Cleaner()).items, key=lambda item: item.source.at)
+        for item in sorted(transcripts.read(path, Cleaner()).items, key=lambda item: item.source.at)
         if item.kind == kind
     ]
 
@@ -144,10 +144,6 @@ def test_older_codex_formats(codex):
         type="user_message",
         message="# Context from my IDE setup:\n\n## My request for Codex:\nAdd the tax",
     )
-    codex.payload("event_msg", type="entered_review_mode").payload(
-        "event_msg", type="user_message", message="Review it"
-    )
-    codex.payload("event_msg", type="exited_review_mode")
     heredoc = "applypatch << 'P'\n*** Begin Patch\n*** Add File: a.py\n+x > y\n*** End Patch\nP"
     codex.call(
         "shell",
@@ -195,7 +191,7 @@ def test_a_bom_crlf_blank_lines_and_other_spacing_change_nothing(path, machine):
         for line in path.read_bytes().splitlines()
     ]
     (variant := machine.folder / path.name).write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
-    clean, changed = (sessions.read(file, Cleaner()) for file in (path, variant))
+    clean, changed = (transcripts.read(file, Cleaner()) for file in (path, variant))
     assert changed.items == clean.items or path.stem in ("subagent", "rollout-fork")
     assert (changed.cursor.skipped, changed.cursor.unknown) == (0, 0)
 
@@ -241,7 +237,7 @@ def test_fields_of_the_wrong_type_cost_at_most_their_line(machine, path, random,
     (spoiled := machine.folder / "spoiled.jsonl").write_bytes(
         b"\n".join([*lines, *(json.dumps(spoil(json.loads(line))).encode() for line in lines)])
     )
-    assert sessions.read(spoiled, Cleaner()).cursor.records > len(lines) // 3
+    assert transcripts.read(spoiled, Cleaner()).cursor.records > len(lines) // 3
 
 
 def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
@@ -250,7 +246,7 @@ def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
         file.write(
             b'{"broken\n[1]\n' + b"[" * 200_000 + b'\n{"type":"novel"}\n{"x":"' + b"a" * (20 << 20) + b'"}\n'
         )
-    reading = sessions.read(claude.turn("The last request").path, Cleaner())
+    reading = transcripts.read(claude.turn("The last request").path, Cleaner())
     assert {"Never push to main", "The last request"} <= {item.text for item in reading.items}
     assert (reading.cursor.skipped, reading.cursor.unknown) == (4, 1)
 

@@ -6,15 +6,23 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 
+def _todo(entry):
+    """An entry that starts with "x " is done, and one that starts with "> " is in progress."""
+    status = {"x ": "completed", "> ": "in_progress"}.get(entry[:2])
+    return (entry[2:], status) if status else (entry, "pending")
+
+
 class Transcript:
     agent = ""
 
-    def __init__(self, path, cwd, id=None):
+    def __init__(self, path, cwd, id=None, attended=True):
         self.path, self.cwd, self.id = Path(path), str(cwd), id or str(uuid.uuid4())
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
         # A fixed time for the records, or None for the present.
         self.clock = None
+        # Change it between turns for a session that a person or a script resumes.
+        self.attended = attended
 
     def write(self, record):
         now = datetime.fromtimestamp(self.clock, UTC) if self.clock else datetime.now(UTC)
@@ -46,6 +54,7 @@ class Claude(Transcript):
             "uuid": self.last,
             "sessionId": self.id,
             "cwd": self.cwd,
+            "entrypoint": "cli" if self.attended else "sdk-cli",
         }
         return self.write({**common, "version": "2.1.358", **fields})
 
@@ -59,9 +68,29 @@ class Claude(Transcript):
     def reply(self, text, tokens=1000):
         return self.assistant({"type": "text", "text": text}, "end_turn", tokens)
 
-    def tool(self, name, input, result="ok", error=False, tokens=1000, **fields):
+    def say(self, text):
+        return self.assistant({"type": "text", "text": text}, "tool_use")
+
+    def _use(self, name, input, tokens=1000):
         call = "toolu_" + uuid.uuid4().hex
         self.assistant({"type": "tool_use", "id": call, "name": name, "input": input}, "tool_use", tokens)
+        return call
+
+    def start(self, command):
+        self._use("Bash", {"command": command})
+        return self
+
+    def plan(self, text, path=""):
+        approval = "User has approved your plan. You can now start coding."
+        return self.tool(
+            "ExitPlanMode", {"plan": text}, approval, toolUseResult={"plan": text, "filePath": path}
+        )
+
+    def interrupt(self):
+        return self.user([{"type": "text", "text": "[Request interrupted by user]"}])
+
+    def tool(self, name, input, result="ok", error=False, tokens=1000, **fields):
+        call = self._use(name, input, tokens)
         return self.user(
             [{"type": "tool_result", "tool_use_id": call, "content": result, "is_error": error}], **fields
         )
@@ -75,10 +104,7 @@ class Claude(Transcript):
         )
 
     def todos(self, *entries):
-        listed = [
-            {"content": e.removeprefix("x "), "status": "completed" if e[:2] == "x " else "pending"}
-            for e in entries
-        ]
+        listed = [{"content": text, "status": status} for text, status in map(_todo, entries)]
         return self.tool("TodoWrite", {"todos": listed})
 
     def limit(self, resets=1_900_000_000):
@@ -98,8 +124,11 @@ class Claude(Transcript):
 class Codex(Transcript):
     agent = "codex"
 
-    def __init__(self, path, cwd, id=None, **meta):
-        super().__init__(path, cwd, id)
+    def __init__(self, path, cwd, id=None, attended=True, **meta):
+        super().__init__(path, cwd, id, attended)
+        self._was_attended = attended
+        if not attended:
+            meta = {"source": "exec", "originator": "codex_exec", **meta}
         self.payload("session_meta", id=self.id, cwd=self.cwd, cli_version="0.177.3", **meta)
 
     def payload(self, envelope, **payload):
@@ -109,7 +138,28 @@ class Codex(Transcript):
         return self.payload("event_msg", type="item_completed", item={"type": type, **item})
 
     def user(self, text):
+        if self.attended != self._was_attended:
+            self._was_attended = self.attended
+            trigger = {"turn_trigger": "user" if self.attended else "exec"}
+            self.payload("event_msg", type="task_started", turn_attribution=trigger)
         return self.item("UserMessage", content=[{"type": "text", "text": text}])
+
+    def say(self, text):
+        return self.item("AgentMessage", content=[{"type": "Text", "text": text}], phase="commentary")
+
+    def start(self, command):
+        call = {"name": "exec_command", "call_id": "call_" + uuid.uuid4().hex}
+        return self.payload(
+            "response_item", type="function_call", arguments=json.dumps({"cmd": command}), **call
+        )
+
+    def plan(self, text):
+        """The proposal ends its turn, and the approval starts the next."""
+        self.item("Plan", text=text).payload("event_msg", type="task_complete")
+        return self.user("Implement the plan.")
+
+    def interrupt(self):
+        return self.payload("event_msg", type="turn_aborted", reason="interrupted")
 
     def reply(self, text, tokens=1000):
         self.item("AgentMessage", content=[{"type": "Text", "text": text}], phase="final_answer")
@@ -139,10 +189,7 @@ class Codex(Transcript):
         return self.payload("response_item", type=kind + "_output", call_id=call, output=output)
 
     def todos(self, *entries):
-        plan = [
-            {"step": e.removeprefix("x "), "status": "completed" if e[:2] == "x " else "pending"}
-            for e in entries
-        ]
+        plan = [{"step": text, "status": status} for text, status in map(_todo, entries)]
         return self.call("update_plan", {"plan": plan}, "Plan updated")
 
     def limit(self):

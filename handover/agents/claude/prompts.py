@@ -1,72 +1,153 @@
 """Telling the user's words from the rest of what Claude Code files under the user's role."""
 
 import re
+from dataclasses import dataclass
 
-_HARNESS_STARTS = (
-    "<task-notification>",
-    "<local-command-",
-    "<bash-",
-    "<user-prompt-submit-hook>",
-    "<teammate-message",
-    "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",
-    "Stop hook feedback:",
-    "Unknown slash command:",
-    "Unknown skill:",
-)
+from handover import config
+from handover.agents import quoted
+from handover.agents.base import Json, table
+
+KNOWN = config.load("clients/claude-records")
+_CLIENT_TEXT = tuple(KNOWN["client_text"])
+_REFUSALS = tuple(KNOWN["refusals"])
+_CLIENT_COMMANDS = frozenset(KNOWN["client_commands"])
+_BLOCKED = re.compile(KNOWN["blocked"])
 # Only at the edges of a message: users also quote these tags inside real prompts.
 _WRAPPER = re.compile(r"\s*<(ide_\w+|system-reminder|system_instruction)>.*?</\1>\s*", re.DOTALL)
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)</command-\1>", re.DOTALL)
-_PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
+_TASK_NOTICE = re.compile(r'\{\s*"task_id"\s*:.*\}', re.DOTALL)
 _IMAGE = re.compile(r"^\[Image: [^\n]*\]$", re.MULTILINE)
-_REFUSAL = "The user doesn't want to proceed with this tool use"
+PLAN_HEADING = "Implement the following plan:"
+_PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan:"
+_PLAN_SESSION = re.compile(r"[/\\]([\w-]+)\.jsonl$", re.MULTILINE)
 _FEEDBACK = re.compile(r"(?:the user said|reason for the rejection):\s*(.+?)(?:\n\nNote: .*)?\Z", re.DOTALL)
+_ANSWERED = re.compile(r'^\s*- "(.+)"\n +Answer: (.+(?:\n(?!- ").+)*)', re.MULTILINE)
 _MACHINE_TALK = re.compile(
     r"error|fail|fatal|denied|not found|no such|exit code|timed out|traceback|usage:|permission|"
     r"does not exist|invalid|cannot|unable|exceeds|blocked|^\W|^[\w./-]+:|\n.*\n.*\n",
     re.IGNORECASE,
 )
-# These steer the client and ask nothing of the model.
-_CLIENT_COMMANDS = frozenset(
-    """add-dir agents branch clear compact config context copy cost doctor effort exit export fast fork
-    handover handover:handover help hooks ide login logout mcp memory model output-style permissions plugin plugins
-    quit release-notes reload-plugins rename resume rewind sandbox skills stats status statusline tasks
-    terminal-setup theme upgrade usage vim""".split()  # noqa: SIM905
-)
+
+
+@dataclass(frozen=True, slots=True)
+class PlanPrompt:
+    """The prompt with which the client hands an approved plan to a fresh session."""
+
+    words: str
+    plan: str
+    parent: str
+
+
+def by_person(record: Json) -> bool:
+    """Tell whether a record's own marks allow that a person wrote it."""
+    if record.get("isMeta") or record.get("promptSource") == "system":
+        return False
+    origin = table(record.get("origin")).get("kind", "human")
+    return bool(origin == "human" and record.get("commandMode", "prompt") == "prompt")
+
+
+def record_words(record: Json, texts: list[str]) -> str:
+    """What a person typed in the text blocks of one record."""
+    if not by_person(record):
+        return ""
+    if record.get("rowSource") == "local" and texts[0].startswith("<command-name>"):
+        command = _command(texts[0])
+        return command if _carries_task(command) else ""
+    read = _own_words if record.get("promptSource") == "typed" else typed_words
+    words = "\n".join(filter(None, map(read, texts)))
+    return "" if is_client_command(words) else words
 
 
 def typed_words(text: str) -> str:
     """What the user typed in one text block: nothing, if the client wrote it."""
-    while wrapped := _WRAPPER.match(text):
-        text = text[wrapped.end() :]
-    text = text.strip()
-    if text.endswith("</system-reminder>"):
-        text = text.partition("\n<system-reminder>")[0].rstrip()
+    text = _unwrapped(text)
     if text.startswith("<command-"):
-        parts = {name: value.strip() for name, value in _COMMAND.findall(text)}
-        name = parts.get("name", "")
-        if name.lstrip("/") in _CLIENT_COMMANDS:
-            return ""
-        return f"{name} {parts.get('args', '')}".strip()
-    if text.startswith(_HARNESS_STARTS):
+        command = _command(text)
+        return "" if is_client_command("/" + command.lstrip("/")) else command
+    if is_client_text(text):
         return ""
-    return _IMAGE.sub("", text.partition(_PLAN_FOOTER)[0]).strip()
+    return _own_words(text.partition(_PLAN_FOOTER)[0])
+
+
+def _own_words(text: str) -> str:
+    words = quoted.without_brief(_IMAGE.sub("", _unwrapped(text)))
+    return quoted.with_pastes_apart(words).strip()
+
+
+def _unwrapped(text: str) -> str:
+    start = 0
+    while wrapped := _WRAPPER.match(text, start):
+        start = wrapped.end()
+    text = text[start:].strip()
+    if text.endswith("</system-reminder>"):
+        return text.partition("\n<system-reminder>")[0].rstrip()
+    return text
+
+
+def _command(text: str) -> str:
+    parts = {name: value.strip() for name, value in _COMMAND.findall(text)}
+    return quoted.with_pastes_apart(f"{parts.get('name', '')} {parts.get('args', '')}").strip()
+
+
+def _carries_task(command: str) -> bool:
+    name, _, argument = command.lstrip("/").partition(" ")
+    others = KNOWN["task_commands"].get(name)
+    return others is not None and argument.strip().lower() not in others
+
+
+def is_client_text(text: str) -> bool:
+    return text.startswith(_CLIENT_TEXT) or _TASK_NOTICE.fullmatch(text) is not None
 
 
 def is_client_command(text: str) -> bool:
-    return text.startswith("/") and text.split()[0][1:] in _CLIENT_COMMANDS
+    if not text.startswith("/"):
+        return False
+    name = text.split(maxsplit=1)[0][1:]
+    return name in _CLIENT_COMMANDS or (name in KNOWN["task_commands"] and not _carries_task(text))
+
+
+def plan_prompt(text: str) -> PlanPrompt | None:
+    heading, _, rest = _unwrapped(text).partition("\n")
+    if heading.rstrip() != PLAN_HEADING:
+        return None
+    rest, _, feedback = rest.partition(_PLAN_FEEDBACK)
+    plan, _, footer = rest.partition(_PLAN_FOOTER)
+    session = _PLAN_SESSION.search(footer)
+    words = f"{PLAN_HEADING}\n{feedback.strip()}".strip()
+    return PlanPrompt(words, plan.strip(), session[1] if session else "")
 
 
 def is_refusal(result: str) -> bool:
-    return result.startswith((_REFUSAL, "The user doesn't want to take this action", "[Request interrupted"))
+    return result.startswith(_REFUSALS)
+
+
+def is_blocked(result: str) -> bool:
+    return _BLOCKED.match(result) is not None
 
 
 def refusal_feedback(result: str) -> str:
     """The words that the user typed when refusing a tool call."""
     match = _FEEDBACK.search(result)
-    return match[1].strip() if match else ""
+    words = match[1].strip() if match else ""
+    return "" if is_client_text(words) else words
+
+
+def answers_so_far(result: str) -> list[tuple[str, str]]:
+    """The questions that the user had answered on leaving a dialog, each with its answer."""
+    return _ANSWERED.findall(result)
 
 
 def is_bare_feedback(result: str, version: str) -> bool:
-    """Versions 2.0.x store that feedback as an error with no mark, so only its look gives it away."""
-    return version.startswith("2.0.") and len(result.split()) >= 3 and not _MACHINE_TALK.search(result)
+    """Early 2.0 versions store that feedback as an error with no mark, so only its look gives it away."""
+    if not version.startswith("2.0.") or has(version, "marked_feedback") or len(result.split()) < 3:
+        return False
+    return not (is_blocked(result) or is_client_text(result) or _MACHINE_TALK.search(result))
+
+
+def has(version: str, feature: str) -> bool:
+    return _numbers(version) >= _numbers(KNOWN["since"][feature])
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d{1,9}", version)]

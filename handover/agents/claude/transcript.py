@@ -5,37 +5,34 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover import events
-from handover.agents.base import Json, UnknownRecordError, call_key, remember, table, text_of, whole
-from handover.agents.claude import prompts
+from handover.agents.base import Json, UnknownRecordError, table, text_of, whole
+from handover.agents.claude import limits, prompts
+from handover.agents.claude.tools import Tools
+from handover.agents.claude.turns import Turns
 from handover.events import Ending, Event
-from handover.text import digest
 
-_BOOKKEEPING = frozenset(
-    """agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape
-    atis-latch call-started cost-state file-history-delta file-history-snapshot last-prompt mode
-    permission-mode summary tag tools-used worktree-state""".split()  # noqa: SIM905
-)
+_BOOKKEEPING = frozenset(prompts.KNOWN["bookkeeping"])
 _LEADING_TYPE = re.compile(rb'\{\s*"type"\s*:\s*"([\w-]+)"')
-_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
+_BULK = re.compile(
+    rb'\{(?:"\w+":(?:"[^"\\]*+"|\w++),)*+'
+    rb'(?:"attachment":\{"type":"(?!queued_command)|"data":\{"type":"(?:hook|bash|mcp)_progress")'
+)
 _SUMMARY_START = re.compile(r"\AThis session is being continued[^\n]*\n+")
 _SUMMARY_END = "\n\nIf you need specific details from before compaction"
-_PENDING, _REWINDABLE, _QUEUED, _TASKS = 64, 200, 20, 200
+_CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class ClaudeReader:
     def __init__(self, state: Json) -> None:
         self.state = state
-        # Calls that await their result. A list, because ids can repeat in redacted transcripts.
-        self._calls: list[tuple[int, str, str]] = state.setdefault("calls", [])
-        # The parent record of each recent prompt: a second prompt under one of them is a rewind.
-        self._parents: list[str] = state.setdefault("parents", [])
-        self._queued: list[str] = state.setdefault("queued", [])
-        self._tasks: dict[str, list[str]] = state.setdefault("tasks", {})
+        state.setdefault("attended", True)
+        self._turns, self._tools = Turns(state), Tools(state)
 
     def skips(self, line: bytes) -> bool:
-        match = _LEADING_TYPE.match(line)
-        return match is not None and match[1].decode() in _BOOKKEEPING
+        if match := _LEADING_TYPE.match(line):
+            return match[1].decode() in _BOOKKEEPING
+        # Before the first prompt, only an attachment can say whether a person attends.
+        return "session" in self.state and _BULK.match(line) is not None
 
     def helpers(self, transcript: Path) -> list[Path]:
         beside = [transcript.with_name(f"agent-{name}.jsonl") for name in self.state.get("agents", [])]
@@ -46,210 +43,145 @@ class ClaudeReader:
         return None
 
     def feed(self, record: Json, at: float) -> Iterator[Event]:
+        if entrypoint := record.get("entrypoint"):
+            # Editors and desktop apps, which a person attends, have other SDK entry points.
+            self.state["attended"] = entrypoint != "sdk-cli"
         kind = record.get("type")
-        if kind in ("user", "assistant"):
-            self._learn(record)
-            found = self._user(record, at) if kind == "user" else self._assistant(record, at)
-            if record.get("isSidechain"):
-                yield from (e for e in found if isinstance(e, events.FileChange | events.Command))
-            else:
-                yield from found
-        elif kind == "progress":  # For some versions the only trace of a subagent's work.
-            inner = table(table(record.get("data")).get("message"))
-            if inner.get("type") in ("user", "assistant"):
-                yield from self.feed({**inner, "isSidechain": True}, at)
-        elif kind in ("attachment", "queue-operation"):
-            yield from self._typed_mid_turn(record, at)
-        elif kind == "system":
-            yield from self._system(record, at)
-        elif kind in ("ai-title", "custom-title"):
-            yield events.Label(at, "title", text_of(record.get("customTitle") or record.get("aiTitle")))
-        elif kind == "pr-link":
-            yield events.Label(at, "pr", text_of(record.get("prUrl")))
-        elif kind not in _BOOKKEEPING:
-            raise UnknownRecordError
+        handle = _HANDLERS.get(text_of(kind))
+        if handle is None:
+            if kind not in _BOOKKEEPING:
+                raise UnknownRecordError
+            return iter(())
+        found = handle(self, record, at)
+        return _subagents_work(found) if record.get("isSidechain") else found
 
-    def _learn(self, record: Json) -> None:
+    def _learn(self, record: Json, at: float) -> Iterator[Event]:
         if "cwd" not in self.state and isinstance(record.get("cwd"), str):
             self.state["cwd"] = record["cwd"]
         if isinstance(session := record.get("sessionId"), str):
             self.state["session"] = session
         if isinstance(branch := record.get("gitBranch"), str) and branch != "HEAD":
             self.state["branch"] = branch
-
-    def _system(self, record: Json, at: float) -> Iterator[Event]:
-        subtype = record.get("subtype")
-        if subtype == "compact_boundary":
-            self.state["compacted"] = True
-        elif subtype in ("turn_duration", "stop_hook_summary") and self.state.pop("busy", False):
-            yield events.Ended(at, Ending.ANSWERED)
+        if fork := record.get("forkedFrom"):
+            yield from self._turns.continues(text_of(table(fork).get("sessionId")), at)
 
     def _assistant(self, record: Json, at: float) -> Iterator[Event]:
+        yield from self._learn(record, at)
         message = record["message"]
-        content = message["content"]
-        text = text_of(content).strip()
+        text = text_of(message["content"]).strip()
         if record.get("isApiErrorMessage"):
-            self.state.pop("busy", None)
-            yield _api_error(record, text, at)
-            return
-        if message.get("model") == "<synthetic>":
-            return
-        calls = [block for block in content if isinstance(block, dict) and block.get("type") == "tool_use"]
+            if not record.get("isSidechain"):
+                yield from self._turns.end(limits.ending(record, text, at))
+        elif message.get("model") != "<synthetic>":
+            yield from self._message(record, text, at)
+            if tokens := _context_tokens(table(message.get("usage"))):
+                yield events.Usage(at, tokens)
+
+    def _message(self, record: Json, text: str, at: float) -> Iterator[Event]:
+        calls, stop = _calls(record["message"]["content"]), record["message"].get("stop_reason")
+        is_answer = bool(text) and not calls
         if not record.get("isSidechain"):
-            self.state.pop("unanswered", None)
-            self.state["busy"] = bool(calls) or not text or message.get("stop_reason") != "end_turn"
+            self._turns.agent_spoke(is_done=is_answer and stop == "end_turn")
         if text:
-            yield events.Reply(at, text, final=not calls and message.get("stop_reason") != "tool_use")
+            yield events.Reply(at, text, final=is_answer and stop != "tool_use")
         for call in calls:
             yield events.Working(at)
-            yield from self._call(call["id"], call["name"], table(call.get("input")), at)
-        usage = table(message.get("usage"))
-        tokens = whole(usage.get("input_tokens")) + whole(usage.get("cache_creation_input_tokens"))
-        tokens += whole(usage.get("cache_read_input_tokens"))
-        if tokens:
-            yield events.Usage(at, tokens)
-
-    def _call(self, call: str, name: str, arguments: Json, at: float) -> Iterator[Event]:
-        subject = ""
-        if name in _EDITS:
-            name, subject = "Edit", text_of(arguments.get("file_path") or arguments.get("notebook_path"))
-        elif name in ("Bash", "PowerShell") and not arguments.get("run_in_background"):
-            name, subject = "Bash", text_of(arguments.get("command"))
-        elif name == "TaskCreate":
-            subject = text_of(arguments.get("subject"))
-        elif name == "TodoWrite" and isinstance(todos := arguments.get("todos"), list):
-            listed = [(text_of(todo["content"]), todo.get("status") == "completed") for todo in todos]
-            yield events.Todos(at, tuple(listed))
-        elif name == "TaskUpdate" and (task := self._tasks.get(str(arguments.get("taskId")))):
-            task[:] = (
-                text_of(arguments.get("subject")) or task[0],
-                text_of(arguments.get("status")) or task[1],
-            )
-            yield self._task_list(at)
-        remember(self._calls, (call_key(call), name, subject), _PENDING)
-
-    def _task_list(self, at: float) -> Event:
-        live = ((text, status == "completed") for text, status in self._tasks.values() if status != "deleted")
-        return events.Todos(at, tuple(live))
+            if call["type"] == "tool_use":
+                yield from self._tools.call(call, record, at)
 
     def _user(self, record: Json, at: float) -> Iterator[Event]:
-        content = record["message"]["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        texts, answers_call = [], False
-        for block in blocks:
-            if block.get("type") == "tool_result":
-                answers_call = True
-                yield from self._result(block, record, at)
-            elif block.get("type") == "text":
-                texts.append(text_of(block.get("text")))
-        if not texts or record.get("isSidechain"):
-            return
+        yield from self._learn(record, at)
+        texts, results = _parts(record["message"]["content"])
+        for block in results:
+            yield from self._tools.result(block, record, at)
+        for text in texts:
+            yield from self._tools.background.notified(text, at)
+        if texts and not record.get("isSidechain"):
+            yield from self._user_text(record, texts, bool(results), at)
+
+    def _user_text(self, record: Json, texts: list[str], answers_call: bool, at: float) -> Iterator[Event]:
         if record.get("isCompactSummary"):
             if self.state.pop("compacted", False):
                 summary = _SUMMARY_START.sub("", "\n".join(texts)).partition(_SUMMARY_END)[0]
                 yield events.Compaction(at, summary)
         elif texts[0].startswith("[Request interrupted by user"):
-            self.state.pop("busy", None)
-            yield events.Ended(at, Ending.INTERRUPTED)
-        elif not record.get("isMeta") and _by_human(record):
-            words = "\n".join(filter(None, map(prompts.typed_words, texts)))
-            if words and answers_call:
-                yield events.Request(at, words)
-            elif words:
-                yield from self._prompt(words, record, at)
+            yield from self._turns.end(events.Ended(at, Ending.INTERRUPTED))
+        elif answers_call:
+            yield from self._turns.aside(prompts.record_words(record, texts), at)
+        elif not record.get("isMeta"):
+            yield from self._turns.prompt(record, texts, at)
 
-    def _prompt(self, words: str, record: Json, at: float) -> Iterator[Event]:
-        parent = text_of(record.get("parentUuid"))
-        number = whole(table(record.get("turnPosition")).get("promptIndex"))
-        # A missing parent alone proves nothing: the first prompt must also be unanswered or counted anew.
-        is_first_again = number == 1 or (self.state.get("unanswered") and "uuid" in record)
-        if (parent and parent != "REDACTED") or (is_first_again and "parentUuid" in record):
-            parent = parent or "root"
-        if parent in self._parents and parent not in ("", "REDACTED") and record.get("uuid") != parent:
-            index = self._parents.index(parent)
-            yield events.Rewind(at, len(self._parents) - index)
-            del self._parents[index:]
-        remember(self._parents, parent or ("" if self._parents else "root"), _REWINDABLE)
-        self.state.update(busy=True, unanswered=True)
-        # A fork copies records with their uuids, so this key is the same in both files.
-        yield events.Request(
-            at, words, digest(str(record.get("uuid")), str(record.get("timestamp")), words, length=16)
-        )
-
-    def _typed_mid_turn(self, record: Json, at: float) -> Iterator[Event]:
+    def _attachment(self, record: Json, at: float) -> Iterator[Event]:
         attachment = table(record.get("attachment"))
-        if attachment.get("type") == "queued_command" and _by_human(attachment):
-            words = prompts.typed_words(text_of(attachment.get("prompt")))
-            if digest(words) in self._queued:
-                self._queued.remove(digest(words))
-                return
-        elif record.get("operation") == "enqueue" and self.state.get("busy"):
-            # At a usage limit the queue is the only place that these words ever reach.
-            words = prompts.typed_words(text_of(record.get("content")))
-            remember(self._queued, digest(words), _QUEUED)
-        else:
-            return
-        if words and not prompts.is_client_command(words) and not record.get("isSidechain"):
-            yield events.Request(at, words)
+        if attachment.get("type") == "queued_command":
+            text = text_of(attachment.get("prompt"))
+            yield from self._tools.background.notified(text, at)
+            if not record.get("isSidechain"):
+                yield from self._turns.delivered(record, text, at)
 
-    def _result(self, block: Json, record: Json, at: float) -> Iterator[Event]:
-        key = call_key(block.get("tool_use_id"))
-        call = next((call for call in self._calls if call[0] == key), None)
-        if call is None:
-            return
-        self._calls.remove(call)
-        _, name, subject = call
-        text, details = text_of(block.get("content")), table(record.get("toolUseResult"))
-        if block.get("is_error"):
-            yield from self._error(name, subject, text, record, at)
-        elif name == "Edit" and subject:
-            yield events.FileChange(at, subject)
-        elif name == "Bash" and subject:
-            ended = not details.get("backgroundTaskId") and not details.get("interrupted")
-            if ended:
-                yield events.Command(at, subject, 0, text, text_of(record.get("cwd")))
-        elif name == "TaskCreate":
-            self._tasks[str(table(details.get("task")).get("id", len(self._tasks) + 1))] = [
-                subject,
-                "pending",
-            ]
-            if len(self._tasks) > _TASKS:
-                del self._tasks[next(iter(self._tasks))]
-            yield self._task_list(at)
-        elif name in ("Grep", "Glob"):
-            yield events.Working(at, whole(details.get("numFiles")))
-        elif name in ("Task", "Agent") and text_of(details.get("agentId")).isalnum():
-            remember(self.state.setdefault("agents", []), details["agentId"], _TASKS)
-        elif name == "AskUserQuestion":
-            for question, answer in table(details.get("answers")).items():
-                yield events.Answer(
-                    at, question, ", ".join(answer) if isinstance(answer, list) else str(answer)
-                )
+    def _queue(self, record: Json, at: float) -> Iterator[Event]:
+        if record.get("operation") == "enqueue":
+            text = text_of(record.get("content"))
+            yield from self._tools.background.notified(text, at)
+            yield from self._turns.enqueued(record, text, at)
 
-    def _error(self, name: str, subject: str, text: str, record: Json, at: float) -> Iterator[Event]:
-        refused = prompts.is_refusal(text)
-        if refused or prompts.is_bare_feedback(text, text_of(record.get("version"))):
-            if subject:
-                yield events.Declined(at, subject)
-            if words := (prompts.refusal_feedback(text) if refused else text):
-                yield events.Request(at, words, doubtful=not refused)
-        elif name == "Bash" and subject and not text.startswith("<tool_use_error>"):
-            code = _EXIT.match(text)
-            # From 2.1 on a command's failure always has its code; without one the command never ran.
-            if code or text_of(record.get("version")) < "2.1":
-                output = text[code.end() :] if code else text
-                yield events.Command(
-                    at, subject, int(code[1]) if code else 1, output, text_of(record.get("cwd"))
-                )
+    def _progress(self, record: Json, at: float) -> Iterator[Event]:
+        """For some versions the only trace of a subagent's work."""
+        inner = table(table(record.get("data")).get("message"))
+        if inner.get("type") in ("user", "assistant"):
+            yield from self.feed({"version": record.get("version"), **inner, "isSidechain": True}, at)
+
+    def _system(self, record: Json, at: float) -> Iterator[Event]:
+        subtype = record.get("subtype")
+        if subtype == "compact_boundary":
+            self.state["compacted"] = True
+        elif subtype in ("turn_duration", "stop_hook_summary"):
+            yield from self._turns.end(events.Ended(at, Ending.ANSWERED))
+
+    def _title(self, record: Json, at: float) -> Iterator[Event]:
+        title = text_of(record.get("customTitle") or record.get("aiTitle"))
+        # A fork is named after its first prompt, which may be the client's.
+        if not title.startswith(prompts.PLAN_HEADING):
+            yield events.Label(at, "title", title)
+
+    def _pull_request(self, record: Json, at: float) -> Iterator[Event]:
+        yield events.Label(at, "pr", text_of(record.get("prUrl")))
 
 
-def _by_human(record: Json) -> bool:
-    return bool(table(record.get("origin")).get("kind", "human") == "human")
+_HANDLERS = {
+    "assistant": ClaudeReader._assistant,
+    "user": ClaudeReader._user,
+    "attachment": ClaudeReader._attachment,
+    "queue-operation": ClaudeReader._queue,
+    "progress": ClaudeReader._progress,
+    "system": ClaudeReader._system,
+    "ai-title": ClaudeReader._title,
+    "custom-title": ClaudeReader._title,
+    "pr-link": ClaudeReader._pull_request,
+}
 
 
-def _api_error(record: Json, text: str, at: float) -> Event:
-    resets = whole(table(record.get("quotaLimits")).get("resetsAt"))
-    wording = re.search(r"usage limit|limit reached|hit your [\w -]{0,20}limit", text, re.IGNORECASE)
-    if record.get("apiError") == "usage_limit_reached" or resets or wording:
-        return events.Ended(at, Ending.LIMIT, text, resets)
-    return events.Ended(at, Ending.ERROR, text)
+def _subagents_work(found: Iterator[Event]) -> Iterator[Event]:
+    return (event for event in found if isinstance(event, events.FileChange | events.Command))
+
+
+def _calls(content: list[object]) -> list[Json]:
+    kinds = ("tool_use", "server_tool_use", "mcp_tool_use")
+    return [block for block in content if isinstance(block, dict) and block.get("type") in kinds]
+
+
+def _parts(content: str | list[Json]) -> tuple[list[str], list[Json]]:
+    """The texts and the tool results in a message of the user's role."""
+    if isinstance(content, str):
+        return [content], []
+    texts, results = [], []
+    for block in content:
+        if block.get("type") == "tool_result":
+            results.append(block)
+        elif block.get("type") == "text":
+            texts.append(text_of(block.get("text")))
+    return texts, results
+
+
+def _context_tokens(usage: Json) -> int:
+    return sum(map(whole, map(usage.get, _CONTEXT)))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from handover.agents.base import Json, number, table, text_of
+from handover.agents.codex.prompts import KNOWN
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _FIELD = re.compile(rf"""\b(cmd|workdir|step|status)["']?\s*:\s*({_STRING})""", re.DOTALL)
@@ -14,7 +15,21 @@ _SESSION = re.compile(r"""session_id["']?\s*:\s*(\d+)""")
 _PATCHED = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+?)(?=\\n|\n|$)")
 _HEADER_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _RUNNING = re.compile(r"^(?:Process|Script) running with (session|cell) ID (\w+)", re.MULTILINE)
-_REFUSED = ("aborted by user", "rejected by user", "command rejected")
+_WALL_TIME = re.compile(r"^Wall time (\d{1,9}\.\d) seconds", re.MULTILINE)
+_SHELLS = ("", "shell", "shell_command", "exec_command", "container.exec")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    commands: list[str]
+    cwd: str
+    files: list[tuple[str, bool]]
+    # The text of each question of a dialog, by its id.
+    questions: dict[str, str]
+    # The text and status of each to-do, if the call sets the list.
+    todos: list[tuple[str, str]] | None
+    # The running command or script whose output the call fetches.
+    awaits: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +40,47 @@ class Result:
     running: str = ""
     failed: bool = False
     refused: bool = False
+    seconds: float | None = None
+
+
+def parse_call(item: Json) -> Call:
+    name, script = text_of(item.get("name")), text_of(item.get("input"))
+    arguments = json_object(item.get("arguments") or item.get("action"))
+    lines, cwd = _shell_lines(name, arguments, script)
+    patches = [line for line in lines if "*** Begin Patch" in line]
+    return Call(
+        commands=[line for line in lines if line not in ("", *patches)],
+        cwd=cwd,
+        files=patched_files("\n".join(patches) or script or text_of(arguments.get("input"))),
+        questions=_questions(arguments),
+        todos=_todos(name, arguments, script),
+        awaits="" if lines else awaited(name, arguments, script),
+    )
+
+
+def _shell_lines(name: str, arguments: Json, script: str) -> tuple[list[str], str]:
+    """A call's command lines, and the folder that they run in."""
+    if name in _SHELLS:
+        line = command_line(arguments.get("cmd") or arguments.get("command"))
+        return [line], text_of(arguments.get("workdir"))
+    if name != "exec" or "exec_command" not in script:
+        return [], ""
+    fields = list(script_fields(script))
+    return [value for field, value in fields if field == "cmd"], dict(fields).get("workdir", "")
+
+
+def _questions(arguments: Json) -> dict[str, str]:
+    asked = map(table, arguments.get("questions") or [])
+    return {str(question.get("id")): text_of(question.get("question")) for question in asked}
+
+
+def _todos(name: str, arguments: Json, script: str) -> list[tuple[str, str]] | None:
+    plan = arguments.get("plan") if name == "update_plan" else None
+    if name == "exec" and "update_plan" in script:
+        plan = script_plan(script) or None
+    if not isinstance(plan, list):
+        return None
+    return [(text_of(step["step"]), text_of(step.get("status"))) for step in plan]
 
 
 def command_line(command: object) -> str:
@@ -80,23 +136,37 @@ def changed_files(changes: object) -> Iterator[tuple[str, bool]]:
 
 
 def parse_result(output: object) -> Result:
-    text = text_of(output.get("content") if isinstance(output, dict) else output)
-    header, marker, body = text.partition("Output:\n")
-    if not marker or text.startswith("{"):
-        header, body = "", text
+    header, body = _header_and_body(output)
     if running := _RUNNING.search(header):
         return Result(body, running=f"{running[1]}:{running[2]}")
     if code := _HEADER_EXIT.search(header):
         return Result(body, int(code[1]))
+    return _json_result(body) or _plain_result(header, body)
+
+
+def _header_and_body(output: object) -> tuple[str, str]:
+    text = text_of(output.get("content") if isinstance(output, dict) else output)
+    header, marker, body = text.partition("Output:\n")
+    return (header, body) if marker and not text.startswith("{") else ("", text)
+
+
+def _json_result(body: str) -> Result | None:
     fields = json_object(body.strip()) if '"output"' in body[:400] else {}
     exit = number(table(fields.get("metadata")).get("exit_code", fields.get("exit_code")))
     if exit is not None:
         return Result(text_of(fields.get("output")), exit)
     if "session_id" in fields:
         return Result(text_of(fields.get("output")), running=f"session:{fields['session_id']}")
-    # "Script completed" says nothing of how the command inside it ended.
-    refused = not header and any(phrase in body[:200] for phrase in _REFUSED)
-    return Result(body.lstrip("\n"), failed=not header.startswith("Script completed"), refused=refused)
+    return None
+
+
+def _plain_result(header: str, body: str) -> Result:
+    """A script that completed says nothing of how the command inside it ended."""
+    is_notice = not header or body.lstrip().startswith("Script error:")
+    refused = is_notice and any(phrase in body[:200] for phrase in KNOWN["refusals"])
+    failed, took = not header.startswith("Script completed"), _WALL_TIME.search(header)
+    seconds = float(took[1]) if took else None
+    return Result(body.lstrip("\n"), failed=failed, refused=refused, seconds=seconds)
 
 
 def json_object(text: object) -> Json:

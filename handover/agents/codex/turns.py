@@ -1,0 +1,166 @@
+"""Codex's dialogue: where turns start, what was said in them, and how they end."""
+
+import re
+from collections.abc import Iterator
+
+from handover import events
+from handover.agents.base import Json, table, text_of, whole
+from handover.agents.codex import prompts
+from handover.events import Ending, Event
+from handover.text import digest
+
+_DIRECTIVE = re.compile(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
+_PROPOSED = re.compile(r"^<proposed_plan>(.*?)(?:</proposed_plan>|\Z)", re.MULTILINE | re.DOTALL)
+
+
+class Turns:
+    """In `state`, `task` tells how far the client's task has come, and `answer` whether it owes one."""
+
+    def __init__(self, state: Json) -> None:
+        self.state = state
+
+    def started(self, event: Json, at: float) -> Iterator[Event]:
+        self.state.update(task="started", spent=False)
+        trigger = table(event.get("turn_attribution")).get("turn_trigger")
+        if trigger in ("user", "exec"):
+            self.state["attended"] = trigger == "user" or self.state.get("embedded", False)
+        return iter(())
+
+    def working(self, at: float) -> Event:
+        self.state["answer"] = "owed"
+        return events.Working(at)
+
+    def user_said(self, message: Json, at: float) -> Iterator[Event]:
+        # A review's prompt is the client's.
+        words = "" if self.state.get("reviewing") else prompts.typed_words(_text(message))
+        if not self._is_new("user", words):
+            return
+        plan = prompts.approved_plan(words, at)
+        yield self._request(prompts.APPROVAL if plan else prompts.as_typed(words), self._key(words), at)
+        if plan:
+            yield plan
+
+    def _key(self, words: str) -> str:
+        if self.state.get("task") == "asked":  # Typed while the turn runs.
+            return ""
+        self.state["task"] = "asked" if self.state.get("task") else ""
+        self.state["turns"] = self.state.get("turns", 0) + 1
+        return digest(self.state.get("session", ""), str(self.state["turns"]), words, length=16)
+
+    def _request(self, words: str, key: str, at: float) -> Event:
+        if key:
+            self.state.pop("failed", None)
+        self.state["answer"] = "owed"
+        return events.Request(at, words, key, attended=self.state["attended"])
+
+    def _command(self, words: str, at: float) -> Event:
+        """A command that starts a turn with no message."""
+        return self._request(words, digest(self.state.get("session", ""), str(at), words, length=16), at)
+
+    def review_entered(self, event: Json, at: float) -> Iterator[Event]:
+        self.state["reviewing"] = True
+        subject = table(event.get("target")).get("instructions") or event.get("user_facing_hint")
+        yield self._command(f"/review {text_of(subject)}".strip(), at)
+
+    def review_exited(self, event: Json, at: float) -> Iterator[Event]:
+        self.state["reviewing"] = False
+        if event.get("review_output"):
+            self.state["answer"] = "given"
+        return iter(())
+
+    def goal_updated(self, event: Json, at: float) -> Iterator[Event]:
+        goal = table(event.get("goal"))
+        objective = text_of(goal.get("objective")).strip()
+        mark = digest(objective, str(goal.get("createdAt")))
+        is_new, self.state["goal"] = mark != self.state.get("goal"), mark
+        # The agent can set itself a goal, and then the event names the turn in which it did.
+        if objective and is_new and not event.get("turnId"):
+            yield self._command(f"/goal {objective}", at)
+
+    def agent_said(self, message: Json, at: float) -> Iterator[Event]:
+        text = _DIRECTIVE.sub("", _text(message).partition("<oai-mem-citation>")[0]).strip()
+        if not self._is_new("assistant", text):
+            return
+        if proposed := _PROPOSED.search(text):
+            text = (text[: proposed.start()] + text[proposed.end() :]).strip()
+            yield from self.proposed({"text": proposed[1]}, at)
+        if text:
+            final = message.get("phase") != "commentary"
+            self.state["answer"] = "given" if final else "owed"
+            yield events.Reply(at, text, final)
+
+    def proposed(self, item: Json, at: float) -> Iterator[Event]:
+        self.state["answer"] = "given"
+        plan = text_of(item.get("text")).strip()
+        if plan and digest(plan) != self.state.get("plan"):
+            self.state["plan"] = digest(plan)
+            yield events.Plan(at, plan, approved=False)
+
+    def _is_new(self, role: str, text: str) -> bool:
+        """Some versions write each message twice."""
+        mark = digest(role, text)
+        if not text or mark == self.state.get("said"):
+            return False
+        self.state["said"] = mark
+        return True
+
+    def counted(self, event: Json, at: float) -> Iterator[Event]:
+        self._learn_quota(table(event.get("rate_limits")))
+        info = table(event.get("info"))
+        if tokens := whole(table(info.get("last_token_usage")).get("total_tokens")):
+            yield events.Usage(at, tokens, whole(info.get("model_context_window")))
+
+    def _learn_quota(self, limits: Json) -> None:
+        resets = [whole(window.get("resets_at")) for window in limits.values() if _is_full(window)]
+        has_credits = table(limits.get("credits")).get("has_credits")
+        self.state["resets"] = max(resets, default=0)
+        self.state["spent"] = bool(limits.get("rate_limit_reached_type") or (resets and not has_credits))
+
+    def aborted(self, event: Json, at: float) -> Iterator[Event]:
+        self._close()
+        yield events.Ended(at, Ending.INTERRUPTED)
+
+    def failed(self, error: Json, at: float) -> Iterator[Event]:
+        self._close()
+        self.state["failed"] = True
+        message = text_of(error.get("message"))
+        if _is_limit(error.get("codex_error_info"), message):
+            from handover.agents.calls import reset_time
+
+            yield events.Ended(at, Ending.LIMIT, message, self.state.get("resets") or reset_time(message, at))
+        else:
+            yield events.Ended(at, Ending.ERROR, message)
+
+    def completed(self, event: Json, at: float) -> Iterator[Event]:
+        if error := table(event.get("error")):
+            yield from self.failed(error, at)
+            return
+        answer, is_reported = self._close(), self.state.pop("failed", False)
+        if event.get("last_agent_message"):
+            yield events.Ended(at, Ending.ANSWERED)
+        elif not is_reported:
+            yield self._silent_end(answer if "last_agent_message" in event else "given", at)
+
+    def _silent_end(self, answer: str, at: float) -> Event:
+        """Version 0.142 records no error: a turn that fails just completes, with no last message."""
+        if answer != "given" and self.state.get("spent"):
+            return events.Ended(at, Ending.LIMIT, resets=self.state.get("resets", 0))
+        return events.Ended(at, Ending.ERROR if answer == "owed" else Ending.ANSWERED)
+
+    def _close(self) -> str:
+        self.state.update(said="", task="", plan="")
+        return str(self.state.pop("answer", ""))
+
+
+def _text(message: Json) -> str:
+    return text_of(message.get("message") or message.get("content"))
+
+
+def _is_full(window: object) -> bool:
+    return isinstance(window, dict) and whole(window.get("used_percent")) >= 100
+
+
+def _is_limit(kind: object, message: str) -> bool:
+    if kind in (None, "other"):
+        return "usage limit" in message
+    return kind == "usage_limit_exceeded"
