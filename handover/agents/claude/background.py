@@ -29,17 +29,18 @@ class Background:
     """
 
     def __init__(self, state: Json) -> None:
-        self._tasks: list[Json] = state.setdefault("background", [])
+        self.tasks: list[Json] = state.setdefault("background", [])
 
     def add(self, task: str, line: str, cwd: str) -> None:
-        remember(self._tasks, {"id": call_key(task), "line": line, "cwd": cwd}, _KEPT)
+        remember(self.tasks, {"id": call_key(task), "line": line, "cwd": cwd}, _KEPT)
 
     def forget_ended(self, line: str | None = None) -> None:
         """After an edit, or a new run of `line`, old output would pass for a new result."""
-        self._tasks[:] = [t for t in self._tasks if "exit" not in t or line not in (None, t["line"])]
+        if self.tasks:
+            self.tasks[:] = [t for t in self.tasks if "exit" not in t or line not in (None, t["line"])]
 
     def notified(self, text: str, at: float) -> Iterator[Command]:
-        if not self._tasks:
+        if not self.tasks:
             return
         for _, notice in _NOTICE.findall(text):
             yield from self._notice(dict(_FIELD.findall(notice)), at)
@@ -72,10 +73,10 @@ class Background:
 
     def _find(self, task: object) -> Json | None:
         key = call_key(task)
-        return next((known for known in self._tasks if known["id"] == key), None)
+        return next((known for known in self.tasks if known["id"] == key), None)
 
     def _finish(self, task: Json, output: str) -> Command:
-        self._tasks[:] = [other for other in self._tasks if other["id"] != task["id"]]
+        self.tasks[:] = [other for other in self.tasks if other["id"] != task["id"]]
         return Command(task["at"], task["line"], task["exit"], output, task["cwd"])
 
 

@@ -62,12 +62,17 @@ class Tools:
 
     def result(self, block: Json, record: Json, at: float) -> Iterator[Event]:
         name, subject = self._take(call_key(block.get("tool_use_id")))
+        if not block.get("is_error") and not self._matters(name):
+            return
         text, details = text_of(block.get("content")), table(record.get("toolUseResult"))
         result = _Result(at, subject, text, details, text_of(record.get("cwd")))
         if name and block.get("is_error"):
             yield from self._error(name, result, text_of(record.get("version")))
         elif handle := _HANDLERS.get(name):
             yield from handle(self, result)
+
+    def _matters(self, name: str) -> bool:
+        return bool(self.background.tasks) if name == "Read" else name in _HANDLERS
 
     def _take(self, key: int) -> tuple[str, str]:
         for index, (known, name, subject) in enumerate(self._calls):

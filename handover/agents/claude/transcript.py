@@ -19,6 +19,7 @@ _BULK = re.compile(
 )
 _SUMMARY_START = re.compile(r"\AThis session is being continued[^\n]*\n+")
 _SUMMARY_END = "\n\nIf you need specific details from before compaction"
+_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -46,8 +47,8 @@ class ClaudeReader:
         if entrypoint := record.get("entrypoint"):
             # Editors and desktop apps, which a person attends, have other SDK entry points.
             self.state["attended"] = entrypoint != "sdk-cli"
-        kind = record.get("type")
-        handle = _HANDLERS.get(text_of(kind))
+        kind = record.get("type", "")
+        handle = _HANDLERS.get(kind)
         if handle is None:
             if kind not in _BOOKKEEPING:
                 raise UnknownRecordError
@@ -55,30 +56,28 @@ class ClaudeReader:
         found = handle(self, record, at)
         return _subagents_work(found) if record.get("isSidechain") else found
 
-    def _learn(self, record: Json, at: float) -> Iterator[Event]:
+    def _learn(self, record: Json) -> None:
         if "cwd" not in self.state and isinstance(record.get("cwd"), str):
             self.state["cwd"] = record["cwd"]
         if isinstance(session := record.get("sessionId"), str):
             self.state["session"] = session
         if isinstance(branch := record.get("gitBranch"), str) and branch != "HEAD":
             self.state["branch"] = branch
-        if fork := record.get("forkedFrom"):
-            yield from self._turns.continues(text_of(table(fork).get("sessionId")), at)
 
     def _assistant(self, record: Json, at: float) -> Iterator[Event]:
-        yield from self._learn(record, at)
+        self._learn(record)
         message = record["message"]
-        text = text_of(message["content"]).strip()
+        text, calls = _text_and_calls(message["content"])
         if record.get("isApiErrorMessage"):
             if not record.get("isSidechain"):
                 yield from self._turns.end(limits.ending(record, text, at))
         elif message.get("model") != "<synthetic>":
-            yield from self._message(record, text, at)
+            yield from self._message(record, text, calls, at)
             if tokens := _context_tokens(table(message.get("usage"))):
                 yield events.Usage(at, tokens)
 
-    def _message(self, record: Json, text: str, at: float) -> Iterator[Event]:
-        calls, stop = _calls(record["message"]["content"]), record["message"].get("stop_reason")
+    def _message(self, record: Json, text: str, calls: list[Json], at: float) -> Iterator[Event]:
+        stop = record["message"].get("stop_reason")
         is_answer = bool(text) and not calls
         if not record.get("isSidechain"):
             self._turns.agent_spoke(is_done=is_answer and stop == "end_turn")
@@ -90,7 +89,9 @@ class ClaudeReader:
                 yield from self._tools.call(call, record, at)
 
     def _user(self, record: Json, at: float) -> Iterator[Event]:
-        yield from self._learn(record, at)
+        self._learn(record)
+        if fork := record.get("forkedFrom"):
+            yield from self._turns.continues(text_of(table(fork).get("sessionId")), at)
         texts, results = _parts(record["message"]["content"])
         for block in results:
             yield from self._tools.result(block, record, at)
@@ -165,9 +166,16 @@ def _subagents_work(found: Iterator[Event]) -> Iterator[Event]:
     return (event for event in found if isinstance(event, events.FileChange | events.Command))
 
 
-def _calls(content: list[object]) -> list[Json]:
-    kinds = ("tool_use", "server_tool_use", "mcp_tool_use")
-    return [block for block in content if isinstance(block, dict) and block.get("type") in kinds]
+def _text_and_calls(content: str | list[Json]) -> tuple[str, list[Json]]:
+    if isinstance(content, str):
+        return content.strip(), []
+    texts, calls = [], []
+    for block in content:
+        if block.get("type") in _CALLS:
+            calls.append(block)
+        elif "text" in block:
+            texts.append(text_of(block["text"]))
+    return "\n".join(texts).strip(), calls
 
 
 def _parts(content: str | list[Json]) -> tuple[list[str], list[Json]]:
@@ -184,4 +192,8 @@ def _parts(content: str | list[Json]) -> tuple[list[str], list[Json]]:
 
 
 def _context_tokens(usage: Json) -> int:
-    return sum(map(whole, map(usage.get, _CONTEXT)))
+    tokens = 0
+    for name in _CONTEXT:
+        count = usage.get(name)
+        tokens += count if type(count) is int and count < 1e15 else whole(count)
+    return tokens

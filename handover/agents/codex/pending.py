@@ -29,7 +29,7 @@ class Pending:
 
     def _keep(self, entry: Json, item: Json) -> None:
         script = text_of(item.get("input"))
-        if scripts.interrupts(script):  # What the command prints as it dies is no result.
+        if script and scripts.interrupts(script):  # What the command prints as it dies is no result.
             return
         traits = scripts.traits(script)
         if item.get("name") == "wait":  # Its time is only the last part of the script's.

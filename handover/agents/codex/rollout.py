@@ -17,7 +17,8 @@ _BOOKKEEPING = ("world_state", "token_usage_record", "inter_agent_communication_
 _BARE_ITEMS = ("message", "reasoning", "function_call", "function_call_output", "local_shell_call")
 _USELESS = re.compile(
     rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state|token_usage_record|'
-    rb'(?:response_item|event_msg)","payload":\{"type":"(?:reasoning|agent_reasoning|additional_tools|(message)))"'
+    rb'(?:response_item|event_msg)","payload":\{"type":"(?:reasoning|agent_reasoning|additional_tools|'
+    rb'thread_settings_applied|(message)))"'
 )
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CHILDREN = 64
