@@ -1,0 +1,173 @@
+"""What release 0.1.0 left on a machine, opened with the current code. scripts/freeze_release.py tells its story."""
+
+import json
+import time
+
+import pytest
+from released import stored, surface
+
+from support.machine import Project, wait_for
+
+RELEASE = stored.FOLDER / "0.1.0"
+NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
+BY_HAND = ("Amounts are whole cents", "Ask before deploying", "Ops is on call on Fridays")
+
+
+@pytest.fixture
+def projects(machine):
+    old = stored.machine_in(machine.folder)
+    yield stored.restore(old, RELEASE)
+    old.close()
+
+
+@pytest.fixture
+def shop(projects):
+    return projects[0]
+
+
+@pytest.fixture
+def site(projects):
+    return projects[1]
+
+
+def job_states(project):
+    return {job["id"]: job["state"] for job in project.json("jobs", env=NO_WORKER)["jobs"]}
+
+
+def test_no_item_turn_or_version_is_lost(shop):
+    queries = (
+        "select id, kind, text, branch, origin from item",
+        "select session, number, prompt from turn",
+        "select id, branch, cause, text from revision",
+        "select id, prompt, answer from run",
+    )
+    before = [set(shop.sql(query)) for query in queries]
+    shop.run("flush", exit=None)
+    assert all(before)
+    assert [rows - set(shop.sql(query)) for query, rows in zip(queries, before, strict=True)] == [set()] * 4
+    assert shop.sql("pragma integrity_check") == [("ok",)]
+    assert not list(shop.state.glob("*.corrupt-*"))
+
+
+def test_items_are_found_with_their_sources(shop):
+    decision = shop.json("why", "Store rates in a table", env=NO_WORKER)
+    assert (decision["kind"], decision["origin"]) == ("decision", "model")
+    assert shop.json("why", "Always use tabs", env=NO_WORKER)["state"] == "closed"
+    assert shop.json("why", "Fix the rounding", env=NO_WORKER)["prompt"].startswith("Add sales tax")
+    found = shop.json("search", "test_tax", env=NO_WORKER)["items"]
+    assert "failure" in [item["kind"] for item in found]
+    assert "Export the orders as CSV" in shop.out("search", "orders", env=NO_WORKER)
+
+
+def test_the_note_keeps_rules_pins_and_hand_edits(shop):
+    for text in (shop.show(), shop.note, shop.brief(shop.codex())):
+        assert [words for words in (*BY_HAND, "Never push to main") if words not in text] == []
+        assert "Move the images to the new bucket" in text
+        assert "Keep the column order" not in text
+
+
+def test_an_edit_to_the_old_note_is_taken_in_as_that_edit_alone(shop):
+    rules = "select text from item where kind = 'rule' and state = 'open'"
+    before = set(shop.sql(rules))
+    shop.write("HANDOVER.md", shop.note.replace("- Ask before deploying.", "- Tag every release."))
+    note = shop.show()
+    assert "Tag every release" in note and "Ask before deploying" not in note
+    assert set(shop.sql(rules)) ^ before == {("Tag every release.",), ("Ask before deploying.",)}
+
+
+def test_another_branch_keeps_its_work_and_its_marks(shop):
+    rows = {row["branch"]: row for row in shop.json("board", env=NO_WORKER)["branches"]}
+    export = rows["feature/export"]
+    assert (export["status"], str(export["issue"]), str(export["pr"])) == ("blocked", "7", "12")
+    note = shop.out("show", "--branch", "feature/export", env=NO_WORKER)
+    expected = ("Export the orders as CSV", "Quote the commas", "Keep the column order", "finance team")
+    assert [words for words in expected if words not in note] == []
+
+
+def test_history_prints_and_restores_old_versions(shop):
+    before = dict(shop.sql("select id, text from revision"))
+    versions = shop.json("history", "--limit", 100, env=NO_WORKER)["versions"]
+    assert before.items() <= {version["number"]: version["text"] for version in versions}.items()
+    restored = shop.json("history", "--restore", 1, env=NO_WORKER)["restored"]
+    assert "Always use tabs" in [item["text"] for item in restored]
+
+
+def test_jobs_keep_their_states_and_the_failed_one_can_be_retried(shop):
+    assert job_states(shop) == {**dict.fromkeys(range(1, 7), "done"), 7: "failed", 8: "pending"}
+    assert shop.json("retry", "--all", env=NO_WORKER)["retried"] == [7]
+    shop.run("flush")
+    assert set(job_states(shop).values()) == {"done"}
+
+
+def test_the_consumer_runs_the_queued_task(shop):
+    (ticket,) = shop.sql("select data from task")
+    shop.start([shop.machine.python, "-P", "-m", "handover.tasks", str(shop.root)])
+    shop.wait_for_note("Move the images to the new bucket")
+    wait_for(lambda: ticket not in shop.sql("select data from task"), "the task to be taken")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_old_hook_entry_and_launcher_record_a_turn(site, agent):
+    site.hook(getattr(site, agent)().turn("Add a search box"))
+    wait_for(lambda: site.sql("select 1 from turn where prompt = 'Add a search box'"), site.logs)
+
+
+def test_an_old_session_goes_on_where_it_was_left(shop):
+    id = "11111111-1111-1111-1111-111111111111"
+    session = shop.claude(id)
+    session.last = json.loads(session.path.read_text().splitlines()[-1])["uuid"]
+    assert "Round half up" in shop.show(session.turn("Round half up", files=["tax.py"]))
+    assert shop.sql("select number from turn where session = ? order by 1", id) == [(1,), (2,), (3,)]
+
+
+def test_what_was_forgotten_stays_forgotten(shop):
+    earlier = shop.claude()
+    earlier.clock = time.time() - 3600
+    earlier.turn("Add a footer. The staging password hint is zebra")
+    note = shop.out("make", "--transcript", earlier.path)
+    assert "Add a footer" in note and "zebra" not in note
+
+
+def test_settings_of_every_level_hold(shop):
+    listed = shop.json("config")
+    keys = ("summarizer.attempts", "share.min_changed_files", "summarizer.daily_calls")
+    found = [(listed["settings"][key]["level"], listed["settings"][key]["value"]) for key in keys]
+    assert found == [("user", 1), ("project", 5), ("local", 77)] and listed["problems"] == []
+
+
+def test_old_snapshots_are_audited_and_restored(shop):
+    shop.write("CLAUDE.md", "Nothing.\n")
+    for flags in ((), ("--snapshot", shop.machine.home / "snapshot.json")):
+        assert "CLAUDE.md" in json.dumps(shop.json("audit", *flags)["problems"])
+    shop.run("audit", "--restore", "CLAUDE.md")
+    assert (shop.root / "CLAUDE.md").read_text() == "Run the linter before a commit.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "branch", "flag", "expected"),
+    [
+        ("site", "main", "--track-handover", ("Never edit the generated pages", "Submit the sitemap")),
+        ("shop", "feature/export", "--per-branch", ("Keep the column order", "Quote the commas")),
+    ],
+)
+def test_a_tracked_note_briefs_a_new_clone(shop, machine, name, branch, flag, expected):
+    shop.git("clone", "-qb", branch, shop.machine.home / name, machine.home / "clone")
+    brief = Project(machine, machine.home / "clone").on("--no-model", flag).brief()
+    assert [words for words in expected if words not in brief] == []
+
+
+def test_uninstall_takes_the_old_entries_out(shop):
+    shop.run("uninstall")
+    assert json.loads(shop.machine.hook_file("claude").read_text()) == {"theme": "dark"}
+
+
+def test_every_released_json_key_is_printed(shop):
+    released = json.loads((RELEASE / "keys.json").read_text())
+    current = surface.json_keys(shop, [command for command in released if command != "logs"])
+    lost = [
+        f"{command}: {key}"
+        for command, keys in released.items()
+        for key in keys
+        if key not in current[command]
+    ]
+    assert lost == []
