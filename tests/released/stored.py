@@ -105,6 +105,7 @@ def restore(machine, release):
         path.write_bytes("\n".join(file["lines"]).encode())
         path.chmod(file["mode"])
         os.utime(path, ns=(file["changed"], file["changed"]))
+    _add_siblings(machine.home / ".local/share/handover/launcher.py")
     for project in projects:
         project.call(["git", "fast-import", "--quiet"], read(f"{project.root.name}.git.txt"))
         project.git("read-tree", "HEAD")
@@ -135,3 +136,10 @@ def _move_unread_turns(project, shift):
         )
         path.write_bytes(text.encode())
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _add_siblings(launcher):
+    """For an editable install, the release would have named the folder that holds `hooks` and the like."""
+    packages = Path(handover.__file__).parents[1]
+    if (packages / "hooks").is_dir():
+        launcher.write_text(launcher.read_text().replace("extend([])", f"extend({[str(packages)]!r})"))
