@@ -95,6 +95,37 @@ def test_a_mere_mention_of_the_subject_is_dropped(statement, sentence):
     assert judge(statement, within_summary(sentence)) is Verdict.DROPPED
 
 
+@pytest.mark.parametrize(
+    ("statement", "sentence"),
+    [
+        ("Never delete the backups", "Never delete the logs."),
+        ("Never delete the backups", "Logs must never be deleted."),
+        ("Never delete the backups", "Never modify the backups."),
+        ("Never delete the backups", "The user said never to delete files in the cache."),
+        ("Never delete the old backups", "Never delete the old logs."),
+        ("Never edit src/cart.py", "Never edit src/tax.py."),
+        ("Always sign commits", "Always sign releases."),
+        ("Ask before deleting branches", "Always ask before deleting tables."),
+        ("バックアップを削除しないで", "ログを削除しないでください。"),
+        ("不要删除备份", "不要删除日志。"),
+    ],
+)
+def test_the_same_instruction_about_something_else_does_not_keep_it(statement, sentence):
+    assert judge(statement, within_summary(sentence)) is Verdict.DROPPED
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Never destroy the backups.",
+        "Never delete the logs or the backups.",
+        "Never delete the logs. Backups must not be removed.",
+    ],
+)
+def test_another_word_or_one_more_object_keeps_it(sentence):
+    assert judge("Never delete the backups", within_summary(sentence)) is Verdict.KEPT
+
+
 def test_an_empty_summary_drops_everything():
     assert {judge(case["rule"], "") for case in CASES} == {Verdict.DROPPED}
 
