@@ -70,11 +70,25 @@ def _telltales() -> dict[str, str]:
 
 def language_of(text: str) -> str:
     """Guess the language from its script or its commonest words. English wins a tie."""
-    if not text.isascii() and max(text) >= "\u3040":
-        for language, (first, last) in load("cues/languages")["scripts"].items():
-            if any(first <= character <= last for character in text):
-                return str(language)
-    votes = [*filter(None, map(_telltales().get, words(text)))]
-    if votes.count("en") * 2 >= len(votes):
-        return "en"
-    return max(votes, key=votes.count)
+    if language := _by_script(text):
+        return language
+    votes = _votes(text)
+    return "en" if votes.count("en") * 2 >= len(votes) else max(votes, key=votes.count)
+
+
+def is_all_english(text: str) -> bool:
+    """Tell whether no part of the text could be taken for another language."""
+    return not _by_script(text) and set(_votes(text)) <= {"en"}
+
+
+def _by_script(text: str) -> str:
+    if text.isascii() or max(text) < "\u3040":
+        return ""
+    for language, (first, last) in load("cues/languages")["scripts"].items():
+        if any(first <= character <= last for character in text):
+            return str(language)
+    return ""
+
+
+def _votes(text: str) -> list[str]:
+    return list(filter(None, map(_telltales().get, words(text))))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 _SHELL = re.compile(r"[$❯➜λ] |>>> |PS [A-Z]:|\S{1,60}@\S{1,80}[$#] |diff --git |@@ -\d|Traceback \(")
 _MACHINE = re.compile(
     r"""[>⎿│┃✗✘✖✓✔]|/\*|//|\*/|<!--|[{}\]]|={3}|-{3}|\+{3}
-    |\[(?!Image|Pasted)[^\]]{2,60}\](?!\()
+    |\[(?!Image|Pasted|P\d\])[^\]]{2,60}\](?!\()
     |\d{4}[-/]\d\d[-/]\d\d[ T]\d|\d\d:\d\d:\d\d|\d+\ *[|│→]|E\ {2}
     |(?:ERROR|WARN|WARNING|INFO|DEBUG|TRACE|FATAL|FAIL|FAILED|PASS|PASSED)\b
     |(?:npm|yarn)\ (?:ERR|WARN|warn|error|notice)
@@ -20,6 +20,7 @@ _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
 _SETTING = re.compile(r"\s+[\w.-]+ ?[:=] ?\S*$")
 _FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
 _TAG = re.compile(r"<([a-z][\w-]*)[^<>]*>$")
+_PASTE_TAG = re.compile(r"\n?(</?pasted_content(?: [^<>\n]{0,200})?>)[ \t]*\n?")
 _ASKS = ("?", "？")
 _REACH = 20_000
 _GAP = "\0"
@@ -37,34 +38,69 @@ def own_words(prompt: str) -> str:
 
 def own_lines(prompt: str) -> Iterator[str | None]:
     """Yield each line that the user wrote, and None in place of each pasted one."""
-    lines = prompt.split("\n")
-    closer = ""
-    in_output = in_diff = after_paste = False
-    for number, line in enumerate(lines):
-        text = line.strip()
-        own = False
-        if closer:
-            if text.startswith(closer) or text.endswith(closer):
-                closer = ""
-        elif not text:
-            in_output = in_output and _output_resumes(lines[number + 1 : number + 2])
-            own = True
-        elif closer := _closer(text):
-            in_output = False
-        elif in_diff and line.startswith(("+", "-", " ", "@@", "index ", "\\")):
-            pass
-        elif after_paste and line[0].isspace() and not _ITEM.match(text):
-            pass  # A log's message often hangs under its timestamp or its first line.
-        elif _SHELL.match(text):
-            in_diff = text.startswith(("diff ", "@@"))
-            in_output = not in_diff
-        elif (not in_output or text.endswith(_ASKS)) and not _is_machine_line(line, text):
-            in_output = in_diff = False
-            own = True
-            if text.endswith("```") and text.count("```") == 1:
-                closer = "```"
-        after_paste = not own
-        yield line if own else None
+    lines = _with_pastes_apart(prompt).split("\n")
+    reader = _Reader()
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        yield line if reader.is_own(line, following) else None
+
+
+def _with_pastes_apart(prompt: str) -> str:
+    """A client marks a paste wherever the cursor was, which may be inside a line."""
+    return _PASTE_TAG.sub(r"\n\1\n", prompt) if "<pasted_content" in prompt else prompt
+
+
+class _Reader:
+    """Remembers what kind of paste, if any, the lines so far have begun."""
+
+    def __init__(self) -> None:
+        self.closer = ""
+        self.in_output = self.in_diff = self.after_paste = False
+
+    def is_own(self, line: str, following: str) -> bool:
+        own = self._reads_as_own(line, line.strip(), following)
+        self.after_paste = not own
+        return own
+
+    def _reads_as_own(self, line: str, text: str, following: str) -> bool:
+        if self._is_in_block(text):
+            return False
+        if not text:
+            self.in_output = self.in_output and _resumes_output(following)
+            return True
+        if self._continues_paste(line, text) or self._begins_output(text) or self._is_output(line, text):
+            return False
+        self._leave_paste(text)
+        return True
+
+    def _leave_paste(self, text: str) -> None:
+        self.in_output = self.in_diff = False
+        if text.endswith("```") and text.count("```") == 1:
+            self.closer = "```"
+
+    def _is_in_block(self, text: str) -> bool:
+        if self.closer:
+            if text.startswith(self.closer) or text.endswith(self.closer):
+                self.closer = ""
+            return True
+        self.closer = _closer(text)
+        self.in_output = self.in_output and not self.closer
+        return bool(self.closer)
+
+    def _continues_paste(self, line: str, text: str) -> bool:
+        if self.in_diff and line.startswith(("+", "-", " ", "@@", "index ", "\\")):
+            return True
+        # A log's message often hangs under its timestamp or its first line.
+        return self.after_paste and line[0].isspace() and not _ITEM.match(text)
+
+    def _begins_output(self, text: str) -> bool:
+        if not _SHELL.match(text):
+            return False
+        self.in_diff = text.startswith(("diff ", "@@"))
+        self.in_output = not self.in_diff
+        return True
+
+    def _is_output(self, line: str, text: str) -> bool:
+        return (self.in_output and not text.endswith(_ASKS)) or _is_machine_line(line, text)
 
 
 def within_reach(lines: list[str | None]) -> list[str | None]:
@@ -72,12 +108,18 @@ def within_reach(lines: list[str | None]) -> list[str | None]:
     text = "\n".join(_GAP if line is None else line for line in lines)
     if len(text) <= 2 * _REACH:
         return lines
-    # A cut through a sentence could turn its meaning around, so the cut sentences go too.
-    head = text[: max(text.rfind(mark, 0, _REACH) for mark in _BREAKS) + 1]
-    tail = text[
-        min((at for mark in _BREAKS if (at := text.find(mark, -_REACH)) >= 0), default=len(text)) + 1 :
-    ]
-    return [None if line == _GAP else line for line in (*head.split("\n"), _GAP, *tail.split("\n"))]
+    kept = (*_head(text).split("\n"), _GAP, *_tail(text).split("\n"))
+    return [None if line == _GAP else line for line in kept]
+
+
+def _head(text: str) -> str:
+    """A cut through a sentence could turn its meaning around, so the cut sentence goes too."""
+    return text[: max(text.rfind(mark, 0, _REACH) for mark in _BREAKS) + 1]
+
+
+def _tail(text: str) -> str:
+    breaks = (text.find(mark, -_REACH) for mark in _BREAKS)
+    return text[min((at for at in breaks if at >= 0), default=len(text)) + 1 :]
 
 
 def _closer(text: str) -> str:
@@ -88,13 +130,20 @@ def _closer(text: str) -> str:
         return "*/"
     if text == '"""':
         return text
+    return _closing_tag(text)
+
+
+def _closing_tag(text: str) -> str:
     tag = _TAG.match(text)
-    return f"</{tag[1]}>" if tag else ""
+    if tag is None:
+        return ""
+    # The closing tag of a marked paste may repeat the attributes.
+    return "</pasted_content" if tag[1] == "pasted_content" else f"</{tag[1]}>"
 
 
-def _output_resumes(following: list[str]) -> bool:
+def _resumes_output(following: str) -> bool:
     """Tell a blank line inside a command's output from the one that people leave after it."""
-    return any(line.startswith((" ", "\t")) or line.rstrip().endswith(":") for line in following)
+    return following.startswith((" ", "\t")) or following.rstrip().endswith(":")
 
 
 def _is_machine_line(line: str, text: str) -> bool:

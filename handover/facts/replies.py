@@ -1,11 +1,12 @@
 """Recognize prompts that only steer the conversation and say nothing about the work."""
 
 import re
+from collections.abc import Iterator
 
 from handover.facts import cues
 from handover.facts.sentences import words
 
-_LONGEST = 80
+_LONGEST = 120
 _CHOICE = re.compile(r"\d{1,2}|[a-e]")
 
 
@@ -16,12 +17,12 @@ def is_short_answer(prompt: str) -> bool:
 
 def is_continuation(prompt: str) -> bool:
     """Tell whether the prompt only asks to go on."""
-    return _consists_of(prompt, "continuation", also=("assent", "small_talk"))
+    return _consists_of(prompt, "continuation", also=("assent", "small_talk", "earlier_work"))
 
 
 def is_small_talk(prompt: str) -> bool:
-    """Tell whether the prompt is only a greeting or thanks."""
-    return _consists_of(prompt, "small_talk", also=())
+    """Tell whether the prompt is only a greeting, thanks, or a poke to see whether the agent answers."""
+    return _consists_of(prompt, "small_talk", also=()) or _is_probe(prompt)
 
 
 def cancels_request(prompt: str) -> bool:
@@ -30,30 +31,47 @@ def cancels_request(prompt: str) -> bool:
     return cues.pattern(cues.language_of(opening), "cancel").match(opening) is not None
 
 
+def _is_probe(prompt: str) -> bool:
+    """Recognize "test" and "ping", which with any other word are requests: "please test"."""
+    return any(
+        said and not cues.phrases(language, "probe").skip(said) for language, said in _readings(prompt)
+    )
+
+
 def _consists_of(prompt: str, kind: str, also: tuple[str, ...]) -> bool:
     """Tell whether the prompt has a phrase of this kind, and nothing else but padding and `also`."""
+    wanted = (kind, "assent") if kind == "answer" else (kind,)
+    return any(_is_made_of(said, language, wanted, also) for language, said in _readings(prompt))
+
+
+def _readings(prompt: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield each language that a short prompt may be in, with the prompt's words in it."""
     if len(prompt.strip()) > _LONGEST:
-        return False
-    language = cues.language_of(prompt)
-    # A Japanese reply as short as "続行" has no kana to tell it from Chinese.
-    candidates = ("zh", "ja") if language == "zh" else (language,)
-    return any(_is_made_of(words(prompt), candidate, kind, also) for candidate in candidates)
-
-
-def _is_made_of(said: list[str], language: str, kind: str, also: tuple[str, ...]) -> bool:
+        return
+    language, said = cues.language_of(prompt), words(prompt)
     if not cues.has_spaces(language):
         said = list("".join(said))
-    wanted = (kind, "assent") if kind == "answer" else (kind,)
-    names = (*also, "padding", *wanted)
+    yield language, said
+    if language == "zh":  # A Japanese reply as short as "続行" has no kana to tell it from Chinese.
+        yield "ja", said
+
+
+def _is_made_of(said: list[str], language: str, wanted: tuple[str, ...], also: tuple[str, ...]) -> bool:
     index, found = 0, False
     while index < len(said):
         length, is_wanted = max(
-            (cues.phrases(language, name).at(said, index), name in wanted) for name in names
+            (_length(language, name, said, index), name in wanted) for name in (*also, "padding", *wanted)
         )
-        if not length and kind == "answer" and _CHOICE.fullmatch(said[index]):
-            length, is_wanted = 1, True
         if not length:
             return False
         index += length
         found = found or is_wanted
     return found
+
+
+def _length(language: str, name: str, said: list[str], index: int) -> int:
+    """Return the length of the phrase of this kind at `index`. A number or a letter is an answer too."""
+    length = cues.phrases(language, name).at(said, index)
+    if not length and name == "answer" and _CHOICE.fullmatch(said[index]):
+        return 1
+    return length

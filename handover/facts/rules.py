@@ -1,94 +1,83 @@
 """Find the rules and constraints in a prompt, without a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from handover.facts import cues, english, patterned
-from handover.facts.pasted import own_lines, own_words, within_reach
+from handover.facts.layout import Line, Voice, voiced_lines
+from handover.facts.pasted import own_words
 from handover.facts.replies import cancels_request, is_continuation, is_short_answer, is_small_talk
-from handover.facts.sentences import sentences, words
-from handover.facts.withdrawals import withdraws
+from handover.facts.sentences import Sentence, Span, sentences, words
+from handover.facts.withdrawals import Withdrawn, withdrawn, withdraws
 
 __all__ = [
     "Instruction",
+    "Withdrawn",
     "cancels_request",
     "find_instructions",
     "is_continuation",
     "is_short_answer",
     "is_small_talk",
     "own_words",
+    "withdrawn",
     "withdraws",
 ]
 
-# Beyond this a prompt is a plan or a specification, whose "always" and "never" describe the program.
-_DOCUMENT_LENGTH = 1200
+# Beyond this length a prompt is sure to have some cue word, so looking for one saves nothing.
+_WORTH_A_GLANCE = 2000
 
 
 @dataclass(frozen=True)
 class Instruction:
     text: str  # verbatim from the prompt
     lasting: bool  # a rule for the whole project, as opposed to a constraint on the task in hand
+    candidate: bool = False  # a constraint that sounds lasting, but not surely enough to be a rule
 
 
 def find_instructions(prompt: str) -> list[Instruction]:
     """Return what the user said that binds later turns, in order and without repeats."""
-    lines = within_reach(list(own_lines(prompt)))
-    own = [line for line in lines if line]
-    is_document = sum(map(len, own)) > _DOCUMENT_LENGTH or sum(line.startswith("##") for line in own) > 1
+    if _has_no_cue(prompt):
+        return []
     found: dict[str, Instruction] = {}
-    for heading, line in _under_headings(lines):
-        if heading == "borrowed":
-            # Where the borrowed text ends is a guess, so what follows may be more of it.
-            is_document = True
-            continue
+    for line in voiced_lines(prompt):
         for instruction in _in_line(line):
-            lasting = instruction.lasting or heading == "rule_heading"
-            if heading == "spec_heading" or (is_document and heading != "rule_heading"):
-                lasting = lasting and _looks_ahead(instruction.text)
-            found.setdefault(instruction.text, Instruction(instruction.text, lasting))
+            found.setdefault(instruction.text, instruction)
     return list(found.values())
 
 
-def _under_headings(lines: list[str | None]) -> Iterator[tuple[str, str]]:
-    """Pair each line with the kind of line that introduces its paragraph or section, or with ""."""
-    section = paragraph = ""
-    begun = False
-    for line in lines:
-        if line is None:
-            paragraph = ""
-        elif not (text := line.strip(" \t\r*")):
-            paragraph = "" if begun else paragraph
-        elif text.startswith("#"):
-            section, paragraph = _kind_of_heading(text), ""
-        else:
-            yield paragraph or section, line
-            begun = not text.endswith((":", "："))
-            if not begun and paragraph != "borrowed":
-                paragraph = _kind_of_heading(text)
+def _has_no_cue(prompt: str) -> bool:
+    if len(prompt) > _WORTH_A_GLANCE:
+        return False
+    return cues.is_all_english(prompt) and not english.has_cue(words(prompt))
 
 
-def _kind_of_heading(heading: str) -> str:
-    heading = heading[-200:]
-    language = cues.language_of(heading)
-    kinds = ("borrowed", "rule_heading", "spec_heading")
-    return next((kind for kind in kinds if cues.pattern(language, kind).search(heading)), "")
+def _in_line(line: Line) -> Iterator[Instruction]:
+    for sentence in sentences(line.text):
+        for span in _spans(sentence):
+            text = _trimmed(sentence.text, span.start, span.end)
+            if text and (span.direct or line.voice is not Voice.DOCUMENT):
+                yield _weighed(text, span, line.voice)
 
 
-def _looks_ahead(text: str) -> bool:
-    return cues.language_of(text) == "en" and english.looks_ahead(words(text))
+def _spans(sentence: Sentence) -> Iterable[Span]:
+    language = cues.language_of(sentence.masked)
+    return english.bind(sentence) if language == "en" else patterned.bind(sentence, language)
 
 
-def _in_line(line: str) -> Iterator[Instruction]:
-    for sentence in sentences(line):
-        language = cues.language_of(sentence.masked)
-        for span in english.bind(sentence) if language == "en" else patterned.bind(sentence, language):
-            if text := _trimmed(sentence.text, span.start, span.end):
-                yield Instruction(text, span.lasting)
+def _weighed(text: str, span: Span, voice: Voice) -> Instruction:
+    match voice:
+        case Voice.RULES:
+            return Instruction(text, lasting=True)
+        case Voice.OWN:
+            return Instruction(text, span.lasting, span.candidate)
+        case Voice.UNSURE:
+            return Instruction(text, lasting=False, candidate=span.lasting or span.candidate)
+    return Instruction(text, lasting=False)
 
 
 def _trimmed(sentence: str, start: int, end: int) -> str:
     text = sentence[start:end]
     if text.count("(") > text.count(")"):
-        text = sentence[start : end + 1] if sentence[end : end + 1] == ")" else text.rpartition("(")[0]
+        text = sentence[start : end + 1] if sentence.startswith(")", end) else text.rpartition("(")[0]
     text = text.strip(" \t\r.,;:、，")
     return text.strip("* ") if text.startswith("**") or text.endswith("**") else text

@@ -31,6 +31,8 @@ class Span(NamedTuple):
     start: int
     end: int
     lasting: bool
+    candidate: bool = False
+    direct: bool = True  # an imperative, as opposed to a statement of how things are to be
 
 
 def sentences(line: str) -> Iterator[Sentence]:

@@ -6,15 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover import config
-from handover.facts import cues
+from handover.facts import cues, rules
 from handover.facts.rules import (
     Instruction,
+    Withdrawn,
     cancels_request,
     find_instructions,
     is_continuation,
     is_short_answer,
     is_small_talk,
     own_words,
+    withdrawn,
     withdraws,
 )
 
@@ -101,6 +103,12 @@ def test_words_about_the_task_in_hand_are_a_constraint(text):
         "",
         "the tests pass here but always fail on CI",
         "we never close the socket",
+        "it never closes the file",
+        "workers open the file but never close it",
+        "the total is computed and never shown",
+        "never drawn on small screens",
+        "I ran it again, no banner",
+        "all the fixtures use the same port",
         "fix the crash that happens every time you click save",
         "add a hook we can use in the future",
         "I got this error: you must never call render twice",
@@ -113,9 +121,77 @@ def test_descriptions_and_other_peoples_words_bind_nothing(prompt):
     assert find_instructions(prompt) == []
 
 
-def test_always_and_never_in_a_plan_describe_the_program():
-    plan = "## Cache\n- Always evict oldest entries\n## Errors\n- Never retry writes\nFrom now on, use tabs."
-    assert [found.lasting for found in find_instructions(plan)] == [False, False, True]
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "## Cache\n- Always evict oldest entries\n## Errors\n- Never retry writes\nFrom now on, use tabs.",
+        "Implement the following plan:\n\nNever retry writes.",
+        "Implement the following plan: never retry writes",
+        "Here is my plan:\nGround rules:\n- never retry writes",
+        "Base directory for this skill: /skills/db\n\nNever retry writes.",
+        "# Database helper\n\nNever retry writes.",
+        "You are a careful code reviewer.\nNever retry writes.",
+        "1. High: a row can be stored twice.\nNever retry writes.",
+        "[P2] Duplicate rows\nNever retry writes.",
+        "Expected: never retry writes",
+        "以下の計画を実装して:\n書き込みは絶対にリトライしないで",
+    ],
+)
+def test_a_plan_a_skill_or_a_review_gives_only_constraints(prompt):
+    assert {(found.lasting, found.candidate) for found in find_instructions(prompt)} == {(False, False)}
+
+
+def test_what_a_plan_says_of_the_program_is_no_constraint():
+    plan = (
+        "Implement the following plan:\n- Each row must have an id\n- No new columns\n- Do not touch the API"
+    )
+    assert find_instructions(plan) == [Instruction("Do not touch the API", lasting=False)]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "don't squash migrations",
+        "I prefer small functions",
+        "never call it twice",
+        "the export is broken, always write the header first",
+        "from now on the app freezes",
+        "let's print a line before every push",
+        "1. parse the row\n2. always trim whitespace",
+        "the reviewer wrote:\nThis leaks.\n\nAlways close handles.",
+        "This is some more of the background. " * 40 + "From now on, use tabs.",
+        "siempre usa la caché",
+        "le compteur doit toujours rester positif",
+    ],
+)
+def test_what_only_sounds_lasting_is_a_candidate(prompt):
+    assert [(found.lasting, found.candidate) for found in find_instructions(prompt)] == [(False, True)]
+
+
+def test_a_rule_after_a_request_is_kept_apart_from_it():
+    assert find_instructions("fix the build, always sign commits") == [
+        Instruction("always sign commits", True)
+    ]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+@pytest.mark.parametrize("closer", ["</pasted_content>", '</pasted_content id="1">'])
+def test_a_marked_paste_is_not_the_users(gap, closer):
+    parts = (
+        "look at",
+        '<pasted_content id="1">',
+        "Hello.\n\nNever push to main.",
+        closer,
+        "always sign commits",
+    )
+    assert find_instructions(gap.join(parts)) == [Instruction("always sign commits", lasting=True)]
+
+
+def test_leaving_early_misses_no_instruction(monkeypatch):
+    prompts = [case["message"] for name in ("rules.jsonl", "rules-more.jsonl") for case in cases(name)]
+    found = list(map(find_instructions, prompts))
+    monkeypatch.setattr(rules.english, "has_cue", lambda said: True)
+    assert list(map(find_instructions, prompts)) == found
 
 
 def test_a_list_of_ground_rules_lasts():
@@ -205,6 +281,30 @@ def test_anything_less_leaves_it_standing(prompt, instruction):
     assert not withdraws(prompt, instruction)
 
 
+RULES = ["Always run the tests", "Never skip tests", "Write tests first", "Never push to main", "No GIFs"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "ended", "ambiguous"),
+    [
+        ("Forget what I said about tests", [], RULES[:3]),
+        ("Forget what I said about skipping tests", [RULES[1]], []),
+        ("You can push to main now. Scratch that about GIFs.", RULES[3:], []),
+        ("Forget the rule about tests. Forget the rule about GIFs.", [RULES[4]], RULES[:3]),
+        ("Forget the rule about tests. You can skip tests now.", [RULES[1]], [RULES[0], RULES[2]]),
+        ("Forget the rule about tabs", [], []),
+        ("Run the tests", [], []),
+    ],
+)
+def test_a_withdrawal_ends_an_instruction_only_if_it_matches_no_other(prompt, ended, ambiguous):
+    assert withdrawn(prompt, RULES) == Withdrawn(tuple(ended), tuple(ambiguous))
+
+
+def test_the_same_words_given_twice_are_one_instruction():
+    twice = ["No GIFs", "no GIFs.", "No GIFs"]
+    assert withdrawn("scratch that about GIFs", twice) == Withdrawn(("No GIFs", "no GIFs."), ())
+
+
 @pytest.mark.parametrize(
     ("recognizes", "accepted", "refused"),
     [
@@ -249,6 +349,70 @@ def test_anything_less_leaves_it_standing(prompt, instruction):
             is_small_talk,
             ["hi", "thanks!", "thank you so much", "ありがとう", "谢谢", "감사합니다", "merci"],
             ["hi, fix the build", "yes", "please", ""],
+        ),
+        (
+            is_small_talk,
+            [
+                *(
+                    "are you there?",
+                    "hello?",
+                    "still working?",
+                    "test",
+                    "ping",
+                    "who are you",
+                    "hey, you there?",
+                ),
+                *(
+                    "bist du noch da?",
+                    "¿estás ahí?",
+                    "tu es là ?",
+                    "você está aí?",
+                    "いますか？",
+                    "在吗？",
+                    "누구세요?",
+                ),
+            ],
+            [
+                "please test",
+                "test it",
+                "do the test",
+                "ping the server",
+                "is the build still working?",
+                "テストして",
+            ],
+        ),
+        (
+            is_continuation,
+            [
+                *(
+                    "continue where you left off",
+                    "pick up from the handover",
+                    "keep going please",
+                    "resume the work",
+                ),
+                *(
+                    "Read HANDOVER.md and continue from where the previous session stopped.",
+                    "let's get back to it",
+                ),
+                *(
+                    "Mach da weiter, wo du aufgehört hast",
+                    "continúa donde lo dejaste",
+                    "continue de onde parou",
+                ),
+                *(
+                    "reprends là où tu t'es arrêté",
+                    "前回の続きからお願いします",
+                    "从上次中断的地方继续",
+                    "하던 작업 계속해줘",
+                ),
+            ],
+            [
+                "read the handover",
+                "resume the upload",
+                "the work",
+                "test and continue",
+                "finish the notes page",
+            ],
         ),
     ],
 )
