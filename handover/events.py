@@ -14,6 +14,9 @@ class Ending(StrEnum):
     ERROR = "error"
 
 
+UNFINISHED = (Ending.WORKING, Ending.INTERRUPTED, Ending.LIMIT, Ending.ERROR)
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """The user's words. With a `key` they start a turn; without one they were typed during it."""

@@ -6,12 +6,21 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+from handover.events import UNFINISHED, Ending
 from handover.text import digest, fold
 
 # The branch label of what holds in the whole project.
 EVERYWHERE = ""
 # The context of an imported item begins with where it came from.
 FROM_GIT, FROM_FILE = "git", "file"
+
+# The statuses of a to-do, a plan, a command and a file.
+ACTIVE, TICKED = "in progress", "ticked"
+PROPOSED, APPROVED = "proposed", "approved"
+RUNNING, DECLINED = "running", "declined"
+UNTRACKED, MISSING = "untracked", "missing"
+# Those of a constraint that sounds lasting, and of a rule that the model picked or doubts, or that a script gave.
+CANDIDATE, PICKED, DOUBTED, UNATTENDED = "candidate", "picked", "doubted", "unattended"
 
 
 class Kind(StrEnum):
@@ -32,6 +41,14 @@ class Kind(StrEnum):
     PR = "pr"
     NOTE = "note"
     SECTION = "section"
+    # What the agent said as it worked on a turn that has not been answered.
+    REMARK = "remark"
+    PLAN = "plan"
+    # A check that passed, or whose end is not known. One that failed is a FAILURE.
+    CHECK = "check"
+    # From the model: where the topic stands, and what holds for the project beyond it.
+    SUMMARY = "summary"
+    FACT = "fact"
 
 
 class Origin(StrEnum):
@@ -63,6 +80,54 @@ class Reason(StrEnum):
     RESOLVED = "resolved"
 
 
+class Closed(StrEnum):
+    """How a topic came to be done."""
+
+    DONE = "done"
+    MERGED = "merged"
+    RESOLVED = "resolved"
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """One piece of work: a goal, the sessions that pursued it, and an end."""
+
+    id: str
+    branch: str
+    started: float
+    updated: float
+    # Its last turn: whose it was, when it began, how it ended, and where HEAD stood then.
+    agent: str = ""
+    session: str = ""
+    asked: float = 0.0
+    ending: str = Ending.ANSWERED
+    resets: float = 0.0
+    commit: str = ""
+    attended: bool = True
+    # One of `Closed`, once it is done.
+    closed: str = ""
+    closed_at: float = 0.0
+    # The topic that it became part of.
+    joined: str = ""
+    # The agent that `switch` has just started on it.
+    handed_to: str = ""
+    handed_at: float = 0.0
+
+    @property
+    def is_cut(self) -> bool:
+        return not self.closed and self.ending in UNFINISHED
+
+    @property
+    def state(self) -> str:
+        if self.closed:
+            return "done"
+        return "cut" if self.is_cut else "open"
+
+
+_TEXTS = ("text", "context", "outcome", "markdown", "whole")
+_BEYOND_TOPICS = (Kind.RULE, Kind.FACT, Kind.BLOCK, Kind.ISSUE, Kind.SECTION)
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     agent: str = ""
@@ -89,12 +154,16 @@ class Item:
     outcome: str = ""
     # Whether a request belongs to its session's latest turn.
     current: bool = False
-    # How often a command failed; for a request, 1 if it led to a change of files.
+    # How often a command failed; for a request, 1 if it led to a change of files; a to-do's place in its list.
     runs: int = 0
     resets: float = 0.0
     # The heading under which a person or a model wrote the item, and the Markdown as written.
     section: str = ""
     markdown: str = ""
+    # Empty for what belongs to a branch as a whole, or to the project.
+    topic: str = ""
+    # A request with all that was pasted into it, while the note may need that.
+    whole: str = ""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -106,8 +175,8 @@ class Item:
 
     def reworded(self, change: Callable[[str], str]) -> "Item":
         """The same item with a change made to each of its texts."""
-        text, context, outcome, markdown = map(change, (self.text, self.context, self.outcome, self.markdown))
-        return replace(self, text=text, context=context, outcome=outcome, markdown=markdown)
+        texts: dict[str, Any] = {name: change(getattr(self, name)) for name in _TEXTS}
+        return replace(self, **texts)
 
 
 def item_id(kind: Kind, text: str) -> str:
@@ -126,10 +195,20 @@ def newest_first(items: Iterable[Item]) -> list[Item]:
     return sorted(items, key=lambda item: (-item.source.at, item.id))
 
 
-class Ledger:
-    """Open items in memory, with the changes that a store has yet to write."""
+def oldest_first(items: Iterable[Item]) -> list[Item]:
+    return sorted(items, key=lambda item: (item.source.at, item.id))
 
-    def __init__(self, items: Iterable[Item] = ()) -> None:
+
+def is_topical(item: Item) -> bool:
+    """Whether an item leaves the note with its topic. A line that a person wrote stays until they take it out."""
+    return item.kind is Kind.GOAL or not (item.kind in _BEYOND_TOPICS or item.pinned)
+
+
+class Ledger:
+    """One topic's open items in memory, with those of its branch and project, and the changes not yet stored."""
+
+    def __init__(self, items: Iterable[Item] = (), topic: str = "") -> None:
+        self.topic = topic
         self._open: defaultdict[Kind, dict[tuple[str, str], Item]] = defaultdict(dict)
         self.changes: dict[tuple[str, str], Item | None] = {}
         for item in items:
@@ -145,7 +224,14 @@ class Ledger:
     def get(self, kind: Kind, branch: str, id: str) -> Item | None:
         return self._open[kind].get((branch, id))
 
+    def drop(self, item: Item) -> None:
+        """Remove an item without a trace."""
+        self._open[item.kind].pop(item.key, None)
+        self.changes[item.key] = None
+
     def put(self, item: Item) -> None:
+        if item.topic != (topic := self.topic if is_topical(item) else ""):
+            item = replace(item, topic=topic)
         self._open[item.kind][item.key] = self.changes[item.key] = item
 
     def add(self, item: Item) -> None:
@@ -160,8 +246,7 @@ class Ledger:
         self.changes[item.key] = replace(item, state=state, reason=reason)
 
     def move(self, item: Item, branch: str) -> None:
-        del self._open[item.kind][item.key]
-        self.changes[item.key] = None
+        self.drop(item)
         self.put(replace(item, branch=branch))
 
     def replace_all(self, item: Item) -> None:
@@ -173,4 +258,8 @@ class Ledger:
     def finish(self, todo: Item, reason: Reason, source: Source) -> None:
         """Close a to-do, and list it as done."""
         self.close(todo, reason)
-        self.add(make_item(Kind.DONE, todo.text, todo.branch, Origin.EXTRACTED, source, status="ticked"))
+        self.add(
+            make_item(
+                Kind.DONE, todo.text, todo.branch, Origin.EXTRACTED, source, status=TICKED, runs=todo.runs
+            )
+        )

@@ -151,7 +151,9 @@ def checked(key: str, value: Any, level: str, where: str) -> Value:
     if level == "project" and key not in PROJECT_KEYS:
         raise HandoverError(f"{where}: a project's file cannot set {key}. Use `handover config set --local`.")
     kind = type(defaults()[key])
-    if key in ("note.template", "records.format", "summarizer.agent") and isinstance(value, str):
+    if key in ("note.template", "records.format", "summarizer.agent", "sessions.unattended") and isinstance(
+        value, str
+    ):
         value = value.strip().lower()
     if type(value) is not kind and (kind, type(value)) != (float, int):
         wanted: str | None = _TYPE_NAMES.get(kind, "a list of words")
@@ -167,6 +169,7 @@ def _wanted(key: str, value: Any) -> str | None:
     """Say what a value of the right type should have been, if it is out of range."""
     choices = {
         "note.level": (0, 1, 2, 3),
+        "sessions.unattended": ("auto", "ignore", "record"),
         "records.format": ("json", "markdown"),
         "summarizer.agent": ("", *agents.NAMES),
     }.get(key)

@@ -40,6 +40,9 @@ class Hooks(Protocol):
     def brief_size(self, text: str) -> int:
         """Measure text in the unit of `brief_cap`."""
 
+    def is_unattended(self) -> bool:
+        """Whether the hook's environment says that a script runs this session."""
+
     def give_context(self, event: str, text: str) -> Json:
         """The hook output that hands `text` to the model."""
 

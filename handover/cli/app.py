@@ -13,7 +13,7 @@ from handover.errors import HandoverError
 # The commands under each heading of the help.
 _HEADINGS = {
     "Project": "on off status doctor demo",
-    "Note": "show save switch pin forget why history search",
+    "Note": "show save switch done pin rules forget why history search",
     "Branches": "board block resolve prune",
     "Queue": "flush jobs retry logs",
     "Sessions": "list make audit-compact snapshot audit compact-matrix",
@@ -23,9 +23,10 @@ _HEADINGS = {
 _MODULES = {
     "project": "on off doctor demo",
     "status": "status",
-    "note": "show save switch pin",
+    "note": "show save switch",
+    "rules": "pin rules",
     "memory": "forget why history search",
-    "branches": "board block resolve prune",
+    "branches": "board done block resolve prune",
     "queue": "flush jobs retry logs",
     "sessions": "list make audit-compact snapshot audit compact-matrix",
     "setup": "setup uninstall config template router trust migrate completion",

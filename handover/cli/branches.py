@@ -1,10 +1,12 @@
-"""board, block, resolve, prune."""
+"""board, done, block, resolve, prune."""
 
 from dataclasses import asdict
 
 import click
 
 from handover.cli import options, output
+from handover.note import render
+from handover.note.sheet import Mention
 from handover.service import branches
 from handover.text import ago, iso
 
@@ -12,14 +14,40 @@ from handover.text import ago, iso
 @click.command()
 @options.as_json
 def board(as_json: bool) -> None:
-    """List each branch's note: status, age, issue and PR."""
+    """List the branches, each with its topics."""
     rows = branches.board(options.here())
     if as_json:
-        output.data({"branches": [{**asdict(row), "updated": iso(row.updated)} for row in rows]})
+        output.data({"branches": list(map(_row_json, rows))})
     elif rows:
-        output.table(("Branch", "Status", "Age", "Issue", "PR", "Work"), map(_cells, rows))
+        cells = [line for row in rows for line in (_cells(row), *map(_topic_cells, row.topics))]
+        output.table(("Branch", "Status", "Age", "Issue", "PR", "Work"), cells)
     else:
         output.say("No branch has a note.")
+
+
+def _row_json(row: branches.Row) -> dict[str, object]:
+    topics = [render.topic_json(mention.topic, mention.title) for mention in row.topics]
+    return {**asdict(row), "updated": iso(row.updated), "topics": topics}
+
+
+def _topic_cells(mention: Mention) -> tuple[str, ...]:
+    topic = mention.topic
+    return f"└ {topic.id}", topic.state, ago(topic.updated).removesuffix(" ago"), "", "", mention.title
+
+
+@click.command()
+@click.argument("id", required=False)
+@options.as_json
+def done(id: str | None, as_json: bool) -> None:
+    """Mark the topic in hand, or the topic ID, as done."""
+    closed = branches.done(options.here(), id)
+    topic, title = closed.mention.topic, closed.mention.title
+    if as_json:
+        output.data({"topic": render.topic_json(topic, title), "undo": closed.undo})
+    else:
+        output.say(
+            f"Done: {title or 'untitled'} ({topic.id}). Undo: handover history --restore {closed.undo}"
+        )
 
 
 def _cells(row: branches.Row) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""show, save, switch, pin."""
+"""show, save, switch."""
 
 import sys
 
@@ -13,14 +13,24 @@ from handover.service import notes
 
 
 @click.command()
+@click.argument("topic", metavar="[ID]", required=False)
 @options.level
 @options.budget
 @click.option("--branch", metavar="NAME", help="Another branch's note.")
 @click.option("--brief", is_flag=True, help="What a new session is given.")
 @options.as_json
-def show(level: int | None, budget: int | None, branch: str | None, brief: bool, as_json: bool) -> None:
-    """Bring the note up to date and print it."""
-    shown = notes.show(options.here(), branch, level or 0, budget or 0, brief)
+def show(
+    level: int | None,
+    budget: int | None,
+    branch: str | None,
+    brief: bool,
+    as_json: bool,
+    topic: str | None = None,
+) -> None:
+    """Print the note, or that of the topic ID."""
+    if topic and branch:
+        raise click.UsageError("Give a topic's id or --branch, not both.")
+    shown = notes.show(options.here(), branch, level or 0, budget or 0, brief, topic)
     output.warn(shown.problems)
     if as_json:
         output.data(render.as_json(shown.sheet))
@@ -83,28 +93,13 @@ def _copy(text: str) -> bool:
 @click.command()
 @click.argument("agent", type=click.Choice([agent.name for agent in agents.having("launcher")]))
 @click.argument("prompt", nargs=-1)
-def switch(agent: str, prompt: tuple[str, ...]) -> int:
+@click.option("--topic", metavar="ID", help="Go on with this topic, not the latest.")
+def switch(agent: str, prompt: tuple[str, ...], topic: str | None = None) -> int:
     """Start the other agent here, on the unfinished request."""
     from handover.service import switching
 
-    launch = switching.switch(options.here(), agent, " ".join(prompt))
+    launch = switching.switch(options.here(), agent, " ".join(prompt), topic)
     output.warn(launch.problems)
     output.progress(f"Handing over to {agents.title(agent)}.")
     sys.stderr.flush()
     return system.become(launch.argv)
-
-
-@click.command()
-@click.argument("text", nargs=-1, required=True)
-@click.option("--branch", is_flag=True, help="Only on the current branch.")
-@options.as_json
-def pin(text: tuple[str, ...], branch: bool, as_json: bool) -> None:
-    """Add a rule that every later session gets word for word."""
-    from handover.service import rules
-
-    pinned = rules.pin(options.here(), " ".join(text), branch)
-    output.warn(pinned.problems)
-    if as_json:
-        output.data(render.item_json(pinned.rule))
-    else:
-        output.say(f"Pinned on {pinned.rule.branch or 'every branch'} ({pinned.rule.id}): {pinned.rule.text}")

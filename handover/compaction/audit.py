@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from handover import events
+from handover.events import UNFINISHED
 from handover.facts import shell
-from handover.facts.extract import UNFINISHED, Extractor
+from handover.facts.page import Page
+from handover.facts.scribe import Scribe
 from handover.items import Item, Kind, Origin
 from handover.privacy import Cleaner
 from handover.store import transcripts
@@ -64,20 +66,13 @@ class Boundary:
         }
 
 
-def before(event: events.Compaction, extractor: Extractor) -> Boundary:
+def boundary_at(event: events.Compaction, page: Page) -> Boundary:
     """Note what the session had said up to a compaction. `judged` gives the verdicts later."""
-    extractor.flush()
     own = [
-        item
-        for kind in _AUDITED
-        for item in extractor.ledger.of(kind, extractor.branch)
-        if item.source.session == extractor.session and item.origin in (Origin.USER, Origin.EXTRACTED)
+        item for kind in _AUDITED for item in page.own(kind) if item.origin in (Origin.USER, Origin.EXTRACTED)
     ]
     findings = [Finding(item.kind, _statement(item), item.source.turn) for item in own if _matters(item)]
-    clean = extractor.clean
-    summary = None if event.summary is None else clean(event.summary, 100_000)
-    kept = tuple(clean(message, 20_000) for message in event.kept[-200:])
-    return Boundary(event.at, extractor.progress.turn, summary, kept, tuple(findings))
+    return Boundary(event.at, page.progress.turn, event.summary, event.kept, tuple(findings))
 
 
 def _matters(item: Item) -> bool:
@@ -110,11 +105,12 @@ def boundaries(path: Path, clean: Cleaner) -> list[Boundary]:
     """Every compaction in a transcript, not yet judged."""
     found: list[Boundary] = []
 
-    def watch(event: events.Event, extractor: Extractor) -> None:
+    def watch(event: events.Event, scribe: Scribe) -> None:
         if isinstance(event, events.Compaction):
-            found.append(before(event, extractor))
+            scribe.flush()
+            found.append(boundary_at(event, scribe.page))
 
-    transcripts.read(path, clean, watch)
+    transcripts.read_whole(path, clean, watch)
     return found
 
 

@@ -46,7 +46,9 @@ def fill_of(session: Session) -> Fill:
 def take_checkpoint(store: Store, session: Session | None, cause: str, backup: bool = False) -> Path:
     """Take an automatic snapshot. It holds the open items too, so a brief can be made from it alone."""
     project = store.project
-    items = store.items.open_on(project.place.branch())
+    branch = project.place.branch()
+    topic = (session and store.topics.get(session.topic)) or store.shown_topic(branch)
+    items = store.items.open_in(topic.branch, topic.id) if topic else store.items.open_in(branch)
     snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(asdict, items))}
     if session is None:
         return snapshots.keep(project, snapshot)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handover.facts.extract import UNFINISHED
+from handover.events import UNFINISHED
 from handover.host import files, places
 from handover.items import Item, Kind, newest_first
 from handover.project import Project
@@ -97,14 +97,18 @@ def write(
 
 def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
     """The record of a session in an enabled project, from the ledger."""
-    if items := [item for item in store.items.open_on(session.branch) if item.source.session == session.id]:
+    if items := [
+        item
+        for item in store.items.open_in(session.branch, session.topic)
+        if item.source.session == session.id
+    ]:
         write(store.project, kind, session.agent, session.id, items)
 
 
 def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
     """The record of any session, from its transcript. A session with no real work gets none."""
     project = Project.at()
-    reading = transcripts.read(path, project.cleaner)
+    reading = transcripts.read_whole(path, project.cleaner)
     return (
         write(project, kind, reading.agent.name, reading.id, reading.items, format, out)
         if reading.items

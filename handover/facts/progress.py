@@ -8,7 +8,7 @@ from handover.events import Ending
 
 @dataclass
 class Progress:
-    """What the extractor remembers of a session between two reads. It is stored as JSON."""
+    """It is stored as JSON."""
 
     turn: int = 0
     at: float = 0.0
@@ -23,14 +23,19 @@ class Progress:
     idle: bool = False
     # A turn that only writes the note, which must not pass for the end of the request before it.
     noting: bool = False
+    # Whether anything was asked for yet. What an agent does before that is no work.
     has_goal: bool = False
     todos: list[tuple[str, bool]] = field(default_factory=list)
     tokens: int = 0
     window: int = 0
     size: int = 0
+    # The ids of another session's requests that this one carries on.
+    taken: list[str] = field(default_factory=list)
+    # The session that this one was forked from, or whose plan it implements.
+    parent: str = ""
 
     @classmethod
     def restored(cls, stored: str) -> "Progress":
-        """An earlier release may have stored other fields."""
+        """Another release may have stored other fields."""
         known = {field.name for field in fields(cls)}
         return cls(**{name: value for name, value in json.loads(stored).items() if name in known})

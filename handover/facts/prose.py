@@ -21,17 +21,21 @@ _CAVEAT = re.compile(
     r"\b(?:I|[Ww]e) (?:have ?n[o'’]t|did ?n[o'’]t|could ?n[o'’]t|was ?n[o'’]t able)|\bnot yet\b|\buntested\b"
     r"|\bstill (?:needs?|fails?|failing|requires?)\b|尚未|還沒|还没|未実行|未確認|아직"
 )
+_MOSTLY_CODE = 120
 _CHOICE = re.compile(r"(?<![\w'’])(\d|[A-Za-z])(?![\w'’])")
 
 
 def plain(reply: str) -> str:
-    """A reply without its Markdown decoration, and with long code blocks left out."""
+    """A reply without its Markdown decoration, and with long code blocks left out, unless they are all that it says."""
 
     def shorten(block: re.Match[str]) -> str:
         code = one_line(block[1].replace("\\\n", " "))
         return f"`{code}`" if 0 < len(code) <= 160 and "`" not in code else "[code]"
 
-    text = _DECORATION.sub("", _LOCAL_LINK.sub(r"\1", _FENCE.sub(shorten, reply)))
+    text = _FENCE.sub(shorten, reply)
+    if len(text) < _MOSTLY_CODE:
+        text = _FENCE.sub(r"\1", reply) if "[code]" in text else text
+    text = _DECORATION.sub("", _LOCAL_LINK.sub(r"\1", text))
     return "\n".join(line.rstrip() for line in _BULLET.sub("- ", text).split("\n") if line.strip())
 
 
@@ -57,7 +61,7 @@ def lead(reply: str, limit: int) -> str:
 
 def _is_heading(line: str) -> bool:
     short = len(line) < 24 and line.isascii() and not line.startswith("- ")
-    return short and not line.endswith((".", "!", "?", "`"))
+    return short and not line.endswith((".", "!", "?", "`", "]"))
 
 
 def question_before(answer: str, reply: str) -> str:

@@ -2,8 +2,7 @@
 
 import re
 
-from handover.facts import prose, rules
-from handover.facts.commands import telling_line
+from handover.facts import prose, reports, rules
 from handover.text import WRAPPER, clip, clip_middle, one_line
 
 # What `switch` tells the next agent. It is recognized, so that it never passes for a new request.
@@ -31,7 +30,7 @@ def gist(prompt: str) -> str:
         return clip_middle(prompt, _LIMIT)
     typed = set(own.split("\n"))
     pasted = "\n".join(line for line in prompt.split("\n") if line not in typed).strip()
-    sample = one_line(telling_line(pasted[-20_000:]) or pasted.partition("\n")[0])
+    sample = one_line(reports.telling(reports.lines_of(pasted[-20_000:])) or pasted.partition("\n")[0])
     return f"{clip_middle(own, _LIMIT)}\n[pasted: {clip_middle(sample, 240)}]".strip()
 
 

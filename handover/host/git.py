@@ -95,3 +95,31 @@ def merged(root: Path, branch: str, trunk: str) -> bool:
     whole = run(root, "patch-id", "--stable", stdin=run(root, "diff", *plain, base, ref, "--")).split()
     landed = run(root, "log", "-p", *plain, "--format=commit %H", "-n", "500", f"{base}..{trunk}", "--")
     return bool(whole) and whole[0] in run(root, "patch-id", "--stable", stdin=landed).split()
+
+
+def in_history(root: Path, commits: list[str]) -> frozenset[str]:
+    """Those of these abbreviated commits that are among HEAD's latest."""
+    if not commits:
+        return frozenset()
+    latest = run(root, "rev-list", "-n", "2000", "HEAD", "--").split()
+    return frozenset(commit for commit in commits if any(known.startswith(commit) for known in latest))
+
+
+def last_change(root: Path, relative: str) -> tuple[str, float]:
+    """The hash and time of the commit that last changed a file, or nothing."""
+    commit, _, at = run(root, "log", "-1", "--format=%H %ct", "--", relative).strip().partition(" ")
+    return commit, float(at) if at.isdigit() else 0.0
+
+
+def merged_branches(place: Place, names: set[str]) -> dict[str, float]:
+    """Those of these local branches whose work is in the default branch, each with the time of that one's tip."""
+    local, remote = branches(place.root)
+    trunk = next((name for name in trunk_names(place) if name in local | remote), None)
+    found = {}
+    for prefix, known in (("refs/heads", local), ("refs/remotes/origin", remote)):
+        for name in names & local if trunk in known else ():
+            if name not in found and merged(Path(place.root), name, f"{prefix}/{trunk}"):
+                found[name] = (
+                    float(run(place.root, "log", "-1", "--format=%ct", f"{prefix}/{trunk}", "--") or 0) + 1
+                )
+    return found

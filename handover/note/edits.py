@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from handover.items import Kind, Origin, Reason, item_id, make_item
-from handover.note.markdown import Block, Document, Section
-from handover.note.reading import CODE, TITLE, Reading, is_phrase, words_of
+from handover.note.markdown import Block, Document, Section, plain_title
+from handover.note.reading import CODE, Reading, is_phrase, words_of
 from handover.privacy import ERASED
 
 
@@ -101,7 +101,7 @@ class Edit(Reading):
             ):
                 self.ledger.close(known, Reason.DELETED)
         if new.title and new.title != base.title and ERASED not in new.title:
-            text = TITLE.sub("", new.title) or new.title
+            text = plain_title(new.title) or new.title
             self.ledger.replace_all(
                 make_item(Kind.GOAL, text, self.branch, self.origin, self._source(), markdown=new.title)
             )

@@ -4,17 +4,32 @@ import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field, replace
 
-from handover.facts import shell
 from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, item_id, make_item
+from handover.note import markdown
 from handover.note.markdown import Block, Document, Section
-from handover.note.reading import CODE, TITLE, Reading, is_phrase, untagged
+from handover.note.reading import CODE, Reading, is_phrase, untagged
 from handover.privacy import ERASED
 from handover.text import one_line
 
 _MOST_BLOCKS = 2000
-_STATES = ("working", "answered", "interrupted", "limit", "error", "shared_unfinished", "shared_answered")
-_FILE_LISTS = ("uncommitted_files", "committed_files", "changed_files", "deleted_files")
-_FAILURE = re.compile(r"`([^`]+)`(?: exits | は終了コード )(-?\d+)")
+_FILE_LISTS = ("uncommitted_files", "committed_files", "changed_files", "missing_files", "deleted_files")
+_FAILURE = re.compile(r"`([^`]+)`(?:(?: exits | は終了コード )(-?\d+)| failed| は失敗)")
+# The slots whose lines only restate a session. They are of no use without it.
+_RETOLD = ("goal", "plan", "cut", "reply", "requests", "others", "commands")
+_RESTATED = (Kind.REQUEST, Kind.DECISION, Kind.DONE, Kind.FAILURE, Kind.ATTEMPT, Kind.REMARK, Kind.COMMAND)
+_OWN_PHRASES = (
+    *(
+        "working",
+        "answered",
+        "interrupted",
+        "limit",
+        "error",
+        "shared_unfinished",
+        "shared_answered",
+        "left_out",
+    ),
+    *("in_answer", "list_is_older", "pr", "issue", "check_passed", "check_unknown", "check_running", "other"),
+)
 
 
 @dataclass
@@ -36,13 +51,22 @@ class Import(Reading):
         found = [item for section in document.sections for item in self._section(section, ours)]
         marked = {item.kind for item in found}
         found += [item for item in self._front(document.front, {}) if item.kind not in marked]
-        title = TITLE.sub("", document.title)
+        for item in filter(self._is_new, [*found, *self._title(document)]):
+            self.ledger.add(self._merged(replace(item, context=self.context)))
+
+    def _title(self, document: Document) -> Iterator[Item]:
+        title = markdown.plain_title(document.title)
         if title not in ("", document.front.get("branch")) and not self.ledger.of(Kind.GOAL, self.branch):
-            found.append(make_item(Kind.GOAL, title, self.branch, self.origin, self._source()))
-        for item in found:
-            is_rule = self.ledger.get(Kind.RULE, EVERYWHERE, item_id(Kind.RULE, item.text))
-            if not (ERASED in item.text or self.is_known(item) or (is_rule and item.kind is Kind.CONSTRAINT)):
-                self.ledger.add(self._merged(replace(item, context=self.context)))
+            yield self._made(Kind.GOAL, title)
+
+    def _is_new(self, item: Item) -> bool:
+        is_rule = item.kind is Kind.CONSTRAINT and self.ledger.get(
+            Kind.RULE, EVERYWHERE, item_id(Kind.RULE, item.text)
+        )
+        return not (ERASED in item.text or self.is_known(item) or is_rule)
+
+    def _made(self, kind: Kind, text: str, status: str = "") -> Item:
+        return make_item(kind, text, self.branch, self.origin, self._source(), status=status)
 
     def _merged(self, item: Item) -> Item:
         """A section that both sides have keeps the lines of both."""
@@ -59,44 +83,67 @@ class Import(Reading):
             yield from [self._whole(section)] if section.blocks else []
             return
         for block in section.blocks[:_MOST_BLOCKS]:
-            if not (block.box and self._tick(block)) and block.identity not in self.familiar:
-                items = self._block(section, block, ours)
+            if not (block.box and self._tick(block)) and not self._is_back(block):
+                items = self._ours(section, block) if ours else self._any(section, block)
                 self.sources[block.identity] = [item.id for item in items]
                 yield from items
 
-    def _block(self, section: Section, block: Block, ours: bool) -> list[Item]:
-        def made(kind: Kind, text: str, status: str = "") -> Item:
-            return make_item(kind, text, self.branch, self.origin, self._source(), status=status)
+    def _is_back(self, block: Block) -> bool:
+        """A topic that is new here needs its lines, even those that another topic had too."""
+        has_work = not self.ledger.topic or any(item.topic for item in self.ledger.all())
+        return has_work and block.identity in self.familiar
 
+    def _any(self, section: Section, block: Block) -> list[Item]:
         text, tag = untagged(block.text)
-        label, _, rest = text.partition(": ")
         if is_phrase(text, "blocked"):
-            return [made(Kind.BLOCK, text.partition("** ")[2])]
-        if ours and is_phrase(label, *_FILE_LISTS):
-            status = "deleted" if is_phrase(label, "deleted_files") else ""
-            return [made(Kind.FILE, name, status) for name in CODE.findall(rest)]
-        if ours and self._is_composed(section, block, text):
-            return []
-        if ours and self._slot(section) != "commands" and (failure := _FAILURE.match(text)):
-            return [made(Kind.FAILURE, failure[1], failure[2])]  # As a command, so that a pass here ends it.
+            return [self._made(Kind.BLOCK, text.partition("** ")[2])]
         item = self._item(section, block)
         return [replace(item, origin=Origin.HAND) if self.recovering and is_phrase(tag, "pinned") else item]
 
+    def _ours(self, section: Section, block: Block) -> list[Item]:
+        text = untagged(block.text)[0]
+        label, _, rest = text.partition(": ")
+        if is_phrase(label, *_FILE_LISTS):
+            status = "deleted" if is_phrase(label, "deleted_files") else ""
+            return [self._made(Kind.FILE, name, status) for name in CODE.findall(rest)]
+        if self._is_composed(section, block, text):
+            return []
+        if failure := _FAILURE.match(text):  # As a command, so that a pass here ends it.
+            return [self._made(Kind.FAILURE, failure[1], failure[2] or "failed")]
+        return self._any(section, block)
+
     def _is_composed(self, section: Section, block: Block, text: str) -> bool:
         """Whether a block of ours only restates the session, or items that the ledger holds in another form."""
-        header = [line.partition("{{")[0] for line in self.template.parts[0].text.split("\n")]
-        if block.markdown.startswith(">") or (
-            not section.heading and text.startswith(tuple(filter(None, header)))
-        ):
+        if self._slot(section) in _RETOLD or block.markdown.startswith(">") or self._is_header(section, text):
             return True
-        if is_phrase(text, *_STATES, "in_answer", "left_out", "pr", "issue"):
+        if any(is_phrase(part, *_OWN_PHRASES) for part in _openings(text)):
             return True
-        quotes = text.startswith(("`", '"')) or is_phrase(text, "asked", "declined", "committed")
-        shown = quotes and any(_shows(text, item) for item in self.ledger.all() if not item.markdown)
-        return shown or is_phrase(text.partition(": ")[0], "outside_files")
+        return is_phrase(text.partition(": ")[0], "outside_files", "later_files") or self._is_shown_otherwise(
+            text
+        )
+
+    def _is_header(self, section: Section, text: str) -> bool:
+        labels = tuple(
+            filter(None, (line.partition("{{")[0] for line in self.template.parts[0].text.split("\n")))
+        )
+        return not section.heading and text.startswith(labels)
+
+    def _is_shown_otherwise(self, text: str) -> bool:
+        held = (
+            item for item in self.ledger.all() if not item.markdown and item.origin is not Origin.IMPORTED
+        )
+        return any(
+            len(item.text) > 5 and one_line(item.text)[:40] in text for item in held if item.kind in _RESTATED
+        )
 
 
-def _shows(line: str, item: Item) -> bool:
-    if item.kind in (Kind.FAILURE, Kind.COMMAND, Kind.ATTEMPT):
-        return shell.headline(item.text)[:60] in line
-    return item.kind in (Kind.REQUEST, Kind.DECISION, Kind.DONE) and one_line(item.text)[:40] in line
+def _openings(text: str) -> list[str]:
+    """A composed line may begin with a bold word, and go on after its first sentence."""
+    plain = re.sub(r"^\*\*[^*]+\*\* ", "", text)
+    ends = (match.end() for match in re.finditer(r"[.:。](?= |$)", plain[:600]))
+    return [
+        plain,
+        *(plain[:end] for end in ends),
+        plain.partition(": ")[0],
+        plain.partition(". ")[0].rstrip("."),
+    ]

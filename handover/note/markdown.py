@@ -10,6 +10,7 @@ _FRONT_LINE = re.compile(r"([\w-]+)\s*:\s*(.*)")
 _HEADING = re.compile(r"#{1,2}\s+(.+)")
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[([ xX✓])\]\s*)?")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_TITLE_LABEL = re.compile(r"^(?:hand(?:over|off)|引き継ぎ)\s*[:：—–-]?\s*", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([^\w\s])")
 
 
@@ -141,3 +142,8 @@ def blocks(body: str) -> list[Block]:
 
 def is_list_entry(markdown: str) -> bool:
     return _BULLET.match(markdown) is not None
+
+
+def plain_title(title: str) -> str:
+    """A title without the "Handover:" before it."""
+    return _TITLE_LABEL.sub("", title)

@@ -13,8 +13,8 @@ from handover.note.template import SLOTS, Template, slot_of_heading
 
 _TAG = re.compile(r" \(([^()]*)\)$")
 _DATE = r"[A-Z][a-z]{2} \d{1,2}|\d{1,2}月\d{1,2}日"
+_MARKS = ("turn", "pinned", "model", "summary", "imported", "in_progress")
 CODE = re.compile(r"`([^`]+)`")
-TITLE = re.compile(r"^(?:hand(?:over|off)|引き継ぎ)\s*[:：—–-]?\s*", re.IGNORECASE)
 
 
 @functools.cache
@@ -31,7 +31,7 @@ def is_phrase(text: str, *keys: str) -> bool:
 def untagged(text: str) -> tuple[str, str]:
     """Split off the "(turn 3, Dec 18)" that the note adds to a line."""
     tag = _TAG.search(text[-200:])
-    marks = "|".join((*map(_phrase, ("turn", "pinned", "model", "imported")), _DATE))
+    marks = "|".join((*map(_phrase, _MARKS), _DATE))
     if tag and any(re.fullmatch(marks, part) for part in tag[1].split(", ")):
         return text[: -len(tag[0])], tag[1]
     return text, ""

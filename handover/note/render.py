@@ -1,50 +1,22 @@
-"""From items and a template to the note's text."""
+"""From a sheet and a template to the note's text, and to its JSON."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from handover import agents
-from handover.items import Item, Kind, newest_first
-from handover.note import fit, markdown
-from handover.note.lines import Line, Style, Writer, say
+from handover.items import Item, Kind, Topic, newest_first
+from handover.note import fit, markdown, parts
+from handover.note.lines import Line, say
+from handover.note.sheet import Sheet
 from handover.note.template import PLACEHOLDER, Template
-from handover.text import digest, iso, one_line
+from handover.text import digest, iso
 
+# What a tracked note has in place of a revision. Nothing in its front matter may differ between two clones.
+SHARED = "shared"
 # Commands, for one, are not missed from a note that has no place for them.
 _COUNTED = ("rules", "constraints", "todos", "failures", "decisions", "requests")
-
-
-@dataclass(frozen=True, slots=True)
-class Sheet:
-    """All that a note is made from."""
-
-    items: list[Item]
-    branch: str
-    # Heads the note when no goal is known.
-    name: str
-    commit: str = ""
-    style: Style = field(default_factory=Style)
-    level: int = 0
-    budget: int = 0
-
-    def first(self, kind: Kind) -> Item | None:
-        return next(iter(newest_first(item for item in self.items if item.kind is kind)), None)
-
-    @property
-    def latest(self) -> Item | None:
-        """The newest item of this branch's work. Rules may come from any branch."""
-        work = [item for item in self.items if item.kind is not Kind.RULE]
-        return next(iter(newest_first(work or self.items)), None)
-
-    @property
-    def agent(self) -> str:
-        return next((item.source.agent for item in newest_first(self.items) if item.source.agent), "")
-
-    @property
-    def title(self) -> str:
-        goal = self.first(Kind.GOAL)
-        return one_line(goal.text) if goal else self.name
+_FRAME = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,46 +29,80 @@ class Note:
 
 def render(sheet: Sheet, template: Template, keep_written: bool = True) -> Note:
     """Render a note. With `keep_written`, what people wrote is shown even beyond the budget."""
-    goal = sheet.first(Kind.GOAL)
-    style = replace(sheet.style, language=template.language, topic=goal.text if goal and goal.pinned else "")
-    homes = {slot: part.name for part in reversed(template.parts) for slot in part.slots}
-    lines = [line for line in Writer(sheet.items, style).lines() if line.slot in homes or _is_written(line)]
-    budget = sheet.budget or fit.BUDGETS[sheet.level or fit.level_of(sheet.items)]
+    sheet = _styled(sheet, template)
+    lines = [line for line in parts.lines_of(sheet) if _has_a_place(line, sheet, template)]
     free = fit.lasting(lines) if keep_written or not sheet.budget else set()
-    room = budget - 200
-    while True:
-        fitted = fit.fit(lines, room, free=free)
-        note = _assemble(sheet, template, homes, fitted)
-        excess = len(note.text) - budget - sum(len(lines[index].forms[0]) + 30 for index in free)
-        if excess <= 0 or room <= 0:
-            return note
-        room -= max(excess, 20)
+    budget = sheet.budget or fit.BUDGETS[sheet.level or fit.level_of(sheet.items)]
+    limit, room = budget + sum(len(lines[index].forms[0]) + 30 for index in free), budget - _FRAME
+    while (
+        len((note := _assemble(sheet, template, fit.fit(lines, room, free=free))).text) > limit and room > 0
+    ):
+        room -= max(len(note.text) - limit, 20)
+    return note
 
 
-def _is_written(line: Line) -> bool:
-    item = line.items[0]
-    return bool(item.markdown) or (item.pinned and item.kind is not Kind.GOAL)
+def _styled(sheet: Sheet, template: Template) -> Sheet:
+    goal = sheet.first(Kind.GOAL)
+    wanted = goal.text if goal and goal.pinned else ""
+    return replace(sheet, style=replace(sheet.style, language=template.language, topic=wanted))
 
 
-def _assemble(sheet: Sheet, template: Template, homes: dict[str, str], fitted: fit.Fitted) -> Note:
+def _has_a_place(line: Line, sheet: Sheet, template: Template) -> bool:
+    """A note that quotes no requests would lose their constraints, so those get a heading of their own."""
+    is_orphan = line.slot == "constraints" and not sheet.style.dialogue
+    return _home(line, template) is not None or fit.is_written(line) or is_orphan
+
+
+def _home(line: Line, template: Template) -> tuple[str, int] | None:
+    """The name of the template's part that takes a line, and the line's place among that part's slots."""
+    for slot in (line.slot, *line.elsewhere):
+        for part in template.parts:
+            if slot in part.slots:
+                return part.name, 2 * part.slots.index(slot) + (slot != line.slot)
+    return None
+
+
+def _placed(line: Line, template: Template) -> tuple[str, str, int]:
+    """A line's section, as name and heading, and its place there. A line that was written under a heading stays."""
+    home, item = _home(line, template), next(iter(line.items), None)
+    section = item.section if item else ""
+    name = markdown.heading_name(section)
+    stays = (
+        item is not None
+        and section
+        and (template.part(name) or item.kind in (Kind.NOTE, Kind.SECTION) or not home)
+    )
+    if stays:
+        return name, section, home[1] if home and home[0] == name else 99
+    return (home[0], "", home[1]) if home else (line.slot, line.slot.capitalize(), 99)
+
+
+def _sections(template: Template, shown: list[tuple[Line, str]]) -> list[str]:
     headings = {part.name: part.heading for part in template.parts}
     bodies: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    sources: dict[str, list[str]] = defaultdict(list)
-    for line, text in fitted.shown:
-        item = line.items[0]
-        name = markdown.heading_name(item.section)
-        own_heading = item.section and (name in headings or item.kind in (Kind.NOTE, Kind.SECTION))
-        if not own_heading and line.slot in homes:
-            name = homes[line.slot]
-        elif not item.section:
-            name = line.slot
-        headings.setdefault(name, item.section or line.slot.capitalize())
-        part = template.part(name)
-        bodies[name].append((part.slots.index(line.slot) if part and line.slot in part.slots else 99, text))
-        for block in markdown.blocks(text):
-            sources[block.identity] += [item.id for item in line.items]
-    latest, goal = sheet.latest, sheet.first(Kind.GOAL)
-    updated = iso(latest.source.at) if latest else ""
+    for line, text in shown:
+        name, heading, place = _placed(line, template)
+        headings.setdefault(name, heading)
+        bodies[name].append((place, text))
+    return [_section(heading, bodies[name]) for name, heading in headings.items() if bodies[name]]
+
+
+def _section(heading: str, entries: list[tuple[int, str]]) -> str:
+    body = joined([text for _, text in sorted(entries, key=lambda entry: entry[0])])
+    return f"## {heading}\n\n{body}" if heading else body
+
+
+def joined(entries: list[str]) -> str:
+    """List entries follow one another, and all else is set apart."""
+    text = entries[0]
+    for previous, entry in pairwise(entries):
+        in_list = markdown.is_list_entry(previous) and markdown.is_list_entry(entry)
+        text += ("\n" if in_list else "\n\n") + entry
+    return text
+
+
+def _head(sheet: Sheet, template: Template) -> list[str]:
+    updated = iso(sheet.updated) if sheet.updated and not sheet.style.shared else ""
     values = {
         "title": sheet.title,
         "updated": updated,
@@ -107,49 +113,86 @@ def _assemble(sheet: Sheet, template: Template, homes: dict[str, str], fitted: f
     def filled(text: str) -> str:
         return PLACEHOLDER.sub(lambda match: values.get(match[1].lower(), ""), text).strip()
 
-    title = goal.markdown if goal and goal.markdown else filled(template.title)
-    pieces = [f"# {title}" if title else "", filled(template.parts[0].text)]
-    for name, heading in headings.items():
-        if entries := [text for _, text in sorted(bodies[name], key=lambda entry: entry[0])]:
-            pieces += [f"## {heading}" if heading else "", _joined(entries)]
-    if missing := sum(line.slot in _COUNTED for line in fitted.left_out):
+    goal = sheet.first(Kind.GOAL)
+    title = (goal and goal.markdown) or filled(template.title)
+    return [title and f"# {title}", filled(template.parts[0].text)]
+
+
+def _assemble(sheet: Sheet, template: Template, fitted: fit.Fitted) -> Note:
+    pieces = [*_head(sheet, template), *_sections(template, fitted.shown)]
+    if missing := sum(line.slot in _COUNTED for line in fitted.left_out if line.items):
         pieces.append(say(template.language, "left_out", count=missing))
     body = "\n\n".join(filter(None, pieces)) + "\n"
     links = {kind.value: link.text for kind in (Kind.ISSUE, Kind.PR) if (link := sheet.first(kind))}
-    status = "blocked" if sheet.first(Kind.BLOCK) else "active"
-    revision = digest(sheet.branch, status, body, *links.values())
-    front = {"branch": sheet.branch, "status": status, "updated": updated, **links, "agent": sheet.agent}
-    front |= {"commit": sheet.commit[:7], "revision": revision}
-    return Note(markdown.join_front(front, body), revision, dict(sources))
+    if sheet.style.shared:
+        text = markdown.join_front(
+            {"branch": sheet.branch, "status": sheet.status, **links, "revision": SHARED}, body
+        )
+        return Note(text, shared_revision(text), _sources(fitted))
+    revision = digest(sheet.branch, sheet.status, body, *links.values())
+    return Note(markdown.join_front(_front(sheet, links, revision), body), revision, _sources(fitted))
 
 
-def _joined(entries: list[str]) -> str:
-    text = entries[0]
-    for previous, entry in pairwise(entries):
-        text += (
-            "\n" if markdown.is_list_entry(previous) and markdown.is_list_entry(entry) else "\n\n"
-        ) + entry
-    return text
+def _front(sheet: Sheet, links: dict[str, str], revision: str) -> dict[str, str]:
+    front = {
+        "branch": sheet.branch,
+        "status": sheet.status,
+        "updated": iso(sheet.updated) if sheet.updated else "",
+    }
+    front |= {
+        **links,
+        "agent": sheet.agent,
+        "commit": sheet.commit[:7],
+        "topic": sheet.topic.id if sheet.topic else "",
+    }
+    return {**front, "revision": revision}
+
+
+def shared_revision(text: str) -> str:
+    """The name of a tracked note's version, which the file does not hold."""
+    return digest(*text.lstrip("\ufeff").split(), length=12)
+
+
+def _sources(fitted: fit.Fitted) -> dict[str, list[str]]:
+    """A line that only introduces a quotation stands for no item."""
+    sources: dict[str, list[str]] = defaultdict(list)
+    for line, text in fitted.shown:
+        blocks = markdown.blocks(text)
+        for block in blocks if fit.is_written(line) else blocks[-1:]:
+            sources[block.identity] += [item.id for item in line.items]
+    return dict(sources)
 
 
 def as_json(sheet: Sheet) -> dict[str, object]:
     """The note as data. `config/note.schema.json` describes it."""
-    latest = sheet.latest
     return {
         "format": 1,
         "title": sheet.title,
         "branch": sheet.branch,
-        "status": "blocked" if sheet.first(Kind.BLOCK) else "active",
-        "updated": iso(latest.source.at) if latest else None,
+        "status": sheet.status,
+        "updated": iso(sheet.updated) if sheet.updated else None,
         "agent": sheet.agent or None,
         "commit": sheet.commit or None,
+        "topic": topic_json(sheet.topic, sheet.title) if sheet.topic and sheet.topic.id else None,
+        "others": [topic_json(mention.topic, mention.title) for mention in sheet.others],
         "items": [item_json(item) for item in newest_first(sheet.items)],
     }
 
 
+def topic_json(topic: Topic, title: str) -> dict[str, object]:
+    return {
+        "id": topic.id,
+        "title": title,
+        "state": topic.state,
+        "agent": topic.agent or None,
+        "updated": iso(topic.updated),
+    }
+
+
 def item_json(item: Item) -> dict[str, object]:
-    details = {"status": item.status, "context": item.context, "outcome": item.outcome, "reason": item.reason}
     source = item.source
+    details = {name: getattr(item, name) for name in ("status", "context", "outcome", "reason", "topic")}
+    place = {name: getattr(source, name) or None for name in ("agent", "session", "turn")}
     return {
         "id": item.id,
         "kind": item.kind,
@@ -157,11 +200,6 @@ def item_json(item: Item) -> dict[str, object]:
         "state": item.state,
         "origin": item.origin,
         "branch": item.branch or None,
-        "source": {
-            "agent": source.agent or None,
-            "session": source.session or None,
-            "turn": source.turn or None,
-            "at": iso(source.at),
-        },
+        "source": {**place, "at": iso(source.at)},
         **{name: value for name, value in details.items() if value},
     }

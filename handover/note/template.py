@@ -24,6 +24,11 @@ SLOTS = {
     "files": Kind.NOTE,
     "commands": Kind.NOTE,
     "requests": Kind.NOTE,
+    "plan": Kind.NOTE,
+    "cut": Kind.NOTE,
+    "checks": Kind.NOTE,
+    "facts": Kind.FACT,
+    "others": Kind.NOTE,
 }
 VALUES = ("title", "updated", "agent", "branch")
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")

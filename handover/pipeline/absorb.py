@@ -1,18 +1,35 @@
 """Taking a note file's changes into the ledger: a person's or an agent's edit, or a note from elsewhere."""
 
 import time
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.install import templates
-from handover.items import FROM_FILE, FROM_GIT, Origin
-from handover.note import markdown
+from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Topic
+from handover.note import markdown, render
+from handover.note.markdown import Document
 from handover.note.render import Note
 from handover.project import Project
+from handover.store import tracked
 from handover.store.handle import Store
 from handover.store.rows import Version
 from handover.text import digest, epoch
+
+_TOPICS_COMPARED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    path: Path
+    # The branch that it is for, if its place tells that.
+    branch: str | None
+    # git's copy, if it is tracked, with the hash and time of the commit that last changed it.
+    staged: str | None
+    commit: str
+    committed: float
 
 
 def read(project: Project, path: Path) -> bytes | None:
@@ -32,11 +49,12 @@ def absorb(store: Store, path: Path, branch: str | None = None) -> bytes | None:
     data = read(project, path)
     if data is None or store.worktrees.file(path).seen == mark(data):
         return data
-    raw = _decoded(data, path)
-    staged = git.staged_copy(project.place, path.relative_to(project.root).as_posix())
+    text, name = project.cleaner(_decoded(data, path)), path.relative_to(project.root).as_posix()
+    staged = git.staged_copy(project.place, name)
+    last_change = git.last_change(project.root, name) if staged else ("", 0.0)
     with store.transaction():
-        _take(store, path, raw, staged, branch)
-        store.worktrees.saw(path, mark(data))
+        revision = _take(store, _File(path, branch, staged and project.cleaner(staged), *last_change), text)
+        store.worktrees.saw(path, mark(data), revision)
     return data
 
 
@@ -51,17 +69,37 @@ def _decoded(data: bytes, path: Path) -> str:
     return raw
 
 
-def _take(store: Store, path: Path, raw: str, staged: str | None, branch: str | None) -> None:
-    text = store.project.cleaner(raw)
-    base = store.versions.named(markdown.split_front(text)[0].get("revision", ""))
-    if not text.strip() or (base and text == base.text):
-        return
-    from_git = staged is not None and staged.lstrip("\ufeff").split() == raw.split()
-    if base and not from_git:
-        _take_edit(store, path, text, base)
-    else:
-        _take_import(store, path, text, branch, FROM_FILE if staged is None else FROM_GIT)
+def _revision_of(text: str) -> str:
+    named = markdown.split_front(text)[0].get("revision", "")
+    return render.shared_revision(text) if named == render.SHARED else named
+
+
+def _take(store: Store, file: _File, text: str) -> str:
+    """Returns the revision that a further edit of the file is to be compared with."""
+    from_git = file.staged is not None and file.staged.lstrip("\ufeff").split() == text.split()
+    base = store.versions.named(_revision_of(text)) or (
+        None if from_git else _base_of_shared(store, file, text)
+    )
+    if not text.strip() or (base and text.split() == base.text.split()):
+        return _revision_of(text)
     store.worktrees.outdate(store.project.place.root)
+    if base is None or from_git:
+        _take_import(store, file, text)
+        return _revision_of(text)
+    _take_edit(store, file.path, text, base)
+    return base.revision
+
+
+def _base_of_shared(store: Store, file: _File, text: str) -> Version | None:
+    """A tracked note names no revision. It was edited from the one last seen here, or from one that a pull brought."""
+    front = markdown.split_front(text)[0]
+    if front.get("revision") != render.SHARED:
+        return None
+    if file.staged and not store.versions.named(_revision_of(file.staged)):
+        _take_import(store, file, file.staged)
+        return store.versions.named(_revision_of(file.staged))
+    base = store.versions.named(store.worktrees.file(file.path).revision)
+    return base if base and base.branch == front.get("branch") else None
 
 
 def _take_edit(store: Store, path: Path, text: str, base: Version) -> None:
@@ -70,43 +108,76 @@ def _take_edit(store: Store, path: Path, text: str, base: Version) -> None:
     # A file that was saved after the agent's transcript last grew has had a person's hand in it.
     by_agent = path.stat().st_mtime <= store.worktrees.file(path).agent_edit + 2
     origin = Origin.MODEL if by_agent else Origin.HAND
-    with store.items.editing(base.branch) as ledger:
+    topic = store.topics.get(base.topic) or store.shown_topic(base.branch)
+    branch = topic.branch if topic else base.branch
+    with store.items.editing(branch, topic.id if topic else "") as ledger:
         edit = Edit(
-            ledger, templates.for_file(store.project, path), base.branch, origin, time.time(), base.revision
+            ledger, templates.for_file(store.project, path), branch, origin, time.time(), base.revision
         )
         edit.apply(markdown.parse(text), markdown.parse(base.text), base.sources)
     store.versions.add(Note(text, "", {}), base.branch, f"edited {path.name}")
 
 
-def _take_import(store: Store, path: Path, text: str, branch: str | None, where: str) -> None:
+def _take_import(store: Store, file: _File, text: str) -> None:
     from handover.note.imports import Import
 
     document = markdown.parse(text)
-    front = document.front
-    branch = branch or _branch_named(store, front.get("branch", ""))
-    at = min(epoch(front.get("updated")) or path.stat().st_mtime, time.time())
-    context, familiar = f"{where} {front.get('commit', '')}".strip(), store.versions.lines_shared(branch)
-    with store.items.editing(branch) as ledger:
+    front, where = document.front, FROM_FILE if file.staged is None else FROM_GIT
+    branch = file.branch or _branch_named(store, front.get("branch", ""))
+    at = min(epoch(front.get("updated")) or file.committed or file.path.stat().st_mtime, time.time())
+    topic = _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
+    familiar = store.versions.lines_shared(branch)
+    with store.items.editing(branch, topic) as ledger:
         reading = Import(
-            ledger, templates.for_file(store.project, path), branch, Origin.IMPORTED, at, context
+            ledger, templates.for_file(store.project, file.path), branch, Origin.IMPORTED, at, where
         )
-        reading.agent, reading.is_known, reading.familiar = (
-            front.get("agent", "")[:40],
-            store.items.has_held,
-            familiar,
+        reading.agent, reading.familiar = front.get("agent", "")[:40], familiar
+        reading.is_known, reading.recovering = (
+            partial(store.items.has_held, topic=topic),
+            where == FROM_FILE and store.rebuilding,
         )
-        reading.recovering = where == FROM_FILE and store.rebuilding
         reading.apply(document)
-    # Stored under the revision that it names, so that a later edit is told apart from what came with it.
+    # Stored under its revision, so that a later edit is told apart from what came with it.
     sources = {
         block.identity: familiar.get(block.identity, [])
         for part in document.sections
         for block in part.blocks
     }
     store.versions.add(
-        Note(text, front.get("revision", ""), sources | reading.sources), branch, f"found {path.name}"
+        Note(text, _revision_of(text), sources | reading.sources),
+        branch,
+        f"found {file.path.name}",
+        topic=topic,
     )
 
 
 def _branch_named(store: Store, named: str) -> str:
     return named if named and store.knows_branch(named) else store.project.place.branch()
+
+
+def _topic_of(store: Store, document: Document, new: Topic) -> str:
+    """A note of ours shows one topic, which may be known here. Anyone else's lines belong to the branch as a whole."""
+    if "revision" not in document.front:
+        return ""
+    title = markdown.plain_title(document.title)
+    known = store.topics.get(document.front.get("topic", "")) or _titled(store, new.branch, title)
+    if known and known.branch == new.branch:
+        if not known.session:  # Only the file tells of it.
+            store.topics.change(known.id, updated=max(known.updated, new.updated), commit=new.commit)
+        return known.id
+    return (
+        ""
+        if title in (new.branch, store.project.root.name)
+        else store.topics.start(new, f"{new.branch} {title}").id
+    )
+
+
+def _titled(store: Store, branch: str, title: str) -> Topic | None:
+    for topic in store.listed_topics(branch, _TOPICS_COMPARED):
+        items = store.items.open_in(branch, topic.id)
+        titles = {
+            item.text for item in (*items, *tracked.public(items, store.project)) if item.kind is Kind.GOAL
+        }
+        if title in titles:
+            return topic
+    return None

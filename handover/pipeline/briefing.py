@@ -1,17 +1,11 @@
-"""The brief, with what git and the worktree say about how far it can be trusted."""
+"""The brief, with what is known about how far it can be trusted."""
 
-import os
-import re
-import time
-
-from handover import agents
 from handover.agents.capabilities import Agent
-from handover.host import git
-from handover.items import FROM_GIT, Item, Kind, Origin
+from handover.items import FROM_GIT, Origin
 from handover.note.brief import compose
-from handover.note.render import Sheet
+from handover.note.sheet import Sheet
 from handover.project import Project
-from handover.text import ago, clip, code, plural
+from handover.text import ago, code
 
 _CLIPBOARD_CAP = 10_000
 
@@ -20,65 +14,29 @@ def brief(project: Project, sheet: Sheet, agent: Agent | None = None, facts: lis
     cap, size = (
         (agent.hooks.brief_cap, agent.hooks.brief_size) if agent and agent.hooks else (_CLIPBOARD_CAP, len)
     )
-    return compose(sheet, facts or facts_about(project, sheet), project.note_name, cap, size)
+    return compose(sheet, facts or facts_about(sheet), project.note_name, cap, size)
 
 
-def facts_about(project: Project, sheet: Sheet, source: str = "") -> list[str]:
-    """Say how old the note is, where it came from, and what has happened in the repository since."""
-    latest = sheet.latest
-    if latest is None:
-        return []
+def facts_about(sheet: Sheet, source: str = "") -> list[str]:
+    """Say how old the note is, and where it came from unless that is this machine's own record."""
+    age = f", last updated {ago(sheet.updated)}" if sheet.updated else ""
+    topic = f", topic {sheet.topic.id}" if sheet.topic and sheet.topic.id else ""
+    facts = [f"Branch {code(sheet.branch)}{topic}{age}."]
+    if source := source or _files_read(sheet):
+        facts.append(f"Source: {source}.")
+    if sheet.since and sheet.since.commits and not any(item.current for item in sheet.items):
+        facts.append(f"Commits since: {len(sheet.since.commits)}, so it may be out of date.")
+    return facts
+
+
+def _files_read(sheet: Sheet) -> str:
     imported = [item for item in sheet.items if item.origin is Origin.IMPORTED]
-    carried = [item for item in imported if item.context.startswith(FROM_GIT)]
-    if not source:
-        own = ["the ledger on this machine"] if len(imported) < len(sheet.items) else []
-        other = (
-            ["a tracked note that came through git, which someone else may have written"] if carried else []
-        )
-        source = ", and ".join(
-            own + other + (["a note file found in the project"] if imported != carried else [])
-        )
-    agent = f" after work in {agents.title(sheet.agent)}" if sheet.agent else ""
-    when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(latest.source.at))
-    facts = [
-        f"Branch {code(sheet.branch)}, last updated {ago(latest.source.at)} ({when}){agent}.",
-        f"Source: {source}.",
-    ]
-    theirs = latest.context.partition(" ")[2] if latest.origin is Origin.IMPORTED else ""
-    commit = theirs or sheet.commit
-    if commit and project.place.git and not git.head(project.place).startswith(commit):
-        later = git.commits_since(project.root, commit)
-        if later is None:
-            facts.append("The commit that it was written at is not in this clone.")
-        elif later:
-            newest = "; ".join(clip(project.cleaner(line), 70) for line in later[:3])
-            facts.append(
-                f"{plural(len(later), 'commit')} since, so it may be out of date (newest: {newest})."
-            )
-    return facts + _file_facts(project, sheet.items, latest.source.at)
-
-
-def _file_facts(project: Project, items: list[Item], updated: float) -> list[str]:
-    gone, changed = [], []
-    for item in items:
-        if (
-            item.kind is Kind.FILE
-            and item.status != "deleted"
-            and not re.match(r"[/~]|.:|(?:.*/)?\.\./", item.text)
-        ):
-            try:
-                if (
-                    os.lstat(project.root / item.text).st_mtime > updated + 2
-                    and item.origin is not Origin.IMPORTED
-                ):
-                    changed.append(item.text)
-            except OSError:
-                gone.append(item.text)
-    return _listed("Files it names that have changed since", changed) + _listed(
-        "Files it names that are gone", gone
+    if not imported:
+        return ""
+    carried = any(item.context.startswith(FROM_GIT) for item in imported)
+    file = (
+        "a tracked note that came through git, which someone else may have written"
+        if carried
+        else "a note file found in the project"
     )
-
-
-def _listed(label: str, names: list[str]) -> list[str]:
-    more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-    return [f"{label}: {', '.join(code(clip(name, 80)) for name in names[:6])}{more}."] if names else []
+    return file if len(imported) == len(sheet.items) else f"the ledger on this machine, and {file}"

@@ -1,20 +1,23 @@
-"""The first step of a turn's way: a session's new bytes as events, each with the branch that it happened on.
+"""The first steps of a turn's way: a session's new bytes as redacted events, each with the branch that it happened on.
 
-This is the only step that reads the transcript, and it runs outside any transaction: a read that hangs
+Only these read the transcript, and they run outside any transaction: a read that hangs
 holds up nobody.
 """
 
 import copy
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from handover import events
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.agents.transcript import Cursor
+from handover.facts.paths import Paths
+from handover.facts.sift import sifted
 from handover.host import git, places
+from handover.privacy.events import cleaned
 from handover.project import Project
 from handover.store.registry import Entry
 from handover.store.rows import Job, Session
@@ -52,8 +55,7 @@ class Batch:
     last: bool
     # When the transcript was last written.
     written: float
-    # The worktree as the transcript spells it: through a link, or from before a move.
-    alias: str
+    paths: Paths
     # A resumed session may bring the turns of another repository.
     foreign: bool
 
@@ -73,9 +75,16 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     else:
         passages += _placed(transcript.read_helpers(path, agent, cursor), None, cursor)
     cwd = cursor.state.get("cwd") or session.root
-    is_last, written = cursor.offset < limit, path.stat().st_mtime
+    where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
+    safe = [
+        replace(passage, event=cleaned(event, clean))
+        for passage in passages
+        for event in sifted(passage.event, where)
+    ]
+    # A reader's state holds the commands that still await their result.
+    cursor = Cursor(**clean.deep(asdict(cursor)))
     return Batch(
-        passages, cursor, restarted, is_last, written, _alias(cwd, session), _is_foreign(cwd, project)
+        safe, cursor, restarted, cursor.offset < limit, path.stat().st_mtime, where, _is_foreign(cwd, project)
     )
 
 

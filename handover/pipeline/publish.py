@@ -8,9 +8,10 @@ from pathlib import Path
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.install import templates
-from handover.note import markdown, render
+from handover.note import render
 from handover.note.lines import Style
-from handover.note.render import Note, Sheet
+from handover.note.render import Note
+from handover.note.sheet import Sheet
 from handover.pipeline import absorb, sheets
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
@@ -96,19 +97,20 @@ def compose(store: Store, path: Path, for_git: bool) -> tuple[Note, Sheet]:
     if for_git:
         dialogue = project.settings.flag("share.prompts")
         # The name of a clone's folder is its own business, and a commit must not change the text.
-        current = replace(current, name=current.branch, style=Style(shared=True, dialogue=dialogue))
-        current = replace(current, items=tracked.public(current.items, project), level=current.level or 3)
+        current = replace(
+            current, name=current.branch, style=Style(shared=True, dialogue=dialogue), since=None, began=None
+        )
+        current = replace(
+            current,
+            items=tracked.public(store.items.open_in(current.branch, _topic_id(current)), project),
+            level=current.level or 3,
+        )
     return render.render(current, templates.for_file(project, path)), current
 
 
 def says_the_same(data: bytes | None, note: Note, path: Path) -> bool:
-    """Compare all but the time and commit, which alone are no reason to dirty a tree."""
-    if data is None:
-        return False
-    old_front, old = markdown.split_front(files.decode(data, path))
-    new_front, new = markdown.split_front(note.text)
-    keys = ("branch", "status", "issue", "pr", "revision")
-    return all(old_front.get(key) == new_front.get(key) for key in keys) and old.split() == new.split()
+    """Spacing and line ends alone are no reason to dirty a tree."""
+    return data is not None and files.decode(data, path).split() == note.text.split()
 
 
 def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
@@ -116,10 +118,14 @@ def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
     for _ in range(3):
         data = absorb.absorb(store, path, _sources(project).get(path, project.place.branch()))
         note, current = compose(store, path, for_git)
-        if data is None and not current.items:
+        if data is None and current.is_empty:
             return False
         store.versions.add_if_new(
-            note, current.branch, f"{cause} {FOR_GIT}" if for_git else cause, current.items
+            note,
+            current.branch,
+            f"{cause} {FOR_GIT}" if for_git else cause,
+            current.items,
+            _topic_id(current),
         )
         if says_the_same(data, note, path) if for_git else data == note.text.encode():
             return False
@@ -133,4 +139,8 @@ def _replace(store: Store, path: Path, note: Note) -> None:
     if store.project.root.is_dir():  # A project that was just deleted must not come back.
         path.parent.mkdir(parents=True, exist_ok=True)
     files.write_atomic(path, note.text, aside=path.with_name(ASIDE))
-    store.worktrees.saw(path, absorb.mark(note.text.encode()))
+    store.worktrees.saw(path, absorb.mark(note.text.encode()), note.revision)
+
+
+def _topic_id(sheet: Sheet) -> str:
+    return sheet.topic.id if sheet.topic else ""

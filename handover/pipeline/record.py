@@ -1,16 +1,17 @@
-"""One batch of a session's events becomes turns and items in the store."""
+"""The last step of a turn's way: a batch of redacted events becomes turns, topics and items in the store."""
 
 import time
 from dataclasses import asdict, replace
 
 from handover import events
 from handover.agents.capabilities import Agent
-from handover.agents.transcript import Cursor
 from handover.compaction import audit
-from handover.facts import requests
-from handover.facts.extract import Extractor
-from handover.host import git, places
-from handover.items import Ledger
+from handover.events import Ending
+from handover.facts import binding, requests
+from handover.facts.page import Page
+from handover.facts.scribe import Scribe
+from handover.items import UNATTENDED, Kind, Reason, Topic
+from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
 from handover.store import registry
 from handover.store.handle import Store
@@ -19,118 +20,218 @@ from handover.summarize import digest
 from handover.text import clip_middle
 
 _PROMPT_LIMIT = 8000
-_WORK = (events.Request, events.Command, events.FileChange, events.Todos)
+_WORK = (events.Command, events.FileChange, events.Todos)
+# These tell nothing of the work, so they do not make its topic the latest.
+_BOOKKEEPING = (events.Usage, events.Label, events.Compaction)
 
 
 class Recorder:
+    """Use it inside one transaction."""
+
     def __init__(self, store: Store, session: Session, agent: Agent, entry: registry.Entry | None) -> None:
-        self.store, self.session, self.agent, self.entry = store, session, agent, entry
-        project = store.project
-        self.cleaner, self.pauses = project.cleaner, project.pauses()
-        ledger = Ledger(store.items.open_on(session.branch))
-        self.extractor = Extractor(ledger, session.progress, agent.name, session.id, self.cleaner)
-        self.extractor.branch, self.extractor.root = session.branch, session.root
-        self.extractor.is_note = project.is_note
+        self.store, self.session, self.entry = store, session, entry
+        self.topic = store.topics.get(session.topic)
+        self.page = Page(
+            store.items.ledger(session.branch, session.topic), session.progress, agent.name, session.id
+        )
+        self.scribe = Scribe(self.page)
+        self.scribe.is_note = store.project.is_note
+        self.scribe.binding.withdrawn = store.items.withdrawn(binding.mark(session.id))
         self.turn = store.turns.get(session.turn)
-        self.digesting = project.settings.flag("summarizer.enabled") and not store.rebuilding
-        self.ran_commands = False
+        self._pauses = [(start, end) for name, start, end in store.project.pauses() if name == session.agent]
+        self._summarized = store.project.settings.flag("summarizer.enabled") and not store.rebuilding
+        self._unattended = store.project.settings.text("sessions.unattended")
+        self._ran_commands = False
+        # When the topic was last worked on in this batch.
+        self._worked = 0.0
+        self._open(self.topic)
 
     def record(self, batch: Batch, changed: dict[str, float], seen: str) -> None:
+        """`changed` has the files that git shows as changed, and `seen` is the transcript's signature."""
         if batch.restarted:  # Turns that are already known are passed over by their keys.
             self.turn, self.session = None, replace(self.session, settled=0)
-        self.extractor.alias = batch.alias
+        self.page.paths = batch.paths
         for passage in batch.passages:
             self._take(passage, batch.foreign)
-        if self.ran_commands and self.turn is not None:
-            for name, written in changed.items():
-                if self.extractor.progress.turn_started <= written <= batch.written:
-                    self.extractor.unless_known(name)
+        self._add_scripted_changes(changed, batch.written)
         self._save(batch, seen if batch.last else self.session.seen)
 
     def _take(self, passage: Passage, foreign: bool) -> None:
         event = passage.event
-        off = any(name == self.session.agent and start <= event.at < end for name, start, end in self.pauses)
+        is_off = any(start <= event.at < end for start, end in self._pauses)
         if isinstance(event, events.Request) and event.key:
-            self._end_turn()
-            if off or foreign or self.store.turns.with_key(event.key):
-                self.extractor.skip_turn()
-            else:
-                self._follow(passage, new_turn=True)
-                self.turn = self._begin_turn(event)
-        if self.turn is not None and not off:
+            self._next_turn(event, passage, skip=is_off or foreign)
+        elif isinstance(event, events.Label) and event.name == "parent":
+            self.scribe.apply(event)
+        if self.turn is not None and not is_off:
             if isinstance(event, _WORK):
-                self._follow(passage, new_turn=False)
+                self._follow_branch(passage)
             self._apply(event, self.turn)
 
-    def _begin_turn(self, request: events.Request) -> Turn:
+    def _next_turn(self, request: events.Request, passage: Passage, skip: bool) -> None:
+        self._end_turn()
+        known = self.store.turns.with_key(request.key)
+        if known and known.session != self.session.id:  # A fork repeats its parent's turns.
+            self.page.progress.parent = known.session
+        if skip or known or self._is_ignored(request):
+            self.scribe.skip_turn()
+            return
+        self.scribe.flush()
+        self._note_position(passage)
         session = self.session
+        turn = Turn(
+            0,
+            request.key,
+            self.page.agent,
+            session.id,
+            self.page.progress.turn + 1,
+            session.branch,
+            "",
+            request.at,
+        )
+        self.turn = replace(turn, id=self.store.turns.add(turn))
         self.store.worktrees.change(session.root, level=0)
-        number = self.extractor.progress.turn + 1
-        turn = Turn(0, request.key, self.agent.name, session.id, number, session.branch, "", request.at)
-        return replace(turn, id=self.store.turns.add(turn))
+
+    def _is_ignored(self, request: events.Request) -> bool:
+        return self._unattended == "ignore" and not request.attended and self.topic is None
 
     def _end_turn(self) -> None:
         if self.turn is not None:
-            turn = replace(self.turn, digest="", commit="") if self.extractor.progress.idle else self.turn
-            self.store.turns.change(**asdict(turn))
+            turn = replace(
+                self.turn, branch=self.page.branch, commit=self.session.commit, topic=self.session.topic
+            )
+            self.store.turns.change(
+                **asdict(replace(turn, digest="", commit="") if self.page.progress.idle else turn)
+            )
         self.turn = None
 
-    def _follow(self, passage: Passage, new_turn: bool) -> None:
-        stretch, store = passage.stretch, self.store
+    def _note_position(self, passage: Passage) -> None:
+        """Follow HEAD. Each change of branch is also kept beside the database, for a rebuild."""
+        stretch, entry = passage.stretch, self.entry
         if stretch is None:
             return
-        if stretch.branch != self.session.branch:
-            old = self.session.branch
-            fresh = not store.knows_branch(stretch.branch)
-            own = (
-                stretch.branch not in git.trunk_names(store.project.place)
-                and places.DETACHED not in stretch.branch
-            )
-            self.extractor.flush()
-            store.items.save(self.extractor.ledger)
-            self.extractor.ledger = Ledger(store.items.open_on(old, stretch.branch))
-            carry = (fresh and own) or old == places.NO_GIT
-            self.extractor.move(stretch.branch, carry, turn_too=not new_turn)
-            if carry:
-                store.turns.move(self.session.id, old, stretch.branch)
-            if self.entry and all(passage.offset > known for known, _ in self.entry.moves):
-                self.entry.moves.append((passage.offset, stretch.branch))
-                registry.write(store.project, self.entry)
+        if (
+            stretch.branch != self.session.branch
+            and entry
+            and all(passage.offset > at for at, _ in entry.moves)
+        ):
+            entry.moves.append((passage.offset, stretch.branch))
+            registry.write(self.store.project, entry)
         self.session = replace(
             self.session, branch=stretch.branch, commit=stretch.commit or self.session.commit
         )
-        if self.turn is not None:
-            self.turn = replace(self.turn, branch=self.session.branch, commit=self.session.commit)
+
+    def _follow_branch(self, passage: Passage) -> None:
+        """In the middle of a turn, work can only follow onto a new branch."""
+        before = self.session.branch
+        self._note_position(passage)
+        if self.topic and self.session.branch != before:
+            self._close()
+            self._open(placing.follow(self.store, self.topic, self.session.branch) or self.topic)
+
+    def _place(self, request: events.Request) -> None:
+        """Have the right topic open for a request."""
+        topic, session = self.topic, self.session
+        if topic is None or (request.key and (topic.branch != session.branch or topic.closed)):
+            self._close()
+            self._open(placing.topic_for(self.store, session, request, session.branch))
+        if self.topic and request.attended:
+            self._attend(self.topic)
+
+    def _attend(self, topic: Topic) -> None:
+        """Once a person types here, the rules that only scripts gave are none."""
+        for rule in self.page.of(Kind.RULE):
+            if rule.status == UNATTENDED:
+                self.page.ledger.close(rule, Reason.WITHDRAWN)
+        if not topic.attended:
+            self.store.topics.change(topic.id, attended=True)
+            self.topic, self.scribe.binding.makes_rules = replace(topic, attended=True), True
+
+    def _open(self, topic: Topic | None) -> None:
+        if topic and self.topic and topic.id != self.topic.id:
+            self.page.progress.todos = []
+        self.topic, self.page.branch = topic, topic.branch if topic else self.session.branch
+        self.session = replace(self.session, topic=topic.id if topic else "")
+        self.page.ledger = self.store.items.ledger(self.page.branch, self.session.topic)
+        self.scribe.binding.makes_rules = not topic or bool(topic.attended) or self.store.counts_unattended()
+
+    def _close(self) -> None:
+        """Store what was written of the open topic."""
+        self.scribe.flush()
+        if self.topic and not self.topic.attended and self._unattended == "auto":
+            for rule in self.scribe.binding.made:
+                self.page.ledger.put(replace(rule, status=UNATTENDED))
+        if self.page.ledger.changes or self._worked:
+            self.store.worktrees.outdate(self.session.root)
+        self.store.items.save(self.page.ledger)
+        if self.topic and self._worked >= self.topic.updated:
+            self._describe(self.topic)
+        self._worked = 0.0
+
+    def _describe(self, topic: Topic) -> None:
+        request = next(iter(self.scribe.dialogue.current()), None)
+        outcome = (
+            {"ending": request.status, "resets": request.resets} if request else {"ending": Ending.ANSWERED}
+        )
+        worker = {"agent": self.page.agent, "session": self.session.id, "commit": self.session.commit}
+        times = {"updated": self._worked, "asked": self.page.progress.turn_started}
+        self.store.topics.change(
+            topic.id,
+            closed=topic.closed if self._worked <= topic.closed_at else "",
+            **worker,
+            **times,
+            **outcome,
+        )
 
     def _apply(self, event: events.Event, turn: Turn) -> None:
-        extractor = self.extractor
-        clean = extractor.clean = self.cleaner.since(event.at) if self.cleaner.forgotten else self.cleaner
-        match event:
-            case events.Request() | events.Answer():
-                words = requests.without_our_note(clean(event.text, 60_000))
-                turn = replace(turn, prompt=clip_middle(f"{turn.prompt}\n\n{words}".strip(), _PROMPT_LIMIT))
-            case events.Compaction():
-                self.store.audits.add(self.session.id, event.at, audit.before(event, extractor).stored())
-                self.session = replace(self.session, warned=0, checkpoint_tokens=0)
-            case events.Rewind():
-                abandoned = extractor.progress.live_turns[-event.turns :] if event.turns > 0 else []
-                self.store.turns.withhold(self.session.id, abandoned)
-                turn = replace(turn, digest="", job=None)
-            case events.Command():
-                self.ran_commands = True
-        extractor.apply(event)
-        self.turn = replace(turn, digest=digest.extend(turn.digest, event, clean)) if self.digesting else turn
+        if isinstance(event, events.Request | events.Answer):
+            turn = self._hear(event, turn)
+        elif isinstance(event, events.Compaction):
+            self.scribe.flush()
+            self.store.audits.add(self.session.id, event.at, audit.boundary_at(event, self.page).stored())
+            self.session = replace(self.session, warned=0, checkpoint_tokens=0)
+        elif isinstance(event, events.Rewind):
+            turn = self._abandon(event.turns, turn)
+        self._ran_commands |= isinstance(event, events.Command)
+        self.scribe.apply(event)
+        if not (self.page.progress.idle or isinstance(event, _BOOKKEEPING)):
+            self._worked = self.page.progress.at
+        is_told = self._summarized and self.scribe.binding.makes_rules
+        self.turn = replace(turn, digest=digest.extended(turn.digest, event)) if is_told else turn
+
+    def _hear(self, event: events.Request | events.Answer, turn: Turn) -> Turn:
+        words = requests.without_our_note(event.text)
+        if isinstance(event, events.Request) and self.scribe.is_work(words):
+            self._place(event)
+        return replace(turn, prompt=clip_middle(f"{turn.prompt}\n\n{words}".strip(), _PROMPT_LIMIT))
+
+    def _abandon(self, count: int, turn: Turn) -> Turn:
+        if count > 0:
+            self.store.turns.withhold(self.session.id, self.page.progress.live_turns[-count:])
+        return replace(turn, digest="", job=None)
+
+    def _add_scripted_changes(self, changed: dict[str, float], until: float) -> None:
+        """Add the files that commands changed in ways that their text does not show."""
+        if self._ran_commands and self.turn is not None and self.topic:
+            for name, written in changed.items():
+                if self.page.progress.turn_started <= written <= until:
+                    self.scribe.unless_known(name)
 
     def _save(self, batch: Batch, seen: str) -> None:
-        store, extractor = self.store, self.extractor
-        extractor.flush()
-        for name in extractor.note_edits:
-            store.worktrees.agent_edited(store.project.root / name, batch.written)
-        in_hand = self.turn.id if self.turn is not None else 0
+        store, in_hand = self.store, self.turn.id if self.turn else 0
+        self._close()
         self._end_turn()
-        if extractor.ledger.changes:
-            store.worktrees.outdate(self.session.root)
-        store.items.save(extractor.ledger)
-        # A reader's state holds the commands that still await their result.
-        cursor = Cursor(**self.cleaner.deep(asdict(batch.cursor)))
-        store.sessions.save(replace(self.session, cursor=cursor, turn=in_hand, seen=seen, active=time.time()))
+        for name in self.scribe.note_edits:
+            store.worktrees.agent_edited(store.project.root / name, batch.written)
+        store.sessions.save(
+            replace(self.session, cursor=batch.cursor, turn=in_hand, seen=seen, active=time.time())
+        )
+        if not store.rebuilding:
+            notices.about_rules(store, self.session.id, self.scribe.binding)
+        if batch.last:
+            self._join_if_same_work()
+
+    def _join_if_same_work(self) -> None:
+        topic = self.store.topics.get(self.session.topic)
+        if topic and topic.attended and self.store.topics.sessions_of(topic.id) == [self.session.id]:
+            placing.join_if_same_work(self.store, topic)

@@ -1,32 +1,107 @@
 """A note's material, taken from the store and checked against the worktree."""
 
+import os
 from dataclasses import replace
 
+from handover.facts import paths
 from handover.host import git
-from handover.items import Item, Kind
+from handover.items import MISSING, UNTRACKED, Item, Kind, Origin, Topic
 from handover.note.lines import Style
-from handover.note.render import Sheet
+from handover.note.sheet import Mention, Sheet, Since
+from handover.project import Project
 from handover.store.handle import Store
 
+_MOST_OTHERS = 5
+# The latest others are named whatever their state, since they may run side by side with the one shown.
+_ALWAYS_NAMED = 1
+# A file is written a moment before or after the transcript says so.
+_SLACK = 2
 
-def sheet(store: Store, branch: str | None = None) -> Sheet:
+
+def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -> Sheet:
+    """A branch's note, with its latest topic or the one given."""
     project = store.project
-    current = project.place.branch()
-    branch = branch or current
-    items = store.items.open_on(branch)
-    names = [item.text for item in items if _is_inside(item)]
-    dirty = git.dirty_files(project.place) if names and branch == current else None
-    if dirty is not None:  # An ignored file is neither committed nor uncommitted.
-        unknown = set(names) - dirty - git.tracked(project.place, *names)
-        items = [
-            replace(i, status=i.status or "untracked") if i.kind is Kind.FILE and i.text in unknown else i
-            for i in items
-        ]
-    level = store.worktrees.get(project.place.root).level or int(project.settings.number("note.level"))
-    name = project.root.name if git.is_trunk(project.place, branch) else branch
-    budget = int(project.settings.number("note.budget"))
-    return Sheet(items, branch, name, store.turns.last_commit(branch), Style(dirty=dirty), level, budget)
+    branch = topic.branch if topic else branch or project.place.branch()
+    topic = topic or store.shown_topic(branch)
+    is_trunk = git.is_trunk(project.place, branch)
+    others = _others(store, branch, topic)
+    found = Sheet(
+        items=store.items.open_in(branch, topic.id if topic else ""),
+        branch=branch,
+        name=project.root.name if is_trunk else branch,
+        commit=topic.commit if topic else "",
+        level=store.worktrees.get(project.place.root).level or int(project.settings.number("note.level")),
+        budget=int(project.settings.number("note.budget")),
+        topic=topic,
+        others=others,
+        unmentioned=_unmentioned(store, branch, len(others) + bool(topic)),
+        began=None if is_trunk else _began(store, branch, topic),
+    )
+    return _checked(project, found) if branch == project.place.branch() else found
 
 
-def _is_inside(item: Item) -> bool:
-    return item.kind is Kind.FILE and item.text[0] not in "/~" and "../" not in item.text
+def _others(store: Store, branch: str, shown: Topic | None) -> tuple[Mention, ...]:
+    """A cut topic is never crowded out by one that is not."""
+    latest = [
+        topic for topic in store.listed_topics(branch, _MOST_OTHERS + 1) if topic.id != (shown and shown.id)
+    ]
+    cut = store.topics.cut_on(branch, _MOST_OTHERS + 1, store.counts_unattended())
+    wanted = {t.id: t for t in (*latest[:_ALWAYS_NAMED], *cut, *latest) if t.id != (shown and shown.id)}
+    chosen = sorted(list(wanted.values())[:_MOST_OTHERS], key=lambda topic: -topic.updated)
+    return mentions(store, chosen)
+
+
+def mentions(store: Store, topics: list[Topic]) -> tuple[Mention, ...]:
+    titles = store.items.titles(topic.id for topic in topics)
+    return tuple(Mention(topic, titles.get(topic.id, "")) for topic in topics)
+
+
+def _unmentioned(store: Store, branch: str, mentioned: int) -> int:
+    return max(store.topics.count_on(branch, store.counts_unattended()) - mentioned, 0)
+
+
+def _began(store: Store, branch: str, shown: Topic | None) -> Item | None:
+    first = store.topics.first_on(branch)
+    return store.items.first_request(first.id) if first and shown and first.id != shown.id else None
+
+
+def _checked(project: Project, found: Sheet) -> Sheet:
+    names = {item.text for item in found.items if _is_worktree_file(item)}
+    written = {name: at for name in names if (at := _written(project, name))}
+    dirty = git.dirty_files(project.place) if names else None
+    # An ignored file is neither committed nor uncommitted.
+    untracked = written.keys() - dirty - git.tracked(project.place, *written) if dirty is not None else set()
+    states = dict.fromkeys(untracked, UNTRACKED) | dict.fromkeys(names - written.keys(), MISSING)
+    items = [
+        replace(item, status=states.get(item.text, "")) if _is_worktree_file(item) else item
+        for item in found.items
+    ]
+    return replace(found, items=items, style=Style(dirty=dirty), since=_since(project, found, written))
+
+
+def _is_worktree_file(item: Item) -> bool:
+    return item.kind is Kind.FILE and item.status != "deleted" and not paths.is_outside(item.text)
+
+
+def _written(project: Project, name: str) -> float:
+    try:
+        return os.lstat(project.root / name).st_mtime
+    except OSError:
+        return 0.0
+
+
+def _since(project: Project, found: Sheet, written: dict[str, float]) -> Since | None:
+    topic = found.topic
+    if not (topic and topic.commit and project.place.git):
+        return None
+    commits = (
+        []
+        if git.head(project.place).startswith(topic.commit)
+        else git.commits_since(project.root, topic.commit)
+    )
+    later = sorted(name for name, at in written.items() if topic.session and at > topic.updated + _SLACK)
+    made = [
+        item.context for item in found.items if item.status == "commit" and item.origin is Origin.EXTRACTED
+    ]
+    lost = frozenset(made) - git.in_history(project.root, made)
+    return Since(commits and list(map(project.cleaner, commits[:3])) + commits[3:], later, lost)

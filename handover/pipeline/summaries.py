@@ -18,9 +18,9 @@ def next_part(store: Store, jobs: Collection[int], subject: str, limit: int) -> 
     enabled = store.project.settings.flag("summarizer.enabled")
     unsent = []
     for turn in store.turns.owned_by(jobs):
-        if not (enabled and turn.digest):
+        if not (enabled and turn.digest and turn.topic):
             store.turns.change(turn.id, digest="", job=None)
-        elif turn.branch == subject:
+        elif turn.topic == subject:
             unsent.append(turn)
     return _within(unsent, limit * 1.25)
 
@@ -39,7 +39,10 @@ def prompt_for(store: Store, turns: list[Turn]) -> prompt.Prompt:
     project = (session and store.project.sibling(session.root)) or store.project
     told = [prompt.Told(turn.id, turn.digest, turn.prompt) for turn in turns]
     return prompt.build(
-        _policy(project), templates.load(project)[0], store.items.open_on(turns[0].branch), told
+        _policy(project),
+        templates.load(project)[0],
+        store.items.open_in(turns[0].branch, turns[0].topic),
+        told,
     )
 
 
@@ -54,8 +57,12 @@ def apply(store: Store, checked: answer.Answer, sent: list[Turn]) -> None:
     now = [store.turns.get(turn.id) or turn for turn in sent]
     branch = now[0].branch  # The session may have moved on to a new branch during the call.
     sources = {turn.id: Source(turn.agent, turn.session, turn.number, turn.at) for turn in sent}
-    barred = store.items.ended_ids(branch, unless=(Reason.OLD, Reason.REPLACED))
-    with store.items.editing(branch) as ledger:
+    barred = {
+        item.id
+        for item in store.items.ended_in(branch, now[0].topic)
+        if item.reason not in (Reason.OLD, Reason.REPLACED)
+    }
+    with store.items.editing(branch, now[0].topic) as ledger:
         answer.apply(checked, ledger, branch, sources, barred)
     for told, turn in zip(sent, now, strict=True):
         # What was added to a turn during the call waits for that turn's next job.

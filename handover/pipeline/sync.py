@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from handover.errors import HandoverError
 from handover.host import git, places
-from handover.pipeline import publish
+from handover.pipeline import closing, publish
 from handover.store import database, inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Job, Session
@@ -52,6 +52,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     roots = {job.root for job in reported if only in (None, job.session)}
     if here:
         roots.add(project.place.root)
+        closing.look_for_merges(store)
     if rebuilding:
         _finish_rebuild(store, cause, behind)
     write_outdated(store, cause, roots)

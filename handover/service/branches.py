@@ -6,14 +6,17 @@ from pathlib import Path
 from handover.errors import HandoverError
 from handover.host import files, git, places
 from handover.install import templates
-from handover.items import Kind, Reason
+from handover.items import Closed, Kind, Reason, Topic
 from handover.note import markdown, render
-from handover.pipeline import absorb, publish, sheets, sync
+from handover.note.sheet import Mention, Sheet
+from handover.pipeline import absorb, closing, publish, sheets, sync
 from handover.project import Project
 from handover.service import access, notes
 from handover.store import tracked
 from handover.store.handle import Store
 from handover.text import epoch
+
+_LISTED_TOPICS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,7 @@ class Row:
     current: bool = False
     # "merged" or "deleted" if the note can be pruned.
     prunable: str = ""
+    topics: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,31 +43,48 @@ class Resolved:
     why: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Done:
+    mention: Mention
+    undo: int
+
+
 def board(project: Project) -> list[Row]:
     with access.caught_up(project, "board") as store:
         return rows(store)
 
 
 def rows(store: Store) -> list[Row]:
-    """Every branch that has open work in the ledger or a tracked note here, the current one first."""
+    """Every branch that has work in the ledger or a tracked note here, the current one first."""
     project = store.project
     sync.follow_all_renames(store)
-    found = {
-        branch: _from_file(project, branch, path) for branch, path in tracked.branch_files(project).items()
-    }
-    found |= {branch: _from_store(store, branch) for branch in store.items.open_branches()}
-    prunable, current = _prunable(project, set(found)), project.place.branch()
+    in_files, noted = tracked.branch_files(project), _noted(store)
+    merged = git.merged_branches(project.place, {*in_files, *noted} - set(git.trunk_names(project.place)))
+    for branch, at in merged.items():
+        closing.follow_merge(store, branch, at)
+    found = {branch: _from_file(project, branch, path) for branch, path in in_files.items()}
+    found |= {branch: _from_store(store, branch) for branch in noted}
+    prunable, current = _prunable(project, set(found), set(merged)), project.place.branch()
     marked = [
         replace(row, current=name == current, prunable=prunable.get(name, "")) for name, row in found.items()
     ]
     return sorted(marked, key=lambda row: (not row.current, -row.updated))
 
 
+def _noted(store: Store) -> set[str]:
+    return {*store.items.noted_branches(), *store.topics.unresolved_branches()}
+
+
 def _from_store(store: Store, branch: str) -> Row:
-    sheet = render.Sheet(store.items.open_on(branch), branch, "")
+    listed = store.listed_topics(branch, _LISTED_TOPICS)
+    cut = store.topics.cut_on(branch, _LISTED_TOPICS, store.counts_unattended())
+    topics = [topic for topic in dict.fromkeys([*listed, *cut]) if topic.closed != Closed.RESOLVED]
+    latest = next(iter(topics), None)
+    sheet = Sheet(store.items.open_in(branch, latest.id if latest else ""), branch, "", topic=latest)
     issue, pr = (item.text if (item := sheet.first(kind)) else "" for kind in (Kind.ISSUE, Kind.PR))
-    status = "blocked" if sheet.first(Kind.BLOCK) else "active"
-    return Row(branch, status, sheet.title, sheet.latest.source.at if sheet.latest else 0, issue, pr)
+    return Row(
+        branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=sheets.mentions(store, topics)
+    )
 
 
 def _from_file(project: Project, branch: str, path: Path) -> Row:
@@ -74,22 +95,13 @@ def _from_file(project: Project, branch: str, path: Path) -> Row:
     return Row(branch, status, document.title, epoch(front.get("updated")) or path.stat().st_mtime, issue, pr)
 
 
-def _prunable(project: Project, names: set[str]) -> dict[str, str]:
+def _prunable(project: Project, names: set[str], merged: set[str]) -> dict[str, str]:
     local, remote = git.branches(project.root)
     if not local:  # No git, no commit, or git did not answer: nothing can be shown to be gone.
         return {}
-    trunks = git.trunk_names(project.place)
     in_use = {places.locate(root).branch() for root in git.worktree_roots(project.place)}
-    idle = names - in_use - set(trunks)
-    targets = _trunk_refs(trunks, local, remote)
-    merged = [name for name in idle & local if any(git.merged(project.root, name, ref) for ref in targets)]
-    return dict.fromkeys(idle - local - remote, "deleted") | dict.fromkeys(merged, "merged")
-
-
-def _trunk_refs(trunks: list[str], local: set[str], remote: set[str]) -> list[str]:
-    trunk = next((name for name in trunks if name in local | remote), None)
-    places = (("refs/heads", local), ("refs/remotes/origin", remote))
-    return [f"{prefix}/{trunk}" for prefix, names in places if trunk in names]
+    idle = names - in_use - set(git.trunk_names(project.place))
+    return dict.fromkeys(idle - local - remote, "deleted") | dict.fromkeys(idle & merged, "merged")
 
 
 def block(project: Project, reason: str | None) -> bool:
@@ -107,11 +119,26 @@ def block(project: Project, reason: str | None) -> bool:
         return bool(before)
 
 
-def _keep_version(store: Store, branch: str, cause: str) -> int:
-    sheet = sheets.sheet(store, branch)
-    return store.versions.add(
-        render.render(sheet, templates.load(store.project)[0]), branch, cause, sheet.items
-    )
+def _keep_version(store: Store, branch: str, cause: str, topic: Topic | None = None) -> int:
+    sheet = sheets.sheet(store, branch, topic)
+    note = render.render(sheet, templates.load(store.project)[0])
+    return store.versions.add(note, branch, cause, sheet.items, sheet.topic.id if sheet.topic else "")
+
+
+def done(project: Project, id: str | None) -> Done:
+    """Mark a topic as done: the one named, or the one that the note shows."""
+    with access.caught_up(project, "done", to_change=True) as store:
+        topic = store.topics.named(id) if id else store.shown_topic(project.place.branch())
+        if topic is None:
+            raise HandoverError(
+                "No topic is in hand on this branch. `handover board` lists the topics and their ids."
+            )
+        if topic.closed:
+            raise HandoverError(f"The topic {topic.id} is done already.")
+        undo = _keep_version(store, topic.branch, "before done", topic)
+        closing.close(store, [topic], Closed.DONE)
+        publish.publish(store, "done")
+        return Done(sheets.mentions(store, [store.topics.named(topic.id)])[0], undo)
 
 
 def resolve(project: Project, branch: str | None) -> Resolved:
@@ -133,16 +160,17 @@ def close(store: Store, branch: str, cause: str) -> Resolved:
     with publish.lock(store.project):
         if file:
             absorb.absorb(store, file, branch)  # Its rules outlive it, and its work can be restored.
-        elif branch not in store.items.open_branches():
+        elif branch not in _noted(store):
             raise HandoverError(
                 f"The branch {branch} has no open note. `handover board` lists those that do."
             )
         version = _keep_version(store, branch, f"before {cause}")
         with store.items.editing(branch) as ledger:
             for item in ledger.all():
-                if item.kind is not Kind.RULE:
+                if item.kind not in (Kind.RULE, Kind.FACT):
                     ledger.close(item, Reason.RESOLVED)
-            store.worktrees.outdate_all()
+            closing.close(store, store.topics.unresolved(branch), Closed.RESOLVED)
+        closing.share_facts(store, branch)
         if file:
             file.unlink(missing_ok=True)
     publish.publish(store, cause)

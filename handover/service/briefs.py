@@ -7,16 +7,19 @@ from dataclasses import replace
 
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.items import Item, Kind, Origin
+from handover.items import Item, Kind, Origin, Topic
 from handover.pipeline import briefing, sheets
 from handover.project import Project
 from handover.service import access
 from handover.store import database, inbox
 from handover.store.handle import Store
+from handover.store.rows import Session
 from handover.text import clip, one_line
 
 # The first request waits for the hook, so a long backlog is left to the consumer.
 _CATCH_UP_SECONDS = 8
+# A client that `switch` started may report its session only with the first prompt.
+_HANDED_SECONDS = 600
 _STEER_LIMIT = 6000
 _KEEP = "Keep in the summary, word for word, the user's rules and constraints, the unfinished request and the open failures"
 
@@ -35,20 +38,55 @@ def at_start(project: Project, agent: Agent, session: str, source: str) -> str:
 
 
 def _from_store(store: Store, agent: Agent, name: str, source: str) -> str:
+    session = store.sessions.get(name)
     if source == "fork":  # A fork has its parent's context, brief included.
         return ""
-    sheet, session = sheets.sheet(store), store.sessions.get(name)
-    facts = briefing.facts_about(store.project, sheet)
-    if source == "resume" and session and (session.briefed or session.turn):
-        news = [i for i in sheet.items if i.source.session != session.id and i.source.at > session.briefed]
-        sheet = replace(sheet, items=news)
-        facts = ["This is only what was noted outside this session since it last ran.", *facts]
-    if source == "compact" and any(item.current and item.source.session == name for item in sheet.items):
-        sheet = replace(
-            sheet, items=[i if i.source.session == name else replace(i, current=False) for i in sheet.items]
-        )
+    own = _own_topic(store, agent, session, source)
+    if own is None and _is_unattended(agent, session) and not store.counts_unattended():
+        return ""
     store.sessions.change(name, briefed=time.time(), active=time.time())
-    return briefing.brief(store.project, sheet, agent, facts)
+    if source == "resume" and session and (session.briefed or session.turn):
+        return _news(store, agent, session)
+    return briefing.brief(store.project, sheets.sheet(store, topic=own), agent)
+
+
+def _own_topic(store: Store, agent: Agent, session: Session | None, source: str) -> Topic | None:
+    """The topic of a session that was compacted, or that `switch` has just started."""
+    if source == "compact" and session:
+        return store.topics.get(session.topic)
+    handed = (
+        store.topics.handed_to(agent.name, time.time() - _HANDED_SECONDS) if source == "startup" else None
+    )
+    if handed and session and not session.topic:
+        store.topics.change(handed.id, handed_to="")
+        store.sessions.change(session.id, topic=handed.id)
+    return handed or (store.topics.get(session.topic) if session and source == "startup" else None)
+
+
+def _is_unattended(agent: Agent, session: Session | None) -> bool:
+    return agent.hooks.is_unattended() or (
+        session is not None and session.cursor.state.get("attended") is False
+    )
+
+
+def _news(store: Store, agent: Agent, session: Session) -> str:
+    """A resumed session still holds its first brief and its own turns."""
+    sheet = sheets.sheet(store)
+    is_theirs = (
+        sheet.topic is not None
+        and sheet.topic.session != session.id
+        and sheet.topic.updated > session.briefed
+    )
+    later = [
+        item for item in sheet.items if item.source.session != session.id and item.source.at > session.briefed
+    ]
+    asked = [item for item in sheet.items if item.current and is_theirs and item not in later]
+    news = replace(sheet, items=later + asked, others=(), unmentioned=0, began=None)
+    facts = [
+        "This is only what was noted outside this session since it last ran.",
+        *briefing.facts_about(sheet),
+    ]
+    return briefing.brief(store.project, news, agent, facts)
 
 
 def before_compaction(project: Project, agent: Agent, name: str, is_first: Callable[[str], bool]) -> str:
@@ -66,7 +104,7 @@ def before_compaction(project: Project, agent: Agent, name: str, is_first: Calla
             store, session, "compaction", backup=project.settings.flag("compaction.backup")
         )
         records.of_stored_session(store, session, "precompact")
-        return _steering(store.items.open_on(project.place.branch())) if agent.hooks.steerable else ""
+        return _steering(store.items.open_in(session.branch, session.topic)) if agent.hooks.steerable else ""
 
 
 def _steering(items: list[Item]) -> str:

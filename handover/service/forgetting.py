@@ -11,7 +11,7 @@ from handover.pipeline import publish
 from handover.privacy import Cleaner, Forgotten, read_forgotten, write_forgotten
 from handover.project import FORGOTTEN, Project
 from handover.service import access, memory
-from handover.store import database, erasing
+from handover.store import database, erasing, inbox
 from handover.store.handle import Store
 from handover.text import clip, fold, one_line
 
@@ -81,8 +81,9 @@ def _titles(store: Store, items: list[Item]) -> list[str]:
 
 
 def _scrub_files(project: Project, clean: Cleaner) -> None:
-    for path in database.set_aside_files(project):
-        path.unlink()  # A damaged database cannot be edited.
+    # A damaged database cannot be edited, and a notice may quote a clipped form.
+    for path in (*database.set_aside_files(project), *(project.state / inbox.NOTICES).glob("*")):
+        path.unlink(missing_ok=True)
     for path in (*project.state.glob("snapshots/*/*.json"), *project.state.glob("records/*.json")):
         files.write_atomic(path, _scrubbed(path.read_text("utf-8"), clean))
     for path in (*project.state.glob("records/*.md"), *project.state.glob("*.log*")):

@@ -14,6 +14,7 @@ from handover.service import access
 from handover.store.handle import Store
 from handover.store.rows import Version
 
+_MOST_TOPICS = 10_000
 # An item that ended for one of these reasons is no longer true, so no restore brings it back.
 _OUTDATED = (Reason.PASSED, Reason.DONE, Reason.REPLACED, Reason.REWOUND)
 
@@ -26,6 +27,7 @@ class Listed:
 
 @dataclass(frozen=True, slots=True)
 class Restored:
+    # As they stood before, with the reason for which each had left.
     items: list[Item]
     branch: str
 
@@ -54,18 +56,21 @@ def restore(project: Project, number: int) -> Restored:
 def reopen(store: Store, number: int) -> Restored:
     """Reopen what was open in a version. Newer items stay."""
     version = store.versions.numbered(number)
-    with store.items.editing(version.branch) as ledger:
-        for item in store.items.ended_on(version.branch, version.open_items):
-            if item.reason not in _OUTDATED:
+    topic = _topic_of(store, version)
+    with store.items.editing(version.branch, topic) as ledger:
+        _reopen_topics(store, version, topic)
+        ended = {item.key: item for item in store.items.ended_in(version.branch, topic)}
+        for item in ended.values():
+            if item.id in version.open_items and item.reason not in _OUTDATED:
                 _reopen_item(ledger, item)
         if version.cause.startswith(("found", "edited")):
             _read_again(store.project, ledger, version)
         else:
             _unblock(ledger, version)
-        back = [item for item in ledger.changes.values() if item and item.state is State.OPEN]
+        opened = [item for item in ledger.changes.values() if item and item.state is State.OPEN]
         store.worktrees.outdate_all()
     publish.publish(store, f"restore {number}")
-    return Restored(back, version.branch)
+    return Restored([ended.get(item.key, item) for item in opened], version.branch)
 
 
 def _reopen_item(ledger: Ledger, item: Item) -> None:
@@ -88,3 +93,16 @@ def _unblock(ledger: Ledger, version: Version) -> None:
     for block in ledger.of(Kind.BLOCK, version.branch):
         if block.id not in version.open_items:
             ledger.close(block, Reason.DELETED)
+
+
+def _topic_of(store: Store, version: Version) -> str:
+    """A version from before there were topics is taken to show its branch's latest."""
+    topic = store.topics.get(version.topic) or next(iter(store.listed_topics(version.branch, 1)), None)
+    return topic.id if topic and topic.branch == version.branch else ""
+
+
+def _reopen_topics(store: Store, version: Version, shown: str) -> None:
+    """The one that the version shows, and those that were closed along with it."""
+    for topic in store.topics.on(version.branch, _MOST_TOPICS, unattended=True):
+        if topic.id == shown or (topic.closed and topic.closed_at >= version.at):
+            store.topics.change(topic.id, closed="", closed_at=0)

@@ -9,7 +9,7 @@ from handover.errors import HandoverError
 from handover.install import templates
 from handover.items import Item, Kind, Origin, Source, make_item
 from handover.note import render
-from handover.note.render import Sheet
+from handover.note.sheet import Sheet
 from handover.pipeline import briefing, publish, sheets
 from handover.privacy import Cleaner
 from handover.project import Project
@@ -39,15 +39,22 @@ class Saved:
 
 
 def show(
-    project: Project, branch: str | None = None, level: int = 0, budget: int = 0, brief: bool = False
+    project: Project,
+    branch: str | None = None,
+    level: int = 0,
+    budget: int = 0,
+    brief: bool = False,
+    topic: str | None = None,
 ) -> Shown:
     with access.caught_up(project, "show") as store:
-        sheet = sized(sheets.sheet(store, branch), level, budget)
+        sheet = sized(
+            sheets.sheet(store, branch, None if topic is None else store.topics.named(topic)), level, budget
+        )
         if brief:
             text = briefing.brief(project, sheet)
         else:
             text = render.render(sheet, templates.load(project)[0], keep_written=not budget).text
-        return Shown(sheet, text if sheet.items else "", access.problems(store))
+        return Shown(sheet, "" if sheet.is_empty else text, access.problems(store))
 
 
 def sized(sheet: Sheet, level: int, budget: int) -> Sheet:
@@ -67,7 +74,9 @@ def save(project: Project, marks: Mapping[Kind, str], level: int = 0, with_brief
 
 def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:
     project = store.project
-    with store.items.editing(project.place.branch()) as ledger:
+    branch = project.place.branch()
+    topic = store.shown_topic(branch)
+    with store.items.editing(branch, topic.id if topic else "") as ledger:
         for kind, text in marks.items():
             ledger.replace_all(by_hand(project, kind, text))
     if level:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from handover.items import Item, Kind, Reason, item_id
-from handover.pipeline import publish
+from handover.errors import HandoverError
+from handover.items import Item, Kind, Origin, Reason, item_id, make_item, oldest_first
+from handover.pipeline import publish, sync
 from handover.privacy import Forgotten, read_forgotten, write_forgotten
 from handover.project import FORGOTTEN, Project
 from handover.service import access, notes
@@ -16,6 +17,13 @@ class Pinned:
     problems: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Rules:
+    rules: list[Item]
+    # Constraints that sound lasting, or were said in several topics.
+    candidates: list[Item]
+
+
 def pin(project: Project, text: str, this_branch: bool = False) -> Pinned:
     with access.caught_up(project, "pin", to_change=True) as store:
         return Pinned(add(store, text, this_branch), access.problems(store))
@@ -26,7 +34,8 @@ def add(store: Store, text: str, this_branch: bool) -> Item:
     rule = notes.by_hand(store.project, Kind.RULE, text)
     rule = replace(rule, branch=branch) if this_branch else rule
     _unforget(store.project, rule.text)
-    with store.items.editing(branch) as ledger:
+    topic = store.shown_topic(branch)
+    with store.items.editing(branch, topic.id if topic else "") as ledger:
         for same in (*ledger.of(Kind.RULE, branch), *ledger.of(Kind.CONSTRAINT, branch)):
             if same.id == item_id(same.kind, rule.text):
                 ledger.close(same, Reason.REPLACED)
@@ -40,3 +49,54 @@ def _unforget(project: Project, text: str) -> None:
     marks = read_forgotten(path)
     if len(kept := [mark for mark in marks if mark.hash != pinned.hash]) < len(marks):
         write_forgotten(path, kept)
+
+
+def listed(project: Project) -> Rules:
+    with access.caught_up(project, "rules") as store:
+        return _rules(store)
+
+
+def _rules(store: Store) -> Rules:
+    rules = oldest_first(store.items.open_of_kind(Kind.RULE))
+    settled = {item_id(Kind.CONSTRAINT, rule.text) for rule in store.items.of_kind(Kind.RULE)}
+    candidates = {item.id: item for item in reversed(store.items.candidates()) if item.id not in settled}
+    return Rules(rules, list(candidates.values()))
+
+
+def keep(project: Project, id: str) -> Item:
+    """Make a candidate a rule, or confirm a rule. Either is then pinned."""
+    with access.caught_up(project, "rules", to_change=True) as store:
+        item = _named(store, id)
+        rule = replace(_as_rule(item), origin=Origin.HAND, status="", markdown="", context="")
+        with store.items.editing(rule.branch) as ledger:
+            ledger.put(rule)
+        sync.write_outdated(store, "rules keep", [project.place.root])
+        return rule
+
+
+def drop(project: Project, id: str) -> Item:
+    """End a rule, or have a candidate no longer offered. It stays a constraint in its own topic."""
+    with access.caught_up(project, "rules", to_change=True) as store:
+        item = _named(store, id)
+        with store.items.editing(item.branch) as ledger:
+            ledger.close(_as_rule(item), Reason.DELETED)
+        sync.write_outdated(store, "rules drop", [project.place.root])
+        return item
+
+
+def _as_rule(item: Item) -> Item:
+    return item if item.kind is Kind.RULE else make_item(Kind.RULE, item.text, "", item.origin, item.source)
+
+
+def _named(store: Store, id: str) -> Item:
+    known = _rules(store)
+    found = [
+        item
+        for item in (*known.rules, *known.candidates)
+        if id.strip() and item.id.startswith(id.strip().lower())
+    ]
+    if len({item.id for item in found}) > 1:
+        raise HandoverError(f"Several ids start with {id}. Give more of it.")
+    if not found:
+        raise HandoverError(f"No rule or candidate has the id {id}. `handover rules` lists them.")
+    return found[0]

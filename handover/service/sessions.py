@@ -8,7 +8,7 @@ from handover.compaction import records
 from handover.host import git
 from handover.install import templates
 from handover.note import render
-from handover.note.render import Sheet
+from handover.note.sheet import Sheet
 from handover.project import Project
 from handover.service import notes
 from handover.store import inbox, transcripts
@@ -66,7 +66,7 @@ def listed(project: Project, everywhere: bool, limit: int) -> list[Listed]:
 
 
 def make(project: Project, choice: Choice, level: int = 0, budget: int = 0) -> Made:
-    reading = transcripts.read(choice.path(project), project.cleaner)
+    reading = transcripts.read_whole(choice.path(project), project.cleaner)
     usual = {key: int(project.settings.number(f"note.{key}")) for key in ("level", "budget")}
     sheet = Sheet(
         reading.items, reading.branch, _name(project, reading), level=usual["level"], budget=usual["budget"]

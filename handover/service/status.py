@@ -147,7 +147,7 @@ def _queue(store: Store) -> dict[str, int]:
 
 
 def _new_rules(store: Store, session: Session | None, now: float) -> list[NewRule]:
-    said = [item for item in store.items.open_on() if item.kind is Kind.RULE and item.origin is Origin.USER]
+    said = [item for item in store.items.open_in() if item.kind is Kind.RULE and item.origin is Origin.USER]
     latest = session and session.id
     new = [rule for rule in said if rule.source.at > now - _NEW_SECONDS or rule.source.session == latest]
     return [NewRule(rule.id, rule.text) for rule in new[:10]]

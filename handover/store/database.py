@@ -46,7 +46,20 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
             if _is_missing(path):
                 _create_file(project)
             schema.create_queue(path)
-            schema.migrate(db, path)
+            _migrate_with_copy(db, path)
+
+
+def _migrate_with_copy(db: peewee.SqliteDatabase, path: Path) -> None:
+    """The old file is kept until the steps have committed, and so stays if one fails."""
+    found = schema.version(db, path)
+    if 0 < found < inbox.SCHEMA_VERSION:
+        copy = Path(f"{path}.format-{found}")
+        copy.touch(0o600)
+        with contextlib.closing(sqlite3.connect(copy)) as target:
+            db.connection().backup(target)
+    schema.migrate(db, path)
+    for copy in path.parent.glob(f"{path.name}.format-*"):
+        copy.unlink()
 
 
 def _is_missing(path: Path) -> bool:
@@ -82,7 +95,9 @@ def move_aside(project: Project, why: str) -> None:
 
 
 def set_aside_files(project: Project) -> list[Path]:
-    return sorted(project.state.glob(places.DATABASE + ".corrupt-*"))
+    return sorted(project.state.glob(places.DATABASE + ".corrupt-*")) + sorted(
+        project.state.glob(places.DATABASE + ".format-*")
+    )
 
 
 def integrity(path: Path) -> str:

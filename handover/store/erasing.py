@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from handover.items import Item, Kind, Ledger
+from handover.items import Item, Kind
 from handover.note import markdown
 from handover.privacy import ERASED, Cleaner
 from handover.store.handle import Store
@@ -50,15 +50,11 @@ def _erase_turn(store: Store, request: Item) -> None:
 
 def _scrub_items(store: Store, clean: Cleaner) -> set[str]:
     """Erase the passages from the items that quote them, and return those items' ids."""
-    ledger = Ledger()
-    for item in store.items.where():
-        changed = item.reworded(clean)
-        if changed != item:
-            has_words = changed.text.replace(ERASED, "").strip(" .。,\n")
-            ledger.changes[item.key] = changed if has_words else None
-    touched = {id for _, id in ledger.changes}
-    store.items.save(ledger)
-    return touched
+    changed = [scrubbed for item in store.items.where() if (scrubbed := item.reworded(clean)) != item]
+    for item in changed:
+        store.items.remove(item)
+    store.items.put(item for item in changed if item.text.replace(ERASED, "").strip(" .。,\n"))
+    return {item.id for item in changed}
 
 
 def _scrub_column(store: Store, column: Any, scrub: Callable[[str], str]) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 
 from peewee import SqliteDatabase
 
+from handover.items import Topic
 from handover.project import Project
 from handover.store import database, inbox
 from handover.store.audits import Audits
@@ -15,7 +16,8 @@ from handover.store.ledger import Items
 from handover.store.revisions import Versions
 from handover.store.runs import Runs
 from handover.store.sessions import Sessions
-from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, TurnRow
+from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, TopicRow, TurnRow
+from handover.store.topics import Topics
 from handover.store.turns import Turns
 from handover.store.worktrees import Worktrees
 
@@ -25,6 +27,7 @@ class Store:
         self.project, self.db = project, db
         self.jobs, self.runs, self.audits = Jobs(db), Runs(db), Audits(db)
         self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db)
+        self.topics = Topics(db)
         self.versions, self.worktrees = Versions(db), Worktrees(db)
 
     @classmethod
@@ -81,13 +84,27 @@ class Store:
 
     def knows_branch(self, branch: str) -> bool:
         """Tell whether any turn happened on a branch, or any work was noted for it."""
-        return self.turns.any_on(branch) or self.items.any_open_on(branch)
+        return bool(self.topics.on(branch, 1, unattended=True)) or self.items.any_open_on(branch)
+
+    def counts_unattended(self) -> bool:
+        """Whether a run that no person attended counts as one that somebody did."""
+        choice = self.project.settings.text("sessions.unattended")
+        return choice == "record" or (choice == "auto" and not self.topics.any_attended())
+
+    def listed_topics(self, branch: str, limit: int) -> list[Topic]:
+        return self.topics.on(branch, limit, self.counts_unattended())
+
+    def shown_topic(self, branch: str) -> Topic | None:
+        """The branch's latest topic, unless that is done. An older one does not take its place."""
+        return next((topic for topic in self.listed_topics(branch, 1) if not topic.closed), None)
 
     def rename_branch(self, old: str, new: str) -> None:
         with self.transaction():
-            ids = ItemRow.select(ItemRow.id).where(ItemRow.branch == old)
-            self.db.execute(ItemRow.delete().where(ItemRow.branch == new, ItemRow.id.in_(ids)))
-            for table in (ItemRow, TurnRow, SessionRow, JobRow, RevisionRow):
+            ids = ItemRow.select(ItemRow.id).where(ItemRow.branch == old, ItemRow.topic == "")
+            self.db.execute(
+                ItemRow.delete().where(ItemRow.branch == new, ItemRow.topic == "", ItemRow.id.in_(ids))
+            )
+            for table in (TopicRow, ItemRow, TurnRow, SessionRow, JobRow, RevisionRow):
                 self.db.execute(table.update(branch=new).where(table.branch == old))
             self.worktrees.outdate_all()
 

@@ -9,7 +9,7 @@ import time
 from handover.host import system
 from handover.host.places import DATABASE, SPOOL, Place, read_small
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 QUEUE = "handover"
 LOCK = "worker.lock"
 WAKE_AT = "wake-at"
@@ -45,7 +45,8 @@ def submit(place: Place, job: Fields) -> None:
             raise sqlite3.OperationalError("there is no database")
         database = sqlite3.connect(path, timeout=0.5, isolation_level=None)
         try:
-            if database.execute("pragma user_version").fetchone()[0] != SCHEMA_VERSION:
+            # The job table is the same in every format so far, and the consumer migrates the rest.
+            if not 1 <= database.execute("pragma user_version").fetchone()[0] <= SCHEMA_VERSION:
                 raise sqlite3.OperationalError("the database is from another release")
             columns, marks = '", "'.join(job), ", ".join("?" * len(job))
             database.execute("pragma synchronous = full")

@@ -52,11 +52,11 @@ class Jobs(Queries):
         """The jobs that wait for the model, oldest first."""
         size = fn.sum(fn.length(TurnRow.digest.cast("blob")))
         query = (
-            JobRow.select(JobRow, TurnRow.branch, size)
+            JobRow.select(JobRow, TurnRow.topic, size)
             .join(TurnRow, JOIN.LEFT_OUTER, on=TurnRow.job == JobRow.id)
             .where(JobRow.state.in_(WAITING), JobRow.read)
         )
-        return self._all(_backlog, query.group_by(JobRow.id, TurnRow.branch).order_by(JobRow.id))
+        return self._all(_backlog, query.group_by(JobRow.id, TurnRow.topic).order_by(JobRow.id))
 
     def insert(self, fields: Fields) -> None:
         """Store a hook's job. Its key makes a repeat harmless."""

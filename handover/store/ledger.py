@@ -1,14 +1,14 @@
 """Items between the database and the ledger in memory."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from peewee import chunked, fn
 
-from handover.items import EVERYWHERE, Item, Kind, Ledger, Origin, Source, State
+from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, State
 from handover.store.queries import Queries
-from handover.store.tables import ItemRow
+from handover.store.tables import ItemRow, TopicRow
 from handover.store.worktrees import Worktrees
 from handover.text import fold
 
@@ -27,7 +27,22 @@ def _row(item: Item) -> tuple[Any, ...]:
     identity = (item.id, item.kind, item.text, item.branch, item.origin)
     place = (source.agent, source.session, source.turn, source.at)
     details = (item.status, item.context, item.outcome, item.current, item.runs, item.resets)
-    return (*identity, *place, item.state, item.reason, *details, item.section, item.markdown)
+    return (
+        *identity,
+        *place,
+        item.state,
+        item.reason,
+        *details,
+        item.section,
+        item.markdown,
+        item.topic,
+        item.whole,
+    )
+
+
+def _in_view(branch: str, topic: str) -> Any:
+    """A topic's own items, those of its branch as a whole, and those of the project."""
+    return ItemRow.topic.in_([topic, ""]) & ItemRow.branch.in_([branch, EVERYWHERE])
 
 
 class Items(Queries):
@@ -37,8 +52,14 @@ class Items(Queries):
         query = ItemRow.select().order_by(ItemRow.at.desc()).limit(limit)
         return self._all(_item, query.where(*conditions) if conditions else query)
 
+    def open_in(self, branch: str = EVERYWHERE, topic: str = "") -> list[Item]:
+        return self.where(_OPEN, _in_view(branch, topic))
+
+    def ended_in(self, branch: str, topic: str) -> list[Item]:
+        return self.where(~_OPEN, _in_view(branch, topic))
+
     def open_on(self, *branches: str) -> list[Item]:
-        """What is open on these branches, and everywhere."""
+        """What is open in all the topics of these branches, and everywhere."""
         return self.where(_OPEN, ItemRow.branch.in_([*branches, EVERYWHERE]))
 
     def ended_on(self, branch: str, ids: Collection[str]) -> list[Item]:
@@ -46,6 +67,32 @@ class Items(Queries):
 
     def of_kind(self, kind: Kind) -> list[Item]:
         return self.where(ItemRow.kind == kind)
+
+    def open_of_kind(self, kind: Kind) -> list[Item]:
+        return self.where(ItemRow.kind == kind, _OPEN)
+
+    def titles(self, topics: Iterable[str]) -> dict[str, str]:
+        goals = self.where(_OPEN, ItemRow.topic.in_(list(topics)), ItemRow.kind == Kind.GOAL)
+        return {goal.topic: goal.text for goal in reversed(goals)}
+
+    def first_request(self, topic: str) -> Item | None:
+        query = ItemRow.select().where(_OPEN, ItemRow.topic == topic, ItemRow.kind == Kind.REQUEST)
+        return self._first(_item, query.order_by(ItemRow.at))
+
+    def withdrawn(self, mark: str) -> list[Item]:
+        """What the user's words have ended, by the start of the mark that it got then."""
+        bound = ItemRow.kind.in_([Kind.RULE, Kind.CONSTRAINT]) & (ItemRow.reason == Reason.WITHDRAWN)
+        return self.where(bound, ItemRow.outcome.startswith(mark))
+
+    def candidates(self) -> list[Item]:
+        """The constraints that sound lasting, or that a person gave in several topics."""
+        attended = ItemRow.topic.in_(TopicRow.select(TopicRow.id).where(TopicRow.attended))
+        said = (ItemRow.kind == Kind.CONSTRAINT) & (ItemRow.origin == Origin.USER) & attended
+        live = said & ItemRow.reason.in_(["", Reason.OLD, Reason.RESOLVED])
+        repeated = (
+            ItemRow.select(ItemRow.id).where(live).group_by(ItemRow.id).having(fn.count(ItemRow.id) > 1)
+        )
+        return self.where(live, (ItemRow.status == CANDIDATE) | ItemRow.id.in_(repeated))
 
     def with_id(self, start: str) -> list[Item]:
         return self.where(fn.substr(ItemRow.id, 1, len(start)) == start.lower())
@@ -55,40 +102,52 @@ class Items(Queries):
         whole = fn.fold(ItemRow.text.concat(" ").concat(ItemRow.context).concat(" ").concat(ItemRow.outcome))
         return self.where(*(fn.instr(whole, fold(word)) > 0 for word in words), limit=limit)
 
-    def has_held(self, item: Item) -> bool:
-        """Tell whether the ledger has ever held this item, open or not."""
+    def has_held(self, item: Item, topic: str = "") -> bool:
+        """Tell whether a topic's ledger has ever held this item, open or not."""
         return self._exists(
-            ItemRow.select(ItemRow.id).where(ItemRow.id == item.id, ItemRow.branch == item.branch)
+            ItemRow.select(ItemRow.id).where(ItemRow.id == item.id, _in_view(item.branch, topic))
         )
 
-    def open_branches(self) -> list[str]:
-        """The branches with open work. A rule that is pinned to a branch is none."""
-        work = _OPEN & (ItemRow.branch != EVERYWHERE) & (ItemRow.kind != Kind.RULE)
-        return self._column(ItemRow.select(ItemRow.branch).where(work).distinct())
+    def noted_branches(self) -> list[str]:
+        """The branches with open lines that belong to no topic. A rule that is pinned to a branch is none."""
+        noted = _OPEN & (ItemRow.topic == "") & (ItemRow.branch != EVERYWHERE) & (ItemRow.kind != Kind.RULE)
+        return self._column(ItemRow.select(ItemRow.branch).where(noted).distinct())
 
     def any_open_on(self, branch: str) -> bool:
-        return self._exists(ItemRow.select(ItemRow.id).where(_OPEN, ItemRow.branch == branch))
+        return self._exists(
+            ItemRow.select(ItemRow.id).where(_OPEN, ItemRow.topic == "", ItemRow.branch == branch)
+        )
 
-    def ended_ids(self, branch: str, unless: Collection[str]) -> set[str]:
-        """The ids of what was closed, for any reason but these."""
-        ended = ~_OPEN & ItemRow.branch.in_([branch, EVERYWHERE]) & ItemRow.reason.not_in(list(unless))
-        return set(self._column(ItemRow.select(ItemRow.id).where(ended)))
+    def put(self, items: Iterable[Item]) -> None:
+        """Store items as they are, whichever topics they are in."""
+        for rows in chunked(map(_row, items), 40):
+            self.db.execute(ItemRow.insert_many(rows, ItemRow._meta.sorted_fields).on_conflict_replace())
+
+    def remove(self, item: Item) -> None:
+        self.db.execute(
+            ItemRow.delete().where(
+                ItemRow.id == item.id, ItemRow.branch == item.branch, ItemRow.topic == item.topic
+            )
+        )
 
     def save(self, ledger: Ledger) -> None:
         """Write a ledger's changes. Call this inside the transaction that loaded it."""
-        for (branch, id), item in ledger.changes.items():
-            if item is None:
-                self.db.execute(ItemRow.delete().where(ItemRow.id == id, ItemRow.branch == branch))
-        for rows in chunked(map(_row, filter(None, ledger.changes.values())), 40):
-            self.db.execute(ItemRow.insert_many(rows, ItemRow._meta.sorted_fields).on_conflict_replace())
-        if any(branch == EVERYWHERE for branch, _ in ledger.changes):
-            Worktrees(self.db).outdate_all()
+        for branch in {branch for branch, _ in ledger.changes}:
+            for ids in chunked((id for where, id in ledger.changes if where == branch), 500):
+                old = ItemRow.id.in_(ids) & (ItemRow.branch == branch) & ItemRow.topic.in_([ledger.topic, ""])
+                self.db.execute(ItemRow.delete().where(old))
+            if branch == EVERYWHERE:
+                Worktrees(self.db).outdate_all()
+        self.put(filter(None, ledger.changes.values()))
         ledger.changes.clear()
 
+    def ledger(self, branch: str, topic: str = "") -> Ledger:
+        return Ledger(self.open_in(branch, topic), topic)
+
     @contextlib.contextmanager
-    def editing(self, *branches: str) -> Iterator[Ledger]:
+    def editing(self, branch: str = EVERYWHERE, topic: str = "") -> Iterator[Ledger]:
         """Load, change and save in one transaction."""
         with self.db.atomic():
-            ledger = Ledger(self.open_on(*branches))
+            ledger = self.ledger(branch, topic)
             yield ledger
             self.save(ledger)

@@ -16,8 +16,8 @@ FOR_GIT = "(for git)"
 
 
 def _version(*row: Any) -> Version:
-    id, revision, branch, at, cause, text, sources, open_items = row
-    return Version(id, revision, branch, at, cause, text, json.loads(sources), json.loads(open_items))
+    id, revision, branch, at, cause, text, sources, open_items, topic = row
+    return Version(id, revision, branch, at, cause, text, json.loads(sources), json.loads(open_items), topic)
 
 
 def _newest(*conditions: Any) -> Any:
@@ -26,10 +26,13 @@ def _newest(*conditions: Any) -> Any:
 
 
 class Versions(Queries):
-    def add(self, note: Note, branch: str, cause: str, open_items: Iterable[Item] = ()) -> int:
+    def add(
+        self, note: Note, branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
+    ) -> int:
         row = RevisionRow.insert(
             revision=note.revision.lower(),
             branch=branch,
+            topic=topic,
             at=time.time(),
             cause=cause,
             text=note.text,
@@ -38,13 +41,15 @@ class Versions(Queries):
         )
         return self._insert(row)
 
-    def add_if_new(self, note: Note, branch: str, cause: str, open_items: Iterable[Item]) -> int:
+    def add_if_new(
+        self, note: Note, branch: str, cause: str, open_items: Iterable[Item], topic: str = ""
+    ) -> int:
         """Store a version, unless it is the one stored last for its branch and file."""
         same_file = RevisionRow.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
         last = self._first(_version, _newest(RevisionRow.branch == branch, same_file))
-        if last and last.revision == note.revision:
+        if last and (last.revision, last.topic) == (note.revision, topic):
             return last.id
-        return self.add(note, branch, cause, open_items)
+        return self.add(note, branch, cause, open_items, topic)
 
     def newest(self, limit: int) -> list[Version]:
         return self._all(_version, _newest().limit(limit))

@@ -97,6 +97,7 @@ class Session:
     warned: int = 0
     checkpoint_at: float = 0
     checkpoint_tokens: int = 0
+    topic: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,11 +114,12 @@ class Turn:
     prompt: str = ""
     digest: str = ""
     job: int | None = None
+    topic: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
-    """Jobs that wait for the model, with the size of what they have to tell of one subject."""
+    """Jobs that wait for the model, with the size of what they have to tell of one topic."""
 
     job: Job
     subject: str
@@ -136,6 +138,7 @@ class Version:
     text: str
     sources: Sources
     open_items: list[str]
+    topic: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +158,8 @@ class NoteFile:
     seen: str = ""
     # The modification time of the last transcript that showed an agent editing the file.
     agent_edit: float = 0
+    # The version that an edit of it is compared with, if the file names none.
+    revision: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The schema's version is SQLite's `user_version`. Each step here raises it by one."""
+"""The schema's version is SQLite's `user_version`. Each step raises it by one."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,8 +9,15 @@ from handover.errors import NewerDatabaseError
 from handover.store.inbox import SCHEMA_VERSION
 from handover.store.tables import TABLES
 
+
+def _to_format_2(db: SqliteDatabase) -> None:
+    from handover.store import format_2
+
+    format_2.migrate(db)
+
+
 # `STEPS[n]` turns version n into version n + 1. A new database is made at the current version.
-STEPS: dict[int, Callable[[SqliteDatabase], None]] = {}
+STEPS: dict[int, Callable[[SqliteDatabase], None]] = {1: _to_format_2}
 
 
 def version(db: SqliteDatabase, path: Path) -> int:

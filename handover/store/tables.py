@@ -97,6 +97,7 @@ class SessionRow(Table):
     warned = IntegerField(default=0)
     checkpoint_at = FloatField(default=0)
     checkpoint_tokens = IntegerField(default=0)
+    topic = TextField(default="", constraints=_default("''"))
 
 
 class TurnRow(Table):
@@ -111,6 +112,7 @@ class TurnRow(Table):
     prompt = TextField(default="")
     digest = TextField(default="")
     job = IntegerField(null=True, index=True)
+    topic = TextField(default="", constraints=_default("''"), index=True)
 
     class Meta:
         indexes = ((("session", "number"), False), (("branch", "at"), False))
@@ -139,10 +141,34 @@ class ItemRow(Table):
     resets = FloatField()
     section = TextField()
     markdown = TextField()
+    topic = TextField(default="", constraints=_default("''"))
+    whole = TextField(default="", constraints=_default("''"))
 
     class Meta:
-        primary_key = CompositeKey("id", "branch")
-        indexes = ((("state", "branch"), False),)
+        primary_key = CompositeKey("id", "branch", "topic")
+        indexes = ((("topic", "state", "branch"), False), (("kind", "state"), False))
+
+
+class TopicRow(Table):
+    id = TextField(primary_key=True)
+    branch = TextField()
+    started = FloatField()
+    updated = FloatField()
+    agent = TextField()
+    session = TextField()
+    asked = FloatField()
+    ending = TextField()
+    resets = FloatField()
+    commit = TextField()
+    attended = BooleanField()
+    closed = TextField()
+    closed_at = FloatField()
+    joined = TextField()
+    handed_to = TextField()
+    handed_at = FloatField()
+
+    class Meta:
+        indexes = ((("branch", "updated"), False),)
 
 
 class RevisionRow(Table):
@@ -154,6 +180,7 @@ class RevisionRow(Table):
     text = TextField()
     sources = TextField(default="{}")
     open_items = TextField(default="[]")
+    topic = TextField(default="", constraints=_default("''"))
 
 
 class WorktreeRow(Table):
@@ -167,6 +194,7 @@ class NoteFileRow(Table):
     path = TextField(primary_key=True)
     seen = TextField(default="")
     agent_edit = FloatField(default=0)
+    revision = TextField(default="", constraints=_default("''"))
 
 
 class AuditRow(Table):
@@ -178,6 +206,7 @@ class AuditRow(Table):
 
 
 TABLES = (
+    TopicRow,
     JobRow,
     RunRow,
     HoldRow,

@@ -2,15 +2,17 @@
 
 import getpass
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from handover.errors import HandoverError
+from handover.facts import paths
 from handover.host import files
-from handover.items import Item, Kind, Origin
+from handover.items import Item, Kind, Origin, oldest_first
 from handover.note import markdown
 from handover.project import BRANCH_NOTES, Project
-from handover.text import digest
+from handover.text import clip, digest
 
 LEGACY = "HANDOFF.md"
 _ABSOLUTE = re.compile(
@@ -49,9 +51,29 @@ def branch_file(project: Project, branch: str) -> Path:
 
 def public(items: list[Item], project: Project) -> list[Item]:
     """The items as a shared note shows them: no absolute path, no user name, and no title cut from a prompt."""
-    quoting = project.settings.flag("share.prompts")
-    kept = [item for item in items if quoting or (item.kind, item.origin) != (Kind.GOAL, Origin.EXTRACTED)]
-    return [item.reworded(partial(_anonymous, root=project.root, kind=item.kind)) for item in kept]
+    if not project.settings.flag("share.prompts"):
+        items = [_retitled(item, items) if _quotes_a_request(item) else item for item in items]
+    return [
+        item.reworded(partial(_anonymous, root=project.root, kind=item.kind)) for item in items if item.text
+    ]
+
+
+def _quotes_a_request(item: Item) -> bool:
+    return (
+        item.kind is Kind.GOAL and item.origin is Origin.EXTRACTED and item.status not in ("plan", "client")
+    )
+
+
+def _retitled(goal: Item, items: list[Item]) -> Item:
+    """Say what the work is by what was done: its first commit, its first to-do, or its files."""
+    own = oldest_first(item for item in items if item.topic == goal.topic)
+    commits = [item.text for item in own if item.status == "commit"]
+    steps = [
+        item.text for item in sorted(own, key=lambda item: item.runs) if item.kind in (Kind.TODO, Kind.DONE)
+    ]
+    names = [item.text for item in own if item.kind is Kind.FILE and not paths.is_outside(item.text)]
+    on_files = f"Work on {', '.join(names[:3])}" if names else ""
+    return replace(goal, text=clip(next(iter([*commits, *steps, on_files])), 90))
 
 
 def _anonymous(text: str, root: Path, kind: Kind) -> str:

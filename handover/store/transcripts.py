@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handover import agents, events
@@ -11,11 +11,15 @@ from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.agents.transcript import Cursor
 from handover.errors import HandoverError
-from handover.facts.extract import Extractor
+from handover.facts.page import Page
+from handover.facts.paths import Paths
 from handover.facts.progress import Progress
+from handover.facts.scribe import Scribe
+from handover.facts.sift import sifted
 from handover.host import git, places
 from handover.items import Item, Ledger
 from handover.privacy import Cleaner
+from handover.privacy.events import cleaned
 from handover.project import Project
 
 
@@ -100,20 +104,27 @@ def count_messages(found: Found) -> int:
     return sum(isinstance(event, events.Request | events.Reply) for event in said)
 
 
-def read(
-    path: Path, clean: Cleaner, watch: Callable[[events.Event, Extractor], None] | None = None
+def read_whole(
+    path: Path, clean: Cleaner, watch: Callable[[events.Event, Scribe], None] | None = None
 ) -> Reading:
-    """Run a whole transcript through the extractor. `watch` sees each event before it is applied."""
-    agent, cursor, ledger = transcript.require_agent(path), Cursor(), Ledger()
-    extractor = Extractor(ledger, Progress(), agent.name, "", clean)
-    extractor.branch = "session"
-    for event in transcript.read_whole(path, agent, cursor):
-        if not extractor.root and (cwd := cursor.state.get("cwd")):
-            extractor.root = places.locate(cwd).root if os.path.isdir(cwd) else cwd
-        extractor.session = extractor.session or cursor.state.get("session") or path.stem
-        if watch:
-            watch(event, extractor)
-        extractor.apply(event)
-        ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
-    extractor.move(branch := cursor.state.get("branch") or places.NO_GIT, carry=True)
-    return Reading(agent, extractor.session or path.stem, branch, ledger.all(), extractor.progress, cursor)
+    """Take a whole transcript as one topic. `watch` sees each redacted event before it is applied."""
+    agent, cursor = transcript.require_agent(path), Cursor()
+    page = Page(Ledger(), Progress(), agent.name, "", "session")
+    scribe = Scribe(page)
+    for raw in transcript.read_whole(path, agent, cursor):
+        _learn(page, cursor, path)
+        for event in (cleaned(event, clean) for event in sifted(raw, page.paths)):
+            if watch:
+                watch(event, scribe)
+            scribe.apply(event)
+        page.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
+    scribe.flush()
+    branch = clean(cursor.state.get("branch") or places.NO_GIT)
+    items = [replace(item, branch=item.branch and branch) for item in page.ledger.all()]
+    return Reading(agent, page.session or path.stem, branch, items, page.progress, cursor)
+
+
+def _learn(page: Page, cursor: Cursor, path: Path) -> None:
+    page.session = page.session or cursor.state.get("session") or path.stem
+    if not page.paths.root and (cwd := cursor.state.get("cwd")):
+        page.paths = Paths(places.locate(cwd).root if os.path.isdir(cwd) else cwd)

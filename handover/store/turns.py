@@ -30,7 +30,7 @@ class Turns(Queries):
         return self._one(TurnRow.session == session, TurnRow.number == number)
 
     def any_on(self, branch: str) -> bool:
-        return self._exists(TurnRow.select(TurnRow.id).where(TurnRow.branch == branch))
+        return self._exists(TurnRow.select(TurnRow.id).where(TurnRow.branch == branch, TurnRow.topic != ""))
 
     def last_commit(self, branch: str) -> str:
         query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
@@ -46,9 +46,6 @@ class Turns(Queries):
 
     def change(self, id: int, **fields: Any) -> None:
         self.db.execute(TurnRow.update(**fields).where(TurnRow.id == id))
-
-    def move(self, session: str, old: str, new: str) -> None:
-        self.db.execute(TurnRow.update(branch=new).where(TurnRow.session == session, TurnRow.branch == old))
 
     def claim(self, job: Job) -> bool:
         """Give a job its session's unsent turns that no other job has, and tell whether it has any."""

@@ -65,7 +65,7 @@ def _old_versions() -> list[Any]:
 
 
 def _old_records(now: float) -> list[Any]:
-    passing = ItemRow.kind.in_([Kind.COMMAND, Kind.REPLY])
+    passing = ItemRow.kind.in_([Kind.COMMAND, Kind.REPLY, Kind.CHECK])
     return [
         AuditRow.delete().where(_beyond(AuditRow, KEPT_AUDITS)),
         ItemRow.delete().where(ItemRow.state != State.OPEN, passing, ItemRow.at < now - _OLD),

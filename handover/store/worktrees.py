@@ -42,8 +42,10 @@ class Worktrees(Queries):
         query = NoteFileRow.select().where(NoteFileRow.path == str(path))
         return self._first(NoteFile, query) or NoteFile(str(path))
 
-    def saw(self, path: Path, mark: str) -> None:
-        self.db.execute(NoteFileRow.insert(path=str(path), seen=mark).on_conflict_replace())
+    def saw(self, path: Path, mark: str, revision: str = "") -> None:
+        self.db.execute(
+            NoteFileRow.insert(path=str(path), seen=mark, revision=revision).on_conflict_replace()
+        )
 
     def agent_edited(self, path: Path, at: float) -> None:
         self.db.execute(NoteFileRow.insert(path=str(path)).on_conflict_ignore())

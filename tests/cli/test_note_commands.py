@@ -230,10 +230,11 @@ def test_a_call_and_its_result_may_be_read_apart(shop):
         )
     )
     session.user([{"type": "tool_result", "tool_use_id": call, "content": "Exit code 1", "is_error": True}])
-    assert "`pytest` exits 1" in shop.show()
+    assert "`pytest` failed at" in shop.show()
 
 
 def test_a_session_with_no_real_work_changes_nothing(shop):
-    note = shop.show(shop.claude().turn("Add the tax"))
+    shop.show(shop.claude().turn("Add the tax"))
     shop.commit("later.py")
+    note = shop.show()
     assert shop.show(shop.codex().turn("hi", "Hello!")) == note and "1 commit since" in shop.brief()

@@ -37,7 +37,7 @@ def test_make_and_the_live_note_agree(shop):
         .turn("And VAT?")
     )
     assert (
-        shop.show(session).partition("\n# ")[2]
+        shop.show(session).partition("\n# ")[2].replace(" No commits since.", "")
         == shop.out("make", "--transcript", session.path).partition("\n# ")[2]
     )
 

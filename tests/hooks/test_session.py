@@ -9,17 +9,20 @@ from support.machine import section, wait_for
 
 
 def test_the_brief_fits_each_cap_with_rules_first_and_says_what_it_left_out(shop):
-    session = shop.claude()
+    session = shop.claude().turn("Never push to main.")
     for number in range(40):
         session.turn(
             f"{number}番目の機能を追加して" + "説明。" * 90,
             "完了。" * 200 + "🎉" * 300,
             files=[f"f{number}.py"],
         )
-    shop.queue(session.turn("Never push to main."))
+    session.user("最後の機能を追加して")
+    for number in range(30):
+        session.say(f"{number} " + "𠮷" * 300).run("make")
+    shop.queue(session.limit())
     claude, codex = shop.brief(), shop.brief(shop.codex())
-    assert 8000 < len(claude.encode("utf-16-le")) // 2 <= 10_000 and 8000 < len(codex.encode()) <= 10_000
-    assert codex.index("Never push to main") < codex.index("Where the work stands")
+    assert 7000 < len(claude.encode("utf-16-le")) // 2 <= 10_000 and 7000 < len(codex.encode()) <= 10_000
+    assert codex.index("Never push to main") < codex.index("最後の機能を追加して")
     assert "Left out for space" in codex
 
 
@@ -69,9 +72,8 @@ def test_the_brief_gives_its_age_and_what_changed_and_is_never_used_up(shop):
             "3 weeks ago",
             "Claude Code",
             "10 commits since",
-            "the ledger",
-            "changed since: `kept.py`",
-            "gone: `gone.py`",
+            "Changed again since: `kept.py`",
+            "not in the worktree now: `gone.py`",
             "Fix X",
         ):
             assert fact in brief

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handover.install import templates
 from handover.items import Kind, Ledger, Origin, Source, make_item
 from handover.note import edits, markdown, render, template
 from support.machine import section
@@ -48,8 +49,8 @@ def test_every_kind_of_edit_survives_later_turns(shop, session, save):
 
     rules = [line.partition(" (")[0] for line in section(note, "Rules").strip().split("\n")]
     assert rules == ["* Ask before deploying.", '- "Never push to main"']
-    assert section(note, "Next").strip() == "- [ ] Fix rounding in totals\n- [ ] Ship it"
-    assert "- [x] Write docs" in section(note, "Done") and "a.py" not in note and "`b.py`" in note
+    assert section(note, "To-dos").strip() == "- [ ] Fix rounding in totals\n- [x] Write docs\n- [ ] Ship it"
+    assert "a.py" not in note and "`b.py`" in note
     assert OWN_SECTION in note and "\n# My title\n" in note and "status: blocked" in note
     assert note == shop.note
 
@@ -122,19 +123,15 @@ def test_an_agents_edit_is_kept_as_the_models_and_ends_no_rule(shop, session):
 
 
 def test_two_sessions_and_a_person_all_keep_their_say(shop):
-    claude, codex = (
-        shop.claude("aaaaaaaa-1").user("Add the tax"),
-        shop.codex("bbbbbbbb-2").user("Add the discount"),
-    )
+    claude, codex = shop.claude().user("Add the tax"), shop.codex().user("Add the discount")
     shop.show(claude.todos("Round the tax").reply("Tax next."))
-    shop.write("HANDOVER.md", shop.note.replace("## Next\n\n", "## Next\n\n- [ ] Call finance\n"))
+    shop.write("HANDOVER.md", shop.note.replace("## To-dos\n\n", "## To-dos\n\n- [ ] Call finance\n"))
     note = shop.show(codex.todos("Cap the discount").reply("Discount next."))
-    assert section(note, "Next").strip().split("\n")[0] == "- [ ] Call finance"
-    assert (
-        "Round the tax (Claude Code aaaaaaaa, turn 1)" in note
-        and "Cap the discount (Codex bbbbbbbb, turn 1)" in note
+    assert section(note, "To-dos").strip() == "- [ ] Call finance\n- [ ] Cap the discount"
+    (other,) = shop.json("show")["others"]
+    assert "Add the tax" in section(note, "Other work") and "- [ ] Round the tax" in shop.out(
+        "show", other["id"]
     )
-    assert "> Add the tax" in note and "> Add the discount" in note
 
 
 def test_history_shows_and_undoes_a_deleted_line(shop, session):
@@ -159,7 +156,7 @@ TEXTS = (
 
 @given(st.lists(st.tuples(KINDS, TEXTS), max_size=8), st.sampled_from(["default", "classic", "default-ja"]))
 def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(entries, name):
-    layout = template.parse(template.packaged(f"notes/{name}.md").read_text("utf-8"))
+    layout = template.parse(templates.packaged(f"notes/{name}.md").read_text("utf-8"))
     items = [
         make_item(kind, text.strip(), "main", Origin.EXTRACTED, Source("claude", "s", 1, n))
         for n, (kind, text) in enumerate(entries)

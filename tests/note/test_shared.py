@@ -95,7 +95,7 @@ def test_conflict_markers_are_reported_and_not_absorbed(repo):
         )
     )
     assert "conflict markers" in repo.run("save", exit=1).stderr
-    assert path.read_text() == conflict and section(repo.show(), "Next").strip() == "- [ ] Write docs"
+    assert path.read_text() == conflict and section(repo.show(), "To-dos").strip() == "- [ ] Write docs"
 
 
 def test_a_linked_folder_leads_no_note_out_of_the_repository(repo, machine):
@@ -105,3 +105,34 @@ def test_a_linked_folder_leads_no_note_out_of_the_repository(repo, machine):
     assert (
         "is a link" in repo.run("save", exit=1).stderr and list((machine.home / "elsewhere").iterdir()) == []
     )
+
+
+def test_two_clones_that_each_save_the_note_merge_without_a_conflict(repo, machine):
+    repo.on("--no-model", "--per-branch").show(
+        repo.claude().turn("Add it. Never use tabs.", files=["a.py"], todos=["One", "Two"])
+    )
+    repo.run("save")
+    repo.commit("a.py")
+    second = Machine(machine.folder / "second")
+    repo.git("clone", "-q", repo.root, second.home / "copy")
+    clone = Project(second, second.home / "copy").on("--no-model", "--per-branch")
+    for project, words in ((repo, ["pin", "Never push"]), (clone, ["block", "waiting for keys"])):
+        project.run(*words)
+        project.run("save")
+        project.commit(words[0])
+    front = (repo.root / "docs/handoff/main.md").read_text().split("---")[1]
+    assert front.split() == ["branch:", "main", "status:", "active", "revision:", "shared"]
+    repo.git("pull", "-q", "--no-rebase", "--no-edit", clone.root, "main")
+    assert all(words in repo.show() for words in ("Never push", "waiting for keys", "- [ ] Two"))
+
+
+def test_a_tracked_note_says_what_the_work_is_and_takes_edits(repo):
+    repo.on("--no-model", "--per-branch").show(
+        repo.claude().turn("Add my confidential tax", files=["cart.py"])
+    )
+    repo.run("save")
+    text = (repo.root / "docs/handoff/main.md").read_text()
+    assert "# Handoff: Work on cart.py" in text and "confidential" not in text
+    repo.commit("docs/handoff/main.md", text)
+    repo.write("docs/handoff/main.md", text + "\n## Rules\n\n- Ask before deploying\n")
+    assert "- Ask before deploying (pinned)" in repo.show()

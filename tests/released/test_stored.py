@@ -171,3 +171,22 @@ def test_every_released_json_key_is_printed(shop):
         if key not in current[command]
     ]
     assert lost == []
+
+
+def test_its_turns_are_grouped_into_topics_and_the_copy_of_the_old_file_goes(shop):
+    board = shop.json("board", env=NO_WORKER)["branches"]
+    sessions = shop.sql("select count(distinct session) from turn")[0][0]
+    topics = [topic for row in board for topic in row["topics"]]
+    assert 2 < len(topics) < sessions and all(topic["title"] for topic in topics)
+    assert shop.sql("select count(*) from turn where topic = ''") == [(0,)]
+    assert shop.sql("pragma user_version") == [(2,)] and not list(shop.state.glob("*.format-*"))
+
+
+def test_a_migration_that_fails_leaves_the_old_file_and_its_copy(shop):
+    shop.sql("create table item_1 (in_the_way)")
+    items = shop.sql("select * from item")
+    shop.run("show", exit=1, env=NO_WORKER)
+    assert shop.sql("pragma user_version") == [(1,)] and shop.sql("select * from item") == items
+    assert (shop.state / "handover.db.format-1").stat().st_size
+    shop.sql("drop table item_1")
+    assert "Ask before deploying" in shop.out("show", env=NO_WORKER)

@@ -38,9 +38,11 @@ def test_similar_names_and_a_detached_head_each_have_their_own_note(repo):
     for number, name in enumerate(names):
         repo.git("checkout", "-q", *([name] if name == "--detach" else ["-b", name]))
         note = work(repo, "Do the work", todos=[f"Step {number}"])
-        assert section(note, "Next").strip() == f"- [ ] Step {number}"
+        assert section(note, "To-dos").strip() == f"- [ ] Step {number}"
         repo.run("save")
-    assert sorted(path.read_text().count("Step") for path in repo.root.glob("docs/handoff/*.md")) == [1] * 6
+    assert (
+        sorted(path.read_text().count("[ ] Step") for path in repo.root.glob("docs/handoff/*.md")) == [1] * 6
+    )
     assert (repo.root / "docs/handoff/feat-login.md").exists() and not (
         repo.root / "docs/handoff/HANDOFF.md"
     ).exists()
@@ -56,7 +58,7 @@ def test_a_renamed_branch_and_a_rebase_keep_their_note(shop):
     shop.git("checkout", "-q", "main")
     shop.commit("a", "theirs")
     shop.call(["git", "rebase", "main", "new"], exit=1)
-    assert "branch: new" in (note := work(shop, "Resolve the conflict")) and "Write docs" in note
+    assert "branch: new" in (note := work(shop, "continue")) and "Write docs" in note
 
 
 def test_one_on_covers_every_worktree_and_no_submodule(repo, machine):

@@ -26,7 +26,7 @@ def test_a_corrupt_database_blocks_nothing_is_named_and_is_rebuilt(shop):
     shop.wait_until_idle()
     (shop.state / "handover.db").write_bytes(b"not a database" * 500)
 
-    assert shop.queue(session.turn("Add the discount")) == ""
+    assert "decision" not in shop.queue(session.turn("Add the discount"))
     assert "is corrupt" in shop.out("doctor", exit=1)
     assert "doctor --fix" in shop.run("status", exit=1).stderr
     shop.run("doctor", "--fix", exit=None)

@@ -53,6 +53,11 @@ class ClaudeHooks:
     def brief_size(self, text: str) -> int:
         return len(text.encode("utf-16-le", "replace")) // 2
 
+    def is_unattended(self) -> bool:
+        # Editors drive the client through its SDK too, under other entry points.
+        marks = (os.environ.get(f"CLAUDE_CODE_{name}") for name in ("SESSION_ATTENDED", "ENTRYPOINT"))
+        return tuple(marks) == ("0", "sdk-cli")
+
     def give_context(self, event: str, text: str) -> Json:
         return context_for(event, text)
 

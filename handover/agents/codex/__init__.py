@@ -57,6 +57,10 @@ class CodexHooks:
     def brief_size(self, text: str) -> int:
         return len(text.encode("utf-8", "replace"))
 
+    def is_unattended(self) -> bool:
+        """Only the rollout tells."""
+        return False
+
     def give_context(self, event: str, text: str) -> Json:
         return context_for(event, text)
 

@@ -1,0 +1,72 @@
+"""pin, rules."""
+
+import click
+
+from handover.cli import options, output
+from handover.items import DOUBTED, PICKED, Item, Origin
+from handover.note import render
+from handover.note.lines import day
+from handover.service import rules as service
+from handover.text import one_line
+
+_ORIGINS = {Origin.HAND: "pinned", Origin.MODEL: "written by a model", Origin.IMPORTED: "from a file"}
+_STATUSES = {PICKED: "picked by the model", DOUBTED: "doubted by the model"}
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--branch", is_flag=True, help="Only on the current branch.")
+@options.as_json
+def pin(text: tuple[str, ...], branch: bool, as_json: bool) -> None:
+    """Add a rule that every later session gets word for word."""
+    pinned = service.pin(options.here(), " ".join(text), branch)
+    output.warn(pinned.problems)
+    if as_json:
+        output.data(render.item_json(pinned.rule))
+    else:
+        output.say(f"Pinned on {pinned.rule.branch or 'every branch'} ({pinned.rule.id}): {pinned.rule.text}")
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["list", "keep", "drop"]), default="list")
+@click.argument("id", required=False)
+@options.as_json
+def rules(action: str, id: str | None, as_json: bool) -> None:
+    """List the rules and candidates; keep or drop one."""
+    if (action == "list") != (id is None):
+        raise click.UsageError("Give `keep ID`, `drop ID`, or nothing to list them.")
+    if id is None:
+        _list(service.listed(options.here()), as_json)
+        return
+    item, done = (
+        (service.keep(options.here(), id), "kept")
+        if action == "keep"
+        else (service.drop(options.here(), id), "dropped")
+    )
+    if as_json:
+        output.data({done: render.item_json(item)})
+    else:
+        output.say(f"{done.capitalize()}: {one_line(item.text)}")
+
+
+def _list(known: service.Rules, as_json: bool) -> None:
+    if as_json:
+        output.data(
+            {
+                "rules": list(map(render.item_json, known.rules)),
+                "candidates": list(map(render.item_json, known.candidates)),
+            }
+        )
+        return
+    output.say("\n".join(map(_line, known.rules)) or "There is no rule. `handover pin TEXT` adds one.")
+    if known.candidates:
+        output.say(
+            "\nCandidates, which hold only in their own topic. `handover rules keep ID` or `drop ID` settles one:"
+        )
+        output.say("\n".join(map(_line, known.candidates)))
+
+
+def _line(item: Item) -> str:
+    where = f"on {item.branch}" if item.branch and not item.topic else ""
+    notes = (_ORIGINS.get(item.origin), _STATUSES.get(item.status), where, day(item.source.at))
+    return f"{item.id[:6]}  {one_line(item.text)} ({', '.join(filter(None, notes))})"

@@ -1,0 +1,65 @@
+"""What the user's words do to the rules and constraints."""
+
+from dataclasses import dataclass, field, replace
+
+from handover.facts import rules
+from handover.facts.page import Page
+from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Origin, Reason, State, item_id
+
+
+@dataclass
+class Binding:
+    page: Page
+    # What this session has withdrawn, in case it rewinds. Each item's outcome names the turn.
+    withdrawn: list[Item] = field(default_factory=list)
+    # For telling the user: the new rules, and those that a withdrawal could have meant.
+    made: list[Item] = field(default_factory=list)
+    ambiguous: list[Item] = field(default_factory=list)
+    # Off for a run that no person attends.
+    makes_rules: bool = True
+
+    def hear(self, words: str, doubtful: bool = False) -> None:
+        """Words that may not be a person's can only constrain their own topic."""
+        trusted = self.makes_rules and not doubtful
+        if trusted:
+            self._withdraw(words)
+        for found in rules.find_instructions(words):
+            if not self._is_rule(found.text):
+                self._bind(found, trusted)
+
+    def _is_rule(self, text: str) -> bool:
+        rule = self.page.ledger.get(Kind.RULE, EVERYWHERE, item_id(Kind.RULE, text))
+        return rule is not None and rule.origin in (Origin.USER, Origin.HAND)
+
+    def _bind(self, found: rules.Instruction, trusted: bool) -> None:
+        if found.lasting and trusted:
+            self.made.append(rule := self.page.item(Kind.RULE, found.text, Origin.USER))
+            self.page.ledger.add(rule)
+        else:
+            status = CANDIDATE if found.candidate and trusted else ""
+            self.page.add(Kind.CONSTRAINT, found.text, Origin.USER, status=status)
+
+    def _withdraw(self, words: str) -> None:
+        page = self.page
+        bound = [*page.of(Kind.RULE), *page.of(Kind.CONSTRAINT)]
+        if not bound:
+            return
+        taken = rules.withdrawn(words, [item.text for item in bound])
+        for item in bound:
+            if item.text in taken.ended and not item.pinned:
+                self.withdrawn.append(ended := replace(item, outcome=mark(page.session, page.progress.turn)))
+                page.ledger.close(ended, Reason.WITHDRAWN)
+            elif item.text in (*taken.ambiguous, *taken.ended) and item.kind is Kind.RULE:
+                self.ambiguous.append(item)
+
+    def rewind(self, turns: list[int]) -> None:
+        """Take back the withdrawals of abandoned turns."""
+        marks = {mark(self.page.session, turn) for turn in turns}
+        for item in self.withdrawn:
+            if item.outcome in marks:
+                self.page.ledger.put(replace(item, state=State.OPEN, reason="", outcome=""))
+        self.withdrawn = [item for item in self.withdrawn if item.outcome not in marks]
+
+
+def mark(session: str, turn: int | str = "") -> str:
+    return f"withdrawn in session {session}, turn {turn}"

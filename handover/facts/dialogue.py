@@ -1,0 +1,128 @@
+"""Requests and replies: what was asked, what the agent said as it worked, and how the turn ended."""
+
+from dataclasses import dataclass, field, replace
+
+from handover import events
+from handover.events import UNFINISHED, Ending
+from handover.facts import prose, requests, rules
+from handover.facts.page import Page
+from handover.items import Item, Kind, Origin, Reason, Source, item_id, make_item, oldest_first
+from handover.text import clip_middle, one_line
+
+_MOST_REQUESTS, _MOST_REMARKS, _MOST_REPLIES = 60, 40, 3
+_WHOLE_REQUEST, _REMARK, _OUTCOME = 6000, 2500, 900
+
+
+@dataclass
+class Dialogue:
+    page: Page
+    # What the agent has said since the ledger was last brought up to date. Most of it will never be shown.
+    _said: list[tuple[Source, str]] = field(default_factory=list)
+    _closing: bool = False
+
+    def current(self) -> list[Item]:
+        """The requests that this session is working on."""
+        page = self.page
+        asked = (request for request in page.of(Kind.REQUEST) if request.current)
+        return [r for r in asked if r.source.session == page.session or r.id in page.progress.taken]
+
+    def take_up(self) -> bool:
+        """On "continue", go on with the topic's latest request, if it has one."""
+        waiting = [request.id for request in self.page.of(Kind.REQUEST) if request.current]
+        self.page.progress.taken = waiting
+        return bool(waiting)
+
+    def supersede(self) -> None:
+        """A new turn begins: its request will be the topic's latest, and only the first is still kept whole."""
+        page = self.page
+        for index, request in enumerate(oldest_first(page.of(Kind.REQUEST))):
+            if request.current:
+                page.ledger.put(replace(request, current=False, whole="" if index else request.whole))
+        page.keep_newest(oldest_first(page.of(Kind.REQUEST))[1:], _MOST_REQUESTS)
+        page.progress.taken = []
+        self._drop_remarks()
+
+    def cancel(self) -> None:
+        """The user called off the request in hand."""
+        page = self.page
+        turns = {request.source.turn for request in self.current()}
+        for kind in (Kind.REQUEST, Kind.CONSTRAINT, Kind.TODO, Kind.GOAL, Kind.PLAN):
+            for item in page.own(kind):
+                if item.source.turn in turns and not item.pinned:
+                    page.ledger.close(item, Reason.WITHDRAWN)
+
+    def ask(self, prompt: str) -> None:
+        page, text = self.page, requests.gist(prompt)
+        answers = bool(page.progress.reply) and rules.is_short_answer(prompt)
+        question = prose.question_before(prompt, page.progress.reply) if answers else ""
+        whole = clip_middle(prompt, _WHOLE_REQUEST) if text != prompt else ""
+        request = page.item(Kind.REQUEST, text, Origin.USER, context=question, whole=whole, current=True)
+        page.ledger.add(
+            replace(request, id=item_id(Kind.REQUEST, f"{text} {question}"), status=page.progress.ending)
+        )
+        if not answers and not requests.continues(prompt):
+            page.entitle(requests.title(text), "request")
+
+    def answer(self, event: events.Answer) -> None:
+        question = one_line(event.question)
+        decision = self.page.item(Kind.DECISION, event.text, Origin.USER, context=question)
+        self.page.ledger.add(replace(decision, id=item_id(Kind.DECISION, question)))
+
+    def say(self, reply: events.Reply) -> None:
+        self._said = [*self._said[-_MOST_REMARKS:], (self.page.source(), reply.text)]
+        self._closing = reply.final
+
+    def goes_on(self) -> None:
+        """The agent used a tool, so what it said last was no closing reply."""
+        self._closing = False
+
+    def flush(self, edited: bool) -> None:
+        """Bring the ledger up to date with the turn in hand."""
+        said, self._said = self._said, []
+        ending = self.page.progress.ending
+        outcome = None
+        if said and (self._closing or ending == Ending.ANSWERED):
+            outcome = self._reply(*said[-1])
+        else:
+            self._remarks(said)
+        for request in self.current():
+            self._update(request, outcome, edited)
+
+    def _update(self, request: Item, outcome: str | None, edited: bool) -> None:
+        ending = self.page.progress.ending
+        updated = replace(request, status=ending, runs=request.runs | edited)
+        if ending != request.status and request.status in UNFINISHED:
+            updated = replace(updated, outcome="", resets=0.0)
+        if outcome is not None:
+            updated = replace(updated, outcome=outcome)
+        if updated != request:
+            self.page.ledger.put(updated)
+
+    def cut(self, event: events.Ended) -> None:
+        for request in self.current():
+            self.page.ledger.put(replace(request, outcome=one_line(event.message), resets=event.resets))
+
+    def _reply(self, source: Source, raw: str) -> str:
+        """Store a closing reply, and return the gist of this turn's. A background task can bring several."""
+        page, text = self.page, prose.plain(self.page.paths.shortened(raw))
+        page.progress.reply = text[-2000:]
+        for earlier in page.of(Kind.REPLY):
+            if (earlier.source.session, earlier.source.turn) != (source.session, source.turn):
+                page.ledger.close(earlier, Reason.REPLACED)
+        if text:
+            page.ledger.add(make_item(Kind.REPLY, text, page.branch, Origin.EXTRACTED, source))
+        page.keep_newest(page.of(Kind.REPLY), _MOST_REPLIES)
+        self._drop_remarks()
+        return prose.lead(text, _OUTCOME)
+
+    def _remarks(self, said: list[tuple[Source, str]]) -> None:
+        page = self.page
+        for source, raw in said:
+            if text := clip_middle(prose.plain(page.paths.shortened(raw)), _REMARK):
+                page.ledger.add(make_item(Kind.REMARK, text, page.branch, Origin.EXTRACTED, source))
+        for old in oldest_first(page.of(Kind.REMARK))[:-_MOST_REMARKS]:
+            page.ledger.drop(old)
+
+    def _drop_remarks(self) -> None:
+        for remark in self.page.of(Kind.REMARK):
+            self.page.ledger.drop(remark)

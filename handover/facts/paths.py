@@ -1,0 +1,60 @@
+"""Paths as a note names them: relative to the repository, with forward slashes."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+_SCRATCH = re.compile(
+    r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/\.claude/plans/|(?:.*/)?(?:\.git|node_modules|__pycache__)(?:/|$)"
+)
+_HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/)")
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
+
+
+@dataclass(frozen=True, slots=True)
+class Paths:
+    root: str = ""
+    # The same folder as the transcript spells it: through a link, or from before a move.
+    alias: str = ""
+
+    @property
+    def spellings(self) -> list[str]:
+        return [_slashed(folder).rstrip("/") for folder in (self.root, self.alias) if folder]
+
+    def relative(self, path: str, cwd: str = "") -> str:
+        path = _slashed(path)
+        if not _ABSOLUTE.match(path):
+            path = posixpath.join(_slashed(cwd or self.root), path)
+        path = posixpath.normpath(path)
+        for folder in self.spellings:
+            if path.startswith(folder + "/"):
+                return path[len(folder) + 1 :]
+        return self._outside(path)
+
+    def _outside(self, path: str) -> str:
+        beside = posixpath.dirname(_slashed(self.root)) + "/"
+        if len(beside) > 5 and path.startswith(beside) and _HOME.sub("", beside) != "/":
+            return "../" + path[len(beside) :]
+        return _HOME.sub("~", path)
+
+    def root_of(self, cwd: str) -> str:
+        """The repository's folder, spelled as in `cwd`."""
+        return next((folder for folder in self.spellings if _slashed(cwd).startswith(folder)), self.root)
+
+    def shortened(self, text: str) -> str:
+        """Text without the repository's folder in the paths that it names."""
+        for folder in filter(None, self.spellings):
+            text = text.replace(f"cd {folder} && ", "").replace(f"{folder}/", "")
+        return text
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def is_scratch(name: str) -> bool:
+    return _SCRATCH.match(name) is not None
+
+
+def is_outside(name: str) -> bool:
+    return name.startswith("../") or _ABSOLUTE.match(name) is not None

@@ -1,0 +1,69 @@
+"""The agent's to-do list and its plan."""
+
+import re
+from dataclasses import replace
+
+from handover import events
+from handover.facts.page import Page
+from handover.items import ACTIVE, APPROVED, PROPOSED, TICKED, Item, Kind, Reason
+from handover.text import clip, one_line
+
+_HEADING = re.compile(
+    r"^#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)$", re.IGNORECASE | re.MULTILINE
+)
+
+
+def list_todos(page: Page, event: events.Todos) -> None:
+    """A new list replaces this session's last. An entry that did not change stays as a person may have left it."""
+    listed = {one_line(text): done for text, done in event.entries if text.strip()}
+    before, active = dict(page.progress.todos), set(map(one_line, event.active))
+    for item in _listed(page):
+        if item.text not in listed:
+            page.ledger.close(item, Reason.REPLACED)
+    for position, (text, done) in enumerate(listed.items()):
+        if done != before.get(text):
+            _change(page, text, done)
+        if entry := page.get(Kind.TODO, text) or page.get(Kind.DONE, text):
+            _place(page, entry, position, text in active)
+    page.progress.todos = list(listed.items())
+
+
+def _listed(page: Page) -> list[Item]:
+    return [*page.own(Kind.TODO), *(done for done in page.own(Kind.DONE) if done.status == TICKED)]
+
+
+def _change(page: Page, text: str, done: bool) -> None:
+    if other := page.get(Kind.TODO if done else Kind.DONE, text):
+        page.ledger.close(other, Reason.DONE if done else Reason.REPLACED)
+    if done:
+        page.add(Kind.DONE, text, status=TICKED)
+    else:
+        page.add(Kind.TODO, text)
+
+
+def _place(page: Page, entry: Item, position: int, is_active: bool) -> None:
+    if entry.kind is Kind.TODO:
+        entry = replace(entry, status=ACTIVE if is_active else "")
+    page.ledger.add(replace(entry, runs=position, source=page.source()))
+
+
+def note_plan(page: Page, event: events.Plan) -> None:
+    """An approved plan replaces the last. A proposal stands beside it until it is approved."""
+    known = page.of(Kind.PLAN)
+    proposals = [plan for plan in known if plan.status == PROPOSED]
+    text = event.text or next((plan.text for plan in proposals), "")
+    if not text:
+        return
+    for plan in known if event.approved else proposals:
+        page.ledger.close(plan, Reason.REPLACED)
+    path = event.path and page.paths.relative(event.path)
+    page.add(
+        Kind.PLAN, page.paths.shortened(text), status=APPROVED if event.approved else PROPOSED, context=path
+    )
+    if event.approved:
+        page.entitle(heading_of(text), "plan")
+
+
+def heading_of(plan: str) -> str:
+    heading = _HEADING.match(plan.lstrip())
+    return clip(one_line(heading[1]), 90) if heading else ""

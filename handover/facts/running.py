@@ -1,0 +1,144 @@
+"""What commands add to the ledger: their results, the checks among them, commits and pull requests."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from handover import events
+from handover.facts import checks, shell
+from handover.facts.checks import Check, Outcome
+from handover.facts.page import Page
+from handover.items import DECLINED, RUNNING, Kind, Reason, newest_first
+from handover.text import clip_middle
+
+PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)")
+_COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
+_LINE_LIMIT = 1000
+_MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS = 15, 12, 30
+
+
+@dataclass
+class Running:
+    page: Page
+    # The commands that have begun since the last flush, and not ended.
+    _started: dict[str, events.Started] = field(default_factory=dict)
+
+    def start(self, event: events.Started) -> None:
+        self._started[event.line] = event
+
+    def end(self, command: events.Command) -> None:
+        self._forget_start(command.line, command.cwd)
+        failed, found = checks.has_failed(command), self._checks(command)
+        result = self.page.paths.shortened(checks.result_line(command))
+        self.page.add(
+            Kind.COMMAND, self._shown(command.line), status=_status(command, failed, found), context=result
+        )
+        for check in found:
+            self._judge(check, command)
+        if not failed:
+            self._outdate_refusals(command)
+        self._commits(command)
+        self._pull_request(command)
+
+    def decline(self, event: events.Declined) -> None:
+        self._forget_start(event.what, "")
+        if shell.parse(event.what).main.role >= shell.Role.ACTION:
+            self.page.add(Kind.ATTEMPT, self._shown(event.what), status=DECLINED)
+
+    def flush(self) -> None:
+        """Note the commands whose end is not known, which a later batch may still bring."""
+        page = self.page
+        for started in self._started.values():
+            page.add(Kind.COMMAND, self._shown(started.line), status=RUNNING)
+            for check in self._checks(events.Command(started.at, started.line, None, "", started.cwd)):
+                page.add(Kind.CHECK, check.line, status=RUNNING)
+        self._started.clear()
+        page.keep_newest(page.of(Kind.COMMAND), _MOST_COMMANDS)
+        page.keep_newest(page.of(Kind.CHECK), _MOST_CHECKS)
+        page.keep_newest(page.of(Kind.FAILURE), _MOST_CHECKS)
+
+    def _forget_start(self, line: str, cwd: str) -> None:
+        page = self.page
+        if self._started.pop(line, None) or not (noted := page.get(Kind.COMMAND, self._shown(line))):
+            return
+        found = (
+            page.get(Kind.CHECK, check.line) for check in self._checks(events.Command(0, line, None, "", cwd))
+        )
+        for item in (noted, *found):
+            if item and item.status == RUNNING:
+                page.ledger.drop(item)
+
+    def _shown(self, line: str) -> str:
+        return clip_middle(self.page.paths.shortened(line.strip()), _LINE_LIMIT)
+
+    def _checks(self, command: events.Command) -> list[Check]:
+        root = self.page.paths.root_of(command.cwd)
+        return checks.checks_in(replace(command, cwd=command.cwd or root), root)
+
+    def _judge(self, check: Check, command: events.Command) -> None:
+        """A result replaces those of the same or a narrower run. An unknown one may not have run, and ends no failure."""
+        page, evidence = self.page, self.page.paths.shortened(check.evidence)
+        runs = self._supersede(check)
+        if check.outcome is Outcome.FAILED:
+            page.add(
+                Kind.FAILURE,
+                check.line,
+                status=str(command.exit or "failed"),
+                context=evidence,
+                runs=runs + 1,
+            )
+        else:
+            page.add(Kind.CHECK, check.line, status=check.outcome, context=evidence)
+
+    def _supersede(self, check: Check) -> int:
+        """Close the results that this one replaces, and return how often it had failed before."""
+        page, runs = self.page, 0
+        failures = [] if check.outcome is Outcome.UNKNOWN else page.of(Kind.FAILURE)
+        for old in (*failures, *page.of(Kind.CHECK)):
+            if old.status and checks.supersedes(check.line, old.text):
+                runs = max(runs, old.runs)
+                is_mended = old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED
+                page.ledger.close(old, Reason.PASSED if is_mended else Reason.REPLACED)
+        return runs
+
+    def _outdate_refusals(self, command: events.Command) -> None:
+        for attempt in self.page.of(Kind.ATTEMPT):
+            if attempt.status == DECLINED and _does(command.line, attempt.text):
+                self.page.ledger.close(attempt, Reason.DONE)
+
+    def _commits(self, command: events.Command) -> None:
+        page = self.page
+        for commit, subject in _COMMIT.findall(command.output) if _runs(command, "git commit") else ():
+            earlier = newest_first(done for done in page.of(Kind.DONE) if done.status == "commit")
+            if earlier and "--amend" in command.line:
+                page.ledger.close(earlier.pop(0), Reason.REPLACED)
+            page.keep_newest(earlier, _MOST_COMMITS)
+            page.add(Kind.DONE, subject[:200], status="commit", context=commit)
+
+    def _pull_request(self, command: events.Command) -> None:
+        if _runs(command, "gh pr create"):
+            self.pull_request(command.output)
+
+    def pull_request(self, text: str) -> None:
+        """Take the first pull request that a text links to for the topic's own."""
+        page, url = self.page, PULL_REQUEST.search(text)
+        if url and not page.get(Kind.PR, url[1]) and not any(known.pinned for known in page.of(Kind.PR)):
+            page.ledger.replace_all(page.item(Kind.PR, url[1], context=url[0]))
+
+
+def _runs(command: events.Command, family: str) -> bool:
+    return any(step.family == family for step in shell.parse(command.line).steps)
+
+
+def _does(line: str, refused: str) -> bool:
+    wanted = shell.parse(refused).main
+    return any(shell.covers(step, wanted) for step in shell.parse(line).steps)
+
+
+def _status(command: events.Command, failed: bool, found: list[Check]) -> str:
+    """The exit code; "failed" if only the output shows that; nothing if a pass is not certain."""
+    if failed:
+        return str(command.exit or "failed")
+    if found:
+        return "0" if all(check.outcome is Outcome.PASSED for check in found) else ""
+    script = shell.parse(command.line)
+    return "0" if command.exit == 0 and script.steps and script.steps[-1] is script.main else ""

@@ -1,0 +1,215 @@
+"""One session's redacted events become changes to its topic's ledger. The live note and `make` both use this."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from handover import events
+from handover.events import Ending, Event
+from handover.facts import paths, planning, requests, rules, size
+from handover.facts.binding import Binding
+from handover.facts.dialogue import Dialogue
+from handover.facts.page import Page
+from handover.facts.running import PULL_REQUEST, Running
+from handover.items import Kind, Origin, Reason, Source, make_item
+from handover.text import one_line
+
+# A pull request that was opened through some tool of the client's shows only in the reply.
+_OPENED = re.compile(r"(?i:\b(?:opened|created)\b)[^\n]{0,60}?" + PULL_REQUEST.pattern)
+_MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
+# A rewind need not restore files, and undoes no commit.
+_OUTLASTS_REWIND = (Kind.FILE, Kind.PR)
+
+
+class Scribe:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.dialogue, self.binding, self.running = Dialogue(page), Binding(page), Running(page)
+        # An agent's edit of a note is no part of the work, but tells whose edit it was.
+        self.is_note: Callable[[str], bool] = lambda name: name == "HANDOVER.md"
+        self.note_edits: set[str] = set()
+        self._edited = False
+        self._always: dict[type, Callable[[Any], None]] = {
+            events.Request: self._request,
+            events.Usage: self._usage,
+            events.Label: self._label,
+            events.Compaction: self._compaction,
+            events.Rewind: self._rewind,
+        }
+        self._at_work: dict[type, Callable[[Any], None]] = {
+            events.Working: self._working,
+            events.Reply: self._reply,
+            events.Ended: self._ended,
+            events.Answer: self._answer,
+            events.FileChange: self._file,
+            events.Started: self.running.start,
+            events.Command: self.running.end,
+            events.Declined: self.running.decline,
+            events.Todos: lambda event: planning.list_todos(page, event),
+            events.Plan: lambda event: planning.note_plan(page, event),
+        }
+
+    def apply(self, event: Event) -> None:
+        progress = self.page.progress
+        progress.at = max(progress.at, event.at)
+        progress.started = progress.started or event.at
+        if handle := self._always.get(type(event)):
+            handle(event)
+        elif progress.has_goal and not progress.noting:
+            self._at_work[type(event)](event)
+        else:
+            self._aside(event)
+
+    def _aside(self, event: Event) -> None:
+        """Before any request, or while the agent only writes the note."""
+        if isinstance(event, events.FileChange) and self.is_note(event.path):
+            self.note_edits.add(event.path)
+        elif isinstance(event, events.Reply | events.Ended):
+            self.page.progress.ending = Ending.ANSWERED
+
+    def flush(self) -> None:
+        """Bring the ledger up to date with the turn in hand. Call it when the events run out."""
+        edited, self._edited = self._edited, False
+        if self.page.progress.idle:
+            self.dialogue = Dialogue(self.page)
+        else:
+            self.dialogue.flush(edited)
+            self.running.flush()
+
+    def skip_turn(self) -> None:
+        """Count a turn that is not to be read, so that later turns keep their numbers."""
+        self.flush()
+        progress = self.page.progress
+        self._next_turn()
+        progress.idle, progress.ending, progress.reply = True, Ending.ANSWERED, ""
+
+    def _next_turn(self) -> None:
+        progress = self.page.progress
+        progress.turn += 1
+        progress.live_turns = [*progress.live_turns[1 - _REWINDABLE :], progress.turn]
+
+    def is_work(self, prompt: str) -> bool:
+        """Tell a request from a poke, thanks, or a word to handover itself."""
+        if not prompt or prompt.startswith(("@handover ", *requests.HANDOFF)):
+            return False
+        return not rules.is_small_talk(prompt) or (self._was_asked() and rules.is_short_answer(prompt))
+
+    def _was_asked(self) -> bool:
+        return self.page.progress.reply.rstrip().endswith(("?", "？"))
+
+    def _request(self, event: events.Request) -> None:
+        self.flush()
+        prompt, progress = requests.without_our_note(event.text), self.page.progress
+        is_work = self.is_work(prompt)
+        if event.key:
+            self._next_turn()
+            progress.ending, progress.idle = Ending.WORKING, not is_work
+            progress.noting = prompt.startswith(requests.HANDOFF)
+        if is_work and not progress.noting:
+            progress.has_goal, progress.idle = True, False
+            self._work_on(prompt, event)
+
+    def _work_on(self, prompt: str, event: events.Request) -> None:
+        progress = self.page.progress
+        if event.key:
+            progress.turn_started = event.at
+        if requests.continues(prompt) and not self._is_answer() and self.dialogue.take_up():
+            return
+        adds = prompt.startswith(requests.CONTINUE) and self.dialogue.take_up()
+        prompt = prompt.removeprefix(requests.CONTINUE).strip() or prompt
+        if event.key and not adds:
+            self._begin(prompt)
+        self.binding.hear(prompt, event.doubtful)
+        self.dialogue.ask(prompt)
+        progress.size = max(size.by_words(prompt), progress.size)
+
+    def _is_answer(self) -> bool:
+        """After a question, "go on" is an answer, and is shown with that question."""
+        return self._was_asked() and all(
+            request.status == Ending.ANSWERED for request in self.dialogue.current()
+        )
+
+    def _begin(self, prompt: str) -> None:
+        page = self.page
+        if rules.cancels_request(prompt):
+            self.dialogue.cancel()
+        if not rules.is_short_answer(prompt):
+            page.progress.size = 0
+        self.dialogue.supersede()
+        page.keep_newest(page.of(Kind.FILE), _MOST_FILES)
+        page.keep_newest(page.of(Kind.CONSTRAINT), _MOST_CONSTRAINTS)
+
+    def _usage(self, event: events.Usage) -> None:
+        progress = self.page.progress
+        progress.tokens, progress.window = event.tokens, event.window or progress.window
+
+    def _compaction(self, event: events.Compaction) -> None:
+        self.page.progress.tokens = 0
+
+    def _label(self, event: events.Label) -> None:
+        progress = self.page.progress
+        if event.name == "parent":
+            progress.parent = event.value
+        elif event.name == "pr" and progress.has_goal:
+            self.running.pull_request(event.value)
+        elif event.name == "title" and progress.has_goal:
+            self.page.entitle(one_line(event.value), "client")
+
+    def _working(self, event: events.Working) -> None:
+        progress = self.page.progress
+        progress.idle, progress.ending = False, Ending.WORKING
+        progress.size = max(progress.size, size.by_breadth(event.found))
+        self.dialogue.goes_on()
+
+    def _reply(self, event: events.Reply) -> None:
+        self.dialogue.say(event)
+        self.page.progress.ending = Ending.ANSWERED if event.final else Ending.WORKING
+        if event.final and (opened := _OPENED.search(event.text, 0, 400)):
+            self.running.pull_request(opened[0])
+
+    def _ended(self, event: events.Ended) -> None:
+        progress = self.page.progress
+        progress.ending = event.how
+        if event.how is not Ending.ANSWERED:
+            self.dialogue.goes_on()
+        self.flush()
+        if event.message and not progress.idle:
+            self.dialogue.cut(event)
+
+    def _answer(self, event: events.Answer) -> None:
+        if event.text:
+            self.dialogue.answer(event)
+            self.binding.hear(event.text)
+
+    def _file(self, event: events.FileChange) -> None:
+        page = self.page
+        if self.is_note(event.path):
+            self.note_edits.add(event.path)
+            return
+        page.add(Kind.FILE, event.path, status="deleted" if event.deleted else "")
+        self._edited = True
+        if declined := page.get(Kind.ATTEMPT, event.path):
+            page.ledger.close(declined, Reason.DONE)
+
+    def unless_known(self, name: str) -> None:
+        """Add a file that git shows as changed in this turn, unless the turn has named it already."""
+        page, started = self.page, self.page.progress.turn_started
+        known = page.get(Kind.FILE, name)
+        if not paths.is_scratch(name) and (known is None or known.source.at < started):
+            # Dated at the turn's start, or the very command that wrote it would look older than the edit.
+            source = Source(page.agent, page.session, page.progress.turn, started)
+            page.ledger.add(make_item(Kind.FILE, name, page.branch, Origin.EXTRACTED, source))
+            self._edited = True
+
+    def _rewind(self, event: events.Rewind) -> None:
+        """Drop what the abandoned turns said."""
+        self.flush()
+        page, progress = self.page, self.page.progress
+        kept = max(len(progress.live_turns) - event.turns, 0)
+        progress.live_turns, abandoned = progress.live_turns[:kept], progress.live_turns[kept:]
+        self.binding.rewind(abandoned)
+        for item in page.ledger.all():
+            said_there = item.source.session == page.session and item.source.turn in abandoned
+            if said_there and not (item.pinned or item.kind in _OUTLASTS_REWIND or item.status == "commit"):
+                page.ledger.close(item, Reason.REWOUND)
+        progress.todos, progress.reply = [], ""

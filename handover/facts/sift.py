@@ -1,0 +1,44 @@
+"""The step before redaction: drop what cannot matter, and make paths relative while they are still whole."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from handover import events
+from handover.events import Event
+from handover.facts import paths, shell
+from handover.facts.paths import Paths
+
+_SEARCHES = ("rg", "grep", "find", "fd")
+
+
+def sifted(event: Event, where: Paths) -> Iterator[Event]:
+    match event:
+        case events.Command():
+            yield from _command(event, where)
+        case events.Started() if shell.parse(event.line).main.role < shell.Role.ACTION:
+            return
+        case events.FileChange():
+            yield from _file(event, where)
+        case events.Declined() if " " not in event.what and "/" in event.what:
+            yield replace(event, what=where.relative(event.what))
+        case _:
+            yield event
+
+
+def _file(event: events.FileChange, where: Paths) -> Iterator[Event]:
+    """A tool's edit counts wherever it is, but for a client's own files."""
+    name = where.relative(event.path)
+    if name.startswith("/") or not paths.is_scratch(name):
+        yield replace(event, path=name)
+
+
+def _command(command: events.Command, where: Paths) -> Iterator[Event]:
+    script = shell.parse(command.line)
+    for path, deleted in () if command.exit else script.changes:
+        if not paths.is_scratch(name := where.relative(path, command.cwd)):
+            yield events.FileChange(command.at, name, deleted)
+    if script.main.role >= shell.Role.ACTION:
+        yield command
+    elif script.main.family in _SEARCHES and command.output:
+        found = {line.partition(":")[0] for line in command.output[:20_000].split("\n") if "/" in line}
+        yield events.Working(command.at, len(found))

@@ -1,0 +1,105 @@
+"""What stands around the work itself: rules, what people wrote, decisions, project facts and the other topics."""
+
+from collections.abc import Iterator
+
+from handover import agents
+from handover.facts import shell
+from handover.items import DECLINED, DOUBTED, PICKED, Item, Kind, Origin
+from handover.note.lines import Line
+from handover.note.sheet import Mention
+from handover.note.story import Story
+from handover.text import clip, code, one_line
+
+_SLOT_OF = {
+    Kind.RULE: "rules",
+    Kind.CONSTRAINT: "constraints",
+    Kind.TODO: "todos",
+    Kind.FAILURE: "failures",
+    Kind.ATTEMPT: "attempts",
+    Kind.DECISION: "decisions",
+    Kind.DONE: "done",
+    Kind.FACT: "facts",
+    Kind.SECTION: "",
+}
+_TITLE = 60
+
+
+def lines(story: Story) -> Iterator[Line]:
+    yield from _written(story)
+    for index, rule in enumerate(reversed(story.of(Kind.RULE))):
+        yield Line("rules", (_instruction(story, rule),), (rule,), 0 if rule.pinned else 1 + index * 0.01)
+    yield from _constraints(story)
+    yield from _reasons(story)
+    for index, fact in enumerate(reversed(story.of(Kind.FACT))):
+        yield Line("facts", (_dated(story, fact),), (fact,), 6 + index * 0.5, elsewhere=("decisions",))
+    for note in story.of(Kind.NOTE):
+        yield Line("state", (note.text + story.tag(note),), (note,), 6)
+    if not story.style.shared:
+        yield from _others(story)
+
+
+def _written(story: Story) -> Iterator[Line]:
+    for item in sorted(story.written, key=lambda item: not item.pinned):
+        if item.kind is not Kind.GOAL:
+            is_marked = item.kind in (Kind.RULE, Kind.CONSTRAINT) or (
+                item.kind is Kind.TODO and not item.pinned
+            )
+            tag = story.tag(item) if is_marked and "\n" not in item.markdown else ""
+            yield Line(_SLOT_OF.get(item.kind, "state"), (item.markdown + tag,), (item,), _written_rank(item))
+
+
+def _written_rank(item: Item) -> float:
+    if item.kind is Kind.RULE:
+        return 0 if item.pinned else 2
+    return 4 if item.pinned else 6
+
+
+def _instruction(story: Story, item: Item) -> str:
+    text = one_line(item.text)
+    notes = [story.say(item.status)] if item.status in (PICKED, DOUBTED) else []
+    return (f'- "{text}"' if item.origin is Origin.USER else f"- {text}") + story.tag(
+        item, *notes, dated=True
+    )
+
+
+def _constraints(story: Story) -> Iterator[Line]:
+    """Where a template has no slot for them, they are seen in the requests that they are part of."""
+    for index, item in enumerate(reversed(story.of(Kind.CONSTRAINT))):
+        elsewhere = () if item.origin is Origin.USER else ("requests",)
+        yield Line("constraints", (_instruction(story, item),), (item,), 5 + index * 0.5, elsewhere=elsewhere)
+
+
+def _reasons(story: Story) -> Iterator[Line]:
+    for index, decision in enumerate(reversed(story.of(Kind.DECISION))):
+        if decision.origin is not Origin.USER:
+            yield Line("decisions", (_dated(story, decision),), (decision,), 5 + index * 0.5)
+        elif not story.style.dialogue:
+            entry = story.say("chose", question=decision.context, text=one_line(decision.text))
+            yield Line("decisions", (f"- {entry}",), (decision,), 6 + index * 0.5)
+    for index, attempt in enumerate(reversed(story.of(Kind.ATTEMPT))):
+        if attempt.status != DECLINED:
+            yield Line("attempts", (_dated(story, attempt),), (attempt,), 5 + index * 0.5)
+        elif not story.requests_since(attempt):  # Later the user has said what they want instead.
+            entry = story.say("declined", what=code(clip(shell.headline(attempt.text), 110)))
+            yield Line("attempts", (f"- {entry}",), (attempt,), 6 + index)
+
+
+def _dated(story: Story, item: Item) -> str:
+    return f"- {one_line(item.text)}{story.tag(item, dated=True)}"
+
+
+def _others(story: Story) -> Iterator[Line]:
+    for index, mention in enumerate(story.sheet.others):
+        rank = 3 if mention.topic.is_cut or index == 0 else 7 + index * 0.2
+        yield Line("others", (_mention(story, mention),), (), rank, elsewhere=("requests", "state"))
+    if story.sheet.unmentioned:
+        yield Line("others", ("- " + story.say("more_topics", count=story.sheet.unmentioned),), (), 9)
+
+
+def _mention(story: Story, mention: Mention) -> str:
+    topic = mention.topic
+    state = story.say(
+        f"topic_{topic.ending if topic.is_cut else topic.state}", agent=agents.title(topic.agent)
+    )
+    title = clip(one_line(mention.title), _TITLE) or story.say("untitled")
+    return "- " + story.say("other", day=story.day(topic.updated), state=state, title=title, id=topic.id)

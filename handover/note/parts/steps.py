@@ -1,0 +1,99 @@
+"""What is to be done: the plan, and the client's to-do list."""
+
+import re
+from collections.abc import Iterator
+
+from handover.items import ACTIVE, APPROVED, TICKED, Item, Kind, Origin
+from handover.note.lines import Line, quote
+from handover.note.story import Story
+from handover.text import clip, code, one_line
+
+_FENCE = re.compile(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
+_STEP = re.compile(r"#{2,4} +\S|\d{1,2}[.)] +\S|[-*] \[[ x]\] ")
+_BULLET = re.compile(r"[-*] +\S")
+_DECORATION = re.compile(r"^#+ +|\*\*", re.MULTILINE)
+
+
+def lines(story: Story) -> Iterator[Line]:
+    for plan in story.of(Kind.PLAN):
+        if plan.status == APPROVED or not story.requests_since(plan):
+            yield from _plan(story, plan)
+    yield from _client_list(story)
+    for todo in story.of(Kind.TODO):
+        if todo.origin is not Origin.EXTRACTED:
+            yield Line("todos", (f"- [ ] {one_line(todo.text)}{story.tag(todo, dated=True)}",), (todo,), 5)
+
+
+def _plan(story: Story, plan: Item) -> Iterator[Line]:
+    """In full only while it is being carried out. Later its steps are enough."""
+    is_live = story.is_cut or plan.status != APPROVED
+    path = story.say("plan_file", path=code(plan.context)) if plan.context and not story.style.shared else ""
+    phrase = f"plan_{plan.status}" if is_live else "plan_earlier"
+    label = (
+        story.say("plan_shared") if story.style.shared else story.say(phrase, day=story.day(plan.source.at))
+    )
+    texts = [clip(_outline(plan.text), 700)]
+    if is_live:
+        texts += [clip(_outline(plan.text), 1500), clip(_plain(plan.text), 3000)]
+    forms = tuple(f"{label}{path}:\n\n{quote(text)}" for text in sorted(texts, key=len))
+    if story.style.dialogue:
+        yield Line("plan", forms, (plan,), 3.5 if is_live else 8, 2.5, elsewhere=("todos", "state"))
+
+
+def _plain(plan: str) -> str:
+    text = _DECORATION.sub("", _FENCE.sub("[code]", plan))
+    return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
+
+
+def _outline(plan: str) -> str:
+    """A plan's numbered steps and headings; failing those its bullets, or its text."""
+    rows = _FENCE.sub("", plan).split("\n")
+    steps = list(filter(_STEP.match, rows))
+    if sum(step[0] != "#" or any(map(str.isdigit, step[:12])) for step in steps) < 2:
+        steps = [row for row in rows if _STEP.match(row) or _BULLET.match(row)]
+    return _plain("\n".join(clip(step, 160) for step in steps) if len(steps) > 1 else plan)
+
+
+def _client_list(story: Story) -> Iterator[Line]:
+    entries = _latest_list(story)
+    still_open = [entry for entry in entries if entry.kind is Kind.TODO]
+    if not entries or not (still_open or story.is_cut):
+        return
+    newest = max(entries, key=lambda entry: entry.source.at)
+    later = story.requests_since(newest)
+    if later and not still_open:
+        return
+    if later and not story.style.shared:
+        note = story.say(
+            "list_is_older", time=story.time(newest.source.at), turns=story.count("turns", later)
+        )
+        yield Line("todos", (note,), (), 4, leads=True)
+    for index, entry in enumerate(entries):
+        rank = (4.5 if entry.kind is Kind.TODO else 7) + index * 0.05
+        yield Line("todos", (_entry(story, entry),), (entry,), rank + min(later, 5))
+
+
+def _latest_list(story: Story) -> list[Item]:
+    """The list of the session that kept one last, unless another has answered since."""
+    ticked = [done for done in story.of(Kind.DONE) if done.status == TICKED]
+    entries = [entry for entry in (*story.of(Kind.TODO), *ticked) if entry.origin is Origin.EXTRACTED]
+    kept = [entry.source for entry in entries if entry.source.session]
+    owner = max(kept, key=lambda source: source.at).session if kept else ""
+    replies = story.of(Kind.REPLY)
+    if (
+        kept
+        and replies
+        and replies[-1].source.session != owner
+        and replies[-1].source.at > max(s.at for s in kept)
+    ):
+        return []
+    return sorted(
+        (entry for entry in entries if entry.source.session in (owner, "")), key=lambda entry: entry.runs
+    )
+
+
+def _entry(story: Story, entry: Item) -> str:
+    if entry.kind is Kind.DONE:
+        return f"- [x] {one_line(entry.text)}"
+    notes = [story.say("in_progress")] if entry.status == ACTIVE else []
+    return f"- [ ] {one_line(entry.text)}{story.tag(entry, *notes)}"

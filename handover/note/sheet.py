@@ -1,0 +1,77 @@
+"""All that a note is made from."""
+
+from dataclasses import dataclass, field
+
+from handover.items import Item, Kind, Topic, newest_first
+from handover.note.lines import Style
+from handover.text import one_line
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Another topic, which gets one line."""
+
+    topic: Topic
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Since:
+    """What git and the worktree say of the time after the topic's last turn."""
+
+    # One line for each later commit, newest first. None if this clone lacks the turn's commit.
+    commits: list[str] | None
+    # The topic's files that were written later, and its commits that the branch no longer has.
+    files: list[str] = field(default_factory=list)
+    lost_commits: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    items: list[Item]
+    branch: str
+    # Heads the note when no goal is known.
+    name: str
+    commit: str = ""
+    style: Style = field(default_factory=Style)
+    level: int = 0
+    budget: int = 0
+    topic: Topic | None = None
+    others: tuple[Mention, ...] = ()
+    # How many more topics the branch has than are shown or mentioned.
+    unmentioned: int = 0
+    # The request that a feature branch began with, if that was in an earlier topic.
+    began: Item | None = None
+    since: Since | None = None
+
+    def first(self, kind: Kind) -> Item | None:
+        return next(iter(newest_first(item for item in self.items if item.kind is kind)), None)
+
+    @property
+    def latest(self) -> Item | None:
+        """The newest item of this branch's work. Rules and facts may come from any branch."""
+        work = [item for item in self.items if item.kind not in (Kind.RULE, Kind.FACT)]
+        return next(iter(newest_first(work or self.items)), None)
+
+    @property
+    def updated(self) -> float:
+        return max(self.topic.updated if self.topic else 0, self.latest.source.at if self.latest else 0)
+
+    @property
+    def agent(self) -> str:
+        if self.topic and self.topic.agent:
+            return self.topic.agent
+        return next((item.source.agent for item in newest_first(self.items) if item.source.agent), "")
+
+    @property
+    def title(self) -> str:
+        goal = self.first(Kind.GOAL)
+        return one_line(goal.text) if goal else self.name
+
+    @property
+    def status(self) -> str:
+        return "blocked" if self.first(Kind.BLOCK) else "active"
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.others)

@@ -1,0 +1,92 @@
+"""A sheet's topic, sorted out for those who write its parts."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from handover import agents
+from handover.events import UNFINISHED
+from handover.items import Item, Kind, Origin, Topic, oldest_first
+from handover.note import lines
+from handover.note.sheet import Sheet
+
+_MARKS = {Origin.HAND: "pinned", Origin.MODEL: "summary", Origin.IMPORTED: "imported"}
+
+
+class Story:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.style = sheet, sheet.style
+        self._by_kind: dict[Kind, list[Item]] = defaultdict(list)
+        # What a person or an agent wrote into the note, and what came with a file, is shown as it was written.
+        self.written: list[Item] = []
+        for item in oldest_first(sheet.items):
+            (self.written if item.markdown else self._by_kind[item.kind]).append(item)
+
+    def of(self, kind: Kind) -> list[Item]:
+        """Oldest first."""
+        return self._by_kind[kind]
+
+    @cached_property
+    def turn(self) -> list[Item]:
+        """The latest request, and what the user added while it ran."""
+        return [request for request in self.of(Kind.REQUEST) if request.current]
+
+    @cached_property
+    def topic(self) -> Topic:
+        """Items that come without their topic tell enough of it."""
+        if self.sheet.topic:
+            return self.sheet.topic
+        last = self.sheet.latest.source if self.sheet.latest else None
+        at = last.at if last else 0
+        return Topic(
+            "", self.sheet.branch, at, at, self.sheet.agent, asked=self.turn[0].source.at if self.turn else at
+        )
+
+    @property
+    def ending(self) -> str:
+        return self.turn[-1].status if self.turn else ""
+
+    @property
+    def is_cut(self) -> bool:
+        return self.ending in UNFINISHED and not self.topic.closed
+
+    @property
+    def who(self) -> str:
+        return agents.title(self.topic.agent)
+
+    def in_turn(self, kind: Kind) -> list[Item]:
+        """The items from the latest request on."""
+        return [item for item in self.of(kind) if self.turn and item.source.at >= self.turn[0].source.at]
+
+    def requests_since(self, item: Item) -> int:
+        """How many turns began after an item."""
+        later = (request.source for request in self.of(Kind.REQUEST) if request.source.at > item.source.at)
+        return len(
+            {(source.session, source.turn) for source in later} - {(item.source.session, item.source.turn)}
+        )
+
+    def say(self, phrase: str, **values: object) -> str:
+        return lines.say(self.style.language, phrase, **values)
+
+    def count(self, phrase: str, count: int) -> str:
+        return self.say(f"{phrase}_one" if count == 1 else phrase, count=count)
+
+    def day(self, moment: float) -> str:
+        return lines.day(moment, self.style.language)
+
+    def time(self, moment: float) -> str:
+        """The time of day, with the date unless that is the topic's last."""
+        same_day = self.day(moment) == self.day(self.topic.updated)
+        return lines.clock(moment) if same_day else f"{self.day(moment)} {lines.clock(moment)}"
+
+    def tag(self, item: Item, *notes: str, dated: bool = False) -> str:
+        """Whose line it is and from when, in parentheses."""
+        parts = [*self._whose(item), *notes]
+        if dated and item.source.turn and not self.style.shared:
+            parts.append(self.day(item.source.at))
+        return f" ({', '.join(parts)})" if parts else ""
+
+    def _whose(self, item: Item) -> list[str]:
+        if item.origin is Origin.MODEL and item.markdown:
+            return [self.say("model")]
+        is_local = item.origin is not Origin.MODEL and self.style.shared
+        return [self.say(_MARKS[item.origin])] if item.origin in _MARKS and not is_local else []

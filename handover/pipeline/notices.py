@@ -1,0 +1,43 @@
+"""The one line that tells the user, in their session, what their words did to the rules."""
+
+import contextlib
+
+from handover.facts.binding import Binding
+from handover.items import Item, Kind
+from handover.store import inbox
+from handover.store.handle import Store
+from handover.text import clip, one_line
+
+_HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
+
+
+def about_rules(store: Store, session: str, binding: Binding) -> None:
+    holding = {rule.id for rule in binding.page.of(Kind.RULE)}
+    made = [rule for rule in binding.made if rule.id in holding]
+    told = " ".join(filter(None, (_kept(binding.ambiguous), _new(made))))
+    if told and store.project.writable:
+        with contextlib.suppress(OSError):  # A full disk must not cost the turn.
+            inbox.notify(store.project.place, session, f"handover: {told}")
+
+
+def _quoted(rule: Item) -> str:
+    return f'"{clip(one_line(rule.text), 120)}"'
+
+
+def _new(rules: list[Item]) -> str:
+    if len(rules) > 1:
+        return f"{len(rules)} new rules, the last {_quoted(rules[-1])}. {_HOW}"
+    return "".join(
+        f"new rule {_quoted(rule)}. If it is not meant to last: `handover rules drop {rule.id[:6]}`"
+        for rule in rules
+    )
+
+
+def _kept(rules: list[Item]) -> str:
+    """A withdrawal that ended nothing."""
+    if len(rules) > 1:
+        return f"that could mean {len(rules)} rules, so none was ended. {_HOW}"
+    return "".join(
+        f"the rule {_quoted(rule)} still holds. To end it: `handover rules drop {rule.id[:6]}`."
+        for rule in rules
+    )

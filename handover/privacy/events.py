@@ -1,0 +1,38 @@
+"""The redaction of an event. Whatever comes after this step may keep any text that it is given."""
+
+from dataclasses import replace
+from typing import Any
+
+from handover import events
+from handover.events import Event
+from handover.privacy import Cleaner
+
+# The fields that hold text, and how much of each is kept.
+_TEXTS: dict[type, dict[str, int]] = {
+    events.Request: {"text": 60_000},
+    events.Answer: {"question": 300, "text": 1000},
+    events.Reply: {"text": 6000},
+    events.Started: {"line": 4000},
+    events.Command: {"line": 4000, "output": 12_000},
+    events.FileChange: {"path": 400},
+    events.Declined: {"what": 4000},
+    events.Plan: {"text": 12_000, "path": 400},
+    events.Ended: {"message": 200},
+    events.Label: {"value": 200},
+}
+_MOST_ENTRIES = 200
+
+
+def cleaned(event: Event, clean: Cleaner) -> Event:
+    if clean.forgotten:
+        clean = clean.since(event.at)
+    match event:
+        case events.Todos():
+            entries = tuple((clean(text, 400), done) for text, done in event.entries[:_MOST_ENTRIES])
+            return replace(event, entries=entries, active=tuple(clean(text, 400) for text in event.active))
+        case events.Compaction():
+            kept = tuple(clean(message, 20_000) for message in event.kept[-_MOST_ENTRIES:])
+            return replace(event, summary=event.summary and clean(event.summary, 100_000), kept=kept)
+    limits = _TEXTS.get(type(event), {})
+    texts: dict[str, Any] = {name: clean(getattr(event, name), limit) for name, limit in limits.items()}
+    return replace(event, **texts) if texts else event

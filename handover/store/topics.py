@@ -1,0 +1,111 @@
+"""The topics: which piece of work is a branch's latest, and how each stands."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from peewee import fn
+
+from handover.errors import HandoverError
+from handover.events import UNFINISHED
+from handover.items import Closed, Topic
+from handover.store.queries import Queries
+from handover.store.tables import ItemRow, RevisionRow, SessionRow, TopicRow, TurnRow
+from handover.text import digest
+
+# Without the characters that are mistaken for one another.
+_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+_SHORTEST_ID = 4
+_APART = TopicRow.joined == ""
+
+
+def _newest(*conditions: Any) -> Any:
+    return TopicRow.select().where(_APART, *conditions).order_by(TopicRow.updated.desc())
+
+
+def _listed(branch: str, unattended: bool) -> list[Any]:
+    return [TopicRow.branch == branch, *([] if unattended else [TopicRow.attended])]
+
+
+class Topics(Queries):
+    """A list of topics has the latest first. With `unattended` it also has the runs that no person attended."""
+
+    def get(self, id: str) -> Topic | None:
+        """The topic with this id, or the one that it was joined to."""
+        topic = self._first(Topic, TopicRow.select().where(TopicRow.id == id))
+        return self.get(topic.joined) if topic and topic.joined else topic
+
+    def named(self, id: str) -> Topic:
+        topic = self.get(id.strip().lower())
+        if topic is None:
+            raise HandoverError(f"There is no topic {id}. `handover board` lists them.")
+        return topic
+
+    def on(self, branch: str, limit: int, unattended: bool = False) -> list[Topic]:
+        return self._all(Topic, _newest(*_listed(branch, unattended)).limit(limit))
+
+    def cut_on(self, branch: str, limit: int, unattended: bool = False) -> list[Topic]:
+        cut = (TopicRow.closed == "") & TopicRow.ending.in_(UNFINISHED)
+        return self._all(Topic, _newest(*_listed(branch, unattended), cut).limit(limit))
+
+    def first_on(self, branch: str) -> Topic | None:
+        current = (TopicRow.closed != Closed.RESOLVED) & TopicRow.attended
+        return self._first(Topic, _newest(TopicRow.branch == branch, current).order_by(TopicRow.started))
+
+    def count_on(self, branch: str, unattended: bool = False) -> int:
+        return int(
+            self._column(TopicRow.select(fn.count(TopicRow.id)).where(_APART, *_listed(branch, unattended)))[
+                0
+            ]
+        )
+
+    def unresolved(self, branch: str) -> list[Topic]:
+        return self._all(Topic, _newest(TopicRow.branch == branch, TopicRow.closed != Closed.RESOLVED))
+
+    def unresolved_branches(self) -> list[str]:
+        return self._column(
+            TopicRow.select(TopicRow.branch).where(_APART, TopicRow.closed != Closed.RESOLVED).distinct()
+        )
+
+    def any_attended(self) -> bool:
+        """Whether a person has ever typed in this project."""
+        return self._exists(TopicRow.select(TopicRow.id).where(TopicRow.attended, TopicRow.session != ""))
+
+    def handed_to(self, agent: str, since: float) -> Topic | None:
+        return self._first(Topic, _newest(TopicRow.handed_to == agent, TopicRow.handed_at > since))
+
+    def of_session(self, session: str, branch: str | None = None) -> Topic | None:
+        """The topic of a session's latest turn, or of its latest on one branch."""
+        query = TurnRow.select(TurnRow.topic).where(TurnRow.session == session, TurnRow.topic != "")
+        if branch is not None:
+            query = query.where(TurnRow.branch == branch)
+        id = self._first(str, query.order_by(TurnRow.number.desc()))
+        return self.get(id) if id else None
+
+    def sessions_of(self, id: str) -> list[str]:
+        return self._column(TurnRow.select(TurnRow.session).where(TurnRow.topic == id).distinct())
+
+    def start(self, topic: Topic, seed: str) -> Topic:
+        """Store a new topic. Its id comes from `seed`, so that a rebuild gives the same one."""
+        letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in bytes.fromhex(digest(seed, length=64)))
+        ids = (letters[:length] for length in range(_SHORTEST_ID, len(letters)))
+        topic = replace(topic, id=next(id for id in ids if self.get(id) is None))
+        self.db.execute(TopicRow.insert(asdict(topic)))
+        return topic
+
+    def change(self, id: str, **fields: Any) -> None:
+        self.db.execute(TopicRow.update(**fields).where(TopicRow.id == id))
+
+    def move(self, id: str, branch: str) -> None:
+        self.change(id, branch=branch)
+        for table in (ItemRow, TurnRow):
+            self.db.execute(table.update(branch=branch).where(table.topic == id))
+
+    def join(self, later: Topic, earlier: Topic) -> None:
+        """Make one topic of two on one branch. The later one's id goes on naming it."""
+        again = ItemRow.select(ItemRow.id).where(ItemRow.topic == later.id)
+        self.db.execute(ItemRow.delete().where(ItemRow.topic == earlier.id, ItemRow.id.in_(again)))
+        self.db.execute(ItemRow.update(current=False).where(ItemRow.topic == earlier.id))
+        for table in (ItemRow, TurnRow, SessionRow, RevisionRow):
+            self.db.execute(table.update(topic=earlier.id).where(table.topic == later.id))
+        self.change(**asdict(replace(later, id=earlier.id, started=earlier.started)))
+        self.change(later.id, joined=earlier.id)

@@ -1,0 +1,175 @@
+"""Which turns make one topic, and what the note shows of each."""
+
+import time
+
+import pytest
+
+from support.machine import section
+
+UNATTENDED = {
+    "HANDOVER_NO_WORKER": "1",
+    "CLAUDE_CODE_SESSION_ATTENDED": "0",
+    "CLAUDE_CODE_ENTRYPOINT": "sdk-cli",
+}
+
+
+def topics(project):
+    return [
+        (topic["title"], topic["state"])
+        for row in project.json("board")["branches"]
+        for topic in row["topics"]
+    ]
+
+
+def test_a_new_session_is_a_new_topic_and_the_old_one_gets_a_line(shop):
+    shop.show(shop.claude().turn("Add the tax. No GIFs please.", todos=["Round it"], failing="pytest"))
+    note = shop.show(shop.codex().turn("Rename the cart"))
+    assert not any(words in note for words in ("Round it", "pytest"))
+    (other,) = shop.json("show")["others"]
+    assert f"open: Add the tax (`handover show {other['id']}`)" in section(note, "Other work")
+    assert all(words in shop.out("show", other["id"]) for words in ("Round it", "pytest", "No GIFs"))
+    assert "There is no topic zzzz" in shop.run("show", "zzzz", exit=1).stderr
+
+
+@pytest.mark.parametrize(
+    "request_text", ["continue", "fix CI on PR 12", "now round the total to whole cents"]
+)
+def test_a_session_that_plainly_goes_on_stays_in_the_topic(shop, request_text):
+    first = shop.claude().user("Add the tax").todos("Round the total to whole cents")
+    shop.queue(first.run("gh pr create", 0, "https://github.com/a/b/pull/12").limit())
+    note = shop.show(shop.codex().turn(request_text, "It is finished."))
+    assert topics(shop) == [("Add the tax", "open")] and "Codex answered" in note
+    assert "[ ] Round" not in note  # That list was the first session's, and nobody kept it up.
+
+
+def test_mostly_the_same_files_join_and_a_few_do_not(shop):
+    shop.show(shop.claude().turn("Add the tax", files=["a.py", "b.py", "c.py"]))
+    shop.show(shop.codex().turn("Polish it", files=["a.py", "b.py", "c.py"]))
+    assert topics(shop) == [("Add the tax", "open")] and "> Polish it" in section(
+        shop.note, "Where it stands"
+    )
+    shop.show(shop.codex().turn("Add logging", files=["a.py", "b.py", "c.py", "d.py", "e.py"]))
+    assert len(topics(shop)) == 2
+
+
+def test_a_second_cut_keeps_what_both_agents_said(shop):
+    shop.queue(shop.claude().user("Add the tax").say("Rates are in.").run("make").limit())
+    note = shop.show(shop.codex().user("continue").say("Rounding is next.").run("make").limit())
+    assert all(
+        words in note
+        for words in ("Codex hit its usage limit", "> Add the tax", "Rates are in.", "Rounding is next.")
+    )
+
+
+def test_a_cut_topic_is_never_crowded_out_and_the_rest_are_counted(shop):
+    shop.queue(shop.claude().user("Mend the old export").limit())
+    for number in range(8):
+        shop.queue(shop.claude().turn(f"Add feature {number}"))
+    others = section(shop.show(), "Other work").strip().split("\n")
+    assert "cut by a usage limit: Mend the old export" in others[4] and "feature 6" in others[0]
+    assert others[5] == "- And 3 more: `handover board`"
+
+
+def test_two_sessions_side_by_side_keep_their_own_lists(shop):
+    one, two = (
+        shop.claude().turn("Add the tax", todos=["Write docs"]),
+        shop.codex().turn("Add the bill", todos=["Write docs"]),
+    )
+    shop.show(one, two)
+    shop.show(two.turn("Finish the bill", todos=["x Write docs"]))
+    assert "- [ ] Write docs" in shop.show(one.turn("Look at the rate")) and "Add the bill" in shop.note
+
+
+def test_done_takes_a_topic_out_of_the_note_and_can_be_undone(shop):
+    shop.show(shop.claude().turn("Mend the export", todos=["Stale step"]))
+    shop.show(session := shop.claude().turn("Add the tax", todos=["Write docs"]))
+    done = shop.json("done")
+    assert (
+        "Write docs" not in shop.note and "Stale step" not in shop.note and "done: Add the tax" in shop.note
+    )
+    assert (
+        "**Done.**" in shop.out("show", done["topic"]["id"])
+        and "No topic is in hand" in shop.run("done", exit=1).stderr
+    )
+    shop.run("history", "--restore", done["undo"])
+    assert "- [ ] Write docs" in shop.note
+    shop.run("done", done["topic"]["id"])
+    shop.show(session.turn("Add the bill"))
+    assert topics(shop) == [("Add the bill", "open"), ("Add the tax", "done"), ("Mend the export", "open")]
+
+
+def test_a_merge_makes_a_topic_done_but_not_the_work_after_it(shop):
+    shop.git("checkout", "-qb", "feat")
+    shop.commit("a.py")
+    session = shop.claude()
+    session.clock = time.time() - 60
+    shop.show(session.turn("Add the tax", todos=["Write docs"]))
+    shop.git("branch", "-f", "main", "feat")
+    assert "Write docs" not in shop.brief() and topics(shop) == [("Add the tax", "done")]
+    session.clock = time.time() + 60
+    assert "> Add the bill" in shop.show(session.turn("Add the bill"))
+
+
+def test_a_follow_up_on_a_feature_branch_says_what_the_branch_began_with(shop):
+    shop.git("checkout", "-qb", "feat")
+    shop.show(shop.claude().turn("Add the tax"))
+    assert (
+        "began on" in (goal := section(shop.show(shop.codex().turn("Mend the lint")), "Goal"))
+        and "Add the tax" in goal
+    )
+    shop.git("checkout", "-q", "main")
+    shop.show(shop.claude().turn("Fix a typo"))
+    assert (
+        "Mend the lint" in (brief := shop.out("show", "--branch", "feat", "--brief")) and "typo" not in brief
+    )
+
+
+def test_switch_takes_the_next_session_to_the_topic_that_it_names(shop, machine):
+    shop.show(shop.claude().user("Add the tax").say("Rates first.").run("make").limit())
+    cut = shop.json("show")["topic"]["id"]
+    shop.show(shop.claude().turn("Fix a typo"))
+    (machine.bin / "codex").write_text('#!/bin/sh\nprintf "%s" "$2"\n')
+    (machine.bin / "codex").chmod(0o755)
+    prompt, session = shop.out("switch", "codex", "--topic", cut, "tests first"), shop.codex()
+    assert "Rates first." in shop.brief(session)
+    shop.show(session.turn(prompt, "Finished."))
+    assert topics(shop) == [("Add the tax", "open"), ("Fix a typo", "open")] and "tests first" in shop.note
+
+
+def test_a_compacted_session_is_briefed_on_its_own_topic(shop):
+    shop.queue(mine := shop.claude().turn("Add the tax"))
+    shop.queue(shop.codex().turn("Add the bill"))
+    assert "\n# Add the tax\n" in shop.brief(mine, "compact")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_run_that_nobody_attends_is_stored_and_changes_nothing(shop, agent):
+    note = shop.show(shop.claude().turn("Add the tax"))
+    script = getattr(shop, agent)(**({"attended": False} if agent == "codex" else {}))
+    script.attended = False
+    assert (
+        shop.hook(
+            script,
+            "SessionStart",
+            UNATTENDED if agent == "claude" else {"HANDOVER_NO_WORKER": "1"},
+            source="startup",
+        )
+        == ""
+    )
+    assert shop.show(script.turn("Write a commit message. Never use more than 50 characters.")) == note
+    assert (
+        shop.json("rules") == {"rules": [], "candidates": []}
+        and shop.json("search", "commit message")["items"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("choice", "alone", "beside"), [("auto", True, False), ("record", True, True), ("ignore", False, False)]
+)
+def test_the_setting_says_when_such_runs_count(shop, choice, alone, beside):
+    shop.run("config", "set", "sessions.unattended", choice)
+    script = shop.claude()
+    script.attended = False
+    assert ("Mend the export" in shop.show(script.turn("Mend the export. Never use tabs."))) == alone
+    assert ("Mend the export" in shop.show(shop.claude().turn("Add the tax"))) == beside
+    assert ("Never use tabs" in section(shop.note, "Rules")) == beside
