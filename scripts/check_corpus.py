@@ -1,35 +1,106 @@
-"""Check `handover make` and `audit-compact` against a folder of labelled transcripts and its score.py."""
+"""Check the note against a folder of labelled transcripts, with the scorers that lie in it.
+
+    python scripts/check_corpus.py CORPUS
+
+Real prompts are checked too if `cases/real-prompts.jsonl` lies beside that folder.
+"""
 
 import json
 import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.machine import Machine
+from handover.facts.rules import find_instructions
+from support.machine import Machine, Project
+
+Checks = dict[str, bool]
+
+
+def scored(project: Project, scorer: Path, *arguments: str) -> str:
+    command = [sys.executable, "-B", str(scorer), *arguments]
+    done = subprocess.run(
+        command, cwd=project.root, env=project.machine.env, stdout=subprocess.PIPE, text=True, check=True
+    )
+    print(f"--- {scorer.name}\n{done.stdout}")
+    return done.stdout
+
+
+def figures(scores: str) -> dict[str, float]:
+    return {name: float(value) for name, value in re.findall(r"^(.+): ([\d.]+)", scores, re.MULTILINE)}
+
+
+def whole_sessions(project: Project, corpus: Path) -> Checks:
+    figure = figures(
+        scored(project, corpus / "score.py", str(corpus), "--", "handover", "make", "--transcript", "{}")
+    )
+    return {
+        "sessions, facts recalled: 0.87 or more": figure["overall recall"] >= 0.87,
+        "sessions, mean length: under 5,000": figure["mean note size"] < 5000,
+        "sessions, changed files: all": figure["changed-files recall"] == 1,
+        "sessions, no client boilerplate": figure["noise hits"] == 0,
+        "sessions, every transcript is read": figure["failures to run"] == 0,
+    }
+
+
+def compactions(project: Project, corpus: Path) -> Checks:
+    wrong = []
+    for labels in sorted(corpus.rglob("*.facts.json")):
+        transcript = labels.with_name(labels.name.replace(".facts.json", ".jsonl"))
+        found = project.json("audit-compact", "--transcript", transcript)["boundaries"]
+        if len(found) != json.loads(labels.read_bytes())["compactions"]:
+            wrong.append(transcript.name)
+    return {f"compaction counts match {' '.join(wrong)}": not wrong}
+
+
+def cut_turns(project: Project, corpus: Path) -> Checks:
+    figure = figures(scored(project, corpus / "cuts.py"))
+    return {
+        "cut turns, needed facts: 0.88 or more": figure["overall recall"] >= 0.88,
+        "cut turns, mean brief: 6,000 or less": figure["mean brief size"] <= 6000,
+    }
+
+
+def series(project: Project, corpus: Path) -> Checks:
+    overall = scored(project, corpus / "replay.py").strip().rpartition("\n")[2]
+    recall, misleading, size = map(float, re.findall(r"(?:recall|rate|size) ([\d.]+)", overall))
+    return {
+        "series, facts recalled: 0.85 or more": recall >= 0.85,
+        "series, misleading lines: 4% at most": misleading <= 0.04,
+        "series, mean brief: 4,500 at most": size <= 4500,
+    }
+
+
+def real_prompts(path: Path) -> Checks:
+    false = found = 0
+    for case in map(json.loads, path.read_text("utf-8").splitlines()):
+        instructions = find_instructions(case["prompt"])
+        if case["lasting"] is None:
+            false += any(instruction.lasting for instruction in instructions)
+        else:
+            found += any(overlap(instruction.text, case["lasting"]) for instruction in instructions)
+    print(f"--- {path.name}\nfalse lasting rules: {false}\nreal ones found: {found}\n")
+    return {"real prompts, no false rule": false == 0, "real prompts, rules found: 10 or more": found >= 10}
+
+
+def overlap(first: str, second: str) -> bool:
+    """Whether two passages share half the words of the shorter."""
+    ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
 def main(corpus: Path) -> int:
+    checks: Checks = {}
     with tempfile.TemporaryDirectory() as folder:
         project = Machine(folder).project()
-        make = [sys.executable, "-m", "handover", "make", "--transcript", "{}"]
-        scores = project.call([sys.executable, str(corpus / "score.py"), str(corpus), "--", *make]).stdout
-        figure = {name: float(value) for name, value in re.findall(r"^(.+): ([\d.]+)", scores, re.MULTILINE)}
-        wrong = []
-        for labels in sorted(corpus.rglob("*.facts.json")):
-            transcript = labels.with_name(labels.name.replace(".facts.json", ".jsonl"))
-            found = project.json("audit-compact", "--transcript", transcript)["boundaries"]
-            wrong += [transcript.name] * (len(found) != json.loads(labels.read_bytes())["compactions"])
-    checks = {
-        "facts recalled: 0.87 or more": figure["overall recall"] >= 0.87,
-        "mean length: under 5,000": figure["mean note size"] < 5000,
-        "changed files: 0.97 or more": figure["changed-files recall"] >= 0.97,
-        "no client boilerplate": figure["noise hits"] == 0,
-        "every transcript is read": figure["failures to run"] == 0,
-        f"compaction counts match {' '.join(wrong)}": not wrong,
-    }
-    print(scores + "\n".join(f"{'ok' if passed else 'FAILED'}: {name}" for name, passed in checks.items()))
+        for check in (whole_sessions, compactions, cut_turns, series):
+            checks |= check(project, corpus)
+    if (prompts := corpus.parent / "cases/real-prompts.jsonl").exists():
+        checks |= real_prompts(prompts)
+    for name, passed in checks.items():
+        print(f"{'ok' if passed else 'FAILED'}: {name}")
     return int(not all(checks.values()))
 
 

@@ -12,6 +12,7 @@ from handover.text import clip_middle
 
 PULL_REQUEST = re.compile(r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)")
 _COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
+_ROOT = "/the-repository"
 _LINE_LIMIT = 1000
 _MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS = 15, 12, 30
 
@@ -71,8 +72,13 @@ class Running:
         return clip_middle(self.page.paths.shortened(line.strip()), _LINE_LIMIT)
 
     def _checks(self, command: events.Command) -> list[Check]:
+        """Where the repository lies says nothing of a command, not even that its files are scratch."""
         root = self.page.paths.root_of(command.cwd)
-        return checks.checks_in(replace(command, cwd=command.cwd or root), root)
+        if len(root) < 2:
+            return checks.checks_in(command)
+        line, cwd = (text.replace(root, _ROOT) for text in (command.line, command.cwd or root))
+        found = checks.checks_in(replace(command, line=line, cwd=cwd), _ROOT)
+        return [replace(check, line=check.line.replace(_ROOT, root)) for check in found]
 
     def _judge(self, check: Check, command: events.Command) -> None:
         """A result replaces those of the same or a narrower run. An unknown one may not have run, and ends no failure."""

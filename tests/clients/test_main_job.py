@@ -32,7 +32,7 @@ def test_claude_at_its_limit_hands_over_to_codex(repo, clients):
 
     note = repo.wait_for_note("Claude Code hit its usage limit")
     assert_has_the_facts(note)
-    assert RULE in section(note, "Rules") and "sh check.sh" in section(note, "Still failing")
+    assert RULE in section(note, "Rules") and "sh check.sh" in section(note, "Last check")
     assert_has_the_facts(clients.ask("codex", "continue"))
     assert repo.git("status", "--porcelain").split() == ["??", "cart.py", "??", "check.sh"]
 

@@ -189,3 +189,8 @@ def test_a_template_from_before_topics_still_gets_everything(session):
         "requests": "Add the tax",
     }
     assert all(words in section(text, f"My {slot}") for slot, words in expected.items())
+
+
+def test_a_repository_in_the_temporary_folder_has_checks_like_any(machine):
+    session = Claude(machine.folder / "session.jsonl", "/tmp/shop").user("Go")
+    assert "`pytest t.py` failed" in note(session.run("pytest /tmp/shop/t.py", 1, "1 failed"))
