@@ -164,6 +164,8 @@ class Item:
     topic: str = ""
     # A request with all that was pasted into it, while the note may need that.
     whole: str = ""
+    # The id of the item that a written line was put after.
+    after: str = ""
 
     @property
     def key(self) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from handover import agents, settings
 from handover.errors import HandoverError
 from handover.host import files, places
-from handover.privacy import Cleaner, read_forgotten
+from handover.privacy import Cleaner, Forgotten, read_forgotten
 
 BRANCH_NOTES = "docs/handoff"
 FORGOTTEN = "forgotten.json"
@@ -42,7 +42,23 @@ class Project:
 
     @property
     def cleaner(self) -> Cleaner:
-        return Cleaner(self.settings.flag("redact"), read_forgotten(self.state / FORGOTTEN))
+        return Cleaner(self.settings.flag("redact"), self.forgotten())
+
+    def forgotten(self) -> tuple[Forgotten, ...]:
+        try:
+            return read_forgotten(self.state / FORGOTTEN)
+        except HandoverError:  # `damage` names it.
+            return ()
+
+    def damage(self) -> list[str]:
+        """What is wrong with the files beside the database. The note goes on without them."""
+        found = []
+        for read in (lambda: read_forgotten(self.state / FORGOTTEN), self._stored_pauses):
+            try:
+                read()
+            except HandoverError as error:
+                found.append(str(error))
+        return found
 
     @property
     def note_name(self) -> str:
@@ -95,8 +111,21 @@ class Project:
 
     def pauses(self) -> list[tuple[str, float, float]]:
         """For each time that an agent was switched off: its name, from when, and until when."""
+        try:
+            return self._stored_pauses()
+        except HandoverError:  # Any earlier turn may be from such a time.
+            return [(name, 0.0, (self.state / _PAUSES).stat().st_mtime) for name in agents.NAMES]
+
+    def _stored_pauses(self) -> list[tuple[str, float, float]]:
         path = self.state / _PAUSES
-        return [tuple(pause) for pause in json.loads(path.read_bytes())] if path.exists() else []
+        try:
+            return [(name, float(start), float(end)) for name, start, end in json.loads(path.read_bytes())]
+        except FileNotFoundError:
+            return []
+        except (OSError, ValueError, TypeError) as error:
+            raise HandoverError(
+                f"{path} cannot be read ({error}), so no turn from before it is read. Delete it."
+            ) from None
 
     def set_marks(self, marks: list[str]) -> None:
         """Say which agents and hook options are on, and remember when each agent was off."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from handover import agents
-from handover.agents.base import Json, UnknownRecordError
+from handover.agents.base import Json, Reader, UnknownRecordError
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.events import Command, Event, FileChange
@@ -58,6 +58,15 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
             yield BufferedReader(cast(Any, stream), _BUFFER)
         except zstandard.ZstdError as error:
             raise HandoverError(f"{path} is not a whole zstd file ({error}).") from None
+
+
+def _skip(file: BinaryIO, size: int) -> None:
+    """A compressed stream cannot be entered in the middle."""
+    if file.seekable():
+        file.seek(size)
+        return
+    while size > 0 and (chunk := file.read(min(size, _BUFFER))):
+        size -= len(chunk)
 
 
 def _parse(line: bytes) -> Json:
@@ -135,32 +144,42 @@ def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> 
     cursor.partial = False
     cursor.at = cursor.at or path.stat().st_mtime
     with _opened(path) as file:
-        if cursor.offset:
-            file.seek(cursor.offset)
+        _skip(file, cursor.offset)
         for line, size, ended in _lines(file):
             if until is not None and cursor.offset >= until:
                 break
-            found: list[Event] = []
-            try:
-                if line is None:
-                    raise ValueError
-                if not (ended and reader.skips(line)) and not line.removeprefix(_BOM).isspace():
-                    record = _parse(line)
-                    ended = True
-                    cursor.records += 1
-                    if "timestamp" in record:
-                        cursor.at = epoch(record["timestamp"]) or cursor.at
-                    found += reader.feed(record, cursor.at)
-            except UnknownRecordError:
-                cursor.unknown += 1
-            except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError):
-                if not ended:
-                    cursor.partial = True
-                    break
-                cursor.skipped += 1
+            found = _events_of(line, ended, reader, cursor)
+            if cursor.partial:
+                break
             cursor.offset += size
             yield from found
     cursor.mark = _mark(path, cursor.offset)
+
+
+def _events_of(line: bytes | None, ended: bool, reader: Reader, cursor: Cursor) -> list[Event]:
+    """A line that cannot be used is counted, unless it may still be being written."""
+    if line is not None and ((ended and reader.skips(line)) or line.removeprefix(_BOM).isspace()):
+        return []
+    try:
+        record = _parse(line or b"")
+    except (ValueError, RecursionError):
+        cursor.skipped += ended
+        cursor.partial = not ended
+        return []
+    return _fed(record, reader, cursor)
+
+
+def _fed(record: Json, reader: Reader, cursor: Cursor) -> list[Event]:
+    cursor.records += 1
+    if "timestamp" in record:
+        cursor.at = epoch(record["timestamp"]) or cursor.at
+    try:
+        return list(reader.feed(record, cursor.at))
+    except UnknownRecordError:
+        cursor.unknown += 1
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError):
+        cursor.skipped += 1
+    return []
 
 
 def read_helpers(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
@@ -182,8 +201,6 @@ def read_whole(
     if depth < 20 and (ancestor := agent.source.reader(cursor.state).ancestor(path)):
         yield from read_whole(ancestor[0], agent, Cursor(), ancestor[1], depth + 1)
     yield from first
-    if path.suffix == ".zst":  # A compressed stream cannot be entered in the middle.
-        cursor.offset = 0
     yield from read(path, agent, cursor, until)
     yield from read_helpers(path, agent, cursor)
     cursor.skipped += cursor.partial

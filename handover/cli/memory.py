@@ -1,5 +1,6 @@
 """forget, why, history, search."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -14,21 +15,48 @@ from handover.text import clip, fold, iso, one_line, plural
 if TYPE_CHECKING:
     from handover.service.history import Listed
 
+_PREVIEWED = 20
+
 
 @click.command()
 @click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
 @click.option("--all", "every", is_flag=True, help="Every item that holds the text.")
 @options.as_json
-def forget(reference: tuple[str, ...], every: bool, as_json: bool) -> None:
+@click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first, as it does on a terminal.")
+def forget(
+    reference: tuple[str, ...], every: bool, as_json: bool, dry_run: bool = False, yes: bool = False
+) -> None:
     """Erase an item from the note, its history and the database."""
     from handover.service import forgetting
 
-    items = forgetting.forget(options.here(), " ".join(reference), every)
+    def confirm(erasure: forgetting.Erasure) -> bool:
+        if not as_json:
+            _preview("Deleting", erasure.deleted)
+            _preview("Erasing the words from", erasure.reworded)
+        asks = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json)
+        return not dry_run and (not asks or click.confirm("This cannot be undone. Go on?", default=True))
+
+    erasure = forgetting.forget(options.here(), " ".join(reference), every, confirm)
     if as_json:
-        output.data({"forgotten": [{"id": item.id, "kind": item.kind} for item in items]})
+        output.data(
+            {"forgotten": _named(erasure.deleted), "reworded": _named(erasure.reworded), "dry_run": dry_run}
+        )
+    elif erasure.done:
+        output.say("Forgot it. The agents' own transcripts and git's history are not touched.")
     else:
-        what = ", ".join(dict.fromkeys(f"{item.kind} {item.id}" for item in items)) or "that text"
-        output.say(f"Forgot {what}. The agents' own transcripts and git's history are not touched.")
+        output.say("Nothing was erased.")
+
+
+def _named(items: list[Item]) -> list[dict[str, str]]:
+    return [{"id": item.id, "kind": item.kind} for item in items]
+
+
+def _preview(verb: str, items: list[Item]) -> None:
+    for item in items[:_PREVIEWED]:
+        output.say(f"{verb} {item.kind} {item.id}: {clip(one_line(item.text), 100)}")
+    if len(items) > _PREVIEWED:
+        output.say(f"{verb} {len(items) - _PREVIEWED} more.")
 
 
 @click.command()

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from handover.host.git_command import ask, run
+from handover.host.labels import label
 from handover.host.places import NO_GIT, Place, read_small
 
 _RENAME = re.compile(r"\t[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
@@ -45,19 +46,22 @@ def commits_since(root: Path, commit: str) -> list[str] | None:
 
 
 def former_names(place: Place, branch: str) -> list[str]:
-    """The names that a branch had before `git branch -m`, from its reflog."""
-    try:
-        log = Path(place.common, "logs", "refs", "heads", branch).read_text("utf-8", "replace")
-    except OSError:
-        return []
-    return [name for name in _RENAME.findall(log) if name != branch]
+    """The labels that a branch had before `git branch -m`, from its reflog."""
+    if os.path.isdir(os.path.join(place.common, "reftable")):
+        log = run(place.root, "reflog", "show", "--format=%x09%gs", f"refs/heads/{branch}", "--")
+    else:
+        try:
+            log = Path(place.common, "logs", "refs", "heads", branch).read_text("utf-8", "replace")
+        except OSError:
+            return []
+    return [label(name) for name in _RENAME.findall(log) if name != branch]
 
 
 def branches(root: str | Path) -> tuple[set[str], set[str]]:
     """The names of the local branches, and of those on any remote."""
     names = run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
-    local = {name.split("/", 2)[2] for name in names if name.startswith("refs/heads/")}
-    return local, {name.split("/", 3)[-1] for name in names if name.startswith("refs/remotes/")}
+    local = {label(name.split("/", 2)[2]) for name in names if name.startswith("refs/heads/")}
+    return local, {label(name.split("/", 3)[-1]) for name in names if name.startswith("refs/remotes/")}
 
 
 def trunk_names(place: Place) -> list[str]:
@@ -123,3 +127,14 @@ def merged_branches(place: Place, names: set[str]) -> dict[str, float]:
                     float(run(place.root, "log", "-1", "--format=%ct", f"{prefix}/{trunk}", "--") or 0) + 1
                 )
     return found
+
+
+def may_track(place: Place, relative: str) -> bool:
+    """Whether git tracks a file. If git does not answer, only its index can show that it does not."""
+    listed = ask(place.root, "ls-files", "-z", "--", relative) if place.git else ""
+    if listed is not None:
+        return bool(listed)
+    indexes = [Path(place.git, "index"), *Path(place.git).glob("sharedindex.*")]
+    held = [index.read_bytes() for index in indexes if index.is_file()]
+    # From version 4 on, names are stored without the start that they share with the one before.
+    return any(relative.encode() in index or index[4:8] >= b"\0\0\0\4" for index in held)

@@ -5,6 +5,8 @@ The per-turn hook imports this, so it reads git's files itself and starts no pro
 
 import os
 
+from handover.host.labels import label
+
 NO_GIT = "(no git)"
 DETACHED = "(detached)"
 DATABASE, SPOOL = "handover.db", "spool"
@@ -72,7 +74,7 @@ class Place:
             if not head.startswith(_HEADS):
                 head = read_small(os.path.join(self.git, rebase, "head-name"))
         if head.startswith(_HEADS):
-            return head.removeprefix(_HEADS)
+            return label(head.removeprefix(_HEADS))
         return DETACHED if self.git == self.common else f"{DETACHED} {os.path.basename(self.git)}"
 
     def loose_commit(self) -> str:
@@ -82,21 +84,31 @@ class Place:
 
 
 def locate(folder: str) -> Place:
-    """Find the project that holds `folder`: the nearest worktree or enabled plain folder."""
+    """Find the project that holds `folder`. A submodule belongs to the project around it, unless it is one itself."""
+    place = nearest(folder)
+    if os.path.isdir(place.state) or f"{os.sep}modules{os.sep}" not in place.git:
+        return place
+    outer = locate(os.path.dirname(place.root))
+    return outer if outer.marks() and place.git.startswith(outer.common) else place
+
+
+def nearest(folder: str) -> Place:
+    """The nearest worktree or enabled plain folder."""
     start = here = os.path.realpath(folder)
-    while True:
-        git = _git_folder(here)
-        common = git and os.path.normpath(os.path.join(git, read_small(os.path.join(git, "commondir"))))
-        inside = git and os.path.join(common, "handover")
-        if inside and os.path.isdir(inside):
-            return Place(here, git, common, inside)
-        # A folder that was enabled before `git init` keeps the state that it has.
-        if os.path.isdir(outside := _plain_state(here)):
-            return Place(here, git, common, outside)
-        if inside:
-            return Place(here, git, common, inside)
+    while (place := _place_at(here)) is None:
         if here == (here := os.path.dirname(here)):
             return Place(start, "", "", _plain_state(start))
+    return place
+
+
+def _place_at(root: str) -> Place | None:
+    git = _git_folder(root)
+    common = git and os.path.normpath(os.path.join(git, read_small(os.path.join(git, "commondir"))))
+    inside = git and os.path.join(common, "handover")
+    # A folder that was enabled before `git init` keeps the state that it has.
+    if not os.path.isdir(inside) and os.path.isdir(outside := _plain_state(root)):
+        return Place(root, git, common, outside)
+    return Place(root, git, common, inside) if git else None
 
 
 def _git_folder(root: str) -> str:

@@ -1,112 +1,182 @@
 """What an edited note means for the ledger."""
 
-import difflib
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from handover.items import Kind, Origin, Reason, item_id, make_item
+from handover.items import Item, Kind, Origin, Reason, State, item_id, make_item
+from handover.note import changes
+from handover.note.changes import Shown, Spot
 from handover.note.markdown import Block, Document, Section, plain_title
 from handover.note.reading import CODE, Reading, is_phrase, words_of
 from handover.privacy import ERASED
 
 
+@dataclass
 class Edit(Reading):
-    """A file that names a revision of ours, compared with that revision."""
+    """A saved file, compared with the version that its editor had before."""
+
+    # What people have deleted, and the lines that showed it: a line that comes back brings its item back.
+    deleted: Sequence[Item] = ()
+    once_shown: Mapping[str, list[str]] = field(default_factory=dict)
+    # With this, only what it holds too counts as removed. A stale copy lacks the rest without meaning to.
+    removable: Document | None = None
+    # For each line of the saved file, the ids of its items.
+    sources: dict[str, list[str]] = field(default_factory=dict)
 
     def apply(self, new: Document, base: Document, sources: Mapping[str, list[str]]) -> None:
-        was = {(section.name, block.identity): block for section in base.sections for block in section.blocks}
-        now = {(section.name, block.identity): block for section in new.sections for block in section.blocks}
-        old_names = {section.name: section for section in base.sections}
-        whole = [section for section in new.sections if self._is_whole(section, old_names)]
-        lined = [section for section in new.sections if section not in whole]
-        # Lines under a heading that was only renamed are still wanted.
-        moved = {
-            block.identity for section in whole if section.name not in old_names for block in section.blocks
-        }
-        added = [(s, block) for s in lined for block in s.blocks if (s.name, block.identity) not in was]
-        removed = [block for key, block in was.items() if key not in now and block.identity not in moved]
-        for block in removed:
-            added = self._remove(block, sources.get(block.identity, []), added)
-        for key, block in now.items():
-            if key in was and block.box != was[key].box and (block.box is False or not self._tick(block)):
-                added += [(s, block) for s in lined if s.name == key[0] and block.box is False]
-                if done := self.ledger.get(Kind.DONE, self.branch, item_id(Kind.DONE, words_of(block))):
-                    if block.box is False:
-                        self.ledger.close(done, Reason.DELETED)
-        present = {item_id(self._item(s, block).kind, words_of(block)) for s, block in added}
-        for section, block in added:
-            self._add(section, block, present)
-        for section in whole:
-            self._section(section, old_names.get(section.name))
+        shown, old_sections = Shown(sources), {section.name: section for section in base.sections}
+        own = [section for section in new.sections if self._is_whole(section, old_sections)]
+        before = {spot.key: spot for spot in changes.spots(base.sections)}
+        now = changes.spots(section for section in new.sections if section not in own)
+        added = [spot for spot in now if spot.key not in before]
+        for spot in self._removed(before, new, [s for s in own if s.name not in old_sections]):
+            added = self._remove(spot, shown.ids(spot.block, spot.in_document), added)
+        self._walk(now, before, shown, added)
+        for section in own:
+            self._section(section, old_sections.get(section.name))
+        self._drop_sections(new, base)
         self._header(new, base)
 
-    def _is_whole(self, section: Section, old_names: Mapping[str, Section]) -> bool:
+    def _is_whole(self, section: Section, old_sections: Mapping[str, Section]) -> bool:
         """A section of the user's own is kept as it is written, not line by line."""
         if not section.heading or self.template.part(section.name):
             return False
-        return section.name not in old_names or self._own_section(section) is not None
+        return section.name not in old_sections or self._own_section(section) is not None
 
-    def _remove(
-        self, block: Block, ids: list[str], added: list[tuple[Section, Block]]
-    ) -> list[tuple[Section, Block]]:
+    def _removed(
+        self, before: Mapping[tuple[str, str, int], Spot], new: Document, renamed: list[Section]
+    ) -> list[Spot]:
+        """Lines under a heading that was only renamed are still wanted."""
+        gone = before.keys() - {spot.key for spot in changes.spots(new.sections)}
+        if self.removable:
+            gone &= {spot.key for spot in changes.spots(self.removable.sections)}
+        moved = {spot.block.identity for spot in changes.spots(renamed)}
+        return [spot for key, spot in before.items() if key in gone and spot.block.identity not in moved]
+
+    def _remove(self, spot: Spot, ids: list[str], added: list[Spot]) -> list[Spot]:
         """Dismiss a block's items, and return the added blocks that this does not explain."""
-        items = [item for item in self.ledger.all() if item.id in ids and item.kind is not Kind.SECTION]
-        if items and items[0].kind is Kind.FILE:
-            names = set(CODE.findall(block.text))
-            for pair in added:
-                left = set(CODE.findall(pair[1].text))
-                if left and left < names:  # A list of files with some taken out.
-                    items = [item for item in items if item.text in names - left]
-                    added = [other for other in added if other is not pair]
-                    break
+        items = [item for item in self._held(ids) if item.kind is not Kind.SECTION]
+        shortened = _shortened_list(spot.block, added) if items and items[0].kind is Kind.FILE else None
+        if shortened:
+            taken_out = _names(spot.block) - _names(shortened.block)
+            items = [item for item in items if item.text in taken_out]
         for item in items:
-            users = item.pinned or item.kind in (Kind.RULE, Kind.CONSTRAINT)
-            if self.origin is Origin.HAND or not users:  # An agent cannot end what the user said.
-                self.ledger.close(item, Reason.DELETED)
-        return added
+            self._dismiss(item)
+        return [other for other in added if other is not shortened]
 
-    def _add(self, section: Section, block: Block, present: set[str]) -> None:
-        if ERASED in block.text or is_phrase(block.text, "left_out") or (block.box and self._tick(block)):
-            return
-        item = self._item(section, block)
+    def _held(self, ids: list[str]) -> list[Item]:
+        return [item for item in self.ledger.all() if item.id in ids]
+
+    def _dismiss(self, item: Item) -> None:
+        """An agent cannot end what the user said."""
+        is_users = item.pinned or item.kind in (Kind.RULE, Kind.CONSTRAINT)
+        if self.origin is Origin.HAND or not is_users:
+            self.ledger.close(item, Reason.DELETED)
+
+    def _walk(
+        self, now: list[Spot], before: Mapping[tuple[str, str, int], Spot], shown: Shown, added: list[Spot]
+    ) -> None:
+        """Go through the lines in their order, so that each written one knows which it follows."""
+        once_shown = Shown(self.once_shown if added else {})
+        last: dict[str, str] = {}
+        for spot in now:
+            ids: list[str] = []
+            if old := before.get(spot.key):
+                ids = self._kept(spot, old, shown.ids(old.block, old.in_document))
+            elif spot in added:
+                ids = self._bring_back(once_shown.ids(spot.block)) or self._add(spot)
+            self._place(ids, last.get(spot.section.name, ""))
+            if ids:
+                last[spot.section.name] = ids[0]
+            changes.note_source(self.sources, spot.block.markdown, ids)
+
+    def _place(self, ids: list[str], after: str) -> None:
+        for item in self._held(ids):
+            if item.markdown and item.after != after and item.id != after:
+                self.ledger.put(replace(item, after=after))
+
+    def _kept(self, spot: Spot, old: Spot, ids: list[str]) -> list[str]:
+        """A line that was there before can only have had its box changed."""
+        if spot.block.box is None or spot.block.box == old.block.box:
+            return ids
+        for item in self._held(ids):
+            if spot.block.box and item.kind is Kind.TODO:
+                self.ledger.finish(item, Reason.TICKED, self._source())
+                return [item_id(Kind.DONE, item.text)]
+            self.ledger.close(item, Reason.DELETED if item.kind is Kind.DONE else Reason.REPLACED)
+        return self._add(spot)
+
+    def _bring_back(self, ids: list[str]) -> list[str]:
+        back = [item for item in self.deleted if item.id in ids and item.key not in self.ledger.changes]
+        for item in back:
+            self.ledger.put(replace(item, state=State.OPEN, reason=""))
+        return [item.id for item in back]
+
+    def _add(self, spot: Spot) -> list[str]:
+        block = spot.block
+        if ERASED in block.text or is_phrase(block.text, "left_out"):
+            return []
+        if block.box and self._tick(block):
+            return [item_id(Kind.DONE, words_of(block))]
+        item = self._numbered(spot)
         known = self.ledger.get(item.kind, item.branch, item.id)
-        if known and (known.pinned or self.origin is not Origin.HAND):
-            return
-        # An editor that saves one buffer twice names the same revision twice: a line that is
-        # nearly one from the first save, which is now gone, is that line corrected.
-        for earlier in self.ledger.of(item.kind, self.branch):
-            if earlier.markdown and earlier.context == self.context and earlier.id not in present:
-                if difflib.SequenceMatcher(None, earlier.text[:500], item.text[:500]).ratio() > 0.9:
-                    self.ledger.close(earlier, Reason.REPLACED)
-        self.ledger.put(item)
+        if known is None or (self.origin is Origin.HAND and not known.pinned):
+            self.ledger.put(item)
+        return [item.id]
+
+    def _numbered(self, spot: Spot) -> Item:
+        """A line that stands twice is two items."""
+        item = self._item(spot.section, spot.block)
+        return (
+            replace(item, id=item_id(item.kind, f"{item.text} ({spot.in_document})"))
+            if spot.in_document
+            else item
+        )
 
     def _section(self, section: Section, old: Section | None) -> None:
-        if old is not None and old.body == section.body:
+        if old is not None and changes.same_body(old, section):
             return
         if known := self._own_section(section):
-            # Lines that were added since the revision that this editor saw are kept too.
-            seen = {*(old.body.split("\n") if old else ()), *section.body.split("\n")}
-            newer = [line for line in known.markdown.split("\n") if line.strip() and line not in seen]
-            section = replace(section, body="\n".join([section.body, *newer]))
+            section = replace(
+                section, body="\n\n".join(filter(None, [section.body, *_unseen(known, section, old)]))
+            )
             self.ledger.close(known, Reason.REPLACED)
         self.ledger.put(self._whole(section))
 
-    def _header(self, new: Document, base: Document) -> None:
+    def _drop_sections(self, new: Document, base: Document) -> None:
+        gone = {section.name for section in (self.removable or base).sections} - {
+            s.name for s in new.sections
+        }
         for section in base.sections:
-            gone = all(other.name != section.name for other in new.sections)
-            if (
-                gone
-                and (known := self._own_section(section))
-                and (self.origin is Origin.HAND or not known.pinned)
-            ):
-                self.ledger.close(known, Reason.DELETED)
-        if new.title and new.title != base.title and ERASED not in new.title:
+            if section.name in gone and (known := self._own_section(section)):
+                self._dismiss(known)
+
+    def _header(self, new: Document, base: Document) -> None:
+        if new.title and Block(new.title).identity != Block(base.title).identity and ERASED not in new.title:
             text = plain_title(new.title) or new.title
             self.ledger.replace_all(
                 make_item(Kind.GOAL, text, self.branch, self.origin, self._source(), markdown=new.title)
             )
         for item in self._front(new.front, base.front):
             self.ledger.replace_all(item)
-        if base.front.get("status") == "blocked" and new.front.get("status", "").lower() == "active":
+        if (base.front.get("status", "").lower(), new.front.get("status", "").lower()) == (
+            "blocked",
+            "active",
+        ):
             for block in self.ledger.of(Kind.BLOCK, self.branch):
                 self.ledger.close(block, Reason.DELETED)
+
+
+def _names(block: Block) -> set[str]:
+    return set(CODE.findall(block.text))
+
+
+def _shortened_list(block: Block, added: list[Spot]) -> Spot | None:
+    """The same list of files with some taken out."""
+    return next((spot for spot in added if set() < _names(spot.block) < _names(block)), None)
+
+
+def _unseen(known: Item, saved: Section, old: Section | None) -> list[str]:
+    """What was added to a section since the version that this editor saw, and so is kept too."""
+    seen = {block.identity for section in (saved, old) if section for block in section.blocks}
+    return [block.markdown for block in Section("", known.markdown).blocks if block.identity not in seen]

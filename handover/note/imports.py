@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field, replace
 
 from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, item_id, make_item
-from handover.note import markdown
+from handover.note import changes, markdown
 from handover.note.markdown import Block, Document, Section
 from handover.note.reading import CODE, Reading, is_phrase, untagged
 from handover.privacy import ERASED
@@ -43,7 +43,7 @@ class Import(Reading):
     recovering: bool = False
     # Take even the lines that a note of ours composes from its items as they stand.
     literal: bool = False
-    # For each block, the ids of the items that it stands for.
+    # For each line, the ids of the items that it stands for.
     sources: dict[str, list[str]] = field(default_factory=dict)
 
     def apply(self, document: Document) -> None:
@@ -85,7 +85,7 @@ class Import(Reading):
         for block in section.blocks[:_MOST_BLOCKS]:
             if not (block.box and self._tick(block)) and not self._is_back(block):
                 items = self._ours(section, block) if ours else self._any(section, block)
-                self.sources[block.identity] = [item.id for item in items]
+                changes.note_source(self.sources, block.markdown, [item.id for item in items])
                 yield from items
 
     def _is_back(self, block: Block) -> bool:
@@ -101,7 +101,7 @@ class Import(Reading):
         return [replace(item, origin=Origin.HAND) if self.recovering and is_phrase(tag, "pinned") else item]
 
     def _ours(self, section: Section, block: Block) -> list[Item]:
-        text = untagged(block.text)[0]
+        text = one_line(untagged(block.text)[0])
         label, _, rest = text.partition(": ")
         if is_phrase(label, *_FILE_LISTS):
             status = "deleted" if is_phrase(label, "deleted_files") else ""

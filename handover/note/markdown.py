@@ -1,5 +1,9 @@
-"""A note as front matter and sections of blocks, however an editor has saved it."""
+"""A note as front matter and sections of blocks, however an editor has saved it.
 
+Writing a note needs no Markdown parser, so that is loaded only when one is read.
+"""
+
+import functools
 import re
 from dataclasses import dataclass
 
@@ -7,16 +11,18 @@ from handover.text import fold, one_line
 
 SIZE_LIMIT, LINE_LIMIT = 512 * 1024, 5000
 _FRONT_LINE = re.compile(r"([\w-]+)\s*:\s*(.*)")
-_HEADING = re.compile(r"#{1,2}\s+(.+)")
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[([ xX✓])\]\s*)?")
+_HEADING = re.compile(r"(#{1,2})\s+(.+)")
+_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\\?\[([ xX✓])\\?\]\s*)?")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _TITLE_LABEL = re.compile(r"^(?:hand(?:over|off)|引き継ぎ)\s*[:：—–-]?\s*", re.IGNORECASE)
-_ESCAPE = re.compile(r"\\([^\w\s])")
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?^[ \t]*\1", re.DOTALL | re.MULTILINE)
+# Whether these are markup depends on what stands around them, which a formatter may change.
+_UNTELLING = re.compile(r"^\s*•|^\s*\[[ xX✓]\]|[\s*_\\`]")
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A list entry, a quotation, a fenced block, a table or a line of prose."""
+    """A list entry with all that hangs under it, a paragraph, a quotation, a fenced block or a table."""
 
     markdown: str
 
@@ -34,8 +40,16 @@ class Block:
 
     @property
     def identity(self) -> str:
-        """Equal for blocks that differ only as formatters make them differ."""
-        return one_line(_ESCAPE.sub(r"\1", re.sub(r"(?m)^\s*>", "", self.text)))
+        """Equal for blocks that differ only as formatters make them differ, or by a tick."""
+        return _identity(self.markdown)
+
+
+@functools.lru_cache(maxsize=4096)
+def _identity(markdown: str) -> str:
+    from handover.note import commonmark
+
+    words = " ".join(piece.words for piece in commonmark.pieces(markdown))
+    return _UNTELLING.sub("", words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +75,23 @@ class Document:
     sections: tuple[Section, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    start: int
+    end: int
+    level: int
+    text: str
+
+
 def heading_name(heading: str) -> str:
     """Equal for headings that differ only in number, case or decoration."""
-    return re.sub(r"^\W*(?:\d+[.)]\s*)?|[\s:#*]+$", "", fold(heading[:300])) or fold(heading)
+    plain = fold(heading[:300].replace("\\", ""))
+    return re.sub(r"^\W*(?:\d+[.)]\s*)?|[\s:#*]+$", "", plain) or fold(heading)
+
+
+def plain_title(title: str) -> str:
+    """A title without the "Handover:" before it."""
+    return _TITLE_LABEL.sub("", title)
 
 
 def conflict_line(text: str) -> int | None:
@@ -74,10 +102,10 @@ def conflict_line(text: str) -> int | None:
 def split_front(text: str) -> tuple[dict[str, str], str]:
     lines = text.lstrip("\ufeff \t\n").split("\n")
     end = next((n for n, line in enumerate(lines[1:60], 1) if line.strip() == "---"), 0)
-    fields = [_FRONT_LINE.fullmatch(line.strip()) for line in lines[1:end]]
-    if lines[0].strip() != "---" or not any(fields):
+    fields = list(filter(None, (_FRONT_LINE.fullmatch(line.strip()) for line in lines[1:end])))
+    if lines[0].strip() != "---" or not fields:
         return {}, text
-    return {field[1].lower(): _unquoted(field[2]) for field in fields if field}, "\n".join(lines[end + 1 :])
+    return {field[1].lower(): _unquoted(field[2]) for field in fields}, "\n".join(lines[end + 1 :])
 
 
 def _unquoted(value: str) -> str:
@@ -95,55 +123,50 @@ def join_front(front: dict[str, str], body: str) -> str:
 
 
 def parse(text: str) -> Document:
+    from handover.note import commonmark
+
     front, body = split_front(text)
-    title = ""
-    parts: list[tuple[str, list[str]]] = [("", [])]
-    lines = body.split("\n")
-    for line, fenced in zip(lines, _fenced(lines), strict=True):
-        heading = None if fenced else _HEADING.match(line)
-        if heading and line[1] != "#" and not title and len(parts) == 1:
-            title = heading[1].strip()
-        elif heading:
-            parts.append((heading[1].strip(), []))
-        else:
-            parts[-1][1].append(line.rstrip())
-    return Document(
-        front, title, tuple(Section(heading, "\n".join(lines).strip("\n")) for heading, lines in parts)
+    pieces = [piece for piece in commonmark.pieces(body) if piece.level in (1, 2)]
+    return _document(front, body, [_Heading(p.start, p.end, p.level, one_line(p.written)) for p in pieces])
+
+
+def outline(text: str) -> Document:
+    """A template's parts, by its `#` and `##` lines alone."""
+    front, body = split_front(text)
+    unfenced = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), body)
+    found = enumerate(map(_HEADING.match, unfenced.split("\n")))
+    return _document(
+        front, body, [_Heading(n, n + 1, len(line[1]), line[2].strip()) for n, line in found if line]
     )
 
 
-def _fenced(lines: list[str]) -> list[bool]:
-    """Mark the lines of closed code fences. An unclosed fence must not swallow the rest of the note."""
-    marks = [False] * len(lines)
-    start, fence = 0, ""
-    for number, line in enumerate(lines):
-        text = line.strip()
-        if fence and text.startswith(fence) and not text.strip(fence[0]):
-            marks[start : number + 1] = [True] * (number + 1 - start)
-            fence = ""
-        elif not fence and (opening := re.match(r"`{3,}(?!.*`)|~{3,}", text)):
-            start, fence = number, opening[0]
-    return marks
+def _document(front: dict[str, str], body: str, headings: list[_Heading]) -> Document:
+    lines, title = body.split("\n"), ""
+    if headings and headings[0].level == 1:
+        first, *headings = headings
+        title, lines[first.start : first.end] = first.text, [""] * (first.end - first.start)
+    parts = [_Heading(0, 0, 0, ""), *headings]
+    ends = [*(heading.start for heading in headings), len(lines)]
+    bodies = (
+        "\n".join(map(str.rstrip, lines[part.end : end])).strip("\n")
+        for part, end in zip(parts, ends, strict=True)
+    )
+    return Document(front, title, tuple(map(Section, (part.text for part in parts), bodies)))
 
 
 def blocks(body: str) -> list[Block]:
-    found: list[list[str]] = []
-    lines, previous, was_fenced = body.split("\n"), "", False
-    for line, fenced in zip(lines, _fenced(lines), strict=True):
-        same_run = line[:1] in (">", "|") and line[:1] == previous[:1]
-        hangs = line[:1].isspace() and previous.strip() and line.strip() and not _BULLET.match(line)
-        if (fenced and was_fenced) or (not fenced and not was_fenced and (same_run or hangs)):
-            found[-1].append(line)
-        elif line.strip():
-            found.append([line])
-        previous, was_fenced = line, fenced
-    return [block for lines in found if (block := Block("\n".join(lines))).text]
+    from handover.note import commonmark
+
+    lines = body.split("\n")
+    written = ("\n".join(lines[piece.start : piece.end]).rstrip() for piece in commonmark.pieces(body))
+    # Word processors make bullets that Markdown does not know.
+    found = (
+        Block(entry)
+        for text in written
+        for entry in (re.split(r"\n(?=•)", text) if text[:1] == "•" else [text])
+    )
+    return [block for block in found if block.text]
 
 
 def is_list_entry(markdown: str) -> bool:
     return _BULLET.match(markdown) is not None
-
-
-def plain_title(title: str) -> str:
-    """A title without the "Handover:" before it."""
-    return _TITLE_LABEL.sub("", title)

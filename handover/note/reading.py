@@ -10,10 +10,11 @@ from handover.items import Item, Kind, Ledger, Origin, Reason, Source, item_id, 
 from handover.note import markdown
 from handover.note.markdown import Block, Section
 from handover.note.template import SLOTS, Template, slot_of_heading
+from handover.text import one_line
 
-_TAG = re.compile(r" \(([^()]*)\)$")
+_TAG = re.compile(r"\s\(([^()]{1,120})\)")
 _DATE = r"[A-Z][a-z]{2} \d{1,2}|\d{1,2}月\d{1,2}日"
-_MARKS = ("turn", "pinned", "model", "summary", "imported", "in_progress")
+_MARKS = ("turn", "pinned", "model", "summary", "imported", "in_progress", "picked", "doubted")
 CODE = re.compile(r"`([^`]+)`")
 
 
@@ -29,16 +30,17 @@ def is_phrase(text: str, *keys: str) -> bool:
 
 
 def untagged(text: str) -> tuple[str, str]:
-    """Split off the "(turn 3, Dec 18)" that the note adds to a line."""
-    tag = _TAG.search(text[-200:])
-    marks = "|".join((*map(_phrase, _MARKS), _DATE))
-    if tag and any(re.fullmatch(marks, part) for part in tag[1].split(", ")):
-        return text[: -len(tag[0])], tag[1]
+    """Take out the "(pinned, Dec 18)" that the note adds to a line, also where words were put after it."""
+    for tag in reversed(list(_TAG.finditer(text))):
+        parts = one_line(tag[1]).split(", ")
+        marks = (*map(_phrase, _MARKS), *([_DATE] if tag.end() == len(text) or len(parts) > 1 else []))
+        if all(re.fullmatch("|".join(marks), part) for part in parts):
+            return text[: tag.start()] + text[tag.end() :], ", ".join(parts)
     return text, ""
 
 
 def words_of(block: Block) -> str:
-    text = untagged(block.text)[0]
+    text = one_line(untagged(block.text)[0])
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from handover import agents
 from handover.items import Item, Kind, Topic, newest_first
 from handover.note import fit, markdown, parts
+from handover.note.changes import note_source
 from handover.note.lines import Line, say
 from handover.note.sheet import Sheet
 from handover.note.template import PLACEHOLDER, Template
@@ -23,7 +24,7 @@ _FRAME = 200
 class Note:
     text: str
     revision: str
-    # For each block's identity, the ids of the items that it shows: how an edit finds its items.
+    # For the text of each line, the ids of the items that it shows: how an edit finds its items.
     sources: dict[str, list[str]]
 
 
@@ -79,17 +80,32 @@ def _placed(line: Line, template: Template) -> tuple[str, str, int]:
 
 def _sections(template: Template, shown: list[tuple[Line, str]]) -> list[str]:
     headings = {part.name: part.heading for part in template.parts}
-    bodies: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    bodies: dict[str, list[tuple[int, Line, str]]] = defaultdict(list)
     for line, text in shown:
         name, heading, place = _placed(line, template)
         headings.setdefault(name, heading)
-        bodies[name].append((place, text))
+        bodies[name].append((place, line, text))
     return [_section(heading, bodies[name]) for name, heading in headings.items() if bodies[name]]
 
 
-def _section(heading: str, entries: list[tuple[int, str]]) -> str:
-    body = joined([text for _, text in sorted(entries, key=lambda entry: entry[0])])
+def _section(heading: str, entries: list[tuple[int, Line, str]]) -> str:
+    ordered = _after_their_neighbors(
+        [(line, text) for _, line, text in sorted(entries, key=lambda entry: entry[0])]
+    )
+    body = joined([text for _, text in ordered])
     return f"## {heading}\n\n{body}" if heading else body
+
+
+def _after_their_neighbors(entries: list[tuple[Line, str]]) -> list[tuple[Line, str]]:
+    """A line that someone wrote follows the one that they put it after, for as long as that is shown."""
+    waiting = [entry for entry in entries if entry[0].items and entry[0].items[0].after]
+    placed = [entry for entry in entries if entry not in waiting]
+    while waiting:
+        places = {item.id: index for index, (line, _) in enumerate(placed) for item in line.items}
+        entry = next((entry for entry in waiting if entry[0].items[0].after in places), waiting[0])
+        placed.insert(places.get(entry[0].items[0].after, -1) + 1, entry)
+        waiting.remove(entry)
+    return placed
 
 
 def joined(entries: list[str]) -> str:
@@ -155,12 +171,11 @@ def shared_revision(text: str) -> str:
 
 def _sources(fitted: fit.Fitted) -> dict[str, list[str]]:
     """A line that only introduces a quotation stands for no item."""
-    sources: dict[str, list[str]] = defaultdict(list)
+    sources: dict[str, list[str]] = {}
     for line, text in fitted.shown:
-        blocks = markdown.blocks(text)
-        for block in blocks if fit.is_written(line) else blocks[-1:]:
-            sources[block.identity] += [item.id for item in line.items]
-    return dict(sources)
+        shown = text if fit.is_written(line) else text.rpartition("\n\n")[2]
+        note_source(sources, shown, [item.id for item in line.items])
+    return sources
 
 
 def as_json(sheet: Sheet) -> dict[str, object]:

@@ -6,6 +6,9 @@ from handover.items import Item, Kind, Topic, newest_first
 from handover.note.lines import Style
 from handover.text import one_line
 
+# How much of another topic's title is shown.
+MENTIONED = 60
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:

@@ -67,7 +67,7 @@ def slot_of_heading(name: str) -> str | None:
 
 
 def parse(text: str, where: object = "the template") -> Template:
-    document = markdown.parse(_COMMENT.sub("", text))
+    document = markdown.outline(_COMMENT.sub("", text))
     if unknown := [name for name in PLACEHOLDER.findall(text) if name.lower() not in (*SLOTS, *VALUES)]:
         raise HandoverError(f"{where}: there is no slot {{{{{unknown[0]}}}}}. Use one of {', '.join(SLOTS)}.")
     named = {name.lower() for section in document.sections for name in PLACEHOLDER.findall(section.body)}

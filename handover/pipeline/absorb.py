@@ -8,10 +8,11 @@ from pathlib import Path
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.install import templates
-from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Topic
-from handover.note import markdown, render
+from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason, Topic
+from handover.note import changes, markdown, render
 from handover.note.markdown import Document
 from handover.note.render import Note
+from handover.pipeline import bases
 from handover.project import Project
 from handover.store import tracked
 from handover.store.handle import Store
@@ -45,17 +46,20 @@ def mark(data: bytes) -> str:
 
 def absorb(store: Store, path: Path, branch: str | None = None) -> bytes | None:
     """Take a note file's changes into the ledger, and return the bytes that were read."""
+    data = read(store.project, path)
+    if data is not None and store.worktrees.file(path).seen != mark(data):
+        take_bytes(store, path, branch, data)
+    return data
+
+
+def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> None:
     project = store.project
-    data = read(project, path)
-    if data is None or store.worktrees.file(path).seen == mark(data):
-        return data
     text, name = project.cleaner(_decoded(data, path)), path.relative_to(project.root).as_posix()
     staged = git.staged_copy(project.place, name)
     last_change = git.last_change(project.root, name) if staged else ("", 0.0)
     with store.transaction():
         revision = _take(store, _File(path, branch, staged and project.cleaner(staged), *last_change), text)
         store.worktrees.saw(path, mark(data), revision)
-    return data
 
 
 def _decoded(data: bytes, path: Path) -> str:
@@ -69,53 +73,72 @@ def _decoded(data: bytes, path: Path) -> str:
     return raw
 
 
-def _revision_of(text: str) -> str:
-    named = markdown.split_front(text)[0].get("revision", "")
-    return render.shared_revision(text) if named == render.SHARED else named
-
-
 def _take(store: Store, file: _File, text: str) -> str:
     """Returns the revision that a further edit of the file is to be compared with."""
-    from_git = file.staged is not None and file.staged.lstrip("\ufeff").split() == text.split()
-    base = store.versions.named(_revision_of(text)) or (
-        None if from_git else _base_of_shared(store, file, text)
-    )
-    if not text.strip() or (base and text.split() == base.text.split()):
-        return _revision_of(text)
-    store.worktrees.outdate(store.project.place.root)
-    if base is None or from_git:
+    if not text.strip():
+        return store.worktrees.file(file.path).revision
+    named = store.versions.named(bases.revision_of(text))
+    if file.staged is not None and _is_same(file.staged, text):
+        if named is None or not _is_same(named.text, text):
+            _take_import(store, file, text)
+        return bases.revision_of(text)
+    written = named or _unnamed_base(store, file, text)
+    if written is None:
         _take_import(store, file, text)
-        return _revision_of(text)
-    _take_edit(store, file.path, text, base)
-    return base.revision
+        return bases.revision_of(text)
+    _take_edit(store, file.path, text, bases.with_last_save(store, written))
+    return written.revision
+
+
+def _is_same(first: str, second: str) -> bool:
+    return first.lstrip("\ufeff").split() == second.split()
+
+
+def _unnamed_base(store: Store, file: _File, text: str) -> Version | None:
+    revision = markdown.split_front(text)[0].get("revision")
+    if revision == render.SHARED:
+        return _base_of_shared(store, file, text)
+    return None if revision else bases.nearest(store, file.path, text)
 
 
 def _base_of_shared(store: Store, file: _File, text: str) -> Version | None:
     """A tracked note names no revision. It was edited from the one last seen here, or from one that a pull brought."""
-    front = markdown.split_front(text)[0]
-    if front.get("revision") != render.SHARED:
-        return None
-    if file.staged and not store.versions.named(_revision_of(file.staged)):
+    if file.staged and not store.versions.named(bases.revision_of(file.staged)):
         _take_import(store, file, file.staged)
-        return store.versions.named(_revision_of(file.staged))
+        return store.versions.named(bases.revision_of(file.staged))
     base = store.versions.named(store.worktrees.file(file.path).revision)
-    return base if base and base.branch == front.get("branch") else None
+    return base if base and base.branch == markdown.split_front(text)[0].get("branch") else None
 
 
-def _take_edit(store: Store, path: Path, text: str, base: Version) -> None:
+def _take_edit(store: Store, path: Path, text: str, base: bases.Base) -> None:
     from handover.note.edits import Edit
 
-    # A file that was saved after the agent's transcript last grew has had a person's hand in it.
-    by_agent = path.stat().st_mtime <= store.worktrees.file(path).agent_edit + 2
-    origin = Origin.MODEL if by_agent else Origin.HAND
-    topic = store.topics.get(base.topic) or store.shown_topic(base.branch)
-    branch = topic.branch if topic else base.branch
-    with store.items.editing(branch, topic.id if topic else "") as ledger:
+    written = base.written
+    if text == base.last.text:
+        return
+    topic = store.topics.get(written.topic) or store.shown_topic(written.branch)
+    branch, id = (topic.branch, topic.id) if topic else (written.branch, "")
+    with store.items.editing(branch, id) as ledger:
         edit = Edit(
-            ledger, templates.for_file(store.project, path), branch, origin, time.time(), base.revision
+            ledger,
+            templates.for_file(store.project, path),
+            branch,
+            _editor(store, path),
+            time.time(),
+            written.revision,
         )
-        edit.apply(markdown.parse(text), markdown.parse(base.text), base.sources)
-    store.versions.add(Note(text, "", {}), base.branch, f"edited {path.name}")
+        edit.deleted = [item for item in store.items.ended_in(branch, id) if item.reason == Reason.DELETED]
+        edit.once_shown = store.versions.lines_shown(branch) if edit.deleted else {}
+        edit.removable = markdown.parse(written.text) if base.stale else None
+        edit.apply(markdown.parse(text), markdown.parse(base.last.text), base.last.sources)
+    saved = Note(text, written.revision + bases.SAVED, edit.sources)
+    store.versions.add(saved, written.branch, f"edited {path.name}", topic=id)
+    store.worktrees.outdate(store.project.place.root)
+
+
+def _editor(store: Store, path: Path) -> Origin:
+    """A file that was saved after the agent's transcript last grew has had a person's hand in it."""
+    return Origin.MODEL if path.stat().st_mtime <= store.worktrees.file(path).agent_edit + 2 else Origin.HAND
 
 
 def _take_import(store: Store, file: _File, text: str) -> None:
@@ -126,7 +149,7 @@ def _take_import(store: Store, file: _File, text: str) -> None:
     branch = file.branch or _branch_named(store, front.get("branch", ""))
     at = min(epoch(front.get("updated")) or file.committed or file.path.stat().st_mtime, time.time())
     topic = _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
-    familiar = store.versions.lines_shared(branch)
+    familiar = changes.Shown(store.versions.lines_shared(branch))
     with store.items.editing(branch, topic) as ledger:
         reading = Import(
             ledger, templates.for_file(store.project, file.path), branch, Origin.IMPORTED, at, where
@@ -138,13 +161,10 @@ def _take_import(store: Store, file: _File, text: str) -> None:
         )
         reading.apply(document)
     # Stored under its revision, so that a later edit is told apart from what came with it.
-    sources = {
-        block.identity: familiar.get(block.identity, [])
-        for part in document.sections
-        for block in part.blocks
-    }
+    sources = {spot.block.markdown: familiar.ids(spot.block) for spot in changes.spots(document.sections)}
+    store.worktrees.outdate(store.project.place.root)
     store.versions.add(
-        Note(text, _revision_of(text), sources | reading.sources),
+        Note(text, bases.revision_of(text), sources | reading.sources),
         branch,
         f"found {file.path.name}",
         topic=topic,

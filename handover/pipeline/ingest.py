@@ -8,7 +8,7 @@ from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.pipeline import gather
 from handover.pipeline.record import Recorder
-from handover.store import registry
+from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
 
@@ -19,6 +19,7 @@ def read(store: Store, name: str, deadline: float = math.inf) -> bool:
         if time.monotonic() > deadline:
             return False
         seen = registry.signature(session.transcript)
+        _report_damage(store, session)
         agent = transcript.identify(Path(session.transcript)) if seen else None
         if agent is None:  # Another client's format, or a file that has only begun.
             store.sessions.change(name, seen=seen)
@@ -40,3 +41,10 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
             return False
         Recorder(store, current, agent, entry).record(batch, changed, seen)
     return batch.last
+
+
+def _report_damage(store: Store, session: Session) -> None:
+    if not session.cursor.offset and store.project.writable and session.id in store.sessions.damaged():
+        inbox.trace(
+            store.project.place.state, "error", f"the stored state of session {session.id} was damaged"
+        )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handover.errors import HandoverError
-from handover.host import files, git
+from handover.host import exchange, files, git
 from handover.install import templates
 from handover.note import render
 from handover.note.lines import Style
@@ -19,6 +19,7 @@ from handover.store.handle import Store
 from handover.store.revisions import FOR_GIT
 
 ASIDE = ".handover.tmp"
+_TRIES = 4
 
 
 @contextlib.contextmanager
@@ -38,7 +39,7 @@ def shared_files(project: Project) -> list[Path]:
 
 
 def is_tracked(project: Project) -> bool:
-    return bool(git.tracked(project.place, project.note_name))
+    return git.may_track(project.place, project.note_name)
 
 
 def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
@@ -114,32 +115,42 @@ def says_the_same(data: bytes | None, note: Note, path: Path) -> bool:
 
 
 def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
-    project = store.project
-    for _ in range(3):
-        data = absorb.absorb(store, path, _sources(project).get(path, project.place.branch()))
-        note, current = compose(store, path, for_git)
-        if data is None and current.is_empty:
-            return False
-        store.versions.add_if_new(
-            note,
-            current.branch,
-            f"{cause} {FOR_GIT}" if for_git else cause,
-            current.items,
-            _topic_id(current),
-        )
-        if says_the_same(data, note, path) if for_git else data == note.text.encode():
-            return False
-        if absorb.read(project, path) == data:  # Otherwise someone saved just now: look again.
-            _replace(store, path, note)
+    branch, wrote = _sources(store.project).get(path, store.project.place.branch()), False
+    for _ in range(_TRIES):
+        data = absorb.absorb(store, path, branch)
+        note = _next_version(store, path, cause, for_git, exists=data is not None)
+        if note is None or (says_the_same(data, note, path) if for_git else data == note.text.encode()):
+            return wrote
+        replaced, wrote = _replace(store, path, note), True
+        if replaced not in (data, None):  # Someone saved in between.
+            _take_displaced(store, path, branch, replaced or b"")
+        store.worktrees.saw(path, absorb.mark(note.text.encode()), note.revision)
+        if replaced in (data, None):
             return True
-    raise HandoverError(f"{path} keeps changing, so it was not replaced.")
+    raise HandoverError(f"{path} keeps changing, so it may lag behind.")
 
 
-def _replace(store: Store, path: Path, note: Note) -> None:
+def _next_version(store: Store, path: Path, cause: str, for_git: bool, exists: bool) -> Note | None:
+    note, current = compose(store, path, for_git)
+    if current.is_empty and not exists:
+        return None
+    cause = f"{cause} {FOR_GIT}" if for_git else cause
+    store.versions.add_if_new(note, current.branch, cause, current.items, _topic_id(current))
+    return note
+
+
+def _take_displaced(store: Store, path: Path, branch: str | None, data: bytes) -> None:
+    try:
+        absorb.take_bytes(store, path, branch, data)
+    except HandoverError:  # A file that we cannot read is left as it was saved.
+        files.write_atomic(path, data)
+        raise
+
+
+def _replace(store: Store, path: Path, note: Note) -> bytes | None:
     if store.project.root.is_dir():  # A project that was just deleted must not come back.
         path.parent.mkdir(parents=True, exist_ok=True)
-    files.write_atomic(path, note.text, aside=path.with_name(ASIDE))
-    store.worktrees.saw(path, absorb.mark(note.text.encode()), note.revision)
+    return exchange.replace(path, note.text, path.with_name(ASIDE))
 
 
 def _topic_id(sheet: Sheet) -> str:

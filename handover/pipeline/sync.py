@@ -1,5 +1,6 @@
 """Catching up: from hook deliveries and transcripts to the ledger, and from there to the notes."""
 
+import contextlib
 import math
 import time
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from handover.store.rows import Job, Session
 
 # A session that has been quiet for this long is looked at again only when a hook reports it.
 _WATCHED_SECONDS = 14 * 86400
+_LONG_BACKLOG = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +69,16 @@ def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
 
 
 def _changed(store: Store, reported: list[Job], only: str | None) -> list[str]:
-    """The sessions whose transcripts have moved, in the order in which they did."""
+    """The sessions whose transcripts have moved, in the order in which they did: a later one may carry an earlier on.
+
+    Of a backlog that may not be read in one go, the newest comes first.
+    """
     watched = store.sessions.watched(time.time() - _WATCHED_SECONDS, [job.session for job in reported])
     found = [(registry.signature(path), seen, name) for name, path, seen in watched if only in (None, name)]
-    changed = [(int(now.split(":")[1]), name) for now, seen, name in found if now not in (seen, "")]
-    return [name for _, name in sorted(changed)]
+    changed = [(now, seen, name) for now, seen, name in found if now not in (seen, "")]
+    backlog = sum(registry.size_in(now) - registry.size_in(seen) for now, seen, _ in changed)
+    changed.sort(key=lambda entry: registry.time_in(entry[0]), reverse=backlog > _LONG_BACKLOG)
+    return [name for _, _, name in changed]
 
 
 def _read(store: Store, sessions: list[str], deadline: float) -> Behind:
@@ -82,9 +89,19 @@ def _read(store: Store, sessions: list[str], deadline: float) -> Behind:
         try:
             if not ingest.read(store, name, deadline):
                 behind.unfinished.add(name)
-        except (HandoverError, OSError) as error:
-            behind.errors[name] = str(error)
+        except database.ERRORS:
+            raise
+        except Exception as error:  # One bad session must not cost the others.
+            behind.errors[name] = _reported(store, name, error)
     return behind
+
+
+def _reported(store: Store, session: str, error: Exception) -> str:
+    cause = str(error) if isinstance(error, HandoverError | OSError) else f"{type(error).__name__}: {error}"
+    cause = store.project.cleaner(cause, 300)
+    with contextlib.suppress(OSError):
+        inbox.trace(store.project.place.state, "error", f"session {session} cannot be read: {cause}")
+    return cause
 
 
 def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:

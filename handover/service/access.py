@@ -26,5 +26,5 @@ def as_it_is(project: Project) -> Store:
 
 
 def problems(store: Store) -> list[str]:
-    """Why this worktree's notes could not be read or written the last time."""
-    return store.worktrees.get(store.project.place.root).error.splitlines()
+    """Why this worktree's notes could not be read or written the last time, and which state is damaged."""
+    return [*store.worktrees.get(store.project.place.root).error.splitlines(), *store.project.damage()]

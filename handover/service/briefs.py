@@ -8,13 +8,14 @@ from dataclasses import replace
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.items import Item, Kind, Origin, Topic
-from handover.pipeline import briefing, sheets
+from handover.pipeline import backlog, briefing, sheets, sync
 from handover.project import Project
 from handover.service import access
 from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.store.rows import Session
-from handover.text import clip, one_line
+from handover.tasks import worker
+from handover.text import clip, one_line, plural
 
 # The first request waits for the hook, so a long backlog is left to the consumer.
 _CATCH_UP_SECONDS = 8
@@ -27,8 +28,10 @@ _KEEP = "Keep in the summary, word for word, the user's rules and constraints, t
 def at_start(project: Project, agent: Agent, session: str, source: str) -> str:
     """The brief. `source` says how the session began: startup, clear, resume, fork or compact."""
     try:
-        with access.caught_up(project, "session start", seconds=_CATCH_UP_SECONDS) as store:
-            return _from_store(store, agent, session, source)
+        with Store.open(project) as store:
+            behind = sync.catch_up(store, "session start", _CATCH_UP_SECONDS)
+            _resume_work(store, behind)
+            return _from_store(store, agent, session, source, behind)
     except (HandoverError, OSError, *database.ERRORS) as error:
         from handover.pipeline import fallback
 
@@ -37,7 +40,7 @@ def at_start(project: Project, agent: Agent, session: str, source: str) -> str:
         return "" if source in ("resume", "fork") else fallback.brief_without_ledger(project, agent)
 
 
-def _from_store(store: Store, agent: Agent, name: str, source: str) -> str:
+def _from_store(store: Store, agent: Agent, name: str, source: str, behind: sync.Behind) -> str:
     session = store.sessions.get(name)
     if source == "fork":  # A fork has its parent's context, brief included.
         return ""
@@ -47,7 +50,32 @@ def _from_store(store: Store, agent: Agent, name: str, source: str) -> str:
     store.sessions.change(name, briefed=time.time(), active=time.time())
     if source == "resume" and session and (session.briefed or session.turn):
         return _news(store, agent, session)
-    return briefing.brief(store.project, sheets.sheet(store, topic=own), agent)
+    sheet = sheets.sheet(store, topic=own)
+    if behind.unfinished and own is None:
+        sheet = backlog.with_newest_work(store, sheet, behind.unfinished)
+    return briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *_gaps(behind)])
+
+
+def _resume_work(store: Store, behind: sync.Behind) -> None:
+    """What there was no time to read is left to the consumer."""
+    reported = {job.session for job in store.jobs.unread()}
+    for session in filter(None, map(store.sessions.get, behind.unfinished - reported)):
+        store.jobs.add(session, "backlog")
+    worker.wake_if_due(store)
+
+
+def _gaps(behind: sync.Behind) -> list[str]:
+    gaps = []
+    if behind.unfinished:
+        gaps.append(
+            f"This is behind: {plural(len(behind.unfinished), 'session')} could not be read in time, "
+            "so rules and work may be missing. `handover show` catches up."
+        )
+    if behind.errors:
+        gaps.append(
+            f"This may be behind: {plural(len(behind.errors), 'session')} cannot be read. `handover doctor` says why."
+        )
+    return gaps
 
 
 def _own_topic(store: Store, agent: Agent, session: Session | None, source: str) -> Topic | None:

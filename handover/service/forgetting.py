@@ -2,13 +2,15 @@
 
 import gzip
 import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import files, git
-from handover.items import Item, Kind, item_id
+from handover.items import Item, item_id
 from handover.pipeline import publish
-from handover.privacy import Cleaner, Forgotten, read_forgotten, write_forgotten
+from handover.privacy import Cleaner, Forgotten, holds, write_forgotten
 from handover.project import FORGOTTEN, Project
 from handover.service import access, memory
 from handover.store import database, erasing, inbox
@@ -19,12 +21,29 @@ from handover.text import clip, fold, one_line
 _SHORTEST = 4
 
 
-def forget(project: Project, reference: str, every: bool) -> list[Item]:
-    """Erase what an id or a text means, and return the items that were deleted."""
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    # The items that go whole, and those that only lose the words.
+    deleted: list[Item]
+    reworded: list[Item]
+    done: bool = False
+
+
+def forget(
+    project: Project, reference: str, every: bool, confirm: Callable[[Erasure], bool] = lambda _: True
+) -> Erasure:
+    """Erase what an id or a text means, once `confirm` has been shown what that is."""
     with access.caught_up(project, "forget", to_change=True) as store:
         items, passages = choose(store, reference, every)
+        clean = Cleaner(secrets=False, forgotten=_marks(passages))
+        ids = {item.id for item in items}
+        erasure = Erasure(
+            items, [i for i in store.items.where() if i.id not in ids and i.reworded(clean) != i]
+        )
+        if not confirm(erasure):
+            return erasure
         erase(store, items, passages)
-        return items
+        return replace(erasure, done=True)
 
 
 def choose(store: Store, reference: str, every: bool) -> tuple[list[Item], list[str]]:
@@ -36,16 +55,28 @@ def choose(store: Store, reference: str, every: bool) -> tuple[list[Item], list[
         return found, [found[0].text]
     if not _is_long_enough(reference):
         raise HandoverError("That text is too short to erase safely. Give more of it, or an id.")
-    if not found and not memory.holding(store, [reference], 1):
+    if not _stands_anywhere(store, reference):
         raise HandoverError(f"Nothing holds {reference!r}. `handover search` finds items and their ids.")
     chosen = _by_text(found, reference, every)
     return chosen, [*(item.text for item in chosen), reference]
 
 
+def _stands_anywhere(store: Store, text: str) -> bool:
+    """As whole words, in an item, a prompt or a model's answer."""
+    clean = Cleaner(secrets=False, forgotten=_marks([text]))
+    return any(item.reworded(clean) != item for item in store.items.where()) or erasing.in_records(
+        store, clean
+    )
+
+
+def _marks(passages: list[str]) -> tuple[Forgotten, ...]:
+    return tuple(map(Forgotten.of, filter(_is_long_enough, sorted(set(passages), key=len, reverse=True))))
+
+
 def _by_text(found: list[Item], text: str, every: bool) -> list[Item]:
     if whole := [item for item in found if item.id == item_id(item.kind, text)]:
         return whole
-    drawn = [item for item in found if item.kind not in memory.RECORDS and fold(text) in fold(item.text)]
+    drawn = [item for item in found if item.kind not in memory.RECORDS and holds(item.text, text)]
     if not every and len({fold(item.text) for item in drawn}) > 1:
         raise HandoverError(f"Several items hold that text: {_listed(drawn)}.\nGive an id, or add --all.")
     return drawn
@@ -61,23 +92,15 @@ def _is_long_enough(text: str) -> bool:
 
 def erase(store: Store, items: list[Item], passages: list[str]) -> None:
     project = store.project
-    texts = [*filter(_is_long_enough, sorted(set(passages), key=len, reverse=True)), *_titles(store, items)]
-    marks = tuple(map(Forgotten.of, texts))
+    marks = _marks(passages)
     clean = Cleaner(secrets=False, forgotten=marks)
     with publish.lock(project):
-        write_forgotten(project.state / FORGOTTEN, [*read_forgotten(project.state / FORGOTTEN), *marks])
-        erasing.erase(store, items, clean)
+        write_forgotten(project.state / FORGOTTEN, [*project.forgotten(), *marks])
+        erasing.erase(store, items, clean, passages)
         _scrub_files(project, clean)
     for worktree in filter(None, map(store.worktree, git.worktree_roots(project.place))):
         publish.publish(worktree, "forget", share=True)
     erasing.compact(store)
-
-
-def _titles(store: Store, items: list[Item]) -> list[str]:
-    """A title that was cut from a request holds only its start."""
-    texts = [fold(item.text) for item in items]
-    clipped = [goal.text for goal in store.items.of_kind(Kind.GOAL) if goal.text.endswith("…")]
-    return [title for title in clipped if any(fold(title).rstrip("… ") in text for text in texts)]
 
 
 def _scrub_files(project: Project, clean: Cleaner) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from handover.errors import HandoverError
 from handover.items import Item, Kind, Origin, Reason, item_id, make_item, oldest_first
 from handover.pipeline import publish, sync
-from handover.privacy import Forgotten, read_forgotten, write_forgotten
+from handover.privacy import Forgotten, write_forgotten
 from handover.project import FORGOTTEN, Project
 from handover.service import access, notes
 from handover.store.handle import Store
@@ -46,7 +46,7 @@ def add(store: Store, text: str, this_branch: bool) -> Item:
 
 def _unforget(project: Project, text: str) -> None:
     path, pinned = project.state / FORGOTTEN, Forgotten.of(text)
-    marks = read_forgotten(path)
+    marks = project.forgotten()
     if len(kept := [mark for mark in marks if mark.hash != pinned.hash]) < len(marks):
         write_forgotten(path, kept)
 

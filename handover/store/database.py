@@ -45,6 +45,7 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
         with files.locked(project.state / "repair.lock"):
             if _is_missing(path):
                 _create_file(project)
+            db.close()  # The journal's mode cannot change under another connection.
             schema.create_queue(path)
             _migrate_with_copy(db, path)
 

@@ -50,7 +50,7 @@ def _change_tables(db: SqliteDatabase) -> None:
     db.execute_sql("alter table item rename to item_1")  # Its primary key changes.
     for table_class in (ItemRow, TopicRow):
         SchemaManager(table_class, db).create_all()
-    db.execute_sql("insert into item select *, '', '' from item_1")
+    db.execute_sql("insert into item select *, '', '', '' from item_1")
     db.execute_sql("drop table item_1")
 
 

@@ -37,6 +37,7 @@ def _row(item: Item) -> tuple[Any, ...]:
         item.markdown,
         item.topic,
         item.whole,
+        item.after,
     )
 
 

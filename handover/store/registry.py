@@ -55,3 +55,12 @@ def signature(transcript: str) -> str:
     below = Path(transcript).with_suffix("")
     more = sum(path.stat().st_size for path in below.glob("*/*.jsonl")) if below.is_dir() else 0
     return f"{status.st_size}:{status.st_mtime_ns}:{more}" if status.st_size else ""
+
+
+def size_in(signature: str) -> int:
+    return int(signature.partition(":")[0] or 0)
+
+
+def time_in(signature: str) -> float:
+    """When the transcript was last written."""
+    return int(signature.split(":")[1]) / 1e9 if signature else 0.0

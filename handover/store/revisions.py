@@ -70,3 +70,12 @@ class Versions(Queries):
         """The lines that this clone has lately written for git to carry, with their items."""
         query = _newest(RevisionRow.branch == branch, RevisionRow.cause.endswith(FOR_GIT)).limit(20)
         return {line: ids for version in self._all(_version, query) for line, ids in version.sources.items()}
+
+    def lines_shown(self, branch: str) -> Sources:
+        """The lines that the branch's notes have lately had, with their items."""
+        return {line: ids for version in self.written_on(branch, 30) for line, ids in version.sources.items()}
+
+    def written_on(self, branch: str, limit: int) -> list[Version]:
+        """The latest versions that we wrote ourselves."""
+        foreign = RevisionRow.cause.startswith("edited ") | RevisionRow.cause.startswith("found ")
+        return self._all(_version, _newest(RevisionRow.branch == branch, ~foreign).limit(limit))

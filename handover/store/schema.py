@@ -6,6 +6,7 @@ from pathlib import Path
 from peewee import SchemaManager, SqliteDatabase
 
 from handover.errors import NewerDatabaseError
+from handover.host import mounts
 from handover.store.inbox import SCHEMA_VERSION
 from handover.store.tables import TABLES
 
@@ -30,10 +31,15 @@ def version(db: SqliteDatabase, path: Path) -> int:
 
 
 def create_queue(path: Path) -> None:
-    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention."""
+    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention.
+
+    WAL needs memory that all users of the file share, which a network folder cannot give.
+    """
     from huey.storage import SqliteStorage
 
-    SqliteStorage(filename=str(path)).close()
+    SqliteStorage(
+        filename=str(path), journal_mode="delete" if mounts.is_network(path.parent) else "wal"
+    ).close()
 
 
 def migrate(db: SqliteDatabase, path: Path) -> None:

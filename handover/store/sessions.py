@@ -12,10 +12,20 @@ from handover.store.tables import SessionRow
 
 
 def _session(*row: Any) -> Session:
+    """A session whose place is damaged is read from its start again. Its turns are known by their keys."""
     stored = dict(zip((field.name for field in fields(Session)), row, strict=True))
-    stored["cursor"] = Cursor(**json.loads(stored["cursor"]))
-    stored["progress"] = Progress.restored(stored["progress"])
+    stored["cursor"], stored["progress"] = _place(stored["cursor"], stored["progress"]) or (
+        Cursor(),
+        Progress(),
+    )
     return Session(**stored)
+
+
+def _place(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
+    try:
+        return Cursor(**json.loads(cursor)), Progress.restored(progress)
+    except (ValueError, TypeError, AttributeError):
+        return None
 
 
 def _columns(session: Session) -> dict[str, Any]:
@@ -26,6 +36,10 @@ def _columns(session: Session) -> dict[str, Any]:
 class Sessions(Queries):
     def get(self, id: str) -> Session | None:
         return self._first(_session, SessionRow.select().where(SessionRow.id == id))
+
+    def damaged(self) -> list[str]:
+        rows = self.db.execute(SessionRow.select(SessionRow.id, SessionRow.cursor, SessionRow.progress))
+        return [id for id, cursor, progress in rows if _place(cursor, progress) is None]
 
     def ids(self) -> list[str]:
         return self._column(SessionRow.select(SessionRow.id))

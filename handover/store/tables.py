@@ -143,6 +143,7 @@ class ItemRow(Table):
     markdown = TextField()
     topic = TextField(default="", constraints=_default("''"))
     whole = TextField(default="", constraints=_default("''"))
+    after = TextField(default="", constraints=_default("''"))
 
     class Meta:
         primary_key = CompositeKey("id", "branch", "topic")

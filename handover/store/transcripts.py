@@ -17,10 +17,13 @@ from handover.facts.progress import Progress
 from handover.facts.scribe import Scribe
 from handover.facts.sift import sifted
 from handover.host import git, places
+from handover.host.labels import label
 from handover.items import Item, Ledger
 from handover.privacy import Cleaner
 from handover.privacy.events import cleaned
 from handover.project import Project
+
+_END_BYTES = 4 * 1024 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,9 +112,28 @@ def read_whole(
 ) -> Reading:
     """Take a whole transcript as one topic. `watch` sees each redacted event before it is applied."""
     agent, cursor = transcript.require_agent(path), Cursor()
+    return _reading(path, agent, cursor, transcript.read_whole(path, agent, cursor), clean, watch)
+
+
+def read_end(path: Path, clean: Cleaner) -> Reading:
+    """Take only a transcript's first record, which says whose it is, and its last turns."""
+    agent, cursor = transcript.require_agent(path), Cursor()
+    list(transcript.read(path, agent, cursor, 1))
+    cursor.offset = max(cursor.offset, path.stat().st_size - _END_BYTES)
+    return _reading(path, agent, cursor, transcript.read(path, agent, cursor), clean, None)
+
+
+def _reading(
+    path: Path,
+    agent: Agent,
+    cursor: Cursor,
+    found: Iterator[events.Event],
+    clean: Cleaner,
+    watch: Callable[[events.Event, Scribe], None] | None,
+) -> Reading:
     page = Page(Ledger(), Progress(), agent.name, "", "session")
     scribe = Scribe(page)
-    for raw in transcript.read_whole(path, agent, cursor):
+    for raw in found:
         _learn(page, cursor, path)
         for event in (cleaned(event, clean) for event in sifted(raw, page.paths)):
             if watch:
@@ -119,7 +141,7 @@ def read_whole(
             scribe.apply(event)
         page.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
     scribe.flush()
-    branch = clean(cursor.state.get("branch") or places.NO_GIT)
+    branch = label(cursor.state.get("branch") or places.NO_GIT)
     items = [replace(item, branch=item.branch and branch) for item in page.ledger.all()]
     return Reading(agent, page.session or path.stem, branch, items, page.progress, cursor)
 

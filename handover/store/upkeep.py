@@ -8,10 +8,19 @@ from handover.items import Kind, State
 from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import JobState
-from handover.store.tables import AuditRow, ItemRow, JobRow, RevisionRow, RunRow, SessionRow, TurnRow
+from handover.store.tables import (
+    AuditRow,
+    ItemRow,
+    JobRow,
+    NoteFileRow,
+    RevisionRow,
+    RunRow,
+    SessionRow,
+    TurnRow,
+)
 
 KEPT_JOBS, KEPT_RUNS, KEPT_VERSIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100
-_KEPT_PROMPTS = 30
+_KEPT_PROMPTS, _FIRST_FOUND = 30, 20
 _DAY = 86400
 _OLD = 90 * _DAY
 _EVERY = 600
@@ -55,12 +64,22 @@ def _old_runs(now: float) -> list[Any]:
 
 
 def _old_versions() -> list[Any]:
-    """What people wrote, and the versions that undo a `resolve`, are not pushed out by routine ones."""
-    routine = RevisionRow.cause.in_(["turn", "model", "session start"])
-    found = RevisionRow.cause.startswith("found")
+    """What people wrote, and the versions that undo a `resolve`, are not pushed out by routine ones.
+
+    Nor is the version that a note file still has, or one of the files that were there before us.
+    """
+    routine, found = (
+        RevisionRow.cause.in_(["turn", "model", "session start"]),
+        RevisionRow.cause.startswith("found"),
+    )
+    first_found = RevisionRow.select(RevisionRow.id).where(found).order_by(RevisionRow.id).limit(_FIRST_FOUND)
+    needed = RevisionRow.revision.in_(NoteFileRow.select(NoteFileRow.revision)) | RevisionRow.id.in_(
+        first_found
+    )
+    groups = (routine, found, ~routine & ~found)
     return [
-        RevisionRow.delete().where(routine, _beyond(RevisionRow, KEPT_VERSIONS, routine)),
-        RevisionRow.delete().where(~routine, _beyond(RevisionRow, KEPT_VERSIONS, ~routine), ~found),
+        RevisionRow.delete().where(group, _beyond(RevisionRow, KEPT_VERSIONS, group), ~needed)
+        for group in groups
     ]
 
 

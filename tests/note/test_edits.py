@@ -49,7 +49,7 @@ def test_every_kind_of_edit_survives_later_turns(shop, session, save):
 
     rules = [line.partition(" (")[0] for line in section(note, "Rules").strip().split("\n")]
     assert rules == ["* Ask before deploying.", '- "Never push to main"']
-    assert section(note, "To-dos").strip() == "- [ ] Fix rounding in totals\n- [x] Write docs\n- [ ] Ship it"
+    assert section(note, "To-dos").strip() == "- [x] Write docs\n- [ ] Fix rounding in totals\n- [ ] Ship it"
     assert "a.py" not in note and "`b.py`" in note
     assert OWN_SECTION in note and "\n# My title\n" in note and "status: blocked" in note
     assert note == shop.note

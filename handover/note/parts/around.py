@@ -6,7 +6,7 @@ from handover import agents
 from handover.facts import shell
 from handover.items import DECLINED, DOUBTED, PICKED, Item, Kind, Origin
 from handover.note.lines import Line
-from handover.note.sheet import Mention
+from handover.note.sheet import MENTIONED, Mention
 from handover.note.story import Story
 from handover.text import clip, code, one_line
 
@@ -21,7 +21,6 @@ _SLOT_OF = {
     Kind.FACT: "facts",
     Kind.SECTION: "",
 }
-_TITLE = 60
 
 
 def lines(story: Story) -> Iterator[Line]:
@@ -101,5 +100,5 @@ def _mention(story: Story, mention: Mention) -> str:
     state = story.say(
         f"topic_{topic.ending if topic.is_cut else topic.state}", agent=agents.title(topic.agent)
     )
-    title = clip(one_line(mention.title), _TITLE) or story.say("untitled")
+    title = clip(one_line(mention.title), MENTIONED) or story.say("untitled")
     return "- " + story.say("other", day=story.day(topic.updated), state=state, title=title, id=topic.id)
