@@ -58,10 +58,10 @@ def test_a_renamed_branch_and_a_rebase_keep_their_note(shop):
     shop.git("checkout", "-q", "main")
     shop.commit("a", "theirs")
     shop.call(["git", "rebase", "main", "new"], exit=1)
-    assert "branch: new" in (note := work(shop, "continue")) and "Write docs" in note
+    assert "branch: new" in (note := work(shop, "continue")) and "> Add the tax" in note
 
 
-def test_one_on_covers_every_worktree_and_no_submodule(repo, machine):
+def test_one_on_covers_every_worktree_and_a_submodule_until_that_has_its_own(repo, machine):
     inner = machine.project("library")
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.root, "lib")
     repo.commit("src/a.py")
@@ -75,7 +75,7 @@ def test_one_on_covers_every_worktree_and_no_submodule(repo, machine):
         assert "Never push" in note and "`src/a.py`" in note and tree.git("status", "--porcelain") == ""
     assert "Work in" not in repo.show()
     module = repo.at("lib")
-    assert module.brief(module.claude()) == ""
+    assert "Never push" in module.brief()
     assert (
         "Never push" not in work(module.on(), "Work in the module")
         and "Work in the module" not in repo.show()
