@@ -58,13 +58,13 @@ class Hook:
             return self._decide("ignored: disabled, or inside the summarizer")
         self.payload = payload = Payload.read()
         self.event = event or payload.text("hook_event_name") or fallback
-        known = payload.text("session_id") and "transcript_path" in payload.fields
         if self.event not in EVENTS or "cursor_version" in payload.fields:
             return self._decide("ignored: unknown payload")
         place = self._locate()
-        if self.event == "UserPromptSubmit" and (answer := self._route(place)):
-            return answer
-        if not known:
+        return self._route(place) or self._follow_session(place)
+
+    def _follow_session(self, place: places.Place) -> str:
+        if not self.payload.text("session_id") or "transcript_path" not in self.payload.fields:
             return self._decide("ignored: unknown payload")
         marks = place.marks()
         if self.agent not in marks:
@@ -93,6 +93,10 @@ class Hook:
 
             self._decide("caught up")
             return session.serve(place, self.payload, job)
+        self._queue(place, marks, job)
+        return self._enforce(place) if "enforce" in marks else ""
+
+    def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):
             inbox.submit(place, job)
             inbox.wake(place)
@@ -100,12 +104,14 @@ class Hook:
         else:
             inbox.wake_if_due(place)
             self._decide("passed")
-        if self.event == "Stop" and "enforce" in marks and not self.payload.fields.get("stop_hook_active"):
-            _load_library()
-            from handover.hooks import enforce
 
-            return enforce.check(place, str(job["session"]))
-        return ""
+    def _enforce(self, place: places.Place) -> str:
+        if self.event != "Stop" or self.payload.fields.get("stop_hook_active"):
+            return ""
+        _load_library()
+        from handover.hooks import enforce
+
+        return enforce.check(place, self.payload.text("session_id"))
 
     def _job(self, place: places.Place) -> inbox.Fields:
         session, transcript = self.payload.text("session_id"), self.payload.text("transcript_path")
@@ -138,18 +144,23 @@ class Hook:
         return True
 
     def _route(self, place: places.Place) -> str:
-        if not self.payload.text("prompt").lstrip().startswith(("@handover", "/handover")):
+        prompt = self.payload.text("prompt").lstrip()
+        if self.event != "UserPromptSubmit" or not prompt.startswith(("@handover", "/handover")):
             return ""
         _load_library()
         from handover.hooks import router
 
         answer = router.route(self.agent, place, self.payload)
-        if answer and self.payload.text("transcript_path"):
-            place = places.locate(place.root)
-            if self.agent in place.marks():  # After `@handover on` the session counts at once.
-                inbox.register(place, self._job(place))
-        self._decide("routed" if answer else "not a command")
+        if not answer:
+            return self._decide("not a command")
+        self._register_if_on(places.locate(place.root))
+        self._decide("routed")
         return answer
+
+    def _register_if_on(self, place: places.Place) -> None:
+        """After `@handover on` the session counts at once."""
+        if self.payload.text("transcript_path") and self.agent in place.marks():
+            inbox.register(place, self._job(place))
 
     def _record_anywhere(self) -> str:
         """Serve `hook-install`, whose two records need no enabled project."""

@@ -6,6 +6,7 @@ import re
 import subprocess
 
 from handover import agents
+from handover.agents.capabilities import Agent
 from handover.hooks import once
 from handover.hooks.payload import Payload
 from handover.host import system
@@ -33,6 +34,8 @@ _COMMAND = re.compile(
 _OPTION = re.compile(
     r"(--(?:level|budget|issue|pr|template|timeout))[= ]\s*(\S+)\s*|(--[a-z][\w-]*)(?:\s+|$)"
 )
+_LAST_OPTION = re.compile(r"\s+(--(?:level|issue|pr)[= ]\s*\S+|--copy)$")
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 _SECONDS = 25
 
 
@@ -41,29 +44,50 @@ def parse(prompt: str) -> list[str] | None:
     match = _COMMAND.fullmatch(prompt.strip())
     if match is None or (match[2] is None and match[3]):
         return None
-    name, rest = match[2] or "status", match[3] or ""
-    argv = [name]
-    while option := _OPTION.match(rest):
-        argv += [word for word in option.groups() if word]
-        rest = rest[option.end() :]
-    if rest and name not in _WITH_TEXT:  # "@handover off to Codex please" is a sentence.
+    return _command_line(match[2] or "status", match[3] or "")
+
+
+def _command_line(name: str, rest: str) -> list[str] | None:
+    before, text = _leading_options(rest)
+    if not text:
+        return [name, *before]
+    if name not in _WITH_TEXT:  # "@handover off to Codex please" is a sentence.
         return None
-    while name == "save" and (last := re.search(r"\s+(--(?:level|issue|pr)[= ]\s*\S+|--copy)$", rest)):
-        argv += last[1].replace("=", " ").split()
-        rest = rest[: last.start()]
-    if len(rest) > 1 and rest[0] == rest[-1] and rest[0] in "\"'" and rest[0] not in rest[1:-1]:
-        rest = rest[1:-1]
-    return [*argv, "--", rest] if rest else argv
+    after, text = _trailing_options(text) if name == "save" else ([], text)
+    text = _unquoted(text)
+    return [name, *before, *after, "--", text] if text else [name, *before, *after]
+
+
+def _leading_options(text: str) -> tuple[list[str], str]:
+    words: list[str] = []
+    while option := _OPTION.match(text):
+        words += filter(None, option.groups())
+        text = text[option.end() :]
+    return words, text
+
+
+def _trailing_options(text: str) -> tuple[list[str], str]:
+    words: list[str] = []
+    while option := _LAST_OPTION.search(text):
+        words += option[1].replace("=", " ").split()
+        text = text[: option.start()]
+    return words, text
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if _QUOTED.fullmatch(text) else text
+
+
+def _is_users_own(prompt: str, agent: Agent) -> bool:
+    """Whether this is a slash command of the same name that the user wrote."""
+    is_plain_slash = prompt.lstrip().startswith("/handover") and ":" not in prompt[:10]
+    return is_plain_slash and commands.is_users(agent, "handover")
 
 
 def route(name: str, place: Place, payload: Payload) -> str:
     agent, prompt = agents.get(name), payload.text("prompt")
     argv = parse(prompt)
-    if argv is None or (
-        prompt.lstrip().startswith("/handover")
-        and ":" not in prompt[:10]
-        and commands.is_users(agent, "handover")
-    ):
+    if argv is None or _is_users_own(prompt, agent):
         return ""
     delivery = payload.text("prompt_id") or payload.text("turn_id")
     if delivery and not once.claim(place, "route", delivery + prompt, seconds=2):

@@ -46,7 +46,13 @@ def main(argv: list[str]) -> int:
     over.wait()
     code = child.returncode
     kill_descendants(os.getpid())
-    return 1 if code is None else code if code >= 0 else 128 - code
+    return _as_a_shell_reports(code)
+
+
+def _as_a_shell_reports(code: int | None) -> int:
+    if code is None:
+        return 1
+    return code if code >= 0 else 128 - code
 
 
 if __name__ == "__main__":
