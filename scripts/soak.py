@@ -2,12 +2,11 @@
 
     python scripts/soak.py [--turns 2000] [--hooks 20] [--kills 200] [--seed 1]
 
-It checks that no acknowledged turn is lost or applied twice, that two consumers never run, that
-no note is ever half written, and that no process is left. It exits 1 if any of that fails.
+It checks that no acknowledged turn is lost or applied twice, that two workers never run (in
+the background or as `flush`), that no note is ever half written, and that no process is left. It exits 1 if any of that fails.
 """
 
 import argparse
-import contextlib
 import json
 import random
 import re
@@ -24,7 +23,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from handover.note import markdown
 from handover.text import digest
-from support.machine import Machine, Project
+from support.machine import Machine, Project, ask, command_of
 
 # The model answers every turn that it is shown with one decision, so repeats and gaps can be counted.
 MODEL = r"""
@@ -36,9 +35,13 @@ step["print"] = json.dumps({"add": added})
 ROLES = {
     "handover_launcher": "hook",
     "handover.tasks": "consumer",
+    "handover flush": "flush",
     "handover.summarize.guard": "guard",
     "/prompts": "summarizer",
 }
+# How many of the kills may go to a role, if not a fifth.
+SHARES = {"hook": 0.7}
+WORKERS = ("consumer", "flush")
 
 
 class Soak:
@@ -55,6 +58,7 @@ class Soak:
         self.acknowledged: list[str] = []
         self.finished = self.reads = 0
         self.killed: Counter[str] = Counter()
+        self.workers: set[tuple[str, int]] = set()
         self.faults: set[str] = set()
         self.over = threading.Event()
 
@@ -75,32 +79,44 @@ class Soak:
     def by_role(self) -> dict[str, list[psutil.Process]]:
         found: dict[str, list[psutil.Process]] = {}
         for process in self.machine.processes():
-            with contextlib.suppress(psutil.Error):
-                line = " ".join(process.cmdline())
-                if role := next((role for mark, role in ROLES.items() if mark in line), None):
-                    found.setdefault(role, []).append(process)
+            if role := role_of(process):
+                found.setdefault(role, []).append(process)
         return found
 
-    def kill_at_random(self) -> None:
-        """Spread the kills evenly over the turns."""
+    def watch_and_kill(self) -> None:
         while not self.over.wait(0.01):
             running = self.by_role()
-            if len(consumers := running.get("consumer", [])) > 1 and sum(map(holds_lock, consumers)) > 1:
-                self.faults.add("two consumers ran at once")
-            share = 1.15 * self.kills * self.finished / self.turns
-            roles = [
-                role
-                for role in sorted(running)
-                if self.killed[role] < (0.7 if role == "hook" else 0.2) * share
-            ]
-            if roles and self.killed.total() < min(self.kills, share):
+            self.count_workers(running)
+            if roles := self.roles_to_kill(running):
                 role = self.random.choice(roles)
-                with contextlib.suppress(psutil.Error):
-                    victim = self.random.choice(running[role])
-                    # A consumer that is always killed while it starts would test nothing.
-                    if role != "consumer" or time.time() - victim.create_time() > lifetime(victim):
-                        victim.kill()
-                        self.killed[role] += 1
+                self.kill(role, self.random.choice(running[role]))
+
+    def count_workers(self, running: dict[str, list[psutil.Process]]) -> None:
+        holders = [(role, p) for role in WORKERS for p in running.get(role, []) if ask(p, holds_lock)]
+        self.workers |= {(role, process.pid) for role, process in holders}
+        # The lock may have passed from one to the other between the two looks.
+        if len(holders) > 1 and all(ask(process, holds_lock) for _, process in holders):
+            self.faults.add("two workers ran at once")
+
+    def roles_to_kill(self, running: dict[str, list[psutil.Process]]) -> list[str]:
+        """Spread the kills evenly over the turns."""
+        share = 1.15 * self.kills * self.finished / self.turns
+        if self.killed.total() >= min(self.kills, share):
+            return []
+        return [role for role in sorted(running) if self.killed[role] < SHARES.get(role, 0.2) * share]
+
+    def kill(self, role: str, victim: psutil.Process) -> None:
+        # A worker that is always killed while it starts would test nothing.
+        if role in WORKERS and not ask(victim, has_lived):
+            return
+        if ask(victim, psutil.Process.kill, "gone") is None:
+            self.killed[role] += 1
+
+    def flush_now_and_then(self) -> None:
+        while not self.over.wait(self.random.uniform(3, 9)):
+            done = self.random.choice(self.trees).run("flush", "--timeout", 10, exit=None)
+            if done.returncode != -9 and " done, " not in done.stdout:
+                self.faults.add(f"a flush failed: {done.stderr.strip().splitlines()[-1:]}")
 
     def read_notes(self) -> None:
         while not self.over.wait(0.005):
@@ -111,16 +127,15 @@ class Soak:
                     self.faults.add("a note was half written")
 
     def run(self) -> dict[str, object]:
-        watchers = [threading.Thread(target=watch) for watch in (self.kill_at_random, self.read_notes)]
-        for watcher in watchers:
-            watcher.start()
-        try:
-            with ThreadPoolExecutor(self.hooks) as pool:
+        chores = (self.watch_and_kill, self.read_notes, self.flush_now_and_then)
+        with ThreadPoolExecutor(len(chores) + self.hooks) as pool:
+            running = [pool.submit(chore) for chore in chores]
+            try:
                 list(pool.map(self.session, range(self.hooks)))
-        finally:
-            self.over.set()
-            for watcher in watchers:
-                watcher.join()
+            finally:
+                self.over.set()
+        for chore in running:
+            chore.result()
         for _ in range(20):
             if self.main.run("flush", exit=None).returncode == 0:
                 break
@@ -128,6 +143,7 @@ class Soak:
         counts = {"turns": self.turns, "acknowledged": len(self.acknowledged), "kills": dict(self.killed)}
         return {
             **counts,
+            "workers": dict(Counter(role for role, _ in self.workers)),
             "model_calls": len(self.machine.prompts()),
             "note_reads": self.reads,
             "faults": sorted(self.faults),
@@ -157,16 +173,35 @@ class Soak:
         self.faults |= {fault for fault, found in checks.items() if found}
 
 
-def lifetime(process: psutil.Process) -> float:
-    return random.Random(process.pid).uniform(0, 8)
+def role_of(process: psutil.Process) -> str | None:
+    line = command_of(process)
+    return next((role for mark, role in ROLES.items() if mark in line), None)
+
+
+def has_lived(process: psutil.Process) -> bool:
+    return bool(time.time() - process.create_time() > random.Random(process.pid).uniform(0, 8))
 
 
 def holds_lock(process: psutil.Process) -> bool:
-    """A consumer that has let go of the lock is only exiting, and a fork of one is about to become another program."""
+    """Whether a process works under the worker's lock.
+
+    A `flush` that hands the lock to a new consumer has let go of its own, `flush.lock`. A fork of a worker is
+    about to become another program.
+    """
+    parent = process.parent()
+    if parent and role_of(parent) in WORKERS:
+        return False
+    names = {Path(file.path).name for file in process.open_files() if is_locked(process, file.fd)}
+    return "worker.lock" in names and (role_of(process) == "consumer" or "flush.lock" in names)
+
+
+def is_locked(process: psutil.Process, descriptor: int) -> bool:
+    """Linux lists the locks that each descriptor holds. Elsewhere an open file has to stand for that."""
+    if sys.platform != "linux":
+        return True
     try:
-        forked = "handover.tasks" in (process.parent() or psutil.Process()).cmdline()
-        return not forked and any(file.path.endswith("worker.lock") for file in process.open_files())
-    except psutil.Error:
+        return "FLOCK" in Path(f"/proc/{process.pid}/fdinfo/{descriptor}").read_text()
+    except OSError:
         return False
 
 

@@ -17,7 +17,9 @@ PART_BYTES = 48_000
 _LONGEST_WAIT = 1800
 # A limit that resets later than this is taken for a clock that was set back.
 _LONGEST_HOLD = 8 * 86400
-READ, TIDY, SUMMARIZE = "read", "tidy", "summarize"
+# Work that is due later than this, beyond a quiet spell, is left to the next hook or command.
+_LINGER = 65
+READ, SWEEP, FOLLOW, TIDY, SUMMARIZE = "read", "sweep", "follow", "tidy", "summarize"
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +128,27 @@ def next_work(store: Store) -> float | None:
         return min((task.at for task in wanted(store, now)), default=None)
 
 
-def is_due(store: Store, within: float = 0) -> bool:
+def is_due(store: Store) -> bool:
     due = next_work(store)
-    return due is not None and due <= time.time() + within
+    return due is not None and due <= time.time()
+
+
+def is_soon(tasks: list[Wanted], settings: Settings) -> bool:
+    """Whether any of these is worth a consumer's waiting for it."""
+    horizon, quiet = time.time() + _LINGER, settings.number("summarizer.quiet_seconds")
+    return any(task.at <= horizon + (quiet if task.quiet else 0) for task in tasks)
+
+
+def needs_consumer(store: Store) -> bool:
+    """Whoever lets go of the worker's lock asks this afterwards, so that no wake-up is lost."""
+    with store.snapshot():
+        abandoned = bool(store.jobs.in_state(JobState.RUNNING))
+        return abandoned or is_soon(wanted(store, time.time()), store.project.settings)
+
+
+def report_unclaimed(store: Store) -> None:
+    """Add a job for each session with turns that were read, but that no hook has reported."""
+    reported = {job.session for job in store.jobs.unread()}
+    for name in sorted(set(store.turns.unclaimed_sessions()) - reported):
+        if session := store.sessions.get(name):
+            store.jobs.add(session, "flush")

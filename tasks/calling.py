@@ -29,7 +29,7 @@ class _Attempt:
 
 
 def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event) -> None:
-    attempt = _begin(store, Summarizer(summarizer, store.project.settings, interrupt=interrupt), subject)
+    attempt = _begin(store, summarizer, subject, interrupt)
     if attempt is None:
         return
     try:
@@ -45,22 +45,30 @@ def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event
         _succeeded(store, attempt, checked)
 
 
-def _begin(store: Store, summarizer: Summarizer, subject: str) -> _Attempt | None:
-    """Mark the jobs as running, unless the call is no longer due or has nothing to tell."""
+def _due(store: Store, summarizer: str, subject: str) -> agenda.Call | None:
     now = time.time()
+    for call in agenda.calls(store, now):
+        is_meant = not summarizer or (call.summarizer, call.subject) == (summarizer, subject)
+        if is_meant and call.at <= now:
+            return call
+    return None
+
+
+def _begin(store: Store, name: str, subject: str, interrupt: threading.Event) -> _Attempt | None:
+    """Mark the jobs as running, unless the call is no longer due or has nothing to tell."""
     with store.transaction():
-        due = (call for call in agenda.calls(store, now) if call.at <= now)
-        jobs = next(
-            (call.jobs for call in due if (call.summarizer, call.subject) == (summarizer.name, subject)), ()
-        )
-        turns = summaries.next_part(store, jobs, subject, agenda.PART_BYTES)
+        due = _due(store, name, subject)
+        if due is None or interrupt.is_set():
+            return None
+        summarizer = Summarizer(due.summarizer, store.project.settings, interrupt=interrupt)
+        turns = summaries.next_part(store, due.jobs, due.subject, agenda.PART_BYTES)
         store.jobs.finish_empty()
         if not turns:
             return None
         prompt = summaries.prompt_for(store, turns)
         run = store.runs.start(summarizer.name, prompt.text)
         store.jobs.start({turn.job for turn in turns if turn.job}, run)
-    return _Attempt(run, now, summarizer, turns, prompt, Completion(""))
+    return _Attempt(run, time.time(), summarizer, turns, prompt, Completion(""))
 
 
 def _refusal(text: str, invalid: answer.InvalidAnswerError) -> CallError:
@@ -120,10 +128,12 @@ def _close(store: Store, attempt: _Attempt, error: str) -> None:
     log.record(store.project.state, action, run=attempt.run, summarizer=summarizer.name, **outcome)
 
 
-def recover(store: Store, why: str) -> None:
-    """Put back the jobs of a call that ended without a result."""
+def recover(store: Store, why: str) -> bool:
+    """Put back the jobs of a call that ended without a result, and tell whether there were any."""
     policy = retry.RetryPolicy.of(store.project.settings)
     with store.transaction():
-        for job in store.jobs.in_state(JobState.RUNNING):
+        jobs = store.jobs.in_state(JobState.RUNNING)
+        for job in jobs:
             store.jobs.change(job.id, state=policy.after_kill(job.attempts).state, not_before=0, error=why)
         store.runs.fail_running(why)
+    return bool(jobs)

@@ -3,13 +3,10 @@
 from handover.errors import HandoverError
 from handover.host import system
 from handover.project import Project
-from handover.store import database, inbox, upkeep
+from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.tasks import agenda, log, worker
 from handover.tasks.loop import Consumer
-
-# Work that is due later than this, beyond a quiet spell, is left to the next hook or command.
-LINGER = 65
 
 
 def run(project: Project, lock: int | None = None) -> bool:
@@ -19,8 +16,8 @@ def run(project: Project, lock: int | None = None) -> bool:
         return False
     try:
         with worker.serving(project, lock):
-            idle = _serve(project)
-        if idle and not worker.flush_is_waiting(project):
+            sound = _serve(project)
+        if sound and not worker.flush_is_waiting(project):
             _look_again(project)
     except (HandoverError, OSError, *database.ERRORS) as error:
         log.record(project.state, "consumer_stopped", error=str(error))
@@ -28,35 +25,38 @@ def run(project: Project, lock: int | None = None) -> bool:
 
 
 def _serve(project: Project) -> bool:
-    """Work until nothing is due. Returns False after faults that did not pass."""
+    """Work until nothing is due soon. Returns False after faults that another consumer would meet too."""
     with Store.open(project) as store:
-        consumer = Consumer(store)
         try:
-            consumer.run(lambda: consumer.work_while(lambda: _stays(consumer)))
+            return _consume(store)
         except database.ERRORS as error:
             if not store.can_rebuild(error):
                 raise
-            consumer.queue.broken = True
-        if consumer.queue.broken:
-            store.begin_anew("the consumer found it damaged")
-        if consumer.replaced:  # A new database needs a new consumer.
-            return project.state.is_dir()
-        if consumer.healthy:
-            upkeep.tidy_if_due(store)
-            worker.leave_wake_time(store.afresh())
-        return consumer.healthy
+            store.begin_anew(str(error))
+            return True
+
+
+def _consume(store: Store) -> bool:
+    consumer = Consumer(store)
+    consumer.run(lambda: consumer.work_while(lambda: _stays(consumer)))
+    if consumer.replaced:  # A new database needs a new consumer.
+        return store.project.state.is_dir()
+    if consumer.healthy:
+        worker.wind_up(store)
+    return consumer.healthy
 
 
 def _stays(consumer: Consumer) -> bool:
     project = consumer.store.project
-    consumer.makes_calls = not worker.flush_is_waiting(project)
-    if not consumer.makes_calls:  # It steps aside, after the call that it is in.
-        return consumer.busy
-    return consumer.busy or consumer.expects(LINGER, project.settings.number("summarizer.quiet_seconds"))
+    steps_aside = consumer.stuck or worker.flush_is_waiting(project)
+    consumer.makes_calls = not steps_aside
+    if steps_aside:  # After the call that it is in. Reads could keep coming for ever.
+        return bool(consumer.calling.in_hand)
+    return consumer.busy or agenda.is_soon(consumer.wanted, project.settings)
 
 
 def _look_again(project: Project) -> None:
     """A hook that fired during the last moments found the lock taken, and started nobody."""
     with Store.open(Project(project.place)) as store:
-        if agenda.is_due(store, within=1):
+        if agenda.needs_consumer(store):
             inbox.start_consumer(project.place)

@@ -1,20 +1,23 @@
 """`flush`: the consumer's loop in the caller's own process."""
 
-import contextlib
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from huey.api import Task
+
 from handover.host import system
-from handover.store import inbox, upkeep
+from handover.pipeline import sync
+from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.store.rows import UNFINISHED, Job, JobState
 from handover.tasks import agenda, worker
-from handover.tasks.consumer import LINGER
 from handover.tasks.loop import Consumer
 
 _POLL = 0.02
+# What is due later than this is not waited for.
+_PATIENCE = 1
 # Told how many jobs are in each state, whenever that changes.
 Progress = Callable[[dict[str, int]], None]
 
@@ -28,55 +31,72 @@ class Drained:
 
 
 class Flush:
-    """Makes everything due, and works until it is done, has failed or has to wait."""
+    """Makes the queued jobs due, and works until each is done, has failed or has to wait."""
 
     def __init__(self, store: Store, progress: Progress, seconds: float, makes_calls: bool = True) -> None:
         self.store, self.progress, self.makes_calls = store, progress, makes_calls
         self._deadline = time.monotonic() + seconds
         self._counts: dict[str, int] = {}
+        # The jobs that this flush is for. It does not wait for later ones, which could keep coming for ever.
         self._watched: set[int] = set()
 
     def run(self) -> Drained:
         """Ctrl-C ends the call that is under way, and leaves its jobs pending for the next hook or command."""
-        store = self.store
-        store.take_spooled()
-        self._hurry()
-        with self._lock(worker.FLUSH_LOCK) as asking:
-            if asking is not None:
-                self._take_over()
-        store = store.afresh()
-        if agenda.is_due(store, within=LINGER):
+        try:
+            self._work()
+        except database.ERRORS as error:
+            if not self.store.can_rebuild(error):
+                raise
+            self.store.begin_anew(str(error))
+            self._watched.clear()
+            self._work()
+        store = self.store.afresh()
+        if agenda.needs_consumer(store):
             inbox.wake(store.project.place)
-        done = self._watched.intersection(job.id for job in store.jobs.in_state(JobState.DONE))
+        done = self._watched_among(store.jobs.in_state(JobState.DONE))
         failed, waiting = store.jobs.in_state(JobState.FAILED), store.jobs.in_state(*UNFINISHED)
         return Drained(len(done), failed, waiting, agenda.next_call(store, time.time()))
 
-    @contextlib.contextmanager
-    def _lock(self, name: str) -> Iterator[int | None]:
-        lock = self._wait_for(name)
-        try:
-            yield lock
-        finally:
-            if lock is not None:
-                os.close(lock)
+    def _work(self) -> None:
+        self.store.take_spooled()
+        self._hurry()
+        if not self.makes_calls and worker.pid(self.store.project):
+            self._read_beside_the_worker()
+        elif (asking := self._wait_for(worker.FLUSH_LOCK)) is not None:
+            try:
+                self._take_over()
+            finally:
+                os.close(asking)
+
+    def _read_beside_the_worker(self) -> None:
+        """The worker is to make the calls anyway, so there is no need to wait for the one that it is in."""
+        store = self.store
+        sync.catch_up(store, "flush", self._deadline - time.monotonic())
+        self._hurry()
+        while self._has_time() and worker.pid(store.project) and self._awaits_reading():
+            time.sleep(_POLL)
+
+    def _awaits_reading(self) -> bool:
+        return any(job.id in self._watched and not job.attempts for job in self.store.jobs.unread())
 
     def _wait_for(self, name: str) -> int | None:
         """Take a lock, or give None once the time is up."""
-        while (lock := system.try_lock(self.store.project.place.file(name))) is None and self._has_time():
+        while self._has_time():
+            if (lock := system.try_lock(self.store.project.place.file(name))) is not None:
+                return lock
             time.sleep(_POLL)
-        return lock
+        return None
 
     def _take_over(self) -> None:
-        lock = self._wait_for(inbox.LOCK)
+        store, lock = self.store, self._wait_for(inbox.LOCK)
         if lock is None:
             return
-        with worker.serving(self.store.project, lock):
-            consumer = self._consume()
-            if consumer.queue.broken:
-                self.store.begin_anew("flush found it damaged")
-                self._consume()
-            upkeep.tidy_if_due(self.store)
-            worker.leave_wake_time(self.store.afresh())
+        with worker.serving(store.project, lock):
+            while self._consume().replaced:  # A task found the database damaged, and began a new one.
+                store.close()
+                database.prepare(store.db, store.project)
+                self._watched.clear()
+            worker.wind_up(store)
 
     def _consume(self) -> Consumer:
         consumer = Consumer(self.store)
@@ -84,30 +104,39 @@ class Flush:
         async def drain() -> None:
             # Sessions that no hook has reported are read too, and before any call.
             consumer.makes_calls = False
-            consumer.queue.read()
-            await consumer.work_while(lambda: self._has_time() and bool(consumer.reading.in_hand))
-            self._hurry()
-            consumer.makes_calls = self.makes_calls
-            await consumer.work_while(lambda: self._stays(consumer))
+            consumer.queue.sweep()
+            await consumer.work_while(lambda: self._has_time() and self._reads_on(consumer))
+            if consumer.healthy:
+                self._hurry()
+                consumer.makes_calls = self.makes_calls
+                await consumer.work_while(lambda: self._has_time() and self._stays(consumer))
 
         consumer.run(drain)
         return consumer
 
+    def _reads_on(self, consumer: Consumer) -> bool:
+        return not all(map(self._came_later, consumer.reading.in_hand))
+
+    def _came_later(self, task: Task) -> bool:
+        return task.name == agenda.READ and self._watched.isdisjoint(task.args)
+
     def _stays(self, consumer: Consumer) -> bool:
-        return self._has_time() and (consumer.busy or consumer.expects(1))
+        if not self._watched_among(self.store.jobs.in_state(*UNFINISHED)):
+            consumer.makes_calls = False
+            return bool(consumer.calling.in_hand) or self._reads_on(consumer)
+        return consumer.busy or any(want.at <= time.time() + _PATIENCE for want in consumer.wanted)
+
+    def _watched_among(self, jobs: list[Job]) -> set[int]:
+        return self._watched.intersection(job.id for job in jobs)
 
     def _hurry(self) -> None:
-        """Make waiting work due now, along with turns that no job has. A job that failed just now keeps its wait."""
+        """Make waiting work due now. A job that has failed during this flush keeps its wait."""
         store = self.store
         with store.transaction():
-            reported = {job.session for job in store.jobs.unread()}
-            for name in set(store.turns.unclaimed_sessions()) - reported:
-                if session := store.sessions.get(name):
-                    store.jobs.add(session, "flush")
-            for job in store.jobs.in_state(*UNFINISHED):
-                if job.id not in self._watched:
-                    store.jobs.change(job.id, urgent=True, not_before=0)
-                    self._watched.add(job.id)
+            agenda.report_unclaimed(store)
+            for id in {job.id for job in store.jobs.in_state(*UNFINISHED)} - self._watched:
+                store.jobs.change(id, urgent=True, not_before=0)
+                self._watched.add(id)
 
     def _has_time(self) -> bool:
         if (counts := self.store.jobs.counts()) != self._counts:

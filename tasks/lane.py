@@ -8,6 +8,15 @@ from collections.abc import Awaitable, Callable
 from huey.api import Huey, Task
 
 
+async def within(seconds: float, work: Awaitable[object]) -> bool:
+    """Tell whether the work ended in time. Python 3.11's `wait_for` can swallow a cancellation."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await work
+        return True
+    return False
+
+
 class Lane:
     def __init__(self, huey: Huey, finished: asyncio.Event) -> None:
         self._huey, self._finished = huey, finished
@@ -32,11 +41,10 @@ class Lane:
         """Run tasks until cancelled. One that `admits` turns away is dropped, since its jobs still ask for it."""
         while True:
             task = await self._waiting.get()
-            try:
-                if admits is None or await admits():
-                    await asyncio.wait_for(self._execute(task), deadline())
-            except TimeoutError:
+            admitted = admits is None or await admits()
+            if admitted and not await within(deadline(), self._execute(task)):
                 overdue(task)
+            self._thread = None
             self.in_hand.remove(task)
             self._waiting.task_done()
             self._finished.set()

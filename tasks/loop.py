@@ -12,64 +12,62 @@ from huey.api import Task
 from handover.project import Project
 from handover.store.handle import Store
 from handover.store.rows import JobState
-from handover.tasks import agenda, log, reading
-from handover.tasks.lane import Lane
+from handover.tasks import agenda, log
+from handover.tasks.lane import Lane, within
 from handover.tasks.queue import Queue
 
 _POLL = 0.05
 # The job table is compared with Huey's tasks after each task, and this often for what commands have changed.
 _REVIEW = 0.5
-_MOST_FAULTS = 3
 _FACTS_FIRST = 1.0
 # Beyond the summarizer's own timeout, for ending its processes and storing the outcome.
 _CALL_GRACE = 30
+_READ_GRACE = 1
 
 
 class Consumer:
     def __init__(self, store: Store) -> None:
         self.store, self.queue = store, Queue(store.project)
-        self._file = _identity(store.project)
+        self._file = identity(store.project)
         self._finished = asyncio.Event()
-        self.reading, self.calling = (
-            Lane(self.queue.huey, self._finished),
-            Lane(self.queue.huey, self._finished),
-        )
+        self.reading = Lane(self.queue.huey, self._finished)
+        self.calling = Lane(self.queue.huey, self._finished)
         # Cleared when another process is to make the calls.
         self.makes_calls = True
-        self._wanted: list[agenda.Wanted] = []
+        # A session's read was left hanging, perhaps with a lock that only the end of this process frees.
+        self.stuck = False
+        # What the job table asked for at the last review.
+        self.wanted: list[agenda.Wanted] = []
+        self._call_hangs = False
         self._reviewed = 0.0
 
     @property
     def replaced(self) -> bool:
         """Whether the database was deleted, rebuilt or moved away with its project."""
-        return _identity(self.store.project) != self._file
+        return identity(self.store.project) != self._file
 
     @property
     def healthy(self) -> bool:
-        return not (self.queue.broken or self.queue.faults >= _MOST_FAULTS or self.replaced)
+        return not (self.queue.failing or self._call_hangs or self.replaced)
 
     @property
     def busy(self) -> bool:
         return bool(self.reading.in_hand or self.calling.in_hand)
 
-    def expects(self, patience: float, quiet_patience: float = 0) -> bool:
-        """Whether a task is due within so many seconds, or within those more if it waits for a quiet spell."""
-        horizon = time.time() + patience
-        return any(want.at <= horizon + (quiet_patience if want.quiet else 0) for want in self._wanted)
-
     def run(self, main: Callable[[], Awaitable[None]]) -> None:
         """Keep the lanes open while `main` runs. A signal cancels both, which ends the summarizer's processes."""
-        if self.store.jobs.in_state(JobState.RUNNING):
-            _recover(self.store, "the consumer was killed during the call")
         try:
+            _recover(self.store)
             asyncio.run(self._with_lanes(main))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         finally:
             self.queue.interrupt.set()
             self.calling.join(_CALL_GRACE)
-            self.reading.join(1 if self.reading.in_hand else 0)
+            self.reading.join(_READ_GRACE)
             self.queue.huey.storage.close()
+        if self.queue.damage:
+            raise self.queue.damage
 
     async def _with_lanes(self, main: Callable[[], Awaitable[None]]) -> None:
         reads = self.reading.serve(lambda: self._setting("reading.timeout"), self._read_overdue)
@@ -91,8 +89,7 @@ class Consumer:
                 (self.calling if task.name == agenda.SUMMARIZE else self.reading).add(task)
             if reviewed and not stays():
                 return
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._finished.wait(), _POLL)
+            await within(_POLL, self._finished.wait())
 
     def _review_if_due(self) -> bool:
         if not self._finished.is_set() and time.monotonic() < self._reviewed + _REVIEW:
@@ -100,10 +97,10 @@ class Consumer:
         self._finished.clear()
         self._reviewed, self.store = time.monotonic(), self.store.afresh()
         wanted = agenda.wanted(self.store, time.time())
-        self._wanted = [want for want in wanted if self._can_take(want)]
-        if not wanted and self.queue.huey.scheduled_count():  # Their work was done early.
-            self.queue.huey.storage.flush_schedule()
-        self.queue.restore(self._wanted, [*self.reading.in_hand, *self.calling.in_hand])
+        self.wanted = list(filter(self._can_take, wanted))
+        if not wanted:
+            self.queue.clear_schedule()
+        self.queue.restore(self.wanted, [*self.reading.in_hand, *self.calling.in_hand])
         return True
 
     def _can_take(self, want: agenda.Wanted) -> bool:
@@ -114,36 +111,33 @@ class Consumer:
 
     async def _admits_call(self) -> bool:
         """Facts go first, so that the call takes along the turns that they bring; but not for ever."""
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.reading.drained(), _FACTS_FIRST)
+        await within(_FACTS_FIRST, self.reading.drained())
         return self.makes_calls
 
     def _setting(self, key: str) -> float:
         return self.store.project.settings.number(key)
 
     def _read_overdue(self, task: Task) -> None:
-        why = (
-            f"reading took over {self._setting('reading.timeout'):g} s; is a file on a dead mount, or a pipe?"
-        )
+        seconds = self._setting("reading.timeout")
+        why = f"reading took over {seconds:g} s; is a file on a dead mount, or a pipe?"
         log.record(self.store.project.state, "task_overdue", task=task.name, error=why)
-        if task.args:
-            reading.charge(self.store, task.args[0], why)
-        else:
-            self.queue.faults += 1
+        self.stuck |= self.queue.charge(self.store, task.name, task.args, why)
 
     def _call_overdue(self, task: Task) -> None:
         """The call ends itself at its timeout, so its thread hangs elsewhere. Only a new consumer can go on."""
         log.record(self.store.project.state, "task_overdue", task=task.name, error="the model task hangs")
-        self.queue.faults = _MOST_FAULTS
+        self._call_hangs = True
 
 
-def _recover(store: Store, why: str) -> None:
-    from handover.tasks import calling
+def _recover(store: Store) -> None:
+    if store.jobs.in_state(JobState.RUNNING):
+        from handover.tasks import calling
 
-    calling.recover(store, why)
+        calling.recover(store, "the consumer was killed during the call")
 
 
-def _identity(project: Project) -> int:
+def identity(project: Project) -> int:
+    """Which file the database is, or 0 if it is gone."""
     try:
         return project.database.stat().st_ino
     except OSError:
@@ -152,12 +146,13 @@ def _identity(project: Project) -> int:
 
 @contextlib.contextmanager
 def _cancelled_by_termination(task: "asyncio.Future[None]") -> Iterator[None]:
-    """asyncio does this for Ctrl-C by itself."""
-    if threading.current_thread() is not threading.main_thread():
+    """asyncio does this for Ctrl-C by itself. A program that handles SIGTERM keeps its handler."""
+    in_main = threading.current_thread() is threading.main_thread()
+    if not in_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
-    before = signal.signal(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel))
+    signal.signal(signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel))
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -3,10 +3,12 @@
 import contextlib
 import json
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from huey import SqliteHuey
 from huey.api import Task
@@ -18,7 +20,10 @@ from handover.project import Project
 from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.tasks import agenda, log, reading
+from handover.tasks.agenda import FOLLOW, READ, SUMMARIZE, SWEEP, TIDY
 
+_Result = TypeVar("_Result")
+_MOST_FAULTS = 3
 _UNDECODABLE = (HueyException, ValueError, KeyError, TypeError, OverflowError)
 # Without a handler, what Huey logs of an undecodable row would land on the terminal of `flush`.
 logging.getLogger("huey").addHandler(logging.NullHandler())
@@ -47,42 +52,83 @@ class Queue:
         # With `utc`, Huey stores times that are off by the time zone's offset.
         options = {"serializer": JsonSerializer(), "results": False, "timeout": 10, "utc": False}
         self.huey = SqliteHuey(inbox.QUEUE, filename=str(project.database), **options)
-        # Errors in a row that no job could be charged with, such as a full disk.
-        self.faults = 0
-        self.broken = False
+        # The error by which a task found the database corrupt.
+        self.damage: Exception | None = None
         # Set to end the model call that is under way.
         self.interrupt = threading.Event()
+        self._faults = dict.fromkeys((READ, SWEEP, FOLLOW, TIDY, SUMMARIZE), 0)
+        self._next_scheduled = 0.0
 
         def read(job: int | None = None) -> None:
             """Read a job's session, or with no job every session that has changed."""
-            self._run(
-                lambda store: reading.read(store, job), lambda store, why: reading.charge(store, job, why)
-            )
+            self._run(READ, reading.read, job)
+
+        def sweep() -> None:
+            """Have the sessions followed that have changed, though no hook has said so."""
+            for session in self._run(SWEEP, reading.unreported) or ():
+                self.follow(session)
+
+        def follow(session: str) -> None:
+            """Read such a session, one slice at a time."""
+            if self._run(FOLLOW, reading.follow, session):
+                self.follow(session)
 
         def tidy() -> None:
             """Take in spooled jobs, write outdated notes and judge compactions."""
-            self._run(reading.tidy, lambda store, why: None)
+            self._run(TIDY, reading.tidy)
 
         def summarize(summarizer: str = "", subject: str = "") -> None:
+            """Make this call, or with no summarizer the one that is due first."""
             from handover.tasks import calling
 
-            self._run(lambda store: calling.call(store, summarizer, subject, self.interrupt), calling.recover)
+            self._run(SUMMARIZE, calling.call, summarizer, subject, self.interrupt)
 
-        self.read, self.tidy, self.summarize = (self.huey.task()(task) for task in (read, tidy, summarize))
+        register = self.huey.task()
+        self.read, self.sweep, self.follow = register(read), register(sweep), register(follow)
+        self.tidy, self.summarize = register(tidy), register(summarize)
 
-    def _run(self, task: Callable[[Store], None], mend: Callable[[Store, str], None]) -> None:
+    @property
+    def faults(self) -> int:
+        """How often in a row one task has failed with no job to charge, as on a full disk."""
+        return max(self._faults.values())
+
+    @property
+    def broken(self) -> bool:
+        return self.damage is not None
+
+    @property
+    def failing(self) -> bool:
+        """Whether trying again at once would only spin."""
+        return self.broken or self.faults >= _MOST_FAULTS
+
+    def _run(self, name: str, work: Callable[..., _Result], *args: Any) -> _Result | None:
         project = Project(self.project.place)
         with Store(project, database.handle_for(project)) as store:
             try:
-                task(store)
-                self.faults = 0
+                result = work(store, *args)
             except Exception as error:
-                self.faults += 1
-                self.broken = database.is_corruption(error)
-                message = f"{type(error).__name__}: {error}"
-                log.record(project.state, "task_crashed", error=message)
-                if not isinstance(error, database.ERRORS):
-                    mend(store, project.cleaner(message, 500))
+                self._crashed(store, name, args, error)
+                return None
+        self._faults[name] = 0
+        return result
+
+    def _crashed(self, store: Store, name: str, args: tuple[Any, ...], error: Exception) -> None:
+        message = f"{type(error).__name__}: {error}"
+        if database.is_corruption(error):
+            self.damage = error
+        if isinstance(error, database.ERRORS) and name != SUMMARIZE:  # The transcript is not to blame.
+            args = ()
+        try:
+            self.charge(store, name, args, message)
+        finally:
+            log.record(store.project.state, "task_crashed", task=name, error=message)
+
+    def charge(self, store: Store, name: str, args: tuple[Any, ...], error: str) -> bool:
+        """Count a failure against a task's jobs, whose retries are bounded, and tell whether it had any."""
+        self._faults[name] += 1
+        if charged := _charge_jobs(store, name, args, store.project.cleaner(error, 500)):
+            self._faults[name] -= 1
+        return charged
 
     def due(self) -> Iterator[Task]:
         """Take the queued tasks, and the scheduled ones whose time has come."""
@@ -90,25 +136,51 @@ class Queue:
             with contextlib.suppress(*_UNDECODABLE):  # Its job is given a new task.
                 if task := self.huey.dequeue():
                     yield task
-        if self.huey.scheduled_count():
-            yield from self.huey.read_schedule()
+        if time.time() >= self._next_scheduled:  # Reading the schedule takes the write lock.
+            self._next_scheduled = math.inf
+            for task in self.huey.read_schedule():
+                task.eta = None  # Huey would compare local times, which go back an hour in the fall.
+                yield task
 
     def restore(self, wanted: list[agenda.Wanted], in_hand: Collection[Task]) -> None:
         """Queue or schedule whatever has no task in time: a delay, a retry, or what a kill left behind."""
-        known = [*in_hand, *self.huey.pending(), *self.huey.scheduled()]
+        scheduled = self.huey.scheduled()
+        self._next_scheduled = min(map(_time_of, scheduled), default=math.inf)
+        known = [*in_hand, *self.huey.pending(), *scheduled]
         for want in wanted:
             if not any(_serves(task, want) for task in known):
                 self._add(want)
 
+    def clear_schedule(self) -> None:
+        """Drop the tasks whose work was done early."""
+        if self.huey.scheduled_count():
+            self.huey.storage.flush_schedule()
+
     def _add(self, want: agenda.Wanted) -> None:
         task = getattr(self, want.task).s(*want.args)
-        if want.at <= datetime.now().timestamp():
+        if want.at <= time.time():
             self.huey.enqueue(task)
         else:
             task.eta = datetime.fromtimestamp(want.at)
             self.huey.add_schedule(task)
+            self._next_scheduled = min(self._next_scheduled, _time_of(task))
+
+
+def _charge_jobs(store: Store, name: str, args: tuple[Any, ...], error: str) -> bool:
+    if name == SUMMARIZE:
+        from handover.tasks import calling
+
+        return calling.recover(store, error)
+    if not args:
+        return False
+    if name == FOLLOW:
+        return reading.charge_session(store, args[0], error)
+    return reading.charge(store, args[0], error)
+
+
+def _time_of(task: Task) -> float:
+    return float(task.eta.timestamp()) if task.eta else 0.0
 
 
 def _serves(task: Task, want: agenda.Wanted) -> bool:
-    in_time = task.eta is None or task.eta.timestamp() <= want.at + 0.001
-    return bool(task.name == want.task and task.args == want.args and in_time)
+    return (task.name, task.args) == (want.task, want.args) and _time_of(task) <= want.at + 0.001

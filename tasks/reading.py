@@ -13,7 +13,8 @@ from handover.tasks import log, retry
 # The transcript lags the hook. These say how long to keep looking for a turn's end, and for the
 # end of a line that is half written.
 _LAG_SECONDS, _LINE_SECONDS = 4.0, 15.0
-_LOOK_AGAIN = 0.1
+# The pauses between those looks grow from the first to the second.
+_LOOK_AGAIN, _LONGEST_PAUSE = 0.1, 0.5
 # A long transcript is read in slices, so that other sessions and the deadline are not held up.
 _SLICE_SECONDS = 2.0
 _MID_TURN = ("PostToolUse", "PostCompact")
@@ -25,15 +26,41 @@ def read(store: Store, id: int | None) -> None:
     reported = _unread_with(store, id)
     if id is not None and not reported:
         return
-    seconds = min(_SLICE_SECONDS, store.project.settings.number("reading.timeout") / 4)
-    only = None if id is None else reported[0].session
-    behind = sync.catch_up(store, "turn", seconds, here=False, only=only)
+    behind = _read_slice(store, None if id is None else reported[0].session)
     for job in reported:
         if job.session in behind.errors:
-            _fail(store, job, behind.errors[job.session])
+            fail(store, job, behind.errors[job.session])
         elif job.session not in behind.unfinished:
             _settle(store, job)
     _judge_compactions(store)
+
+
+def _read_slice(store: Store, session: str | None) -> sync.Behind:
+    """A slice that is over before any reading has begun is made longer, or it would repeat for ever."""
+    seconds = min(_SLICE_SECONDS, store.project.settings.number("reading.timeout") / 4)
+    start = _offset(store, session)
+    while True:
+        behind = sync.catch_up(store, "turn", seconds, here=False, only=session)
+        if session not in behind.unfinished or _offset(store, session) != start:
+            return behind
+        seconds *= 2
+
+
+def _offset(store: Store, name: str | None) -> int:
+    session = store.sessions.get(name) if name else None
+    return session.cursor.offset if session else 0
+
+
+def unreported(store: Store) -> list[str]:
+    """The sessions with unread bytes and no job. They are only named, so that one that hangs holds up no other."""
+    # A rebuild must have read the transcripts when it takes the notes back in.
+    behind = _read_slice(store, None) if store.rebuilding else sync.catch_up(store, "turn", -1, here=False)
+    return sorted(behind.unfinished - {job.session for job in store.jobs.unread()})
+
+
+def follow(store: Store, session: str) -> bool:
+    """Read a slice of a session, and tell whether more is left."""
+    return session in _read_slice(store, session).unfinished
 
 
 def tidy(store: Store) -> None:
@@ -42,11 +69,23 @@ def tidy(store: Store) -> None:
     _judge_compactions(store)
 
 
-def charge(store: Store, id: int | None, error: str) -> None:
-    """Count a failed attempt against the jobs that a reading task was for."""
+def charge(store: Store, id: int | None, error: str) -> bool:
+    """Count a failed attempt against the jobs that a reading task was for, and tell whether there were any."""
     with store.transaction():
-        for job in _unread_with(store, id) if id is not None else ():
-            _fail(store, job, error)
+        jobs = _unread_with(store, id)
+        for job in jobs:
+            fail(store, job, error)
+    return bool(jobs)
+
+
+def charge_session(store: Store, name: str, error: str) -> bool:
+    """A session that no hook has reported is given a job, which can say what went wrong."""
+    with store.transaction():
+        session = store.sessions.get(name)
+        if session is None:
+            return False
+        store.jobs.add(session, "flush")
+        return charge(store, store.jobs.newest(1)[0].id, error)
 
 
 def _unread_with(store: Store, id: int | None) -> list[Job]:
@@ -62,7 +101,8 @@ def _settle(store: Store, job: Job) -> None:
     if session is None or _has_arrived(store, job, session):
         _hand_on(store, job, session)
     else:
-        store.jobs.change(job.id, not_before=time.time() + _LOOK_AGAIN)
+        pause = min(max((time.time() - job.created) / 4, _LOOK_AGAIN), _LONGEST_PAUSE)
+        store.jobs.change(job.id, not_before=time.time() + pause)
 
 
 def _has_arrived(store: Store, job: Job, session: Session) -> bool:
@@ -92,15 +132,29 @@ def _hand_on(store: Store, job: Job, session: Session | None) -> None:
     if session:
         _keep_records(store, job, session)
     gone = "" if registry.signature(job.transcript) else "the transcript is empty or gone"
-    ends_turn = job.event not in _MID_TURN
     with store.transaction():
-        state = JobState.PENDING if ends_turn and store.turns.claim(job) else JobState.DONE
+        if _was_read_meanwhile(store, job):
+            return
+        state = _end_turn(store, job, session)
         store.jobs.change(job.id, read=True, state=state, attempts=0, not_before=0, error=gone)
-        if session and ends_turn:
-            store.sessions.change(session.id, settled=session.cursor.offset)
         if job.event == "SessionEnd":
             store.jobs.hurry_session(job.session)
     log.record(store.project.state, "job_read", job=job.id, agent=job.agent, hook=job.event, state=state)
+
+
+def _was_read_meanwhile(store: Store, job: Job) -> bool:
+    """A read that was given up as hung can still come back, after its retry."""
+    current = store.jobs.get(job.id)
+    return current is None or bool(current.read)
+
+
+def _end_turn(store: Store, job: Job, session: Session | None) -> JobState:
+    """Give the job its turns, and return the state that it is then in."""
+    if job.event in _MID_TURN:
+        return JobState.DONE
+    if session:
+        store.sessions.change(session.id, settled=session.cursor.offset)
+    return JobState.PENDING if store.turns.claim(job) else JobState.DONE
 
 
 def _keep_records(store: Store, job: Job, session: Session) -> None:
@@ -123,7 +177,9 @@ def _judge_compactions(store: Store) -> None:
         log.record(store.project.state, "compaction_audited", session=row.session, lost=len(boundary.lost))
 
 
-def _fail(store: Store, job: Job, error: str) -> None:
+def fail(store: Store, job: Job, error: str) -> None:
+    if _was_read_meanwhile(store, job):
+        return
     again = retry.RetryPolicy.of(store.project.settings).after_failure(job.attempts + 1, time.time())
     message = store.project.cleaner(error, 500)
     store.jobs.change(

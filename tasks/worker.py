@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from handover.host import places, system
 from handover.project import Project
-from handover.store import inbox
+from handover.store import inbox, upkeep
 from handover.store.handle import Store
 from handover.tasks import agenda
 
@@ -81,9 +81,10 @@ def serving(project: Project, lock: int) -> Iterator[None]:
         os.close(lock)
 
 
-def leave_wake_time(store: Store) -> None:
-    """Say when the next hook should start a consumer."""
-    path, due = store.project.state / inbox.WAKE_AT, agenda.next_work(store)
+def wind_up(store: Store) -> None:
+    """A worker's last steps: keep the state bounded, and say when the next hook should start a consumer."""
+    upkeep.tidy_if_due(store)
+    path, due = store.project.state / inbox.WAKE_AT, agenda.next_work(store.afresh())
     if due is None:
         path.unlink(missing_ok=True)
     else:

@@ -41,6 +41,12 @@ text = step["print"] if "print" in step else json.dumps(step.get("answer", {"add
 print(re.sub(r"ID<(.*?)>", lambda m: re.search(r"(?m)^(\\w{12}) .*" + re.escape(m[1]), prompt)[1], text))
 sys.exit(step.get("exit", 0))
 """
+# For a scripted model: two plain children, one in a session of its own, and one that forks twice.
+FORKS = """
+for script in ("sleep 301", "sleep 302", "setsid sleep 303", "(setsid sleep 304 &)"):
+    subprocess.Popen(script, shell=True)
+time.sleep(300)
+"""
 
 
 def wait_for(condition, what="the condition", seconds=30):
@@ -50,6 +56,23 @@ def wait_for(condition, what="the condition", seconds=30):
             raise AssertionError(f"Gave up waiting for {what() if callable(what) else what}")
         time.sleep(0.02)
     return result
+
+
+def ask(process, question, otherwise=None):
+    """What psutil says of a process, which may end at any moment: every such call goes through here."""
+    try:
+        return question(process)
+    except psutil.Error:
+        return otherwise
+
+
+def command_of(process):
+    return " ".join(ask(process, psutil.Process.cmdline, []))
+
+
+def kill(pid):
+    """Kill a process that a test started, and tell whether it was still there."""
+    return ask(pid, lambda pid: psutil.Process(pid).kill() or True, False)
 
 
 def section(note, heading):
@@ -89,17 +112,34 @@ class Machine:
 
     def processes(self):
         """The living processes that were started in this machine's environment."""
-        found = []
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
-                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.home):
-                    found += [process] * (process.status() != psutil.STATUS_ZOMBIE)
-        return found
+        # Not `process_iter`, whose objects are shared between calls and threads.
+        found = (ask(pid, self._if_ours) for pid in psutil.pids() if pid != os.getpid())
+        return list(filter(None, found))
+
+    def _if_ours(self, pid):
+        process = psutil.Process(pid)
+        is_ours = process.environ().get("HOME") == str(self.home)
+        return process if is_ours and process.status() != psutil.STATUS_ZOMBIE else None
+
+    def named(self, name):
+        return [process for process in self.processes() if ask(process, psutil.Process.name) == name]
+
+    def is_idle(self):
+        """One listing can miss a process that starts its successor and ends, or one in the middle of an exec."""
+        for _ in range(3):
+            if self.processes():
+                return False
+            time.sleep(0.01)
+        return True
 
     def close(self):
-        for process in self.processes():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        for _ in range(50):  # A process may start another between the listing and the kill.
+            living = self.processes()
+            if not living:
+                return
+            for process in living:
+                ask(process, psutil.Process.kill)
+            time.sleep(0.01)
 
     def configure(self, text):
         path = self.home / ".config/handover/config.toml"
@@ -164,6 +204,10 @@ class Project:
     def at(self, path):
         return Project(self.machine, self.root / path)
 
+    def begin(self, *arguments, **options):
+        """Start a command of handover's, and do not wait for it."""
+        return self.start([self.machine.python, "-P", "-m", "handover", *map(str, arguments)], **options)
+
     def run(self, *arguments, **options):
         done = self.call([self.machine.python, "-P", "-m", "handover", *map(str, arguments)], **options)
         assert "Traceback" not in done.stderr and "unexpected" not in done.stderr, done.stderr
@@ -225,9 +269,21 @@ class Project:
 
     def wait_until_idle(self):
         wait_for(
-            lambda: not self.machine.processes(),
-            lambda: f"the end of {self.machine.processes()}\n{self.logs()}",
+            lambda: not self.worker_is_signed_in() and self.machine.is_idle(),
+            lambda: f"the end of {list(map(command_of, self.machine.processes()))}\n{self.logs()}",
         )
+
+    def worker(self):
+        """The pid in the worker's lock, read without starting a process or waking a consumer."""
+        lock = self.state / "worker.lock"
+        signed = lock.read_text().strip() if lock.exists() else ""
+        return int(signed) if signed.isdigit() else None
+
+    def worker_is_signed_in(self):
+        """While a process execs, its environment cannot be read, but its pid is in the lock."""
+        pid = self.worker()
+        gone = psutil.STATUS_ZOMBIE
+        return bool(pid) and ask(pid, lambda pid: psutil.Process(pid).status(), gone) != gone
 
     def logs(self):
         return "".join(path.read_text() for path in self.state.glob("*.log"))

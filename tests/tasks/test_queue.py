@@ -1,28 +1,17 @@
 import json
 import time
 
-import psutil
 import pytest
 
-from support.machine import section, wait_for
+from support.machine import FORKS, kill, section, wait_for
 
 DECISION = {"answer": {"add": [{"kind": "decision", "text": "Round once.", "turn": "LAST"}]}}
-# Two plain children, one in a session of its own, and one that forks twice.
-FORKS = """
-for script in ("sleep 301", "sleep 302", "setsid sleep 303", "(setsid sleep 304 &)"):
-    subprocess.Popen(script, shell=True)
-time.sleep(300)
-"""
 
 
 @pytest.fixture
 def shop(repo, machine):
     machine.script_model()
     return repo.on("--model")
-
-
-def sleepers(machine):
-    return [process for process in machine.processes() if process.name() == "sleep"]
 
 
 def test_a_deadline_ends_the_whole_tree(shop, machine):
@@ -37,8 +26,8 @@ def test_the_consumers_death_ends_the_tree_and_the_next_hook_takes_over(shop, ma
     machine.script_model({"code": FORKS}, DECISION, quiet_seconds=0)
     session = shop.claude().turn("Add the tax")
     shop.hook(session)
-    wait_for(lambda: len(sleepers(machine)) == 4)
-    psutil.Process(shop.json("status")["worker"]).kill()
+    wait_for(lambda: len(machine.named("sleep")) == 4)
+    assert kill(shop.json("status")["worker"])
     shop.wait_until_idle()
     shop.hook(session, "UserPromptSubmit", prompt="go on")
     assert shop.wait_for_note("Round once.").count("Round once.") == 1
@@ -51,7 +40,7 @@ def test_facts_and_edits_do_not_wait_behind_a_call_and_flush_waits_for_it(shop, 
     wait_for(machine.prompts)
     shop.hook(session.turn("Add the discount"))
     shop.write("HANDOVER.md", shop.wait_for_note("Add the discount") + "\n## Mine\n\nKeep this.\n")
-    flush = shop.start([machine.python, "-m", "handover", "flush"])
+    flush = shop.begin("flush")
     assert b"1 running" in flush.stderr.readline()
     (machine.folder / "go").touch()
     assert flush.communicate()[0].startswith(b"2 done, 0 failed") and flush.returncode == 0
