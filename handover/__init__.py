@@ -13,19 +13,26 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
+    from handover.errors import HandoverError as HandoverError
     from handover.service.public import open as open
     from handover.service.public import read_session as read_session
 
 _RELEASED = "handover._released"
-
-
-_PUBLIC = ("open", "read_session")
+_PUBLIC = {
+    "HandoverError": "handover.errors",
+    "open": "handover.service.public",
+    "read_session": "handover.service.public",
+}
 
 
 def __getattr__(name: str) -> object:
     if name not in _PUBLIC:
         raise AttributeError(f"module 'handover' has no attribute {name!r}")
-    return getattr(_load("handover.service.public"), name)
+    return getattr(_load(_PUBLIC[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_PUBLIC]
 
 
 def _load(module: str) -> "ModuleType":
@@ -59,13 +66,18 @@ class _ReleasedNames:
         return spec
 
     def _present(self, name: str, path: "Sequence[str] | None") -> "ModuleSpec | None":
-        for finder in sys.meta_path:
-            if not isinstance(finder, _ReleasedNames) and (spec := finder.find_spec(name, path)):
+        # Only the later ones: a finder that was put before this one may be asking in its turn.
+        finders = iter(sys.meta_path)
+        next(filter(_is_ours, finders), None)
+        for finder in finders:
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path)):
                 return spec
         return None
 
     def _create(self, spec: "ModuleSpec") -> "ModuleType":
         def missing(name: str) -> object:
+            if name == "__all__":
+                return _load(_RELEASED).star_names(module)
             # `from package import module` first asks for an attribute of that name.
             path = spec.submodule_search_locations
             if name.startswith("_") or (path and self._present(f"{spec.name}.{name}", path)):
@@ -77,4 +89,9 @@ class _ReleasedNames:
         return module
 
 
-sys.meta_path.insert(0, _ReleasedNames())
+def _is_ours(finder: object) -> bool:
+    """After a reload of this package, its earlier finder is of another class."""
+    return type(finder).__module__ == __name__
+
+
+sys.meta_path[:] = [_ReleasedNames(), *(finder for finder in sys.meta_path if not _is_ours(finder))]

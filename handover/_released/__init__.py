@@ -1,41 +1,68 @@
 """The Python names of earlier releases. Nothing in the product imports this package.
 
-A released module is served in one of two ways. If it only moved, `table.MOVED` says where to. If it
-lost names, or their arguments changed, a module here holds wrappers for them: `note_brief.py` for
-`handover.note.brief`. Such a module stands in for one that is gone, and adds to one that is still there.
+If a released module moved, `table.MOVED` says where to. If it lost names, or their arguments changed, a
+module here holds wrappers for them: `note_brief.py` for `handover.note.brief`. The wrappers add to a module
+that is still there. For one that is gone they stand in, along with the names of the module that it moved to.
 """
 
 import importlib
 import importlib.util
 import sys
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from handover._released.table import MOVED
 
+# These are no wrappers.
+_OWN = ("members", "table")
+
 
 def _wrappers(module: str) -> str | None:
-    name = f"{__name__}.{module.removeprefix('handover.').replace('.', '_')}"
+    file = module.removeprefix("handover.").replace(".", "_")
+    if file.startswith("_") or file in _OWN:
+        return None
+    name = f"{__name__}.{file}"
     return name if importlib.util.find_spec(name) else None
+
+
+def _public(module: ModuleType) -> dict[str, object]:
+    return {name: value for name, value in vars(module).items() if not name.startswith("_")}
 
 
 class _Alias:
     """Loads a module under a second name, so that both names are the same object."""
 
-    def __init__(self, target: str) -> None:
-        self.target = target
+    def __init__(self, target: str, rest: str) -> None:
+        self.target, self.rest = target, rest
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(self.target)
+        target = importlib.import_module(self.target)
+        for name, value in _public(importlib.import_module(self.rest)).items():
+            vars(target).setdefault(name, value)
+        sys.modules[module.__name__] = target
+
+    def get_code(self, name: str) -> CodeType:
+        """For `python -m`. No module that moved did anything then but define its names."""
+        return compile(f"import {name}", name, "exec")
 
 
 def module_spec(module: str) -> ModuleSpec | None:
     """How to import a module that is no longer there, if it was ever released."""
     target = _wrappers(module) or MOVED.get(module)
-    return ModuleSpec(module, _Alias(target)) if target else None  # type: ignore[arg-type]
+    if target is None:
+        return None
+    return ModuleSpec(module, _Alias(target, MOVED.get(module, target)))  # type: ignore[arg-type]
+
+
+def star_names(module: ModuleType) -> list[str]:
+    """What `import *` takes from a module that has lost names."""
+    wrappers = _wrappers(module.__name__)
+    if wrappers is None:
+        raise AttributeError(f"module {module.__name__!r} has no attribute '__all__'")
+    return sorted(_public(module) | _public(importlib.import_module(wrappers)))
 
 
 def lost_name(module: str, name: str) -> object:

@@ -1,13 +1,12 @@
-"""The released modules that moved and kept all their names."""
+"""The released modules that moved. Where one of them changed as well, its wrappers go first."""
 
 MOVED = {
     "handover.branches": "handover.service.branches",
+    "handover.compaction.fill": "handover.compaction.context",
     "handover.demo": "handover.service.demo",
     "handover.doctor": "handover.service.doctor",
     "handover.files": "handover.host.files",
-    "handover.forget": "handover.service.forget",
     "handover.git": "handover.host.git",
-    "handover.handing": "handover.service.handing",
     "handover.inbox": "handover.store.inbox",
     "handover.ingest": "handover.pipeline.ingest",
     "handover.install.migrate": "handover.service.migrate",

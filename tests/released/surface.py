@@ -30,7 +30,7 @@ def _modules():
 
 def _defined_in(name, path):
     module = importlib.import_module(name)
-    names = {*_bound(ast.parse(path.read_bytes()).body), *getattr(module, "__all__", ())}
+    names = {*_bound(ast.parse(path.read_bytes()).body), *vars(module).get("__all__", ())}
     return {
         name: _describe(getattr(module, name))
         for name in sorted(names)

@@ -1,0 +1,17 @@
+"""`handover.branches`."""
+
+from pathlib import Path
+
+from handover._released._current import store_of
+from handover.project import Project
+from handover.service import branches
+
+
+def board(project: Project) -> list[branches.Row]:
+    return branches.rows(store_of(project))
+
+
+def resolve(project: Project, branch: str, cause: str = "resolve") -> tuple[int, Path | None]:
+    resolved = branches.close(store_of(project), branch, cause)
+    assert resolved.undo is not None
+    return resolved.undo, resolved.deleted

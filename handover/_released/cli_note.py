@@ -1,0 +1,7 @@
+"""The commands that moved out of `handover.cli.note`."""
+
+from handover.cli.memory import forget as forget
+from handover.cli.memory import history as history
+from handover.cli.memory import search as search
+from handover.cli.memory import why as why
+from handover.cli.rules import pin as pin

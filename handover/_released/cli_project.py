@@ -1,0 +1,4 @@
+"""What moved out of `handover.cli.project`."""
+
+from handover.cli.status import status as status
+from handover.cli.status import waiting_for as waiting_for

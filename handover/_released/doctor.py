@@ -1,0 +1,3 @@
+"""`handover.doctor`."""
+
+from handover.service.doctor.finding import FIX as FIX
