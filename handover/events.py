@@ -146,6 +146,7 @@ class Usage:
     at: float
     tokens: int
     window: int = 0
+    model: str = ""
 
 
 @dataclass(frozen=True, slots=True)

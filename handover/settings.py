@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import Any
 
 from handover import agents, config
 from handover.errors import HandoverError
-from handover.host import files, places
+from handover.host import files, places, system
 
 Value = bool | int | float | str | list[str]
 
@@ -222,5 +221,4 @@ def store(place: places.Place, level: str, key: str, value: Value | None) -> Pat
 
 def program_of(agent: str, settings: Settings) -> str | None:
     """The full path of an agent's program, if it is installed."""
-    found = shutil.which(str(Path(settings.text(f"{agent}.bin") or agent).expanduser()))
-    return found and str(Path(found).absolute())
+    return system.find_program(os.path.expanduser(settings.text(f"{agent}.bin") or agent))

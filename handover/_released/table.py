@@ -9,6 +9,7 @@ MOVED = {
     "handover.git": "handover.host.git",
     "handover.inbox": "handover.store.inbox",
     "handover.ingest": "handover.pipeline.ingest",
+    "handover.install.hookfile": "handover.agents.installing.hookfile",
     "handover.install.migrate": "handover.service.migrate",
     "handover.install.projects": "handover.service.projects",
     "handover.log": "handover.tasks.log",

@@ -1,12 +1,14 @@
 """An agent is a set of small capabilities. Only `Source` is required."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from handover import KeepsReleasedMembers
-from handover.agents.base import Json, Position, Reader
+from handover.agents.base import Json, Reader
+from handover.agents.installing.values import Command, Edit, Hook, Obstacle
+from handover.agents.versions import Version
 from handover.errors import HandoverError
 
 if TYPE_CHECKING:
@@ -49,32 +51,54 @@ class Hooks(Protocol):
     def answer_prompt(self, message: str) -> Json:
         """The hook output that shows `message` to the user and keeps the prompt from the model."""
 
-    def compacts_at(self, window: int) -> int:
+    def compacts_at(self, window: int, root: Path | None = None, model: str = "") -> int:
         """The context size, in tokens, at which the client compacts by itself."""
 
 
 class Installer(Protocol):
-    """Where the client's hooks are set, and what else it needs in order to run them."""
+    """Puts our hooks where the client looks for them. Events go by our names, whatever the client's are.
 
-    # Relative to a repository: the hook file that a team shares, then any personal ones.
+    `installing.json_hooks.JsonHooks` is all of this for a client with hooks in Claude Code's shape.
+    """
+
+    # Relative to a repository: the hook file that a team shares, then any personal ones. There may be none.
     project_hook_files: tuple[str, ...]
 
-    def hook_file(self) -> Path: ...
+    def hook_file(self) -> Path:
+        """The user-level file that holds our hooks: the client's settings, or a file that is ours alone."""
 
     def command_folder(self) -> Path | None:
         """Where slash commands live, if the client has them."""
 
-    def handler(self, argv: list[str], event: str) -> Json:
-        """The settings entry that runs a hook."""
+    def installed(self, path: Path) -> list[Hook]:
+        """The hooks in a file, ours and anyone's. A missing file has none."""
+
+    def installing(
+        self,
+        path: Path,
+        command: Command,
+        events: Collection[str],
+        unknown: Collection[str] = (),
+        version: Version | None = None,
+    ) -> Edit:
+        """The edit after which `events` run `command`, and the `unknown` ones have no hook of ours."""
+
+    def removing(
+        self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
+    ) -> Edit:
+        """The edit that removes the hooks whose command matches, and the file too if it was only for them."""
+
+    def trial(self, command: Command) -> list[str]:
+        """The arguments that run a command the way that the client will."""
+
+    def obstacles(self, folder: Path) -> Iterator[Obstacle]:
+        """What in the client's settings keeps the user's hooks from running in a project."""
 
     def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
         """Have the client trust our hooks, and return how many needed it."""
 
     def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
         """Name those of our hooks that the client would skip."""
-
-    def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
-        """Follow hooks that moved within a file, or left it, in whatever else the client records."""
 
 
 class Launcher(Protocol):

@@ -33,7 +33,8 @@ class Fill:
 
 def fill_of(session: Session) -> Fill:
     progress = session.progress
-    limit = agents.get(session.agent).hooks.compacts_at(progress.window or session.window)
+    window = progress.window or session.window
+    limit = agents.get(session.agent).hooks.compacts_at(window, Path(session.root), progress.model)
     size = config.load("context")["sizes"][progress.size]
     return Fill(
         progress.tokens,

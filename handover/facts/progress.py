@@ -33,6 +33,7 @@ class Progress:
     taken: list[str] = field(default_factory=list)
     # The session that this one was forked from, or whose plan it implements.
     parent: str = ""
+    model: str = ""
 
     @classmethod
     def restored(cls, stored: str) -> "Progress":

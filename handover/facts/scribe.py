@@ -142,6 +142,7 @@ class Scribe:
     def _usage(self, event: events.Usage) -> None:
         progress = self.page.progress
         progress.tokens, progress.window = event.tokens, event.window or progress.window
+        progress.model = event.model
 
     def _compaction(self, event: events.Compaction) -> None:
         self.page.progress.tokens = 0

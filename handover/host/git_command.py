@@ -13,9 +13,11 @@ _FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 def ask(root: str | Path, *arguments: str, stdin: str = "") -> str | None:
     """Return git's output, or None if it said no, is missing or took too long."""
     environment = {name: value for name, value in os.environ.items() if name not in _FOREIGN}
+    if (git := system.find_program("git")) is None:
+        return None
     try:
         done = subprocess.run(
-            ["git", "-C", str(root), "--no-optional-locks", "--literal-pathspecs", *arguments],
+            [git, "-C", str(root), "--no-optional-locks", "--literal-pathspecs", *arguments],
             input=stdin.encode("utf-8", "replace"),
             capture_output=True,
             env=environment,

@@ -18,7 +18,10 @@ _LOCKED_BYTE = 4096
 # `-P` keeps a project's own `json.py` from shadowing ours; `-E` ignores the agent's PYTHONPATH.
 PYTHON = (sys.executable, "-E", "-P")
 # Appended to a hook's command: if its Python is gone, the agent sees no error.
-NEVER_FAIL = "" if WINDOWS else " 2>/dev/null || true"
+POSIX_NEVER_FAIL = " 2>/dev/null || true"
+NEVER_FAIL = "" if WINDOWS else POSIX_NEVER_FAIL
+# PowerShell takes each of these for a single quote.
+_POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
 
 
 def try_lock(path: str) -> int | None:
@@ -74,7 +77,7 @@ def close_inherited(keep: int) -> None:
 
 
 def shell_line(argv: list[str], windows: bool = WINDOWS) -> str:
-    """Quote a command for the shell in which an agent runs its hooks."""
+    """Quote a command for a POSIX shell, or for cmd.exe."""
     if windows:
         # Always quoted: cmd.exe splits unquoted words at `&`, `;` and `,` as well as at spaces.
         return " ".join(
@@ -85,15 +88,68 @@ def shell_line(argv: list[str], windows: bool = WINDOWS) -> str:
     return shlex.join(argv)
 
 
-def succeeds(argv: list[str]) -> bool:
-    """Run a quick check in silence, and tell whether it exited 0."""
+def powershell_line(argv: list[str]) -> str:
+    """Quote a command for PowerShell, which without the `&` would only print the program's path."""
+    doubled = {ord(quote): quote * 2 for quote in _POWERSHELL_QUOTES}
+    return " ".join(["&", *(f"'{word.translate(doubled)}'" for word in argv)])
+
+
+def shell_argv(line: str) -> list[str]:
+    """The arguments that run a line in this platform's shell."""
+    if not WINDOWS:
+        return ["/bin/sh", "-c", line]
+    shell = find_program("pwsh") or find_program("powershell")
+    # Where there is none, the caller fails on a full path, and not on a name that a repository could supply.
+    usual = os.path.join(
+        os.environ.get("SYSTEMROOT", "C:\\Windows"), "System32/WindowsPowerShell/v1.0/powershell.exe"
+    )
+    return [shell or usual, "-NoProfile", "-NonInteractive", "-Command", line]
+
+
+def find_program(name: str) -> str | None:
+    """The full path of a program. A bare name is sought on PATH alone, and never in the working folder.
+
+    Windows looks there first, as does `shutil.which`, and so does any system for a relative entry of PATH.
+    """
+    if os.path.dirname(name):
+        return _runnable(os.path.abspath(name))
+    folders = (folder.strip('"') for folder in os.environ.get("PATH", os.defpath).split(os.pathsep))
+    found = (_runnable(os.path.join(folder, name)) for folder in folders if os.path.isabs(folder))
+    return next(filter(None, found), None)
+
+
+def _runnable(path: str) -> str | None:
+    return next(
+        (name for name in _spellings(path) if os.path.isfile(name) and os.access(name, os.X_OK)), None
+    )
+
+
+def _spellings(path: str) -> list[str]:
+    # On Windows npm puts a POSIX script with no ending beside each `.cmd`, which cannot be started.
+    endings = tuple(filter(None, (os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";")))
+    return [path + ending for ending in endings] if WINDOWS and not path.lower().endswith(endings) else [path]
+
+
+def output_of(argv: list[str]) -> str | None:
+    """Run a quick check in silence, and return what it printed if it exited 0."""
     import subprocess
 
     try:
-        done = subprocess.run(argv, input=b"", capture_output=True, timeout=20, creationflags=NO_WINDOW)
+        done = subprocess.run(
+            argv, input=b"", capture_output=True, timeout=20, env=child_environment(), creationflags=NO_WINDOW
+        )
     except (OSError, subprocess.TimeoutExpired):
-        return False
-    return done.returncode == 0
+        return None
+    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+
+
+def succeeds(argv: list[str]) -> bool:
+    return output_of(argv) is not None
+
+
+def child_environment() -> dict[str, str]:
+    """npm's `.cmd` files start a bare `node`, which cmd.exe would also seek in the working folder first."""
+    return {**os.environ, "NoDefaultCurrentDirectoryInExePath": "1"} if WINDOWS else dict(os.environ)
 
 
 def become(argv: list[str]) -> int:
@@ -103,7 +159,7 @@ def become(argv: list[str]) -> int:
         import subprocess
 
         signal.signal(signal.SIGINT, lambda *_: None)
-        return subprocess.call(argv)
+        return subprocess.call(argv, env=child_environment())
     else:
         os.execv(argv[0], argv)
 

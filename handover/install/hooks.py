@@ -2,35 +2,35 @@
 
 import contextlib
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from handover import agents
+from handover.agents import versions
 from handover.agents.capabilities import Agent
+from handover.agents.installing.values import Command, Edit, Hook
 from handover.errors import HandoverError
 from handover.host import files, places
 from handover.install import commands, launcher
-from handover.install.hookfile import HookFile
 from handover.project import Project
 from handover.settings import program_of
-from handover.text import digest, plural
+from handover.text import plural
 
 ROUTER, MONITOR = "UserPromptSubmit", "PostToolUse"
 
 
 def present(project: Project) -> list[Agent]:
     """The agents whose program is installed, or that have a folder in the project or the user's home."""
-
-    def has_folder(agent: Agent) -> bool:
-        return (
-            agent.source.home().is_dir()
-            or (project.root / agent.installer.project_hook_files[0]).parent.is_dir()
-        )
-
     return [
         agent
         for agent in agents.having("installer")
-        if program_of(agent.name, project.settings) or has_folder(agent)
+        if program_of(agent.name, project.settings) or _has_folder(agent, project.root)
     ]
+
+
+def _has_folder(agent: Agent, root: Path) -> bool:
+    in_project = [(root / name).parent for name in agent.installer.project_hook_files]
+    return any(folder.is_dir() for folder in (agent.source.home(), *in_project))
 
 
 def _lock() -> contextlib.AbstractContextManager[None]:
@@ -38,57 +38,60 @@ def _lock() -> contextlib.AbstractContextManager[None]:
     return files.locked(Path(places.data_folder(), "settings.lock"))
 
 
-def save(agent: Agent, file: HookFile) -> bool:
-    if moves := file.moves():
-        agent.installer.hooks_moved(file.path, moves)
-    if not file.path.exists() and file.data:
-        _created_mark(file.path).touch()
-    return file.save()
+def version_of(project: Project, agent: Agent) -> versions.Version | None:
+    return versions.of(program_of(agent.name, project.settings))
 
 
-def _created_mark(path: Path) -> Path:
-    """Says that we made this settings file, and so may delete it once it is empty again."""
-    return Path(places.data_folder(), f"created-{digest(str(path))}")
+def known(agent: Agent, version: versions.Version | None, events: Iterable[str]) -> list[str]:
+    """Those of the events that this release of the client knows."""
+    return [event for event in dict.fromkeys(events) if versions.knows(agent.name, version, "events", event)]
+
+
+def unknown(agent: Agent, version: versions.Version | None, path: Path) -> list[str]:
+    """The events in a file for which we have a hook, and which this release of the client does not know."""
+    events = dict.fromkeys(hook.event for hook in ours(agent, path))
+    return [event for event in events if not known(agent, version, [event])]
+
+
+def ours(agent: Agent, path: Path) -> list[Hook]:
+    return [hook for hook in agent.installer.installed(path) if launcher.is_ours(hook.command)]
+
+
+def plan(project: Project, agent: Agent, events: Iterable[str]) -> Edit:
+    """The edit that adds these hooks, points ours at this installation, and drops what the client does not know."""
+    path, version = agent.installer.hook_file(), version_of(project, agent)
+    # What was installed for a client that we could ask stays while we cannot.
+    dropped = unknown(agent, version, path) if version else []
+    kept = [event for event in installed_events(agent) if event not in dropped]
+    wanted = dict.fromkeys([*known(agent, version, events), *kept])
+    return agent.installer.installing(path, launcher.command(agent.name), wanted, dropped, version)
 
 
 def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Iterable[str]]) -> list[str]:
     """Add hooks to the user-level settings, and point those that are there at this installation."""
-    changes = []
     with _lock():
-        edits = [
-            (agent, HookFile(agent.installer.hook_file())) for agent in chosen
-        ]  # A bad file stops all before any write.
-        for agent, file in edits:
-            for event in dict.fromkeys([*events(agent), *file.events(launcher.is_ours)]):
-                file.ensure(
-                    event, agent.installer.handler(launcher.argv(agent.name), event), launcher.is_ours
-                )
-        if launcher.write():
-            changes.append(f"Wrote the hook launcher: {launcher.path()}")
-        for agent, file in edits:
+        edits = [(agent, plan(project, agent, events(agent))) for agent in chosen]
+        changes = [f"Wrote the hook launcher: {launcher.path()}"] if launcher.write() else []
+        for agent, edit in edits:
             launcher.check(agent)
-            if save(agent, file):
-                changes.append(f"Added hooks to {agent.title}: {file.path}")
+            if edit.is_needed:
+                edit.apply()
+                changes.append(f"Added hooks to {agent.title}: {agent.installer.hook_file()}")
             if ROUTER in events(agent):
                 changes += commands.install(agent)
     return changes
 
 
 def install_in_project(project: Project, chosen: list[Agent]) -> list[str]:
-    """Write hooks that a repository can carry: they find handover on PATH, or do nothing."""
+    """Write hooks that a repository can carry: they find handover on PATH, and any release can read them."""
     changes = []
     for agent in chosen:
-        file = HookFile(files.inside(project.root, agent.installer.project_hook_files[0]))
-        for event in (*agent.hooks.events, ROUTER):
-            timeout = agent.installer.handler([""], event)["timeout"]
-            handler = {
-                "type": "command",
-                "command": launcher.PORTABLE.format(agent=agent.name),
-                "timeout": timeout,
-            }
-            file.ensure(event, handler, launcher.is_ours)
-        if save(agent, file):
-            changes.append(f"Added hooks for {agent.title} that you can commit: {file.path}")
+        for name in agent.installer.project_hook_files[:1]:
+            path, events = files.inside(project.root, name), known(agent, None, (*agent.hooks.events, ROUTER))
+            edit = agent.installer.installing(path, Command(agent.name), events, unknown(agent, None, path))
+            if edit.is_needed:
+                edit.apply()
+                changes.append(f"Added hooks for {agent.title} that you can commit: {path}")
     return changes
 
 
@@ -104,24 +107,20 @@ def trust(project: Project, chosen: list[Agent]) -> list[str]:
 
 def exactly_ours(agent: Agent) -> Callable[[str], bool]:
     """A repository's hook could merely look like ours, and must not gain trust by that."""
-    own = {
-        agent.installer.handler(launcher.argv(agent.name), "Stop")["command"],
-        launcher.PORTABLE.format(agent=agent.name),
-    }
-    return own.__contains__
+    own = launcher.command(agent.name)
+    forms = (own, replace(own, from_home=False), Command(agent.name))
+    return {line for form in forms for line in (form.posix, form.powershell)}.__contains__
 
 
 def remove(
     agent: Agent, path: Path, matches: Callable[[str], bool], events: tuple[str, ...] | None = None
 ) -> list[str]:
     with _lock():
-        file = HookFile(path)
-        count = file.remove(matches, events)
-        if not save(agent, file):
+        before, edit = agent.installer.installed(path), agent.installer.removing(path, matches, events)
+        if not edit.is_needed:
             return []
-        if not file.data and _created_mark(path).exists() and not path.is_symlink():
-            path.unlink()
-    return [f"Removed {plural(count, 'hook')} from {path}"]
+        edit.apply()
+        return [f"Removed {plural(len(before) - len(agent.installer.installed(path)), 'hook')} from {path}"]
 
 
 def hook_files(agent: Agent, roots: Iterable[Path]) -> list[Path]:
@@ -136,4 +135,4 @@ def hook_files(agent: Agent, roots: Iterable[Path]) -> list[Path]:
 
 def installed_events(agent: Agent) -> list[str]:
     """The events for which the user's settings have a hook of ours."""
-    return HookFile(agent.installer.hook_file()).events(launcher.is_ours)
+    return [hook.event for hook in ours(agent, agent.installer.hook_file())]

@@ -6,20 +6,22 @@ blocks the user's prompt.
 """
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import handover
 from handover import config
 from handover.agents.capabilities import Agent
+from handover.agents.installing.values import MARK as MARK
+from handover.agents.installing.values import PORTABLE as PORTABLE
+from handover.agents.installing.values import Command, Hook
+from handover.agents.installing.values import is_ours as is_ours
 from handover.errors import HandoverError
 from handover.host import files, places, system
 
-MARK = "handover_launcher"
 BOOTSTRAP = f"import os,sys;{MARK}=sys.argv[1];os.path.isfile({MARK}) and exec(open({MARK},'rb').read())"
-# For hooks that a repository or the plugin brings, which cannot know where anything is installed.
-PORTABLE = "command -v handover >/dev/null 2>&1 && handover hook --agent {agent} || true"
+# Each Python that this machine's hooks have named.
+PYTHONS = "pythons"
 _TEXT = """\
 # Written by `handover setup`. The hooks in the agents' settings load this file.
 import os, sys
@@ -62,29 +64,45 @@ def is_current() -> bool:
 
 def write() -> bool:
     """Write the launcher, and tell whether that changed it."""
+    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if sys.executable not in _pythons():
+        files.write_atomic(path().with_name(PYTHONS), "\n".join([*_pythons(), sys.executable]), 0o600)
     if is_current():
         return False
-    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     files.write_atomic(path(), text(), 0o600)
     return True
 
 
-def argv(agent: str) -> list[str]:
-    return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, str(path()), agent]
+def _pythons() -> list[str]:
+    return places.read_small(str(path().with_name(PYTHONS))).splitlines()
 
 
-def is_ours(command: str) -> bool:
-    return f"{MARK}=sys.argv[1]" in command or "&& handover hook --agent " in command
+def argv(agent: str, data_folder: Path | None = None) -> list[str]:
+    file = data_folder / path().name if data_folder else path()
+    return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, str(file), agent]
+
+
+def command(agent: str) -> Command:
+    return Command(agent, tuple(argv(agent)), from_home=not system.WINDOWS, replaces=is_from_here)
+
+
+def is_from_here(hook: Hook) -> bool:
+    """Whether this machine wrote a hook of ours, and not another that shares the settings file."""
+    python, file = hook.paths()
+    if not _same(file, str(path())):  # Ours too if the data folder has moved since.
+        return not file or (Path(file).is_relative_to(Path.home()) and os.path.exists(file))
+    return "$HOME" not in hook.command or python in (*_pythons(), sys.executable)
+
+
+def _same(one: str, other: str) -> bool:
+    # Read as a POSIX line, PowerShell's doubled quote is lost.
+    return one.replace("'", "") == other.replace("'", "")
 
 
 def check(agent: Agent) -> None:
     """Run the stored command once, the way that the agent will."""
-    handler = agent.installer.handler([*argv(agent.name), "--check"], "Stop")
-    command = [handler["command"], *handler["args"]] if "args" in handler else handler["command"]
-    done = subprocess.run(
-        command, shell="args" not in handler, input=b"", capture_output=True, creationflags=system.NO_WINDOW
-    )
-    if done.stdout != b"ready":
+    trial = agent.installer.trial(command(agent.name).then("--check"))
+    if (system.output_of(trial) or "").strip() != "ready":
         raise HandoverError(
             f"The hook command does not run with {sys.executable}. Install handover again, with pipx or uv."
         )

@@ -9,9 +9,9 @@ from pathlib import Path
 from handover import agents, config
 from handover.agents.base import table
 from handover.agents.capabilities import Agent
+from handover.agents.installing.hookfile import HookFile
 from handover.errors import HandoverError
 from handover.install import hooks, launcher
-from handover.install.hookfile import HookFile
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
 

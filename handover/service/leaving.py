@@ -13,7 +13,16 @@ from handover.project import Project
 from handover.service import projects, setup
 from handover.tasks import worker
 
-_OUR_FILES = ("launcher.py", "created-*", "record-*", "once*", "*.lock", setup.NO_ROUTER)
+_OUR_FILES = (
+    "launcher.py",
+    "created-*",
+    "blanks-*",
+    launcher.PYTHONS,
+    "record-*",
+    "once*",
+    "*.lock",
+    setup.NO_ROUTER,
+)
 
 
 @dataclass(frozen=True, slots=True)

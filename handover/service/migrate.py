@@ -12,10 +12,10 @@ from typing import Any
 from handover import agents, config, settings
 from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
+from handover.agents.installing.hookfile import HookFile
 from handover.errors import HandoverError
 from handover.host import files, places
 from handover.install import commands, hooks, rivals, templates
-from handover.install.hookfile import HookFile
 from handover.note import template
 from handover.pipeline import absorb, publish
 from handover.project import Project

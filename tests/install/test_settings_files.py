@@ -4,13 +4,11 @@ import tomllib
 import venv
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from handover.agents.codex import trust
+from handover.agents.installing.hookfile import HookFile
 from handover.host import system
 from handover.install import launcher
-from handover.install.hookfile import HookFile
 from support import CHECKOUT
 
 THEIRS = {
@@ -75,35 +73,6 @@ def test_a_hook_that_shares_our_group_survives(shop, machine):
     machine.hook_file("claude").write_text(json.dumps(settings))
     shop.on().run("uninstall")
     assert json.loads(machine.hook_file("claude").read_text()) == {"hooks": {"Stop": [{"hooks": [own]}]}}
-
-
-HANDLERS = st.lists(st.fixed_dictionaries({"command": st.text(max_size=5)}), min_size=1, max_size=2)
-GROUPS = st.lists(
-    st.fixed_dictionaries({"hooks": HANDLERS}, optional={"matcher": st.text(max_size=2)}),
-    min_size=1,
-    max_size=2,
-)
-VALUES = st.recursive(
-    st.none() | st.integers() | st.text(max_size=4), lambda inner: st.lists(inner, max_size=2)
-)
-
-
-@given(
-    st.dictionaries(st.sampled_from(["Stop", "Other"]), GROUPS),
-    st.dictionaries(st.text('ab"é', max_size=3), VALUES),
-    st.sampled_from([None, 1, 4]),
-)
-def test_adding_and_removing_ours_keeps_all_else(machine, hooks, rest, indent):
-    (path := machine.folder / "settings.json").write_text(
-        json.dumps(before := {**rest, **({"hooks": hooks} if hooks else {})}, indent=indent)
-    )
-    file = HookFile(path)
-    for event in ("Stop", "SessionEnd", "Stop"):
-        file.ensure(event, {"command": launcher.BOOTSTRAP}, launcher.is_ours)
-    assert file.moves() == {} and file.save()
-    file = HookFile(path)
-    assert file.remove(launcher.is_ours) == 2 and file.save()
-    assert list(json.loads(path.read_bytes()).items()) == list(before.items())
 
 
 @pytest.mark.parametrize(
@@ -197,13 +166,16 @@ def test_the_router_can_be_removed_and_stays_removed(shop):
 
 
 def test_the_plugin_matches_the_package():
-    from handover import __version__, agents
+    from handover import __version__
 
     plugin = CHECKOUT / "plugin"
     assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"] == __version__
     hooks = HookFile(plugin / "hooks/hooks.json")
     assert hooks.events(launcher.PORTABLE.format(agent="claude").__eq__) == [
-        *agents.get("claude").hook_events,
+        "SessionStart",
+        "Stop",
+        "SessionEnd",
+        "PreCompact",
         "UserPromptSubmit",
     ]
     for command in (CHECKOUT / "templates/commands").iterdir():

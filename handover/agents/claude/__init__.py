@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.base import Json, Position, Reader
+from handover.agents.base import Json, Reader
 from handover.agents.capabilities import Agent, context_for, prompt_argument
+from handover.agents.claude import settings
+from handover.agents.claude.installer import ClaudeInstaller
 from handover.host import system
 
 if TYPE_CHECKING:
@@ -17,13 +19,9 @@ if TYPE_CHECKING:
 _FIRST_RECORDS = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode")
 
 
-def _home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-
-
 class ClaudeSource:
     def home(self) -> Path:
-        return _home()
+        return settings.home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
         if named := os.environ.get("SESSION_HANDOVER_CLAUDE_DIR"):
@@ -31,7 +29,7 @@ class ClaudeSource:
         else:
             # A folder is named after the launch folder, lossily and cut to 200 characters.
             prefix = re.sub(r"[^A-Za-z0-9]", "-", re.split(r"[^\x00-\x7f]", str(root or ""))[0])[:200]
-            found = list(_home().glob(f"projects/{prefix}*/*.jsonl"))
+            found = list(settings.home().glob(f"projects/{prefix}*/*.jsonl"))
         return (path for path in found if not path.name.startswith("agent-"))
 
     def recognizes(self, record: Json) -> bool:
@@ -65,36 +63,10 @@ class ClaudeHooks:
         hide_echo = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
         return {"decision": "block", "reason": message, "hookSpecificOutput": hide_echo}
 
-    def compacts_at(self, window: int) -> int:
+    def compacts_at(self, window: int, root: Path | None = None, model: str = "") -> int:
         facts = config.load("agents")["claude"]
-        chosen = os.environ.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "")
-        largest = int(chosen) if chosen.isdigit() else facts["largest_window"]
+        largest = settings.compaction_window(root, model) or facts["largest_window"]
         return int(max(min(window or facts["default_window"], largest - facts["reserve"]), 1))
-
-
-class ClaudeInstaller:
-    project_hook_files: tuple[str, ...] = (".claude/settings.json", ".claude/settings.local.json")
-
-    def hook_file(self) -> Path:
-        return _home() / "settings.json"
-
-    def command_folder(self) -> Path | None:
-        return _home() / "commands"
-
-    def handler(self, argv: list[str], event: str) -> Json:
-        entry: Json = {"type": "command", "command": system.shell_line(argv) + system.NEVER_FAIL}
-        if system.WINDOWS:  # With `args` no shell is involved, whichever one the user has.
-            entry = {"type": "command", "command": argv[0], "args": argv[1:]}
-        return {**entry, "timeout": 30}
-
-    def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-        return 0
-
-    def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-        return []
-
-    def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
-        """Claude Code keeps no record of its hooks outside their file."""
 
 
 class ClaudeLauncher:

@@ -74,7 +74,7 @@ class ClaudeReader:
         elif message.get("model") != "<synthetic>":
             yield from self._message(record, text, calls, at)
             if tokens := _context_tokens(table(message.get("usage"))):
-                yield events.Usage(at, tokens)
+                yield events.Usage(at, tokens, model=text_of(message.get("model")))
 
     def _message(self, record: Json, text: str, calls: list[Json], at: float) -> Iterator[Event]:
         stop = record["message"].get("stop_reason")

@@ -1,14 +1,15 @@
 """Codex."""
 
 import os
-import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.base import Json, Position, Reader, table, whole
+from handover.agents.base import Json, Reader, table, whole
 from handover.agents.capabilities import Agent, context_for, prompt_argument
+from handover.agents.codex import settings
+from handover.agents.codex.installer import CodexInstaller
 from handover.host import system
 
 if TYPE_CHECKING:
@@ -17,24 +18,15 @@ if TYPE_CHECKING:
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 
 
-def _home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-
-
-def _config() -> Json:
-    try:
-        return tomllib.loads((_home() / "config.toml").read_text("utf-8-sig"))
-    except (OSError, ValueError):
-        return {}
-
-
 class CodexSource:
     def home(self) -> Path:
-        return _home()
+        return settings.home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
         named = os.environ.get("SESSION_HANDOVER_CODEX_DIR")
-        folders = [Path(named)] if named else [_home() / "sessions", _home() / "archived_sessions"]
+        folders = (
+            [Path(named)] if named else [settings.home() / "sessions", settings.home() / "archived_sessions"]
+        )
         for folder in folders:
             yield from (path for path in folder.rglob("*.jsonl*") if path.suffix in (".jsonl", ".zst"))
 
@@ -67,40 +59,10 @@ class CodexHooks:
     def answer_prompt(self, message: str) -> Json:
         return {"decision": "block", "reason": message}
 
-    def compacts_at(self, window: int) -> int:
+    def compacts_at(self, window: int, root: Path | None = None, model: str = "") -> int:
         facts = config.load("agents")["codex"]
         usual = int((window or facts["default_window"]) * facts["compacts_at_share"])
-        return max(min(whole(_config().get("model_auto_compact_token_limit")) or usual, usual), 1)
-
-
-class CodexInstaller:
-    project_hook_files: tuple[str, ...] = (".codex/hooks.json",)
-
-    def hook_file(self) -> Path:
-        return _home() / "hooks.json"
-
-    def command_folder(self) -> Path | None:
-        return None
-
-    def handler(self, argv: list[str], event: str) -> Json:
-        # Codex warns on every run about a longer timeout for these two.
-        timeout = 3 if event in ("SessionEnd", "Interrupt") else 30
-        return {"type": "command", "command": system.shell_line(argv) + system.NEVER_FAIL, "timeout": timeout}
-
-    def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-        from handover.agents.codex import trust
-
-        return trust.grant(program, folder, ours)
-
-    def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-        from handover.agents.codex import trust
-
-        return trust.skipped(program, folder, ours)
-
-    def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
-        from handover.agents.codex import trust
-
-        trust.follow(_home() / "config.toml", file, moves)
+        return max(min(whole(settings.read().get("model_auto_compact_token_limit")) or usual, usual), 1)
 
 
 class CodexLauncher:
@@ -114,13 +76,13 @@ class CodexLauncher:
 class CodexHeadless:
     def logged_in(self, program: str) -> bool:
         # Another provider has its own key, of which `codex login` knows nothing.
-        own_key = _config().get("model_provider", "openai") != "openai" or "CODEX_API_KEY" in os.environ
+        own_key = settings.read().get("model_provider", "openai") != "openai" or "CODEX_API_KEY" in os.environ
         return own_key or system.succeeds([program, "login", "status"])
 
     def complete(self, run: "Runner", program: str, model: str, prompt: str) -> "Completion":
         from handover.agents.codex import headless
 
-        return headless.complete(run, program, model, prompt, list(table(_config().get("mcp_servers"))))
+        return headless.complete(run, program, model, prompt, list(table(settings.read().get("mcp_servers"))))
 
 
 AGENT = Agent(
