@@ -42,6 +42,8 @@ class Settings:
     sources: dict[str, tuple[str, str]]
     # A bad setting is skipped and named here: it must not stop the note from being updated.
     problems: list[str] = field(default_factory=list)
+    # The levels at which something could not be read that may have named another summarizer.
+    unclear: list[str] = field(default_factory=list)
 
     def flag(self, key: str) -> bool:
         return bool(self.values[key])
@@ -82,8 +84,7 @@ def load(place: places.Place) -> Settings:
         except HandoverError as error:
             settings.problems.append(str(error))
             if level != "project":  # The file may have said to send nothing.
-                values["summarizer.enabled"] = False
-                settings.sources["summarizer.enabled"] = (level, "a file that cannot be read")
+                settings.unclear.append(level)
             continue
         for key, value in found:
             _take(settings, key, value, level, str(path))
@@ -92,7 +93,21 @@ def load(place: places.Place) -> Settings:
         for variable in (*_ALIASES.get(key, ()), "PB" + name, name):
             if os.environ.get(variable):
                 _take(settings, key, parse(key, os.environ[variable]), "environment", variable)
+    _look_for_mistyped_variables(settings)
+    if settings.unclear:
+        values["summarizer.enabled"] = False
+        level = settings.unclear[0].replace("project", "package")
+        settings.sources["summarizer.enabled"] = (level, "a setting that cannot be understood")
     return settings
+
+
+def _look_for_mistyped_variables(settings: Settings) -> None:
+    for variable in sorted(
+        name for name in os.environ if name.startswith("HANDOVER_SUMM") and os.environ[name]
+    ):
+        key = variable.removeprefix("HANDOVER_").lower().replace("_", ".", 1)
+        if key not in settings.values:
+            _take(settings, key, "", "environment", variable)
 
 
 def _take(settings: Settings, key: str, value: Any, level: str, where: str) -> None:
@@ -100,7 +115,18 @@ def _take(settings: Settings, key: str, value: Any, level: str, where: str) -> N
         settings.values[key] = checked(key, value, level, where)
         settings.sources[key] = (level, where)
     except HandoverError as error:
-        settings.problems.append(str(error))
+        if _may_choose_the_summarizer(key):
+            settings.unclear.append(level)
+            settings.problems.append(f"{error} Until that is mended, no model is called.")
+        else:
+            settings.problems.append(str(error))
+
+
+def _may_choose_the_summarizer(key: str) -> bool:
+    import difflib
+
+    names = key.split(".")
+    return names[-1] in ("command", "agent") or bool(difflib.get_close_matches("summarizer", names, 1, 0.6))
 
 
 def _read(path: Path) -> list[tuple[str, Any]]:
