@@ -87,6 +87,7 @@ class Hook:
         job = self._job(place)
         if job["transcript"]:
             inbox.register(place, job)
+            inbox.note_account(place, str(job["session"]), self.payload.text("model"))
         if self.event in ("SessionStart", "PreCompact"):
             _load_library()
             from handover.hooks import session

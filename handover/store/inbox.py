@@ -6,7 +6,7 @@ The per-turn hook imports this: standard library only, and the costly parts of t
 import os
 import time
 
-from handover.host import system
+from handover.host import accounts, system
 from handover.host.places import DATABASE, SPOOL, Place, read_small
 
 SCHEMA_VERSION = 2
@@ -14,6 +14,7 @@ QUEUE = "handover"
 LOCK = "worker.lock"
 WAKE_AT = "wake-at"
 SESSIONS = "sessions"
+ACCOUNTS = "accounts"
 NOTICES = "notices"
 STAMPS = "fired"
 HOOK_LOG = "hooks.log"
@@ -74,6 +75,26 @@ def register(place: Place, job: Fields) -> None:
             leave(place, SESSIONS, name, {key: job[key] for key in keys})
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
+
+
+def note_account(place: Place, session: str, model: str) -> None:
+    """Keep what tells this session's account: the consumer may have been started by another's hook."""
+    path = place.file(ACCOUNTS, file_name(session))
+    known, marks = account_of(place, session), accounts.of_this_process(session)
+    if named := (accounts.PLAIN + model if model and model.isprintable() else known.get(accounts.MODEL)):
+        marks[accounts.MODEL] = named
+    if marks != known:
+        try:
+            subfolder(place, ACCOUNTS)
+            with open(aside := f"{path}.{os.getpid()}.tmp", "w", encoding="utf-8") as file:
+                file.write(accounts.as_text(marks))
+            os.replace(aside, path)
+        except OSError:  # A full or read-only disk must not cost the session its brief.
+            return
+
+
+def account_of(place: Place, session: str) -> dict[str, str]:
+    return accounts.from_text(read_small(place.file(ACCOUNTS, file_name(session))))
 
 
 def leave(place: Place, folder: str, name: str, fields: Fields) -> None:

@@ -44,6 +44,7 @@ def write(project: Project, entry: Entry) -> None:
 
 def remove(project: Project, session: str) -> None:
     _path(project, session).unlink(missing_ok=True)
+    (project.state / inbox.ACCOUNTS / inbox.file_name(session)).unlink(missing_ok=True)
 
 
 def signature(transcript: str) -> str:
