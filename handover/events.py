@@ -77,6 +77,15 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
+class Lookup:
+    """A command that only asked git or the code host how things stand. It is told to the model alone."""
+
+    at: float
+    line: str
+    output: str
+
+
+@dataclass(frozen=True, slots=True)
 class FileChange:
     at: float
     path: str
@@ -168,6 +177,7 @@ Event = (
     | Working
     | Started
     | Command
+    | Lookup
     | FileChange
     | Declined
     | Todos

@@ -75,6 +75,8 @@ class Reason(StrEnum):
     REWOUND = "rewound"
     WITHDRAWN = "withdrawn"
     SETTLED = "settled by the model"
+    DROPPED = "dropped by the model"
+    WRONG = "marked wrong by the model"
     TICKED = "ticked"
     DELETED = "deleted by hand"
     RESOLVED = "resolved"

@@ -32,6 +32,7 @@ class Scribe:
         self._always: dict[type, Callable[[Any], None]] = {
             events.Request: self._request,
             events.Usage: self._usage,
+            events.Lookup: lambda event: None,
             events.Label: self._label,
             events.Compaction: self._compaction,
             events.Rewind: self._rewind,

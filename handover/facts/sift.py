@@ -9,6 +9,7 @@ from handover.facts import paths, shell
 from handover.facts.paths import Paths
 
 _SEARCHES = ("rg", "grep", "find", "fd")
+_STANDING = ("git status", "git log", "git branch", "gh ")
 
 
 def sifted(event: Event, where: Paths) -> Iterator[Event]:
@@ -39,6 +40,8 @@ def _command(command: events.Command, where: Paths) -> Iterator[Event]:
             yield events.FileChange(command.at, name, deleted)
     if script.main.role >= shell.Role.ACTION:
         yield command
+    elif script.main.family.startswith(_STANDING):
+        yield events.Lookup(command.at, command.line, command.output)
     elif script.main.family in _SEARCHES and command.output:
         found = {line.partition(":")[0] for line in command.output[:20_000].split("\n") if "/" in line}
         yield events.Working(command.at, len(found))

@@ -14,6 +14,7 @@ _TEXTS: dict[type, dict[str, int]] = {
     events.Reply: {"text": 6000},
     events.Started: {"line": 4000},
     events.Command: {"line": 4000, "output": 12_000},
+    events.Lookup: {"line": 4000, "output": 600},
     events.FileChange: {"path": 400},
     events.Declined: {"what": 4000},
     events.Plan: {"text": 12_000, "path": 400},

@@ -19,7 +19,15 @@ from handover.store.rows import Version
 from handover.store.tables import AuditRow, ItemRow, JobRow, RevisionRow, RunRow, SessionRow, TurnRow
 from handover.text import clip
 
-_PLAIN = (TurnRow.prompt, TurnRow.digest, RunRow.prompt, RunRow.answer, RunRow.error, JobRow.error)
+_PLAIN = (
+    TurnRow.prompt,
+    TurnRow.digest,
+    RunRow.prompt,
+    RunRow.answer,
+    RunRow.dropped,
+    RunRow.error,
+    JobRow.error,
+)
 _JSON = (SessionRow.progress, SessionRow.cursor, AuditRow.boundary)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 # The other keys hold names and states, which an erased word must not change.
@@ -82,7 +90,7 @@ def _retitle(store: Store, clean: Cleaner) -> dict[str, str]:
 def _erase_turn(store: Store, request: Item) -> None:
     of_turn = (TurnRow.session == request.source.session) & (TurnRow.number == request.source.turn)
     store.db.execute(TurnRow.update(prompt=ERASED, digest="").where(of_turn))
-    store.db.execute(RunRow.update(prompt="", answer=""))
+    store.db.execute(RunRow.update(prompt="", answer="", dropped=""))
 
 
 def _scrub_halves(store: Store, clean: Cleaner, passages: Sequence[str]) -> set[str]:

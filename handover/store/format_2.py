@@ -25,6 +25,7 @@ from handover.store.tables import ItemRow, TopicRow
 from handover.store.topics import Topics
 
 _NEW_COLUMNS = (("turn", "topic"), ("session", "topic"), ("revision", "topic"), ("note_file", "revision"))
+_NEW_COLUMNS_OF_RUNS = (("run", "dropped"), ("run", "refusal"), ("run", "fallback"))
 
 
 def migrate(db: SqliteDatabase) -> None:
@@ -44,7 +45,7 @@ def migrate(db: SqliteDatabase) -> None:
 
 
 def _change_tables(db: SqliteDatabase) -> None:
-    for table, column in _NEW_COLUMNS:
+    for table, column in (*_NEW_COLUMNS, *_NEW_COLUMNS_OF_RUNS):
         db.execute_sql(f'alter table "{table}" add column "{column}" text not null default \'\'')
     db.execute_sql("create index turn_topic on turn (topic)")
     db.execute_sql("alter table item rename to item_1")  # Its primary key changes.

@@ -65,6 +65,12 @@ class Run:
     tokens_in: int
     tokens_out: int
     cost: float
+    # The entries of the answer that were left out, one a line, each with the reason.
+    dropped: str = ""
+    # Why this answer, or the last one about the same turns, could not be used at all.
+    refusal: str = ""
+    # Why the cheap model was not used.
+    fallback: str = ""
 
 
 @dataclass(frozen=True, slots=True)

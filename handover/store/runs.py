@@ -14,8 +14,14 @@ class Runs(Queries):
     def get(self, id: int) -> Run | None:
         return self._first(Run, RunRow.select().where(RunRow.id == id))
 
-    def start(self, summarizer: str, prompt: str) -> int:
-        return self._insert(RunRow.insert(summarizer=summarizer, started=time.time(), prompt=prompt))
+    def last_done(self) -> Run | None:
+        return self._first(
+            Run, RunRow.select().where(RunRow.state == JobState.DONE).order_by(RunRow.id.desc())
+        )
+
+    def start(self, summarizer: str, prompt: str, refusal: str = "") -> int:
+        row = RunRow.insert(summarizer=summarizer, started=time.time(), prompt=prompt, refusal=refusal)
+        return self._insert(row)
 
     def change(self, id: int, **fields: Any) -> None:
         self.db.execute(RunRow.update(**fields).where(RunRow.id == id))

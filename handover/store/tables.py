@@ -70,6 +70,9 @@ class RunRow(Table):
     tokens_in = IntegerField(default=0)
     tokens_out = IntegerField(default=0)
     cost = FloatField(default=0)
+    dropped = TextField(default="", constraints=_default("''"))
+    refusal = TextField(default="", constraints=_default("''"))
+    fallback = TextField(default="", constraints=_default("''"))
 
 
 class HoldRow(Table):

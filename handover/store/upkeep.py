@@ -59,7 +59,9 @@ def _old_jobs() -> list[Any]:
 def _old_runs(now: float) -> list[Any]:
     return [
         RunRow.delete().where(_beyond(RunRow, KEPT_RUNS), RunRow.started < now - 2 * _DAY),
-        RunRow.update(prompt="", answer="").where(_beyond(RunRow, _KEPT_PROMPTS), RunRow.prompt != ""),
+        RunRow.update(prompt="", answer="", dropped="").where(
+            _beyond(RunRow, _KEPT_PROMPTS), RunRow.prompt != ""
+        ),
     ]
 
 
