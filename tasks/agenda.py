@@ -5,16 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from handover.pipeline import accounts
 from handover.settings import Settings
 from handover.store.handle import Store
-from handover.store.rows import Backlog, JobState, Spending
-from handover.summarize import summarizer
+from handover.store.rows import Backlog, Job, JobState, Spending
+from handover.summarize import summarizer, timing
 from handover.tasks import retry
 
-# This much new digest is worth a call without waiting for a quiet spell; no call takes more.
-PART_BYTES = 48_000
-# Steady work with no pause still gets a call this often.
-_LONGEST_WAIT = 1800
 # A limit that resets later than this is taken for a clock that was set back.
 _LONGEST_HOLD = 8 * 86400
 # Work that is due later than this, beyond a quiet spell, is left to the next hook or command.
@@ -56,12 +53,13 @@ def spent_today(store: Store, now: float) -> Spending:
 
 def calls(store: Store, now: float) -> list[Call]:
     """The calls that are asked for, the earliest first."""
-    settings, enabled = store.project.settings, store.project.agents
+    enabled = store.project.agents
+    # Each session has its own calls, since each may have its own account.
     groups: dict[tuple[str, str], list[Backlog]] = defaultdict(list)
     for waiting in store.jobs.backlog():
         if waiting.job.agent in enabled or waiting.job.urgent:
-            groups[summarizer.name_for(waiting.job.agent, settings), waiting.subject].append(waiting)
-    found = [_call(store, name, backlog, now) for (name, _), backlog in groups.items()]
+            groups[waiting.job.session, waiting.subject].append(waiting)
+    found = [_call(store, backlog, now) for backlog in groups.values()]
     return sorted(found, key=lambda call: call.at)
 
 
@@ -69,30 +67,29 @@ def next_call(store: Store, now: float) -> Call | None:
     return next(iter(calls(store, now)), None)
 
 
-def _call(store: Store, name: str, backlog: list[Backlog], now: float) -> Call:
+def _call(store: Store, backlog: list[Backlog], now: float) -> Call:
     ids, subject = tuple(waiting.job.id for waiting in backlog), backlog[0].subject
-    settings = store.project.settings
+    settings, first = store.project.settings, backlog[0].job
+    name = summarizer.name_for(first.agent, settings)
     if not settings.flag("summarizer.enabled") or not subject:  # The jobs have only to be marked as done.
         return Call(0.0, name, subject, ids, "quiet")
     retried = max(retry.due_at(waiting.job, now) for waiting in backlog)
     at, reason = max(
-        (_quiet_at(backlog, settings, now), "quiet"), (retried, "retry"), *_limits(store, name, now)
+        (_quiet_at(backlog, settings, now), "quiet"), (retried, "retry"), *_limits(store, name, first, now)
     )
     return Call(at, name, subject, ids, reason)
 
 
 def _quiet_at(backlog: list[Backlog], settings: Settings, now: float) -> float:
-    jobs = [waiting.job for waiting in backlog]
-    newest = max(job.created for job in jobs)
-    is_much = sum(waiting.size for waiting in backlog) >= PART_BYTES
-    if is_much or newest > now + 1 or any(job.urgent or job.attempts for job in jobs):
+    unsent = [timing.Unsent(w.job.created, w.size, bool(w.job.urgent or w.job.attempts)) for w in backlog]
+    if any(work.at > now + 1 for work in unsent):  # The clock was set back.
         return 0.0
-    return min(newest + settings.number("summarizer.quiet_seconds"), jobs[0].created + _LONGEST_WAIT)
+    return timing.due_at(unsent, settings.number("summarizer.quiet_seconds"))
 
 
-def _limits(store: Store, name: str, now: float) -> list[tuple[float, str]]:
-    waits = []
-    if 0 < (held := store.runs.holds().get(name, 0)) < now + _LONGEST_HOLD:
+def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, str]]:
+    waits, holds = [], store.runs.holds()
+    if holds and 0 < (held := holds.get(accounts.holder(store, name, job), 0)) < now + _LONGEST_HOLD:
         waits.append((held, "usage limit"))
     if spent_today(store, now).calls >= store.project.settings.number("summarizer.daily_calls"):
         waits.append((midnight(now, 1), "daily cap"))

@@ -5,17 +5,20 @@ import time
 from dataclasses import dataclass
 
 from handover.agents.calls import CallError, Completion, Trouble, classify
-from handover.pipeline import summaries, sync
+from handover.agents.routes import NoRouteError
+from handover.pipeline import accounts, summaries, sync
 from handover.store.handle import Store
-from handover.store.rows import JobState, Turn
-from handover.summarize import answer
-from handover.summarize.prompt import Prompt
+from handover.store.rows import WAITING, JobState, Turn
+from handover.summarize import answer, form, timing
 from handover.summarize.summarizer import Summarizer
 from handover.summarize.supervise import CallInterruptedError
 from handover.tasks import agenda, log, retry
 from handover.text import one_line
 
 _STORED_TEXT = 20_000
+# Longer than a consumer lingers, so that the next one can come from a hook with the session's environment.
+_ANOTHER_CONSUMER = 120
+_LONGEST_WITHOUT_ROUTE = 86400
 
 
 @dataclass
@@ -23,20 +26,22 @@ class _Attempt:
     run: int
     started: float
     summarizer: Summarizer
-    turns: list[Turn]
-    prompt: Prompt
+    question: summaries.Question
+    # An earlier answer about these turns could not be used.
+    is_second: bool
     completion: Completion
 
 
 def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event) -> None:
-    attempt = _begin(store, summarizer, subject, interrupt)
+    attempt = _prepare(store, summarizer, subject, interrupt)
     if attempt is None:
         return
+    prompt = attempt.question.prompt
     try:
-        attempt.completion = attempt.summarizer.complete(attempt.prompt.text)
-        checked = answer.validate(attempt.completion.text, attempt.prompt, store.project.cleaner)
+        attempt.completion = attempt.summarizer.complete(prompt.text)
+        checked = answer.check(attempt.completion.text, prompt, store.project.cleaner)
     except answer.InvalidAnswerError as invalid:
-        _failed(store, attempt, _refusal(attempt.completion.text, invalid))
+        _refused(store, attempt, invalid)
     except CallError as error:
         _failed(store, attempt, error)
     except CallInterruptedError:
@@ -54,36 +59,83 @@ def _due(store: Store, summarizer: str, subject: str) -> agenda.Call | None:
     return None
 
 
-def _begin(store: Store, name: str, subject: str, interrupt: threading.Event) -> _Attempt | None:
-    """Mark the jobs as running, unless the call is no longer due or has nothing to tell."""
+def _prepare(store: Store, name: str, subject: str, interrupt: threading.Event) -> _Attempt | None:
+    """Finding the route reads files, so it is done between two transactions."""
     with store.transaction():
         due = _due(store, name, subject)
-        if due is None or interrupt.is_set():
-            return None
-        summarizer = Summarizer(due.summarizer, store.project.settings, interrupt=interrupt)
-        turns = summaries.next_part(store, due.jobs, due.subject, agenda.PART_BYTES)
-        store.jobs.finish_empty()
+        job = due and _turns_of(store, due) and store.jobs.get(due.jobs[-1])
+    if not (due and job) or interrupt.is_set():
+        return None
+    try:
+        route = accounts.route(store, due.summarizer, job)
+    except NoRouteError as error:
+        _put_off(store, due, error)
+        return None
+    return _begin(store, due, Summarizer(due.summarizer, store.project.settings, "", interrupt, route))
+
+
+def _turns_of(store: Store, due: agenda.Call) -> list[Turn]:
+    turns = summaries.next_part(store, due.jobs, due.subject, timing.PART_BYTES)
+    store.jobs.finish_empty()
+    return turns
+
+
+def _begin(store: Store, due: agenda.Call, summarizer: Summarizer) -> _Attempt | None:
+    """Mark the jobs as running, unless there is nothing to tell."""
+    with store.transaction():
+        turns = _turns_of(store, due)
         if not turns:
             return None
-        prompt = summaries.prompt_for(store, turns)
-        run = store.runs.start(summarizer.name, prompt.text)
-        store.jobs.start({turn.job for turn in turns if turn.job}, run)
-    return _Attempt(run, time.time(), summarizer, turns, prompt, Completion(""))
+        jobs = {turn.job for turn in turns if turn.job}
+        refusal = _last_refusal(store, jobs)
+        question = summaries.question(store, turns, refusal)
+        run = store.runs.start(summarizer.name, question.prompt.text, refusal)
+        store.jobs.start(jobs, run)
+    summarizer.schema = form.schema(question.prompt.headings)
+    return _Attempt(run, time.time(), summarizer, question, bool(refusal), Completion(""))
 
 
-def _refusal(text: str, invalid: answer.InvalidAnswerError) -> CallError:
+def _last_refusal(store: Store, jobs: set[int]) -> str:
+    run = store.runs.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
+    return run.refusal if run and run.state != JobState.DONE else ""
+
+
+def _put_off(store: Store, due: agenda.Call, error: NoRouteError) -> None:
+    now, message = time.time(), f"{due.summarizer}: no call was made, because {error}."
+    with store.transaction():
+        for job in filter(None, map(store.jobs.get, due.jobs)):
+            state = JobState.FAILED if now - job.created > _LONGEST_WITHOUT_ROUTE else JobState.RETRYING
+            if job.state in WAITING:
+                store.jobs.change(job.id, state=state, not_before=now + _ANOTHER_CONSUMER, error=message)
+    log.record(store.project.state, "call_withheld", summarizer=due.summarizer, error=message)
+
+
+def _refused(store: Store, attempt: _Attempt, invalid: answer.InvalidAnswerError) -> None:
+    """A model gets one more try, and is told what was wrong."""
+    text = attempt.completion.text
     said = classify(text[:300])  # A client may print its limit as if it were the answer.
     if said.trouble is Trouble.LIMIT and "{" not in text:
-        return said
-    return CallError(Trouble.PASSING, f"the answer was refused: {invalid}")
-
-
-def _succeeded(store: Store, attempt: _Attempt, checked: answer.Answer) -> None:
+        _failed(store, attempt, said)
+        return
     with store.transaction():
-        summaries.apply(store, checked, attempt.turns)
+        store.runs.change(
+            attempt.run, refusal=f"Your last answer (call {attempt.run}) was of no use: {invalid}."
+        )
+        jobs = store.jobs.of_run(attempt.run)
+        _failed(store, attempt, CallError(Trouble.PASSING, f"the answer was refused: {invalid}"))
+        for job in jobs if attempt.is_second else ():
+            store.jobs.change(job.id, state=JobState.FAILED)
+
+
+def _succeeded(store: Store, attempt: _Attempt, checked: answer.Checked) -> None:
+    with store.transaction():
+        summaries.apply(store, checked, attempt.question)
         for job in store.jobs.of_run(attempt.run):
             store.jobs.change(job.id, state=JobState.PENDING, attempts=0, urgent=True, error="")
         store.jobs.finish_empty()
+        store.runs.change(
+            attempt.run, dropped=store.project.cleaner("\n".join(checked.dropped), _STORED_TEXT)
+        )
         _close(store, attempt, "")
     sync.write_outdated(store, "model")
 
@@ -108,7 +160,7 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
             )
             if again.hold:
                 store.jobs.change(job.id, urgent=True)
-                store.runs.hold(summarizer.name, again.hold)
+                store.runs.hold(accounts.holder(store, summarizer.name, job), again.hold)
         _close(store, attempt, message)
 
 
@@ -122,6 +174,7 @@ def _close(store: Store, attempt: _Attempt, error: str) -> None:
         tokens_in=completion.tokens_in,
         tokens_out=completion.tokens_out,
         cost=completion.cost,
+        fallback=summarizer.fallback,
         **outcome,
     )
     action = "run_failed" if error else "run_done"

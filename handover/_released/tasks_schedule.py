@@ -6,8 +6,8 @@ from typing import Any
 from handover._released._current import store_of
 from handover._released.store_models import Run
 from handover.project import Project
+from handover.summarize.timing import PART_BYTES as PART_BYTES
 from handover.tasks import agenda, retry
-from handover.tasks.agenda import PART_BYTES as PART_BYTES
 from handover.tasks.agenda import midnight as midnight
 
 

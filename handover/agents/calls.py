@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
@@ -36,6 +36,41 @@ class CallError(Exception):
         self.trouble = trouble
         self.resets = resets
 
+    @property
+    def may_be_the_model(self) -> bool:
+        """A gateway may forbid one model, and say no more than 403."""
+        is_forbidden = self.trouble is Trouble.LOGIN and re.search(r"\b403\b", str(self)) is not None
+        return self.trouble is Trouble.MODEL or is_forbidden
+
+    @property
+    def is_about_the_schema(self) -> bool:
+        return (
+            re.search(config.load("agents")["calls"]["schema_refused"], str(self), re.IGNORECASE) is not None
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """What has a client call the account and provider that one session used."""
+
+    # Variables to set, and with None to remove.
+    env: Mapping[str, str | None] = field(default_factory=dict, repr=False)
+    flags: tuple[str, ...] = ()
+    # Variables that must beat the client's own settings too.
+    overrides: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The session's model, if it is known.
+    model: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """The answer's JSON schema, as text."""
+
+    # For a client that checks the answer itself, and would lose all of it over a missing key.
+    lenient: str
+    # For a provider that takes only schemas in which every key is required.
+    strict: str
+
 
 @dataclass(frozen=True, slots=True)
 class Output:
@@ -66,7 +101,8 @@ def classify(message: str, resets: float = 0.0) -> CallError:
     for name, pattern in config.load("agents")["troubles"].items():
         if re.search(pattern, message, re.IGNORECASE):
             limit = name == Trouble.LIMIT
-            return CallError(Trouble(name), message, resets or reset_time(message) if limit else 0.0)
+            trouble = Trouble.MODEL if name == "barred" else Trouble(name)
+            return CallError(trouble, message, resets or reset_time(message) if limit else 0.0)
     return CallError(Trouble.PASSING, message)
 
 

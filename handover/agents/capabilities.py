@@ -12,7 +12,8 @@ from handover.agents.versions import Version
 from handover.errors import HandoverError
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Runner
+    from handover.agents.calls import Completion, Route, Runner, Schema
+    from handover.agents.routes import Trail
 
 CAPABILITIES = ("source", "hooks", "installer", "launcher", "headless")
 
@@ -114,7 +115,18 @@ class Headless(Protocol):
 
     def logged_in(self, program: str) -> bool: ...
 
-    def complete(self, run: "Runner", program: str, model: str, prompt: str) -> "Completion":
+    def route(self, trail: "Trail") -> "Route":
+        """The way to a session's own account and provider. Raises `NoRouteError` if there is none."""
+
+    def complete(
+        self,
+        run: "Runner",
+        program: str,
+        model: str,
+        prompt: str,
+        route: "Route | None" = None,
+        schema: "Schema | None" = None,
+    ) -> "Completion":
         """Ask once, with no way to act. An empty `model` is the client's own default."""
 
 

@@ -143,6 +143,10 @@ def _show_job(detail: queueing.Detail, as_json: bool) -> None:
 def _show_run(run: Run) -> None:
     cost = f"{run.seconds} s, {run.tokens_in} tokens in, {run.tokens_out} out, ${run.cost:.4f}"
     output.labeled("Run", f"{run.id} by {run.summarizer} {run.model}: {run.state}, {cost}", 12)
+    if run.fallback:
+        output.labeled("Model", run.fallback, 12)
+    for entry in run.dropped.splitlines():
+        output.labeled("Dropped", entry, 12)
     output.say(f"\n--- Prompt\n{run.prompt or '(no longer kept)'}\n--- Answer\n{run.answer}")
 
 

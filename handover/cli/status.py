@@ -79,6 +79,8 @@ def _context(state: Status) -> Lines:
 def _attention(state: Status) -> Lines:
     for rule in state.new_rules:
         yield "New rule", f'"{clip(one_line(rule.text), 200)}" (`handover rules drop {rule.id[:6]}` if wrong)'
+    if state.fallback:
+        yield "Model", state.fallback
     if error := state.last_error:
         yield "Last error", f"job {error.job} ({error.state}): {error.error}"
     for problem in state.problems:

@@ -14,7 +14,14 @@ _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 def about_rules(store: Store, session: str, binding: Binding) -> None:
     holding = {rule.id for rule in binding.page.of(Kind.RULE)}
     made = [rule for rule in binding.made if rule.id in holding]
-    told = " ".join(filter(None, (_kept(binding.ambiguous), _new(made))))
+    _tell(store, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
+
+
+def about_picked(store: Store, session: str, rules: list[Item]) -> None:
+    _tell(store, session, f"the model picked: {_new(rules)}" if rules else "")
+
+
+def _tell(store: Store, session: str, told: str) -> None:
     if told and store.project.writable:
         with contextlib.suppress(OSError):  # A full disk must not cost the turn.
             inbox.notify(store.project.place, session, f"handover: {told}")

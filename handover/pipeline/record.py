@@ -197,7 +197,9 @@ class Recorder:
         if not (self.page.progress.idle or isinstance(event, _BOOKKEEPING)):
             self._worked = self.page.progress.at
         is_told = self._summarized and self.scribe.binding.makes_rules
-        self.turn = replace(turn, digest=digest.extended(turn.digest, event)) if is_told else turn
+        self.turn = (
+            replace(turn, digest=digest.extended(turn.digest, event, self.page.paths)) if is_told else turn
+        )
 
     def _hear(self, event: events.Request | events.Answer, turn: Turn) -> Turn:
         words = requests.without_our_note(event.text)

@@ -1,16 +1,34 @@
 """Between the store and the model: the turns to tell it of, and its answer's way back."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from handover.errors import HandoverError
+from handover.host import git
 from handover.host.files import read_text
 from handover.install import templates
-from handover.items import Reason, Source
+from handover.items import EVERYWHERE, Closed, Kind, Source, Topic
 from handover.note import template
+from handover.pipeline import notices, placing
 from handover.project import Project
 from handover.store.handle import Store
 from handover.store.rows import Turn
-from handover.summarize import answer, prompt
+from handover.summarize import digest, prompt
+from handover.summarize.answer import Checked
+from handover.summarize.changes import Changes
+from handover.summarize.decoding import BadEntryError
+
+_NEIGHBORS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One call's turns and its prompt."""
+
+    turns: list[Turn]
+    prompt: prompt.Prompt
+    # Up to when it shows the topic. The answer's state is current only while the topic is no later.
+    seen: float
 
 
 def next_part(store: Store, jobs: Collection[int], subject: str, limit: int) -> list[Turn]:
@@ -34,16 +52,49 @@ def _within(turns: list[Turn], limit: float) -> list[Turn]:
     return turns
 
 
-def prompt_for(store: Store, turns: list[Turn]) -> prompt.Prompt:
-    session = store.sessions.get(turns[-1].session)
+def question(store: Store, turns: list[Turn], refusal: str = "") -> Question:
+    topic, last = store.topics.named(turns[0].topic), turns[-1]
+    session = store.sessions.get(last.session)
     project = (session and store.project.sibling(session.root)) or store.project
-    told = [prompt.Told(turn.id, turn.digest, turn.prompt) for turn in turns]
-    return prompt.build(
-        _policy(project),
-        templates.load(project)[0],
-        store.items.open_in(turns[0].branch, turns[0].topic),
-        told,
+    scene = prompt.Scene(
+        store.items.open_in(topic.branch, topic.id),
+        [_told(turn, topic) for turn in turns],
+        _reply_before(store, topic, turns[0]),
+        _neighbors(store, topic),
+        refusal,
     )
+    is_latest = last.at >= topic.asked - 1 and last.session == topic.session and not _is_followed(store, last)
+    seen = topic.updated if is_latest else min(last.at, topic.updated - 1)
+    return Question(turns, prompt.compose(_policy(project), templates.load(project)[0], scene), seen)
+
+
+def _is_followed(store: Store, turn: Turn) -> bool:
+    later = store.turns.numbered(turn.session, turn.number + 1)
+    return later is not None and later.topic == turn.topic and bool(later.digest)
+
+
+def _told(turn: Turn, topic: Topic) -> prompt.Told:
+    attended = bool(topic.attended) and digest.is_typed(turn.digest)
+    return prompt.Told(turn.id, turn.digest, turn.prompt, attended, turn.at)
+
+
+def _reply_before(store: Store, topic: Topic, turn: Turn) -> str:
+    items = [*store.items.open_in(topic.branch, topic.id), *store.items.ended_in(topic.branch, topic.id)]
+    replies = [item for item in items if item.kind is Kind.REPLY and item.source.at < turn.at]
+    return max(replies, key=lambda reply: reply.source.at).text if replies else ""
+
+
+def _neighbors(store: Store, topic: Topic) -> tuple[prompt.Neighbor, ...]:
+    earlier = [t for t in store.listed_topics(topic.branch, _NEIGHBORS + 1) if _can_join(topic, t)]
+    titles = store.items.titles(other.id for other in earlier)
+    return tuple(prompt.Neighbor(t.id, titles[t.id], t.state) for t in earlier if t.id in titles)
+
+
+def _can_join(later: Topic, earlier: Topic) -> bool:
+    """Not work that is done, and not two pieces of work that ran side by side."""
+    is_before = earlier.id != later.id and earlier.updated <= later.started
+    is_alike = (earlier.branch, earlier.attended) == (later.branch, later.attended)
+    return is_before and is_alike and not (earlier.closed or later.closed)
 
 
 def _policy(project: Project) -> str:
@@ -53,19 +104,48 @@ def _policy(project: Project) -> str:
         return read_text(templates.packaged(template.PROMPT))
 
 
-def apply(store: Store, checked: answer.Answer, sent: list[Turn]) -> None:
-    now = [store.turns.get(turn.id) or turn for turn in sent]
-    branch = now[0].branch  # The session may have moved on to a new branch during the call.
-    sources = {turn.id: Source(turn.agent, turn.session, turn.number, turn.at) for turn in sent}
-    barred = {
-        item.id
-        for item in store.items.ended_in(branch, now[0].topic)
-        if item.reason not in (Reason.OLD, Reason.REPLACED)
-    }
-    with store.items.editing(branch, now[0].topic) as ledger:
-        answer.apply(checked, ledger, branch, sources, barred)
+def apply(store: Store, checked: Checked, asked: Question) -> None:
+    """During the call the topic may have moved to a new branch, been joined, or lost turns to a rewind."""
+    now = [store.turns.get(turn.id) or turn for turn in asked.turns]
+    standing = [turn for turn in now if turn.digest]
+    if len(standing) < len(now):
+        checked.title = checked.state = checked.topic = ""
+        checked.sections.clear()
+    if standing:
+        _change(store, checked, standing, asked.seen)
+    _mark_as_told(store, asked.turns, now)
+
+
+def _mark_as_told(store: Store, sent: list[Turn], now: list[Turn]) -> None:
     for told, turn in zip(sent, now, strict=True):
         # What was added to a turn during the call waits for that turn's next job.
         store.turns.change(turn.id, digest=turn.digest.removeprefix(told.digest), job=None)
-    for session in filter(None, map(store.sessions.get, {turn.session for turn in sent})):
+    for session in filter(None, map(store.sessions.get, {turn.session for turn in now})):
         store.worktrees.outdate(session.root)
+
+
+def _change(store: Store, checked: Checked, turns: list[Turn], seen: float) -> None:
+    with checked.trying("topic", checked.topic):
+        _join(store, store.topics.named(turns[0].topic), checked.topic)
+    topic = store.topics.named(turns[0].topic)
+    sources = {turn.id: Source(turn.agent, turn.session, turn.number, turn.at) for turn in turns}
+    latest = replace(sources[turns[-1].id], at=seen)
+    ended = store.items.ended_in(topic.branch, topic.id)
+    with store.items.editing(topic.branch, topic.id) as ledger:
+        changes = Changes(ledger, topic.branch, sources, latest, _home_of_facts(store, topic), ended)
+        changes.make(checked)
+    notices.about_picked(store, latest.session, changes.new_rules)
+
+
+def _join(store: Store, topic: Topic, id: str) -> None:
+    earlier = store.topics.get(id)
+    if earlier is None or earlier.id == topic.id:
+        return
+    if not _can_join(topic, earlier):
+        raise BadEntryError("that topic has gone on, or ended, since")
+    placing.join(store, topic, earlier)
+
+
+def _home_of_facts(store: Store, topic: Topic) -> str:
+    is_over = topic.closed in (Closed.MERGED, Closed.RESOLVED)
+    return EVERYWHERE if is_over or git.is_trunk(store.project.place, topic.branch) else topic.branch

@@ -123,6 +123,7 @@ def before_compaction(project: Project, agent: Agent, name: str, is_first: Calla
     `is_first` tells, by the state of the transcript, whether another copy of the hook has done so already.
     """
     from handover.compaction import context, records
+    from handover.tasks import hurrying
 
     with access.caught_up(project, "compaction", seconds=_CATCH_UP_SECONDS) as store:
         session = store.sessions.get(name)
@@ -132,6 +133,7 @@ def before_compaction(project: Project, agent: Agent, name: str, is_first: Calla
             store, session, "compaction", backup=project.settings.flag("compaction.backup")
         )
         records.of_stored_session(store, session, "precompact")
+        hurrying.hurry(store, name)
         return _steering(store.items.open_in(session.branch, session.topic)) if agent.hooks.steerable else ""
 
 

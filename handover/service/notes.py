@@ -15,6 +15,7 @@ from handover.privacy import Cleaner
 from handover.project import Project
 from handover.service import access
 from handover.store.handle import Store
+from handover.tasks import hurrying
 from handover.text import one_line
 
 _TEXT_LIMIT = 2000
@@ -66,6 +67,7 @@ def save(project: Project, marks: Mapping[Kind, str], level: int = 0, with_brief
     """Write the notes now, tracked ones too. `marks` gives the title (as the goal), the issue and the PR."""
     with access.caught_up(project, "save", to_change=bool(marks or level)) as store:
         written = write(store, marks, level)
+        hurrying.hurry(store)
         tracked = publish.is_tracked(project)
         paths = dict.fromkeys([*([] if tracked else [project.note_path]), *publish.shared_files(project)])
         brief = briefing.brief(project, sheets.sheet(store)) if with_brief else ""

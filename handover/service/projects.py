@@ -15,6 +15,7 @@ from handover.project import Project
 from handover.service import access, choices, setup
 from handover.store import inbox, registry, transcripts
 from handover.store.handle import Store
+from handover.summarize import summarizer
 from handover.tasks import worker
 from handover.text import ago
 
@@ -63,6 +64,8 @@ def on(project: Project, names: list[str], options: Options, first: FirstNote) -
         f"Switched on for {agent.title} in {project.root}" for agent in chosen if agent.name not in was
     ]
     changes += _start_note(project, first)
+    if changes and (line := summarizer.disclosure([agent.name for agent in chosen], project.settings)):
+        hints.append(line)
     return SwitchedOn(project.root, changes, [*hints, *_hints(project, chosen, options)])
 
 

@@ -82,6 +82,8 @@ class Status:
     context: Context | None = None
     # The audit of the latest compaction, as `audit-compact --json` gives it.
     compaction: dict[str, Any] | None = None
+    # Why the last call did not use the cheap model.
+    fallback: str | None = None
 
 
 def status(project: Project) -> Status:
@@ -136,6 +138,14 @@ def of_store(store: Store) -> Status:
         new_rules=_new_rules(store, session, now),
         context=_context(session) if session else None,
         compaction=_compaction(store),
+        fallback=_fallback(store),
+    )
+
+
+def _fallback(store: Store) -> str | None:
+    run = store.runs.last_done()
+    return (
+        f"{run.fallback}. Setting {run.summarizer}.model chooses another." if run and run.fallback else None
     )
 
 

@@ -14,6 +14,7 @@ from handover.pipeline import briefing, sheets
 from handover.project import Project
 from handover.service import access, notes
 from handover.store.handle import Store
+from handover.tasks import hurrying
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ def switch(project: Project, name: str, prompt: str, topic: str | None = None) -
         if chosen:
             store.topics.change(chosen.id, handed_to=name, handed_at=time.time())
         notes.write(store)
+        hurrying.hurry(store)
         return Launch(argv, access.problems(store))
 
 

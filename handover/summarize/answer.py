@@ -1,149 +1,175 @@
-"""The summarizer's answer is untrusted: it is checked whole, and only then applied."""
+"""The summarizer's answer is untrusted. Each entry is checked alone: a bad one is dropped, and the rest stand."""
 
+import contextlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from handover.facts import rules
-from handover.items import EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, item_id, make_item
+from handover.facts.sentences import sentences, words
+from handover.items import CANDIDATE, PICKED, Item, Kind, Origin
 from handover.note import markdown
 from handover.privacy import ERASED, Cleaner
+from handover.summarize import decoding, form, quoting
+from handover.summarize.decoding import BadEntryError
+from handover.summarize.decoding import InvalidAnswerError as InvalidAnswerError
 from handover.summarize.prompt import Prompt, Told
-from handover.text import fold, one_line
+from handover.text import clip, fold, one_line
 
-_ADDABLE = (Kind.DECISION, Kind.ATTEMPT, Kind.TODO, Kind.DONE, Kind.FAILURE, Kind.RULE, Kind.CONSTRAINT)
-_SHAPE: dict[str, type] = {"title": str, "add": list, "close": list, "sections": dict}
-_CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|[。，、；！？\n]")
-_MOST = 60
-
-
-class InvalidAnswerError(Exception):
-    pass
+_MOST_ENTRIES = 60
+_TITLE, _LINE, _PROSE = 100, 400, 900
+# A shorter run of words can be in the instructions, or in a request, by chance.
+_COPIED_BYTES = 30
+_MARKUP = re.compile(r"^(?:[#>~<=+*\s-]|`{3,}\w*|\[[ x]\] )+")
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    title: str
-    add: tuple[tuple[Kind, str, int], ...]
-    close: tuple[tuple[Item, int], ...]
-    sections: tuple[tuple[str, str], ...]
+class Added:
+    kind: Kind
+    text: str
+    turn: int
+    status: str = ""
 
 
-def _object(text: str) -> dict[str, Any]:
-    """Models like to put a fence or a sentence around their JSON."""
-    try:
-        found = json.JSONDecoder(strict=False).raw_decode(text, max(text.find("{"), 0))[0]
-    except (ValueError, RecursionError):
-        raise InvalidAnswerError("it holds no JSON object" if text.strip() else "it is empty") from None
-    if not isinstance(found, dict) or not found.keys() & _SHAPE.keys():
-        raise InvalidAnswerError(f"it has none of the keys {', '.join(_SHAPE)}")
-    fields = {key: kind() if found.get(key) is None else found[key] for key, kind in _SHAPE.items()}
-    for key, kind in _SHAPE.items():
-        if not isinstance(fields[key], kind) or (kind is not str and len(fields[key]) > _MOST):
-            raise InvalidAnswerError(f"{key} is not a short {kind.__name__}")
-    return fields
+@dataclass(frozen=True, slots=True)
+class Ended:
+    item: Item
+    turn: int
+    how: str
 
 
-def _turn(entry: object, prompt: Prompt) -> tuple[dict[str, Any], Told]:
-    cited = entry.get("turn") if isinstance(entry, dict) else None
-    turn = next((turn for turn in prompt.turns.values() if str(turn.id) == str(cited)), None)
-    if turn is None or not isinstance(entry, dict):
-        raise InvalidAnswerError("an entry cites a turn that does not exist")
-    return entry, turn
+@dataclass
+class Checked:
+    title: str = ""
+    state: str = ""
+    add: list[Added] = field(default_factory=list)
+    close: list[Ended] = field(default_factory=list)
+    sections: dict[str, str] = field(default_factory=dict)
+    topic: str = ""
+    # Each entry that was left out, and why.
+    dropped: list[str] = field(default_factory=list)
+
+    @contextlib.contextmanager
+    def trying(self, key: str, entry: object) -> Iterator[None]:
+        try:
+            yield
+        except BadEntryError as error:
+            self.dropped.append(f"{key} {json.dumps(entry, ensure_ascii=False)}: {error}")
 
 
-def _quotation(text: object, turn: Told) -> str:
-    """Find the model's quotation in what the user typed, and return it as the user wrote it.
-
-    It is widened to whole clauses, so that it cannot leave out a "never".
-    """
-    words = text.strip(' "“”.。').split() if isinstance(text, str) else []
-    typed = rules.own_words(turn.prompt)
-    match = re.search(r"\s+".join(map(re.escape, words)), typed, re.IGNORECASE)
-    if match is None or len(match[0].encode()) < 6:
-        raise InvalidAnswerError(f"a quotation is not the user's words in turn {turn.id}")
-    start = max((end.end() for end in _CLAUSE_END.finditer(typed, 0, match.start())), default=0)
-    end = _CLAUSE_END.search(typed, match.end())
-    return typed[start : end.start() if end else None].strip(" -*")
+def check(printed: str, prompt: Prompt, clean: Cleaner) -> Checked:
+    """Raises `InvalidAnswerError` only if there is no answer in the text at all."""
+    return _Checker(prompt, clean).check(decoding.fields_of(printed))
 
 
-def validate(text: str, prompt: Prompt, clean: Cleaner) -> Answer:
-    fields = _object(text)
-    add, close = [], []
-    for raw in fields["add"]:
-        entry, turn = _turn(raw, prompt)
-        if (
-            entry.get("kind") not in _ADDABLE
-            or not isinstance(entry.get("text"), str)
-            or not entry["text"].strip()
-        ):
-            raise InvalidAnswerError("an added item has no text, or an unknown kind")
-        kind = Kind(entry["kind"])
-        quoted = kind in (Kind.RULE, Kind.CONSTRAINT)
-        add.append(
-            (
-                kind,
-                clean(_quotation(entry["text"], turn)) if quoted else one_line(clean(entry["text"], 400)),
-                turn.id,
-            )
+class _Checker:
+    def __init__(self, prompt: Prompt, clean: Cleaner) -> None:
+        self.prompt, self.clean, self.checked = prompt, clean, Checked()
+        self.only_turn = next(iter(prompt.turns)) if len(prompt.turns) == 1 else None
+
+    def check(self, fields: decoding.Fields) -> Checked:
+        takers = {"title": self._title, "state": self._state, "topic": self._topic}
+        takers |= {"add": self._add, "close": self._close, "sections": self._section}
+        for key, take in takers.items():
+            entries = _entries(key, fields.get(key))
+            for entry in entries[:_MOST_ENTRIES]:
+                with self.checked.trying(key, self._shown(entry)):
+                    take(entry)
+            if entries[_MOST_ENTRIES:]:
+                self.checked.dropped.append(f"{key}: all after the first {_MOST_ENTRIES} entries")
+        return self.checked
+
+    def _shown(self, entry: object) -> str:
+        named = entry.get("text") or entry.get("id") or entry if isinstance(entry, dict) else entry
+        return clip(one_line(self.clean(str(named), _LINE)), 100)
+
+    def _own_words(self, text: object, limit: int) -> str:
+        """One line, with no Markdown at its start: it cannot forge a heading or a rule."""
+        if not isinstance(text, str):
+            raise BadEntryError("it is not text")
+        line = clip(_MARKUP.sub("", one_line(self.clean(text, 2 * limit))), limit)
+        if self._is_placeholder(line):
+            raise BadEntryError("it is a placeholder, or copied from the instructions")
+        if ERASED in line:
+            raise BadEntryError("it repeats what was forgotten")
+        return line
+
+    def _is_placeholder(self, text: str) -> bool:
+        bare = fold(text).strip(" .…()<>[]\"'")
+        is_copied = len(bare) >= _COPIED_BYTES and bare in fold(self.prompt.instructions)
+        return is_copied or bare in form.PLACEHOLDERS or not words(bare)
+
+    def _title(self, text: object) -> None:
+        title = self._own_words(text, _TITLE).rstrip(".。")
+        asked = [*self.prompt.requests, *(turn.prompt for turn in self.prompt.turns.values())]
+        if any(_copies(title, request) for request in asked):
+            raise BadEntryError("it copies a request, which a tracked note must not show")
+        self.checked.title = title
+
+    def _state(self, text: object) -> None:
+        is_lines = isinstance(text, list) and all(isinstance(line, str) for line in text)
+        self.checked.state = self._own_words(
+            " ".join(map(str, decoding.listed(text))) if is_lines else text, _PROSE
         )
-    for raw in fields["close"]:
-        entry, turn = _turn(raw, prompt)
-        item = prompt.offered.get(str(entry.get("id")))
+
+    def _topic(self, id: object) -> None:
+        if (named := str(id).strip().lower()) not in self.prompt.topics:
+            raise BadEntryError("it is not one of the earlier topics")
+        self.checked.topic = named
+
+    def _turn(self, id: int) -> Told:
+        if id not in self.prompt.turns:
+            raise BadEntryError(f"it cites turn {id}, which it was not shown")
+        return self.prompt.turns[id]
+
+    def _add(self, raw: object) -> None:
+        entry = decoding.entry(raw, form.Addition, self.only_turn)
+        kind, turn = Kind(entry.kind), self._turn(entry.turn)
+        if kind in (Kind.RULE, Kind.CONSTRAINT):
+            self.checked.add.append(self._quoted(kind, entry.text, turn))
+        else:
+            self.checked.add.append(Added(kind, self._own_words(entry.text, _LINE), turn.id))
+
+    def _quoted(self, kind: Kind, quote: str, turn: Told) -> Added:
+        found = quoting.find(quote, turn)
+        if ERASED in (text := self.clean(found.text)):
+            raise BadEntryError("it repeats what was forgotten")
+        if kind is Kind.RULE and found.may_last:
+            return Added(kind, text, turn.id, PICKED)
+        is_candidate = kind is Kind.RULE and not found.is_passing
+        return Added(Kind.CONSTRAINT, text, turn.id, CANDIDATE if is_candidate else PICKED)
+
+    def _close(self, raw: object) -> None:
+        entry = decoding.entry({"id": raw} if isinstance(raw, str) else raw, form.Closing, self.only_turn)
+        item, turn = self.prompt.offered.get(entry.id.strip().lower()), self._turn(entry.turn)
         if item is None:
-            raise InvalidAnswerError("it closes an item that is not open")
-        if item.kind is Kind.RULE and fold(_quotation(entry.get("quote"), turn)) in fold(item.text):
-            raise InvalidAnswerError("it quotes a rule as that rule's own withdrawal")
-        close.append((item, turn.id))
-    headings = {markdown.heading_name(heading): heading for heading in prompt.headings}
-    sections = []
-    for name, prose in fields["sections"].items():
-        if markdown.heading_name(name) not in headings or not isinstance(prose, str):
-            raise InvalidAnswerError("it writes a section that the template does not have")
-        # One line, with no Markdown at its start: it cannot forge a heading or a rule.
-        sections.append(
-            (headings[markdown.heading_name(name)], one_line(clean(prose, 900)).lstrip("#>`~<=- "))
-        )
-    return Answer(one_line(clean(fields["title"], 100)), tuple(add), tuple(close), tuple(sections))
+            raise BadEntryError("it is not the id of an open item")
+        if item.kind is Kind.RULE and fold(quoting.find(entry.quote, turn).text) in fold(item.text):
+            raise BadEntryError("it quotes a rule as that rule's own withdrawal")
+        if entry.how == "wrong" and item.origin is not Origin.MODEL and item.kind is not Kind.RULE:
+            raise BadEntryError("the model can mark only its own lines as wrong")
+        self.checked.close.append(Ended(item, turn.id, entry.how))
+
+    def _section(self, entry: object) -> None:
+        if not isinstance(entry, dict):
+            raise BadEntryError("it is not a heading with its text")
+        headings = {markdown.heading_name(heading): heading for heading in self.prompt.headings}
+        heading, text = headings.get(markdown.heading_name(str(entry.get("heading")))), entry.get("text")
+        if heading is None:
+            raise BadEntryError("the template has no such section for the model")
+        self.checked.sections[heading] = "" if text == "" else self._own_words(text, _PROSE)
 
 
-def apply(
-    answer: Answer, ledger: Ledger, branch: str, sources: Mapping[int, Source], barred: set[str]
-) -> None:
-    """Change the ledger. `barred` holds the ids of items that were closed once, and stay so."""
-    latest = max(sources.values(), key=lambda source: source.at)
-    for offered, turn in answer.close:
-        item = ledger.get(offered.kind, offered.branch, offered.id)
-        if item and item.kind is Kind.TODO:
-            ledger.finish(item, Reason.SETTLED, sources[turn])
-        elif item and item.kind is Kind.RULE:
-            if item.source.at < sources[turn].at:  # Words from before a rule cannot withdraw it.
-                ledger.close(item, Reason.WITHDRAWN)
-        elif item and not item.pinned:
-            ledger.close(item, Reason.SETTLED)
-    for kind, text, turn in answer.add:
-        origin = Origin.USER if kind in (Kind.RULE, Kind.CONSTRAINT) else Origin.MODEL
-        item = make_item(kind, text, branch, origin, sources[turn])
-        is_rule = ledger.get(Kind.RULE, EVERYWHERE, item_id(Kind.RULE, text))
-        if (
-            item.id in barred
-            or ERASED in text
-            or ledger.get(kind, item.branch, item.id)
-            or (is_rule and origin is Origin.USER)
-        ):
-            continue
-        if kind is Kind.RULE and (
-            weaker := ledger.get(Kind.CONSTRAINT, branch, item_id(Kind.CONSTRAINT, text))
-        ):
-            ledger.close(weaker, Reason.REPLACED)
-        ledger.put(item)
-    if answer.title and not any(goal.pinned for goal in ledger.of(Kind.GOAL, branch)):
-        ledger.replace_all(make_item(Kind.GOAL, answer.title, branch, Origin.MODEL, latest))
-    for heading, prose in answer.sections:
-        for note in ledger.of(Kind.NOTE, branch):
-            if note.section == heading and not note.markdown:
-                ledger.close(note, Reason.REPLACED)
-        if prose and item_id(Kind.NOTE, prose) not in barred:
-            ledger.add(make_item(Kind.NOTE, prose, branch, Origin.MODEL, latest, section=heading))
+def _entries(key: str, value: object) -> list[object]:
+    if key == "sections" and isinstance(value, dict):
+        return [{"heading": heading, "text": text} for heading, text in value.items() if text is not None]
+    if key in ("add", "close", "sections"):
+        return decoding.listed(value)
+    return [value] if value else []
+
+
+def _copies(title: str, request: str) -> bool:
+    named, asked = fold(title), fold(request)
+    if len(named.encode()) >= _COPIED_BYTES and named in asked:
+        return True
+    return any(words(sentence.text) == words(title) for sentence in sentences(one_line(request)))

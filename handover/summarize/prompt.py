@@ -1,30 +1,27 @@
-"""The summarizer's input. Users can replace its policy; the form of the answer is fixed here."""
+"""The summarizer's input. Users can replace its policy; the form of the answer is fixed, and comes last."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from handover.items import Item, Kind, newest_first
+from handover.items import DECLINED, Item, Kind, Origin, newest_first, oldest_first
 from handover.note.template import Template
-from handover.text import clip, one_line
+from handover.summarize import form
+from handover.summarize.digest import has_request, indented
+from handover.text import clip, clip_middle, one_line
 
-_FORMAT = """\
-Answer with one JSON object and nothing else:
-{"title": "the work in a few words, or empty to keep the title",
- "add": [{"kind": "decision|attempt|todo|done|failure|rule|constraint", "text": "...", "turn": N}],
- "close": [{"id": "an id listed below", "turn": N, "quote": "..."}],
- "sections": {"a heading listed below": "its whole new text"}}
-N is the number of a turn below. The text of a rule (meant to last) or a constraint (for this task) must be \
-copied exactly from a USER line of that turn. To close a rule, quote the user's words that withdraw it."""
 _LISTED = (
-    Kind.GOAL,
     Kind.TODO,
     Kind.FAILURE,
+    Kind.FACT,
     Kind.CONSTRAINT,
     Kind.RULE,
     Kind.DECISION,
     Kind.ATTEMPT,
     Kind.DONE,
 )
-_ITEM_BYTES = 2500
+_ITEM_BYTES = 3500
+# A request this short makes sense only after the reply before it.
+_SHORT_REQUEST = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +32,30 @@ class Told:
     digest: str
     # The user's words, against which quotations are checked.
     prompt: str
+    # A person is known to have typed those.
+    attended: bool = True
+    at: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbor:
+    id: str
+    title: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What one call is about."""
+
+    items: list[Item]
+    turns: list[Told]
+    # The reply before the first of the turns.
+    reply: str = ""
+    # The earlier topics that this one could be part of.
+    neighbors: tuple[Neighbor, ...] = ()
+    # What was wrong with the last answer about these turns.
+    refusal: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,33 +64,95 @@ class Prompt:
     turns: dict[int, Told]
     offered: dict[str, Item]
     headings: tuple[str, ...]
+    topics: tuple[str, ...] = ()
+    # Our own words in it, which are no answer.
+    instructions: str = ""
+    # What the user asked in the topic, which a title must not copy.
+    requests: list[str] = field(default_factory=list)
 
 
-def build(policy: str, template: Template, items: list[Item], turns: list[Told]) -> Prompt:
-    offered, lines, room = {}, [], _ITEM_BYTES
-    ranked = [
-        (n, item)
-        for kind in _LISTED
-        for n, item in enumerate(newest_first(i for i in items if i.kind is kind))
+def compose(policy: str, template: Template, scene: Scene) -> Prompt:
+    offered, headings = _offered(scene.items), tuple(part.heading for part in template.model_parts)
+    described = form.described(bool(headings), bool(scene.neighbors))
+    parts = [
+        policy.strip(),
+        f"The note's language: {template.language}",
+        "\n".join(_topic(scene)),
+        *_sections(template, scene.items),
+        _list("Open items", list(map(_line, offered.values()))),
+        _list(
+            "Earlier topics", [f"{n.id} ({n.state}): {clip(one_line(n.title), 90)}" for n in scene.neighbors]
+        ),
+        *_turns(scene),
+        scene.refusal,
+        described,
     ]
-    # The newest of every kind come first, so that one long list cannot crowd out the others.
+    return Prompt(
+        "\n\n".join(filter(None, parts)) + "\n",
+        {turn.id: turn for turn in scene.turns},
+        offered,
+        headings,
+        tuple(neighbor.id for neighbor in scene.neighbors),
+        "\n".join([policy, described, *(part.text for part in template.model_parts)]),
+        [item.text for item in _of(scene.items, Kind.REQUEST)],
+    )
+
+
+def _of(items: list[Item], kind: Kind) -> list[Item]:
+    return oldest_first(item for item in items if item.kind is kind)
+
+
+def _list(name: str, lines: list[str]) -> str:
+    return "\n".join([f"{name}:", *lines]) if lines else ""
+
+
+def _topic(scene: Scene) -> Iterator[str]:
+    """What came before these turns. They tell the rest themselves."""
+    for title in _of(scene.items, Kind.GOAL)[-1:]:
+        yield f"Title so far: {one_line(title.text)}"
+    began = min((turn.at for turn in scene.turns), default=0)
+    earlier = [item for item in scene.items if item.source.at < began]
+    for goal in _of(earlier, Kind.REQUEST)[:1]:
+        yield f"Goal: {indented(clip_middle(goal.text, 800))}"
+    for plan in _of(earlier, Kind.PLAN)[-1:]:
+        yield f"Plan ({plan.status}): {indented(clip(plan.text, 1500))}"
+    for state in _of(scene.items, Kind.SUMMARY)[-1:]:
+        yield f"State before these turns: {state.text}"
+
+
+def _sections(template: Template, items: list[Item]) -> Iterator[str]:
+    notes = [note for note in _of(items, Kind.NOTE) if not note.markdown]
+    for part in template.model_parts:
+        written = " ".join(note.text for note in notes if note.section == part.heading)
+        yield f"Section {part.heading!r}. {one_line(part.text)}\nNow: {one_line(written) or '(empty)'}"
+
+
+def _turns(scene: Scene) -> Iterator[str]:
+    if scene.reply and len(scene.turns[0].prompt) <= _SHORT_REQUEST:
+        yield f"The reply before these turns: {indented(clip_middle(scene.reply, 1200))}"
+    for turn in scene.turns:
+        asked = f"(the rest of the turn that began: {clip(one_line(turn.prompt), 300)})\n"
+        yield f"[turn {turn.id}]\n{'' if has_request(turn.digest) else asked}{turn.digest.rstrip()}"
+
+
+def _offered(items: list[Item]) -> dict[str, Item]:
+    """The newest of every kind come first, so that one long list cannot crowd out the others."""
+    worth = list(filter(_is_worth_listing, items))
+    ranked = [pair for kind in _LISTED for pair in enumerate(newest_first(_of(worth, kind)))]
+    offered, room = {}, _ITEM_BYTES
     for _, item in sorted(ranked, key=lambda pair: pair[0]):
-        line = f"{item.id} {item.kind}: {clip(one_line(item.text), 160)}"
-        room -= len(line.encode())
+        room -= len(_line(item).encode())
         if room > 0:
             offered[item.id] = item
-            lines.append(line)
-    parts = [policy.strip(), _FORMAT, f"The note's language: {template.language}"]
-    for part in template.model_parts:
-        written = [
-            i.text for i in items if i.kind is Kind.NOTE and i.section == part.heading and not i.markdown
-        ]
-        parts.append(
-            f"Section {part.heading!r}. {one_line(part.text)}\nNow: {one_line(' '.join(written)) or '(empty)'}"
-        )
-    parts += [
-        "Open items:\n" + ("\n".join(lines) or "(none)"),
-        *(f"[turn {t.id}]\n{t.digest.rstrip()}" for t in turns),
-    ]
-    headings = tuple(part.heading for part in template.model_parts)
-    return Prompt("\n\n".join(parts) + "\n", {turn.id: turn for turn in turns}, offered, headings)
+    return offered
+
+
+def _is_worth_listing(item: Item) -> bool:
+    """The turns show commits, ticked to-dos and refusals, and nothing makes those untrue."""
+    return item.status != DECLINED and not (item.kind is Kind.DONE and item.origin is Origin.EXTRACTED)
+
+
+def _line(item: Item) -> str:
+    is_answer = item.kind is Kind.DECISION and item.origin is Origin.USER
+    text = f"{clip(item.context, 80)} {item.text}" if is_answer else item.text
+    return f"{item.id} {item.kind}: {clip(one_line(text), 160)}"

@@ -10,7 +10,7 @@ from handover import agents, config
 from handover.settings import Settings, program_of
 
 if TYPE_CHECKING:
-    from handover.agents.calls import CallError, Completion, Runner
+    from handover.agents.calls import CallError, Completion, Route, Runner, Schema
 
 COMMAND = "command"
 
@@ -20,11 +20,26 @@ def name_for(agent: str, settings: Settings) -> str:
 
 
 def models_of(name: str, settings: Settings) -> list[str]:
-    """The model that is set, or else the defaults, which outlast any one name being retired."""
+    """The model that is set, or else a cheap one and then "", which stands for the session's own."""
     if name == COMMAND:
         return [""]
     chosen = settings.text(f"{name}.model")
     return [chosen] if chosen else list(config.load("agents").get(name, {}).get("models", [""]))
+
+
+def disclosure(names: list[str], settings: Settings) -> str:
+    """One line on whose model the work of these agents goes to, if it goes to any."""
+    if not (names and settings.flag("summarizer.enabled")):
+        return ""
+    by = dict.fromkeys(name_for(name, settings) for name in names)
+    if COMMAND in by:
+        whose = f"your command `{Path(settings.words('summarizer.command')[0]).name}`"
+    else:
+        models = (f"{agents.title(name)} ({models_of(name, settings)[0] or 'its own model'})" for name in by)
+        whose = f"{' or '.join(models)} on the account that the session uses"
+    return (
+        f"To summarize the work, it will call a model through {whose}; `handover on --no-model` does without."
+    )
 
 
 @dataclass
@@ -34,37 +49,55 @@ class Summarizer:
     model: str = ""
     # Set from another thread to end the call.
     interrupt: threading.Event | None = None
+    route: "Route | None" = None
+    schema: "Schema | None" = None
+    # Why the cheap model was not used, if it was not.
+    fallback: str = ""
 
     def complete(self, prompt: str) -> "Completion":
-        from handover.agents.calls import CallError, Trouble
+        from handover.agents.calls import CallError
         from handover.summarize.supervise import Supervisor
 
         with tempfile.TemporaryDirectory(prefix="handover-", ignore_cleanup_errors=True) as folder:
             run = Supervisor(Path(folder), self.settings.number("summarizer.timeout"), self.interrupt)
-            *preferred, last = models_of(self.name, self.settings)
-            for model in preferred:
+            *cheap, last = models_of(self.name, self.settings)
+            last = last or (self.route.model if self.route else "")
+            for model in cheap:
                 try:
                     return self._call(run, model, prompt)
                 except CallError as error:
-                    if error.trouble is not Trouble.MODEL:
+                    if not error.may_be_the_model or model == last:
                         raise
+                    own = last or "the client's default"
+                    self.fallback = f"{model} was refused, so the session's model was used ({own})"
             return self._call(run, last, prompt)
 
     def _call(self, run: "Runner", model: str, prompt: str) -> "Completion":
-        from handover.agents.calls import CallError, Completion, Trouble, classify
+        from handover.agents.calls import CallError, Trouble
 
         self.model = model
         if self.name == COMMAND:
-            output = run(self.settings.words("summarizer.command"), prompt)
-            if output.exit:
-                raise classify((output.stderr or output.stdout).strip()[-500:] or f"exit code {output.exit}")
-            return Completion(output.stdout)
+            return self._run_command(run, prompt)
         program = program_of(self.name, self.settings)
         if program is None:
-            raise CallError(
-                Trouble.SETUP, f"`{self.settings.text(f'{self.name}.bin') or self.name}` was not found"
-            )
-        return agents.get(self.name).headless.complete(run, program, model, prompt)
+            wanted = self.settings.text(f"{self.name}.bin") or self.name
+            raise CallError(Trouble.SETUP, f"`{wanted}` was not found")
+        headless = agents.get(self.name).headless
+        try:
+            return headless.complete(run, program, model, prompt, self.route, self.schema)
+        except CallError as error:
+            if not (self.schema and error.is_about_the_schema):
+                raise
+        self.schema = None
+        return headless.complete(run, program, model, prompt, self.route)
+
+    def _run_command(self, run: "Runner", prompt: str) -> "Completion":
+        from handover.agents.calls import Completion, classify
+
+        output = run(self.settings.words("summarizer.command"), prompt)
+        if output.exit:
+            raise classify((output.stderr or output.stdout).strip()[-500:] or f"exit code {output.exit}")
+        return Completion(output.stdout)
 
     def remedy(self, error: "CallError") -> str:
         """How to mend a failure that no retry will."""

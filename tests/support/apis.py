@@ -28,6 +28,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer(404, "{}")
         body = json.loads(raw)
         step = self.server.step_for(body, len(raw.encode()))
+        if SUMMARIZER_MARK in raw:
+            self.server.summary_keys.append(
+                self.headers.get("x-api-key") or self.headers.get("authorization")
+            )
         if "status" in step:
             return self.answer(
                 step["status"], json.dumps({"type": "error", "error": step["error"]}), step.get("headers", {})
@@ -62,7 +66,7 @@ class Api(ThreadingHTTPServer):
         self.steps = []
         # The requests of the agent's loop, of summarizers, and for compaction summaries, as text.
         self.turns, self.summaries, self.compactions = [], [], []
-        self.summary_sizes = []
+        self.summary_sizes, self.summary_keys = [], []
         # Takes a summarizer's request and the number of its last turn, and gives a step.
         self.summarize = lambda body, turn: {"text": '{"add": []}'}
         self.compaction_summary = "The user and the agent talked about the weather."

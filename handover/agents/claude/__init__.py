@@ -14,7 +14,8 @@ from handover.agents.claude.installer import ClaudeInstaller
 from handover.host import system
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Runner
+    from handover.agents.calls import Completion, Route, Runner, Schema
+    from handover.agents.routes import Trail
 
 _FIRST_RECORDS = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode")
 
@@ -81,10 +82,23 @@ class ClaudeHeadless:
     def logged_in(self, program: str) -> bool:
         return system.succeeds([program, "auth", "status"])
 
-    def complete(self, run: "Runner", program: str, model: str, prompt: str) -> "Completion":
+    def route(self, trail: "Trail") -> "Route":
+        from handover.agents.claude.route import route
+
+        return route(trail)
+
+    def complete(
+        self,
+        run: "Runner",
+        program: str,
+        model: str,
+        prompt: str,
+        route: "Route | None" = None,
+        schema: "Schema | None" = None,
+    ) -> "Completion":
         from handover.agents.claude import headless
 
-        return headless.complete(run, program, model, prompt)
+        return headless.complete(run, program, model, prompt, route, schema)
 
 
 AGENT = Agent(

@@ -3,7 +3,16 @@
 import json
 
 from handover.agents.base import Json, table, text_of, whole
-from handover.agents.calls import SYSTEM_PROMPT, Completion, Runner, classify
+from handover.agents.calls import (
+    SYSTEM_PROMPT,
+    CallError,
+    Completion,
+    Output,
+    Route,
+    Runner,
+    Schema,
+    classify,
+)
 
 # In `--settings` these beat both the user's settings and the environment.
 _SETTINGS = {
@@ -16,6 +25,7 @@ _SETTINGS = {
         "MAX_THINKING_TOKENS": "0",
     },
 }
+_OFF_THE_SCHEMA = ("error_max_turns", "error_max_structured_output_retries")
 # What a hook inherits from its session. Listed by name: login variables share the prefix.
 _SESSION_VARIABLES = (
     *("CLAUDECODE", "AI_AGENT", "CLAUDE_PROJECT_DIR", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_ENV_FILE"),
@@ -26,29 +36,73 @@ _SESSION_VARIABLES = (
 )
 
 
-def complete(run: Runner, program: str, model: str, prompt: str) -> Completion:
+def complete(
+    run: Runner,
+    program: str,
+    model: str,
+    prompt: str,
+    route: Route | None = None,
+    schema: Schema | None = None,
+) -> Completion:
+    route = route or Route()
     argv = [program, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"]
     argv += ["--no-session-persistence", "--effort", "low", "--system-prompt", SYSTEM_PROMPT]
     # Only the stream carries the exact time at which a usage limit resets.
-    argv += ["--output-format", "stream-json", "--verbose", "--settings", json.dumps(_SETTINGS)]
+    argv += ["--output-format", "stream-json", "--verbose", "--settings", _settings(run, route)]
     if model:
         argv += ["--model", model]
+    if schema:  # Left alone, the client sends the whole prompt again for each answer that misses the schema.
+        argv += ["--json-schema", schema.lenient, "--max-turns", "1"]
     # Input that starts with a slash would run as a command.
-    output = run(argv, "Task:\n" + prompt, dict.fromkeys(_SESSION_VARIABLES))
+    return _completion(run(argv, "Task:\n" + prompt, {**route.env, **dict.fromkeys(_SESSION_VARIABLES)}))
+
+
+def _settings(run: Runner, route: Route) -> str:
+    if not route.overrides:
+        return json.dumps(_SETTINGS)
+    path = run.folder / "settings.json"  # Other users can read a command line, and these may hold a key.
+    path.write_text(json.dumps({**_SETTINGS, "env": {**table(_SETTINGS["env"]), **route.overrides}}), "utf-8")
+    return str(path)
+
+
+def _completion(output: Output) -> Completion:
     records = _records(output.stdout)
     result = next((record for record in reversed(records) if "result" in record or "is_error" in record), {})
-    if output.exit or result.get("is_error") or not result:
-        limits = [table(record.get("rate_limit_info")) for record in records]
-        resets = max((whole(i.get("resetsAt")) for i in limits if i.get("status") == "rejected"), default=0)
-        codes = [str(result[key]) for key in ("api_error_status", "api_error") if result.get(key)]
-        said = text_of(result.get("result")) or output.stderr.strip() or output.stdout.strip()[-500:]
-        message = said or f"exit code {output.exit} and no answer"
-        raise classify(f"{message} ({', '.join(codes)})" if codes else message, resets)
-    usage = table(result.get("usage"))
+    if result.get("subtype") not in _OFF_THE_SCHEMA and (output.exit or result.get("is_error") or not result):
+        raise _failure(output, result, records)
+    usage, cost = table(result.get("usage")), result.get("total_cost_usd")
     read = sum(whole(usage.get(f"{kind}input_tokens")) for kind in ("", "cache_creation_", "cache_read_"))
-    cost = result.get("total_cost_usd")
     paid = cost if isinstance(cost, float) else 0.0
-    return Completion(text_of(result.get("result")), read, whole(usage.get("output_tokens")), paid)
+    return Completion(_answer(result, records), read, whole(usage.get("output_tokens")), paid)
+
+
+def _answer(result: Json, records: list[Json]) -> str:
+    """An answer that missed the schema is only in the stream. Most of it may be good."""
+    if result.get("structured_output"):
+        return json.dumps(result["structured_output"], ensure_ascii=False)
+    contents = (table(r.get("message")).get("content") for r in records if r.get("type") == "assistant")
+    blocks = [table(block) for content in contents if isinstance(content, list) for block in content]
+    return text_of(result.get("result")) or "\n".join(map(_said, blocks))
+
+
+def _said(block: Json) -> str:
+    if block.get("name") == "StructuredOutput":
+        return json.dumps(block.get("input"), ensure_ascii=False)
+    return text_of(block.get("text"))
+
+
+def _failure(output: Output, result: Json, records: list[Json]) -> CallError:
+    codes = ", ".join(str(result[key]) for key in ("api_error_status", "api_error") if result.get(key))
+    said = text_of(result.get("result")) or output.stderr.strip() or output.stdout.strip()[-500:]
+    message = said or f"exit code {output.exit} and no answer"
+    return classify(f"{message} ({codes})" if codes else message, _resets(records))
+
+
+def _resets(records: list[Json]) -> int:
+    limits = (table(record.get("rate_limit_info")) for record in records)
+    return max(
+        (whole(limit.get("resetsAt")) for limit in limits if limit.get("status") == "rejected"), default=0
+    )
 
 
 def _records(stdout: str) -> list[Json]:

@@ -13,7 +13,8 @@ from handover.agents.codex.installer import CodexInstaller
 from handover.host import system
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Runner
+    from handover.agents.calls import Completion, Route, Runner, Schema
+    from handover.agents.routes import Trail
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 
@@ -79,10 +80,24 @@ class CodexHeadless:
         own_key = settings.read().get("model_provider", "openai") != "openai" or "CODEX_API_KEY" in os.environ
         return own_key or system.succeeds([program, "login", "status"])
 
-    def complete(self, run: "Runner", program: str, model: str, prompt: str) -> "Completion":
+    def route(self, trail: "Trail") -> "Route":
+        from handover.agents.codex.route import route
+
+        return route(trail)
+
+    def complete(
+        self,
+        run: "Runner",
+        program: str,
+        model: str,
+        prompt: str,
+        route: "Route | None" = None,
+        schema: "Schema | None" = None,
+    ) -> "Completion":
         from handover.agents.codex import headless
 
-        return headless.complete(run, program, model, prompt, list(table(settings.read().get("mcp_servers"))))
+        servers = list(table(settings.read().get("mcp_servers")))
+        return headless.complete(run, program, model, prompt, servers, route, schema)
 
 
 AGENT = Agent(

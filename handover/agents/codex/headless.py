@@ -4,7 +4,17 @@ import json
 import re
 
 from handover.agents.base import Json, table, text_of, whole
-from handover.agents.calls import SYSTEM_PROMPT, CallError, Completion, Output, Runner, Trouble, classify
+from handover.agents.calls import (
+    SYSTEM_PROMPT,
+    CallError,
+    Completion,
+    Output,
+    Route,
+    Runner,
+    Schema,
+    Trouble,
+    classify,
+)
 
 # Without these the model could act, so a version that refuses them gets no call.
 _REQUIRED = ("--disable", "hooks", "--disable", "shell_tool", "-c", "approval_policy=never")
@@ -27,27 +37,46 @@ _SETTINGS = {
 }
 
 
-def complete(run: Runner, program: str, model: str, prompt: str, servers: list[str]) -> Completion:
+def complete(
+    run: Runner,
+    program: str,
+    model: str,
+    prompt: str,
+    servers: list[str],
+    route: Route | None = None,
+    schema: Schema | None = None,
+) -> Completion:
+    route = route or Route()
     instructions = run.folder / "instructions.md"
     instructions.write_text(SYSTEM_PROMPT, "utf-8")
     settings = {**_SETTINGS, "model_instructions_file": json.dumps(str(instructions), ensure_ascii=False)}
     optional = {name: ("--disable", name) for name in _FEATURES}
     optional |= {key: ("-c", f"{key}={value}") for key, value in settings.items()}
     fixed = [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"]
-    fixed += [*_REQUIRED, *_without_servers(run, program, servers), *(["-m", model] if model else [])]
+    fixed += [*_REQUIRED, *route.flags, *_without_servers(run, program, route, servers)]
+    fixed += [*_schema_option(run, schema), *(["-m", model] if model else [])]
     while True:
-        output = run([*fixed, *(word for pair in optional.values() for word in pair), "-"], prompt)
+        output = run([*fixed, *(word for pair in optional.values() for word in pair), "-"], prompt, route.env)
         refused = _refused_option(output, list(optional))
         if refused is None:
             return _completion(output)
         del optional[refused]
 
 
-def _without_servers(run: Runner, program: str, configured: list[str]) -> list[str]:
+def _schema_option(run: Runner, schema: Schema | None) -> list[str]:
+    if schema is None:
+        return []
+    path = run.folder / "schema.json"
+    path.write_text(schema.strict, "utf-8")
+    return ["--output-schema", str(path)]
+
+
+def _without_servers(run: Runner, program: str, route: Route, configured: list[str]) -> list[str]:
     """MCP servers start even when the table is emptied, so each is switched off by name."""
     try:
         # A plugin's server has no table to switch off, and naming it would be fatal.
-        servers = json.loads(run([program, "--disable", "plugins", "mcp", "list", "--json"]).stdout)
+        listing = [program, *route.flags, "--disable", "plugins", "mcp", "list", "--json"]
+        servers = json.loads(run(listing, "", route.env).stdout)
         names = [str(server["name"]) for server in servers]
     except (ValueError, TypeError, KeyError):
         names = configured
@@ -64,24 +93,33 @@ def _refused_option(output: Output, names: list[str]) -> str | None:
 
 
 def _completion(output: Output) -> Completion:
-    records: list[Json] = []
-    for line in output.stdout.split("\n"):
-        try:
-            records.append(table(json.loads(line)))
-        except (ValueError, RecursionError):
-            continue
+    records = list(map(_record, output.stdout.split("\n")))
     # Error events also come for retries and warnings, so only the turn's end counts.
     end = next((r for r in reversed(records) if r.get("type") in ("turn.completed", "turn.failed")), {})
     if output.exit or end.get("type") != "turn.completed":
-        said = (
-            text_of(table(end.get("error")).get("message")) or (output.stderr or output.stdout).strip()[-500:]
-        )
-        if not end and "unknown" in said.lower() and re.search("feature|configuration", said, re.IGNORECASE):
-            raise CallError(Trouble.SETUP, said)
-        raise classify(said or f"exit code {output.exit} and no answer")
-    items = [table(record.get("item")) for record in records if record.get("type") == "item.completed"]
-    texts = [text_of(item.get("text")) for item in items if item.get("type") == "agent_message"]
+        raise _failure(output, end)
     usage = table(end.get("usage"))
     return Completion(
-        texts[-1] if texts else "", whole(usage.get("input_tokens")), whole(usage.get("output_tokens"))
+        _last_message(records), whole(usage.get("input_tokens")), whole(usage.get("output_tokens"))
     )
+
+
+def _record(line: str) -> Json:
+    try:
+        return table(json.loads(line))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _last_message(records: list[Json]) -> str:
+    items = (
+        table(record.get("item")) for record in reversed(records) if record.get("type") == "item.completed"
+    )
+    return next((text_of(item.get("text")) for item in items if item.get("type") == "agent_message"), "")
+
+
+def _failure(output: Output, end: Json) -> CallError:
+    said = text_of(table(end.get("error")).get("message")) or (output.stderr or output.stdout).strip()[-500:]
+    if not end and "unknown" in said.lower() and re.search("feature|configuration", said, re.IGNORECASE):
+        return CallError(Trouble.SETUP, said)
+    return classify(said or f"exit code {output.exit} and no answer")

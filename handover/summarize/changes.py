@@ -1,0 +1,190 @@
+"""What a checked answer does to a topic's ledger. It ends no rule, and brings back nothing that was ended."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+from handover.facts.sentences import words
+from handover.items import (
+    CANDIDATE,
+    DOUBTED,
+    UNATTENDED,
+    Item,
+    Kind,
+    Ledger,
+    Origin,
+    Reason,
+    Source,
+    item_id,
+    make_item,
+    newest_first,
+)
+from handover.summarize.answer import Added, Checked, Ended
+from handover.summarize.decoding import BadEntryError
+from handover.summarize.quoting import overlap
+from handover.text import clip
+
+_MOST_FACTS = 8
+# Two facts whose words are this much alike are one fact, before and after a change.
+_SAME_FACT = 0.8
+_BINDING = (Kind.RULE, Kind.CONSTRAINT)
+_REASONS = {"done": Reason.SETTLED, "dropped": Reason.DROPPED, "wrong": Reason.WRONG}
+# What left the note for these reasons may come back.
+_MAY_RETURN = (Reason.OLD, Reason.REPLACED)
+
+
+@dataclass
+class Changes:
+    ledger: Ledger
+    branch: str
+    # The turns that the answer is about, less any that were rewound during the call.
+    sources: Mapping[int, Source]
+    # The moment up to which the model has seen the topic.
+    seen: Source
+    # The branch label of a new fact.
+    home_of_facts: str
+    ended: list[Item] = field(default_factory=list)
+    # For telling the user.
+    new_rules: list[Item] = field(default_factory=list)
+
+    def make(self, answer: Checked) -> None:
+        """Entries that do not fit the ledger as it is now join the answer's dropped ones."""
+        for ended in answer.close:
+            with answer.trying("close", ended.item.id):
+                self._close(ended)
+        for added in answer.add:
+            with answer.trying("add", clip(added.text, 100)):
+                self._add(added)
+        for kind, key, text in ((Kind.GOAL, "title", answer.title), (Kind.SUMMARY, "state", answer.state)):
+            with answer.trying(key, clip(text, 100)):
+                self._replace(kind, text)
+        for heading, prose in answer.sections.items():
+            self._section(heading, prose)
+
+    def _of(self, kind: Kind) -> list[Item]:
+        return self.ledger.of(kind, self.branch)
+
+    def _source(self, turn: int) -> Source:
+        if turn not in self.sources:
+            raise BadEntryError("its turn was taken back")
+        return self.sources[turn]
+
+    def _as_it_is(self, offered: Item) -> Item:
+        for item in self._of(offered.kind):
+            if item.id == offered.id:
+                return item
+        raise BadEntryError("it is no longer open")
+
+    def _close(self, ended: Ended) -> None:
+        source = self._source(ended.turn)
+        item = self._as_it_is(ended.item)
+        is_finished = item.kind is Kind.TODO and ended.how == "done"
+        if item.pinned and not is_finished:
+            raise BadEntryError("what a person wrote or pinned ends only by hand")
+        if not _can_end(source, item):
+            raise BadEntryError("the turn that it cites is not later than the item")
+        if item.kind is Kind.RULE:
+            self._doubt(item)
+        elif is_finished:
+            self._finish(item, source)
+        else:
+            self.ledger.close(item, _REASONS[ended.how])
+            self.ended.append(replace(item, reason=_REASONS[ended.how]))
+
+    def _finish(self, todo: Item, source: Source) -> None:
+        """A to-do of the client's stays in its list, ticked. One of the model's is the model's word still."""
+        if todo.origin is Origin.MODEL:
+            self.ledger.close(todo, Reason.SETTLED)
+        else:
+            self.ledger.finish(todo, Reason.SETTLED, source)
+
+    def _doubt(self, rule: Item) -> None:
+        if rule.status != UNATTENDED:  # That mark is what ends it once a person types.
+            self.ledger.put(replace(rule, status=DOUBTED))
+
+    def _add(self, added: Added) -> None:
+        origin = Origin.USER if added.kind in _BINDING else Origin.MODEL
+        branch = self.home_of_facts if added.kind is Kind.FACT else self.branch
+        item = make_item(
+            added.kind, added.text, branch, origin, self._source(added.turn), status=added.status
+        )
+        if self._was_ended(item):
+            raise BadEntryError("it was ended before")
+        if item.kind in _BINDING:
+            self._bind(item)
+        elif any(words(item.text) == words(known.text) for known in self.ledger.all()):
+            raise BadEntryError("the note has it already")
+        elif item.kind is Kind.FACT:
+            self._learn(item)
+        else:
+            self.ledger.put(item)
+
+    def _was_ended(self, item: Item) -> bool:
+        barred = [old for old in self.ended if old.reason not in _MAY_RETURN]
+        if item.kind in _BINDING:
+            return any(old.kind in _BINDING and overlap(old.text, item.text) for old in barred)
+        # A fact can become true again, unless a person took it out.
+        return any(
+            old.id == item.id and (item.kind is not Kind.FACT or old.reason == Reason.DELETED)
+            for old in barred
+        )
+
+    def _bind(self, item: Item) -> None:
+        """Only an instruction that still binds this topic can become a rule."""
+        if any(overlap(rule.text, item.text) for rule in self._of(Kind.RULE)):
+            raise BadEntryError("it is a rule already")
+        known = self.ledger.get(Kind.CONSTRAINT, self.branch, item_id(Kind.CONSTRAINT, item.text))
+        if item.kind is Kind.RULE and known and known.origin is Origin.USER:
+            self.ledger.close(known, Reason.REPLACED)
+            self.ledger.put(rule := replace(item, source=known.source))
+            self.new_rules.append(rule)
+        elif item.kind is Kind.RULE:
+            raise BadEntryError("it no longer binds this topic")
+        elif known is None:
+            self.ledger.put(item)
+        elif item.status == CANDIDATE:
+            self.ledger.add(replace(known, status=CANDIDATE))
+
+    def _learn(self, fact: Item) -> None:
+        outdated = [old for old in self._own_facts() if _is_same_fact(old.text, fact.text)]
+        if outdated and outdated[0].source.at > fact.source.at:
+            raise BadEntryError("a newer fact says otherwise")
+        for old in outdated:
+            self.ledger.close(old, Reason.REPLACED)
+        for old in self._own_facts()[_MOST_FACTS - 1 :]:
+            self.ledger.close(old, Reason.OLD)
+        self.ledger.put(fact)
+
+    def _own_facts(self) -> list[Item]:
+        return newest_first(fact for fact in self._of(Kind.FACT) if fact.origin is Origin.MODEL)
+
+    def _replace(self, kind: Kind, text: str) -> None:
+        if not text:
+            return
+        for known in self._of(kind):
+            if known.pinned or known.markdown:
+                raise BadEntryError("a person's own stands")
+            if known.origin is Origin.MODEL and known.source.at > self.seen.at:
+                raise BadEntryError("a newer one stands")
+        self.ledger.replace_all(make_item(kind, text, self.branch, Origin.MODEL, self.seen))
+
+    def _section(self, heading: str, prose: str) -> None:
+        for note in self._of(Kind.NOTE):
+            if note.section == heading and not note.markdown:
+                self.ledger.close(note, Reason.REPLACED)
+        note = make_item(Kind.NOTE, prose, self.branch, Origin.MODEL, self.seen, section=heading)
+        if prose and not self._was_ended(note):
+            self.ledger.add(note)
+
+
+def _can_end(turn: Source, item: Item) -> bool:
+    """The turn that showed a failure or gave a rule cannot also be the end of it. It can finish its own to-dos."""
+    if item.origin is Origin.MODEL:
+        return True
+    if (turn.session, turn.turn) == (item.source.session, item.source.turn) and turn.session:
+        return item.kind is Kind.TODO
+    return turn.at > item.source.at
+
+
+def _is_same_fact(first: str, second: str) -> bool:
+    return SequenceMatcher(None, words(first), words(second)).ratio() >= _SAME_FACT

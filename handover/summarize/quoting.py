@@ -1,0 +1,68 @@
+"""Finding a model's quotation in what a person typed. The words that are kept are the person's, never the model's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from handover.facts import cues, rules
+from handover.facts.english import lexicon
+from handover.facts.layout import Voice, voiced_lines
+from handover.facts.sentences import QUOTATION, Sentence, sentences, words
+from handover.summarize.decoding import BadEntryError
+from handover.summarize.prompt import Told
+from handover.text import fold
+
+_SHORTEST = 6
+_MARKS = " \"'“”‘’「」.。!！*-"
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    # Whole clauses, so that it cannot leave out a "never" or an "unless".
+    text: str
+    # It is an instruction, surely typed, and not said to be for now.
+    may_last: bool
+    is_passing: bool
+
+
+def find(quote: str, turn: Told) -> Quotation:
+    if not turn.attended:
+        raise BadEntryError(f"no person is known to have typed turn {turn.id}")
+    wanted = fold(quote).strip(_MARKS)
+    for sentence, voice in _typed(turn.prompt):
+        if _holds(sentence, wanted):
+            return _quotation(sentence, voice, wanted, turn.prompt)
+    raise BadEntryError(f"it is not a statement that the user typed in turn {turn.id}")
+
+
+def _typed(prompt: str) -> Iterator[tuple[Sentence, Voice]]:
+    for line in voiced_lines(prompt):
+        if line.voice is not Voice.DOCUMENT:
+            yield from ((sentence, line.voice) for sentence in sentences(line.text) if not sentence.asks)
+
+
+def _holds(sentence: Sentence, wanted: str) -> bool:
+    """Words that the user only quotes are not the user's."""
+    is_own = any(word.strip(QUOTATION) for word in set(words(wanted)) & set(words(fold(sentence.masked))))
+    is_unspaced = not wanted.isascii() and wanted[:2] in fold(sentence.masked)
+    return len(wanted.encode()) >= _SHORTEST and wanted in fold(sentence.text) and (is_own or is_unspaced)
+
+
+def _quotation(sentence: Sentence, voice: Voice, wanted: str, prompt: str) -> Quotation:
+    is_passing = _is_passing(sentence)
+    for found in rules.find_instructions(prompt):
+        if found.text in sentence.text and overlap(found.text, wanted):
+            return Quotation(found.text, voice is not Voice.UNSURE and not is_passing, is_passing)
+    return Quotation(sentence.text.strip(" -*"), False, is_passing)
+
+
+def _is_passing(sentence: Sentence) -> bool:
+    language = cues.language_of(sentence.masked)
+    if language == "en":
+        return lexicon.has("temporary", words(sentence.masked))
+    return cues.pattern(language, "temporary").search(sentence.masked) is not None
+
+
+def overlap(first: str, second: str) -> bool:
+    """Whether either text is part of the other."""
+    shorter, longer = sorted((fold(first).strip(_MARKS), fold(second).strip(_MARKS)), key=len)
+    return shorter in longer

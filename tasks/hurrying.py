@@ -1,0 +1,19 @@
+"""Having the model told of new work now, in the background, because the note is about to be needed."""
+
+from handover.store.handle import Store
+from handover.tasks import worker
+
+
+def hurry(store: Store, only: str | None = None) -> None:
+    """For one session, or for all."""
+    if not (store.project.writable and store.project.settings.flag("summarizer.enabled")):
+        return
+    with store.transaction():
+        for session in filter(None, map(store.sessions.get, store.turns.unclaimed_sessions())):
+            if only in (None, session.id):
+                store.jobs.add(session, "flush")
+        if only is None:
+            store.jobs.hurry()
+        else:
+            store.jobs.hurry_session(only)
+    worker.wake_if_due(store)
