@@ -159,6 +159,23 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class Window:
+    """A stretch of time in which an account may use only so much, such as "5-hour"."""
+
+    name: str
+    percent: float
+    resets: float
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    """How much of the account's windows is used."""
+
+    at: float
+    windows: tuple[Window, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Label:
     """Something that the client knows of the session: its "title", its "pr" or its "parent".
 
@@ -186,5 +203,6 @@ Event = (
     | Rewind
     | Compaction
     | Usage
+    | Quota
     | Label
 )

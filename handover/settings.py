@@ -64,7 +64,8 @@ class Settings:
 
 def defaults() -> dict[str, Value]:
     own = {f"{name}.{key}": "" for name in agents.NAMES for key in ("model", "bin")}
-    return {**dict(_flatten(config.load("defaults"))), **own}
+    flags: dict[str, Value] = {f"launch.{name}": [] for name in agents.NAMES}
+    return {**dict(_flatten(config.load("defaults"))), **own, **flags}
 
 
 def file_of(level: str, place: places.Place) -> Path:

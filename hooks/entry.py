@@ -10,10 +10,19 @@ import time
 
 from handover.hooks.payload import Payload
 from handover.host import places, system
-from handover.store import inbox
+from handover.store import heard, inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
-EVENTS = (*TURN_ENDS, "SessionStart", "UserPromptSubmit", "PreCompact", "PostToolUse")
+EVENTS = (
+    *TURN_ENDS,
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreCompact",
+    "PostToolUse",
+    "SubagentStart",
+    "Status",
+)
+_WORKING = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt")
 # These can show a message to the user.
 _SPEAKING = ("Stop", "UserPromptSubmit", "PostToolUse")
 _MONITOR_SECONDS = 5
@@ -61,18 +70,33 @@ class Hook:
         if self.event not in EVENTS or "cursor_version" in payload.fields:
             return self._decide("ignored: unknown payload")
         place = self._locate()
+        if self.event == "Status":
+            _load_library()
+            from handover.hooks import live
+
+            live.status(place, self.agent, payload)
+            return ""
         return self._route(place) or self._follow_session(place)
 
     def _follow_session(self, place: places.Place) -> str:
-        if not self.payload.text("session_id") or "transcript_path" not in self.payload.fields:
-            return self._decide("ignored: unknown payload")
         marks = place.marks()
+        if self.agent in marks and self.event in TURN_ENDS:
+            self._complete_payload(place)
+        if not self.payload.text("session_id"):
+            return self._decide("ignored: unknown payload")
         if self.agent not in marks:
             return self._record_anywhere()
         self.enabled = place
         output = self._serve(place, marks)
         inbox.stamp(place, f"{self.agent}-{self.event}")
         return output or self._notice(place)
+
+    def _complete_payload(self, place: places.Place) -> None:
+        if not (self.payload.text("session_id") and os.path.isfile(self.payload.text("transcript_path"))):
+            _load_library()
+            from handover.hooks import repair
+
+            repair.complete(place, self.agent, self.payload)
 
     def _locate(self) -> places.Place:
         place = places.locate(self.payload.text("cwd") or os.getcwd())
@@ -85,6 +109,11 @@ class Hook:
 
     def _serve(self, place: places.Place, marks: list[str]) -> str:
         job = self._job(place)
+        if self.event == "SubagentStart":  # Its payload may name the subagent's transcript.
+            _load_library()
+            from handover.hooks import live
+
+            return live.subagent(place, self.agent, self.payload)
         if job["transcript"]:
             inbox.register(place, job)
             inbox.note_account(place, str(job["session"]), self.payload.text("model"))
@@ -95,7 +124,20 @@ class Hook:
             self._decide("caught up")
             return session.serve(place, self.payload, job)
         self._queue(place, marks, job)
+        if self.event in _WORKING:
+            heard.tell_others(place, str(job["branch"]), str(job["session"]))
+        if self.event == "UserPromptSubmit":
+            return self._news(place, str(job["branch"]), str(job["session"]))
         return self._enforce(place) if "enforce" in marks else ""
+
+    def _news(self, place: places.Place, branch: str, session: str) -> str:
+        if heard.has_all(place, branch, session) or self.payload.text("agent_id"):
+            return ""
+        _load_library()
+        from handover.hooks import live
+
+        self._decide("looked for news")
+        return live.news(place, self.agent, session)
 
     def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):
@@ -173,15 +215,7 @@ class Hook:
         return self._decide("ignored: not enabled")
 
     def _notice(self, place: places.Place) -> str:
-        """Hand over a message that the consumer left for this session, once."""
-        path = place.file(inbox.NOTICES, inbox.file_name(self.payload.text("session_id")) + ".json")
-        if self.event not in _SPEAKING or not (notice := places.read_small(path)):
-            return ""
-        try:
-            os.remove(path)
-        except FileNotFoundError:  # A second copy of this hook was quicker.
-            return ""
-        return notice
+        return inbox.take_notice(place, self.payload.text("session_id")) if self.event in _SPEAKING else ""
 
     def _decide(self, decision: str) -> str:
         debug = inbox.switched_on("DEBUG") or os.environ.get("AUTO_HANDOFF_DEBUG") == "1"

@@ -14,7 +14,15 @@ from handover.host.places import Place
 from handover.install import commands
 from handover.text import clip, printable
 
-_WITH_TEXT = ("save", "pin", "forget", "block")
+_WITH_TEXT = ("save", "pin", "forget", "block", "search")
+_TOPIC = "[2-9a-hjkmnp-z]{4,6}"
+# The words that make a command of these. With any others they start a sentence.
+_WORDS = {
+    "switch": "|".join(agents.NAMES),
+    "rules": r"(?:keep|drop)\s+[0-9a-f]+",
+    "done": _TOPIC,
+    "show": _TOPIC,
+}
 COMMANDS = (
     "on",
     "off",
@@ -26,6 +34,9 @@ COMMANDS = (
     "board",
     "resolve",
     "prune",
+    "switch",
+    "rules",
+    "done",
     *_WITH_TEXT,
 )
 _COMMAND = re.compile(
@@ -51,6 +62,8 @@ def _command_line(name: str, rest: str) -> list[str] | None:
     before, text = _leading_options(rest)
     if not text:
         return [name, *before]
+    if name in _WORDS and re.fullmatch(_WORDS[name], text):
+        return [name, *before, *text.split()]
     if name not in _WITH_TEXT:  # "@handover off to Codex please" is a sentence.
         return None
     after, text = _trailing_options(text) if name == "save" else ([], text)
@@ -94,6 +107,8 @@ def route(name: str, place: Place, payload: Payload) -> str:
         return json.dumps(agent.hooks.answer_prompt("handover: done by the first copy of this hook."))
     if argv[0] == "flush":
         argv[1:1] = ["--timeout", "3", "--background"]
+    if argv[0] == "switch":  # A hook has no terminal to start a client in.
+        argv[1:1] = ["--dry-run"]
     return json.dumps(agent.hooks.answer_prompt(_run(argv, place)))
 
 

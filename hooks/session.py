@@ -8,7 +8,7 @@ from handover.hooks.payload import Payload
 from handover.host.places import Place
 from handover.project import Project
 from handover.service import briefs
-from handover.store import inbox
+from handover.store import inbox, watched
 
 
 def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
@@ -19,10 +19,16 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
             project, agent, name, lambda seen: once.claim(place, f"snapshot {name}", seen)
         )
     source = payload.text("source")
-    text = briefs.at_start(project, agent, name, source)
+    watched.report(place, agent.name, name)
+    start = briefs.at_start(project, agent, name, source)
     if source == "compact" and job["transcript"] and project.writable:
         inbox.submit(place, {**job, "event": "PostCompact"})  # The summary is audited once it is written.
         inbox.wake(place)
-    if not text or not once.claim(place, f"brief {name} {source}", text):
+    if not start.text or not once.claim(place, f"brief {name} {source}", start.text):
         return ""
-    return json.dumps(agent.hooks.give_context("SessionStart", text))
+    shown = (
+        {"systemMessage": f"handover: {start.line}"}
+        if start.line and project.settings.flag("notices")
+        else {}
+    )
+    return json.dumps(agent.hooks.give_context("SessionStart", start.text) | shown)

@@ -51,7 +51,8 @@ class Queue:
         self.project = project
         # With `utc`, Huey stores times that are off by the time zone's offset.
         options = {"serializer": JsonSerializer(), "results": False, "timeout": 10, "utc": False}
-        self.huey = SqliteHuey(inbox.QUEUE, filename=str(project.database), **options)
+        # The store has chosen the journal mode that suits the folder.
+        self.huey = SqliteHuey(inbox.QUEUE, filename=str(project.database), journal_mode=None, **options)
         # The error by which a task found the database corrupt.
         self.damage: Exception | None = None
         # Set to end the model call that is under way.

@@ -74,5 +74,11 @@ def clients(repo):
 
 
 @pytest.fixture
+def has_tmux():
+    if not HAS_TMUX:
+        (pytest.fail if IN_CI else pytest.skip)("tmux is not installed: run scripts/test")
+
+
+@pytest.fixture
 def pip_variables():
     return PIP_VARIABLES

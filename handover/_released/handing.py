@@ -26,4 +26,6 @@ def brief_text(project: Project, agent: Agent | None = None) -> str:
 
 
 def command_for(project: Project, agent: Agent, prompt: str) -> list[str]:
-    return switching.command_for(store_of(project), agent, prompt)
+    store = store_of(project)
+    topic = store.shown_topic(project.place.branch())
+    return switching.hand_over(store, agent, topic, switching.Wishes(prompt, new=True)).argv

@@ -10,6 +10,7 @@ from handover.agents.base import Json, Reader
 from handover.agents.installing.values import Command, Edit, Hook, Obstacle
 from handover.agents.versions import Version
 from handover.errors import HandoverError
+from handover.events import Window
 
 if TYPE_CHECKING:
     from handover.agents.calls import Completion, Route, Runner, Schema
@@ -109,6 +110,24 @@ class Launcher(Protocol):
 
     def resume(self, session: str, prompt: str) -> list[str]: ...
 
+    def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
+        """Run one request with no terminal and print the answer, in a new session if `session` is empty."""
+
+    def within_reach(self, program: str) -> list[str]:
+        """The flags that keep a session in the process that was started. They never widen a permission."""
+
+
+class Meter(Protocol):
+    """Learns the quota of a client that keeps it out of its transcripts."""
+
+    def windows(self, payload: Json) -> Iterator[Window]:
+        """Those in the payload of the event "Status"."""
+
+    def is_listening(self) -> bool: ...
+
+    def listening(self, command: Command | None) -> Edit:
+        """The edit after which the client reports to `command`, or with None to nothing of ours."""
+
 
 class Headless(Protocol):
     """Asks the client's model, outside any session."""
@@ -154,6 +173,7 @@ class Agent(KeepsReleasedMembers):
     installer: Installer = LACKING
     launcher: Launcher = LACKING
     headless: Headless = LACKING
+    meter: Meter = LACKING
 
     @property
     def capabilities(self) -> list[str]:

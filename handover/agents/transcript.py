@@ -21,6 +21,7 @@ from handover.text import epoch
 LINE_LIMIT = 8 * 1024 * 1024
 _BUFFER = 1024 * 1024
 _MARK_BYTES = 256
+_END_BYTES = 4 * 1024 * 1024
 _SNIFFED_LINES = 1000
 _BOM = b"\xef\xbb\xbf"
 _decode = json.JSONDecoder(strict=False).decode
@@ -154,6 +155,12 @@ def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> 
             cursor.offset += size
             yield from found
     cursor.mark = _mark(path, cursor.offset)
+
+
+def skip_to_end(path: Path, agent: Agent, cursor: Cursor) -> None:
+    """Read the first record, which says whose the session is, and go on to its last turns."""
+    list(read(path, agent, cursor, 1))
+    cursor.offset = max(cursor.offset, path.stat().st_size - _END_BYTES)
 
 
 def _events_of(line: bytes | None, ended: bool, reader: Reader, cursor: Cursor) -> list[Event]:

@@ -13,7 +13,7 @@ from handover.errors import HandoverError
 # The commands under each heading of the help.
 _HEADINGS = {
     "Project": "on off status doctor demo",
-    "Note": "show save switch done pin rules forget why history search",
+    "Note": "show save switch run done pin rules forget why history search",
     "Branches": "board block resolve prune",
     "Queue": "flush jobs retry logs",
     "Sessions": "list make audit-compact snapshot audit compact-matrix",
@@ -23,7 +23,8 @@ _HEADINGS = {
 _MODULES = {
     "project": "on off doctor demo",
     "status": "status",
-    "note": "show save switch",
+    "note": "show save",
+    "switching": "switch run",
     "rules": "pin rules",
     "memory": "forget why history search",
     "branches": "board done block resolve prune",
@@ -35,7 +36,7 @@ _MODULES = {
 _EXAMPLES = """\b
 Examples:
   handover on                     keep HANDOVER.md for this repository
-  handover switch codex           go on in Codex after a usage limit
+  handover run claude codex       go on in Codex when Claude Code hits its limit
   handover pin "Never push to main"
   handover make                   the latest session's note, with no set-up
 """

@@ -1,12 +1,9 @@
-"""show, save, switch."""
-
-import sys
+"""show, save."""
 
 import click
 
-from handover import agents
 from handover.cli import options, output
-from handover.host import clipboard, system
+from handover.host import clipboard
 from handover.items import Kind
 from handover.note import render
 from handover.service import notes
@@ -88,18 +85,3 @@ def _copy(text: str) -> bool:
     )
     output.warn([f"could not copy: {why}. `handover show --brief` prints the same text."])
     return False
-
-
-@click.command()
-@click.argument("agent", type=click.Choice([agent.name for agent in agents.having("launcher")]))
-@click.argument("prompt", nargs=-1)
-@click.option("--topic", metavar="ID", help="Go on with this topic, not the latest.")
-def switch(agent: str, prompt: tuple[str, ...], topic: str | None = None) -> int:
-    """Start the other agent here, on the unfinished request."""
-    from handover.service import switching
-
-    launch = switching.switch(options.here(), agent, " ".join(prompt), topic)
-    output.warn(launch.problems)
-    output.progress(f"Handing over to {agents.title(agent)}.")
-    sys.stderr.flush()
-    return system.become(launch.argv)

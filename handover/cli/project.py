@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 @click.option("--track-hooks", is_flag=True, help="Also write hooks that the repository can carry.")
 @click.option("--enforce/--no-enforce", default=None, help="Stop a turn once when the tracked note is stale.")
 @click.option("--monitor/--no-monitor", default=None, help="Also watch the context during long turns.")
+@click.option(
+    "--quota/--no-quota", default=None, help="Learn the quota from the status line, to warn in time."
+)
 @click.option("--template", metavar="NAME", help="default, default-ja, classic or classic-ja.")
 @click.option("--force-template", is_flag=True, help="Renew the project's copy of the template and prompt.")
 @click.option("--latest", is_flag=True, help="Start the note from this project's latest session.")

@@ -39,6 +39,17 @@ def _project(state: Status) -> Lines:
     yield "Note", f"{state.note}, {written}"
     for name, agent in state.agents.items():
         yield agents.title(name), _agent(agent) + ("" if agent.program else " (not installed)")
+        yield from _quota(agent)
+
+
+def _quota(agent: AgentStatus) -> Lines:
+    if agent.limited_until:
+        yield "", f"at its usage limit until {output.local_time(epoch(agent.limited_until))}"
+    for used in agent.quota:
+        yield (
+            "",
+            f"{used.percent:.0f}% of the {used.window} quota used; resets {output.local_time(epoch(used.resets))}",
+        )
 
 
 def _agent(agent: AgentStatus) -> str:

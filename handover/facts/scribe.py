@@ -33,6 +33,7 @@ class Scribe:
             events.Request: self._request,
             events.Usage: self._usage,
             events.Lookup: lambda event: None,
+            events.Quota: lambda _: None,
             events.Label: self._label,
             events.Compaction: self._compaction,
             events.Rewind: self._rewind,

@@ -136,3 +136,17 @@ def hook_files(agent: Agent, roots: Iterable[Path]) -> list[Path]:
 def installed_events(agent: Agent) -> list[str]:
     """The events for which the user's settings have a hook of ours."""
     return [hook.event for hook in ours(agent, agent.installer.hook_file())]
+
+
+def listen_for_quota(chosen: list[Agent], wanted: bool | None) -> list[str]:
+    """With None, only point what is there at this installation."""
+    changes = []
+    with _lock():
+        for agent in (agent for agent in chosen if agent.meter):
+            is_wanted = agent.meter.is_listening() if wanted is None else wanted
+            edit = agent.meter.listening(launcher.command(agent.name) if is_wanted else None)
+            if edit.is_needed:
+                edit.apply()
+                what = "now also reports its quota" if is_wanted else "is as it was before"
+                changes.append(f"The status line of {agent.title} {what}: {agent.installer.hook_file()}")
+    return changes

@@ -1,11 +1,11 @@
 """The brief, with what is known about how far it can be trusted."""
 
 from handover.agents.capabilities import Agent
-from handover.items import FROM_GIT, Origin
+from handover.items import FROM_GIT, Kind, Origin
 from handover.note.brief import compose
 from handover.note.sheet import Sheet
 from handover.project import Project
-from handover.text import ago, code
+from handover.text import ago, clip, code, one_line, plural
 
 _CLIPBOARD_CAP = 10_000
 
@@ -27,6 +27,15 @@ def facts_about(sheet: Sheet, source: str = "") -> list[str]:
     if sheet.since and sheet.since.commits and not any(item.current for item in sheet.items):
         facts.append(f"Commits since: {len(sheet.since.commits)}, so it may be out of date.")
     return facts
+
+
+def in_one_line(sheet: Sheet) -> str:
+    """For the user: what the agent was given."""
+    rules = sum(item.kind is Kind.RULE for item in sheet.items)
+    state = [sheet.topic.state] if sheet.topic else []
+    age = [ago(sheet.updated)] if sheet.updated else []
+    about = f" ({', '.join(state + age)})" if state or age else ""
+    return f'"{clip(one_line(sheet.title), 70)}"{about}, {plural(rules, "rule")}.'
 
 
 def _files_read(sheet: Sheet) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
-from handover.pipeline import gather
+from handover.pipeline import gather, notices, quota
 from handover.pipeline.record import Recorder
 from handover.store import inbox, registry
 from handover.store.handle import Store
@@ -40,7 +40,15 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
         if current is None or current.cursor != session.cursor:  # Another process has read these bytes.
             return False
         Recorder(store, current, agent, entry).record(batch, changed, seen)
+    _follow_quota(store, session, agent, batch)
     return batch.last
+
+
+def _follow_quota(store: Store, session: Session, agent: Agent, batch: gather.Batch) -> None:
+    signs = quota.Signs.among(passage.event for passage in batch.passages)
+    if warning := quota.learn(agent, session.transcript, signs, warns=batch.last):
+        notices.tell(store.project, session.id, warning)
+        store.jobs.hurry_session(session.id)
 
 
 def _report_damage(store: Store, session: Session) -> None:

@@ -4,6 +4,7 @@ import contextlib
 
 from handover.facts.binding import Binding
 from handover.items import Item, Kind
+from handover.project import Project
 from handover.store import inbox
 from handover.store.handle import Store
 from handover.text import clip, one_line
@@ -14,17 +15,17 @@ _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 def about_rules(store: Store, session: str, binding: Binding) -> None:
     holding = {rule.id for rule in binding.page.of(Kind.RULE)}
     made = [rule for rule in binding.made if rule.id in holding]
-    _tell(store, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
+    tell(store.project, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
 
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:
-    _tell(store, session, f"the model picked: {_new(rules)}" if rules else "")
+    tell(store.project, session, f"the model picked: {_new(rules)}" if rules else "")
 
 
-def _tell(store: Store, session: str, told: str) -> None:
-    if told and store.project.writable:
+def tell(project: Project, session: str, words: str) -> None:
+    if words and project.writable and project.settings.flag("notices"):
         with contextlib.suppress(OSError):  # A full disk must not cost the turn.
-            inbox.notify(store.project.place, session, f"handover: {told}")
+            inbox.notify(project.place, session, f"handover: {words}")
 
 
 def _quoted(rule: Item) -> str:

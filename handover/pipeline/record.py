@@ -22,7 +22,7 @@ from handover.text import clip_middle
 _PROMPT_LIMIT = 8000
 _WORK = (events.Command, events.FileChange, events.Todos)
 # These tell nothing of the work, so they do not make its topic the latest.
-_BOOKKEEPING = (events.Usage, events.Label, events.Compaction)
+_BOOKKEEPING = (events.Usage, events.Quota, events.Label, events.Compaction)
 
 
 class Recorder:

@@ -3,15 +3,15 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.items import Item, Kind, Origin, Topic
 from handover.pipeline import backlog, briefing, sheets, sync
 from handover.project import Project
-from handover.service import access
-from handover.store import database, inbox
+from handover.service import access, live
+from handover.store import database, heard, inbox
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import worker
@@ -25,8 +25,18 @@ _STEER_LIMIT = 6000
 _KEEP = "Keep in the summary, word for word, the user's rules and constraints, the unfinished request and the open failures"
 
 
-def at_start(project: Project, agent: Agent, session: str, source: str) -> str:
+@dataclass(frozen=True, slots=True)
+class Start:
+    """What the agent is given, and the line that tells the user so."""
+
+    text: str = ""
+    line: str = ""
+
+
+def at_start(project: Project, agent: Agent, session: str, source: str) -> Start:
     """The brief. `source` says how the session began: startup, clear, resume, fork or compact."""
+    if source != "compact":
+        heard.raise_flag(project.place, project.place.branch(), session)
     try:
         with Store.open(project) as store:
             behind = sync.catch_up(store, "session start", _CATCH_UP_SECONDS)
@@ -37,23 +47,36 @@ def at_start(project: Project, agent: Agent, session: str, source: str) -> str:
 
         with contextlib.suppress(OSError):
             inbox.trace(project.place.state, "error", f"{agent.name} SessionStart: {error}")
-        return "" if source in ("resume", "fork") else fallback.brief_without_ledger(project, agent)
+        return Start("" if source in ("resume", "fork") else fallback.brief_without_ledger(project, agent))
 
 
-def _from_store(store: Store, agent: Agent, name: str, source: str, behind: sync.Behind) -> str:
+def _from_store(store: Store, agent: Agent, name: str, source: str, behind: sync.Behind) -> Start:
     session = store.sessions.get(name)
-    if source == "fork":  # A fork has its parent's context, brief included.
-        return ""
     own = _own_topic(store, agent, session, source)
-    if own is None and _is_unattended(agent, session) and not store.counts_unattended():
-        return ""
-    store.sessions.change(name, briefed=time.time(), active=time.time())
+    if own is None and not live.is_served(store, agent, session):
+        return Start()
+    store.sessions.change(name, active=time.time())
     if source == "resume" and session and (session.briefed or session.turn):
-        return _news(store, agent, session)
+        return _resumed(store, session)
+    if source != "compact":  # A compacted session gets its own topic, and is still owed the news.
+        store.sessions.change(name, briefed=time.time())
+        live.expect_more(store, name)
+    # A fork has its parent's context, brief included.
+    return Start() if source == "fork" else _briefed(store, agent, own, behind)
+
+
+def _resumed(store: Store, session: Session) -> Start:
+    """It still holds its first brief and its own turns."""
+    text = live.tell(store, session)
+    return Start(text, "told this session what others did since it last ran.")
+
+
+def _briefed(store: Store, agent: Agent, own: Topic | None, behind: sync.Behind) -> Start:
     sheet = sheets.sheet(store, topic=own)
     if behind.unfinished and own is None:
         sheet = backlog.with_newest_work(store, sheet, behind.unfinished)
-    return briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *_gaps(behind)])
+    text = briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *_gaps(behind)])
+    return Start(text, briefing.in_one_line(sheet))
 
 
 def _resume_work(store: Store, behind: sync.Behind) -> None:
@@ -89,32 +112,6 @@ def _own_topic(store: Store, agent: Agent, session: Session | None, source: str)
         store.topics.change(handed.id, handed_to="")
         store.sessions.change(session.id, topic=handed.id)
     return handed or (store.topics.get(session.topic) if session and source == "startup" else None)
-
-
-def _is_unattended(agent: Agent, session: Session | None) -> bool:
-    return agent.hooks.is_unattended() or (
-        session is not None and session.cursor.state.get("attended") is False
-    )
-
-
-def _news(store: Store, agent: Agent, session: Session) -> str:
-    """A resumed session still holds its first brief and its own turns."""
-    sheet = sheets.sheet(store)
-    is_theirs = (
-        sheet.topic is not None
-        and sheet.topic.session != session.id
-        and sheet.topic.updated > session.briefed
-    )
-    later = [
-        item for item in sheet.items if item.source.session != session.id and item.source.at > session.briefed
-    ]
-    asked = [item for item in sheet.items if item.current and is_theirs and item not in later]
-    news = replace(sheet, items=later + asked, others=(), unmentioned=0, began=None)
-    facts = [
-        "This is only what was noted outside this session since it last ran.",
-        *briefing.facts_about(sheet),
-    ]
-    return briefing.brief(store.project, news, agent, facts)
 
 
 def before_compaction(project: Project, agent: Agent, name: str, is_first: Callable[[str], bool]) -> str:

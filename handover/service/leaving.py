@@ -11,6 +11,7 @@ from handover.host import git, places
 from handover.install import commands, enabled, hooks, ignore, launcher
 from handover.project import Project
 from handover.service import projects, setup
+from handover.store import quota
 from handover.tasks import worker
 
 _OUR_FILES = (
@@ -47,6 +48,8 @@ def uninstall(here: Project, purge: bool) -> Removed:
 def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
     for path in hooks.hook_files(agent, roots):
         try:
+            if path == agent.installer.hook_file():
+                removed.changes.extend(hooks.listen_for_quota([agent], False))
             removed.changes.extend(hooks.remove(agent, path, launcher.is_ours))
         except (HandoverError, OSError) as error:
             removed.problems.append(str(error))
@@ -86,6 +89,7 @@ def _remove_own_files(purge: bool) -> list[str]:
     for pattern in _OUR_FILES:
         for path in Path(places.data_folder()).glob(pattern):
             path.unlink()
+    shutil.rmtree(Path(places.data_folder(), quota.FOLDER), ignore_errors=True)
     if purge:  # Until then the list stays, so that a later `--purge` still finds the notes.
         enabled.list_file().unlink(missing_ok=True)
         for folder in ("records", "folders"):

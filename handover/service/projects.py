@@ -32,6 +32,7 @@ class Options:
     template: str | None = None
     force_template: bool = False
     track_hooks: bool = False
+    quota: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,7 @@ def enable(project: Project, chosen: list[Agent], options: Options) -> list[str]
     before = set(project.place.marks())
     marks = _marks(before | {agent.name for agent in chosen}, options)
     changes = hooks.install(project, chosen, lambda agent: setup.events_for(agent, "monitor" in marks))
+    changes += hooks.listen_for_quota(chosen, options.quota)
     if options.track_hooks:
         changes += hooks.install_in_project(project, chosen)
     project.set_marks(sorted(marks))

@@ -7,8 +7,10 @@ from typing import Any
 from handover import agents, settings
 from handover.compaction import context
 from handover.items import Kind, Origin
+from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access
+from handover.store import quota
 from handover.store.handle import Store
 from handover.store.rows import JobState, Session
 from handover.summarize import summarizer
@@ -19,11 +21,20 @@ _NEW_SECONDS = 86400
 
 
 @dataclass(frozen=True, slots=True)
+class QuotaWindow:
+    window: str
+    percent: float
+    resets: str
+
+
+@dataclass(frozen=True, slots=True)
 class AgentStatus:
     enabled: bool
     program: str | None
     summarizer: str | None
     model: str | None
+    quota: list[QuotaWindow] = field(default_factory=list)
+    limited_until: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +122,11 @@ def without_store(project: Project) -> Status:
 def _agent(project: Project, name: str) -> AgentStatus:
     chosen = project.settings
     by = summarizer.name_for(name, chosen)
+    standing = quota.standing(agents.get(name))
+    until = limited_until(standing)
     return AgentStatus(
+        quota=[QuotaWindow(window.name, window.percent, iso(window.resets)) for window in standing.current()],
+        limited_until=iso(until) if until else None,
         enabled=name in project.agents,
         program=settings.program_of(name, chosen),
         summarizer=by if chosen.flag("summarizer.enabled") else None,

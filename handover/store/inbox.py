@@ -19,6 +19,7 @@ NOTICES = "notices"
 STAMPS = "fired"
 HOOK_LOG = "hooks.log"
 _HOOK_LOG_BYTES = 256_000
+_MOST_NOTICES = 4
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
 
@@ -112,8 +113,27 @@ def leave(place: Place, folder: str, name: str, fields: Fields) -> None:
 
 
 def notify(place: Place, session: str, message: str) -> None:
-    """Leave a line that the session's next hook shows to the user."""
-    leave(place, NOTICES, file_name(session) + ".json", {"systemMessage": message})
+    """Leave a line for the user. Each of the session's next hooks shows one."""
+    name = file_name(session) + ".json"
+    turns = (name, *(f"{name}.{number}" for number in range(1, _MOST_NOTICES)))
+    taken = [turn for turn in turns if os.path.exists(place.file(NOTICES, turn))]
+    leave(place, NOTICES, turns[min(len(taken), _MOST_NOTICES - 1)], {"systemMessage": message})
+
+
+def take_notice(place: Place, session: str) -> str:
+    """The oldest line that waits for the user, as JSON. It is given once."""
+    path = place.file(NOTICES, file_name(session) + ".json")
+    if not (notice := read_small(path)):
+        return ""
+    try:
+        os.remove(path)
+    except FileNotFoundError:  # A second copy of the hook was quicker.
+        return ""
+    paths = [path, *(f"{path}.{number}" for number in range(1, _MOST_NOTICES))]
+    for number in range(1, _MOST_NOTICES):
+        if os.path.exists(paths[number]):
+            os.replace(paths[number], paths[number - 1])
+    return notice
 
 
 def subfolder(place: Place, name: str) -> str:

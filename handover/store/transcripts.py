@@ -23,8 +23,6 @@ from handover.privacy import Cleaner
 from handover.privacy.events import cleaned
 from handover.project import Project
 
-_END_BYTES = 4 * 1024 * 1024
-
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -118,8 +116,7 @@ def read_whole(
 def read_end(path: Path, clean: Cleaner) -> Reading:
     """Take only a transcript's first record, which says whose it is, and its last turns."""
     agent, cursor = transcript.require_agent(path), Cursor()
-    list(transcript.read(path, agent, cursor, 1))
-    cursor.offset = max(cursor.offset, path.stat().st_size - _END_BYTES)
+    transcript.skip_to_end(path, agent, cursor)
     return _reading(path, agent, cursor, transcript.read(path, agent, cursor), clean, None)
 
 

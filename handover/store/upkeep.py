@@ -24,6 +24,13 @@ _KEPT_PROMPTS, _FIRST_FOUND = 30, 20
 _DAY = 86400
 _OLD = 90 * _DAY
 _EVERY = 600
+_FILE_AGES = {
+    "*/*.tmp": _DAY,
+    "fired/once-*": _DAY,
+    "heard/*": 7 * _DAY,
+    "watched/*": _OLD,
+    "snapshots/*/*": _OLD,
+}
 
 
 def tidy_if_due(store: Store) -> None:
@@ -106,7 +113,7 @@ def _drop_files(state: Path, now: float) -> None:
         by_age = sorted((state / folder).glob("*"), key=lambda path: path.stat().st_mtime)
         for path in by_age[:-KEPT_FILES]:
             path.unlink()
-    for pattern, age in (("*/*.tmp", _DAY), ("fired/once-*", _DAY), ("snapshots/*/*", _OLD)):
+    for pattern, age in _FILE_AGES.items():
         for path in state.glob(pattern):
             if path.stat().st_mtime < now - age:
                 path.unlink()

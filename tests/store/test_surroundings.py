@@ -83,7 +83,7 @@ def test_behind_a_backlog_the_newest_work_comes_first_and_the_brief_says_so(shop
     shop.queue(session.user("Add the tax").say("Rates are in.").run("make").limit())
     monkeypatch.setattr(briefs, "_CATCH_UP_SECONDS", 0)
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
-    brief = briefs.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup")
+    brief = briefs.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup").text
     assert all(words in brief for words in ("This is behind", "> Add the tax", "Rates are in."))
 
 

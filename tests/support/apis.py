@@ -39,7 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
         events = "".join(
             f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in self.server.events(step, body)
         )
-        return self.answer(200, events, {"content-type": "text/event-stream"})
+        return self.answer(200, events, {"content-type": "text/event-stream", **step.get("headers", {})})
 
     def answer(self, status, text, headers={}):  # noqa: B006
         try:
@@ -137,6 +137,11 @@ class Anthropic(Api):
         yield {"type": "message_stop"}
 
     @staticmethod
+    def quota(share, resets):
+        fields = {"status": "allowed", "reset": int(resets), "5h-utilization": share, "5h-reset": int(resets)}
+        return {f"anthropic-ratelimit-unified-{name}": value for name, value in fields.items()}
+
+    @staticmethod
     def limit(resets):
         headers = {"status": "rejected", "reset": int(resets), "representative-claim": "five_hour"}
         named = {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()}
@@ -178,7 +183,9 @@ class OpenAi(Api):
 
     @staticmethod
     def limit(resets):
+        window = {"used-percent": 100, "window-minutes": 300, "reset-at": int(resets)}
         return {
             "status": 429,
             "error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": int(resets)},
+            "headers": {f"x-codex-primary-{name}": value for name, value in window.items()},
         }

@@ -121,6 +121,9 @@ class Terminal:
     def wait(self, text):
         wait_for(lambda: text in self.screen(), lambda: f"{text!r} on the screen:\n{self.screen()}", 60)
 
+    def resize(self, columns):
+        self._tmux("resize-window", "-x", str(columns))
+
     def keys(self, *keys):
         self._tmux("send-keys", *keys)
 

@@ -192,6 +192,12 @@ class Codex(Transcript):
         plan = [{"step": text, "status": status} for text, status in map(_todo, entries)]
         return self.call("update_plan", {"plan": plan}, "Plan updated")
 
-    def limit(self):
+    def quota(self, percent, resets):
+        window = {"used_percent": percent, "window_minutes": 300, "resets_at": int(resets)}
+        return self.payload("event_msg", type="token_count", rate_limits={"primary": window})
+
+    def limit(self, resets=None):
+        if resets:
+            self.quota(100, resets)
         error = {"message": "You’ve hit your usage limit.", "codex_error_info": "usage_limit_exceeded"}
         return self.payload("event_msg", type="task_complete", error=error)

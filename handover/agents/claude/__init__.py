@@ -11,6 +11,7 @@ from handover.agents.base import Json, Reader
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.claude import settings
 from handover.agents.claude.installer import ClaudeInstaller
+from handover.agents.claude.meter import ClaudeMeter
 from handover.host import system
 
 if TYPE_CHECKING:
@@ -45,7 +46,15 @@ class ClaudeSource:
 
 
 class ClaudeHooks:
-    events: tuple[str, ...] = ("SessionStart", "Stop", "StopFailure", "Interrupt", "SessionEnd", "PreCompact")
+    events: tuple[str, ...] = (
+        "SessionStart",
+        "Stop",
+        "StopFailure",
+        "Interrupt",
+        "SessionEnd",
+        "PreCompact",
+        "SubagentStart",
+    )
     steerable = True
     brief_cap = 10_000
 
@@ -76,6 +85,12 @@ class ClaudeLauncher:
 
     def resume(self, session: str, prompt: str) -> list[str]:
         return ["--resume", session, *prompt_argument(prompt)]
+
+    def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
+        return ["--print", *flags, *(self.resume(session, prompt) if session else self.start(prompt))]
+
+    def within_reach(self, program: str) -> list[str]:
+        return []
 
 
 class ClaudeHeadless:
@@ -109,4 +124,5 @@ AGENT = Agent(
     ClaudeInstaller(),
     ClaudeLauncher(),
     ClaudeHeadless(),
+    ClaudeMeter(),
 )

@@ -43,7 +43,14 @@ class CodexSource:
 
 
 class CodexHooks:
-    events: tuple[str, ...] = ("SessionStart", "Stop", "Interrupt", "SessionEnd", "PreCompact")
+    events: tuple[str, ...] = (
+        "SessionStart",
+        "Stop",
+        "Interrupt",
+        "SessionEnd",
+        "PreCompact",
+        "SubagentStart",
+    )
     steerable = False
     brief_cap = 10_000
 
@@ -72,6 +79,13 @@ class CodexLauncher:
 
     def resume(self, session: str, prompt: str) -> list[str]:
         return ["resume", session, *prompt_argument(prompt)]
+
+    def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
+        return ["exec", *flags, *(self.resume(session, prompt) if session else self.start(prompt))]
+
+    def within_reach(self, program: str) -> list[str]:
+        """In its shared daemon a session would outlive the client, and its hooks would not see our variable."""
+        return ["--no-daemon"] if "--no-daemon" in (system.output_of([program, "--help"]) or "") else []
 
 
 class CodexHeadless:

@@ -9,6 +9,7 @@ from handover.agents.codex import prompts
 from handover.events import Ending, Event
 from handover.text import digest
 
+_WEEK = 7 * 24 * 60
 _DIRECTIVE = re.compile(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
 _PROPOSED = re.compile(r"^<proposed_plan>(.*?)(?:</proposed_plan>|\Z)", re.MULTILINE | re.DOTALL)
 
@@ -105,7 +106,10 @@ class Turns:
         return True
 
     def counted(self, event: Json, at: float) -> Iterator[Event]:
-        self._learn_quota(table(event.get("rate_limits")))
+        limits = table(event.get("rate_limits"))
+        self._learn_quota(limits)
+        if windows := tuple(_windows(limits)):
+            yield events.Quota(at, windows)
         info = table(event.get("info"))
         if tokens := whole(table(info.get("last_token_usage")).get("total_tokens")):
             yield events.Usage(at, tokens, whole(info.get("model_context_window")))
@@ -164,3 +168,14 @@ def _is_limit(kind: object, message: str) -> bool:
     if kind in (None, "other"):
         return "usage limit" in message
     return kind == "usage_limit_exceeded"
+
+
+def _windows(limits: Json) -> Iterator[events.Window]:
+    """A model may have a quota of its own, which says nothing of the account's."""
+    if limits.get("limit_id") not in (None, "codex"):
+        return
+    for window in map(table, (limits.get("primary"), limits.get("secondary"))):
+        used, minutes = window.get("used_percent"), whole(window.get("window_minutes"))
+        if isinstance(used, int | float) and minutes:
+            name = "weekly" if minutes == _WEEK else f"{round(minutes / 60)}-hour"
+            yield events.Window(name, float(used), whole(window.get("resets_at")))

@@ -61,7 +61,7 @@ class JsonHooks(KeepsReleasedMembers):
         unknown: Collection[str] = (),
         version: Version | None = None,
     ) -> Edit:
-        file = HookFile(path, _blanks(path))
+        file = self.opened(path)
         file.remove(is_ours, self._names(unknown))
         replaced = {
             hook.command for hook in self._hooks(file) if is_ours(hook.command) and command.replaces(hook)
@@ -73,9 +73,12 @@ class JsonHooks(KeepsReleasedMembers):
     def removing(
         self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
     ) -> Edit:
-        file = HookFile(path, _blanks(path))
+        file = self.opened(path)
         file.remove(matches, None if events is None else self._names(events))
         return Edit(file.is_changed, partial(self.save, file))
+
+    def opened(self, path: Path) -> HookFile:
+        return HookFile(path, _blanks(path))
 
     def save(self, file: HookFile) -> bool:
         """Write the file, and remember what is needed to leave it as it was found."""

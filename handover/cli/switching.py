@@ -1,0 +1,111 @@
+"""The commands that start an agent."""
+
+import math
+import sys
+
+import click
+
+from handover import agents
+from handover.cli import options, output
+from handover.errors import HandoverError
+from handover.host import system
+
+_AGENT = click.Choice([agent.name for agent in agents.having("launcher")])
+_FOR_CLIENT = "handover.client_arguments"
+
+
+class _PassingOn(click.Command):
+    """Keeps what follows `--` apart, which click would mix with the other arguments."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_FOR_CLIENT] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
+@click.command(cls=_PassingOn)
+@click.argument("agent", type=_AGENT, required=False)
+@click.argument("prompt", nargs=-1)
+@click.option("--topic", metavar="ID", help="Go on with this topic, not the latest.")
+@click.option("--new", is_flag=True, help="Start a new session, even if the agent has one in this topic.")
+@click.option("--dry-run", is_flag=True, help="Save the note, and only say how to go on.")
+def switch(
+    agent: str | None,
+    prompt: tuple[str, ...],
+    topic: str | None = None,
+    new: bool = False,
+    dry_run: bool = False,
+) -> int:
+    """Go on in another agent, on the unfinished request. What follows -- is for its client."""
+    from handover.service import switching
+
+    project = options.here()
+    if dry_run:
+        return _advise(agent, switching.available(project))
+    agent = agent or _choose(switching.available(project))
+    flags = click.get_current_context().meta.get(_FOR_CLIENT, [])
+    launch = switching.switch(project, agent, switching.Wishes(" ".join(prompt), topic, new, flags))
+    output.warn(launch.problems)
+    output.progress(
+        f"Handing over to {agents.title(agent)}{', in its own session' if launch.resumes else ''}."
+    )
+    sys.stderr.flush()
+    return system.become(launch.argv)
+
+
+def _standing(name: str, until: float) -> str:
+    from handover.pipeline.quota import local_time
+
+    return f"{name} (limited; resets {local_time(until)})" if until else name
+
+
+def _free(limits: dict[str, float]) -> list[str]:
+    return [name for name, until in limits.items() if not until]
+
+
+def _choose(limits: dict[str, float]) -> str:
+    if len(free := _free(limits)) == 1:
+        return free[0]
+    listed = ", ".join(_standing(*entry) for entry in limits.items())
+    if not sys.stdin.isatty():
+        raise HandoverError(f"Name the agent: {listed}.")
+    return str(
+        click.prompt(f"Which agent? {listed}", type=click.Choice(list(limits)), show_choices=False, err=True)
+    )
+
+
+def _advise(agent: str | None, limits: dict[str, float]) -> int:
+    free = _free(limits)
+    name = agent or (free[0] if len(free) == 1 else "AGENT")
+    output.say(f"The note is saved. In a terminal, run `handover switch {name}`.")
+    output.say(f"Agents: {', '.join(_standing(*entry) for entry in limits.items())}.")
+    return 0
+
+
+@click.command()
+@click.argument("names", metavar="AGENT...", type=_AGENT, nargs=-1, required=True)
+@click.option("--prompt", default="", metavar="TEXT", help="The first request.")
+@click.option(
+    "--print", "unattended", is_flag=True, help="Run without a terminal, and print the last answer."
+)
+@click.option(
+    "--max-wait",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Wait at most this long in all for resets, or else exit with 75.",
+)
+def run(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float | None) -> int:
+    """Start the first agent that is not limited, and go on in the next at each usage limit."""
+    from handover.service import running
+    from handover.service.running import stages
+
+    def say(line: str) -> None:
+        click.echo(f"handover: {line}", err=True)
+
+    stage = stages.Unattended(sys.stdout.buffer) if unattended else stages.InTerminal()
+    if unattended and not prompt and not sys.stdin.isatty():
+        prompt = sys.stdin.read()
+    if unattended and not prompt.strip():
+        raise HandoverError("--print needs a request: give --prompt, or pipe it in.")
+    patience = math.inf if max_wait is None else max_wait
+    return running.Run(options.here(), running.lineup(names), stage, say, patience).go(prompt)

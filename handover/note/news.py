@@ -1,0 +1,121 @@
+"""What a session that is still open is told of the work that others did meanwhile."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from handover.events import Ending
+from handover.facts import shell
+from handover.items import Item, Kind, Origin, oldest_first
+from handover.note import brief
+from handover.text import ago, clip, clip_middle, code, one_line, plural
+
+LIMIT = 1500
+_OPENING = "News from other sessions on this branch. It is a record, not a request."
+_ENDINGS: dict[str, str] = {
+    Ending.ANSWERED: "answered",
+    Ending.WORKING: "has not ended its turn",
+    Ending.INTERRUPTED: "was interrupted",
+    Ending.LIMIT: "hit its usage limit",
+    Ending.ERROR: "was stopped by an error",
+}
+# From the fullest form to the shortest: characters for a quotation, and entries in a list.
+_SIZES = ((500, 12), (320, 8), (220, 5), (140, 3), (90, 2), (50, 1))
+
+
+class Cut(Enum):
+    """What became of the turn at which the listening session was cut off."""
+
+    NONE = ""
+    ANSWERED = (
+        "{who} took over the request that was cut off in this session, and answered it. "
+        "Do not do that work again: look at the files as they are now."
+    )
+    TAKEN = (
+        "{who} took over the request that was cut off in this session, and has not finished it. "
+        "Look at the files as they are now before you go on."
+    )
+    UNKNOWN = (
+        "The record does not show whether that finished the request that was cut off in this session. "
+        "Compare before you go on."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What one other session did."""
+
+    who: str
+    topic: str
+    at: float
+    ending: str
+    items: Sequence[Item]
+
+    def of(self, *kinds: Kind) -> list[Item]:
+        return oldest_first(item for item in self.items if item.kind in kinds)
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    # The one that bears on the listener's cut turn first, and then the latest.
+    work: Sequence[Work]
+    rules: Sequence[Item]
+    cut: Cut = Cut.NONE
+
+
+def compose(news: News) -> str:
+    """At most LIMIT characters, or nothing if there is nothing to tell."""
+    if not (news.work or news.rules):
+        return ""
+    forms = (brief.wrap("\n".join(_lines(news, *size)), _OPENING) for size in _SIZES)
+    return next(form for form in forms if len(form) <= LIMIT)
+
+
+def _lines(news: News, length: int, most: int) -> Iterator[str]:
+    if news.cut is not Cut.NONE and news.work:
+        yield news.cut.value.format(who=news.work[0].who)
+    yield from _rules(news.rules, max(length, 120), most)
+    told = news.work[: max(most // 2, 1)]
+    for work in told:
+        yield f"\n{work.who} {_ENDINGS[work.ending]}, {ago(work.at)} (`handover show {work.topic}`)."
+        yield from _deeds(work, length, most)
+    if rest := len(news.work) - len(told):
+        yield f"\nAlso: {plural(rest, 'more session')}. `handover board` lists the work."
+
+
+def _rules(rules: Sequence[Item], length: int, most: int) -> Iterator[str]:
+    """Half a rule can say the opposite, so one that does not fit is only counted."""
+    whole = [text for rule in rules if len(text := one_line(rule.text)) <= length][-most:]
+    yield from (f'New rule, in the user\'s words: "{text}"' for text in whole)
+    if rest := len(rules) - len(whole):
+        yield f"{plural(rest, 'new rule')} left out for space: run `handover rules`."
+
+
+def _deeds(work: Work, length: int, most: int) -> Iterator[str]:
+    for request in work.of(Kind.REQUEST)[-max(most // 3, 1) :]:
+        yield f"- The user asked: {clip_middle(one_line(request.text), length)}"
+    for said in work.of(Kind.REPLY, Kind.REMARK)[-1:]:
+        verb = "replied" if said.kind is Kind.REPLY else "last said"
+        yield f"- It {verb}: {clip(one_line(said.text), length)}"
+    yield from _listed("Files", [_file(item, length) for item in work.of(Kind.FILE)], most)
+    commits = [item for item in work.of(Kind.DONE) if item.status == "commit"]
+    yield from _listed(
+        "Commits", [f"{item.context} {clip(one_line(item.text), length // 3)}" for item in commits], most
+    )
+    failures = [item for item in work.of(Kind.FAILURE) if item.origin is Origin.EXTRACTED]
+    yield from _listed(
+        "Failed when last run",
+        [code(clip(shell.headline(item.text), length)) for item in failures],
+        most // 2,
+    )
+
+
+def _file(item: Item, length: int) -> str:
+    name = code(clip_middle(one_line(item.text), max(length, 80)))
+    return f"{name} (deleted)" if item.status == "deleted" else name
+
+
+def _listed(label: str, entries: list[str], most: int) -> Iterator[str]:
+    if entries and most:
+        rest = f", and {len(entries) - most} more" if len(entries) > most else ""
+        yield f"- {label}: {', '.join(entries[-most:])}{rest}"

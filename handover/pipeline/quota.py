@@ -1,0 +1,94 @@
+"""Keeping each account's standing up to date, and warning before its limit."""
+
+import contextlib
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from handover import events
+from handover.agents.capabilities import Agent
+from handover.errors import HandoverError
+from handover.events import Ending, Window
+from handover.store import quota
+
+WARNING_PERCENT = 90
+# How long a limit that names no reset is taken to last.
+_UNNAMED_SECONDS = 900
+# A window's reset moves by a few seconds from one answer to the next.
+_SAME_RESET = 600
+
+
+@dataclass(slots=True)
+class Signs:
+    """The last of each kind of event that says something about the account."""
+
+    measure: events.Quota | None = None
+    limit: events.Ended | None = None
+    answered: float = 0.0
+
+    @classmethod
+    def among(cls, found: Iterable[events.Event]) -> "Signs":
+        signs = cls()
+        for event in found:
+            if isinstance(event, events.Quota):
+                signs.measure = event
+            elif isinstance(event, events.Ended) and event.how is Ending.LIMIT:
+                signs.limit = event
+            elif isinstance(event, events.Reply):
+                signs.answered = event.at
+        return signs
+
+
+def learn(agent: Agent, transcript: str, signs: Signs, warns: bool = False) -> str:
+    """Store what the signs say. With `warns`, return the warning that this makes due, if any."""
+    known = quota.standing(agent, transcript)
+    if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
+        return ""
+    with contextlib.suppress(OSError, HandoverError), quota.changing(agent, transcript) as standing:
+        _update(standing, signs)
+        return _warning(agent, standing) if warns else ""
+    return ""
+
+
+def _update(standing: quota.Standing, signs: Signs) -> None:
+    if (
+        signs.measure
+        and signs.measure.at >= standing.measured
+        and signs.measure.windows != tuple(standing.windows)
+    ):
+        standing.windows, standing.measured = list(signs.measure.windows), signs.measure.at
+    if signs.limit and signs.limit.at >= standing.limited:
+        standing.limited, standing.resets = signs.limit.at, signs.limit.resets
+    if signs.answered > standing.limited:
+        standing.limited = standing.resets = 0.0
+
+
+def _warning(agent: Agent, standing: quota.Standing) -> str:
+    nearly_full = [
+        window
+        for window in standing.current()
+        if window.percent >= WARNING_PERCENT
+        and window.resets > standing.warned.get(window.name, 0) + _SAME_RESET
+    ]
+    standing.warned |= {window.name: window.resets for window in nearly_full}
+    if not nearly_full or limited_until(standing):
+        return ""
+    window = max(nearly_full, key=lambda window: window.percent)
+    return f"{agent.title} has used {describe(window)}. `handover switch` goes on in another agent."
+
+
+def limited_until(standing: quota.Standing) -> float:
+    """When an account's limit ends, or 0 if it has none."""
+    named = standing.resets > standing.limited
+    until = standing.resets if named else standing.limited + _UNNAMED_SECONDS
+    return until if until > time.time() else 0.0
+
+
+def describe(window: Window) -> str:
+    return f"{window.percent:.0f}% of its {window.name} quota, which resets {local_time(window.resets)}"
+
+
+def local_time(moment: float) -> str:
+    """For the user, on their own clock."""
+    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
+    return time.strftime("at %H:%M" if is_today else "on %a %b %d at %H:%M", time.localtime(moment))

@@ -1,0 +1,83 @@
+"""What a session is told while it lasts: the news, and the rules for its subagents."""
+
+import time
+
+from handover.agents.capabilities import Agent
+from handover.events import Ending
+from handover.items import Kind, Origin, oldest_first
+from handover.note import brief
+from handover.note import news as wording
+from handover.pipeline import news, notices, sync
+from handover.project import Project
+from handover.service import access
+from handover.store import heard, inbox
+from handover.store.handle import Store
+from handover.store.rows import Session
+
+# The prompt waits for the hook.
+_CATCH_UP_SECONDS = 5
+# A turn that has written nothing for this long is no longer waited for.
+_STALLED_SECONDS = 900
+
+
+def news_for(project: Project, agent: Agent, name: str) -> str:
+    """What other sessions did since this one last heard. It is told once."""
+    heard.raise_flag(project.place, project.place.branch(), name)
+    try:
+        with access.caught_up(project, "news", seconds=_CATCH_UP_SECONDS) as store:
+            session = store.sessions.get(name)
+            if session is None or not is_served(store, agent, session):
+                return ""
+            return tell(store, session)
+    except BaseException:
+        heard.lower_flag(project.place, project.place.branch(), name)
+        raise
+
+
+def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
+    """A script's run is told nothing, unless it was handed the work or scripts are all that this project has."""
+    by_records = session is not None and session.cursor.state.get("attended") is False
+    if not (agent.hooks.is_unattended() or by_records) or store.counts_unattended():
+        return True
+    topic = store.topics.get(session.topic) if session else None
+    return topic is not None and topic.attended
+
+
+def tell(store: Store, session: Session) -> str:
+    with store.transaction():  # A second copy of the hook then finds nothing left to tell.
+        listener = store.sessions.get(session.id) or session
+        found = news.since(store, listener, listener.briefed or listener.progress.started or time.time())
+        told = [*(work.at for work in found.work), *(rule.source.at for rule in found.rules)]
+        store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
+    expect_more(store, session.id)
+    return wording.compose(found)
+
+
+def expect_more(store: Store, name: str) -> None:
+    """A turn that is under way may end with no hook, as Codex's does at its limit."""
+    branch = store.project.place.branch()
+    for other in store.sessions.recent(time.time() - _STALLED_SECONDS, 20):
+        is_working = other.progress.ending == Ending.WORKING and other.branch == branch
+        if is_working and other.id != name and other.progress.at > time.time() - _STALLED_SECONDS:
+            heard.lower_flag(store.project.place, branch, name)
+
+
+def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
+    """Also those that the user gave in the turn that starts it."""
+    with access.caught_up(project, "subagent", seconds=_CATCH_UP_SECONDS) as store:
+        if not is_served(store, agent, store.sessions.get(parent)):
+            return ""
+        rules = oldest_first(store.items.open_of_kind(Kind.RULE))
+    own = [rule for rule in rules if rule.origin in (Origin.USER, Origin.HAND)]
+    return brief.rules_alone(own, agent.hooks.brief_cap, agent.hooks.brief_size)
+
+
+def before_the_limit(project: Project, name: str, warning: str) -> None:
+    """Warn the user, and have the model pass made while the account still answers."""
+    notices.tell(project, name, warning)
+    with Store.open(project) as store:
+        sync.catch_up(store, "turn", _CATCH_UP_SECONDS, here=False, only=name)
+        if session := store.sessions.get(name):
+            store.jobs.add(session, "quota")
+            store.jobs.hurry_session(name)
+    inbox.wake(project.place)

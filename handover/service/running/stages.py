@@ -1,0 +1,88 @@
+"""The two ways in which `run` runs a client."""
+
+import math
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from typing import IO, BinaryIO
+
+from handover.errors import HandoverError
+from handover.host import family, system
+from handover.service.running.watch import Watch
+from handover.service.switching import Manner
+
+_COUNTDOWN = 5
+# Time to read the client's own notice, and to start typing.
+_NOTICE_SECONDS = 2
+
+
+class InTerminal:
+    manner = Manner.WATCHED
+
+    def __init__(self) -> None:
+        if system.WINDOWS:
+            raise HandoverError("On Windows `run` needs --print. `handover switch` hands over in a terminal.")
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise HandoverError("`run` needs a terminal. Add --print to run without one.")
+
+    def play(self, argv: list[str], watch: Watch) -> int | None:
+        assert sys.platform != "win32"
+        from handover.host.relay import Relay
+
+        relay = Relay(argv, watch.env)
+
+        def is_left_at_limit() -> bool:
+            limit = watch.limit()
+            return limit is not None and relay.typed < limit.at < time.time() - _NOTICE_SECONDS
+
+        return relay.run(is_left_at_limit)
+
+    def stays(self, question: str) -> bool:
+        assert sys.platform != "win32"
+        from handover.host import terminal
+
+        end, key = time.monotonic() + _COUNTDOWN, b""
+        with terminal.raw():
+            while not key and (left := end - time.monotonic()) > 0:
+                terminal.write(f"\r{question} in {math.ceil(left)}. Any key stays.".encode())
+                key = terminal.key_within(min(left, 0.25))
+            terminal.write(b"\r\x1b[K")
+        if key == b"\x03":
+            raise KeyboardInterrupt
+        return bool(key)
+
+
+@dataclass
+class Unattended:
+    """Only the last agent's answer is the run's answer."""
+
+    answer: BinaryIO
+    manner: Manner = Manner.PRINT
+
+    def play(self, argv: list[str], watch: Watch) -> int | None:
+        with tempfile.TemporaryFile() as output:
+            code = _wait_for(argv, watch.env, output)
+            if code and watch.limit(afresh=True):
+                return None
+            output.seek(0)
+            self.answer.write(output.read())
+        return code
+
+    def stays(self, question: str) -> bool:
+        return False
+
+
+def _wait_for(argv: list[str], env: dict[str, str], output: IO[bytes]) -> int:
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    tie = None if system.WINDOWS else system.die_with_parent
+    client = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=output, env=env, preexec_fn=tie)
+    try:
+        return family.shell_code(client.wait())
+    except BaseException:
+        family.end(family.of(client.pid))
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, before)

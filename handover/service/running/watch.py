@@ -1,0 +1,85 @@
+"""Following the session of a client that `run` started, to see it meet its usage limit."""
+
+import contextlib
+import os
+import time
+import uuid
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from handover import events
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.errors import HandoverError
+from handover.pipeline import quota
+from handover.project import Project
+from handover.store import registry, watched
+
+_EVERY = 0.2
+
+
+class Watch:
+    def __init__(self, project: Project, agent: Agent, attended: bool) -> None:
+        self.project, self.agent, self._attended = project, agent, attended
+        self._id = uuid.uuid4().hex
+        self._started, self._looked = time.time(), 0.0
+        self._followed: dict[str, _Followed] = {}
+        # The client's own session, once a hook has named it.
+        self.session = ""
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, watched.VARIABLE: f"{self.agent.name}-{self._id}"}
+
+    def __enter__(self) -> Self:
+        watched.begin(self.project.place, self.env[watched.VARIABLE])
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        watched.end(self.project.place, self.env[watched.VARIABLE])
+
+    def limit(self, afresh: bool = False) -> events.Ended | None:
+        """The limit at which the session now stands, if it met that since the client started."""
+        if afresh or time.monotonic() - self._looked >= _EVERY:
+            self._looked = time.monotonic()
+            self._look()
+        own = self._followed.get(self.session)
+        return own.limit if own and own.limit and own.limit.at >= self._started - 1 else None
+
+    def _look(self) -> None:
+        """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
+        for name in watched.sessions(self.project.place, f"{self.agent.name}-{self._id}"):
+            if name not in self._followed and (entry := registry.read(self.project, name)):
+                self._followed[name] = _Followed(self.agent, Path(entry.transcript))
+            if followed := self._followed.get(name):
+                with contextlib.suppress(OSError, HandoverError):
+                    followed.read()
+                if not self.session or (self._attended and followed.is_attended):
+                    self.session = name
+
+
+class _Followed:
+    def __init__(self, agent: Agent, path: Path) -> None:
+        self._agent, self._path = agent, path
+        self._cursor, self._seen = transcript.Cursor(), ""
+        self.limit: events.Ended | None = None
+
+    @property
+    def is_attended(self) -> bool:
+        return self._cursor.state.get("attended") is not False
+
+    def read(self) -> None:
+        seen = registry.signature(str(self._path))
+        if seen == self._seen:
+            return
+        self._seen = seen
+        if not self._cursor.offset:
+            transcript.skip_to_end(self._path, self._agent, self._cursor)
+        found = list(transcript.read(self._path, self._agent, self._cursor))
+        for event in found:
+            if isinstance(event, events.Ended | events.Request | events.Reply | events.Working):
+                is_limit = isinstance(event, events.Ended) and event.how is events.Ending.LIMIT
+                self.limit = event if isinstance(event, events.Ended) and is_limit else None
+        if self.limit in found:
+            quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit))

@@ -1,0 +1,44 @@
+"""The hooks that tell a running session something: news, its subagents' rules, or a quota that runs out."""
+
+import json
+
+from handover import agents
+from handover.hooks import once
+from handover.hooks.payload import Payload
+from handover.host.places import Place
+from handover.project import Project
+
+
+def news(place: Place, name: str, session: str) -> str:
+    from handover.service import live
+
+    agent = agents.get(name)
+    text = live.news_for(Project(place), agent, session)
+    return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
+
+
+def subagent(place: Place, name: str, payload: Payload) -> str:
+    from handover.service import live
+
+    agent, own = agents.get(name), payload.text("agent_id")
+    text = live.rules_for_subagent(Project(place), agent, payload.text("session_id"))
+    if not text or (own and not once.claim(place, f"subagent {own}")):
+        return ""
+    return json.dumps(agent.hooks.give_context("SubagentStart", text))
+
+
+def status(place: Place, name: str, payload: Payload) -> None:
+    """This runs after each of the agent's messages, so the ledger is opened only for a warning."""
+    import time
+
+    from handover.events import Quota
+    from handover.pipeline import quota
+
+    agent = agents.get(name)
+    windows = tuple(agent.meter.windows(payload.fields))
+    signs = quota.Signs(Quota(time.time(), windows) if windows else None)
+    is_on = name in place.marks()
+    if warning := quota.learn(agent, payload.text("transcript_path"), signs, warns=is_on):
+        from handover.service import live
+
+        live.before_the_limit(Project(place), payload.text("session_id"), warning)

@@ -1,0 +1,21 @@
+"""A payload that lacks its session's id or transcript can still be served, by the other of the two."""
+
+import os
+from pathlib import Path
+
+from handover import agents
+from handover.hooks.payload import Payload
+from handover.host.places import Place
+from handover.project import Project
+from handover.store import transcripts
+
+
+def complete(place: Place, agent: str, payload: Payload) -> None:
+    session, path = payload.text("session_id"), payload.text("transcript_path")
+    if session:
+        known = agents.get(agent).source.transcripts(Path(place.root))
+        if found := next((found for found in known if found.name.split(".")[0].endswith(session)), None):
+            payload.fields["transcript_path"] = str(found)
+    elif os.path.isfile(path):
+        own = (found.id for found in transcripts.find(Project(place)) if found.path.samefile(path))
+        payload.fields["session_id"] = next(own, "")

@@ -1,0 +1,103 @@
+"""There and back again, with the real clients against scripted APIs."""
+
+import json
+import time
+
+import pytest
+
+from support.machine import wait_for
+
+pytestmark = pytest.mark.clients
+REQUEST = "Add 20% tax to the cart total."
+
+
+def until_the_limit(clients, agent, seconds=7200):
+    return [clients.write(agent, f"{agent}.py"), clients.api(agent).limit(time.time() + seconds)]
+
+
+def finishing(clients, agent):
+    return [clients.write(agent, "tax.py"), {"text": "The tax is in, in cents."}]
+
+
+def test_run_goes_on_in_codex_and_the_first_session_is_told_what_it_did(repo, clients):
+    repo.run("on", "--no-model")
+    clients.anthropic.steps, clients.openai.steps = (
+        until_the_limit(clients, "claude"),
+        finishing(clients, "codex"),
+    )
+    terminal = clients.terminal("handover", "run", "claude", "codex")
+    terminal.wait("accept edits")
+    terminal.type(REQUEST)
+    terminal.wait("The tax is in")
+    assert all(words in clients.openai.turns[0] for words in (REQUEST, "claude.py", "hit its usage limit"))
+    assert 'handover: "Add 20% tax to the cart total" (cut' in terminal.screen()
+
+    repo.wait_for_note("The tax is in")
+    session = next(repo.machine.home.glob(".claude/projects/*/*.jsonl")).stem
+    request = clients.ask("claude", "Where are we?", flags=["--resume", session])
+    assert request.count("Codex took over") == 1 and "The tax is in" in request and "`tax.py`" in request
+
+
+def test_run_ends_codex_at_its_limit_and_gives_the_terminal_back(repo, clients):
+    repo.run("on", "--no-model")
+    clients.openai.steps, clients.anthropic.steps = (
+        until_the_limit(clients, "codex"),
+        finishing(clients, "claude"),
+    )
+    terminal = clients.terminal("handover", "run", "codex", "claude", "--prompt", REQUEST)
+    terminal.wait("The tax is in")
+    assert REQUEST in clients.anthropic.turns[0] and "Codex hit its usage limit" in clients.anthropic.turns[0]
+    assert not any("codex" in process.name() for process in repo.machine.processes())
+    terminal.type("/exit")
+    terminal.wait("EXITED 0")
+
+
+def test_a_session_that_goes_on_by_itself_at_the_reset_is_told_first(repo, clients):
+    repo.run("on", "--no-model")
+    clients.anthropic.steps = until_the_limit(clients, "claude", seconds=30)
+    claude = clients.interface("claude")
+    claude.type(REQUEST)
+    repo.wait_for_note("hit its usage limit")
+    clients.anthropic.steps, before = [], len(clients.anthropic.turns)
+    repo.run("config", "set", "--local", "sessions.unattended", "record")
+    clients.ask("codex", "continue", *finishing(clients, "codex"))
+    wait_for(lambda: len(clients.anthropic.turns) > before, claude.screen, 180)
+    assert "usage limit has reset" in clients.anthropic.turns[before]
+    assert "Codex took over" in clients.anthropic.turns[before]
+
+
+def test_an_unattended_job_goes_to_claude_and_back_to_codexs_own_session(repo, clients):
+    repo.run("on", "--no-model")
+    clients.openai.steps = until_the_limit(clients, "codex", seconds=20)
+    clients.anthropic.steps = until_the_limit(clients, "claude")
+    job = repo.start(["handover", "run", "codex", "claude", "--print", "--prompt", REQUEST])
+    wait_for(lambda: clients.anthropic.turns, seconds=60)
+    clients.openai.steps = finishing(clients, "codex")
+    out, err = job.communicate(timeout=120)
+    assert (out, job.returncode) == (b"The tax is in, in cents.\n", 0), err
+    assert REQUEST in clients.anthropic.turns[0] and "Claude Code took over" in clients.openai.turns[-1]
+    assert len(list(repo.machine.home.glob(".codex/sessions/**/*.jsonl"))) == 1
+
+
+def test_a_subagent_of_claude_gets_the_rules(repo, clients):
+    repo.run("on", "--no-model")
+    repo.run("pin", "Never use floats for money")
+    task = {"description": "Look", "prompt": "Count the carts", "subagent_type": "general-purpose"}
+    clients.ask("claude", REQUEST, {"tool": "Agent", "input": task})
+    own = [turn for turn in clients.anthropic.turns if "Count the carts" in turn and REQUEST not in turn]
+    assert own and "Never use floats for money" in own[0]
+
+
+def test_claudes_status_line_stays_and_brings_the_warning(repo, clients):
+    file = repo.machine.hook_file("claude")
+    file.write_text(
+        json.dumps(json.loads(file.read_text()) | {"statusLine": {"type": "command", "command": "echo MINE"}})
+    )
+    repo.run("on", "--no-model", "--quota")
+    clients.anthropic.steps = [{"text": "One.", "headers": clients.anthropic.quota(0.93, time.time() + 3600)}]
+    claude = clients.interface("claude")
+    claude.wait("MINE")
+    claude.type(REQUEST)
+    wait_for(lambda: "93% of the 5-hour quota used" in repo.out("status"), claude.screen)
+    claude.type("And round it")
+    claude.wait("Claude Code has used 93%")
