@@ -88,10 +88,13 @@ class Layout:
 
     def _fresh(self, value: Any, margin: str) -> str:
         """`margin` is the line end and indent before the value's entry, or nothing if it shares its line."""
+        escaped = self.text.isascii() and "\\u" in self.text
         if not margin:
-            return json.dumps(value, ensure_ascii=False)
+            return json.dumps(value, ensure_ascii=escaped)
         indent = re.search(r'^([ \t]+)"', self.text, re.MULTILINE)
-        return json.dumps(value, ensure_ascii=False, indent=indent[1] if indent else 2).replace("\n", margin)
+        return json.dumps(value, ensure_ascii=escaped, indent=indent[1] if indent else 2).replace(
+            "\n", margin
+        )
 
     def _changed(self, text: str, value: Any, path: str, margin: str) -> str:
         old = json.loads(text)

@@ -36,6 +36,7 @@ class Clients:
         }
         onboarded = {
             "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
             "projects": {str(project.root): {"hasTrustDialogAccepted": True}},
         }
         permissions = {"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash", "Write", "Edit"]}}
