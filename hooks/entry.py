@@ -215,7 +215,11 @@ class Hook:
         return self._decide("ignored: not enabled")
 
     def _notice(self, place: places.Place) -> str:
-        return inbox.take_notice(place, self.payload.text("session_id")) if self.event in _SPEAKING else ""
+        if self.event not in _SPEAKING:
+            return ""
+        return inbox.take_notice(place, self.payload.text("session_id")) or inbox.take_notice(
+            place, inbox.ANY_SESSION
+        )
 
     def _decide(self, decision: str) -> str:
         debug = inbox.switched_on("DEBUG") or os.environ.get("AUTO_HANDOFF_DEBUG") == "1"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from handover.agents.calls import CallError, Completion, Trouble, classify
 from handover.agents.routes import NoRouteError
-from handover.pipeline import accounts, summaries, sync
+from handover.pipeline import accounts, notices, summaries, sync
 from handover.store.handle import Store
 from handover.store.rows import WAITING, JobState, Turn
 from handover.summarize import answer, form, timing
@@ -137,6 +137,7 @@ def _succeeded(store: Store, attempt: _Attempt, checked: answer.Checked) -> None
             attempt.run, dropped=store.project.cleaner("\n".join(checked.dropped), _STORED_TEXT)
         )
         _close(store, attempt, "")
+    notices.about_summarizer(store.project, works=True)
     sync.write_outdated(store, "model")
 
 
@@ -158,6 +159,8 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
             store.jobs.change(
                 job.id, state=again.state, attempts=again.attempts, not_before=again.not_before, error=message
             )
+            if again.state is JobState.FAILED or retry.is_lasting(error):
+                notices.about_summarizer(store.project, works=False)
             if again.hold:
                 store.jobs.change(job.id, urgent=True)
                 store.runs.hold(accounts.holder(store, summarizer.name, job), again.hold)

@@ -1,6 +1,7 @@
-"""The one line that tells the user, in their session, what their words did to the rules."""
+"""The single lines that the user is shown in a session."""
 
 import contextlib
+from pathlib import Path
 
 from handover.facts.binding import Binding
 from handover.items import Item, Kind
@@ -9,6 +10,7 @@ from handover.store import inbox
 from handover.store.handle import Store
 from handover.text import clip, one_line
 
+_STOPPED = "summarizer-stopped"
 _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 
 
@@ -20,6 +22,16 @@ def about_rules(store: Store, session: str, binding: Binding) -> None:
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:
     tell(store.project, session, f"the model picked: {_new(rules)}" if rules else "")
+
+
+def about_summarizer(project: Project, works: bool) -> None:
+    """Once for each time that it stops working, in whichever session comes next."""
+    told = Path(project.place.file(inbox.STAMPS, _STOPPED))
+    if works:
+        told.unlink(missing_ok=True)
+    elif not told.exists():
+        inbox.stamp(project.place, _STOPPED)
+        tell(project, inbox.ANY_SESSION, "the summarizer has stopped working. `handover doctor` says why.")
 
 
 def tell(project: Project, session: str, words: str) -> None:

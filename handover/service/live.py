@@ -10,9 +10,10 @@ from handover.note import news as wording
 from handover.pipeline import news, notices, sync
 from handover.project import Project
 from handover.service import access
-from handover.store import heard, inbox
+from handover.store import heard
 from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.tasks import hurrying
 
 # The prompt waits for the hook.
 _CATCH_UP_SECONDS = 5
@@ -77,7 +78,4 @@ def before_the_limit(project: Project, name: str, warning: str) -> None:
     notices.tell(project, name, warning)
     with Store.open(project) as store:
         sync.catch_up(store, "turn", _CATCH_UP_SECONDS, here=False, only=name)
-        if session := store.sessions.get(name):
-            store.jobs.add(session, "quota")
-            store.jobs.hurry_session(name)
-    inbox.wake(project.place)
+        hurrying.hurry(store, name)

@@ -16,6 +16,7 @@ WAKE_AT = "wake-at"
 SESSIONS = "sessions"
 ACCOUNTS = "accounts"
 NOTICES = "notices"
+ANY_SESSION = "any"
 STAMPS = "fired"
 HOOK_LOG = "hooks.log"
 _HOOK_LOG_BYTES = 256_000

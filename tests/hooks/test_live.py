@@ -139,3 +139,14 @@ def test_more_commands_are_answered_without_the_model(shop, cut, machine):
             answer in json.loads(shop.queue(cut, "UserPromptSubmit", prompt=f"@handover {typed}"))["reason"]
         )
     assert shop.queue(cut, "UserPromptSubmit", prompt="@handover switch to a simpler design") == ""
+
+
+def test_the_user_is_told_once_that_the_summarizer_has_stopped(shop, machine):
+    machine.script_model({"print": "boom", "exit": 1}, attempts=1)
+    shop.run("on", "--claude", "--model")
+    lines = []
+    for request in ("Add the tax", "Round it"):
+        shop.queue(shop.claude().turn(request, files=["a.py"]))
+        shop.run("flush", exit=None)
+        lines.append(shown(shop, shop.claude(), "UserPromptSubmit"))
+    assert lines == ["handover: the summarizer has stopped working. `handover doctor` says why.", ""]
