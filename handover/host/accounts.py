@@ -43,10 +43,16 @@ def mark(name: str, value: str, session: str) -> str:
 def _is_plain(name: str, value: str) -> bool:
     if any(word in name for word in KEY_WORDS):
         return False
-    if name.endswith("_URL"):  # Some gateways take their key in the address.
-        is_short = all(len(part) <= _LONGEST_PLAIN_PART for part in value.split("/")[3:])
-        return is_short and "@" not in value and "?" not in value
+    if name.endswith("_URL"):
+        return not _may_hold_a_key(value)
     return name.startswith(_PLAIN_STARTS) or name.endswith(_PLAIN_ENDS)
+
+
+def _may_hold_a_key(address: str) -> bool:
+    """Some gateways take their key in the address."""
+    return (
+        "@" in address or "?" in address or max(map(len, ["", *address.split("/")[3:]])) > _LONGEST_PLAIN_PART
+    )
 
 
 def as_text(marks: dict[str, str]) -> str:

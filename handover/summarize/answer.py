@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import msgspec
+
 from handover.facts.sentences import sentences, words
 from handover.items import CANDIDATE, PICKED, Item, Kind, Origin
 from handover.note import markdown
@@ -107,10 +109,9 @@ class _Checker:
         self.checked.title = title
 
     def _state(self, text: object) -> None:
-        is_lines = isinstance(text, list) and all(isinstance(line, str) for line in text)
-        self.checked.state = self._own_words(
-            " ".join(map(str, decoding.listed(text))) if is_lines else text, _PROSE
-        )
+        with contextlib.suppress(msgspec.ValidationError):
+            text = " ".join(msgspec.convert(text, list[str]))
+        self.checked.state = self._own_words(text, _PROSE)
 
     def _topic(self, id: object) -> None:
         if (named := str(id).strip().lower()) not in self.prompt.topics:
@@ -134,19 +135,18 @@ class _Checker:
         found = quoting.find(quote, turn)
         if ERASED in (text := self.clean(found.text)):
             raise BadEntryError("it repeats what was forgotten")
-        if kind is Kind.RULE and found.may_last:
+        if kind is Kind.CONSTRAINT or found.may_last:
             return Added(kind, text, turn.id, PICKED)
-        is_candidate = kind is Kind.RULE and not found.is_passing
-        return Added(Kind.CONSTRAINT, text, turn.id, CANDIDATE if is_candidate else PICKED)
+        return Added(Kind.CONSTRAINT, text, turn.id, PICKED if found.is_passing else CANDIDATE)
 
     def _close(self, raw: object) -> None:
         entry = decoding.entry({"id": raw} if isinstance(raw, str) else raw, form.Closing, self.only_turn)
         item, turn = self.prompt.offered.get(entry.id.strip().lower()), self._turn(entry.turn)
         if item is None:
             raise BadEntryError("it is not the id of an open item")
-        if item.kind is Kind.RULE and fold(quoting.find(entry.quote, turn).text) in fold(item.text):
-            raise BadEntryError("it quotes a rule as that rule's own withdrawal")
-        if entry.how == "wrong" and item.origin is not Origin.MODEL and item.kind is not Kind.RULE:
+        if item.kind is Kind.RULE:
+            _require_other_words(item, entry.quote, turn)
+        elif entry.how == "wrong" and item.origin is not Origin.MODEL:
             raise BadEntryError("the model can mark only its own lines as wrong")
         self.checked.close.append(Ended(item, turn.id, entry.how))
 
@@ -158,6 +158,11 @@ class _Checker:
         if heading is None:
             raise BadEntryError("the template has no such section for the model")
         self.checked.sections[heading] = "" if text == "" else self._own_words(text, _PROSE)
+
+
+def _require_other_words(rule: Item, quote: str, turn: Told) -> None:
+    if fold(quoting.find(quote, turn).text) in fold(rule.text):
+        raise BadEntryError("it quotes a rule as that rule's own withdrawal")
 
 
 def _entries(key: str, value: object) -> list[object]:

@@ -112,38 +112,37 @@ class Changes:
             raise BadEntryError("it was ended before")
         if item.kind in _BINDING:
             self._bind(item)
-        elif any(words(item.text) == words(known.text) for known in self.ledger.all()):
+        elif self._has(item.text):
             raise BadEntryError("the note has it already")
         elif item.kind is Kind.FACT:
             self._learn(item)
         else:
             self.ledger.put(item)
 
+    def _has(self, text: str) -> bool:
+        return words(text) in (words(known.text) for known in self.ledger.all())
+
     def _was_ended(self, item: Item) -> bool:
-        barred = [old for old in self.ended if old.reason not in _MAY_RETURN]
-        if item.kind in _BINDING:
-            return any(old.kind in _BINDING and overlap(old.text, item.text) for old in barred)
-        # A fact can become true again, unless a person took it out.
-        return any(
-            old.id == item.id and (item.kind is not Kind.FACT or old.reason == Reason.DELETED)
-            for old in barred
-        )
+        return any(_bars(old, item) for old in self.ended if old.reason not in _MAY_RETURN)
 
     def _bind(self, item: Item) -> None:
-        """Only an instruction that still binds this topic can become a rule."""
         if any(overlap(rule.text, item.text) for rule in self._of(Kind.RULE)):
             raise BadEntryError("it is a rule already")
         known = self.ledger.get(Kind.CONSTRAINT, self.branch, item_id(Kind.CONSTRAINT, item.text))
-        if item.kind is Kind.RULE and known and known.origin is Origin.USER:
-            self.ledger.close(known, Reason.REPLACED)
-            self.ledger.put(rule := replace(item, source=known.source))
-            self.new_rules.append(rule)
-        elif item.kind is Kind.RULE:
-            raise BadEntryError("it no longer binds this topic")
+        if item.kind is Kind.RULE:
+            self._promote(known, item)
         elif known is None:
             self.ledger.put(item)
         elif item.status == CANDIDATE:
             self.ledger.add(replace(known, status=CANDIDATE))
+
+    def _promote(self, constraint: Item | None, picked: Item) -> None:
+        """Only an instruction that still binds this topic can become a rule."""
+        if constraint is None or constraint.origin is not Origin.USER:
+            raise BadEntryError("it no longer binds this topic")
+        self.ledger.close(constraint, Reason.REPLACED)
+        self.ledger.put(rule := replace(picked, source=constraint.source))
+        self.new_rules.append(rule)
 
     def _learn(self, fact: Item) -> None:
         outdated = [old for old in self._own_facts() if _is_same_fact(old.text, fact.text)]
@@ -175,6 +174,13 @@ class Changes:
         note = make_item(Kind.NOTE, prose, self.branch, Origin.MODEL, self.seen, section=heading)
         if prose and not self._was_ended(note):
             self.ledger.add(note)
+
+
+def _bars(old: Item, new: Item) -> bool:
+    if new.kind in _BINDING:
+        return old.kind in _BINDING and overlap(old.text, new.text)
+    # A fact can become true again, unless a person took it out.
+    return old.id == new.id and (new.kind is not Kind.FACT or old.reason == Reason.DELETED)
 
 
 def _can_end(turn: Source, item: Item) -> bool:

@@ -42,7 +42,8 @@ title: the whole topic in under ten words of your own, or "" to keep it.
 state: for the whole topic, in up to five sentences: what works, what is unverified or broken, what comes next, \
 and what awaits the user.
 add.kind: decision (with its reason); attempt (what failed, and why); fact (true of the project beyond this topic, \
-such as a step that its tests need; rare); todo; done; failure (a known fault); rule (meant to last) or constraint \
+such as a step that its tests need; rare); todo (work or a known fault that is left); done; \
+rule (meant for all later work) or constraint \
 (for this task), both copied exactly from a USER line.
 turn: the number of the turn above that shows it.
 close.as: done; dropped (called off, or no longer true); wrong (never true). Close a fact that a new one \

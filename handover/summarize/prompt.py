@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 
 from handover.items import DECLINED, Item, Kind, Origin, newest_first, oldest_first
 from handover.note.template import Template
@@ -110,14 +111,18 @@ def _topic(scene: Scene) -> Iterator[str]:
     """What came before these turns. They tell the rest themselves."""
     for title in _of(scene.items, Kind.GOAL)[-1:]:
         yield f"Title so far: {one_line(title.text)}"
-    began = min((turn.at for turn in scene.turns), default=0)
-    earlier = [item for item in scene.items if item.source.at < began]
+    earlier = _before_the_turns(scene)
     for goal in _of(earlier, Kind.REQUEST)[:1]:
         yield f"Goal: {indented(clip_middle(goal.text, 800))}"
     for plan in _of(earlier, Kind.PLAN)[-1:]:
         yield f"Plan ({plan.status}): {indented(clip(plan.text, 1500))}"
     for state in _of(scene.items, Kind.SUMMARY)[-1:]:
         yield f"State before these turns: {state.text}"
+
+
+def _before_the_turns(scene: Scene) -> list[Item]:
+    began = min((turn.at for turn in scene.turns), default=0)
+    return [item for item in scene.items if item.source.at < began]
 
 
 def _sections(template: Template, items: list[Item]) -> Iterator[str]:
@@ -138,9 +143,9 @@ def _turns(scene: Scene) -> Iterator[str]:
 def _offered(items: list[Item]) -> dict[str, Item]:
     """The newest of every kind come first, so that one long list cannot crowd out the others."""
     worth = list(filter(_is_worth_listing, items))
-    ranked = [pair for kind in _LISTED for pair in enumerate(newest_first(_of(worth, kind)))]
+    by_kind = (newest_first(_of(worth, kind)) for kind in _LISTED)
     offered, room = {}, _ITEM_BYTES
-    for _, item in sorted(ranked, key=lambda pair: pair[0]):
+    for item in filter(None, chain.from_iterable(zip_longest(*by_kind))):
         room -= len(_line(item).encode())
         if room > 0:
             offered[item.id] = item

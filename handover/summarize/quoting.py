@@ -19,7 +19,7 @@ _MARKS = " \"'“”‘’「」.。!！*-"
 class Quotation:
     # Whole clauses, so that it cannot leave out a "never" or an "unless".
     text: str
-    # It is an instruction, surely typed, and not said to be for now.
+    # It is an instruction, surely typed, that stands alone and is not said to be for now.
     may_last: bool
     is_passing: bool
 
@@ -51,8 +51,16 @@ def _quotation(sentence: Sentence, voice: Voice, wanted: str, prompt: str) -> Qu
     is_passing = _is_passing(sentence)
     for found in rules.find_instructions(prompt):
         if found.text in sentence.text and overlap(found.text, wanted):
-            return Quotation(found.text, voice is not Voice.UNSURE and not is_passing, is_passing)
+            is_unsure = voice is Voice.UNSURE or _needs_context(found)
+            return Quotation(found.text, not (is_unsure or is_passing), is_passing)
     return Quotation(sentence.text.strip(" -*"), False, is_passing)
+
+
+def _needs_context(found: rules.Instruction) -> bool:
+    """In another topic nobody knows what "it" or "that folder" was."""
+    if found.lasting or found.candidate:
+        return False
+    return any(lexicon.opens("back_reference", [word]) for word in words(found.text))
 
 
 def _is_passing(sentence: Sentence) -> bool:

@@ -61,16 +61,26 @@ class Summarizer:
         with tempfile.TemporaryDirectory(prefix="handover-", ignore_cleanup_errors=True) as folder:
             run = Supervisor(Path(folder), self.settings.number("summarizer.timeout"), self.interrupt)
             *cheap, last = models_of(self.name, self.settings)
-            last = last or (self.route.model if self.route else "")
             for model in cheap:
                 try:
                     return self._call(run, model, prompt)
                 except CallError as error:
-                    if not error.may_be_the_model or model == last:
-                        raise
-                    own = last or "the client's default"
-                    self.fallback = f"{model} was refused, so the session's model was used ({own})"
-            return self._call(run, last, prompt)
+                    self._fall_back(model, error)
+            return self._call(run, last or self._sessions_model, prompt)
+
+    @property
+    def _sessions_model(self) -> str:
+        return self.route.model if self.route else ""
+
+    def _fall_back(self, refused: str, error: "CallError") -> None:
+        if not error.may_be_the_model or refused == self._sessions_model:
+            raise error
+        instead = (
+            f"the session's model, {self._sessions_model},"
+            if self._sessions_model
+            else "the client's default"
+        )
+        self.fallback = f"{refused} was refused, so {instead} was used"
 
     def _call(self, run: "Runner", model: str, prompt: str) -> "Completion":
         from handover.agents.calls import CallError, Trouble

@@ -129,9 +129,10 @@ def test_a_picked_rule_is_the_users_whole_instruction():
         ('The banner reads "Always use tabs" and it looks odd.', "Always use tabs"),
         ("The importer never closes the file.", "never closes the file"),
         ("Don't touch the tests for now.", "Don't touch the tests"),
+        ("Keep the name, and don't move it out of that folder.", "don't move it"),
         ("Some words. " * 120 + "Never rename a column.", "Never rename a column"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_only_a_typed_instruction_can_be_picked_as_a_rule(said, quote):
     assert Pass(quoting("rule", quote), said).texts(Kind.RULE) == []
@@ -204,6 +205,12 @@ def test_facts_are_few_and_a_newer_form_replaces_the_older():
     old = item(Kind.FACT, "The test database listens on port 5432", Origin.MODEL)
     texts = Pass(quoting("fact", old.text.replace("5432", "5433")), items=[*facts, old]).texts(Kind.FACT)
     assert texts == [*(fact.text for fact in facts[1:]), "The test database listens on port 5433"]
+
+
+def test_a_state_may_come_as_a_list_of_sentences():
+    assert Pass({"state": ["Tax works.", "Refunds do not."]}).texts(Kind.SUMMARY) == [
+        "Tax works. Refunds do not."
+    ]
 
 
 def test_a_persons_title_stands():

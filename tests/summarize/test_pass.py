@@ -127,3 +127,19 @@ def test_on_says_whose_model_it_will_call(repo):
     (said,) = [text for text in repo.out("on", "--claude").split("\n") if "--no-model" in text]
     assert "Claude Code (haiku) on the account that the session uses" in said
     assert "call a model" not in repo.out("on", "--claude", "--no-model")
+
+
+def test_one_accounts_usage_limit_does_not_hold_up_another(shop, machine):
+    machine.configure("")
+    client = machine.bin / "claude"
+    client.write_text(
+        '#!/bin/sh\ncase "$CLAUDE_CONFIG_DIR" in\n'
+        "*work) echo 'usage limit reached, resets Jan 1, 3pm'; exit 1;;\n"
+        """*) echo '{"result": "{}"}';;\nesac\n"""
+    )
+    client.chmod(0o755)
+    for name in ("work", "play"):
+        env = {"CLAUDE_CONFIG_DIR": str(machine.home / name), "HANDOVER_NO_WORKER": "1"}
+        shop.hook(shop.claude().turn(f"Add the tax for {name}"), env=env)
+    shop.run("flush", exit=1)
+    assert shop.job_states() == ["retrying", "done"]

@@ -70,19 +70,26 @@ def _completion(output: Output) -> Completion:
     result = next((record for record in reversed(records) if "result" in record or "is_error" in record), {})
     if result.get("subtype") not in _OFF_THE_SCHEMA and (output.exit or result.get("is_error") or not result):
         raise _failure(output, result, records)
+    return _priced(_answer(result, records), result)
+
+
+def _priced(text: str, result: Json) -> Completion:
     usage, cost = table(result.get("usage")), result.get("total_cost_usd")
     read = sum(whole(usage.get(f"{kind}input_tokens")) for kind in ("", "cache_creation_", "cache_read_"))
     paid = cost if isinstance(cost, float) else 0.0
-    return Completion(_answer(result, records), read, whole(usage.get("output_tokens")), paid)
+    return Completion(text, read, whole(usage.get("output_tokens")), paid)
 
 
 def _answer(result: Json, records: list[Json]) -> str:
     """An answer that missed the schema is only in the stream. Most of it may be good."""
     if result.get("structured_output"):
         return json.dumps(result["structured_output"], ensure_ascii=False)
+    return text_of(result.get("result")) or "\n".join(map(_said, _blocks(records)))
+
+
+def _blocks(records: list[Json]) -> list[Json]:
     contents = (table(r.get("message")).get("content") for r in records if r.get("type") == "assistant")
-    blocks = [table(block) for content in contents if isinstance(content, list) for block in content]
-    return text_of(result.get("result")) or "\n".join(map(_said, blocks))
+    return [table(block) for content in contents if isinstance(content, list) for block in content]
 
 
 def _said(block: Json) -> str:

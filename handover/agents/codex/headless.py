@@ -47,11 +47,7 @@ def complete(
     schema: Schema | None = None,
 ) -> Completion:
     route = route or Route()
-    instructions = run.folder / "instructions.md"
-    instructions.write_text(SYSTEM_PROMPT, "utf-8")
-    settings = {**_SETTINGS, "model_instructions_file": json.dumps(str(instructions), ensure_ascii=False)}
-    optional = {name: ("--disable", name) for name in _FEATURES}
-    optional |= {key: ("-c", f"{key}={value}") for key, value in settings.items()}
+    optional = _optional(run)
     fixed = [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"]
     fixed += [*_REQUIRED, *route.flags, *_without_servers(run, program, route, servers)]
     fixed += [*_schema_option(run, schema), *(["-m", model] if model else [])]
@@ -61,6 +57,15 @@ def complete(
         if refused is None:
             return _completion(output)
         del optional[refused]
+
+
+def _optional(run: Runner) -> dict[str, tuple[str, str]]:
+    """The options that only make the call leaner, by the name under which a version would refuse each."""
+    instructions = run.folder / "instructions.md"
+    instructions.write_text(SYSTEM_PROMPT, "utf-8")
+    settings = {**_SETTINGS, "model_instructions_file": json.dumps(str(instructions), ensure_ascii=False)}
+    features = {name: ("--disable", name) for name in _FEATURES}
+    return features | {key: ("-c", f"{key}={value}") for key, value in settings.items()}
 
 
 def _schema_option(run: Runner, schema: Schema | None) -> list[str]:
