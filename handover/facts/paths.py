@@ -3,11 +3,15 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 _SCRATCH = re.compile(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/\.claude/plans/|(?:.*/)?(?:\.git|node_modules|__pycache__)(?:/|$)"
 )
 _HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/)")
+_DRIVE = re.compile(r"[A-Za-z]:/")
+# Of a file URL, or of a long path.
+_BEFORE_DRIVE = re.compile(r"^(?://\?)?/(?=[A-Za-z]:/)")
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 
 
@@ -27,7 +31,7 @@ class Paths:
             path = posixpath.join(_slashed(cwd or self.root), path)
         path = posixpath.normpath(path)
         for folder in self.spellings:
-            if path.startswith(folder + "/"):
+            if _starts_with(path, folder + "/"):
                 return path[len(folder) + 1 :]
         return self._outside(path)
 
@@ -39,17 +43,27 @@ class Paths:
 
     def root_of(self, cwd: str) -> str:
         """The repository's folder, spelled as in `cwd`."""
-        return next((folder for folder in self.spellings if _slashed(cwd).startswith(folder)), self.root)
+        return next((folder for folder in self.spellings if _starts_with(_slashed(cwd), folder)), self.root)
 
     def shortened(self, text: str) -> str:
         """Text without the repository's folder in the paths that it names."""
         for folder in filter(None, self.spellings):
             text = text.replace(f"cd {folder} && ", "").replace(f"{folder}/", "")
+            if _DRIVE.match(folder):
+                inside = re.escape(folder.replace("/", "\\") + "\\") + r"([^\s`'\")]*)"
+                text = re.sub(inside, lambda path: _slashed(path[1]), text, flags=re.IGNORECASE)
         return text
 
 
 def _slashed(path: str) -> str:
-    return path.replace("\\", "/")
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://"))
+    return _BEFORE_DRIVE.sub("", path.replace("\\", "/"))
+
+
+def _starts_with(path: str, folder: str) -> bool:
+    """Windows does not tell capitals from small letters, and clients spell the drive either way."""
+    return path.lower().startswith(folder.lower()) if _DRIVE.match(folder) else path.startswith(folder)
 
 
 def is_scratch(name: str) -> bool:

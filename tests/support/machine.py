@@ -25,6 +25,7 @@ _TOOLS = os.pathsep.join(
         ]
     )
 )
+_FOLDERS = {"CONFIG": ".config/handover", "DATA": ".local/share/handover", "STATE": ".local/state/handover"}
 # Stands in for a model. It logs its input, and acts out the next entry of a script.
 _SUMMARIZER = """
 import json, os, re, subprocess, sys, time
@@ -97,9 +98,17 @@ class Machine:
             "HANDOVER_CLAUDE_BIN": str(self.bin / "claude"),
             "HANDOVER_CODEX_BIN": str(self.bin / "codex"),
         }
+        if sys.platform == "win32":
+            self.env |= self._windows_variables()
         (self.home / ".gitconfig").write_text(
             "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
         )
+
+    def _windows_variables(self):
+        """There the user's folders come from the system, and not from the home variable."""
+        own = {f"HANDOVER_{name}_DIR": str(self.home / path) for name, path in _FOLDERS.items()}
+        temporary = dict.fromkeys(("TEMP", "TMP"), self.env["TMPDIR"])
+        return {**own, **temporary, "USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
 
     def project(self, name="shop", git=True, commit=True):
         project = Project(self, self.home / name)
