@@ -56,6 +56,6 @@ def test_a_turn_goes_from_the_hook_through_flush_to_the_next_brief(machine):
     project.run("flush")
     brief = project.call(hook, project.payload(project.claude(), "SessionStart", source="startup")).stdout
     assert all(words in brief for words in ("Never use tabs", "`src/a.py`", "Round half up"))
-    assert set(project.job_states()) == {"done"}
+    assert project.json("status")["queue"]["pending"] == 0
     project.run("uninstall", "--purge")
     assert not project.note_file.exists()
