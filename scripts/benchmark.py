@@ -1,14 +1,12 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
-    python scripts/benchmark.py [--corpus DIR] [--huge] [--rounds 30] [--only hooks,reading,cost]
+    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,reading,cost]
 
 The wheel and session-handover 0.5.0 are installed into a scratch environment, and everything runs
 in a throwaway home. docs/benchmarks.md says what each figure means.
 """
 
 import argparse
-import importlib.util
-import json
 import os
 import random
 import shutil
@@ -22,7 +20,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from handover.text import epoch
 from support import CHECKOUT, SAMPLES
 from support.machine import Machine, Project, wait_for
 from support.transcripts import Claude, Transcript
@@ -132,15 +129,18 @@ def hooks(machine: Machine, rounds: int) -> None:
     def stop(session: Transcript) -> float:
         return then_idle(shop, timed(shop, command, shop.payload(session.turn("Go on with it"))))
 
+    def prompt() -> float:
+        payload = shop.payload(small, "UserPromptSubmit", prompt="Go on")
+        shop.call(command, payload)  # This one takes the news of the other session.
+        return timed(shop, command, payload)
+
     shop.run("flush")
     cases: dict[str, Case] = {
         "python -I -S -c pass": lambda: timed(shop, [machine.python, "-I", "-S", "-c", "pass"]),
         "Stop hook, small transcript": lambda: stop(small),
         "Stop hook, 100 MB transcript": lambda: stop(large),
         "Stop hook, project not enabled": lambda: timed(other, command, other.payload(small)),
-        "An ordinary prompt": lambda: timed(
-            shop, command, shop.payload(small, "UserPromptSubmit", prompt="Go on")
-        ),
+        "A prompt with no news": prompt,
         "Session start with the brief": lambda: timed(
             shop, command, shop.payload(shop.claude(), "SessionStart", source="startup")
         ),
@@ -210,7 +210,7 @@ def reading(machine: Machine, rounds: int, huge: bool) -> None:
     compare(cases, rounds, "small")
 
 
-def cost(machine: Machine, corpus: Path | None) -> None:
+def cost(machine: Machine) -> None:
     machine.script_model()
     shop = machine.project("quick").on("--model")
     session = shop.claude()
@@ -220,69 +220,10 @@ def cost(machine: Machine, corpus: Path | None) -> None:
         )
     shop.run("flush")
     report("Model calls for 50 quick turns", str(len(machine.prompts())))
-    if corpus is None:
-        return
-    spec = importlib.util.spec_from_file_location("score", corpus / "score.py")
-    assert spec and spec.loader
-    spec.loader.exec_module(score := importlib.util.module_from_spec(spec))
-    turns = sent = calls = facts = reached = 0
-    for labels in sorted(corpus.rglob("*.facts.json")):
-        truth, before = json.loads(labels.read_text("utf-8")), len(machine.prompts())
-        note = replay(
-            machine.project(labels.stem).on("--model"),
-            truth["agent"],
-            labels.with_name(labels.name.replace(".facts.json", ".jsonl")),
-        )
-        prompts = machine.prompts()[before:]
-        turns, sent, calls = (
-            turns + truth["user_turns"],
-            sent + len("".join(prompts).encode()),
-            calls + len(prompts),
-        )
-        facts += len(truth["facts"])
-        reached += sum(
-            any(score.recalled(fact["all_of"], score.fold(text)) for text in (note, *prompts))
-            for fact in truth["facts"]
-        )
-    report(
-        "Prompt bytes per turn, replaying the corpus", f"{sent / turns:.0f} ({calls} calls for {turns} turns)"
-    )
-    report("Facts that reach the note or a prompt", f"{reached / facts:.3f} ({reached}/{facts})")
-
-
-def replay(project: Project, agent: str, source: Path) -> str:
-    """Fire a hook before each prompt. Where the session paused for the quiet spell, make the call that would have come."""
-    from handover import agents, events
-    from handover.agents import transcript
-
-    cursor, cuts, last, start = transcript.Cursor(), [], 0.0, 0
-    for event in transcript.read(source, agents.get(agent), cursor):
-        if isinstance(event, events.Request) and event.key and last:
-            cuts.append((start, event.at))
-        last, start = event.at, cursor.offset
-    data = source.read_bytes()
-    session = project.claude() if agent == "claude" else project.codex()
-    ends = [
-        max((epoch(json.loads(line).get("timestamp")) for line in data[:cut].splitlines()[-20:]), default=0)
-        for cut, _ in cuts
-    ]
-    for index, (cut, _) in enumerate(cuts):
-        session.path.write_bytes(data[:cut])
-        project.queue(session, "Stop")
-        project.sql(
-            "update job set created = created - 60 where not read"
-        )  # The turn is whole: wait for no more of it.
-        following = ends[index + 1] if index + 1 < len(ends) else last
-        project.run("flush" if following - ends[index] > 120 else "show", env=QUEUE_ONLY)
-    session.path.write_bytes(data)
-    project.queue(session, "SessionEnd")
-    project.run("flush")
-    return project.note
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, help="a folder of labelled transcripts with its score.py")
     parser.add_argument("--huge", action="store_true", help="also read a 1 GB transcript")
     parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--only", default="hooks,reading,cost")
@@ -302,7 +243,7 @@ def main() -> None:
         parts: dict[str, Callable[[Machine], None]] = {
             "hooks": lambda machine: hooks(machine, options.rounds),
             "reading": lambda machine: reading(machine, options.rounds, options.huge),
-            "cost": lambda machine: cost(machine, options.corpus and options.corpus.resolve()),
+            "cost": cost,
         }
         for name in options.only.split(","):
             machine = Machine(folder / name, python)

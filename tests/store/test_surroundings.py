@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from types import SimpleNamespace
 
 import psutil
@@ -25,6 +26,7 @@ def test_a_tracked_note_is_left_alone_while_git_does_not_answer(shop, machine, g
     (machine.bin / "git").chmod(0o755)
     assert "Add the tax" in shop.show(shop.claude().turn("Add the tax"))
     assert shop.note == "# Ours\n\n## Rules\n\n- Ask first\n"
+    assert re.search("dubious ownership|exited with 127", " ".join(shop.out("doctor", exit=1).split()))
 
 
 def test_a_note_follows_its_branch_in_a_reftable_repository(machine):
