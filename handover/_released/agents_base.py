@@ -1,10 +1,15 @@
 """What `handover.agents.base` lost: an agent as one object with the members of all its capabilities."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Protocol
 
 from handover.agents import capabilities
-from handover.agents.base import Json
+from handover.agents.base import Json, Position
 from handover.agents.capabilities import Headless, Hooks, Installer, Source
+from handover.agents.installing.json_hooks import JsonHooks
+from handover.agents.installing.values import Command
+from handover.agents.versions import Version
 
 
 class Agent(Source, Hooks, Installer, Headless, Protocol):
@@ -20,11 +25,44 @@ class Agent(Source, Hooks, Installer, Headless, Protocol):
     def start(self, prompt: str) -> list[str]:
         return capabilities.prompt_argument(prompt)
 
+    def handler(self, argv: list[str], event: str) -> Json: ...
+
+    def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None: ...
+
     def __getattr__(self, name: str) -> Any:
+        if name == "installer":
+            return _Installer(self)
         if name in capabilities.CAPABILITIES:
             return self
+        if name == "meter":
+            return capabilities.LACKING
         if name == "capabilities":
             return list(capabilities.CAPABILITIES)
         if name == "events":
             return self.hook_events
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+
+class _Installer(JsonHooks):
+    """Today's installer, made of the members that an agent had."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        for name in (
+            "project_hook_files",
+            "hook_file",
+            "command_folder",
+            "trust",
+            "untrusted",
+            "hooks_moved",
+        ):
+            setattr(self, name, getattr(agent, name, None) or getattr(self, name))
+
+    def entry(self, command: Command, event: str, version: Version | None) -> Json:
+        if command.argv:
+            return self._agent.handler(list(command.argv), event)
+        return {
+            "type": "command",
+            "command": command.posix,
+            "timeout": self._agent.handler([""], event)["timeout"],
+        }

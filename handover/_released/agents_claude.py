@@ -1,14 +1,16 @@
 """What `handover.agents.claude` lost."""
 
+from handover._released import members
 from handover._released.agents_base import Agent
+from handover.agents.base import Json
 from handover.agents.claude import (
     AGENT,
     ClaudeHeadless,
     ClaudeHooks,
-    ClaudeInstaller,
     ClaudeLauncher,
     ClaudeSource,
 )
+from handover.agents.claude.installer import ClaudeInstaller
 
 
 class Claude(
@@ -21,3 +23,6 @@ class Claude(
 ):
     name, title = AGENT.name, AGENT.title
     hook_events = AGENT.hooks.events
+
+    def handler(self, argv: list[str], event: str) -> Json:
+        return members.handler(self, argv, event)

@@ -1,5 +1,8 @@
 """The members that released classes have lost."""
 
+import functools
+
+from handover.agents.base import Json
 from handover.agents.capabilities import Agent
 from handover.agents.installing.json_hooks import JsonHooks
 from handover.agents.installing.values import Command
@@ -8,6 +11,8 @@ from handover.agents.versions import Version
 
 def of_agent(agent: Agent, name: str) -> object:
     """An agent used to be one object with the members of all its capabilities."""
+    if name == "handler" and isinstance(agent.installer, JsonHooks):
+        return functools.partial(handler, agent.installer)
     wanted = "events" if name == "hook_events" else name
     for capability in (getattr(agent, able) for able in agent.capabilities):
         if hasattr(capability, wanted):
@@ -15,8 +20,6 @@ def of_agent(agent: Agent, name: str) -> object:
     raise AttributeError(f"'Agent' object has no attribute {name!r}")
 
 
-def of_jsonhooks(installer: JsonHooks, name: str) -> object:
-    """`handler` gave the entry for the newest client."""
-    if name != "handler":
-        raise AttributeError(f"{type(installer).__name__!r} object has no attribute {name!r}")
-    return lambda argv, event: installer.entry(Command("", tuple(argv)), event, Version((2, 1, 358)))
+def handler(installer: JsonHooks, argv: list[str], event: str) -> Json:
+    """The settings entry for the newest client."""
+    return installer.entry(Command("", tuple(argv)), event, Version((2, 1, 358)))

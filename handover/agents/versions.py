@@ -4,7 +4,7 @@ import functools
 import re
 from dataclasses import dataclass
 
-from handover import config
+from handover import agents, config
 from handover.host import system
 
 
@@ -50,4 +50,8 @@ def too_old_to_summarize(agent: str, version: Version | None) -> str:
     if version is None or knows(agent, version, "features", "summarizer"):
         return ""
     first = first_with(agent, "features", "summarizer")
-    return f"{agent} {version} is too old for a safe model call, which needs {first}"
+    return f"{label(agent, version)} is too old for a safe model call, which needs {first}"
+
+
+def label(agent: str, version: Version | None) -> str:
+    return f"{agents.title(agent)} {version or '(version unknown)'}"

@@ -33,6 +33,8 @@ def uninstall(purge: bool, as_json: bool) -> None:
     """Remove all hooks, commands, trust entries and ignore lines."""
     removed = leaving.uninstall(Project.at(), purge)
     options.report_changes(removed.changes, as_json, "Nothing of handover's was installed.")
+    for line in removed.left:
+        (output.progress if as_json else output.say)(line)
     if removed.problems:
         raise HandoverError("\n".join(removed.problems))
 

@@ -24,7 +24,12 @@ def is_users(agent: Agent, name: str) -> bool:
     path = path_of(agent, name)
     if path is None or is_ours(agent, name):
         return False
-    return path.exists() or path.is_symlink() or (path.parent.parent / "skills" / name).exists()
+    return path.exists() or path.is_symlink() or skill_beside(path).exists()
+
+
+def skill_beside(command: Path) -> Path:
+    """A skill answers to the same slash command."""
+    return command.parent.parent / "skills" / command.stem / "SKILL.md"
 
 
 def install(agent: Agent) -> list[str]:

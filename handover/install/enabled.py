@@ -12,14 +12,25 @@ def list_file() -> Path:
 
 
 def _listed() -> list[str]:
-    roots = json.loads(list_file().read_bytes()) if list_file().exists() else []
-    return [root for root in roots if Path(root).is_dir()]
+    try:
+        return [root for root in json.loads(list_file().read_bytes()) if isinstance(root, str)]
+    except (FileNotFoundError, ValueError, TypeError):  # `on` lists a project again.
+        return []
+
+
+def _project_at(root: str) -> Project | None:
+    return project if Path(root).is_dir() and (project := Project.at(root)).known else None
 
 
 def known() -> list[Project]:
     """Every project that was switched on and is still there."""
-    found = {project.state: project for root in _listed() if (project := Project.at(root)).known}
+    found = {project.state: project for project in filter(None, map(_project_at, _listed()))}
     return list(found.values())
+
+
+def missing() -> list[str]:
+    """The folders in which a project was switched on, and that were moved or deleted since."""
+    return [root for root in _listed() if _project_at(root) is None]
 
 
 def enlist(project: Project) -> None:

@@ -20,13 +20,20 @@ def apply(project: Project, wanted: bool = True) -> bool:
         return False
     path = Path(project.place.common, "info", "exclude")
     before = path.read_bytes() if path.exists() else b""
-    names = [".handover.tmp", *([] if project.settings.flag("share.handover") else ["/" + project.note_name])]
-    block = "\n".join(["# handover: begin", *names, "# handover: end\n"]).encode() if wanted else b""
-    if _BLOCK.search(before):
-        after = _BLOCK.sub(lambda _: block, before)
-    else:
-        after = before + (b"\n" if block and before and not before.endswith(b"\n") else b"") + block
+    after = _with_block(before, _block(project) if wanted else b"")
     if after != before:
         path.parent.mkdir(exist_ok=True)
         files.write_atomic(path, after)
     return after != before
+
+
+def _block(project: Project) -> bytes:
+    note = [] if project.settings.flag("share.handover") else ["/" + project.note_name]
+    return "\n".join(["# handover: begin", ".handover.tmp", *note, "# handover: end\n"]).encode()
+
+
+def _with_block(text: bytes, block: bytes) -> bytes:
+    if _BLOCK.search(text):
+        return _BLOCK.sub(lambda _: block, text)
+    lacks_line_end = block and text and not text.endswith(b"\n")
+    return text + b"\n" + block if lacks_line_end else text + block

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from handover.agents.base import table
 from handover.agents.capabilities import Agent
 from handover.agents.installing.hookfile import HookFile
 from handover.errors import HandoverError
-from handover.install import hooks, launcher
+from handover.host import places
+from handover.install import commands, hooks, launcher
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
 
@@ -29,6 +30,16 @@ class Installed:
     plugins: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class SlashCommand:
+    """A command or skill of another tool's that has the name of one of ours."""
+
+    tool: str
+    agent: Agent
+    name: str
+    path: Path
+
+
 def matcher(tool: str) -> Callable[[str], bool]:
     pattern = config.load("rivals")[tool]["hook"]
     return lambda command: (
@@ -37,19 +48,52 @@ def matcher(tool: str) -> Callable[[str], bool]:
 
 
 def installed(project: Project) -> list[Installed]:
-    found = []
+    found: list[Installed] = []
     for agent in agents.having("installer"):
         for path in hooks.hook_files(agent, [project.root]):
             with contextlib.suppress(HandoverError):  # `doctor` reports a broken file on its own.
-                file = HookFile(path)
-                switched_on = [name for name, on in table(file.data.get("enabledPlugins")).items() if on]
-                for tool, facts in config.load("rivals").items():
-                    plugins = [
-                        name for name in switched_on if "plugin" in facts and re.search(facts["plugin"], name)
-                    ]
-                    if (events := file.events(matcher(tool))) or plugins:
-                        found.append(Installed(tool, agent, path, events, plugins))
+                found += _in_file(agent, HookFile(path))
     return found
+
+
+def _in_file(agent: Agent, file: HookFile) -> Iterator[Installed]:
+    for tool in config.load("rivals"):
+        events, plugins = file.events(matcher(tool)), _plugins(tool, file)
+        if events or plugins:
+            yield Installed(tool, agent, file.path, events, plugins)
+
+
+def _plugins(tool: str, file: HookFile) -> list[str]:
+    pattern, listed = config.load("rivals")[tool].get("plugin"), table(file.data.get("enabledPlugins"))
+    return [name for name, is_on in listed.items() if is_on and pattern and re.search(pattern, name)]
+
+
+def slash_commands(project: Project) -> Iterator[SlashCommand]:
+    """These outlast their tool's hooks, and may have come without any."""
+    for agent in agents.having("installer"):
+        for tool, facts in config.load("rivals").items():
+            for name, sign in facts.get("commands", {}).items():
+                paths = _command_files(project, agent, name)
+                yield from (SlashCommand(tool, agent, name, path) for path in paths if _says(path, sign))
+
+
+def _command_files(project: Project, agent: Agent, name: str) -> list[Path]:
+    """The user's command and skill of that name, and the project's."""
+    own = commands.path_of(agent, name)
+    if own is None:
+        return []
+    folders = [(project.root / file).parent for file in agent.installer.project_hook_files]
+    in_project = [folder / own.parent.name / own.name for folder in folders]
+    found = [own, commands.skill_beside(own)]
+    # A link in a repository could lead to any file.
+    found += [
+        path for file in in_project for path in (file, commands.skill_beside(file)) if path.resolve() == path
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _says(path: Path, sign: str) -> bool:
+    return path.is_file() and sign in places.read_small(str(path))
 
 
 def folders(base: Path) -> list[Path]:
@@ -57,23 +101,30 @@ def folders(base: Path) -> list[Path]:
 
 
 def baton_note(project: Project) -> Path | None:
-    notes = [
-        path
-        for path in (project.root / config.load("rivals")["baton"]["notes"]).glob("*.md")
-        if path.is_file()
-    ]
+    notes = filter(Path.is_file, (project.root / config.load("rivals")["baton"]["notes"]).glob("*.md"))
     return max(notes, key=lambda path: path.stat().st_mtime, default=None)
 
 
+def legacy_note(project: Project) -> Path:
+    return project.root / BRANCH_NOTES / tracked.LEGACY
+
+
 def has_branch_notes(project: Project) -> bool:
-    return bool(tracked.branch_files(project)) or (project.root / BRANCH_NOTES / tracked.LEGACY).exists()
+    return bool(tracked.branch_files(project)) or legacy_note(project).exists()
 
 
 def seen(project: Project) -> list[str]:
-    """The tools that have hooks here, or data that was not yet taken over."""
-    names = {entry.tool for entry in installed(project)}
-    if not (project.state / MIGRATED).exists():
-        names |= {"pbhandover"} if folders(project.root) or folders(Path.home()) else set()
-        names |= {"baton"} if baton_note(project) else set()
-        names |= {"cc-handoff"} if (project.root / BRANCH_NOTES / tracked.LEGACY).exists() else set()
-    return sorted(names)
+    """The tools that have hooks or commands here, or data that was not yet taken over."""
+    names = {entry.tool for entry in installed(project)} | {
+        command.tool for command in slash_commands(project)
+    }
+    return sorted(names if (project.state / MIGRATED).exists() else names | _with_data(project))
+
+
+def _with_data(project: Project) -> set[str]:
+    data = {
+        "pbhandover": folders(project.root) or folders(Path.home()),
+        "baton": baton_note(project),
+        "cc-handoff": legacy_note(project).exists(),
+    }
+    return {tool for tool, found in data.items() if found}

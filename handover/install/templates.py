@@ -5,6 +5,7 @@ from pathlib import Path
 from handover import templates
 from handover.errors import HandoverError
 from handover.host import files, places
+from handover.install import originals
 from handover.note.template import PROMPT, TEMPLATE, Template, parse
 from handover.project import Project
 
@@ -69,7 +70,7 @@ def install(target: Path, text: str, force: bool) -> bool:
     if target.exists():
         if not force or target.read_bytes() == text.encode():
             return False
-        target.replace(target.with_suffix(".md.bak"))
+        originals.set_aside(target, ".bak")
     target.parent.mkdir(parents=True, exist_ok=True)
     files.write_atomic(target, text)
     return True

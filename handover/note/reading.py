@@ -67,6 +67,8 @@ class Reading:
             return "state"
         if part is None:
             return slot_of_heading(section.name)
+        if "state" in part.slots:  # A summary: its other slots do not say what a line in it is.
+            return "state"
         lines = [slot for slot in part.slots if SLOTS[slot] is not Kind.NOTE]
         return next(iter(lines or part.slots), "state")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import exchange, files, git
-from handover.install import templates
+from handover.install import originals, rivals, templates
 from handover.note import render
 from handover.note.lines import Style
 from handover.note.render import Note
 from handover.note.sheet import Sheet
-from handover.pipeline import absorb, sheets
+from handover.pipeline import absorb, legacy, sheets
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
 from handover.store.handle import Store
@@ -55,6 +55,8 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
         for path, branch in _sources(project).items():
             with _noting(problems, path):
                 absorb.absorb(store, path, branch)
+        with _noting(problems, rivals.legacy_note(project)):
+            legacy.take(store)
         before = store.worktrees.get(project.place.root)
         for path, for_git in _targets(project, share).items():
             with _noting(problems, path):
@@ -80,8 +82,6 @@ def _sources(project: Project) -> dict[Path, str | None]:
     if (project.root / BRANCH_NOTES).is_dir():
         branch = project.place.branch()
         sources[tracked.branch_file(project, branch)] = branch
-        # The single file of cc-handoff's first versions goes to the branch on which it is first seen.
-        sources[project.root / BRANCH_NOTES / tracked.LEGACY] = branch
     return sources
 
 
@@ -121,6 +121,7 @@ def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
         note = _next_version(store, path, cause, for_git, exists=data is not None)
         if note is None or (says_the_same(data, note, path) if for_git else data == note.text.encode()):
             return wrote
+        originals.keep(store.project, path, data)
         replaced, wrote = _replace(store, path, note), True
         if replaced not in (data, None):  # Someone saved in between.
             _take_displaced(store, path, branch, replaced or b"")

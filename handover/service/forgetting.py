@@ -8,6 +8,7 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import files, git
+from handover.install import originals
 from handover.items import Item, item_id
 from handover.pipeline import publish
 from handover.privacy import Cleaner, Forgotten, holds, write_forgotten
@@ -109,7 +110,11 @@ def _scrub_files(project: Project, clean: Cleaner) -> None:
         path.unlink(missing_ok=True)
     for path in (*project.state.glob("snapshots/*/*.json"), *project.state.glob("records/*.json")):
         files.write_atomic(path, _scrubbed(path.read_text("utf-8"), clean))
-    for path in (*project.state.glob("records/*.md"), *project.state.glob("*.log*")):
+    for path in (
+        *project.state.glob("records/*.md"),
+        *project.state.glob("*.log*"),
+        *originals.kept(project),
+    ):
         if (cleaned := clean(text := path.read_text("utf-8", "replace"))) != text:
             files.write_atomic(path, cleaned)
     for path in project.state.glob("snapshots/*/*.jsonl.gz"):

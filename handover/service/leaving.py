@@ -7,23 +7,21 @@ from pathlib import Path
 from handover import agents
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.host import git, places
-from handover.install import commands, enabled, hooks, ignore, launcher
+from handover.host import git, git_command, places
+from handover.install import commands, enabled, hooks, ignore, launcher, originals
 from handover.project import Project
 from handover.service import projects, setup
 from handover.store import quota
 from handover.tasks import worker
 
+_DIGEST = "[0-9a-f]" * 8
+# By exact name, because the user may have chosen a folder that holds other files too.
 _OUR_FILES = (
-    "launcher.py",
-    "created-*",
-    "blanks-*",
-    launcher.PYTHONS,
-    "record-*",
-    "once*",
-    "*.lock",
-    setup.NO_ROUTER,
+    *("launcher.py", launcher.PYTHONS, setup.NO_ROUTER, "once", "record-precompact", "record-sessionend"),
+    *("settings.lock", "projects.lock", "claims.lock"),
 )
+# What is needed to leave a settings file as it was found.
+_MEMOS = (f"created-{_DIGEST}", f"blanks-{_DIGEST}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +29,24 @@ class Removed:
     changes: list[str] = field(default_factory=list)
     # The files that could not be edited.
     problems: list[str] = field(default_factory=list)
+    # What stays, and why.
+    left: list[str] = field(default_factory=list)
 
 
 def uninstall(here: Project, purge: bool) -> Removed:
     known = {project.state: project for project in (*enabled.known(), here) if project.known}.values()
     roots = {Path(root) for project in (*known, here) for root in git.worktree_roots(project.place)}
-    removed = Removed()
+    removed = Removed(left=list(map(_not_found, enabled.missing())))
     for agent in agents.having("installer"):
         _remove_hooks(agent, roots, removed)
     for project in known:
-        removed.changes.extend(_leave(project, purge))
-    removed.changes.extend(_remove_own_files(purge))
+        _leave(project, purge, removed)
+    _remove_own_files(purge, removed)
     return removed
+
+
+def _not_found(root: str) -> str:
+    return f"Not found: {root}. If it was moved, its note and data are still in it: run this again there."
 
 
 def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
@@ -56,42 +60,66 @@ def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
     removed.changes.extend(commands.remove(agent))
 
 
-def _leave(project: Project, purge: bool) -> list[str]:
-    changes = []
-    if projects.disable(project, []):
-        changes.append(f"Switched off in {project.root}")
-    worker.stop(project)
-    if ignore.apply(project, wanted=False):
-        changes.append(f"Removed our ignore lines in {project.root}")
-    return changes + _purge(project) if purge else changes
+def _leave(project: Project, purge: bool, removed: Removed) -> None:
+    try:
+        if projects.disable(project, []):
+            removed.changes.append(f"Switched off in {project.root}")
+        worker.stop(project)
+        worktrees = list(filter(None, map(project.sibling, git.worktree_roots(project.place))))
+        restored = _purge(project, worktrees, removed) if purge else []
+        _unignore(project, [tree for tree in worktrees if tree.note_path not in restored], removed)
+    except (HandoverError, OSError) as error:
+        removed.problems.append(str(error))
 
 
-def _purge(project: Project) -> list[str]:
-    """Delete the state and the live notes."""
-    worktrees = filter(None, map(project.sibling, git.worktree_roots(project.place)))
-    notes = [worktree.note_path for worktree in worktrees if _has_our_note(worktree)]
-    for note in notes:
+def _unignore(project: Project, worktrees: list[Project], removed: Removed) -> None:
+    """A private note that stays must stay out of `git add -A`."""
+    is_private = project.place.git and not project.settings.flag("share.handover")
+    if is_private and (notes := list(filter(_has_untracked_note, worktrees))):
+        removed.left.append(
+            f"{notes[0].note_path} stays, and git goes on ignoring it. "
+            "`handover uninstall --purge` deletes a note that handover wrote."
+        )
+    elif ignore.apply(project, wanted=False):
+        removed.changes.append(f"Removed our ignore lines in {project.root}")
+
+
+def _has_untracked_note(worktree: Project) -> bool:
+    note = worktree.note_path
+    return note.is_file() and not note.is_symlink() and not git.tracked(worktree.place, worktree.note_name)
+
+
+def _purge(project: Project, worktrees: list[Project], removed: Removed) -> list[Path]:
+    """Delete the live notes and the state. Returns the user's files that the notes had replaced, now back."""
+    _require_git(project)
+    notes = [tree.note_path for tree in filter(_has_untracked_note, worktrees)]
+    for note in filter(lambda path: originals.is_our_note(path.read_bytes()), notes):
         note.unlink()
+        removed.changes.append(f"Deleted {note}")
+    restored = originals.give_back(project, worktrees)
     shutil.rmtree(project.state)
-    return [f"Deleted {path}" for path in (*notes, project.state)]
+    removed.changes.extend([f"Deleted {project.state}", *(f"Put back your own {path}" for path in restored)])
+    return restored
 
 
-def _has_our_note(project: Project) -> bool:
-    """A note that git tracks, or that we never wrote, is the user's."""
-    note = project.note_path
-    if not note.is_file() or note.is_symlink() or git.tracked(project.place, project.note_name):
-        return False
-    return b"\nrevision: " in note.read_bytes()[:2000]
+def _require_git(project: Project) -> None:
+    if project.place.git and git_command.ask(project.root, "ls-files", "--", project.note_name) is None:
+        raise HandoverError(
+            f"git does not say which files it tracks in {project.root}, so nothing was deleted there. "
+            "`git status` gives the reason."
+        )
 
 
-def _remove_own_files(purge: bool) -> list[str]:
-    changes = [f"Removed {launcher.path()}"] if launcher.path().is_file() else []
-    for pattern in _OUR_FILES:
+def _remove_own_files(purge: bool, removed: Removed) -> None:
+    if launcher.path().is_file():
+        removed.changes.append(f"Removed {launcher.path()}")
+    # After a problem, a second run needs the rest.
+    for pattern in _OUR_FILES if removed.problems else (*_OUR_FILES, *_MEMOS):
         for path in Path(places.data_folder()).glob(pattern):
             path.unlink()
     shutil.rmtree(Path(places.data_folder(), quota.FOLDER), ignore_errors=True)
-    if purge:  # Until then the list stays, so that a later `--purge` still finds the notes.
+    # Until then the list stays, so that a later `--purge` finds the notes.
+    if purge and not removed.problems:
         enabled.list_file().unlink(missing_ok=True)
         for folder in ("records", "folders"):
             shutil.rmtree(Path(places.state_folder(), folder), ignore_errors=True)
-    return changes

@@ -9,7 +9,7 @@ from pathlib import Path
 from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.install import enabled, hooks, ignore, rivals
+from handover.install import enabled, hooks, ignore, packagers, rivals
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access, choices, setup
@@ -72,17 +72,29 @@ def on(project: Project, names: list[str], options: Options, first: FirstNote) -
 
 def _hints(project: Project, chosen: list[Agent], options: Options) -> Iterator[str]:
     for agent in chosen:
-        if not settings.program_of(agent.name, project.settings):
-            yield f"`{agent.name}` is not on PATH. Run `handover on` again once it is."
+        yield from _client_hints(project, agent)
     with Store.open(project) as store:
         yield from access.problems(store)
+    yield from _note_hints(project, options)
+    for risk in packagers.risks(project):
+        yield f"{risk.detail} {risk.remedy}"
+    if others := rivals.seen(project):
+        yield f"Found {', '.join(others)}. `handover migrate --dry-run` shows how to take over."
+
+
+def _client_hints(project: Project, agent: Agent) -> Iterator[str]:
+    if not settings.program_of(agent.name, project.settings):
+        yield f"`{agent.name}` is not on PATH. Run `handover on` again once it is."
+    for obstacle in agent.installer.obstacles(project.root):
+        yield f"{obstacle.detail} {obstacle.remedy}"
+
+
+def _note_hints(project: Project, options: Options) -> Iterator[str]:
     if publish.is_tracked(project) and not project.settings.flag("share.handover"):
         yield f"git tracks {project.note_name}, so it is read but not rewritten. `--track-handover` changes that."
     own = project.root / ".handover/template.md"
     if options.template and own.exists() and not options.force_template:
         yield f"{own} overrides that template. Add --force-template to replace it."
-    if others := rivals.seen(project):
-        yield f"Found {', '.join(others)}. `handover migrate --dry-run` shows how to take over."
 
 
 def _start_note(project: Project, first: FirstNote) -> list[str]:

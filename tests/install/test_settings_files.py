@@ -39,12 +39,11 @@ def test_on_twice_and_uninstall_leave_the_users_files_as_they_were(repo, machine
 
     assert real.read_bytes() == before and link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
     assert [path.read_text() for path in command.parent.iterdir()] == ["My own command"]
-    assert (repo.root / ".git/info/exclude").read_bytes() == exclude and not machine.hook_file(
-        "codex"
-    ).exists()
+    assert not machine.hook_file("codex").exists()
     assert "Add the tax" in repo.note and not repo.json("status")["enabled"]
     repo.at("..").run("uninstall", "--purge")
     assert not repo.state.exists() and not repo.note_file.exists()
+    assert (repo.root / ".git/info/exclude").read_bytes() == exclude
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,13 @@
 import json
+import re
+
+import pytest
+
+from handover import config
+from handover.install import rivals
+from handover.project import Project
+from handover.service.migrate import pbhandover
+from handover.text import digest
 
 
 def hook(command):
@@ -73,3 +82,60 @@ def test_on_and_doctor_mention_another_tool(repo):
     assert "handover migrate" in repo.out("on", "--claude") and "pbhandover is active too" in repo.out(
         "doctor", exit=1
     )
+
+
+def test_a_summary_and_an_issue_from_cc_handoff_stay_what_they_are(repo):
+    front = "---\nbranch: main\nstatus: active\nupdated: 2026-12-20\nissue: 42\n---\n"
+    repo.commit("docs/handoff/main.md", front + "## Restore in 30s\nThe form has moved.\n\n- It renders\n")
+    repo.write(".claude/settings.json", "{}")
+    repo.run("config", "set", "note.template", "classic")
+    repo.run("migrate")
+    assert dict(repo.sql("select text, kind from item where kind != 'goal'")) == {
+        "The form has moved.": "note",
+        "It renders": "note",
+        "42": "issue",
+    }
+    assert "#42" in repo.note and "#42" not in "".join(
+        re.findall(r"(?ims)^## [^\n]*(?:done|success).*?(?=^## |\Z)", repo.note)
+    )
+    assert "enforce" in (repo.state / "enabled").read_text().split()
+
+
+def test_lines_deleted_from_the_legacy_note_do_not_come_back_in_a_worktree_or_a_clone(repo):
+    repo.commit("docs/handoff/HANDOFF.md", "## Next steps\n- [ ] Drop the cache\n- [ ] Write the docs\n")
+    repo.write(".claude/settings.json", "{}")
+    repo.run("migrate")
+    repo.write("HANDOVER.md", re.sub(r".*Drop the cache.*\n", "", repo.note))
+    repo.run("save")
+    repo.git("worktree", "add", "-qb", "other", "../tree")
+    assert "Drop the cache" not in repo.at("../tree").out("show")
+    repo.commit("x")
+    repo.git("clone", "-q", ".", "../clone")
+    note = repo.at("../clone").on().out("show")
+    assert "Write the docs" in note and "Drop the cache" not in note
+
+
+@pytest.mark.parametrize(
+    ("text", "is_copied"),
+    [("Update the file.\r\n\r\nBe  brief.\r\n", False), ("Update the file. Be kind.", True)],
+)
+def test_only_a_prompt_that_the_user_changed_is_kept(repo, monkeypatch, text, is_copied):
+    stock = digest("Update", "the", "file.", "Be", "brief.")
+    monkeypatch.setitem(config.load("rivals")["pbhandover"], "stock_prompts", [stock])
+    repo.write(".pbhandover/prompt.md", text)
+    steps = pbhandover.project_settings(Project.at(repo.root))
+    assert any("prompt.md" in step.says for step in steps) is is_copied
+
+
+@pytest.mark.parametrize(
+    "name",
+    [".claude/commands/handoff.md", ".claude/skills/handoff/SKILL.md", "shop/.claude/commands/handoff.md"],
+)
+def test_batons_command_gives_way_to_ours_and_is_kept(repo, machine, name):
+    (theirs := machine.home / name).parent.mkdir(parents=True)
+    theirs.write_text(text := "Save the summary under .claude/handoffs/ and copy it.")
+    (earlier := theirs.with_suffix(".md.baton")).write_text("An earlier copy")
+    repo.run("migrate")
+    assert theirs.with_suffix(".md.baton.2").read_text() == text and earlier.read_text() == "An earlier copy"
+    assert "Installed by handover" in (machine.home / ".claude/commands/handoff.md").read_text()
+    assert list(rivals.slash_commands(Project.at(repo.root))) == []

@@ -1,7 +1,9 @@
 """One model call through `claude -p`: no tools, no hooks, no saved session."""
 
 import json
+import re
 
+from handover.agents import versions
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.calls import (
     SYSTEM_PROMPT,
@@ -11,8 +13,10 @@ from handover.agents.calls import (
     Route,
     Runner,
     Schema,
+    Trouble,
     classify,
 )
+from handover.agents.claude import settings
 
 # In `--settings` these beat both the user's settings and the environment.
 _SETTINGS = {
@@ -20,6 +24,9 @@ _SETTINGS = {
     "env": {
         # Otherwise `@/some/path` in a transcript would have that file read and sent.
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+        # These two do the rest of `--safe-mode`'s work in a release that lacks it.
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+        "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
         "CLAUDE_CODE_MAX_RETRIES": "2",
         "DISABLE_PROMPT_CACHING": "1",
         "MAX_THINKING_TOKENS": "0",
@@ -34,6 +41,11 @@ _SESSION_VARIABLES = (
     *(f"CLAUDE_CODE_MESSAGING_{name}" for name in ("SOCKET", "TOKEN")),
     *("CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "CLAUDE_CODE_PERSONS_COREDUMP_FILTER"),
 )
+_SAFE_MODE, _NO_SERVERS = "--safe-mode", "--strict-mcp-config"
+# The flags that a call can do without, each with its value.
+_OPTIONAL = {_SAFE_MODE: (), "--effort": ("low",), _NO_SERVERS: ()}
+# An old release does not know a flag, and one with an administrator's MCP servers forbids the last.
+_REFUSAL = re.compile(r"(?:unknown option '|cannot use )(--[\w-]+)")
 
 
 def complete(
@@ -44,17 +56,68 @@ def complete(
     route: Route | None = None,
     schema: Schema | None = None,
 ) -> Completion:
-    route = route or Route()
-    argv = [program, "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"]
-    argv += ["--no-session-persistence", "--effort", "low", "--system-prompt", SYSTEM_PROMPT]
+    version = versions.of(program)
+    if shortfall := versions.too_old_to_summarize("claude", version):
+        raise CallError(Trouble.SETUP, shortfall)
+    flags, route = _known_flags(version), route or Route()
+    fixed = _fixed(model, _settings(run, route), schema)
+    env = {**route.env, **dict.fromkeys(_SESSION_VARIABLES)}
+    while True:
+        # Input that starts with a slash would run as a command.
+        output = run([program, "-p", *_chosen(flags), *fixed], "Task:\n" + prompt, env)
+        if not (refused := _refused(output)):
+            return _completion(output)
+        if refused not in flags:
+            raise CallError(Trouble.SETUP, f"{versions.label('claude', version)} refuses {refused}")
+        flags.remove(refused)
+
+
+def _refused(output: Output) -> str:
+    refusal = _REFUSAL.search(output.stderr)
+    return refusal[1] if refusal and output.exit else ""
+
+
+def _known_flags(version: versions.Version | None) -> list[str]:
+    """A release that does not tell its version is offered all of them."""
+    if version is None:
+        return list(_OPTIONAL)
+    return [flag for flag in _OPTIONAL if versions.knows("claude", version, "flags", flag)]
+
+
+def _chosen(flags: list[str]) -> list[str]:
+    argv = [word for flag in flags for word in (flag, *_OPTIONAL[flag])]
+    if _SAFE_MODE not in flags and _NO_SERVERS not in flags:
+        argv += ["--disallowedTools", _managed_tools()]
+    return argv
+
+
+def _fixed(model: str, overrides: str, schema: Schema | None) -> list[str]:
+    argv = [
+        "--tools",
+        "",
+        "--disable-slash-commands",
+        "--no-session-persistence",
+        "--system-prompt",
+        SYSTEM_PROMPT,
+    ]
     # Only the stream carries the exact time at which a usage limit resets.
-    argv += ["--output-format", "stream-json", "--verbose", "--settings", _settings(run, route)]
+    argv += ["--output-format", "stream-json", "--verbose", "--settings", overrides]
     if model:
         argv += ["--model", model]
     if schema:  # Left alone, the client sends the whole prompt again for each answer that misses the schema.
         argv += ["--json-schema", schema.lenient, "--max-turns", "1"]
-    # Input that starts with a slash would run as a command.
-    return _completion(run(argv, "Task:\n" + prompt, {**route.env, **dict.fromkeys(_SESSION_VARIABLES)}))
+    return argv
+
+
+def _managed_tools() -> str:
+    """`--tools ""` leaves the tools of MCP servers, and a release that is this old knows no wildcard for them."""
+    path = settings.managed_folder() / "managed-mcp.json"
+    servers = settings.read(path).get("mcpServers")
+    if not isinstance(servers, dict):
+        raise CallError(
+            Trouble.SETUP, f"{path} cannot be read, so its servers' tools cannot be kept from the model"
+        )
+    return ",".join("mcp__" + re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in servers)
 
 
 def _settings(run: Runner, route: Route) -> str:

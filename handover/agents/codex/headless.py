@@ -2,7 +2,9 @@
 
 import json
 import re
+from itertools import chain
 
+from handover.agents import versions
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.calls import (
     SYSTEM_PROMPT,
@@ -20,7 +22,7 @@ from handover.agents.calls import (
 _REQUIRED = ("--disable", "hooks", "--disable", "shell_tool", "-c", "approval_policy=never")
 _FEATURES = (
     *("view_image", "goals", "apps", "plugins", "sleep_tool", "image_generation", "memories"),
-    *("shell_snapshot", "fast_mode", "unbounded_connection_retries"),
+    *("shell_snapshot", "fast_mode", "unbounded_connection_retries", "multi_agent", "tool_suggest"),
 )
 _SETTINGS = {
     "developer_instructions": '""',
@@ -35,6 +37,10 @@ _SETTINGS = {
     "analytics.enabled": "false",
     "model_reasoning_effort": "low",
 }
+# How a release says that it does not know an option, or takes another kind of value for it.
+_REFUSAL = re.compile(
+    r"unknown (?:feature|configuration|field)|error loading config|unexpected argument", re.IGNORECASE
+)
 
 
 def complete(
@@ -46,26 +52,36 @@ def complete(
     route: Route | None = None,
     schema: Schema | None = None,
 ) -> Completion:
-    route = route or Route()
-    optional = _optional(run)
+    version = versions.of(program)
+    if shortfall := versions.too_old_to_summarize("codex", version):
+        raise CallError(Trouble.SETUP, shortfall)
+    optional, route = _optional(run), route or Route()
     fixed = [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"]
     fixed += [*_REQUIRED, *route.flags, *_without_servers(run, program, route, servers)]
     fixed += [*_schema_option(run, schema), *(["-m", model] if model else [])]
-    while True:
-        output = run([*fixed, *(word for pair in optional.values() for word in pair), "-"], prompt, route.env)
-        refused = _refused_option(output, list(optional))
+    while _is_refusal(output := run([*fixed, *chain(*optional.values()), "-"], prompt, route.env)):
+        refused = _named_in(output.stderr, list(optional))
         if refused is None:
-            return _completion(output)
+            raise CallError(
+                Trouble.SETUP, f"{versions.label('codex', version)}: {output.stderr.strip()[-500:]}"
+            )
         del optional[refused]
+        if refused == "view_image":
+            fixed += _without_images(run, program, route, model)
+    return _completion(output)
 
 
 def _optional(run: Runner) -> dict[str, tuple[str, str]]:
-    """The options that only make the call leaner, by the name under which a version would refuse each."""
+    """The options that a call can do without, by the name under which a version would refuse each."""
     instructions = run.folder / "instructions.md"
     instructions.write_text(SYSTEM_PROMPT, "utf-8")
-    settings = {**_SETTINGS, "model_instructions_file": json.dumps(str(instructions), ensure_ascii=False)}
+    settings = {**_SETTINGS, "model_instructions_file": _quoted(instructions)}
     features = {name: ("--disable", name) for name in _FEATURES}
     return features | {key: ("-c", f"{key}={value}") for key, value in settings.items()}
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(str(value), ensure_ascii=False)
 
 
 def _schema_option(run: Runner, schema: Schema | None) -> list[str]:
@@ -85,15 +101,37 @@ def _without_servers(run: Runner, program: str, route: Route, configured: list[s
         names = [str(server["name"]) for server in servers]
     except (ValueError, TypeError, KeyError):
         names = configured
-    return [word for name in names for word in ("-c", f"mcp_servers.{name}.enabled=false")]
+    # The key of `-c` is split at every dot, even in quotes. Its value is real TOML, and is merged in.
+    tables = ",".join(f"{_quoted(name)}={{enabled=false}}" for name in names)
+    return ["-c", f"mcp_servers={{{tables}}}"] if names else []
 
 
-def _refused_option(output: Output, names: list[str]) -> str | None:
-    """An option that this version does not know is fatal, and is named on standard error."""
-    complaints = [line for line in output.stderr.splitlines() if "unknown" in line.lower()]
-    if not output.exit or output.stdout.strip():
-        return None
-    words = set(re.findall(r"\w+(?:\.\w+)*", "\n".join(complaints)))
+def _without_images(run: Runner, program: str, route: Route, model: str) -> list[str]:
+    """Where the tool that reads images has no switch, it reads none for a model that is listed as text only."""
+    try:
+        listed = {
+            entry["slug"]: entry
+            for entry in json.loads(run([program, "debug", "models"], "", route.env).stdout)["models"]
+        }
+        if model:
+            listed = {model: listed.get(model) or next(iter(listed.values()))}
+    except (ValueError, TypeError, KeyError, StopIteration):
+        name = versions.label("codex", versions.of(program))
+        raise CallError(Trouble.SETUP, f"{name} cannot be kept from reading images") from None
+    entries = [{**entry, "slug": slug, "input_modalities": ["text"]} for slug, entry in listed.items()]
+    catalog = run.folder / "models.json"
+    catalog.write_text(json.dumps({"models": entries}), "utf-8")
+    return ["-c", f"model_catalog_json={_quoted(catalog)}"]
+
+
+def _is_refusal(output: Output) -> bool:
+    return bool(output.exit and not output.stdout.strip() and _REFUSAL.search(output.stderr))
+
+
+def _named_in(stderr: str, names: list[str]) -> str | None:
+    """The option that a refusal names, whole or by its table."""
+    complaint = "".join(_REFUSAL.split(stderr, maxsplit=1)[1:])
+    words = set(re.findall(r"\w+(?:\.\w+)*", complaint))
     return next((name for name in names if words & {name, *name.split(".")[:-1]}), None)
 
 
@@ -125,6 +163,4 @@ def _last_message(records: list[Json]) -> str:
 
 def _failure(output: Output, end: Json) -> CallError:
     said = text_of(table(end.get("error")).get("message")) or (output.stderr or output.stdout).strip()[-500:]
-    if not end and "unknown" in said.lower() and re.search("feature|configuration", said, re.IGNORECASE):
-        return CallError(Trouble.SETUP, said)
     return classify(said or f"exit code {output.exit} and no answer")

@@ -17,59 +17,63 @@ from handover.errors import HandoverError
 from handover.host import files, system
 
 _DEADLINE = 20
+_TABLE_START = re.compile(r"^(?=\n[ \t]*\[)|(?<!\n\n)^(?=[ \t]*\[)", re.MULTILINE)
+
+
+class _AppServer:
+    """`codex app-server`, which speaks JSON lines."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self._process = process
+
+    def stop(self) -> None:
+        from handover.host.processes import kill_descendants
+
+        kill_descendants(self._process.pid)
+        self._process.kill()
+
+    def ask(self, method: str, params: Json) -> Json:
+        assert self._process.stdin
+        request = json.dumps({"id": method, "method": method, "params": params})
+        with contextlib.suppress(OSError):
+            os.write(self._process.stdin.fileno(), request.encode() + b"\n")
+        answer = self._answer_to(method)
+        if "error" in answer:
+            raise HandoverError(f"Codex refused {method}: {table(answer['error']).get('message')}")
+        return table(answer.get("result"))
+
+    def _answer_to(self, method: str) -> Json:
+        for line in self._process.stdout or ():
+            with contextlib.suppress(ValueError):
+                if (answer := table(json.loads(line))).get("id") == method:
+                    return answer
+        raise HandoverError("`codex app-server` gave no answer. Check that `codex` starts.")
+
+    def hooks(self, folder: Path, ours: Callable[[str], bool]) -> list[Json]:
+        listed = self.ask("hooks/list", {"cwds": [str(folder)]}).get("data", [])
+        return [hook for entry in listed for hook in entry["hooks"] if ours(str(hook.get("command")))]
 
 
 @contextlib.contextmanager
-def _app_server(program: str, folder: Path) -> Iterator[Callable[[str, Json], Json]]:
-    pipe, null = subprocess.PIPE, subprocess.DEVNULL
+def _app_server(program: str, folder: Path) -> Iterator[_AppServer]:
     with subprocess.Popen(
         [program, "app-server"],
         cwd=folder,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=null,
+        env=system.child_environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
         creationflags=system.NO_WINDOW,
-    ) as server:
-
-        def stop() -> None:
-            from handover.host.processes import kill_descendants
-
-            kill_descendants(server.pid)
-            server.kill()
-
-        def ask(method: str, params: Json) -> Json:
-            assert server.stdin and server.stdout
-            with contextlib.suppress(OSError):
-                request = json.dumps({"id": method, "method": method, "params": params})
-                os.write(server.stdin.fileno(), request.encode() + b"\n")
-            for line in server.stdout:
-                with contextlib.suppress(ValueError):
-                    answer = table(json.loads(line))
-                    if answer.get("id") == method and "error" in answer:
-                        raise HandoverError(
-                            f"Codex refused {method}: {table(answer['error']).get('message')}"
-                        )
-                    if answer.get("id") == method:
-                        return table(answer.get("result"))
-            raise HandoverError("`codex app-server` gave no answer. Check that `codex` starts.")
-
-        watchdog = threading.Timer(_DEADLINE, stop)
+    ) as process:
+        server = _AppServer(process)
+        watchdog = threading.Timer(_DEADLINE, server.stop)
         watchdog.start()
         try:
-            ask("initialize", {"clientInfo": {"name": "handover", "version": __version__}})
-            yield ask
+            server.ask("initialize", {"clientInfo": {"name": "handover", "version": __version__}})
+            yield server
         finally:
             watchdog.cancel()
-            stop()
-
-
-def _our_hooks(ask: Callable[[str, Json], Json], folder: Path, ours: Callable[[str], bool]) -> list[Json]:
-    listed = [
-        hook
-        for entry in ask("hooks/list", {"cwds": [str(folder)]}).get("data", [])
-        for hook in entry["hooks"]
-    ]
-    return [hook for hook in listed if ours(str(hook.get("command")))]
+            server.stop()
 
 
 def _trusted(hook: Json) -> bool:
@@ -77,11 +81,11 @@ def _trusted(hook: Json) -> bool:
 
 
 def grant(program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-    with _app_server(program, folder) as ask:
-        wanting = [hook for hook in _our_hooks(ask, folder, ours) if not _trusted(hook)]
+    with _app_server(program, folder) as server:
+        wanting = [hook for hook in server.hooks(folder, ours) if not _trusted(hook)]
         if wanting:
             state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in wanting}
-            ask(
+            server.ask(
                 "config/batchWrite",
                 {"edits": [{"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": state}]},
             )
@@ -89,15 +93,18 @@ def grant(program: str, folder: Path, ours: Callable[[str], bool]) -> int:
 
 
 def skipped(program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-    with _app_server(program, folder) as ask:
-        hooks = _our_hooks(ask, folder, ours)
+    with _app_server(program, folder) as server:
+        hooks = server.hooks(folder, ours)
     if not hooks:
         return ["all (Codex lists none of them: is the feature `hooks` off, or hooks.json invalid?)"]
-    return [
-        f"{hook['key'].split(':')[-3]} ({hook['trustStatus'] if hook.get('enabled', True) else 'disabled'})"
-        for hook in hooks
-        if not _trusted(hook) or not hook.get("enabled", True)
-    ]
+    states = [(hook["key"].split(":")[-3], _hindrance(hook)) for hook in hooks]
+    return [f"{event} ({state})" for event, state in states if state]
+
+
+def _hindrance(hook: Json) -> str:
+    if not hook.get("enabled", True):
+        return "disabled"
+    return "" if _trusted(hook) else str(hook["trustStatus"])
 
 
 def follow(config: Path, hook_file: Path, moves: Mapping[Position, Position | None]) -> None:
@@ -107,41 +114,43 @@ def follow(config: Path, hook_file: Path, moves: Mapping[Position, Position | No
     """
     if not config.exists():
         return
-    import tomlkit
-
     data = files.read_bytes(config)
     before = files.decode(data, config)
     try:
-        expected = tomllib.loads(before)
+        state = _state(tomllib.loads(before))
     except tomllib.TOMLDecodeError as error:
         raise HandoverError(f"{config} is not valid TOML ({error}). Correct it and run this again.") from None
-    state = table(table(expected.get("hooks")).get("state"))
-    names = {
-        str(hook_file),
-        os.path.realpath(hook_file),
-        os.path.join(os.path.realpath(hook_file.parent), hook_file.name),
-    }
-    renames = {
-        _key(name, old): new and _key(name, new)
-        for name in names
-        for old, new in moves.items()
-        if _key(name, old) in state
-    }
-    if not renames:
-        return
-    document: Any = tomlkit.parse(before)
-    # A comment above the next table belongs to the table before it, as tomlkit sees things.
-    remarks = [line for old in renames for line in _comment_lines(document["hooks"]["state"][old])]
+    if renames := {old: new for old, new in _renames(hook_file, moves) if old in state}:
+        files.write_atomic(config, files.encode_like(_renamed(before, state, renames), data))
+
+
+def _state(config: Json) -> Json:
+    return table(table(config.get("hooks")).get("state"))
+
+
+def _renames(file: Path, moves: Mapping[Position, Position | None]) -> Iterator[tuple[str, str | None]]:
+    for name in {str(file), os.path.realpath(file), os.path.join(os.path.realpath(file.parent), file.name)}:
+        for old, new in moves.items():
+            yield _key(name, old), new and _key(name, new)
+
+
+def _renamed(text: str, state: Json, renames: Mapping[str, str | None]) -> str:
+    """Line by line where that gives the right values, and otherwise as tomlkit writes it."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(text)
+    remarks = []
     for old in renames:
+        # A comment above the next table belongs to the table before it, as tomlkit sees things.
+        remarks += _comment_lines(document["hooks"]["state"][old])
         del document["hooks"]["state"][old]
     for old, new in renames.items():
         if new:
             document["hooks"]["state"][new] = state[old]
-    after = _by_headers(before, renames)
-    wanted = document.unwrap()
-    if _without_empty(_parsed(after)) != _without_empty(wanted):
-        after = "\n".join([tomlkit.dumps(document).rstrip("\n"), *remarks, ""])
-    files.write_atomic(config, files.encode_like(after, data))
+    by_lines = _by_headers(text, renames)
+    if _without_empty(_parsed(by_lines)) == _without_empty(document.unwrap()):
+        return by_lines
+    return "\n".join([tomlkit.dumps(document).rstrip("\n"), *remarks, ""])
 
 
 def _key(file: str, position: Position) -> str:
@@ -151,22 +160,26 @@ def _key(file: str, position: Position) -> str:
 
 def _by_headers(text: str, renames: Mapping[str, str | None]) -> str:
     """Edit the tables as Codex writes them, leaving every other line where it is."""
-    lines: list[str] = []
-    dropping = False
-    for line in text.splitlines(keepends=True):
-        if line.lstrip().startswith("["):
-            key = next(iter(table(table(_parsed(line).get("hooks")).get("state"))), "")
-            dropping = key in renames and renames[key] is None
-            if new := renames.get(key):
-                line = line.replace(":".join(key.split(":")[-3:]), ":".join(new.split(":")[-3:]))
-            if dropping and lines and not lines[-1].strip():
-                lines.pop()
-        if not dropping or not line.strip() or line.lstrip().startswith("#"):
-            lines.append(line)
-    edited = "".join(lines)
+    # Each table takes along the blank line above it.
+    edited = "".join(_table_renamed(part, renames) for part in _TABLE_START.split(text))
     if "[hooks.state." not in edited:
         edited = re.sub(r"(?m)^\n?\[hooks\.state\]\n(?=\s*(?:[\[#]|\Z))", "", edited)
     return edited
+
+
+def _table_renamed(text: str, renames: Mapping[str, str | None]) -> str:
+    header = text.lstrip().partition("\n")[0]
+    key = next(iter(_state(_parsed(header))), "")
+    if key not in renames:
+        return text
+    if new := renames[key]:
+        return text.replace(_position_in(key), _position_in(new), 1)
+    lines = text.lstrip().splitlines(keepends=True)
+    return "".join(line for line in lines if line.lstrip()[:1] in ("", "#"))
+
+
+def _position_in(key: str) -> str:
+    return ":".join(key.split(":")[-3:])
 
 
 def _parsed(text: str) -> Json:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from handover import KeepsReleasedMembers
 from handover.agents.base import Json, Position, table
 from handover.agents.installing.hookfile import HookFile, command_of
 from handover.agents.installing.values import Command, Edit, Hook, Obstacle, is_ours
@@ -15,7 +14,7 @@ from handover.host import files, places, system
 from handover.text import digest
 
 
-class JsonHooks(KeepsReleasedMembers):
+class JsonHooks:
     """A client says where its file is. The rest has defaults, for it to override where it differs."""
 
     project_hook_files: tuple[str, ...] = ()

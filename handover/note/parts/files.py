@@ -18,7 +18,8 @@ def lines(story: Story) -> Iterator[Line]:
     yield from _done(story)
     for link in (*story.of(Kind.PR), *story.of(Kind.ISSUE)):
         url = f": {link.context}" if link.origin is Origin.EXTRACTED else ""
-        yield Line("done", (f"- {story.say(link.kind, text=one_line(link.text))}{url}",), (link,), 5)
+        slot = "state" if link.kind is Kind.ISSUE else "done"
+        yield Line(slot, (f"- {story.say(link.kind, text=one_line(link.text))}{url}",), (link,), 5)
 
 
 def _files(story: Story) -> Iterator[Line]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from handover import agents
-from handover.install import rivals
+from handover.install import packagers, rivals
 from handover.project import Project
 from handover.service.doctor import clients, state, traces
 from handover.service.doctor.finding import Finding
@@ -36,7 +36,13 @@ def examine(project: Project) -> list[Finding]:
     found += clients.capabilities()
     for name in project.agents:
         found += clients.examine(project, agents.get(name))
-    return [*found, *state.examine(project), *traces.examine(project), *_other_tools(project)]
+    return [
+        *found,
+        *state.examine(project),
+        *traces.examine(project),
+        *_packagers(project),
+        *_other_tools(project),
+    ]
 
 
 def repair(findings: list[Finding]) -> list[Finding]:
@@ -61,7 +67,15 @@ def _environment() -> Iterator[Finding]:
                 yield Finding("environment", "error", f"{variable} is set.", "Unset it.")
 
 
+def _packagers(project: Project) -> Iterator[Finding]:
+    for risk in packagers.risks(project):
+        yield Finding("packaging", "warning", risk.detail, risk.remedy)
+
+
 def _other_tools(project: Project) -> Iterator[Finding]:
     for entry in rivals.installed(project):
         detail = f"{entry.tool} is active too, through {entry.path}."
         yield Finding("other tools", "error", detail, "Run `handover migrate`.")
+    for command in rivals.slash_commands(project):
+        detail = f"/{command.name} is still {command.tool}'s, through {command.path}."
+        yield Finding("other tools", "warning", detail, "Run `handover migrate`.")

@@ -1,9 +1,11 @@
 """Checks of our hooks in one client: that they are there, suit its release, and are allowed to run."""
 
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from handover import settings
@@ -21,16 +23,18 @@ def needed_events(project: Project, agent: Agent) -> list[str]:
 
 
 def examine(project: Project, agent: Agent) -> Iterator[Finding]:
-    check, path = f"{agent.name} hooks", agent.installer.hook_file()
-    found = [Finding("", "error", it.detail, it.remedy) for it in agent.installer.obstacles(project.root)]
-    # A client that runs no hook of the user's lists none as trusted either.
-    fault = _entries(project, agent) or _launcher() or (None if found else _trust(project, agent))
-    if fault:
-        found.append(replace(fault, fix=partial(_reinstall, project, agent)))
-    for other in hooks.hook_files(agent, [project.root]):
-        found += _unknown_events(project, agent, other)
-    for finding in found or [Finding("", "ok", f"Installed and trusted in {path}.")]:
-        yield replace(finding, check=check)
+    sound = Finding("", "ok", f"Installed and trusted in {agent.installer.hook_file()}.")
+    for finding in list(_faults(project, agent)) or [sound]:
+        yield replace(finding, check=f"{agent.name} hooks")
+
+
+def _faults(project: Project, agent: Agent) -> Iterator[Finding]:
+    for obstacle in agent.installer.obstacles(project.root):
+        yield Finding("", "error", obstacle.detail, obstacle.remedy)
+    if fault := _entries(project, agent) or _launcher() or _trust(project, agent):
+        yield replace(fault, fix=partial(_reinstall, project, agent))
+    for path in hooks.hook_files(agent, [project.root]):
+        yield from _unknown_events(project, agent, path)
 
 
 def _reinstall(project: Project, agent: Agent) -> None:
@@ -56,31 +60,31 @@ def _unknown_events(project: Project, agent: Agent, path: Path) -> Iterator[Find
 def _entries(project: Project, agent: Agent) -> Finding | None:
     path, version = agent.installer.hook_file(), hooks.version_of(project, agent)
     needed, installed = needed_events(project, agent), hooks.installed_events(agent)
-    missing = [event for event in needed if event not in installed]
-    if not missing:
-        is_current = not agent.installer.installing(
-            path, launcher.command(agent.name), needed, (), version
-        ).is_needed
-        return None if is_current else _other_installation(agent, path)
-    if installed and all(versions.first_with(agent.name, "events", event) for event in missing):
-        detail = f"{agent.title} {version} has hooks that are not installed yet: {', '.join(missing)}."
-        return Finding("", "warning", detail, FIX) if version else _missing(path, missing)
-    return _missing(path, missing)
+    if missing := [event for event in needed if event not in installed]:
+        return _missing(agent, version, missing)
+    edit = agent.installer.installing(path, launcher.command(agent.name), needed, (), version)
+    return _other_installation(agent, path) if edit.is_needed else None
 
 
-def _missing(path: Path, events: list[str]) -> Finding:
-    return Finding("", "error", f"Missing from {path}: {', '.join(events)}.", FIX)
+def _missing(agent: Agent, version: versions.Version | None, events: list[str]) -> Finding:
+    """Hooks that not every release knows are missing after an upgrade, and the note does without them."""
+    names = ", ".join(events)
+    if version and all(versions.first_with(agent.name, "events", event) for event in events):
+        return Finding(
+            "", "warning", f"{agent.title} {version} has hooks that are not installed yet: {names}.", FIX
+        )
+    return Finding("", "error", f"Missing from {agent.installer.hook_file()}: {names}.", FIX)
 
 
 def _other_installation(agent: Agent, path: Path) -> Finding:
-    own, named = launcher.argv(agent.name)[0], [hook.paths() for hook in hooks.ours(agent, path)]
-    runnable = [python for python, file in named if os.path.exists(python) and os.path.exists(file)]
-    if own in runnable:
+    named = [hook.paths() for hook in hooks.ours(agent, path)]
+    runnable = [paths[0] for paths in named if all(map(os.path.exists, paths))]
+    if sys.executable in runnable:
         return Finding("", "warning", f"Our entries in {path} are doubled or out of date.", FIX)
     if runnable:
         return Finding("", "warning", f"The hooks run another installation, {runnable[0]}.", FIX)
-    gone = next((name for pair in named for name in pair if not os.path.exists(name)), "")
-    return Finding("", "error", f"The hooks point nowhere: {gone or 'their program'} is gone.", FIX)
+    gone = next(filterfalse(os.path.exists, chain(*named)), "") or "their program"
+    return Finding("", "error", f"The hooks point nowhere: {gone} is gone.", FIX)
 
 
 def _launcher() -> Finding | None:
@@ -92,7 +96,9 @@ def _launcher() -> Finding | None:
 
 def _trust(project: Project, agent: Agent) -> Finding | None:
     program = settings.program_of(agent.name, project.settings)
-    if program and (skipped := agent.installer.untrusted(program, project.root, hooks.exactly_ours(agent))):
+    if not program or any(agent.installer.obstacles(project.root)):  # Then it would list no hook at all.
+        return None
+    if skipped := agent.installer.untrusted(program, project.root, hooks.exactly_ours(agent)):
         detail = f"{agent.title} skips these hooks: {', '.join(skipped)}."
         return Finding("", "error", detail, "Run `handover trust`.")
     return None
