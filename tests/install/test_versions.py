@@ -40,7 +40,7 @@ def test_hooks_follow_an_upgrade_and_a_downgrade(repo, machine):
 
     release(machine, "2.0.77")
     assert "2.0.77 does not know the hook StopFailure, Interrupt" in repo.out("doctor", exit=1)
-    assert repo.json("doctor", "--fix")["ok"] and events(path) == ANY_RELEASE
+    assert repo.json("doctor", "--fix")["ok"] and events(path) == {*ANY_RELEASE, "SubagentStart"}
 
 
 def test_an_unknown_release_gets_what_any_can_read_and_loses_nothing(repo, machine):
