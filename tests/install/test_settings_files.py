@@ -128,7 +128,7 @@ def test_the_hook_command_is_fixed_and_is_quoted_for_windows():
 def test_every_process_starts_without_a_window_on_windows():
     import ast
 
-    shown_in_the_terminal = {"demo.py", "system.py"}
+    shown_in_the_terminal = {"demo.py", "stages.py", "system.py"}
     for path in (
         path for folder in ("handover", "hooks", "tasks") for path in (CHECKOUT / folder).rglob("*.py")
     ):
