@@ -19,7 +19,7 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
             project, agent, name, lambda seen: once.claim(place, f"snapshot {name}", seen)
         )
     source = payload.text("source")
-    watched.report(place, agent.name, name)
+    watched.report(project, agent.name, name)
     start = briefs.at_start(project, agent, name, source)
     if source == "compact" and job["transcript"] and project.writable:
         inbox.submit(place, {**job, "event": "PostCompact"})  # The summary is audited once it is written.

@@ -43,6 +43,8 @@ class Relay:
                 return self._code if self._code is not None else self._end()
             finally:
                 os.close(self._master)
+                with contextlib.suppress(OSError):
+                    terminal.write(self._modes.undoing())
 
     def _relay_until(self, done: Callable[[], bool]) -> None:
         while True:
@@ -116,8 +118,6 @@ class Relay:
         if self._code is None:
             os.kill(self._leader, signal.SIGKILL)
             os.waitpid(self._leader, 0)
-        with contextlib.suppress(OSError):
-            terminal.write(self._modes.undoing() + b"\n")
         return 128 + self._signal if self._signal else None
 
     def _resize(self) -> None:

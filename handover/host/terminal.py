@@ -67,6 +67,8 @@ class Modes:
         self._tail = seen[-_LONGEST_SEQUENCE:]
 
     def undoing(self) -> bytes:
+        """Nothing if the program has tidied up by itself."""
         changed = [number for number, is_on in self._on.items() if is_on != (number in _USUALLY_ON)]
         switches = (b"\x1b[?%s%s" % (number, b"l" if self._on[number] else b"h") for number in changed)
-        return _PLAIN + b"".join(switches) + _PLAIN
+        # Each screen has its own keyboard protocol.
+        return _PLAIN + b"".join(switches) + _PLAIN + b"\n" if changed else b""

@@ -58,6 +58,8 @@ class Recorder:
 
     def _take(self, passage: Passage, foreign: bool) -> None:
         event = passage.event
+        if isinstance(event, events.Request) and self.entry and self.entry.launched:
+            event = replace(event, attended=True)
         is_off = any(start <= event.at < end for start, end in self._pauses)
         if isinstance(event, events.Request) and event.key:
             self._next_turn(event, passage, skip=is_off or foreign)

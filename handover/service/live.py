@@ -10,7 +10,7 @@ from handover.note import news as wording
 from handover.pipeline import news, notices, sync
 from handover.project import Project
 from handover.service import access
-from handover.store import heard
+from handover.store import heard, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import hurrying
@@ -40,8 +40,12 @@ def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
     by_records = session is not None and session.cursor.state.get("attended") is False
     if not (agent.hooks.is_unattended() or by_records) or store.counts_unattended():
         return True
-    topic = store.topics.get(session.topic) if session else None
-    return topic is not None and topic.attended
+    return session is not None and _was_handed_work(store, session)
+
+
+def _was_handed_work(store: Store, session: Session) -> bool:
+    entry, topic = registry.read(store.project, session.id), store.topics.get(session.topic)
+    return bool((entry and entry.launched) or (topic and topic.attended))
 
 
 def tell(store: Store, session: Session) -> str:

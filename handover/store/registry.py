@@ -20,6 +20,8 @@ class Entry:
     # The branch at registration, and each later change as the offset from which it holds.
     branch: str
     moves: list[tuple[int, str]] = field(default_factory=list)
+    # `run` started it, so it counts as attended even without a terminal.
+    launched: bool = False
 
 
 def _path(project: Project, session: str) -> Path:

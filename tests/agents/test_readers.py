@@ -22,7 +22,7 @@ ALL = sorted(SAMPLES.glob("*/*.jsonl"))
 def items(path, kind):
     return [
         item
-        for item in sorted(transcripts.read(path, Cleaner()).items, key=lambda item: item.source.at)
+        for item in sorted(transcripts.read_whole(path, Cleaner()).items, key=lambda item: item.source.at)
         if item.kind == kind
     ]
 
@@ -191,7 +191,7 @@ def test_a_bom_crlf_blank_lines_and_other_spacing_change_nothing(path, machine):
         for line in path.read_bytes().splitlines()
     ]
     (variant := machine.folder / path.name).write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
-    clean, changed = (transcripts.read(file, Cleaner()) for file in (path, variant))
+    clean, changed = (transcripts.read_whole(file, Cleaner()) for file in (path, variant))
     assert changed.items == clean.items or path.stem in ("subagent", "rollout-fork")
     assert (changed.cursor.skipped, changed.cursor.unknown) == (0, 0)
 
@@ -237,7 +237,7 @@ def test_fields_of_the_wrong_type_cost_at_most_their_line(machine, path, random,
     (spoiled := machine.folder / "spoiled.jsonl").write_bytes(
         b"\n".join([*lines, *(json.dumps(spoil(json.loads(line))).encode() for line in lines)])
     )
-    assert transcripts.read(spoiled, Cleaner()).cursor.records > len(lines) // 3
+    assert transcripts.read_whole(spoiled, Cleaner()).cursor.records > len(lines) // 3
 
 
 def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
@@ -246,7 +246,7 @@ def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
         file.write(
             b'{"broken\n[1]\n' + b"[" * 200_000 + b'\n{"type":"novel"}\n{"x":"' + b"a" * (20 << 20) + b'"}\n'
         )
-    reading = transcripts.read(claude.turn("The last request").path, Cleaner())
+    reading = transcripts.read_whole(claude.turn("The last request").path, Cleaner())
     assert {"Never push to main", "The last request"} <= {item.text for item in reading.items}
     assert (reading.cursor.skipped, reading.cursor.unknown) == (4, 1)
 

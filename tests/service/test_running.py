@@ -49,6 +49,13 @@ def test_a_job_goes_there_and_back_and_only_the_last_answer_is_printed(shop, mac
     assert third["arguments"][1:3] == ["--resume", first["id"]] and "codex.py" in third["told"]
 
 
+def test_a_run_with_no_terminal_counts_as_the_users_own(shop, machine, script):
+    shop.show(shop.codex().turn("Rename the cart. Never use tabs."))
+    script([{"reply": "The tax is in."}])
+    run(shop)
+    assert "Never use tabs" in starts(machine)[0]["told"] and "# Handover: Add the tax" in shop.show()
+
+
 def test_a_crash_is_no_reason_to_switch(shop, machine, script):
     script([{"exit": 3}])
     assert run(shop, exit=3).stdout == "no answer\n" and len(starts(machine)) == 1

@@ -50,7 +50,13 @@ def _act(machine, agent, arguments):
     resumed = next((arguments[i + 1] for i, word in enumerate(arguments) if word.endswith("resume")), None)
     session = getattr(project, agent)(resumed)
     prompt = arguments[-1] if "--" in arguments else "Add the tax"
-    told = project.hook(session, "SessionStart", os.environ, source="resume" if resumed else "startup")
+    session.attended = {"--print", "exec"}.isdisjoint(arguments)
+    marks = (
+        {} if session.attended else {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
+    )
+    told = project.hook(
+        session, "SessionStart", os.environ | marks, source="resume" if resumed else "startup"
+    )
     with open(machine.folder / "starts", "a") as log:
         print(json.dumps({"agent": agent, "arguments": arguments, "told": told, "id": session.id}), file=log)
     session.user(prompt).edit(f"{agent}.py")
