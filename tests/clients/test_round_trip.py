@@ -1,6 +1,7 @@
 """There and back again, with the real clients against scripted APIs."""
 
 import json
+import subprocess
 import time
 
 import pytest
@@ -79,13 +80,25 @@ def test_an_unattended_job_goes_to_claude_and_back_to_codexs_own_session(repo, c
     assert len(list(repo.machine.home.glob(".codex/sessions/**/*.jsonl"))) == 1
 
 
-def test_a_subagent_of_claude_gets_the_rules(repo, clients):
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_subagent_gets_the_rules(repo, clients, agent):
     repo.run("on", "--no-model")
     repo.run("pin", "Never use floats for money")
-    task = {"description": "Look", "prompt": "Count the carts", "subagent_type": "general-purpose"}
-    clients.ask("claude", REQUEST, {"tool": "Agent", "input": task})
-    own = [turn for turn in clients.anthropic.turns if "Count the carts" in turn and REQUEST not in turn]
-    assert own and "Never use floats for money" in own[0]
+    if agent == "claude":
+        task = {"description": "Look", "prompt": "Count the carts", "subagent_type": "general-purpose"}
+        steps = [{"tool": "Agent", "input": task}]
+    else:
+        task = {"task_name": "count", "message": "Count the carts", "fork_turns": "none"}
+        steps = [
+            {"function": "collaboration.spawn_agent", "input": task},
+            *[clients.shell(agent, "sleep 1")] * 30,
+        ]
+    clients.api(agent).steps = steps
+    repo.start([agent, "-p" if agent == "claude" else "exec", REQUEST], stdin=subprocess.DEVNULL)
+    own = wait_for(
+        lambda: [t for t in clients.api(agent).turns if "Count the carts" in t and REQUEST not in t]
+    )
+    assert "Never use floats for money" in own[0]
 
 
 def test_claudes_status_line_stays_and_brings_the_warning(repo, clients):

@@ -167,6 +167,10 @@ class OpenAi(Api):
                 "call_id": "call_" + uuid.uuid4().hex,
                 "input": script,
             }
+        elif "function" in step:
+            namespace, _, name = step["function"].rpartition(".")
+            call = {"call_id": "call_" + uuid.uuid4().hex, "arguments": json.dumps(step["input"])}
+            item = {"type": "function_call", "namespace": namespace, "name": name, **call}
         else:
             content = [{"type": "output_text", "text": step["text"]}]
             item = {
