@@ -49,6 +49,7 @@ def main(agent: str, event: str = "", fallback: str = "", complaint: str = "") -
 
 def _load_library() -> None:
     """Make the installed dependencies importable: the installed command starts Python with -S."""
+    system.collect_seldom()
     if sys.flags.no_site:
         import site
 

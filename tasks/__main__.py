@@ -9,6 +9,7 @@ from handover.host import system
 if __name__ == "__main__":
     lock = int(sys.argv[2]) if len(sys.argv) > 2 else None
     system.close_inherited(keep=lock or 2)
+    system.collect_seldom()
 
     from handover.project import Project
     from handover.tasks import consumer

@@ -5,11 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from handover.pipeline import accounts
 from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import Backlog, Job, JobState, Spending
-from handover.summarize import summarizer, timing
+from handover.summarize import timing
 from handover.tasks import retry
 
 # A limit that resets later than this is taken for a clock that was set back.
@@ -68,6 +67,8 @@ def next_call(store: Store, now: float) -> Call | None:
 
 
 def _call(store: Store, backlog: list[Backlog], now: float) -> Call:
+    from handover.summarize import summarizer  # Most commands find no call waiting, and are spared this.
+
     ids, subject = tuple(waiting.job.id for waiting in backlog), backlog[0].subject
     settings, first = store.project.settings, backlog[0].job
     name = summarizer.name_for(first.agent, settings)
@@ -88,6 +89,8 @@ def _quiet_at(backlog: list[Backlog], settings: Settings, now: float) -> float:
 
 
 def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, str]]:
+    from handover.pipeline import accounts
+
     waits, holds = [], store.runs.holds()
     if holds and 0 < (held := holds.get(accounts.holder(store, name, job), 0)) < now + _LONGEST_HOLD:
         waits.append((held, "usage limit"))

@@ -2,6 +2,8 @@
 
 import sys
 
+from handover.host import system
+
 # pbhandover's entry points, and the event that each stands for when the payload names none.
 _HOOK_COMMANDS = {"hook": "", "enqueue": "Stop", "prompt-router": "UserPromptSubmit"}
 
@@ -11,6 +13,7 @@ def main() -> None:
     words = [word for option in options for word in option.split("=", 1)]
     if _is_hook(name, words):
         _serve_hook(name, words)
+    system.collect_seldom()
     from handover.cli.app import run
 
     run()

@@ -8,6 +8,7 @@ import click
 
 from handover import agents
 from handover.cli import output
+from handover.host import places
 from handover.project import Project
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -43,8 +44,9 @@ def named(flags: dict[str, Any]) -> list[str]:
     return [name for name in agents.NAMES if flags.pop(name, False)]
 
 
-def here() -> Project:
-    project = Project.at()
+def here(nearest: bool = False) -> Project:
+    """With `nearest`, a submodule is a project of its own."""
+    project = Project(places.nearest(".")) if nearest else Project.at()
     for problem in project.settings.problems:
         output.progress(f"handover: warning: {problem}")
     return project

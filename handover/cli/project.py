@@ -42,7 +42,7 @@ def on(latest: bool, session: str | None, as_json: bool, **flags: Any) -> None:
 
     confirm = partial(click.confirm, default=True) if sys.stdin.isatty() and sys.stdout.isatty() else None
     first = projects.FirstNote(session or ("" if latest else None), offer=not as_json, confirm=confirm)
-    done = projects.on(options.here(), options.named(flags), projects.Options(**flags), first)
+    done = projects.on(options.here(nearest=True), options.named(flags), projects.Options(**flags), first)
     options.report_changes(done.changes, as_json, f"handover is already on in {done.root}.")
     for hint in done.hints:
         (output.progress if as_json else output.say)(hint)

@@ -212,3 +212,10 @@ def sync_folder(path: str) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def collect_seldom() -> None:
+    """Imports make many objects and no garbage, so the default pace of collections only slows a start."""
+    import gc
+
+    gc.set_threshold(50_000)

@@ -13,7 +13,7 @@ from handover.agents.installing.hookfile import HookFile
 from handover.errors import HandoverError
 from handover.host import places
 from handover.install import commands, hooks, launcher
-from handover.project import BRANCH_NOTES, Project
+from handover.project import Project
 from handover.store import tracked
 
 MIGRATED = "migrated"
@@ -105,12 +105,8 @@ def baton_note(project: Project) -> Path | None:
     return max(notes, key=lambda path: path.stat().st_mtime, default=None)
 
 
-def legacy_note(project: Project) -> Path:
-    return project.root / BRANCH_NOTES / tracked.LEGACY
-
-
 def has_branch_notes(project: Project) -> bool:
-    return bool(tracked.branch_files(project)) or legacy_note(project).exists()
+    return bool(tracked.branch_files(project)) or tracked.legacy_note(project).exists()
 
 
 def seen(project: Project) -> list[str]:
@@ -125,6 +121,6 @@ def _with_data(project: Project) -> set[str]:
     data = {
         "pbhandover": folders(project.root) or folders(Path.home()),
         "baton": baton_note(project),
-        "cc-handoff": legacy_note(project).exists(),
+        "cc-handoff": tracked.legacy_note(project).exists(),
     }
     return {tool for tool, found in data.items() if found}

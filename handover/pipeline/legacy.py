@@ -1,7 +1,7 @@
 """The single note of cc-handoff's first versions. It stays in the repository, so it is taken in only once."""
 
 from handover.host import files, places
-from handover.install import originals, rivals
+from handover.install import originals
 from handover.pipeline import absorb
 from handover.project import Project
 from handover.store import tracked
@@ -12,7 +12,7 @@ _TAKEN = "legacy-taken"
 
 def take(store: Store) -> None:
     """Its lines go to the branch on which they are first seen, and not again to each new worktree's."""
-    project, path = store.project, rivals.legacy_note(store.project)
+    project, path = store.project, tracked.legacy_note(store.project)
     data = absorb.read(project, path) if path.parent.is_dir() else None
     if data is None:
         return

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import exchange, files, git
-from handover.install import originals, rivals, templates
+from handover.install import originals, templates
 from handover.note import render
 from handover.note.lines import Style
 from handover.note.render import Note
@@ -55,7 +55,7 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
         for path, branch in _sources(project).items():
             with _noting(problems, path):
                 absorb.absorb(store, path, branch)
-        with _noting(problems, rivals.legacy_note(project)):
+        with _noting(problems, tracked.legacy_note(project)):
             legacy.take(store)
         before = store.worktrees.get(project.place.root)
         for path, for_git in _targets(project, share).items():

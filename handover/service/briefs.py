@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.items import Item, Kind, Origin, Topic
-from handover.pipeline import backlog, briefing, sheets, sync
+from handover.pipeline import briefing, sheets, sync
 from handover.project import Project
 from handover.service import access, live
 from handover.store import database, heard, inbox
@@ -74,6 +74,8 @@ def _resumed(store: Store, session: Session) -> Start:
 def _briefed(store: Store, agent: Agent, own: Topic | None, behind: sync.Behind) -> Start:
     sheet = sheets.sheet(store, topic=own)
     if behind.unfinished and own is None:
+        from handover.pipeline import backlog
+
         sheet = backlog.with_newest_work(store, sheet, behind.unfinished)
     text = briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *_gaps(behind)])
     return Start(text, briefing.in_one_line(sheet))

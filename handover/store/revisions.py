@@ -3,14 +3,16 @@
 import json
 import time
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from handover.errors import HandoverError
 from handover.items import Item
-from handover.note.render import Note
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Sources, Version
 from handover.store.tables import RevisionRow
+
+if TYPE_CHECKING:
+    from handover.note.render import Note
 
 FOR_GIT = "(for git)"
 
@@ -27,7 +29,7 @@ def _newest(*conditions: Any) -> Any:
 
 class Versions(Queries):
     def add(
-        self, note: Note, branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
+        self, note: "Note", branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
     ) -> int:
         row = RevisionRow.insert(
             revision=note.revision.lower(),
@@ -42,7 +44,7 @@ class Versions(Queries):
         return self._insert(row)
 
     def add_if_new(
-        self, note: Note, branch: str, cause: str, open_items: Iterable[Item], topic: str = ""
+        self, note: "Note", branch: str, cause: str, open_items: Iterable[Item], topic: str = ""
     ) -> int:
         """Store a version, unless it is the one stored last for its branch and file."""
         same_file = RevisionRow.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)

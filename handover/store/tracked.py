@@ -97,3 +97,8 @@ def _user() -> str:
         return getpass.getuser()
     except (OSError, KeyError, ImportError):
         return Path.home().name
+
+
+def legacy_note(project: Project) -> Path:
+    """The single note of cc-handoff's first versions."""
+    return project.root / BRANCH_NOTES / LEGACY

@@ -33,7 +33,7 @@ def test_claude_at_its_limit_hands_over_to_codex(repo, clients):
     note = repo.wait_for_note("Claude Code hit its usage limit")
     assert_has_the_facts(note)
     assert RULE in section(note, "Rules") and "sh check.sh" in section(note, "Last check")
-    assert_has_the_facts(clients.ask("codex", "continue"))
+    assert_has_the_facts(clients.say("codex", "continue"))
     assert repo.git("status", "--porcelain").split() == ["??", "cart.py", "??", "check.sh"]
 
 
@@ -47,7 +47,7 @@ def test_codex_at_its_limit_with_its_interface_open_hands_over_to_claude(repo, c
     wait_for(lambda: "usage_limit_exceeded" in rollout.read_text())
     assert repo.job_states() == []
 
-    request = clients.ask("claude", "continue")
+    request = clients.say("claude", "continue")
     assert_has_the_facts(request)
     assert "Codex hit its usage limit" in request
     assert_has_the_facts(repo.note)

@@ -70,6 +70,13 @@ class Clients:
         self.project.call(command, prompt, exit=exit)
         return api.turns[before] if len(api.turns) > before else ""
 
+    def say(self, agent, prompt):
+        """Type a prompt into a new terminal session. Returns the first request that it made."""
+        api = self.api(agent)
+        api.steps, before = [], len(api.turns)
+        self.interface(agent).type(prompt)
+        return wait_for(lambda: api.turns[before:])[0]
+
     def write(self, agent, name):
         if agent == "claude":
             return {

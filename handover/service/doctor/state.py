@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from handover.errors import NewerDatabaseError
+from handover.host import git_command
 from handover.install import ignore
 from handover.pipeline import publish
 from handover.project import Project
@@ -35,7 +36,14 @@ def examine(project: Project) -> list[Finding]:
     except database.ERRORS as error:
         return [_corrupt(project, str(error))]
     with store:
-        return [*_sound(project), *_queue(store), *_unreported(project), *_sessions(store), *_note(store)]
+        return [
+            *_sound(project),
+            *_git(project),
+            *_queue(store),
+            *_unreported(project),
+            *_sessions(store),
+            *_note(store),
+        ]
 
 
 def _corrupt(project: Project, damage: str) -> Finding:
@@ -57,6 +65,12 @@ def _sound(project: Project) -> Iterator[Finding]:
             f"{project.state} is read-only here.",
             "Outside a sandbox, check its permissions.",
         )
+
+
+def _git(project: Project) -> Iterator[Finding]:
+    if project.place.git and (reason := git_command.refusal(project.root)):
+        remedy = "Until it does, the note lacks what git knows, and one that may be tracked is not rewritten."
+        yield Finding("git", "error", f"git does not answer here: {project.cleaner(reason, 400)}", remedy)
 
 
 def _queue(store: Store) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import os
 
-from handover.install import originals, rivals
+from handover.install import originals
 from handover.project import Project
 from handover.store import tracked
 
@@ -12,4 +12,4 @@ def enforced(project: Project) -> bool:
     if os.environ.get("HANDOFF_STOP_ENFORCE") == "0":
         return False
     theirs = (not originals.is_our_note(path.read_bytes()) for path in tracked.branch_files(project).values())
-    return rivals.legacy_note(project).exists() or any(theirs)
+    return tracked.legacy_note(project).exists() or any(theirs)
