@@ -86,7 +86,7 @@ def _take(store: Store, file: _File, text: str) -> str:
     if written is None:
         _take_import(store, file, text)
         return bases.revision_of(text)
-    _take_edit(store, file.path, text, bases.with_last_save(store, written))
+    _take_edit(store, file.path, text, bases.with_last_save(store, written, text))
     return written.revision
 
 

@@ -27,12 +27,14 @@ def revision_of(text: str) -> str:
     return render.shared_revision(text) if named == render.SHARED else named
 
 
-def with_last_save(store: Store, written: Version) -> Base:
+def with_last_save(store: Store, written: Version, text: str) -> Base:
     saved = store.versions.named(written.revision + SAVED)
     if saved is None or saved.id < written.id:
         return Base(written, written, stale=False)
     topic = store.shown_topic(written.branch)
-    return Base(written, saved, stale=topic is not None and topic.updated > saved.at)
+    # Our own old text, once work has gone on, is an old copy more likely than an undo.
+    since = written.at if text.split() == written.text.split() else saved.at
+    return Base(written, saved, stale=topic is not None and topic.updated > since)
 
 
 def nearest(store: Store, path: Path, text: str) -> Version | None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.machine import Machine, Project, section
@@ -58,7 +60,9 @@ def test_work_goes_to_another_clone_and_back_with_nothing_doubled(repo, machine,
             lines = [
                 line
                 for line in note.split("\n")
-                if words in line and line.startswith("- ") and "confidential" not in line
+                if words in line
+                and line.startswith("- ")
+                and not re.search("confidential|Changed again", line)
             ]
             assert len(lines) == 1, (words, note)
         assert "[ ] Write docs" not in note

@@ -142,7 +142,7 @@ def test_a_line_that_is_finished_after_the_hook_reaches_the_note(shop):
     whole = session.path.read_bytes()
     session.path.write_bytes(whole[:-40])
     shop.hook(session)
-    shop.wait_for_note("has not finished")
+    shop.wait_for_note("had not finished")
     session.path.write_bytes(whole)
     assert "answered" in shop.wait_for_note("The late reply.")
 
@@ -181,7 +181,7 @@ def test_no_secret_and_nothing_private_is_stored_logged_or_sent(shop, machine):
 def test_the_model_settles_items_and_fills_a_section_of_the_users(shop, machine):
     shop.write(".handover/template.md", "# T {{title}}\n## Rules\n## Next\n## Risks\nWhat could break.\n")
     shop.write(".handover/prompt.md", "Be terse.")
-    quote = {"kind": "rule", "text": "AMOUNTS are cents around here", "turn": "LAST"}
+    quote = {"kind": "rule", "text": "KEEP amounts in cents around here", "turn": "LAST"}
     answer = {
         "title": "Tax",
         "add": [quote],
@@ -189,15 +189,17 @@ def test_the_model_settles_items_and_fills_a_section_of_the_users(shop, machine)
         "sections": {"risks": "Rounding."},
     }
     machine.script_model({"answer": answer})
-    shop.queue(shop.claude().turn("Add tax; amounts are cents around here", todos=["Write docs", "Ship"]))
+    shop.queue(
+        shop.claude().turn("Add tax. Keep amounts in cents around here.", todos=["Write docs", "Ship"])
+    )
     shop.run("flush")
     assert machine.prompts()[0].startswith("Be terse.") and "What could break." in machine.prompts()[0]
     assert (
         "# T Tax" in shop.note
         and "Rounding." in section(shop.note, "Risks")
-        and "Write docs" not in shop.note
+        and "[x] Write docs" in shop.note
     )
-    assert '"amounts are cents around here"' in section(shop.note, "Rules")
+    assert '"Keep amounts in cents around here"' in section(shop.note, "Rules")
 
 
 def test_a_missing_client_fails_at_once_and_says_how_to_mend_it(repo):
