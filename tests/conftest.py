@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,9 @@ PIP_VARIABLES = {
     if name.upper().startswith(("PIP_", "SSL_", "HTTP", "NO_PROXY", "REQUESTS_"))
 }
 HAS_TMUX = shutil.which("tmux") is not None
+
+# A shell's background job ignores Ctrl-C, and every process that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
