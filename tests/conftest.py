@@ -33,6 +33,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    """The further agents' clients are large, so their tests run only when `-m` names them."""
+    if "agents" not in config.option.markexpr:
+        items[:] = [item for item in items if not item.get_closest_marker("agents")]
+
+
 @pytest.fixture(autouse=True)
 def machine(monkeypatch):
     """Every test runs on a throwaway machine, in this process too: the real home and environment are out of reach."""

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from handover.agents.capabilities import Agent
 
-NAMES = ("claude", "codex")
+NAMES = ("claude", "codex", "pi")
+# Reports mention the others only on a machine that has them.
+ALWAYS_SHOWN = ("claude", "codex")
 
 
 def get(name: str) -> "Agent":
@@ -14,12 +16,17 @@ def get(name: str) -> "Agent":
     return agent
 
 
-def every() -> "list[Agent]":
+def known() -> "list[Agent]":
     return [get(name) for name in NAMES]
 
 
+def every() -> "list[Agent]":
+    """The agents that matter on this machine. A client makes its folder when it first runs, and so does `on`."""
+    return [agent for agent in known() if agent.name in ALWAYS_SHOWN or agent.source.home().is_dir()]
+
+
 def having(capability: str) -> "list[Agent]":
-    return [agent for agent in every() if capability in agent.capabilities]
+    return [agent for agent in known() if capability in agent.capabilities]
 
 
 def title(name: str) -> str:

@@ -174,6 +174,8 @@ class Agent(KeepsReleasedMembers):
     launcher: Launcher = LACKING
     headless: Headless = LACKING
     meter: Meter = LACKING
+    # Whether its transcript shows a usage limit.
+    tells_of_limits: bool = True
 
     @property
     def capabilities(self) -> list[str]:

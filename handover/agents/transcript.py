@@ -109,7 +109,7 @@ def identify(path: Path) -> Agent | None:
                 )
             with contextlib.suppress(ValueError, RecursionError):
                 record = _parse(line or b"")
-                for agent in agents.every():
+                for agent in agents.known():
                     if agent.source.recognizes(record):
                         return agent
     return None

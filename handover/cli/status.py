@@ -38,7 +38,7 @@ def _project(state: Status) -> Lines:
     written = f"updated {ago(epoch(state.updated))}" if state.updated else "not written yet"
     yield "Note", f"{state.note}, {written}"
     for name, agent in state.agents.items():
-        yield agents.title(name), _agent(agent) + ("" if agent.program else " (not installed)")
+        yield agents.title(name), _agent(name, agent) + ("" if agent.program else " (not installed)")
         yield from _quota(agent)
 
 
@@ -52,9 +52,11 @@ def _quota(agent: AgentStatus) -> Lines:
         )
 
 
-def _agent(agent: AgentStatus) -> str:
+def _agent(name: str, agent: AgentStatus) -> str:
     if not agent.enabled:
         return "off"
+    if not (agent.summarizer or agents.get(name).headless):
+        return "on, no model unless summarizer.agent or summarizer.command names one"
     return (
         f"on, summarized by {agent.summarizer} {agent.model or ''}".strip()
         if agent.summarizer

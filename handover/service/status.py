@@ -111,7 +111,7 @@ def without_store(project: Project) -> Status:
         branch=project.place.branch(),
         note=str(project.note_path),
         database=str(project.database),
-        agents={agent.name: _agent(project, agent.name) for agent in agents.having("hooks")},
+        agents={agent.name: _agent(project, agent.name) for agent in agents.every() if agent.hooks},
         queue={state.value: 0 for state in JobState},
         worker=worker.pid(project),
         today=Today(project.settings.number("summarizer.daily_calls")),
@@ -129,7 +129,7 @@ def _agent(project: Project, name: str) -> AgentStatus:
         limited_until=iso(until) if until else None,
         enabled=name in project.agents,
         program=settings.program_of(name, chosen),
-        summarizer=by if chosen.flag("summarizer.enabled") else None,
+        summarizer=by if summarizer.is_used(name, chosen) else None,
         model=summarizer.models_of(by, chosen)[0] or None,
     )
 

@@ -19,6 +19,16 @@ def name_for(agent: str, settings: Settings) -> str:
     return COMMAND if settings.words("summarizer.command") else settings.text("summarizer.agent") or agent
 
 
+def can_summarize(agent: str, settings: Settings) -> bool:
+    """An agent that cannot be called safely has no summarizer, unless the user names one."""
+    name = name_for(agent, settings)
+    return name not in agents.NAMES or bool(agents.get(name).headless)
+
+
+def is_used(agent: str, settings: Settings) -> bool:
+    return settings.flag("summarizer.enabled") and can_summarize(agent, settings)
+
+
 def models_of(name: str, settings: Settings) -> list[str]:
     """The model that is set, or else a cheap one and then "", which stands for the session's own."""
     if name == COMMAND:
@@ -29,6 +39,7 @@ def models_of(name: str, settings: Settings) -> list[str]:
 
 def disclosure(names: list[str], settings: Settings) -> str:
     """One line on whose model the work of these agents goes to, if it goes to any."""
+    names = [name for name in names if can_summarize(name, settings)]
     if not (names and settings.flag("summarizer.enabled")):
         return ""
     by = dict.fromkeys(name_for(name, settings) for name in names)

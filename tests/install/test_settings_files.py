@@ -159,7 +159,7 @@ def test_tracked_hooks_are_harmless_where_handover_is_missing(repo):
 
 def test_the_router_can_be_removed_and_stays_removed(shop):
     shop.run("router", "uninstall", "--claude")
-    assert shop.on().json("router", "status")["installed"] == {"claude": False, "codex": True}
+    assert shop.on().json("router", "status")["installed"].items() >= {"claude": False, "codex": True}.items()
     shop.run("router", "install", "--claude")
     assert shop.json("router", "status")["installed"]["claude"]
 

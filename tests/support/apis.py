@@ -36,9 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer(
                 step["status"], json.dumps({"type": "error", "error": step["error"]}), step.get("headers", {})
             )
-        events = "".join(
-            f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in self.server.events(step, body)
-        )
+        events = "".join(map(self.server.frame, self.server.events(step, body)))
         return self.answer(200, events, {"content-type": "text/event-stream", **step.get("headers", {})})
 
     def answer(self, status, text, headers={}):  # noqa: B006
@@ -76,6 +74,9 @@ class Api(ThreadingHTTPServer):
     def close(self):
         self.shutdown()
         self.server_close()
+
+    def frame(self, event):
+        return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
 
     def step_for(self, body, size):
         text = json.dumps(body, ensure_ascii=False)

@@ -16,6 +16,7 @@ import psutil
 
 from support import transcripts
 
+AGENTS = ("claude", "codex", "pi")
 _TOOLS = os.pathsep.join(
     dict.fromkeys(
         [
@@ -95,8 +96,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
             # Only a client that a test puts here can ever be started.
-            "HANDOVER_CLAUDE_BIN": str(self.bin / "claude"),
-            "HANDOVER_CODEX_BIN": str(self.bin / "codex"),
+            **{f"HANDOVER_{name.upper()}_BIN": str(self.bin / name) for name in AGENTS},
         }
         if sys.platform == "win32":
             self.env |= self._windows_variables()

@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+
+function ask(event, ctx, fields) {
+  try {
+    const [program, ...args] = HOOKS[event];
+    const session = { session_id: ctx.sessionManager.getSessionId(), transcript_path: ctx.sessionManager.getSessionFile() };
+    const input = JSON.stringify({ hook_event_name: event, cwd: ctx.cwd, ...session, ...fields });
+    return JSON.parse(spawnSync(program, args, { input, timeout: 30000, windowsHide: true }).stdout);
+  } catch {
+    return {}; // The hook is not installed, or had nothing to say.
+  }
+}
+
+export default function (pi) {
+  const on = (name, event, fields = () => ({})) =>
+    pi.on(name, (data, ctx) => {
+      const answer = ask(event, ctx, fields(data, ctx));
+      const content = answer.hookSpecificOutput?.additionalContext;
+      const notice = answer.reason ?? answer.systemMessage;
+      if (content) pi.sendMessage({ customType: "handover", content, display: false });
+      if (notice && ctx.hasUI) ctx.ui.notify(notice, "info");
+      if (name === "input" && answer.decision === "block") return { action: "handled" };
+    });
+  // pi says "startup" for a resumed session too.
+  const hasTurns = (ctx) => ctx.sessionManager.getEntries().some((entry) => entry.type === "message");
+  on("session_start", "SessionStart", (_, ctx) => ({ source: hasTurns(ctx) ? "resume" : "startup" }));
+  on("session_compact", "SessionStart", () => ({ source: "compact" }));
+  on("input", "UserPromptSubmit", (data) => ({ prompt: data.text }));
+  on("tool_result", "PostToolUse");
+  on("session_before_compact", "PreCompact");
+  on("agent_settled", "Stop");
+  on("session_shutdown", "SessionEnd");
+}

@@ -1,0 +1,81 @@
+"""pi's session file: a tree of entries, each of which names its parent."""
+
+import re
+from collections.abc import Iterator
+
+from handover import events
+from handover.agents.base import Json, UnknownRecordError, call_key, number, remember, table, text_of, whole
+from handover.agents.reading import Call, CallReader, failure, said
+from handover.events import Ending, Event
+
+_QUIET = (
+    *("model_change", "thinking_level_change", "custom", "custom_message"),
+    *("label", "session_info", "branch_summary"),
+)
+_EXIT = re.compile(r"Command exited with code (\d+)\s*\Z")
+_MOST_ENTRIES = 500
+
+
+class PiReader(CallReader):
+    def feed(self, record: Json, at: float) -> Iterator[Event]:
+        kind = record["type"]
+        if kind == "session":
+            self.state.update(session=str(record["id"]), cwd=str(record["cwd"]))
+            return
+        yield from self._follow(record, at)
+        if kind == "message":
+            yield from self._message(record, at)
+        elif kind == "compaction":
+            yield events.Compaction(at, text_of(record["summary"]))
+        elif kind not in _QUIET:
+            raise UnknownRecordError
+
+    def _follow(self, record: Json, at: float) -> Iterator[Event]:
+        """An entry whose parent lies in an earlier turn abandons the turns since."""
+        trail = self.state.setdefault("trail", [])
+        now = trail[-1][1] if trail else 0
+        then = dict(trail).get(call_key(record.get("parentId")), now)
+        if then < now:
+            yield events.Rewind(at, now - then)
+        is_request = table(record.get("message")).get("role") == "user"
+        remember(trail, [call_key(record.get("id")), then + is_request], _MOST_ENTRIES)
+
+    def _message(self, record: Json, at: float) -> Iterator[Event]:
+        message = record["message"]
+        role = message["role"]
+        if role == "user":
+            yield from self.request(at, text_of(message["content"]), f"{record['id']}-{at:.0f}")
+        elif role == "assistant":
+            yield from self._reply(message, at)
+        elif role == "toolResult":
+            yield from self._result(message, at)
+
+    def _reply(self, message: Json, at: float) -> Iterator[Event]:
+        stop = message.get("stopReason")
+        yield from said(at, text_of(message["content"]), final=stop == "stop")
+        if tokens := whole(table(message.get("usage")).get("totalTokens")):
+            yield events.Usage(at, tokens, model=text_of(message.get("model")))
+        if stop == "error":
+            yield failure(at, text_of(message.get("errorMessage")))
+        elif stop == "aborted":
+            yield events.Ended(at, Ending.INTERRUPTED)
+        else:
+            yield from self._calls(message["content"], at)
+
+    def _calls(self, parts: list[Json], at: float) -> Iterator[Event]:
+        for part in parts:
+            if part.get("type") == "toolCall":
+                yield from self.begin(at, part["id"], _call(part["name"], table(part.get("arguments"))))
+
+    def _result(self, message: Json, at: float) -> Iterator[Event]:
+        output, failed = text_of(message.get("content")), bool(message.get("isError"))
+        exit: int | None = None if failed else 0
+        if failed and (code := _EXIT.search(output)):
+            output, exit = output[: code.start()].rstrip(), number(code[1])
+        yield from self.finish(at, self.take(message["toolCallId"]), failed, exit, output)
+
+
+def _call(tool: str, arguments: Json) -> Call:
+    if tool == "bash":
+        return Call(line=text_of(arguments.get("command")))
+    return Call(path=text_of(arguments.get("path"))) if tool in ("write", "edit") else Call()

@@ -1,0 +1,39 @@
+"""Defaults for a client that needs little of its own."""
+
+from pathlib import Path
+
+from handover import config
+from handover.agents.base import Json
+from handover.agents.capabilities import context_for
+
+
+class PlainHooks:
+    """The hooks of a client that understands answers in Claude Code's form."""
+
+    events: tuple[str, ...] = ()
+    steerable = False
+    brief_cap = 10_000
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def brief_size(self, text: str) -> int:
+        return len(text.encode("utf-8", "replace"))
+
+    def is_unattended(self) -> bool:
+        return False
+
+    def give_context(self, event: str, text: str) -> Json:
+        return context_for(event, text)
+
+    def answer_prompt(self, message: str) -> Json:
+        return {"decision": "block", "reason": message}
+
+    def compacts_at(self, window: int, root: Path | None = None, model: str = "") -> int:
+        """These clients' transcripts do not give the model's window, so this is an estimate."""
+        return window or int(config.load("agents")[self._name]["default_window"])
+
+
+def option(name: str, value: str) -> list[str]:
+    """An option and its value as one word, so that the value cannot be taken for an option."""
+    return [f"{name}={value}"] if value else []

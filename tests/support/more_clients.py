@@ -1,0 +1,95 @@
+"""The further agents' real programs, as `scripts/install-agents` installs them, on a throwaway machine."""
+
+import json
+import os
+import uuid
+
+from handover import agents
+from support import CHECKOUT, apis
+
+INSTALLED = CHECKOUT / ".agents"
+SPENT = "Your quota is exceeded. It will reset at 09:00 UTC."
+
+
+class ChatApi(apis.Api):
+    route = "/v1/chat/completions"
+    limit = {"status": 429, "error": {"code": "insufficient_quota", "message": SPENT}}  # noqa: RUF012
+
+    def is_turn(self, body):
+        return bool(body.get("tools"))
+
+    def asks_for_compaction(self, body):
+        return False
+
+    def events(self, step, body):
+        delta, end = {"role": "assistant", "content": step.get("text", "")}, "stop"
+        if "tool" in step:
+            function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
+            call = {
+                "index": 0,
+                "id": "call_" + uuid.uuid4().hex[:20],
+                "type": "function",
+                "function": function,
+            }
+            delta, end = {**delta, "tool_calls": [call]}, "tool_calls"
+        chunk = {
+            "id": uuid.uuid4().hex,
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": body["model"],
+        }
+        usage = {"prompt_tokens": 1000, "completion_tokens": 40, "total_tokens": 1040}
+        yield {**chunk, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+        yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": end}], "usage": usage}
+
+    def frame(self, event):
+        return f"data: {json.dumps(event)}\n\n"
+
+
+class Client:
+    """One client, its settings and its scripted API."""
+
+    name, api_class, flags = "", ChatApi, ()
+
+    def __init__(self, project):
+        self.project, self.machine, self.api = project, project.machine, self.api_class()
+        program = INSTALLED / self.name / "node_modules/.bin" / self.name
+        assert program.exists(), f"{self.name} is not installed: run scripts/test -e agents"
+        (self.machine.bin / self.name).symlink_to(program)
+        self.machine.env["PATH"] = os.pathsep.join([str(INSTALLED / "node/bin"), self.machine.env["PATH"]])
+        self.configure()
+
+    def settle(self, name, value):
+        (self.machine.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.machine.home / name).write_text(json.dumps(value, indent=2))
+
+    def ask(self, prompt, *steps, session="", exit=0):
+        """One run with no terminal, started as `run` starts it. Returns the first request that it made."""
+        self.api.steps, before = list(steps), len(self.api.turns)
+        arguments = agents.get(self.name).launcher.unattended(list(self.flags), session, prompt)
+        self.project.call([str(self.machine.bin / self.name), *arguments], exit=exit)
+        return self.api.turns[before]
+
+
+class Pi(Client):
+    name = "pi"
+
+    def configure(self):
+        self.machine.env["PI_OFFLINE"] = "1"
+        provider = {"baseUrl": f"{self.api.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        self.settle(
+            ".pi/agent/models.json", {"providers": {"own": {**provider, "models": [{"id": "scripted"}]}}}
+        )
+        self.settle(
+            ".pi/agent/settings.json",
+            {"defaultProvider": "own", "defaultModel": "scripted", "cacheWarming": "off"},
+        )
+
+    def write(self, path):
+        return {"tool": "write", "input": {"path": path, "content": "RATE = 20\n"}}
+
+    def shell(self, line):
+        return {"tool": "bash", "input": {"command": line}}
+
+
+CLIENTS = {client.name: client for client in Client.__subclasses__()}
