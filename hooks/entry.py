@@ -88,6 +88,7 @@ class Hook:
         if self.agent not in marks:
             return self._record_anywhere()
         self.enabled = place
+        self._find_transcript()
         output = self._serve(place, marks)
         inbox.stamp(place, f"{self.agent}-{self.event}")
         return output or self._notice(place)
@@ -98,6 +99,13 @@ class Hook:
             from handover.hooks import repair
 
             repair.complete(place, self.agent, self.payload)
+
+    def _find_transcript(self) -> None:
+        if self.event == "SessionStart":
+            _load_library()
+            from handover.hooks import repair
+
+            repair.locate(self.agent, self.payload)
 
     def _locate(self) -> places.Place:
         place = places.locate(self.payload.text("cwd") or os.getcwd())

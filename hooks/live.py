@@ -12,9 +12,22 @@ from handover.project import Project
 def news(place: Place, name: str, session: str) -> str:
     from handover.service import live
 
-    agent = agents.get(name)
-    text = live.news_for(Project(place), agent, session)
+    agent, project = agents.get(name), Project(place)
+    if agent.hears_at_start or _has_begun(project, session):
+        text = live.news_for(project, agent, session)
+    else:
+        from handover.service import briefs
+
+        text = briefs.at_start(project, agent, session, "startup").text
     return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
+
+
+def _has_begun(project: Project, name: str) -> bool:
+    from handover.store.handle import Store
+
+    with Store.open(project) as store:
+        session = store.sessions.get(name)
+    return bool(session and (session.briefed or session.turn))
 
 
 def subagent(place: Place, name: str, payload: Payload) -> str:

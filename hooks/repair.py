@@ -10,12 +10,21 @@ from handover.project import Project
 from handover.store import transcripts
 
 
+def locate(agent: str, payload: Payload) -> bool:
+    """Name the transcript that the agent's finder knows, if it has one."""
+    finder = agents.get(agent).finder
+    found = finder.transcript_of(payload.text("session_id")) if finder else None
+    if found:
+        payload.fields["transcript_path"] = str(found)
+    return bool(found)
+
+
 def complete(place: Place, agent: str, payload: Payload) -> None:
     session, path = payload.text("session_id"), payload.text("transcript_path")
-    if session:
+    if session and not locate(agent, payload):
         known = agents.get(agent).source.transcripts(Path(place.root))
         if found := next((found for found in known if found.name.split(".")[0].endswith(session)), None):
             payload.fields["transcript_path"] = str(found)
-    elif os.path.isfile(path):
+    elif not session and os.path.isfile(path):
         own = (found.id for found in transcripts.find(Project(place)) if found.path.samefile(path))
         payload.fields["session_id"] = next(own, "")

@@ -20,6 +20,8 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         )
     source = payload.text("source")
     watched.report(project, agent.name, name)
+    if not agent.hears_at_start:
+        return ""
     start = briefs.at_start(project, agent, name, source)
     if source == "compact" and job["transcript"] and project.writable:
         inbox.submit(place, {**job, "event": "PostCompact"})  # The summary is audited once it is written.

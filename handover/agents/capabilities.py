@@ -33,6 +33,16 @@ class Source(Protocol):
     def reader(self, state: Json) -> Reader: ...
 
 
+class Finder(Protocol):
+    """For a client whose hooks or transcripts leave out where a session is."""
+
+    def transcript_of(self, session: str) -> Path | None:
+        """It counts before the one that a hook names, and need not exist yet."""
+
+    def known_beside(self, transcript: Path) -> Json:
+        """The state with which a reader starts."""
+
+
 class Hooks(Protocol):
     """What the client's hooks report, and the answers that it understands."""
 
@@ -176,6 +186,9 @@ class Agent(KeepsReleasedMembers):
     meter: Meter = LACKING
     # Whether its transcript shows a usage limit.
     tells_of_limits: bool = True
+    # Whether the brief can be given at a session's start. If not, it comes with the first prompt.
+    hears_at_start: bool = True
+    finder: Finder = LACKING
 
     @property
     def capabilities(self) -> list[str]:

@@ -37,3 +37,22 @@ class PlainHooks:
 def option(name: str, value: str) -> list[str]:
     """An option and its value as one word, so that the value cannot be taken for an option."""
     return [f"{name}={value}"] if value else []
+
+
+class OptionLauncher:
+    """Starts a client that takes `--resume`, and `--prompt` for a run with no terminal."""
+
+    def __init__(self, first_prompt: str) -> None:
+        self._first_prompt = first_prompt
+
+    def start(self, prompt: str) -> list[str]:
+        return option(self._first_prompt, prompt)
+
+    def resume(self, session: str, prompt: str) -> list[str]:
+        return [*option("--resume", session), *self.start(prompt)]
+
+    def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
+        return [*flags, *option("--resume", session), *option("--prompt", prompt)]
+
+    def within_reach(self, program: str) -> list[str]:
+        return []

@@ -141,6 +141,8 @@ def continues(path: Path, cursor: Cursor) -> bool:
 
 def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> Iterator[Event]:
     """Yield the events of the lines that start before `until`, and move the cursor past them."""
+    if agent.finder and not cursor.offset:
+        cursor.state.update(agent.finder.known_beside(path))
     reader = agent.source.reader(cursor.state)
     cursor.partial = False
     cursor.at = cursor.at or path.stat().st_mtime

@@ -3,6 +3,7 @@
 import json
 import runpy
 import shutil
+import sys
 
 import pytest
 
@@ -134,3 +135,32 @@ def test_a_test_machine_names_the_program_of_every_agent(machine):
     assert all(
         machine.env[f"HANDOVER_{name.upper()}_BIN"] == str(machine.bin / name) for name in agents.NAMES
     )
+
+
+def test_the_turns_that_gemini_writes_again_after_a_compaction_are_not_new(machine):
+    def user(id, text):
+        return {"id": id, "type": "user", "content": [{"text": text}]}
+
+    summary, kept = user("s", "<state_snapshot>Rates</state_snapshot>"), user("k", "Go on with the table")
+    path = written(machine, "gemini", summary, kept, {"$patch": {"removeIds": []}}, user("n", "Add a test"))
+    compaction, request = read(path)[len(read(sample("gemini"))) :]
+    assert "Rates" in compaction.summary and request.text == "Add a test"
+
+
+def test_geminis_settings_come_back_as_they_were(repo, machine):
+    path = machine.home / ".gemini/settings.json"
+    path.parent.mkdir()
+    path.write_text('{\n\t"ui": {"theme": "Dark"}\n}')
+    repo.run("on")
+    assert "AfterAgent" in path.read_text()
+    repo.run("uninstall")
+    assert path.read_text() == '{\n\t"ui": {"theme": "Dark"}\n}'
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX program")
+def test_run_says_that_it_cannot_see_geminis_limit(repo, machine):
+    (machine.bin / "gemini").write_text("#!/bin/sh\n")
+    (machine.bin / "gemini").chmod(0o755)
+    repo.run("on", "--gemini")
+    done = repo.run("run", "gemini", "--print", "--prompt", "Add the tax")
+    assert "no sign of a usage limit" in done.stdout + done.stderr

@@ -24,7 +24,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
-        if self.path.partition("?")[0] != self.server.route:
+        if not re.fullmatch(self.server.route, self.path.partition("?")[0]):
             return self.answer(404, "{}")
         body = json.loads(raw)
         step = self.server.step_for(body, len(raw.encode()))

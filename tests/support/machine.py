@@ -16,7 +16,7 @@ import psutil
 
 from support import transcripts
 
-AGENTS = ("claude", "codex", "pi")
+AGENTS = ("claude", "codex", "pi", "gemini")
 _TOOLS = os.pathsep.join(
     dict.fromkeys(
         [

@@ -8,6 +8,7 @@ from handover import agents
 from support import CHECKOUT, apis
 
 INSTALLED = CHECKOUT / ".agents"
+QUIET = {"general": {"enableAutoUpdate": False}, "privacy": {"usageStatisticsEnabled": False}}
 SPENT = "Your quota is exceeded. It will reset at 09:00 UTC."
 
 
@@ -90,6 +91,39 @@ class Pi(Client):
 
     def shell(self, line):
         return {"tool": "bash", "input": {"command": line}}
+
+
+class GeminiApi(ChatApi):
+    route = "/v1beta/models/.*:streamGenerateContent"
+    _daily = {  # noqa: RUF012
+        "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+        "violations": [{"quotaId": "RequestsPerDay"}],
+    }
+    limit = {"status": 429, "error": {"code": 429, "message": SPENT, "details": [_daily]}}  # noqa: RUF012
+
+    def events(self, step, body):
+        part = {"functionCall": {"name": step["tool"], "args": step["input"]}} if "tool" in step else step
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        yield {
+            "candidates": [candidate],
+            "usageMetadata": {"promptTokenCount": 1000, "totalTokenCount": 1040},
+        }
+
+
+class Gemini(Client):
+    name, api_class, flags = "gemini", GeminiApi, ("--yolo",)
+
+    def configure(self):
+        self.machine.env |= {"GOOGLE_GEMINI_BASE_URL": self.api.url, "GEMINI_API_KEY": "dummy"}
+        self.settle(".gemini/trustedFolders.json", {str(self.project.root): "TRUST_FOLDER"})
+        login = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        self.settle(".gemini/settings.json", {**QUIET, **login, "model": {"name": "gemini-2.5-pro"}})
+
+    def write(self, path):
+        return {"tool": "write_file", "input": {"file_path": path, "content": "RATE = 20\n"}}
+
+    def shell(self, line):
+        return {"tool": "run_shell_command", "input": {"command": line}}
 
 
 CLIENTS = {client.name: client for client in Client.__subclasses__()}

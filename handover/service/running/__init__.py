@@ -67,6 +67,10 @@ class Run:
                     f"handover is not on for {agent.title} here, so it could not follow that session. "
                     f"Run `handover on --{agent.name}`."
                 )
+            if not agent.tells_of_limits:
+                self.say(
+                    f"{agent.title} leaves no sign of a usage limit. If it meets one, quit it and run `handover switch`."
+                )
         # What the transcripts say of a limit may not have been read yet.
         switching.catch_up(self.project)
 
