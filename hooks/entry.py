@@ -68,7 +68,7 @@ class Hook:
             return self._decide("ignored: disabled, or inside the summarizer")
         self.payload = payload = Payload.read()
         self.event = event or payload.text("hook_event_name") or fallback
-        if self.event not in EVENTS or "cursor_version" in payload.fields:
+        if self.event not in EVENTS or payload.is_for_another_client:
             return self._decide("ignored: unknown payload")
         place = self._locate()
         if self.event == "Status":

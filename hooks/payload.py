@@ -3,6 +3,7 @@
 import os
 
 LIMIT = 16 * 1024 * 1024
+_OTHER_NAMES = {"session_id": "sessionId", "transcript_path": "transcriptPath"}
 
 
 class _Options:
@@ -45,8 +46,14 @@ class Payload:
         text = b"".join(chunks).decode("utf-8", "replace").lstrip("\ufeff \t\r\n")
         return cls(parse(text) if text else None)
 
+    @property
+    def is_for_another_client(self) -> bool:
+        """Cursor and Copilot CLI also run Claude Code's hooks. Copilot CLI names the event to those alone."""
+        is_copilots = "COPILOT_PROJECT_DIR" in os.environ and "hook_event_name" in self.fields
+        return is_copilots or "cursor_version" in self.fields
+
     def text(self, name: str) -> str:
-        value = self.fields.get(name)
+        value = self.fields.get(name, self.fields.get(_OTHER_NAMES.get(name, name)))
         return value if isinstance(value, str) else ""
 
     @property

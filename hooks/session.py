@@ -18,7 +18,7 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         return briefs.before_compaction(
             project, agent, name, lambda seen: once.claim(place, f"snapshot {name}", seen)
         )
-    source = payload.text("source")
+    source = "startup" if payload.text("source") == "new" else payload.text("source")
     watched.report(project, agent.name, name)
     if not agent.hears_at_start:
         return ""

@@ -30,7 +30,7 @@ class PlainHooks:
         return {"decision": "block", "reason": message}
 
     def compacts_at(self, window: int, root: Path | None = None, model: str = "") -> int:
-        """These clients' transcripts do not give the model's window, so this is an estimate."""
+        """An estimate: the model's window if the transcript gives it, or else a usual one."""
         return window or int(config.load("agents")[self._name]["default_window"])
 
 

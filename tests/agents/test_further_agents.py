@@ -164,3 +164,10 @@ def test_run_says_that_it_cannot_see_geminis_limit(repo, machine):
     repo.run("on", "--gemini")
     done = repo.run("run", "gemini", "--print", "--prompt", "Add the tax")
     assert "no sign of a usage limit" in done.stdout + done.stderr
+
+
+def test_claude_codes_hooks_do_nothing_when_copilot_runs_them(shop):
+    shop.run("pin", "Never push")
+    session, env = shop.claude().turn("Add the tax"), {"COPILOT_PROJECT_DIR": str(shop.root)}
+    assert [shop.hook(session, event, env) for event in ("SessionStart", "Stop")] == ["", ""]
+    assert shop.job_states() == []

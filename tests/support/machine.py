@@ -16,7 +16,7 @@ import psutil
 
 from support import transcripts
 
-AGENTS = ("claude", "codex", "pi", "gemini")
+AGENTS = ("claude", "codex", "pi", "gemini", "copilot")
 _TOOLS = os.pathsep.join(
     dict.fromkeys(
         [

@@ -126,4 +126,31 @@ class Gemini(Client):
         return {"tool": "run_shell_command", "input": {"command": line}}
 
 
+class Copilot(Client):
+    name = "copilot"
+
+    def configure(self):
+        # With a short wait it would try six times.
+        self.api.limit = {**self.api.limit, "headers": {"retry-after": 3600}}
+        provider = {
+            "PROVIDER_BASE_URL": f"{self.api.url}/v1",
+            "PROVIDER_API_KEY": "dummy",
+            "MODEL": "scripted",
+        }
+        switches = {"OFFLINE": "true", "AUTO_UPDATE": "false", "ALLOW_ALL": "true"}
+        self.machine.env |= {f"COPILOT_{name}": value for name, value in (provider | switches).items()}
+        # It runs a repository's hooks for Claude Code too, which must take neither its brief nor its turns.
+        line = "handover hook --agent claude"
+        hooks = {
+            event: [{"hooks": [{"type": "command", "command": line}]}] for event in ("SessionStart", "Stop")
+        }
+        self.project.commit(".claude/settings.json", json.dumps({"hooks": hooks}))
+
+    def write(self, path):
+        return {"tool": "create", "input": {"path": path, "file_text": "RATE = 20\n"}}
+
+    def shell(self, line):
+        return {"tool": "bash", "input": {"command": line, "description": "Check"}}
+
+
 CLIENTS = {client.name: client for client in Client.__subclasses__()}
