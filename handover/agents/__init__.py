@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from handover.agents.capabilities import Agent
 
-NAMES = ("claude", "codex", "pi", "gemini", "copilot")
+NAMES = ("claude", "codex", "pi", "gemini", "copilot", "qwen")
 # Reports mention the others only on a machine that has them.
 ALWAYS_SHOWN = ("claude", "codex")
 

@@ -109,7 +109,8 @@ def identify(path: Path) -> Agent | None:
                 )
             with contextlib.suppress(ValueError, RecursionError):
                 record = _parse(line or b"")
-                for agent in agents.known():
+                # Claude Code's form comes last, because other clients' records resemble it.
+                for agent in sorted(agents.known(), key=lambda agent: agent.name in agents.ALWAYS_SHOWN):
                     if agent.source.recognizes(record):
                         return agent
     return None

@@ -16,7 +16,7 @@ import psutil
 
 from support import transcripts
 
-AGENTS = ("claude", "codex", "pi", "gemini", "copilot")
+AGENTS = ("claude", "codex", "pi", "gemini", "copilot", "qwen")
 _TOOLS = os.pathsep.join(
     dict.fromkeys(
         [

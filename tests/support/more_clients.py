@@ -153,4 +153,19 @@ class Copilot(Client):
         return {"tool": "bash", "input": {"command": line, "description": "Check"}}
 
 
-CLIENTS = {client.name: client for client in Client.__subclasses__()}
+class Qwen(Gemini):
+    name, api_class = "qwen", ChatApi
+
+    def configure(self):
+        self.machine.env |= {
+            "OPENAI_BASE_URL": f"{self.api.url}/v1",
+            "OPENAI_API_KEY": "dummy",
+            "OPENAI_MODEL": "scripted",
+        }
+        login = {"security": {"auth": {"selectedType": "openai"}}}
+        # These calls in the background would take steps from the script.
+        memory = {"enableManagedAutoMemory": False, "enableManagedAutoDream": False}
+        self.settle(".qwen/settings.json", {**QUIET, **login, "memory": memory})
+
+
+CLIENTS = {client.name: client for client in (Pi, Gemini, Copilot, Qwen)}
