@@ -18,7 +18,8 @@ class Dialogue:
     page: Page
     # What the agent has said since the ledger was last brought up to date. Most of it will never be shown.
     _said: list[tuple[Source, str]] = field(default_factory=list)
-    _closing: bool = False
+    # How many of the last of those are closing replies. A background task can bring several.
+    _closing: int = 0
 
     def current(self) -> list[Item]:
         """The requests that this session is working on."""
@@ -70,11 +71,11 @@ class Dialogue:
 
     def say(self, reply: events.Reply) -> None:
         self._said = [*self._said[-_MOST_REMARKS:], (self.page.source(), reply.text)]
-        self._closing = reply.final
+        self._closing = self._closing + 1 if reply.final else 0
 
     def goes_on(self) -> None:
         """The agent used a tool, so what it said last was no closing reply."""
-        self._closing = False
+        self._closing = 0
 
     def flush(self, edited: bool) -> None:
         """Bring the ledger up to date with the turn in hand."""
@@ -82,7 +83,8 @@ class Dialogue:
         ending = self.page.progress.ending
         outcome = None
         if said and (self._closing or ending == Ending.ANSWERED):
-            outcome = self._reply(*said[-1])
+            for reply in said[-max(self._closing, 1) :]:
+                outcome = self._reply(*reply)
         else:
             self._remarks(said)
         for request in self.current():
@@ -91,7 +93,7 @@ class Dialogue:
     def _update(self, request: Item, outcome: str | None, edited: bool) -> None:
         ending = self.page.progress.ending
         updated = replace(request, status=ending, runs=request.runs | edited)
-        if ending != request.status and request.status in UNFINISHED:
+        if ending != request.status and (request.status in UNFINISHED or ending == Ending.INTERRUPTED):
             updated = replace(updated, outcome="", resets=0.0)
         if outcome is not None:
             updated = replace(updated, outcome=outcome)
@@ -103,7 +105,7 @@ class Dialogue:
             self.page.ledger.put(replace(request, outcome=one_line(event.message), resets=event.resets))
 
     def _reply(self, source: Source, raw: str) -> str:
-        """Store a closing reply, and return the gist of this turn's. A background task can bring several."""
+        """Store a closing reply, and return its gist."""
         page, text = self.page, prose.plain(self.page.paths.shortened(raw))
         page.progress.reply = text[-2000:]
         for earlier in page.of(Kind.REPLY):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 import json
 
 import pytest
@@ -209,7 +210,8 @@ def test_any_split_of_a_file_gives_the_same_items(machine, path, cuts):
             extractor.flush()
             cursor = transcript.Cursor(**json.loads(json.dumps(vars(cursor))))
             progress = Progress(**json.loads(json.dumps(vars(progress))))
-        return sorted(ledger.all(), key=lambda item: item.key), cursor.skipped
+        # Items of one moment are kept in order by tiny steps of time, which depend on the reads.
+        return {replace(item, source=replace(item.source, at=0)) for item in ledger.all()}, cursor.skipped
 
     data = path.read_bytes()
     assert read_growing([*sorted(int(cut * len(data)) for cut in cuts), len(data)]) == read_growing(

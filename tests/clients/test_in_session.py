@@ -30,7 +30,7 @@ def test_a_compaction_that_drops_everything_loses_nothing(repo, clients, agent):
     brief = api.turns[-1].partition("<handover-note>")[2]
     assert all(
         fact in brief
-        for fact in (RULE, "Keep the old flag working", "Add the tax", "sh check.sh", "has not finished")
+        for fact in (RULE, "Keep the old flag working", "Add the tax", "sh check.sh", "had not finished")
     )
     assert (f"The user's rule: {RULE}" in api.compactions[0]) == (agent == "claude")
     audit = wait_for(lambda: repo.json("status")["compaction"])
