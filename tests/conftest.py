@@ -1,6 +1,8 @@
+import contextlib
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from support import clients as real
 from support.machine import Machine
+from support.warm import Warm
 
 IN_CI = bool(os.environ.get("CI"))
 # Only the packaging tests pass these on, and only to pip.
@@ -39,12 +42,25 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("agents")]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start a new interpreter for every command")
+
+
+@pytest.fixture(scope="session")
+def warm(pytestconfig):
+    if pytestconfig.getoption("--cold") or sys.platform != "linux":
+        yield None
+    else:
+        with contextlib.closing(Warm()) as server:
+            yield server
+
+
 @pytest.fixture(autouse=True)
-def machine(monkeypatch):
+def machine(monkeypatch, warm):
     """Every test runs on a throwaway machine, in this process too: the real home and environment are out of reach."""
     # A short path, because tmux and the clients put sockets under it.
     folder = tempfile.mkdtemp(prefix="ho", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
-    machine = Machine(folder)
+    machine = Machine(folder, warm=warm)
     for name in list(os.environ):
         if not name.startswith("PYTEST_") and name != "SYSTEMROOT":
             monkeypatch.delenv(name)

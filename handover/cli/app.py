@@ -36,7 +36,7 @@ _MODULES = {
 _EXAMPLES = """\b
 Examples:
   handover on                     keep HANDOVER.md for this repository
-  handover run claude codex       go on in Codex when Claude Code hits its limit
+  handover run claude codex       go on in Codex at Claude Code's limit
   handover pin "Never push to main"
   handover make                   the latest session's note, with no set-up
 """

@@ -84,7 +84,8 @@ def section(note, heading):
 
 
 class Machine:
-    def __init__(self, folder, python=sys.executable):
+    def __init__(self, folder, python=sys.executable, warm=None):
+        self.warm = warm
         self.folder = Path(folder).resolve()
         self.home, self.bin, self.python = self.folder / "home", self.folder / "bin", str(python)
         for path in (self.home, self.bin, self.folder / "tmp"):
@@ -180,19 +181,38 @@ class Project:
         self.machine, self.root = machine, Path(root)
         self.state, self.note_file = self.root / ".git/handover", self.root / "HANDOVER.md"
 
-    def start(self, command, env=None, **options):
-        merged = {
-            name: value for name, value in {**self.machine.env, **(env or {})}.items() if value is not None
+    def _environment(self, changes):
+        return {
+            name: value
+            for name, value in {**self.machine.env, **(changes or {})}.items()
+            if value is not None
         }
+
+    def start(self, command, env=None, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(
-            command, cwd=self.root, env=merged, shell=isinstance(command, str), **pipes | options
+            command,
+            cwd=self.root,
+            env=self._environment(env),
+            shell=isinstance(command, str),
+            **pipes | options,
         )
 
-    def call(self, command, stdin="", env=None, exit=0):
+    def _complete(self, command, stdin, env):
+        warm, ours = self.machine.warm, [sys.executable, "-P", "-m", "handover"]
+        if (
+            warm
+            and command[:4] == ours
+            and (done := warm.run(command[4:], self.root, self._environment(env), stdin))
+        ):
+            return done
         process = self.start(command, env)
-        out, err = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin, timeout=120)
-        done = subprocess.CompletedProcess(command, process.returncode, out.decode(), err.decode())
+        out, err = process.communicate(stdin, timeout=120)
+        return process.returncode, out, err
+
+    def call(self, command, stdin="", env=None, exit=0):
+        code, out, err = self._complete(command, stdin.encode() if isinstance(stdin, str) else stdin, env)
+        done = subprocess.CompletedProcess(command, code, out.decode(), err.decode())
         assert exit is None or done.returncode == exit, (
             f"{command} exited {done.returncode}\n{done.stdout}{done.stderr}"
         )
