@@ -10,6 +10,9 @@ from handover.project import Project
 from handover.service import briefs
 from handover.store import inbox, watched
 
+# Our names for how a session began, where a client has another.
+_SOURCES = {"new": "startup"}
+
 
 def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
     project, agent, name = Project(place), agents.get(str(job["agent"])), str(job["session"])
@@ -18,7 +21,7 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         return briefs.before_compaction(
             project, agent, name, lambda seen: once.claim(place, f"snapshot {name}", seen)
         )
-    source = "startup" if payload.text("source") == "new" else payload.text("source")
+    source = _SOURCES.get(payload.text("source"), payload.text("source"))
     watched.report(project, agent.name, name)
     if not agent.hears_at_start:
         return ""

@@ -17,8 +17,13 @@ _COLUMNS = {
 
 
 def row(agent: Agent) -> list[str]:
+    tested = [
+        facts["tested"]
+        for name, facts in config.load("versions").items()
+        if name.rstrip("0123456789") == agent.name
+    ]
     able = ["yes" if name in agent.capabilities else "no" for name in _COLUMNS]
-    return [agent.title, f"`--{agent.name}`", config.load("versions")[agent.name]["tested"], *able]
+    return [agent.title, f"`--{agent.name}`", ", ".join(tested), *able]
 
 
 def table() -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from handover.agents.capabilities import Agent
 
-NAMES = ("claude", "codex", "pi", "gemini", "copilot", "qwen")
+NAMES = ("claude", "codex", "pi", "gemini", "copilot", "opencode", "qwen")
 # Reports mention the others only on a machine that has them.
 ALWAYS_SHOWN = ("claude", "codex")
 
@@ -21,7 +21,7 @@ def known() -> "list[Agent]":
 
 
 def every() -> "list[Agent]":
-    """The agents that matter on this machine. A client makes its folder when it first runs, and so does `on`."""
+    """The agents that matter on this machine. A client makes its folder when it first runs."""
     return [agent for agent in known() if agent.name in ALWAYS_SHOWN or agent.source.home().is_dir()]
 
 

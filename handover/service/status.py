@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from handover import agents, settings
+from handover.agents.capabilities import Agent
 from handover.compaction import context
 from handover.items import Kind, Origin
 from handover.pipeline.quota import limited_until
@@ -111,12 +112,17 @@ def without_store(project: Project) -> Status:
         branch=project.place.branch(),
         note=str(project.note_path),
         database=str(project.database),
-        agents={agent.name: _agent(project, agent.name) for agent in agents.every() if agent.hooks},
+        agents={agent.name: _agent(project, agent.name) for agent in _shown(project)},
         queue={state.value: 0 for state in JobState},
         worker=worker.pid(project),
         today=Today(project.settings.number("summarizer.daily_calls")),
         problems=list(project.settings.problems),
     )
+
+
+def _shown(project: Project) -> list[Agent]:
+    here = agents.every()
+    return [agent for agent in agents.having("hooks") if agent in here or agent.name in project.agents]
 
 
 def _agent(project: Project, name: str) -> AgentStatus:

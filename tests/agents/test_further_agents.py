@@ -1,8 +1,10 @@
 """The agents beyond Claude Code and Codex, on what their real clients wrote."""
 
+import contextlib
 import json
 import runpy
 import shutil
+import sqlite3
 import sys
 
 import pytest
@@ -14,11 +16,19 @@ from handover.events import Ending
 from support import CHECKOUT
 
 FURTHER = [name for name in agents.NAMES if name not in agents.ALWAYS_SHOWN]
-each = pytest.mark.parametrize("name", FURTHER)
+SAMPLES = CHECKOUT / "tests/samples"
+each = pytest.mark.parametrize("name", [*FURTHER, "opencode2"])
 
 
 def sample(name):
-    return CHECKOUT / "tests/samples" / name / "cut-and-resumed.jsonl"
+    if not name.startswith("opencode"):
+        return SAMPLES / name / "cut-and-resumed.jsonl"
+    source = agents.get("opencode").source
+    if not source.home().exists():
+        source.home().mkdir(parents=True)
+        with contextlib.closing(sqlite3.connect(source.home() / "opencode.db")) as database:
+            database.executescript((SAMPLES / name / "cut-and-resumed.sql").read_text("utf-8"))
+    return next(source.transcripts(None))
 
 
 def read(path, cursor=None, until=None):
@@ -40,7 +50,7 @@ def written(machine, name, *records):
 def test_a_sample_gives_the_users_words_the_files_and_each_commands_outcome(name):
     cursor = Cursor()
     found = read(sample(name), cursor)
-    assert transcript.identify(sample(name)).name == name
+    assert transcript.identify(sample(name)).name == name.removesuffix("2")
     assert [r.text for r in of(events.Request, found)] == [
         "Move the rates into a table",
         "Go on with the table",
@@ -51,7 +61,7 @@ def test_a_sample_gives_the_users_words_the_files_and_each_commands_outcome(name
     ]
     assert [(reply.text, reply.final) for reply in of(events.Reply, found)] == [("Nothing to add.", True)]
     limits = [end for end in of(events.Ended, found) if end.how is Ending.LIMIT]
-    assert bool(limits) == agents.get(name).tells_of_limits
+    assert bool(limits) == transcript.identify(sample(name)).tells_of_limits
     assert (cursor.skipped, cursor.unknown) == (0, 0)
 
 
@@ -71,7 +81,7 @@ def test_a_record_of_an_unknown_kind_is_counted(name, machine):
     assert cursor.unknown == 1
 
 
-@each
+@pytest.mark.parametrize("name", FURTHER)
 def test_on_is_repeatable_and_uninstall_leaves_no_file(name, repo):
     path = agents.get(name).installer.hook_file()
     repo.run("on", f"--{name}")
@@ -171,3 +181,10 @@ def test_claude_codes_hooks_do_nothing_when_copilot_runs_them(shop):
     session, env = shop.claude().turn("Add the tax"), {"COPILOT_PROJECT_DIR": str(shop.root)}
     assert [shop.hook(session, event, env) for event in ("SessionStart", "Stop")] == ["", ""]
     assert shop.job_states() == []
+
+
+def test_opencodes_index_holds_no_content_and_its_database_is_left_as_it_was():
+    database = sample("opencode").parent.with_name("opencode.db")
+    before = database.read_bytes()
+    assert read(sample("opencode")) and "rates" not in sample("opencode").read_text()
+    assert database.read_bytes() == before

@@ -16,7 +16,7 @@ import psutil
 
 from support import transcripts
 
-AGENTS = ("claude", "codex", "pi", "gemini", "copilot", "qwen")
+AGENTS = ("claude", "codex", "pi", "gemini", "copilot", "opencode", "qwen")
 _TOOLS = os.pathsep.join(
     dict.fromkeys(
         [

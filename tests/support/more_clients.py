@@ -54,11 +54,15 @@ class Client:
 
     def __init__(self, project):
         self.project, self.machine, self.api = project, project.machine, self.api_class()
-        program = INSTALLED / self.name / "node_modules/.bin" / self.name
+        program = INSTALLED / self.folder() / "node_modules/.bin" / self.name
         assert program.exists(), f"{self.name} is not installed: run scripts/test -e agents"
         (self.machine.bin / self.name).symlink_to(program)
         self.machine.env["PATH"] = os.pathsep.join([str(INSTALLED / "node/bin"), self.machine.env["PATH"]])
         self.configure()
+
+    @classmethod
+    def folder(cls):
+        return cls.__name__.lower()
 
     def settle(self, name, value):
         (self.machine.home / name).parent.mkdir(parents=True, exist_ok=True)
@@ -153,6 +157,35 @@ class Copilot(Client):
         return {"tool": "bash", "input": {"command": line, "description": "Check"}}
 
 
+class OpenCode(Client):
+    name, shell_tool, path_argument = "opencode", "bash", "filePath"
+
+    def configure(self):
+        self.api.limit = {**self.api.limit, "headers": {"retry-after": 1}}
+        options = {"baseURL": f"{self.api.url}/v1", "apiKey": "dummy"}
+        models = {"scripted": {"limit": {"context": 128000, "output": 8000}}}
+        provider = {"own": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}}
+        self.settle(
+            "opencode-test.json",
+            {"model": "own/scripted", "provider": provider, "enabled_providers": ["own"]},
+        )
+        switches = {
+            f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")
+        }
+        settings = str(self.machine.home / "opencode-test.json")
+        self.machine.env |= {**switches, "OPENCODE_CONFIG": settings, "npm_config_offline": "true"}
+
+    def write(self, path):
+        return {"tool": "write", "input": {self.path_argument: path, "content": "RATE = 20\n"}}
+
+    def shell(self, line):
+        return {"tool": self.shell_tool, "input": {"command": line}}
+
+
+class OpenCode2(OpenCode):
+    shell_tool, path_argument, flags = "shell", "path", ("--standalone",)
+
+
 class Qwen(Gemini):
     name, api_class = "qwen", ChatApi
 
@@ -168,4 +201,4 @@ class Qwen(Gemini):
         self.settle(".qwen/settings.json", {**QUIET, **login, "memory": memory})
 
 
-CLIENTS = {client.name: client for client in (Pi, Gemini, Copilot, Qwen)}
+CLIENTS = {client.folder(): client for client in (Pi, Gemini, Copilot, OpenCode, OpenCode2, Qwen)}

@@ -1,0 +1,81 @@
+"""OpenCode's database, and for each session an index that stands in for a transcript.
+
+The database also holds logins, so it is opened read-only and only the tables named here are read. Its rows
+change in place. An index only grows: it lists the ids of the rows that are final, and none of their content.
+"""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from handover.agents.opencode import data_folder, index_folder
+from handover.errors import HandoverError
+from handover.host import files
+from handover.text import iso
+
+_COMPLETED = "json_extract(data, '$.time.completed')"
+# For the table of sessions in each version: that of its messages, and the query for the final ones.
+_VERSIONS = {
+    "session": (
+        "message",
+        f"select id, coalesce({_COMPLETED}, time_created) from message where session_id = ? "
+        f"and ({_COMPLETED} or json_extract(data, '$.role') = 'user') order by time_created, id",
+    ),
+    "session_v2": (
+        "session_message",
+        f"select id, coalesce({_COMPLETED}, time_created) from session_message where session_id = ? "
+        f"and ({_COMPLETED} or type != 'assistant') "
+        "and coalesce(json_extract(data, '$.status'), '') != 'running' order by seq",
+    ),
+}
+
+
+def query(sql: str, *values: str) -> list[Any]:
+    """A database or a table that is not there has no rows."""
+    path = data_folder() / "opencode.db"
+    if not path.is_file():
+        return []
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            return database.execute(sql, values).fetchall()
+    except sqlite3.Error as error:
+        if "no such table" in str(error):
+            return []
+        raise HandoverError(f"{path} cannot be read ({error}).") from None
+
+
+def indexes(root: Path | None = None, session: str = "") -> Iterator[Path]:
+    """Bring the indexes up to date: of one session, of those under `root`, or of all. Subagents have none."""
+    found = {
+        id: (table, folder)
+        for table in _VERSIONS
+        for id, folder in query(
+            f"select id, directory from {table} where parent_id is null and ? in ('', id)", session
+        )
+    }
+    for id, (table, folder) in found.items():
+        if id.isidentifier() and (root is None or Path(folder).is_relative_to(root)):
+            yield _updated(id, table, folder)
+
+
+def _updated(session: str, table: str, folder: str) -> Path:
+    messages, final = _VERSIONS[table]
+    path, rows = index_folder() / f"{session}.jsonl", query(final, session)
+    records = [{"type": "opencode", "session": session, "cwd": folder}]
+    records += [{"type": messages, "id": id, "timestamp": iso(at / 1000)} for id, at in rows]
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with files.locked(path.with_name("lock")):
+        if _append_new(path, [json.dumps(record) + "\n" for record in records]) and rows:
+            os.utime(path, (rows[-1][1] / 1000,) * 2)  # Sessions are ordered by this.
+    return path
+
+
+def _append_new(path: Path, lines: list[str]) -> bool:
+    with open(path, "a+", encoding="ascii", newline="") as file:
+        file.seek(0)
+        known = set(file)
+        return file.write("".join(line for line in lines if line not in known)) > 0
