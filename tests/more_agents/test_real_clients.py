@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from support.machine import wait_for
 from support.more_clients import CLIENTS
 
 pytestmark = pytest.mark.agents
@@ -42,3 +43,15 @@ def test_a_cut_turn_is_handed_over_in_both_directions_and_a_resumed_session_hear
         "claude",
         other.name,
     ]
+
+
+def test_switch_starts_the_client_in_a_terminal_on_the_cut_turn(other, clients):
+    shop, limit = other.project, clients.anthropic.limit(time.time() + 3600)
+    clients.ask("claude", "Add the tax to the cart", limit, exit=1)
+    other.api.steps = [{"text": "The tax is added."}]
+    terminal = clients.terminal(
+        shop.machine.python, "-P", "-m", "handover", "switch", other.name, "--", *other.flags
+    )
+    wait_for(lambda: other.api.turns, terminal.screen, 60)
+    assert "Add the tax to the cart" in other.api.turns[0]
+    shop.wait_for_note("The tax is added.")
