@@ -38,6 +38,8 @@ class Agent(Source, Hooks, Installer, Headless, Protocol):
             return capabilities.LACKING
         if name == "capabilities":
             return list(capabilities.CAPABILITIES)
+        if name in capabilities.Agent.__dataclass_fields__ and hasattr(capabilities.Agent, name):
+            return getattr(capabilities.Agent, name)  # What came after the release has a default.
         if name == "events":
             return self.hook_events
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
