@@ -34,8 +34,6 @@ class Agent(Source, Hooks, Installer, Headless, Protocol):
             return _Installer(self)
         if name in capabilities.CAPABILITIES:
             return self
-        if name == "meter":
-            return capabilities.LACKING
         if name == "capabilities":
             return list(capabilities.CAPABILITIES)
         if name in capabilities.Agent.__dataclass_fields__ and hasattr(capabilities.Agent, name):

@@ -21,11 +21,25 @@ ROUTER, MONITOR = "UserPromptSubmit", "PostToolUse"
 
 def present(project: Project) -> list[Agent]:
     """The agents whose program is installed, or that have a folder in the project or the user's home."""
+    return [agent for agent in _found(project) if not why_passed_over(agent)]
+
+
+def _found(project: Project) -> list[Agent]:
     return [
         agent
         for agent in agents.having("installer")
         if program_of(agent.name, project.settings) or _has_folder(agent, project.root)
     ]
+
+
+def why_passed_over(agent: Agent) -> str:
+    """Some further agents allow comments in their settings. Such a file must not stand in the others' way."""
+    try:
+        if agent.name not in agents.ALWAYS_SHOWN:
+            installed_events(agent)
+    except HandoverError as error:
+        return str(error)
+    return ""
 
 
 def _has_folder(agent: Agent, root: Path) -> bool:

@@ -11,15 +11,6 @@ from handover.pipeline.record import Recorder
 from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
-from handover.summarize import summarizer
-
-
-class _Recorder(Recorder):
-    """Keeps nothing for a model where the session's agent has no summarizer."""
-
-    def __init__(self, store: Store, session: Session, agent: Agent, entry: registry.Entry | None) -> None:
-        super().__init__(store, session, agent, entry)
-        self._summarized &= summarizer.can_summarize(session.agent, store.project.settings)
 
 
 def read(store: Store, name: str, deadline: float = math.inf) -> bool:
@@ -48,7 +39,7 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
         current = store.sessions.get(session.id)
         if current is None or current.cursor != session.cursor:  # Another process has read these bytes.
             return False
-        _Recorder(store, current, agent, entry).record(batch, changed, seen)
+        Recorder(store, current, agent, entry).record(batch, changed, seen)
     _follow_quota(store, session, agent, batch)
     return batch.last
 

@@ -16,7 +16,7 @@ from handover.pipeline.gather import Batch, Passage
 from handover.store import registry
 from handover.store.handle import Store
 from handover.store.rows import Session, Turn
-from handover.summarize import digest
+from handover.summarize import digest, summarizer
 from handover.text import clip_middle
 
 _PROMPT_LIMIT = 8000
@@ -39,7 +39,7 @@ class Recorder:
         self.scribe.binding.withdrawn = store.items.withdrawn(binding.mark(session.id))
         self.turn = store.turns.get(session.turn)
         self._pauses = [(start, end) for name, start, end in store.project.pauses() if name == session.agent]
-        self._summarized = store.project.settings.flag("summarizer.enabled") and not store.rebuilding
+        self._summarized = summarizer.is_used(session.agent, store.project.settings) and not store.rebuilding
         self._unattended = store.project.settings.text("sessions.unattended")
         self._ran_commands = False
         # When the topic was last worked on in this batch.

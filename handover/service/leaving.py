@@ -56,7 +56,8 @@ def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
                 removed.changes.extend(hooks.listen_for_quota([agent], False))
             removed.changes.extend(hooks.remove(agent, path, launcher.is_ours))
         except (HandoverError, OSError) as error:
-            removed.problems.append(str(error))
+            if agent.name in agents.ALWAYS_SHOWN or launcher.is_ours(places.read_small(str(path))):
+                removed.problems.append(str(error))
     removed.changes.extend(commands.remove(agent))
 
 

@@ -65,9 +65,15 @@ def on(project: Project, names: list[str], options: Options, first: FirstNote) -
         f"Switched on for {agent.title} in {project.root}" for agent in chosen if agent.name not in was
     ]
     changes += _start_note(project, first)
+    hints += [] if names else _passed_over()
     if changes and (line := summarizer.disclosure([agent.name for agent in chosen], project.settings)):
         hints.append(line)
     return SwitchedOn(project.root, changes, [*hints, *_hints(project, chosen, options)])
+
+
+def _passed_over() -> list[str]:
+    reasons = {agent.title: hooks.why_passed_over(agent) for agent in agents.every() if agent.installer}
+    return [f"{title} was left out: {reason}" for title, reason in reasons.items() if reason]
 
 
 def _hints(project: Project, chosen: list[Agent], options: Options) -> Iterator[str]:

@@ -56,7 +56,8 @@ def choose_agents(project: Project, names: list[str]) -> list[Agent]:
 
 
 def _named_or_all(names: list[str]) -> list[Agent]:
-    return list(map(agents.get, names)) or agents.having("installer")
+    here = (agent for agent in agents.every() if agent.installer and not hooks.why_passed_over(agent))
+    return list(map(agents.get, names)) or list(here)
 
 
 def install_router(project: Project, names: list[str]) -> list[str]:

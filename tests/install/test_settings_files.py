@@ -159,7 +159,7 @@ def test_tracked_hooks_are_harmless_where_handover_is_missing(repo):
 
 def test_the_router_can_be_removed_and_stays_removed(shop):
     shop.run("router", "uninstall", "--claude")
-    assert shop.on().json("router", "status")["installed"].items() >= {"claude": False, "codex": True}.items()
+    assert shop.on().json("router", "status")["installed"] == {"claude": False, "codex": True}
     shop.run("router", "install", "--claude")
     assert shop.json("router", "status")["installed"]["claude"]
 
@@ -180,3 +180,17 @@ def test_the_plugin_matches_the_package():
     for command in (CHECKOUT / "templates/commands").iterdir():
         lines = [line for line in command.read_text().split("\n") if "Installed by handover" not in line]
         assert (plugin / "commands" / command.name).read_text().split("\n") == lines
+
+
+def test_a_further_agents_settings_with_comments_stop_nothing_else(repo, machine):
+    for name, text in ((".claude", "{}"), (".gemini", "// mine\n{}")):
+        (machine.home / name).mkdir()
+        (machine.home / name / "settings.json").write_text(text)
+    assert "Gemini CLI was left out" in repo.out("on", "--no-model") and machine.hook_command("claude")
+    repo.run("router", "status")
+    assert "Add the tax" in repo.show(repo.claude().turn("Add the tax"))
+    assert "gemini" not in json.dumps(
+        [f for f in repo.json("doctor", exit=None)["findings"] if f["level"] == "error"]
+    )
+    repo.run("uninstall")
+    assert (machine.home / ".gemini/settings.json").read_text() == "// mine\n{}"
