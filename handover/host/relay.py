@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NoReturn
 
 from handover.host import family, system, terminal
-from handover.host.terminal import KEYBOARD
 
 assert sys.platform != "win32"
 
@@ -57,10 +56,10 @@ class Relay:
 
     def _step(self) -> None:
         readable, writable, _ = select.select(
-            [KEYBOARD, self._master], [self._master] if self._unsent else [], [], _TICK
+            [terminal.KEYBOARD, self._master], [self._master] if self._unsent else [], [], _TICK
         )
         try:
-            if KEYBOARD in readable:
+            if terminal.KEYBOARD in readable:
                 self._take_keys()
             if writable:
                 self._unsent = self._unsent[os.write(self._master, self._unsent) :]
@@ -73,7 +72,7 @@ class Relay:
         self._look_at_leader()
 
     def _take_keys(self) -> None:
-        keys = os.read(KEYBOARD, _CHUNK)
+        keys = os.read(terminal.KEYBOARD, _CHUNK)
         if not keys:
             raise OSError("end of input")
         self._unsent += keys
@@ -122,7 +121,7 @@ class Relay:
 
     def _resize(self) -> None:
         with contextlib.suppress(termios.error):
-            termios.tcsetwinsize(self._master, termios.tcgetwinsize(KEYBOARD))
+            termios.tcsetwinsize(self._master, termios.tcgetwinsize(terminal.KEYBOARD))
 
     @contextlib.contextmanager
     def _catching_signals(self) -> Iterator[None]:
@@ -140,8 +139,8 @@ class Relay:
 
 def _start(argv: list[str], env: Mapping[str, str]) -> tuple[int, int]:
     master, slave = pty.openpty()
-    termios.tcsetattr(slave, termios.TCSANOW, termios.tcgetattr(KEYBOARD))
-    termios.tcsetwinsize(slave, termios.tcgetwinsize(KEYBOARD))
+    termios.tcsetattr(slave, termios.TCSANOW, termios.tcgetattr(terminal.KEYBOARD))
+    termios.tcsetwinsize(slave, termios.tcgetwinsize(terminal.KEYBOARD))
     leader = os.fork()
     if not leader:
         try:
@@ -169,7 +168,7 @@ def _lead(argv: list[str], env: Mapping[str, str]) -> NoReturn:
 def _become(argv: list[str], env: Mapping[str, str]) -> NoReturn:
     os.setpgid(0, 0)
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-    os.tcsetpgrp(KEYBOARD, os.getpid())
+    os.tcsetpgrp(terminal.KEYBOARD, os.getpid())
     for number in (signal.SIGTTOU, signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores the last two.
         signal.signal(number, signal.SIG_DFL)
     system.die_with_parent()

@@ -17,6 +17,7 @@ from handover.service.switching import Manner
 _COUNTDOWN = 5
 # Time to read the client's own notice, and to start typing.
 _NOTICE_SECONDS = 2
+_NOT_ON_WINDOWS = "On Windows `run` needs --print. `handover switch` hands over in a terminal."
 
 
 class InTerminal:
@@ -24,12 +25,13 @@ class InTerminal:
 
     def __init__(self) -> None:
         if system.WINDOWS:
-            raise HandoverError("On Windows `run` needs --print. `handover switch` hands over in a terminal.")
+            raise HandoverError(_NOT_ON_WINDOWS)
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise HandoverError("`run` needs a terminal. Add --print to run without one.")
 
     def play(self, argv: list[str], watch: Watch) -> int | None:
-        assert sys.platform != "win32"
+        if sys.platform == "win32":
+            raise HandoverError(_NOT_ON_WINDOWS)
         from handover.host.relay import Relay
 
         relay = Relay(argv, watch.env)
@@ -41,7 +43,8 @@ class InTerminal:
         return relay.run(is_left_at_limit)
 
     def stays(self, question: str) -> bool:
-        assert sys.platform != "win32"
+        if sys.platform == "win32":
+            raise HandoverError(_NOT_ON_WINDOWS)
         from handover.host import terminal
 
         end, key = time.monotonic() + _COUNTDOWN, b""
