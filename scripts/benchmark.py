@@ -63,7 +63,7 @@ def peak_megabytes(project: Project, command: list[str]) -> float:
 
 def grow(session: Claude, megabytes: int) -> Claude:
     """Write turns of about 125 KB and 22 records: reads, edits, commands, thinking, and now and then an image."""
-    source = (CHECKOUT / "handover/ingest.py").read_text() * 4
+    source = (CHECKOUT / "handover/pipeline/sync.py").read_text() * 4
     chance = random.Random(1)
     while session.path.stat().st_size < megabytes * 10**6:
         number = chance.randrange(10**6)

@@ -32,15 +32,15 @@ class InTerminal:
     def play(self, argv: list[str], watch: Watch) -> int | None:
         if sys.platform == "win32":
             raise HandoverError(_NOT_ON_WINDOWS)
-        from handover.host.relay import Relay
+        from handover.host import relay
 
-        relay = Relay(argv, watch.env)
+        client = relay.Relay(argv, watch.env)
 
         def is_left_at_limit() -> bool:
             limit = watch.limit()
-            return limit is not None and relay.typed < limit.at < time.time() - _NOTICE_SECONDS
+            return limit is not None and client.typed < limit.at < time.time() - _NOTICE_SECONDS
 
-        return relay.run(is_left_at_limit)
+        return client.run(is_left_at_limit)
 
     def stays(self, question: str) -> bool:
         if sys.platform == "win32":
