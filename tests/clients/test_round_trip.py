@@ -107,7 +107,7 @@ def test_claudes_status_line_stays_and_brings_the_warning(repo, clients):
         json.dumps(json.loads(file.read_text()) | {"statusLine": {"type": "command", "command": "echo MINE"}})
     )
     repo.run("on", "--no-model", "--quota")
-    clients.anthropic.steps = [{"text": "One.", "headers": clients.anthropic.quota(0.93, time.time() + 3600)}]
+    clients.anthropic.headers = clients.anthropic.quota(0.93, time.time() + 3600)
     claude = clients.interface("claude")
     claude.wait("MINE")
     claude.type(REQUEST)

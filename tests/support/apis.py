@@ -37,7 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
                 step["status"], json.dumps({"type": "error", "error": step["error"]}), step.get("headers", {})
             )
         events = "".join(map(self.server.frame, self.server.events(step, body)))
-        return self.answer(200, events, {"content-type": "text/event-stream", **step.get("headers", {})})
+        return self.answer(200, events, {"content-type": "text/event-stream", **self.server.headers})
 
     def answer(self, status, text, headers={}):  # noqa: B006
         try:
@@ -62,6 +62,8 @@ class Api(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.steps = []
+        # Sent with every answer: a client forgets its quota when a side request comes back without it.
+        self.headers = {}
         # The requests of the agent's loop, of summarizers, and for compaction summaries, as text.
         self.turns, self.summaries, self.compactions = [], [], []
         self.summary_sizes, self.summary_keys = [], []
