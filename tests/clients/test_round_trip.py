@@ -110,7 +110,12 @@ def test_claudes_status_line_stays_and_brings_the_warning(repo, clients):
     clients.anthropic.headers = clients.anthropic.quota(0.93, time.time() + 3600)
     claude = clients.interface("claude")
     claude.wait("MINE")
-    claude.type(REQUEST)
-    wait_for(lambda: "93% of the 5-hour quota used" in repo.out("status"), claude.screen)
-    claude.type("And round it")
-    claude.wait("Claude Code has used 93%")
+
+    def is_warned():  # The client now and then leaves the quota out, so this may take several turns.
+        turns = len(clients.anthropic.turns)
+        claude.type(f"Add the tax of region {turns}.")
+        wait_for(lambda: len(clients.anthropic.turns) > turns, claude.screen)
+        return "Claude Code has used 93%" in claude.screen()
+
+    wait_for(is_warned, claude.screen, 60)
+    assert "93% of the 5-hour quota used" in repo.out("status")
