@@ -1,12 +1,16 @@
 """The hooks that tell a running session something: news, its subagents' rules, or a quota that runs out."""
 
 import json
+import os
+import time
 
 from handover import agents
 from handover.hooks import once
 from handover.hooks.payload import Payload
+from handover.host import system
 from handover.host.places import Place
 from handover.project import Project
+from handover.store import inbox
 
 
 def news(place: Place, name: str, session: str) -> str:
@@ -41,17 +45,18 @@ def subagent(place: Place, name: str, payload: Payload) -> str:
 
 
 def status(place: Place, name: str, payload: Payload) -> None:
-    """This runs after each of the agent's messages, so the ledger is opened only for a warning."""
-    import time
-
+    """The client kills this as soon as it has a newer status, so the ledger is left to another process."""
     from handover.events import Quota
     from handover.pipeline import quota
 
-    agent = agents.get(name)
-    windows = tuple(agent.meter.windows(payload.fields))
-    signs = quota.Signs(Quota(time.time(), windows) if windows else None)
-    is_on = name in place.marks()
-    if warning := quota.learn(agent, payload.text("transcript_path"), signs, warns=is_on):
-        from handover.service import live
+    def warn(warning: str) -> None:
+        if Project(place).settings.flag("notices"):
+            inbox.notify(place, payload.text("session_id"), f"handover: {warning}")
+        if not inbox.switched_on("NO_WORKER"):  # The model pass is made while the account still answers.
+            os.chdir(place.root)
+            system.spawn_detached([*system.PYTHON, "-m", "handover", "flush", "--background"])
 
-        live.before_the_limit(Project(place), payload.text("session_id"), warning)
+    agent = agents.get(name)
+    if windows := tuple(agent.meter.windows(payload.fields)):
+        signs = quota.Signs(Quota(time.time(), windows))
+        quota.learn(agent, payload.text("transcript_path"), signs, warn if name in place.marks() else None)

@@ -45,10 +45,12 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
 
 
 def _follow_quota(store: Store, session: Session, agent: Agent, batch: gather.Batch) -> None:
-    signs = quota.Signs.among(passage.event for passage in batch.passages)
-    if warning := quota.learn(agent, session.transcript, signs, warns=batch.last):
+    def warn(warning: str) -> None:
         notices.tell(store.project, session.id, warning)
         store.jobs.hurry_session(session.id)
+
+    signs = quota.Signs.among(passage.event for passage in batch.passages)
+    quota.learn(agent, session.transcript, signs, warn if batch.last else None)
 
 
 def _report_damage(store: Store, session: Session) -> None:

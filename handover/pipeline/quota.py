@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from handover import events
@@ -39,15 +39,15 @@ class Signs:
         return signs
 
 
-def learn(agent: Agent, transcript: str, signs: Signs, warns: bool = False) -> str:
-    """Store what the signs say. With `warns`, return the warning that this makes due, if any."""
+def learn(agent: Agent, transcript: str, signs: Signs, warn: Callable[[str], None] | None = None) -> None:
+    """Store what the signs say. A warning counts as given only after `warn`, since a kill can come at any time."""
     known = quota.standing(agent, transcript)
     if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
-        return ""
+        return
     with contextlib.suppress(OSError, HandoverError), quota.changing(agent, transcript) as standing:
         _update(standing, signs)
-        return _warning(agent, standing) if warns else ""
-    return ""
+        if warn and (warning := _warning(agent, standing)):
+            warn(warning)
 
 
 def _update(standing: quota.Standing, signs: Signs) -> None:

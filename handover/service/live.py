@@ -7,13 +7,12 @@ from handover.events import Ending
 from handover.items import Kind, Origin, oldest_first
 from handover.note import brief
 from handover.note import news as wording
-from handover.pipeline import news, notices, sync
+from handover.pipeline import news
 from handover.project import Project
 from handover.service import access
 from handover.store import heard, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
-from handover.tasks import hurrying
 
 # The prompt waits for the hook.
 _CATCH_UP_SECONDS = 5
@@ -75,11 +74,3 @@ def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
         rules = oldest_first(store.items.open_of_kind(Kind.RULE))
     own = [rule for rule in rules if rule.origin in (Origin.USER, Origin.HAND)]
     return brief.rules_alone(own, agent.hooks.brief_cap, agent.hooks.brief_size)
-
-
-def before_the_limit(project: Project, name: str, warning: str) -> None:
-    """Warn the user, and have the model pass made while the account still answers."""
-    notices.tell(project, name, warning)
-    with Store.open(project) as store:
-        sync.catch_up(store, "turn", _CATCH_UP_SECONDS, here=False, only=name)
-        hurrying.hurry(store, name)

@@ -112,8 +112,10 @@ def test_the_status_line_is_wrapped_unchanged_and_given_back(repo, machine, own)
     file.parent.mkdir()
     line = {"statusLine": {"type": "command", "command": own, "padding": 0}} if own else {"model": "opus"}
     file.write_text(before := json.dumps(line, indent=4))
-    repo.on("--no-model", "--quota").on()
-    session = repo.claude().turn("Add the tax")
+    machine.script_model()
+    session = repo.on("--model", "--quota").on("--model").claude()
+    told(repo, session)
+    session.turn("Add the tax", files=["a.py"])
     limits = {"five_hour": {"used_percentage": 92, "resets_at": int(time.time() + 600)}}
     payload = repo.payload(session, rate_limits=limits) + "\n"
     wrapped = repo.call(json.loads(file.read_text())["statusLine"]["command"], payload, exit=None)
@@ -121,6 +123,7 @@ def test_the_status_line_is_wrapped_unchanged_and_given_back(repo, machine, own)
     assert (wrapped.stdout, wrapped.returncode) == (plain.stdout, plain.returncode)
     assert "Claude Code has used 92%" in shown(repo, session)
     assert repo.json("status")["agents"]["claude"]["quota"][0]["percent"] == 92
+    wait_for(machine.prompts)
     repo.run("uninstall")
     assert file.read_text() == before
 
