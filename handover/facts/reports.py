@@ -71,8 +71,14 @@ def lines_of(output: str) -> list[str]:
 def verdicts(lines: list[str], checks: dict[int, Step]) -> list[Verdict]:
     """The verdicts in `lines` that some of these checks, keyed by their position, can have printed."""
     voices = _voices(checks)
-    heard = (_verdict(line, voices) for line in lines if pattern("verdict").search(line))
+    heard = (_verdict(line, voices) for line in lines if _may_be_verdict(line))
     return [verdict for verdict in heard if verdict]
+
+
+@functools.lru_cache(maxsize=1024)
+def _may_be_verdict(line: str) -> bool:
+    """One output is asked about several times, and this search is most of the cost."""
+    return pattern("verdict").search(line) is not None
 
 
 def _voices(checks: dict[int, Step]) -> list[_Voice]:

@@ -32,8 +32,8 @@ def is_as_wide(later: Step, earlier: Step) -> bool:
         return False
     return (
         _tasks(later) >= _tasks(earlier)
-        and _has_options_of(later, earlier)
         and _has_targets_of(later, earlier)
+        and _has_options_of(later, earlier)
     )
 
 
