@@ -24,6 +24,10 @@ NEVER_FAIL = "" if WINDOWS else POSIX_NEVER_FAIL
 _POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
 
 
+# Wine gives no error number for a lock that is held.
+_HELD = OSError if WINDOWS else (BlockingIOError, PermissionError)
+
+
 def try_lock(path: str) -> int | None:
     """Return a descriptor that holds the lock until it is closed, or None if the lock is taken."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
@@ -37,7 +41,7 @@ def try_lock(path: str) -> int | None:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except _HELD:
         os.close(descriptor)
         return None
     return descriptor
