@@ -177,6 +177,11 @@ class Item:
     def pinned(self) -> bool:
         return self.origin is Origin.HAND
 
+    @property
+    def is_users(self) -> bool:
+        """Whether a person typed or wrote these words."""
+        return self.origin in (Origin.USER, Origin.HAND)
+
     def reworded(self, change: Callable[[str], str]) -> "Item":
         """The same item with a change made to each of its texts."""
         texts: dict[str, Any] = {name: change(getattr(self, name)) for name in _TEXTS}

@@ -50,7 +50,7 @@ def main(agent: str, event: str = "", fallback: str = "", complaint: str = "") -
 def _load_library() -> None:
     """Make the installed dependencies importable: the installed command starts Python with -S."""
     system.collect_seldom()
-    if sys.flags.no_site:
+    if sys.flags.no_site and "site" not in sys.modules:  # A session's start comes here twice.
         import site
 
         site.main()

@@ -29,7 +29,7 @@ class Binding:
 
     def _is_rule(self, text: str) -> bool:
         rule = self.page.ledger.get(Kind.RULE, EVERYWHERE, item_id(Kind.RULE, text))
-        return rule is not None and rule.origin in (Origin.USER, Origin.HAND)
+        return rule is not None and rule.is_users
 
     def _bind(self, found: rules.Instruction, trusted: bool) -> None:
         if found.lasting and trusted:

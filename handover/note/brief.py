@@ -106,7 +106,7 @@ def _placed(line: Line) -> Line:
         return line
     if item.kind is Kind.BLOCK:
         return replace(line, slot="state")
-    if line.slot in ("rules", "constraints") and item.origin not in (Origin.USER, Origin.HAND):
+    if line.slot in ("rules", "constraints") and not item.is_users:
         return replace(line, slot="hearsay", rank=max(line.rank, 5))
     if item.kind in (Kind.NOTE, Kind.SECTION):
         return replace(

@@ -33,8 +33,7 @@ def _others(store: Store, topic: Topic, listener: Session) -> list[Session]:
 
 
 def _is_new(rule: Item, listener: Session, moment: float) -> bool:
-    is_users = rule.origin in (Origin.USER, Origin.HAND)
-    return is_users and rule.source.session != listener.id and rule.source.at > moment
+    return rule.is_users and rule.source.session != listener.id and rule.source.at > moment
 
 
 def _work(store: Store, topic: Topic, other: Session, moment: float) -> Work | None:

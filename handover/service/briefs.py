@@ -146,5 +146,5 @@ def _steering(items: list[Item]) -> str:
 
 
 def _said(items: list[Item], kind: Kind) -> list[str]:
-    own = [item for item in items if item.kind is kind and item.origin in (Origin.USER, Origin.HAND)]
+    own = [item for item in items if item.kind is kind and item.is_users]
     return [f"- The user's {kind}: {one_line(item.text)}\n" for item in own]

@@ -4,7 +4,7 @@ import time
 
 from handover.agents.capabilities import Agent
 from handover.events import Ending
-from handover.items import Kind, Origin, oldest_first
+from handover.items import Kind, oldest_first
 from handover.note import brief
 from handover.note import news as wording
 from handover.pipeline import news
@@ -72,5 +72,5 @@ def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
         if not is_served(store, agent, store.sessions.get(parent)):
             return ""
         rules = oldest_first(store.items.open_of_kind(Kind.RULE))
-    own = [rule for rule in rules if rule.origin in (Origin.USER, Origin.HAND)]
+    own = [rule for rule in rules if rule.is_users]
     return brief.rules_alone(own, agent.hooks.brief_cap, agent.hooks.brief_size)

@@ -1,31 +1,25 @@
 """The installer of a client whose hooks are JSON in the shape that Claude Code introduced."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from handover.agents.base import Json, Position, table
+from handover.agents.installing.defaults import Defaults
 from handover.agents.installing.hookfile import HookFile, command_of
-from handover.agents.installing.values import Command, Edit, Hook, Obstacle, is_ours
+from handover.agents.installing.values import Command, Edit, Hook, is_ours
 from handover.agents.versions import Version
 from handover.host import files, places, system
 from handover.text import digest
 
 
-class JsonHooks:
+class JsonHooks(Defaults):
     """A client says where its file is. The rest has defaults, for it to override where it differs."""
 
-    project_hook_files: tuple[str, ...] = ()
     # The client's names for our events, where it has others.
     event_names: Mapping[str, str] = {}
-
-    def hook_file(self) -> Path:
-        raise NotImplementedError
-
-    def command_folder(self) -> Path | None:
-        return None
 
     def entry(self, command: Command, event: str, version: Version | None) -> Json:
         """The settings entry that runs a hook."""
@@ -36,15 +30,6 @@ class JsonHooks:
 
     def trial(self, command: Command) -> list[str]:
         return system.shell_argv(self.line(command))
-
-    def obstacles(self, folder: Path) -> Iterator[Obstacle]:
-        yield from ()
-
-    def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-        return 0
-
-    def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-        return []
 
     def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
         """Follow hooks that moved within a file, or left it, in whatever else the client records."""

@@ -1,10 +1,11 @@
 """The installer of a client that loads every file in a folder, so that ours can be ours alone."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
-from handover.agents.installing.values import Command, Edit, Hook, Obstacle, is_ours
+from handover.agents.installing.defaults import Defaults
+from handover.agents.installing.values import Command, Edit, Hook, is_ours
 from handover.agents.versions import Version
 from handover.errors import HandoverError
 from handover.host import files
@@ -12,13 +13,8 @@ from handover.host import files
 _LIMIT = 1024 * 1024
 
 
-class OwnFile:
+class OwnFile(Defaults):
     """A client says where the file is, and how hooks are written in it."""
-
-    project_hook_files: tuple[str, ...] = ()
-
-    def hook_file(self) -> Path:
-        raise NotImplementedError
 
     def hook(self, command: Command, event: str) -> Hook:
         raise NotImplementedError
@@ -29,9 +25,6 @@ class OwnFile:
     def parse(self, text: str) -> list[Hook]:
         """The hooks in what `render` wrote. Other text may raise."""
         raise NotImplementedError
-
-    def command_folder(self) -> Path | None:
-        return None
 
     def installed(self, path: Path) -> list[Hook]:
         try:
@@ -62,15 +55,6 @@ class OwnFile:
         ]
         kept = [hook for hook in found if hook not in doomed]
         return Edit(bool(doomed), self._holding(path, kept).apply)
-
-    def obstacles(self, folder: Path) -> Iterator[Obstacle]:
-        yield from ()
-
-    def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-        return 0
-
-    def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-        return []
 
     def _holding(self, path: Path, hooks: list[Hook]) -> Edit:
         text = self.render(sorted(hooks, key=lambda hook: hook.event)) if hooks else ""
