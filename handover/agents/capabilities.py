@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
-from handover import KeepsReleasedMembers
 from handover.agents.base import Json, Reader
 from handover.agents.installing.values import Command, Edit, Hook, Obstacle
 from handover.agents.versions import Version
@@ -193,7 +192,7 @@ LACKING: Any = _Lacking()
 
 
 @frozen
-class Agent(KeepsReleasedMembers):
+class Agent:
     name: str
     title: str
     source: Source

@@ -1,3 +1,0 @@
-"""`handover.doctor`."""
-
-from handover.service.doctor.finding import FIX as FIX
