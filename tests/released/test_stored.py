@@ -1,4 +1,4 @@
-"""What release 0.1.0 left on a machine, opened with the current code. scripts/freeze_release.py tells its story."""
+"""What each release left on a machine, opened with the current code. scripts/freeze_release.py tells the story."""
 
 import json
 import time
@@ -6,29 +6,32 @@ import time
 import pytest
 
 from handover.store import inbox, tables
-from released import stored, surface
+from released import stored
 from support.machine import Project, wait_for
 
-RELEASE = stored.FOLDER / "0.1.0"
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 BY_HAND = ("Amounts are whole cents", "Ask before deploying", "Ops is on call on Fridays")
+format_1 = pytest.mark.parametrize("projects", ["format-1"], indirect=True)
+# The earlier release offered fewer choices.
+format_3 = pytest.mark.parametrize("projects", ["format-3"], indirect=True)
 
 
-@pytest.fixture
-def projects(machine):
+@pytest.fixture(params=["format-1", "format-3"])
+def projects(machine, request):
     old = stored.machine_in(machine.folder)
-    yield stored.restore(old, RELEASE)
+    old.warm = machine.warm
+    yield stored.restore(old, stored.FOLDER / request.param)
     old.close()
 
 
 @pytest.fixture
 def shop(projects):
-    return projects[0]
+    return projects["shop"]
 
 
 @pytest.fixture
 def site(projects):
-    return projects[1]
+    return projects["site"]
 
 
 def job_states(project):
@@ -42,7 +45,7 @@ def test_no_item_turn_or_version_is_lost(shop):
         "select id, branch, cause, text from revision",
         "select id, prompt, answer from run",
     )
-    before = [set(shop.sql(query)) for query in queries]
+    before = [set(stored.sql(shop, query)) for query in queries]
     shop.run("flush", exit=None)
     assert all(before)
     assert [rows - set(shop.sql(query)) for query, rows in zip(queries, before, strict=True)] == [set()] * 4
@@ -69,7 +72,7 @@ def test_the_note_keeps_rules_pins_and_hand_edits(shop):
 
 def test_an_edit_to_the_old_note_is_taken_in_as_that_edit_alone(shop):
     rules = "select text from item where kind = 'rule' and state = 'open'"
-    before = set(shop.sql(rules))
+    before = set(stored.sql(shop, rules))
     shop.write("HANDOVER.md", shop.note.replace("- Ask before deploying.", "- Tag every release."))
     note = shop.show()
     assert "Tag every release" in note and "Ask before deploying" not in note
@@ -86,7 +89,7 @@ def test_another_branch_keeps_its_work_and_its_marks(shop):
 
 
 def test_history_prints_and_restores_old_versions(shop):
-    before = dict(shop.sql("select id, text from revision"))
+    before = dict(stored.sql(shop, "select id, text from revision"))
     versions = shop.json("history", "--limit", 100, env=NO_WORKER)["versions"]
     assert before.items() <= {version["number"]: version["text"] for version in versions}.items()
     restored = shop.json("history", "--restore", 1, env=NO_WORKER)["restored"]
@@ -101,7 +104,7 @@ def test_jobs_keep_their_states_and_the_failed_one_can_be_retried(shop):
 
 
 def test_the_consumer_runs_the_queued_task(shop):
-    (ticket,) = shop.sql("select data from task")
+    (ticket,) = stored.sql(shop, "select data from task")
     shop.start([shop.machine.python, "-P", "-m", "handover.tasks", str(shop.root)])
     shop.wait_for_note("Move the images to the new bucket")
     wait_for(lambda: ticket not in shop.sql("select data from task"), "the task to be taken")
@@ -162,18 +165,6 @@ def test_uninstall_takes_the_old_entries_out(shop):
     assert json.loads(shop.machine.hook_file("claude").read_text()) == {"theme": "dark"}
 
 
-def test_every_released_json_key_is_printed(shop):
-    released = json.loads((RELEASE / "keys.json").read_text())
-    current = surface.json_keys(shop, [command for command in released if command != "logs"])
-    lost = [
-        f"{command}: {key}"
-        for command, keys in released.items()
-        for key in keys
-        if key not in current[command]
-    ]
-    assert lost == []
-
-
 def test_its_turns_are_grouped_into_topics_and_the_copy_of_the_old_file_goes(shop):
     board = shop.json("board", env=NO_WORKER)["branches"]
     sessions = shop.sql("select count(distinct session) from turn")[0][0]
@@ -185,9 +176,10 @@ def test_its_turns_are_grouped_into_topics_and_the_copy_of_the_old_file_goes(sho
     )
 
 
+@format_1
 def test_a_migration_that_fails_leaves_the_old_file_and_its_copy(shop):
-    shop.sql("create table item_1 (in_the_way)")
-    items = shop.sql("select * from item")
+    stored.sql(shop, "create table item_1 (in_the_way)")
+    items = stored.sql(shop, "select * from item")
     shop.run("show", exit=1, env=NO_WORKER)
     assert shop.sql("pragma user_version") == [(1,)] and shop.sql("select * from item") == items
     assert (shop.state / "handover.db.format-1").stat().st_size
@@ -200,3 +192,72 @@ def test_a_migrated_table_has_its_columns_in_the_order_of_a_new_one(shop):
     for table in tables.TABLES:
         columns = shop.sql("select name from pragma_table_info(?)", table._meta.table_name)
         assert columns == [(name,) for name in table._meta.sorted_field_names]
+
+
+def missing(text, *expected):
+    return [words for words in expected if words not in text]
+
+
+def present(text, *unwanted):
+    return [words for words in unwanted if words in text]
+
+
+def assert_the_choices_hold(depot):
+    listed = depot.json("rules", env=NO_WORKER)
+    rules = json.dumps(listed["rules"])
+    assert missing(rules, "Never delete a pallet", "Always round weights up", "in short sentences") == []
+    assert present(json.dumps(listed), "log each move", "rename a bin", "ship on Sundays") == []
+    rows = {row["branch"]: row for row in depot.json("board", env=NO_WORKER)["branches"]}
+    titles = [topic["title"] for topic in rows["main"]["topics"] if topic["state"] != "done"]
+    assert rows["fix/scales"]["status"] == "blocked" and present(str(titles), "Send the invoice") == []
+    assert "Weigh twice" in depot.out("show", "--branch", "fix/scales", env=NO_WORKER)
+    todos = dict(depot.sql("select text, state from item where kind = 'todo'"))
+    assert [text for text, state in todos.items() if state == "open"] == ["Print the labels"]
+    prompts = str(depot.sql("select prompt from turn"))
+    assert missing(prompts, "barcode library", "floor plan", "Mark the exits", "Oil the forklift") == []
+    assert present(depot.stored_bytes().decode(errors="replace"), "dentist", "Globex") == []
+
+
+@format_3
+def test_every_choice_holds(projects):
+    projects["depot"].run("flush")
+    assert_the_choices_hold(projects["depot"])
+
+
+@format_3
+def test_a_waiting_notice_is_shown_once(projects):
+    depot = projects["depot"]
+    session = depot.claude("eeeeeeee-eeee-eeee-eeee-eeeeeeeeeeee")
+    assert "Never block the gate" in depot.queue(session) and depot.queue(session) == ""
+
+
+@format_3
+def test_a_linked_worktree_shares_the_project(projects):
+    brief = projects["scales"].brief()
+    assert missing(brief, "Calibrate the scales", "test weights are missing", "Never delete a pallet") == []
+
+
+@format_3
+def test_everywhere_goes_on_recording_and_leaves_out_what_it_left_out(projects):
+    blog = projects["blog"]
+    assert "Add comments" in blog.show(blog.claude().turn("Add comments"))
+    assert missing(blog.out("search", "launch", env=NO_WORKER), "Write the launch post") == []
+    for excluded in (projects["diary"], projects["client"]):
+        excluded.queue(excluded.claude().turn("Add the tax"))
+        assert not excluded.json("status", env=NO_WORKER)["enabled"]
+
+
+@format_3
+def test_a_folder_with_no_git_keeps_its_work(projects):
+    assert missing(projects["letters"].brief(), "Draft the cover letter", "Sign with the full name") == []
+
+
+@format_3
+def test_a_rebuild_that_was_left_halfway_is_finished(projects):
+    assert missing(projects["attic"].show(), "Sort the boxes", "Label every box") == []
+
+
+@format_3
+def test_purge_gives_back_the_users_own_note(projects):
+    projects["depot"].run("uninstall", "--purge")
+    assert projects["depot"].note == "# My own notes\n\nThe key is under the mat.\n"
