@@ -131,7 +131,7 @@ def _is_password(value: str, gap: _Gap) -> bool:
         return is_unlikely_word(value, "password") and not pattern("values", "algorithm").match(value)
     if is_unlikely_word(value, "generated"):
         return True
-    if not gap.words and _is_long_alphanumeric(value):
+    if not gap.words and _is_long_alphanumeric(value.rstrip("!#$*")):
         return is_unlikely_word(value, "password")
     return _is_generated(value, gap, "password")
 

@@ -92,6 +92,16 @@ def test_at_most_two_harmless_cases_change():
         ("数据库密码是{S}，别提交", "<alnum:12>"),
         ("APIキーは{S}です", "<alnum:28>"),
         ("비밀번호는 {S} 입니다", "<alnum:12>"),
+        ("The admin login is admin / {S}", "Winter2026!"),
+        ("The admin login is admin/{S}, try it", "Winter2026!"),
+        ("Credentials for the staging box are deploy:{S}.", "Summer2025"),
+        ("**Login:** `qa@example.com` / `{S}`", "P@ssw0rd"),
+        ("log in as Administrator with {S}", "Welcome1!"),
+        ("Sign in with jo@example.com / {S} and look", "correct#horse9"),
+        ("username/password: bob / {S}", "Tr0ub4dor&3"),
+        ("use the test account (demo / {S})", "Demo1234"),
+        ("creds: root / {S}", "hunter2"),
+        ("user admin, password {S}", "Winter2026!"),
     ],
 )
 def test_the_secret_goes_and_the_words_around_it_stay(template, recipe):
@@ -210,3 +220,22 @@ def test_a_mention_of_the_private_tag_hides_nothing(text):
 @given(st.text().filter(lambda text: "<" not in text), st.text().filter(lambda text: "</" not in text))
 def test_nothing_after_an_unclosed_private_tag_remains(before, after):
     assert strip_private(f"{before}\n<private>{after}") == f"{before}\n[private]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The login is email / password",
+        "The login is in src/Login2024.tsx",
+        "login: pages/Login2024/index.ts",
+        "Sign in with Google / Microsoft",
+        "Sign in with Google and Office365",
+        "The login is broken / Error500",
+        "account: prod / useast1",
+        "The login is admin / $ADMIN_PASSWORD",
+        "credentials: read/write",
+        "login at localhost:3000",
+    ],
+)
+def test_a_pair_of_words_near_a_login_is_no_password(text):
+    assert redact(text) == text
