@@ -1,6 +1,5 @@
-"""Running git, without a lock that could block the user's own."""
+"""Running git, without a lock that could block the user's own, and without the network."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -14,7 +13,7 @@ def _start(root: str | Path, arguments: tuple[str, ...], stdin: str) -> subproce
         [git, "-C", str(root), "--no-optional-locks", "--literal-pathspecs", *arguments],
         input=stdin.encode("utf-8", "replace"),
         capture_output=True,
-        env={name: value for name, value in os.environ.items() if name not in system.OTHER_REPOSITORY},
+        env=system.git_environment(),
         timeout=10,
         creationflags=system.NO_WINDOW,
     )

@@ -6,10 +6,11 @@ The exact test takes several calls of git for each branch, so a few calls for al
 from pathlib import Path
 
 from handover.host import git
-from handover.host.git_command import run
+from handover.host.git_command import ask, run
 from handover.host.places import Place
 
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv")
+_BLOB_IDS = ("--no-color", "--raw", "--no-renames", "--no-abbrev")
 # Each commit that the default branch lacks, with its parents.
 _Graph = dict[str, list[str]]
 
@@ -72,7 +73,17 @@ def is_copied(root: str | Path, branch: str, trunk: str) -> bool:
     if picks and all(line.startswith("-") for line in picks):
         return True
     whole = _patches(root, run(root, "diff", *_PLAIN, base, ref, "--"))
-    return bool(whole) and whole[0][0] in _landed(root, trunk, [base])
+    landed = _landed(root, trunk, [base])
+    if landed is None:
+        return _has_same_blobs(root, ref, base, trunk)
+    return bool(whole) and whole[0][0] in landed
+
+
+def _has_same_blobs(root: str | Path, ref: str, base: str, trunk: str) -> bool:
+    """Whether one commit of `trunk` made the branch's whole change. This reads no file's contents."""
+    whole = run(root, "diff", *_BLOB_IDS, base, ref, "--").strip()
+    log = run(root, "log", *_BLOB_IDS, "--format=%x00", "-n", "500", trunk, f"^{base}", "--")
+    return bool(whole) and whole in map(str.strip, log.split("\0"))
 
 
 def _perhaps_copied(place: Place, tips: dict[str, str], graph: _Graph, trunk: str) -> list[str]:
@@ -83,15 +94,19 @@ def _perhaps_copied(place: Place, tips: dict[str, str], graph: _Graph, trunk: st
     if starts <= {trunk}:
         return []
     landed = _landed(place.root, trunk, run(place.root, "merge-base", "--octopus", *starts).split())
+    if landed is None:
+        return list(tips)
     wholes = [f"{tips[name]} {base}" for name in tips for base in bases[name]]
     copied = _with_patch_among(place.root, [*graph, *wholes], landed)
     return [name for name, commits in own.items() if commits & copied]
 
 
-def _landed(root: str | Path, trunk: str, bases: list[str]) -> set[str]:
-    """The ids of the patches that the default branch got after these commits."""
+def _landed(root: str | Path, trunk: str, bases: list[str]) -> set[str] | None:
+    """The ids of the patches that the default branch got after these commits. None if a partial clone lacks some."""
     span = (trunk, *(f"^{base}" for base in bases))
-    log = run(root, "log", "-p", *_PLAIN, "--format=commit %H", "-n", "500", *span, "--")
+    log = ask(root, "log", "-p", *_PLAIN, "--format=commit %H", "-n", "500", *span, "--")
+    if log is None:
+        return None
     return {patch for patch, _ in _patches(root, log)}
 
 

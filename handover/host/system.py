@@ -21,7 +21,9 @@ PYTHON = (sys.executable, "-E", "-P")
 # Appended to a hook's command: if its Python is gone, the agent sees no error.
 POSIX_NEVER_FAIL = " 2>/dev/null || true"
 # These are set when a command runs from a git hook, and would point git at another repository.
-OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# A partial clone fetches each object that it lacks. A git that is too old for the first is left no transport.
+_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # PowerShell takes each of these for a single quote.
 _POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
 
@@ -228,3 +230,8 @@ def collect_seldom() -> None:
     import gc
 
     gc.set_threshold(100_000)
+
+
+def git_environment() -> dict[str, str]:
+    """For every call of git in a user's repository."""
+    return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY} | _NO_FETCH

@@ -68,8 +68,7 @@ def _ask_git(place: Place, questions: list[tuple[str, ...]]) -> list[bytes | Non
     if git is None:
         return [None]
     start = (git, "-C", place.root, "--no-optional-locks", "--literal-pathspecs")
-    env = {name: value for name, value in os.environ.items() if name not in system.OTHER_REPOSITORY}
-    return checks.outputs_of([[*start, *question] for question in questions], env)
+    return checks.outputs_of([[*start, *question] for question in questions], system.git_environment())
 
 
 def signature(transcript: str) -> str:
