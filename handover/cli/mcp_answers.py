@@ -1,8 +1,11 @@
 """What the agents' tool answers, for the project in which the server was started."""
 
+import os
 from itertools import accumulate
 from typing import NamedTuple
 
+from handover import agents
+from handover.agents.serving import ASKER
 from handover.cli import output, search
 from handover.errors import HandoverError
 from handover.note import brief
@@ -26,19 +29,28 @@ class Answer(NamedTuple):
     is_error: bool = False
 
 
-def answer(words: str, topic: str) -> Answer:
+def answer(client: str, words: str, topic: str) -> Answer:
     if not (words or topic):
         return Answer("Give `words` to search for, or the id of a `topic`.", is_error=True)
     try:
-        return Answer(_answer(Project.at(), words[:_LONGEST_QUESTION], topic[:_LONGEST_QUESTION]))
+        return Answer(_answer(Project.at(), client, words[:_LONGEST_QUESTION], topic[:_LONGEST_QUESTION]))
     except (HandoverError, OSError, *database.ERRORS) as error:
         return Answer(clip(printable(str(error)), _LONGEST_QUESTION), is_error=True)
 
 
-def _answer(project: Project, words: str, topic: str) -> str:
+def _answer(project: Project, client: str, words: str, topic: str) -> str:
     if not project.agents:
         return "handover is off in this project, so there is nothing to search."
+    asker = _asker(client)
+    if asker and asker not in project.agents:
+        return f"handover is off for {agents.title(asker)} in this project, so there is nothing to search."
     return brief.wrap(_shown(project, topic) if topic else _found(project, words), _OPENING)
+
+
+def _asker(client: str) -> str:
+    """An entry that 0.1.0 or the user wrote names no agent, but the client names itself: "codex-mcp-client"."""
+    names = [os.environ.get(ASKER), *client.lower().replace("-", " ").split()]
+    return next((name for name in names if name in agents.NAMES), "") or ""
 
 
 def _shown(project: Project, topic: str) -> str:

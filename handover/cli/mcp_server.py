@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from mcp import types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -23,12 +24,16 @@ async def _list_tools(context: object, params: object) -> types.ListToolsResult:
     return types.ListToolsResult(tools=[_TOOL])
 
 
-async def _call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> types.CallToolResult:
     from handover.cli import mcp_answers  # Most sessions never call the tool.
 
     given = params.arguments or {}
     if params.name == TOOL:
-        answer = mcp_answers.answer(*(_text(given.get(name)) for name in _ARGUMENTS))
+        greeting = context.session.client_params
+        client = greeting.client_info.name if greeting else ""
+        answer = mcp_answers.answer(client, *(_text(given.get(name)) for name in _ARGUMENTS))
     else:
         answer = mcp_answers.Answer(f"The only tool is `{TOOL}`.", is_error=True)
     return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)

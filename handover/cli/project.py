@@ -107,6 +107,7 @@ def _mention_history(project: Project, everywhere: bool) -> None:
 @options.as_json
 def off(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
     """Stop recording this project. The note and its data stay."""
+    from handover.install import servers
     from handover.service import projects
     from handover.service.everywhere import switch_off
 
@@ -116,6 +117,7 @@ def off(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
     changes = [
         f"Switched off for {agents.title(name)} {where}. The note and its data stay." for name in stopped
     ]
+    changes += servers.withdraw(list(map(agents.get, stopped)))
     options.report_changes(changes, as_json, f"handover is already off {where}.")
 
 

@@ -4,10 +4,10 @@ import importlib.util
 import sys
 
 from handover.agents.capabilities import Agent
-from handover.agents.serving import ARGUMENTS, NAME, Server
+from handover.agents.serving import ARGUMENTS, ASKER, NAME, Server
 from handover.errors import HandoverError
-from handover.host import files
-from handover.install import hooks, launcher
+from handover.host import everywhere, files
+from handover.install import enabled, hooks, launcher
 
 NO_LIBRARY = "The MCP server needs the extra [mcp]."
 HOW_TO_INSTALL = (
@@ -27,9 +27,9 @@ def require_library(is_wanted: bool | None = True) -> None:
         raise HandoverError(f"{NO_LIBRARY} {HOW_TO_INSTALL}")
 
 
-def this_one() -> Server:
+def this_one(agent: Agent) -> Server:
     """Codex passes a server hardly any variable, so the entry names the user's folders."""
-    return Server((sys.executable, *ARGUMENTS), launcher.pinned_folders())
+    return Server((sys.executable, *ARGUMENTS), {**launcher.pinned_folders(), ASKER: agent.name})
 
 
 def ours(agent: Agent) -> Server | None:
@@ -58,6 +58,16 @@ def offer(chosen: list[Agent], wanted: bool | None, hints: list[str]) -> list[st
     return changes
 
 
+def withdraw(stopped: list[Agent]) -> list[str]:
+    """An agent has one entry for all projects, so that goes when the agent is off in the last of them."""
+    served = [agent for agent in stopped if agent.mcp and may_be_registered(agent)]
+    if not served:
+        return []
+    still_on = {*everywhere.agents(), *(name for project in enabled.known() for name in project.agents)}
+    hints: list[str] = []
+    return offer([agent for agent in served if agent.name not in still_on], False, hints) + hints
+
+
 def _offer_to(agent: Agent, wanted: bool | None, hints: list[str]) -> list[str]:
     try:
         if wanted is False:
@@ -75,9 +85,9 @@ def add(agent: Agent) -> list[str]:
         found, path = agent.mcp.registered(), agent.mcp.file()
         if found and not found.is_ours:
             raise HandoverError(f"{path} has a server of your own that is named {NAME}.")
-        if found and found.runs_as(this_one()):
+        if found and found.runs_as(this_one(agent)):
             return []
-        agent.mcp.register(this_one())
+        agent.mcp.register(this_one(agent))
     return [f"{'Updated' if found else 'Added'} the search tool for {agent.title}: {path}"]
 
 

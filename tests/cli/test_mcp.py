@@ -2,6 +2,7 @@ import contextlib
 import json
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -10,9 +11,9 @@ from handover.text import WRAPPER
 
 
 @contextlib.contextmanager
-def served(project, machine):
+def served(project, machine, entry=None, client="t"):
     """The server as a client starts it from its settings, with none of the user's variables but the home."""
-    entry = json.loads((machine.home / ".claude.json").read_text())["mcpServers"]["handover"]
+    entry = entry or json.loads((machine.home / ".claude.json").read_text())["mcpServers"]["handover"]
     env = {**{name: machine.env[name] for name in ("HOME", "PATH")}, "PYTHONPATH": ".", **entry["env"]}
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
     with subprocess.Popen([entry["command"], *entry["args"]], cwd=project.root, env=env, **pipes) as server:
@@ -27,7 +28,7 @@ def served(project, machine):
             "initialize",
             protocolVersion="2025-06-18",
             capabilities={},
-            clientInfo={"name": "t", "version": "1"},
+            clientInfo={"name": client, "version": "1"},
         )
         server.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
         yield ask
@@ -85,3 +86,33 @@ def test_without_the_extra_it_says_how_to_install_it_and_changes_nothing(repo, m
     without = "import sys; sys.modules['mcp'] = None; from handover.cli.main import main; main()"
     done = repo.call([sys.executable, "-c", without, *arguments], exit=1)
     assert "handover-queue[mcp] @ git+" in done.stderr and not (machine.home / ".claude").exists()
+
+
+def codex_entry(machine):
+    return (
+        tomllib.loads((machine.home / ".codex/config.toml").read_text())
+        .get("mcp_servers", {})
+        .get("handover")
+    )
+
+
+@pytest.mark.parametrize("names_its_agent", [True, False])
+def test_an_agent_that_is_off_is_told_nothing_and_loses_its_entry_with_its_last_project(
+    repo, machine, names_its_agent
+):
+    machine.hook_file("codex").parent.mkdir()
+    (machine.home / ".codex/config.toml").write_text('model = "a"\n')
+    blog = machine.project("blog").on()
+    repo.on("--no-model", "--mcp").show(repo.claude().turn("Write the feed."))
+    entry, client = codex_entry(machine), "t"
+    if not names_its_agent:
+        del entry["env"]["HANDOVER_MCP_AGENT"]
+        client = "codex-mcp-client"
+    with served(repo, machine, entry, client) as ask:
+        assert "«feed»" in call(ask, words="feed")[0]
+        repo.run("off", "--codex")
+        assert call(ask, words="feed")[0].startswith("handover is off for Codex")
+    assert codex_entry(machine)
+    assert "Removed the search tool" in blog.out("off", "--codex") and not codex_entry(machine)
+    with served(repo, machine) as ask:
+        assert "«feed»" in call(ask, words="feed")[0]

@@ -34,7 +34,7 @@ def placed(name, text):
 def there_and_back(name, text):
     agent, path = placed(name, text)
     path.chmod(0o640)
-    assert servers.add(agent) and servers.ours(agent) == servers.this_one() and not servers.add(agent)
+    assert servers.add(agent) and servers.ours(agent) == servers.this_one(agent) and not servers.add(agent)
     assert servers.remove(agent) and path.read_bytes() == text.encode()
     assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o640
 

@@ -10,6 +10,8 @@ from handover.values import frozen
 NAME, TOOL = "handover", "search"
 # With -E and -P no file of a repository is imported. They also tell our entry from one that a user wrote.
 ARGUMENTS = ("-E", "-P", "-m", "handover", "mcp")
+# The variable by which an entry tells the server which agent asks.
+ASKER = "HANDOVER_MCP_AGENT"
 
 
 @frozen

@@ -27,7 +27,7 @@ def _finding(check: str, agent: Agent, found: Server) -> Finding:
         return Finding(
             check, "error", servers.NO_LIBRARY, f"{servers.HOW_TO_INSTALL} Or run `handover on --no-mcp`."
         )
-    if found.runs_as(servers.this_one()):
+    if found.runs_as(servers.this_one(agent)):
         return Finding(check, "ok", f"The search tool is registered in {path}.")
     if os.path.exists(found.argv[0]):
         return Finding(
