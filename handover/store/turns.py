@@ -3,13 +3,12 @@
 from collections.abc import Collection
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import SQL
 
 from handover.store import plain
 from handover.store.queries import Queries
 from handover.store.rows import Job, Turn
 from handover.store.tables import TurnRow
-from handover.text import fold
 
 _UNSENT = SQL("digest != ''")
 # More values than this do not fit into one statement.
@@ -35,15 +34,6 @@ class Turns(Queries):
 
     def numbered(self, session: str, number: int) -> Turn | None:
         return self._one(TurnRow.session == session, TurnRow.number == number)
-
-    def last_commit(self, branch: str) -> str:
-        query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
-        return self._first(str, query.order_by(TurnRow.at.desc())) or ""
-
-    def saying(self, words: list[str], limit: int) -> list[Turn]:
-        """The newest turns in which the user said all the words."""
-        said = (fn.instr(fn.fold(TurnRow.prompt), fold(word)) > 0 for word in words)
-        return self._all(Turn, TurnRow.whole_rows().where(*said).order_by(TurnRow.id.desc()).limit(limit))
 
     def add(self, turn: Turn) -> int:
         names = [name for name in plain.columns(TurnRow) if name != "id"]

@@ -155,26 +155,28 @@ def restore(machine, release):
         project = machine.project(path.name.removesuffix(".git.txt"), commit=False)
         project.call(["git", "fast-import", "--quiet"], read(path.name))
     for name, file in json.loads(later(read("home.json")))["files"].items():
-        path = machine.home / name
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with _opened(path, "wb") as opened:
-            opened.write("\n".join(file["lines"]).encode())
-        path.chmod(file["mode"])
-        os.utime(path, ns=(file["changed"], file["changed"]))
-        if path.suffix == ".jsonl" and "off" in home:
-            _move_turns(path, shift, *home["off"])
+        _write_file(machine.home / name, file)
+    for path in machine.home.rglob("*.jsonl") if "off" in home else ():
+        _move_turns(path, shift, *home["off"])
     _add_siblings(machine.home / ".local/share/handover/launcher.py")
+    for link in machine.home.glob("*/.git"):
+        Project(machine, link.parent).git("read-tree", "HEAD")
     projects = {root.name: Project(machine, root) for root in machine.home.glob("[a-z]*/")}
     for name, project in projects.items():
-        if (project.root / ".git").exists():
-            project.git("read-tree", "HEAD")
         if (release / f"{name}.sql").exists():
             with contextlib.closing(sqlite3.connect(state_of(project) / _DATABASE)) as database:
                 database.executescript("PRAGMA synchronous = off;" + later(read(f"{name}.sql")))
             _renew_checksums(project)
-            for transcript in _unread(project):
-                _move_turns(Path(transcript), shift, period.start, period.stop)
+            _move_unread_turns(project, shift, period)
     return projects
+
+
+def _write_file(path, file):
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _opened(path, "wb") as opened:
+        opened.write("\n".join(file["lines"]).encode())
+    path.chmod(file["mode"])
+    os.utime(path, ns=(file["changed"], file["changed"]))
 
 
 def _renew_checksums(project):
@@ -188,9 +190,10 @@ def _renew_checksums(project):
         sql(project, "update session set cursor = ? where id = ?", json.dumps(cursor), id)
 
 
-def _unread(project):
+def _move_unread_turns(project, shift, period):
     spooled = {json.loads(job.read_bytes())["transcript"] for job in state_of(project).glob("spool/*")}
-    return spooled | {path for (path,) in sql(project, "select transcript from job where not read")}
+    for path in spooled | {path for (path,) in sql(project, "select transcript from job where not read")}:
+        _move_turns(Path(path), shift, period.start, period.stop)
 
 
 def _move_turns(path, shift, start, end):
