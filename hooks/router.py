@@ -47,6 +47,7 @@ _OPTION = re.compile(
 )
 _LAST_OPTION = {
     "save": re.compile(r"\s+(--(?:level|issue|pr)[= ]\s*\S+|--copy)$"),
+    "forget": re.compile(r"\s+(--(?:all|everywhere|dry-run|yes|json))$"),
     "search": re.compile(r"\s+(--(?:limit|file)[= ]\s*\S+|--all)$"),
 }
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")

@@ -1,6 +1,7 @@
 """forget, why, history."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -13,6 +14,7 @@ from handover.service import memory
 from handover.text import clip, iso, one_line, plural
 
 if TYPE_CHECKING:
+    from handover.service.forgetting import Erasure
     from handover.service.history import Listed
 
 _PREVIEWED = 20
@@ -20,32 +22,48 @@ _PREVIEWED = 20
 
 @click.command()
 @click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
-@click.option("--all", "every", is_flag=True, help="Every item that holds the text.")
+@click.option("--all", "every", is_flag=True, help="Also delete every item that holds the text.")
+@click.option("--everywhere", is_flag=True, help="In all your projects.")
 @options.as_json
 @click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first, as it does on a terminal.")
 def forget(
-    reference: tuple[str, ...], every: bool, as_json: bool, dry_run: bool = False, yes: bool = False
+    reference: tuple[str, ...], every: bool, everywhere: bool, as_json: bool, dry_run: bool, yes: bool
 ) -> None:
-    """Erase an item from the note, its history and the database."""
+    """Erase some words, or an item, from the note, its history and the database."""
     from handover.service import forgetting
 
-    def confirm(erasure: forgetting.Erasure) -> bool:
+    def confirm(planned: forgetting.Erasure) -> bool:
         if not as_json:
-            _preview("Deleting", erasure.deleted)
-            _preview("Erasing the words from", erasure.reworded)
+            _preview("Deleting", planned.deleted)
+            _preview("Erasing the words from", planned.reworded)
         asks = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json)
         return not dry_run and (not asks or click.confirm("This cannot be undone. Go on?", default=True))
 
-    erasure = forgetting.forget(options.here(), " ".join(reference), every, confirm)
+    erasure = forgetting.forget(options.here(), " ".join(reference), every, everywhere, confirm)
     if as_json:
-        output.data(
-            {"forgotten": _named(erasure.deleted), "reworded": _named(erasure.reworded), "dry_run": dry_run}
-        )
-    elif erasure.done:
-        output.say("Forgot it. The agents' own transcripts and git's history are not touched.")
+        items = {"forgotten": _named(erasure.deleted), "reworded": _named(erasure.reworded)}
+        more = {"also_in": erasure.also_in, "unfinished": erasure.unfinished, "problems": erasure.problems}
+        output.data({**items, "dry_run": dry_run, **more})
     else:
-        output.say("Nothing was erased.")
+        output.say("\n".join(_in_words(erasure)))
+    if everywhere and erasure.problems:
+        sys.exit(1)
+
+
+def _in_words(erasure: "Erasure") -> Iterator[str]:
+    if not erasure.done:
+        yield "Nothing was erased."
+    elif not erasure.unfinished:
+        yield "Forgot it. The agents' own transcripts and git's history are not touched."
+    for root in erasure.unfinished:
+        yield (
+            f"It is marked as forgotten, but another program has the database of {root} open. "
+            "Once that is closed, the next turn or `handover flush` there erases the last traces."
+        )
+    if erasure.also_in:
+        yield f"It also stands in {', '.join(erasure.also_in)}. Add --everywhere to forget it in all projects."
+    yield from erasure.problems
 
 
 def _named(items: list[Item]) -> list[dict[str, str]]:

@@ -1,5 +1,7 @@
 """A branch's name as it is stored and shown. The per-turn hook uses this, so it cannot afford real redaction."""
 
+from handover.host import spellings
+
 _SHORTEST_SECRET = 16
 _HEX = frozenset("0123456789abcdef")
 _SEPARATORS = str.maketrans("-_.+=", "     ")
@@ -12,14 +14,26 @@ def label(branch: str) -> str:
     return "/".join(map(_masked, branch.split("/")))
 
 
+def without(label: str, forgotten: "list[spellings.Spelling]") -> str:
+    """A label with what was forgotten erased. A checksum at its end keeps different names apart."""
+    for spelling in forgotten:
+        if spans := spelling.spans(label):
+            label = f"{spellings.erased(label, spans)}-{_checksum(label)}"
+    return label
+
+
+def _checksum(name: str) -> str:
+    import zlib
+
+    return f"{zlib.crc32(name.encode('utf-8', 'replace')) % 0x10000:04x}"
+
+
 def _masked(part: str) -> str:
     words = part.translate(_SEPARATORS).split()
     if not any(map(_is_generated, words)):
         return part
-    import zlib
-
     start = part.index(next(word for word in words if len(word) >= 8 and _changes(word) >= 0.3))
-    return f"{part[:start]}[redacted-{zlib.crc32(part.encode('utf-8', 'replace')) % 0x10000:04x}]"
+    return f"{part[:start]}[redacted-{_checksum(part)}]"
 
 
 def _is_generated(word: str) -> bool:

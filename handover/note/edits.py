@@ -24,6 +24,8 @@ class Edit(Reading):
     removable: Document | None = None
     # For each line of the saved file, the ids of its items.
     sources: dict[str, list[str]] = field(default_factory=dict)
+    # A line with something erased is new only in place of another such. Otherwise it is from a stale copy.
+    rewords_erased: bool = False
 
     def apply(self, new: Document, base: Document, sources: Mapping[str, list[str]]) -> None:
         shown, old_sections = Shown(sources), {section.name: section for section in base.sections}
@@ -67,6 +69,7 @@ class Edit(Reading):
             items = [item for item in items if item.text in taken_out]
         for item in items:
             self._dismiss(item)
+            self.rewords_erased |= ERASED in item.text
         return [other for other in added if other is not shortened]
 
     def _held(self, ids: list[str]) -> list[Item]:
@@ -121,7 +124,7 @@ class Edit(Reading):
 
     def _add(self, spot: Spot) -> list[str]:
         block = spot.block
-        if ERASED in block.text or is_phrase(block.text, "left_out"):
+        if (ERASED in block.text and not self.rewords_erased) or is_phrase(block.text, "left_out"):
             return []
         if block.box and self._tick(block):
             return [item_id(Kind.DONE, words_of(block))]

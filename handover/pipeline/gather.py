@@ -14,13 +14,15 @@ from handover import events
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.agents.transcript import Cursor
+from handover.facts import pasted, requests
 from handover.facts.paths import Paths
 from handover.facts.sift import sifted
 from handover.host import git, places
 from handover.privacy import Cleaner
 from handover.privacy.events import cleaned
+from handover.privacy.redact_private import strip_private
 from handover.project import Project
-from handover.store import personal
+from handover.store import forgotten, personal
 from handover.store.registry import Entry
 from handover.store.rows import Job, Session
 from handover.values import frozen
@@ -78,6 +80,7 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
         passages, cursor = _read(path, agent, start, stretches, until)
     cwd = cursor.state.get("cwd") or session.root
+    forgotten.bring_back(project, _typed(passages))
     where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
     safe = _safe(passages, where, top or cwd, clean)
     # A reader's state holds the commands that still await their result.
@@ -99,6 +102,15 @@ def _read(
         if cursor.offset >= limit:
             return passages, cursor
     return [*passages, *_placed(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
+
+
+def _typed(passages: list[Passage]) -> Iterator[tuple[str, float]]:
+    """What a person typed, and when: not what they pasted, nor the name in a command to forget it."""
+    for event in (passage.event for passage in passages if passage.stretch):
+        if not isinstance(event, events.Request) or event.doubtful:
+            continue
+        if event.attended and "handover forget" not in event.text:
+            yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
 
 
 def _safe(passages: list[Passage], where: Paths, cwd: str, clean: Cleaner) -> list[Passage]:

@@ -1,25 +1,27 @@
 """The filter that all text passes before it is stored, logged or sent."""
 
 import json
-import re
 import time
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from handover.errors import HandoverError
-from handover.host import files
-from handover.privacy.redact import redact, strip_private
+from handover.host import files, spellings
+from handover.host.spellings import Spelling
+from handover.privacy.redact import redact
+from handover.privacy.redact_private import strip_private
 from handover.text import clip_middle, digest, printable
 from handover.values import frozen, lazy_regex
 
-ERASED = "[forgotten]"
+ERASED = spellings.ERASED
 # Text is cut roughly, redacted, and only then cut to size, so that no cut leaves half a secret.
 _MARGIN = 4000
 # A line may also break inside a quotation, or inside a JSON string.
 _LINE_BREAK = lazy_regex(r"\n(?: *>)+|\\[nr]")
-_MOST_WORDS = 40
+_SHORTEST = 4
 _WORD = lazy_regex(r"\S+")
 
 
@@ -31,11 +33,48 @@ class Forgotten:
     length: int
     hash: str
     at: float
+    # Where its words begin. With None it stands for the exact characters, and otherwise for the letters alone.
+    breaks: tuple[int, ...] | None = None
+    # When the user said it again.
+    back: float = 0.0
+    # The id that it was forgotten by.
+    item: str = ""
 
     @classmethod
-    def of(cls, text: str) -> "Forgotten":
-        folded = _lower(" ".join(_LINE_BREAK.sub(" ", text).split()))
-        return cls(folded[0], len(folded), digest(folded, length=16), time.time())
+    def restored(cls, fields: dict[str, Any]) -> "Forgotten":
+        breaks = fields.get("breaks")
+        return cls(**{**fields, "breaks": None if breaks is None else tuple(breaks)})
+
+    @property
+    def spelling(self) -> Spelling | None:
+        return None if self.breaks is None else Spelling(self.first, self.length, self.hash, self.breaks)
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where it stands as whole words."""
+        if spelling := self.spelling:
+            return spelling.spans(text)
+        spaced = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text)
+        hits = _hits(_lower(" ".join(spaced.split())), self)
+        words = _WORD.finditer(spaced) if hits else ()
+        origin = [at for word in words for at in range(word.start(), word.end() + 1)]
+        return [(origin[start], origin[start + self.length - 1] + 1) for start in hits]
+
+
+def marks_of(passage: str, item: str = "") -> list[Forgotten]:
+    """One for a passage's letters, and before it one for its characters if it starts or ends with a sign.
+
+    A shorter text, such as "yes", gets none: it goes with its item, and is not hunted down elsewhere.
+    """
+    marks, now = [], time.time()
+    exact, flat = _lower(" ".join(_LINE_BREAK.sub(" ", passage).split())), spellings.letters(passage)
+    has_letters = len(unicodedata.normalize("NFC", flat).encode()) >= _SHORTEST
+    is_all_covered = has_letters and spellings.letters(exact[0]) and spellings.letters(exact[-1])
+    if len(exact.encode()) >= _SHORTEST and not is_all_covered:
+        marks.append(Forgotten(exact[0], len(exact), digest(exact, length=16), now, item=item))
+    if has_letters:
+        breaks = tuple(spellings.breaks_of(passage))
+        marks.append(Forgotten(flat[0], len(flat), spellings.hash_of(flat), now, breaks, item=item))
+    return marks
 
 
 def _lower(text: str) -> str:
@@ -45,13 +84,8 @@ def _lower(text: str) -> str:
 
 
 def erase(text: str, marks: Sequence[Forgotten]) -> str:
-    """Replace each forgotten passage, whatever its case and spacing, where it stands as whole words."""
     for mark in marks:
-        spaced = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text)
-        if hits := _hits(_lower(" ".join(spaced.split())), mark):
-            origin = [at for word in _WORD.finditer(spaced) for at in range(word.start(), word.end() + 1)]
-            for start in reversed(hits):
-                text = text[: origin[start]] + ERASED + text[origin[start + mark.length - 1] + 1 :]
+        text = spellings.erased(text, mark.spans(text))
     return text
 
 
@@ -76,26 +110,20 @@ def _within_a_word(text: str, position: int) -> bool:
     return len(around) == 2 and around.isalnum() and max(around) < "\u0e00"
 
 
-def erase_halves(line: str, passages: Sequence[str]) -> str:
-    """Replace the end of a passage with which a line starts, and the start of one with which it ends."""
-    for words in map(str.split, passages):
-        for cut in range(1, min(len(words), _MOST_WORDS)):
-            start, end = (re.escape(" ".join(part)) for part in (words[:-cut], words[cut:]))
-            line = re.sub(rf"(?i)^{end}(?!\w)|(?<!\w){start}$", ERASED, line)
-    return line
-
-
-def holds(text: str, passage: str) -> bool:
-    """Whether forgetting a passage would change a text."""
-    return erase(text, [Forgotten.of(passage)]) != text
+def said_again(marks: Sequence[Forgotten], typed: str, at: float) -> tuple[Forgotten, ...]:
+    """The marks, after the user has typed this."""
+    return tuple(
+        replace(mark, back=at) if mark.at < at and not mark.back and mark.spans(typed) else mark
+        for mark in marks
+    )
 
 
 def read_forgotten(path: Path) -> tuple[Forgotten, ...]:
     try:
-        return tuple(Forgotten(**mark) for mark in json.loads(path.read_bytes()))
+        return tuple(map(Forgotten.restored, json.loads(path.read_bytes())))
     except FileNotFoundError:
         return ()
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, AttributeError) as error:
         raise HandoverError(
             f"{path} cannot be read ({error}), so forgotten text could come back. "
             "Delete the file, and forget that text again."
@@ -121,7 +149,7 @@ class Cleaner:
         if self.secrets:
             text = redact(text)
         if self.forgotten:
-            text = erase(text, self.forgotten)
+            text = erase(text, [mark for mark in self.forgotten if not mark.back])
         return clip_middle(text, limit) if limit else text
 
     def deep(self, value: Any) -> Any:
@@ -132,6 +160,7 @@ class Cleaner:
             return {key: self.deep(inner) for key, inner in value.items()}
         return [self.deep(inner) for inner in value] if isinstance(value, list | tuple) else value
 
-    def since(self, moment: float) -> "Cleaner":
-        """What the user says again after forgetting it is meant, so later text keeps it."""
-        return Cleaner(self.secrets, tuple(mark for mark in self.forgotten if mark.at >= moment))
+    def as_of(self, moment: float) -> "Cleaner":
+        """What was said before the user brought some words back stays without them."""
+        marks = (replace(mark, back=0.0) if moment < mark.back else mark for mark in self.forgotten)
+        return Cleaner(self.secrets, tuple(marks))

@@ -30,7 +30,7 @@ def cleaned(event: Event, clean: Cleaner) -> Event:
     if isinstance(event, _WITHOUT_TEXT):
         return event
     if clean.forgotten:
-        clean = clean.since(event.at)
+        clean = clean.as_of(event.at)
     match event:
         case events.Todos():
             entries = tuple((clean(text, 400), done) for text, done in event.entries[:_MOST_ENTRIES])

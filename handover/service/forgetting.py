@@ -1,134 +1,169 @@
-"""Erasing text from everything that handover keeps."""
+"""`forget`: choosing what goes, in this project or in all."""
 
-import gzip
-import json
-from collections.abc import Callable
-from dataclasses import replace
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import field, replace
 from pathlib import Path
 
 from handover.errors import HandoverError
-from handover.host import files, git
-from handover.install import originals
-from handover.items import Item, item_id
-from handover.pipeline import publish
-from handover.privacy import Cleaner, Forgotten, holds, write_forgotten
-from handover.project import FORGOTTEN, Project
+from handover.host import places
+from handover.install import enabled
+from handover.items import Item
+from handover.pipeline import erasure
+from handover.privacy import Forgotten, erase, marks_of
+from handover.privacy.eraser import Eraser
+from handover.project import Project
 from handover.service import access, memory, pages
-from handover.store import database, erasing, inbox
+from handover.store import database, erasing
+from handover.store.forgotten import Pending
 from handover.store.handle import Store
-from handover.text import clip, fold, one_line
-from handover.values import frozen
+from handover.values import frozen, mutable
 
-# A shorter text, such as "yes", goes with its item, but is not hunted down inside other words.
-_SHORTEST = 4
+_ID = re.compile(r"[0-9a-f]{6,12}")
+# A hook or the consumer lets go of the database within this time.
+_PATIENCE_SECONDS = 3
+
+
+@mutable
+class Erasure:
+    # The items that go whole, and those that only lose the words.
+    deleted: list[Item] = field(default_factory=list)
+    reworded: list[Item] = field(default_factory=list)
+    done: bool = False
+    # The other projects that hold the words too, and the projects whose database another program has open.
+    also_in: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
 
 @frozen
-class Erasure:
-    # The items that go whole, and those that only lose the words.
+class _Plan:
+    store: Store
+    work: Pending
     deleted: list[Item]
     reworded: list[Item]
-    done: bool = False
 
 
 def forget(
-    project: Project, reference: str, every: bool, confirm: Callable[[Erasure], bool] = lambda _: True
+    project: Project, reference: str, every: bool, everywhere: bool, confirm: Callable[[Erasure], bool]
 ) -> Erasure:
     """Erase what an id or a text means, once `confirm` has been shown what that is."""
-    with access.caught_up(project, "forget", to_change=True) as store:
-        items, passages = choose(store, reference, every)
-        clean = Cleaner(secrets=False, forgotten=_marks(passages))
-        ids = {item.id for item in items}
-        erasure = Erasure(
-            items, [i for i in store.items.where() if i.id not in ids and i.reworded(clean) != i]
-        )
-        if not confirm(erasure):
-            return erasure
-        erase(store, items, passages)
-        return replace(erasure, done=True)
+    result = Erasure()
+    others = [other for other in enabled.known() if other.state != project.state]
+    with contextlib.ExitStack() as opened:
+        stores = [opened.enter_context(_opened(project))] if project.known or not everywhere else []
+        for other in others if everywhere else ():
+            with _noting(result, other):
+                stores.append(opened.enter_context(_opened(other)))
+        marks, id = _meant(stores, reference)
+        if not everywhere:
+            result.also_in = _holding(others, marks, result)
+        if not (id or any(_knows(store, marks) for store in stores)):
+            raise _nothing_holds(reference, result.also_in)
+        plans = [_plan(store, marks, id, every) for store in stores]
+        result.deleted = [item for plan in plans for item in plan.deleted]
+        result.reworded = [item for plan in plans for item in plan.reworded]
+        if confirm(result):
+            _carry_out(plans, result)
+            if everywhere:
+                erasure.erase_in_folder(Path(places.state_folder(), "records"), Eraser(marks), [])
+    return result
 
 
-def choose(store: Store, reference: str, every: bool) -> tuple[list[Item], list[str]]:
-    """The items to delete, and the passages to erase wherever else they stand."""
-    found = memory.find(store, reference)
-    if found and found[0].id.startswith(reference.lower()):
-        if len({item.id for item in found}) > 1:
+def _opened(project: Project) -> Store:
+    try:
+        return access.caught_up(project, "forget", to_change=True)
+    except database.ERRORS as error:
+        if not _is_locked(error):
+            raise
+        return Store.open(project)
+
+
+def _is_locked(error: BaseException) -> bool:
+    return "is locked" in str(error)
+
+
+@contextlib.contextmanager
+def _noting(result: Erasure, project: Project) -> Iterator[None]:
+    try:
+        yield
+    except (HandoverError, OSError, *database.ERRORS) as error:
+        result.problems.append(f"{project.root} was left out: {error}")
+
+
+def _meant(stores: list[Store], reference: str) -> tuple[list[Forgotten], str]:
+    """The marks for a text or for an item's text, and that item's id. It may be gone from here already."""
+    if not reference.strip():
+        raise HandoverError("Give an item's id or some of its text.")
+    if _ID.fullmatch(start := reference.lower()):
+        items = [item for store in stores for item in store.items.with_id(start)]
+        if len({item.id for item in items}) > 1:
             raise HandoverError(f"Several ids start with {reference}. Give more of it.")
-        return found, [found[0].text]
-    if not _is_long_enough(reference):
+        if items:
+            return marks_of(items[0].text, items[0].id), items[0].id
+        known = (mark for store in stores for mark in store.project.forgotten())
+        if earlier := [mark for mark in known if mark.item.startswith(start) and not mark.back]:
+            return earlier, earlier[0].item
+    if not (marks := marks_of(reference)):
         raise HandoverError("That text is too short to erase safely. Give more of it, or an id.")
-    if not _stands_anywhere(store, reference):
-        raise HandoverError(f"Nothing holds {reference!r}. `handover search` finds items and their ids.")
-    chosen = _by_text(found, reference, every)
-    return chosen, [*(item.text for item in chosen), reference]
+    return marks, ""
 
 
-def _stands_anywhere(store: Store, text: str) -> bool:
-    """As whole words, in an item, a prompt or a model's answer."""
-    clean = Cleaner(secrets=False, forgotten=_marks([text]))
-    return any(item.reworded(clean) != item for item in store.items.where()) or erasing.in_records(
-        store, clean
-    )
+def _knows(store: Store, marks: list[Forgotten]) -> bool:
+    """Forgetting something again is no fault: the first run may have been killed."""
+    earlier = {mark.hash for mark in store.project.forgotten()}
+    return any(mark.hash in earlier for mark in marks) or erasing.holds(store, Eraser(marks))
 
 
-def _marks(passages: list[str]) -> tuple[Forgotten, ...]:
-    return tuple(map(Forgotten.of, filter(_is_long_enough, sorted(set(passages), key=len, reverse=True))))
+def _holding(projects: list[Project], marks: list[Forgotten], result: Erasure) -> list[str]:
+    found = []
+    for project in projects:
+        with _noting(result, project), access.read_up(project, "forget") as store:
+            if erasing.holds(store, Eraser(marks)):
+                found.append(str(project.root))
+    return found
 
 
-def _by_text(found: list[Item], text: str, every: bool) -> list[Item]:
-    if whole := [item for item in found if item.id == item_id(item.kind, text)]:
-        return whole
-    drawn = [item for item in found if item.kind not in memory.RECORDS and holds(item.text, text)]
-    if not every and len({fold(item.text) for item in drawn}) > 1:
-        raise HandoverError(f"Several items hold that text: {_listed(drawn)}.\nGive an id, or add --all.")
-    return drawn
+def _nothing_holds(reference: str, also_in: list[str]) -> HandoverError:
+    if also_in:
+        where = ", ".join(also_in)
+        return HandoverError(f"Nothing holds {reference!r} here, but it stands in {where}. Add --everywhere.")
+    return HandoverError(f"Nothing holds {reference!r}. `handover search` finds items and their ids.")
 
 
-def _listed(items: list[Item]) -> str:
-    return "; ".join(f"{item.id} {clip(one_line(item.text), 40)!r}" for item in items[:4])
+def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _Plan:
+    """An item goes whole if it is named or has no other words, and with `every` if its text holds these."""
+    items, deleted = store.items.where(), []
+    for item in items:
+        text = erase(item.text, marks)
+        is_chosen = every and not id and item.kind not in memory.RECORDS
+        if item.id == id or (
+            text != item.text and (is_chosen or erasing.is_emptied(replace(item, text=text)))
+        ):
+            deleted.append(item)
+    texts = sorted({item.text for item in deleted}, key=len, reverse=True) if every else []
+    longer = [mark for text in texts for mark in marks_of(text)]
+    marks = list({mark.hash: mark for mark in (*longer, *marks)}.values())
+    ids = {item.id for item in deleted}
+    kept = (item for item in items if item.id not in ids)
+    reworded = [item for item in kept if item.reworded(lambda text: erase(text, marks)) != item]
+    return _Plan(store, Pending(tuple(marks), tuple(sorted(ids))), deleted, reworded)
 
 
-def _is_long_enough(text: str) -> bool:
-    return len(text.strip().encode()) >= _SHORTEST
-
-
-def erase(store: Store, items: list[Item], passages: list[str]) -> None:
-    project = store.project
-    marks = _marks(passages)
-    clean = Cleaner(secrets=False, forgotten=marks)
-    with publish.lock(project):
-        write_forgotten(project.state / FORGOTTEN, [*project.forgotten(), *marks])
-        erasing.erase(store, items, clean, passages)
-        pages.delete(project)
-        _scrub_files(project, clean)
-    for worktree in filter(None, map(store.worktree, git.worktree_roots(project.place))):
-        publish.publish(worktree, "forget", share=True)
-    erasing.compact(store)
-
-
-def _scrub_files(project: Project, clean: Cleaner) -> None:
-    # A damaged database cannot be edited, and a notice may quote a clipped form.
-    for path in (*database.set_aside_files(project), *(project.state / inbox.NOTICES).glob("*")):
-        path.unlink(missing_ok=True)
-    for path in (*project.state.glob("snapshots/*/*.json"), *project.state.glob("records/*.json")):
-        files.write_atomic(path, _scrubbed(path.read_text("utf-8"), clean))
-    for path in (
-        *project.state.glob("records/*.md"),
-        *project.state.glob("*.log*"),
-        *originals.kept(project),
-    ):
-        if (cleaned := clean(text := path.read_text("utf-8", "replace"))) != text:
-            files.write_atomic(path, cleaned)
-    for path in project.state.glob("snapshots/*/*.jsonl.gz"):
-        _scrub_backup(path, clean)
-
-
-def _scrubbed(value: str, clean: Cleaner) -> str:
-    return json.dumps(clean.deep(json.loads(value)), ensure_ascii=False)
-
-
-def _scrub_backup(path: Path, clean: Cleaner) -> None:
-    aside = path.with_suffix(".tmp")
-    with gzip.open(path, "rt", encoding="utf-8") as old, gzip.open(aside, "wt", encoding="utf-8") as new:
-        new.writelines(_scrubbed(line, clean) + "\n" for line in old)
-    aside.replace(path)
+def _carry_out(plans: list[_Plan], result: Erasure) -> None:
+    """All is recorded before anything is erased, so that after a kill each project finishes by itself."""
+    for plan in plans:
+        pages.delete(plan.store.project)
+        erasure.record(plan.store.project, plan.work)
+    result.done = True
+    for store in (plan.store for plan in plans):
+        store.db.timeout = _PATIENCE_SECONDS
+        try:
+            is_finished = erasure.finish(store, _PATIENCE_SECONDS)
+        except database.ERRORS as error:
+            if not _is_locked(error):
+                raise
+            is_finished = False
+        if not is_finished:
+            result.unfinished.append(str(store.project.root))

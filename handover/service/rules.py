@@ -5,10 +5,9 @@ from dataclasses import replace
 from handover.errors import HandoverError
 from handover.items import PERSONAL, Item, Kind, Origin, Reason, item_id, make_item, oldest_first
 from handover.pipeline import publish, sync
-from handover.privacy import Forgotten, write_forgotten
-from handover.project import FORGOTTEN, Project
+from handover.project import Project
 from handover.service import access, notes
-from handover.store import personal
+from handover.store import forgotten, personal
 from handover.store.handle import Store
 from handover.values import frozen
 
@@ -44,7 +43,7 @@ def add(store: Store, text: str, this_branch: bool) -> Item:
     branch = store.project.place.branch()
     rule = notes.by_hand(store.project, Kind.RULE, text)
     rule = replace(rule, branch=branch) if this_branch else rule
-    _unforget(store.project, rule.text)
+    forgotten.bring_back(store.project, [(rule.text, rule.source.at)])
     topic = store.shown_topic(branch)
     with store.items.editing(branch, topic.id if topic else "") as ledger:
         for same in (*ledger.of(Kind.RULE, branch), *ledger.of(Kind.CONSTRAINT, branch)):
@@ -53,13 +52,6 @@ def add(store: Store, text: str, this_branch: bool) -> Item:
         ledger.put(rule)
     publish.publish(store, "pin")
     return rule
-
-
-def _unforget(project: Project, text: str) -> None:
-    path, pinned = project.state / FORGOTTEN, Forgotten.of(text)
-    marks = project.forgotten()
-    if len(kept := [mark for mark in marks if mark.hash != pinned.hash]) < len(marks):
-        write_forgotten(path, kept)
 
 
 def listed(project: Project) -> Rules:

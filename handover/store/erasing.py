@@ -1,104 +1,150 @@
-"""Erasing passages from every table."""
+"""Erasing passages from the database. Every text column of every table is covered, whenever it was added."""
 
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from handover.errors import HandoverError
 from handover.facts import requests
-from handover.items import Item, Kind, Origin
+from handover.host import spellings
+from handover.items import Item, Kind, Origin, item_id
 from handover.note import markdown
-from handover.note.changes import Shown
-from handover.note.sheet import MENTIONED
-from handover.privacy import ERASED, Cleaner, erase_halves
+from handover.privacy import ERASED, erase
+from handover.privacy.eraser import Eraser, is_ours, without_halves
 from handover.store.handle import Store
 from handover.store.queries import LARGEST_ID
 from handover.store.rows import Version
-from handover.store.tables import (
-    AuditRow,
-    BriefRow,
-    ItemRow,
-    JobRow,
-    ReadyRow,
-    RevisionRow,
-    RunRow,
-    SessionRow,
-    TurnRow,
-)
-from handover.text import clip
+from handover.store.tables import ItemRow, RevisionRow, RunRow, TurnRow
 
-_PLAIN = (
-    TurnRow.prompt,
-    TurnRow.digest,
-    RunRow.prompt,
-    RunRow.answer,
-    RunRow.dropped,
-    RunRow.error,
-    JobRow.error,
-)
-_JSON = (SessionRow.progress, SessionRow.cursor, AuditRow.boundary)
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-# The other keys hold names and states, which an erased word must not change.
-_QUOTING = ("reply", "todos", "state", "helpers", "summary", "kept", "items")
+# Made from the rest, and in forms that no search finds.
+_DERIVED = ("brief", "ready", "notice")
 
 
-def erase(store: Store, items: list[Item], clean: Cleaner, passages: Sequence[str] = ()) -> None:
-    """Delete these items, and take what `clean` has forgotten out of all the rest."""
-    ids = {item.id for item in items}
-    with store.transaction():
-        titles = _retitle(store, clean)
-        store.db.execute(ItemRow.delete().where(ItemRow.id.in_(list(ids))))
-        ids |= _scrub_halves(store, clean, passages) | _scrub_items(store, store.items.where(), clean)
-        for column in _PLAIN:
-            _scrub_column(store, column, clean)
-        _scrub_column(store, RunRow.answer, lambda text: _in_answer(text, clean))
-        for column in _JSON:
-            _scrub_column(store, column, lambda text: _in_json(text, clean))
-        for version in store.versions.newest(LARGEST_ID):
-            _scrub_version(store, version, clean, ids, titles)
-        for item in items:
-            if item.kind is Kind.REQUEST:
-                _erase_turn(store, item)
-        for briefs in (BriefRow, ReadyRow):  # They hold clipped forms, which no search finds.
-            store.db.execute(briefs.delete())
-        store.index.begin_anew()
-        store.worktrees.outdate_all()
+class _Cell(NamedTuple):
+    table: str
+    column: str
+    # The condition that finds its row, and that condition's values.
+    where: str
+    key: list[Any]
+    value: str | bytes
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else self.value.decode("utf-8", "surrogateescape")
 
 
-def in_records(store: Store, clean: Cleaner) -> bool:
-    """Whether a prompt, a digest or a run holds something that `clean` has forgotten."""
-    texts = (
-        text for column in _PLAIN for (text,) in store.db.execute(column.model.select(column)).fetchall()
-    )
-    return any(clean(text) != text for text in texts)
+def _tables(store: Store) -> dict[str, str]:
+    """Each table's definition. The search index is left out: it is made again."""
+    listed = dict(store.db.execute_sql("select name, lower(sql) from sqlite_master where type = 'table'"))
+    virtual = [name for name, sql in listed.items() if sql.startswith("create virtual")]
+    shadows = ("sqlite_", *(f"{name}_" for name in virtual))
+    return {name: sql for name, sql in listed.items() if name not in virtual and not name.startswith(shadows)}
 
 
-def compact(store: Store) -> None:
-    """Freed pages and the write-ahead log still hold erased text until this has run."""
-    store.db.execute_sql("vacuum")
-    store.index.begin_anew()  # A vacuum may give items other rowids.
-    is_busy = store.db.execute_sql("pragma wal_checkpoint(truncate)").fetchone()[0]
-    if is_busy:
-        raise HandoverError(
-            "It is erased, but another process keeps the database's log from being emptied. Run `handover flush`."
-        )
+def _cells(store: Store) -> Iterator[_Cell]:
+    for table, sql in _tables(store).items():
+        columns = dict(store.db.execute_sql("select name, pk from pragma_table_info(?)", (table,)))
+        keys = [f'"{name}"' for name in columns if columns[name]] if "without rowid" in sql else ["rowid"]
+        where = " and ".join(f"{key} = ?" for key in keys)
+        for column in sorted(columns, key=columns.__getitem__):  # A key changes last.
+            texts = f"""typeof("{column}") in ('text', 'blob') and length("{column}")"""
+            rows = store.db.execute_sql(f'select "{column}", {", ".join(keys)} from "{table}" where {texts}')
+            for value, *key in rows.fetchall():
+                yield _Cell(table, column, where, key, value)
 
 
-def _retitle(store: Store, clean: Cleaner) -> dict[str, str]:
-    """A title that was cut from a request may end inside a passage. Returns what becomes of each such title."""
-    titles = {}
-    for goal in store.items.of_kind(Kind.GOAL):
-        turn = store.turns.numbered(goal.source.session, goal.source.turn)
-        if (
-            turn
-            and goal.origin is Origin.EXTRACTED
-            and goal.text == requests.title(requests.gist(turn.prompt))
-        ):
-            titles[goal.text] = requests.title(requests.gist(clean(turn.prompt)))
-            store.items.put([replace(goal, text=titles[goal.text] or ERASED)])
-    return {old: new for old, new in titles.items() if old != new}
+def _texts(store: Store) -> Iterator[str]:
+    seen = set()
+    for cell in _cells(store):
+        if cell.text not in seen and not is_ours(cell.text, cell.column):
+            seen.add(cell.text)
+            yield cell.text
+
+
+def holds(store: Store, eraser: Eraser) -> bool:
+    return any(map(eraser.found_in, _texts(store)))
+
+
+def is_emptied(item: Item) -> bool:
+    return ERASED in item.text and not spellings.letters(item.text.replace(ERASED, ""))
+
+
+def prepare(store: Store, eraser: Eraser) -> None:
+    """Tell the eraser how the passages stand here, and what becomes of the items' ids and of halved texts."""
+    for text in _texts(store):
+        eraser.found_in(text)
+    items = store.items.where()
+    broken = _broken_passages(store, items, eraser)
+    for item in items:
+        passages = broken.get((item.source.session, item.source.turn), ())
+        for text in filter(None, (item.text, item.context, item.outcome) if passages else ()):
+            whole = erase(text, eraser.marks)
+            if (halved := without_halves(whole, passages)) != whole:
+                eraser.halved[whole] = halved
+        if title := _new_title(store, item, eraser):
+            eraser.halved[erase(item.text, eraser.marks)] = title
+    for item in items:
+        if (new := new_id(item, eraser)) != item.id:
+            eraser.ids[item.id] = new
+
+
+def new_id(item: Item, eraser: Eraser) -> str:
+    """The id that a rebuild would give it, so that the user's choices about it still apply then."""
+    if item.id != item_id(item.kind, item.text):
+        return item.id
+    return item_id(item.kind, eraser.text(item.text))
+
+
+def _broken_passages(store: Store, items: list[Item], eraser: Eraser) -> dict[tuple[str, int], set[str]]:
+    """For each turn, the passages as they stand in it."""
+    texts = [(item.source.session, item.source.turn, item.text) for item in items]
+    for column in (TurnRow.prompt, TurnRow.digest):
+        texts += store.db.execute(TurnRow.select(TurnRow.session, TurnRow.number, column)).fetchall()
+    found: dict[tuple[str, int], set[str]] = defaultdict(set)
+    for session, turn, text in texts:
+        if session:
+            found[session, turn].update(passage for passage in eraser.found if passage in text)
+    return found
+
+
+def _new_title(store: Store, item: Item, eraser: Eraser) -> str:
+    """A title that was cut from a request may end inside a passage."""
+    if item.kind is not Kind.GOAL or item.origin is not Origin.EXTRACTED:
+        return ""
+    turn = store.turns.numbered(item.source.session, item.source.turn)
+    if turn is None or item.text != requests.title(requests.gist(turn.prompt)):
+        return ""
+    title = requests.title(requests.gist(erase(turn.prompt, eraser.marks))) or ERASED
+    return "" if title == erase(item.text, eraser.marks) else title
+
+
+def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
+    """Delete these items, and take the passages out of all the rest. Call this in a transaction, after `prepare`."""
+    items = store.items.where()
+    gone = [item for item in items if item.id in ids or _is_emptied_by(item, eraser)]
+    cut = {item.id for item in gone}
+    cut |= {item.id for item in items if eraser.halved and erase(item.text, eraser.marks) in eraser.halved}
+    for item in gone:
+        store.db.execute(ItemRow.delete().where(ItemRow.id == item.id))
+        if item.kind is Kind.REQUEST:
+            _erase_turn(store, item)
+    for version in store.versions.newest(LARGEST_ID):
+        _erase_from_version(store, version, eraser, cut)
+    for table in _tables(store).keys() & _DERIVED:
+        store.db.execute_sql(f'delete from "{table}"')
+    for cell in _cells(store):
+        if (text := eraser.stored(cell.text, cell.column)) != cell.text:
+            value = text if isinstance(cell.value, str) else text.encode("utf-8", "surrogateescape")
+            update = f'update or replace "{cell.table}" set "{cell.column}" = ? where {cell.where}'
+            store.db.execute_sql(update, (value, *cell.key))
+    store.index.begin_anew()
+    store.worktrees.outdate_all()
+
+
+def _is_emptied_by(item: Item, eraser: Eraser) -> bool:
+    text = eraser.text(item.text)
+    return text != item.text and is_emptied(replace(item, text=text))
 
 
 def _erase_turn(store: Store, request: Item) -> None:
@@ -107,81 +153,31 @@ def _erase_turn(store: Store, request: Item) -> None:
     store.db.execute(RunRow.update(prompt="", answer="", dropped=""))
 
 
-def _scrub_halves(store: Store, clean: Cleaner, passages: Sequence[str]) -> set[str]:
-    """Where a turn has a passage across a line break, an item drawn from one of those lines holds half of it."""
-    items = store.items.where()
-    texts = [(item.source.session, item.source.turn, item.text) for item in items]
-    for column in (TurnRow.prompt, TurnRow.digest):
-        texts += store.db.execute(TurnRow.select(TurnRow.session, TurnRow.number, column)).fetchall()
-    broken = {(session, turn) for session, turn, text in texts if _is_broken_in(text, clean)}
-    drawn = [item for item in items if (item.source.session, item.source.turn) in broken]
-    return _scrub_items(store, drawn, lambda text: erase_halves(clean(text), passages))
-
-
-def _is_broken_in(text: str, clean: Cleaner) -> bool:
-    return (cleaned := clean(text)) != text and cleaned != "\n".join(map(clean, text.split("\n")))
-
-
-def _scrub_items(store: Store, items: list[Item], clean: Callable[[str], str]) -> set[str]:
-    """Erase the passages from the items that quote them, and return those items' ids."""
-    changed = [scrubbed for item in items if (scrubbed := item.reworded(clean)) != item]
-    for item in changed:
-        store.items.remove(item)
-    store.items.put(item for item in changed if item.text.replace(ERASED, "").strip(" .。,\n"))
-    return {item.id for item in changed}
-
-
-def _scrub_column(store: Store, column: Any, scrub: Callable[[str], str]) -> None:
-    table = column.model
-    for id, text in store.db.execute(table.select(table.id, column)).fetchall():
-        if (scrubbed := scrub(text)) != text:
-            store.db.execute(table.update({column: scrubbed}).where(table.id == id))
-
-
-def _in_json(text: str, clean: Cleaner) -> str:
-    try:
-        value = {**json.loads(text)}
-    except (ValueError, TypeError):
-        return clean(text)
-    cleaned = value | {key: clean.deep(value[key]) for key in _QUOTING if key in value}
-    return text if cleaned == value else json.dumps(cleaned)
-
-
-def _in_answer(text: str, clean: Cleaner) -> str:
-    """An answer is meant to be JSON, whose escapes hide line breaks and letters from a search."""
-
-    def scrubbed(string: re.Match[str]) -> str:
-        try:
-            value = json.loads(string[0], strict=False)
-        except ValueError:
-            return string[0]
-        return string[0] if (cleaned := clean(value)) == value else json.dumps(cleaned, ensure_ascii=False)
-
-    return _STRING.sub(scrubbed, text)
-
-
-def _scrub_version(
-    store: Store, version: Version, clean: Cleaner, ids: set[str], titles: dict[str, str]
-) -> None:
-    """A version may show a clipped form that no search finds, so whole lines go by their items' ids."""
+def _erase_from_version(store: Store, version: Version, eraser: Eraser, cut: set[str]) -> None:
+    """The lines of the items in `cut` go whole. No changed line stays tied to its item: its key spells it out."""
     text = version.text
-    erased = Shown({line: shown for line, shown in version.sources.items() if not ids.isdisjoint(shown)})
-    for block in markdown.blocks(text) if erased else ():
-        if block.identity in erased:
+    gone = {line for line, shown in version.sources.items() if not cut.isdisjoint(shown)}
+    for block in markdown.blocks(text) if gone else ():
+        if block.identity in gone:
             text = text.replace(block.markdown, f"- {ERASED}")
-    kept = {line: shown for line, shown in version.sources.items() if ids.isdisjoint(shown)}
-    sources = json.dumps(
-        {clean(_retitled(line, titles)): shown for line, shown in kept.items()}, ensure_ascii=False
-    )
-    if (text := clean(_retitled(text, titles))) != version.text:
-        store.db.execute(RevisionRow.update(text=text, sources=sources).where(RevisionRow.id == version.id))
+    text = eraser.text(text)
+    if text == version.text:
+        return
+    left = {block.identity for section in markdown.parse(text).sections for block in section.blocks}
+    sources = json.dumps({line: shown for line, shown in version.sources.items() if line in left})
+    store.db.execute(RevisionRow.update(text=text, sources=sources).where(RevisionRow.id == version.id))
 
 
-def _retitled(text: str, titles: dict[str, str]) -> str:
-    """Other topics are named by a title's start."""
-    for old, new in titles.items():
-        for form in (old, clip(old, MENTIONED)):
-            text = text.replace(f": {form}\n", f": {new}\n").replace(
-                f": {form} (`", f": {clip(new, MENTIONED)} (`"
-            )
-    return text
+def compact(store: Store) -> None:
+    """Freed pages may hold erased text until this has run."""
+    store.db.execute_sql("vacuum")
+    store.index.begin_anew()  # A vacuum may give items other rowids.
+
+
+def empty_log(store: Store, seconds: float) -> bool:
+    """The write-ahead log holds erased text for as long as another program reads from before the erasure."""
+    patience, store.db.timeout = store.db.timeout, seconds
+    try:
+        return not store.db.execute_sql("pragma wal_checkpoint(truncate)").fetchone()[0]
+    finally:
+        store.db.timeout = patience

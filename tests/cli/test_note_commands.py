@@ -33,9 +33,8 @@ def test_forget_erases_every_copy_and_a_rebuild_brings_none_back(repo, machine):
     assert rule in repo.show(session.turn(f"{rule}."))
 
 
-def test_forget_asks_when_the_text_is_ambiguous_or_unknown(shop):
+def test_forget_takes_only_the_words_and_names_a_text_that_is_unknown(shop):
     shop.show(shop.claude().turn("Never deploy on Fridays. Never deploy by hand."))
-    assert "Several items" in shop.run("forget", "Never deploy", exit=1).stderr
     assert "Nothing holds" in shop.run("forget", "unicorns", exit=1).stderr
     shop.run("forget", "fridays")
     assert "Fridays" not in shop.note and '"Never deploy by hand"' in shop.note

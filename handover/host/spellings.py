@@ -1,0 +1,168 @@
+"""Finding a passage by the hash of its letters, however it is spelled.
+
+"Acme Holdings" is also AcmeHoldings, acme_holdings, Ácme `Holdings`, and the two words on two lines.
+The per-turn hook looks through a branch's name with this: standard library only, and lazily.
+"""
+
+ERASED = "[forgotten]"
+# Scripts from Thai on set no spaces between words, or join particles to them.
+_FIRST_SPACELESS = "\u0e00"
+_LATIN_AND_GREEK = ("\u1d00", "\u2000")
+_ACCENTS = ("\u0300", "\u0370")
+# Markup and invisible characters, which may also stand inside a word.
+_SILENT = "`*\u00ad\u200b\u200c\u200d\u2060\ufeff"
+# What is no part of the text though it has letters or digits: an escape, or the number or box of a list's entry.
+_LAYOUT = r"(?:\s|\\n)(?:\d{1,3}[.)]|\[[xX]\])(?= )|\\[nrt]|%20"
+_WIDEST_GAP = 12
+
+
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that leaves letters and digits, without case, width or accent."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        if char.isascii():
+            self[code] = char.lower() if char.isalnum() else ""
+            return self[code]
+        import unicodedata
+
+        self[code] = "".join(
+            part
+            for part in unicodedata.normalize("NFKD", char).casefold()
+            if unicodedata.category(part)[0] in "LMN" and not _is_accent(part)
+        )
+        if unicodedata.category(char)[0] == "S":  # Such as the sign for a trademark.
+            self[code] = ""
+        return self[code]
+
+
+_LETTERS = _Letters()
+
+
+def _is_accent(char: str) -> bool:
+    return _ACCENTS[0] <= char < _ACCENTS[1] or "\ufe00" <= char <= "\ufe0f"
+
+
+def letters(text: str) -> str:
+    return text.translate(_LETTERS)
+
+
+def hash_of(letters: str) -> str:
+    try:
+        from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
+    except ImportError:
+        from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
+    return blake2s(letters.encode(), digest_size=8).hexdigest()
+
+
+def _places(text: str) -> list[int]:
+    """For each of a text's letters, the position of the character that it comes from."""
+    return [position for position, char in enumerate(text) for _ in _LETTERS[ord(char)]]
+
+
+def breaks_of(passage: str) -> list[int]:
+    """After how many letters each of a passage's words and parts of words begins."""
+    places = _places(passage)
+    return [count for count in range(1, len(places)) if _is_edge(passage, places, count, digits=True)]
+
+
+class Spelling:
+    """What is kept of a passage: enough to recognize it, and too little to read it."""
+
+    def __init__(self, first: str, length: int, hash: str, breaks: "list[int] | tuple[int, ...]") -> None:
+        self.first, self.length, self.hash, self.breaks = first, length, hash, breaks
+
+    def starts_in(self, flat: str) -> list[int]:
+        """Where a run of letters has these, whether or not as whole words."""
+        found, start = [], flat.find(self.first)
+        while 0 <= start <= len(flat) - self.length:
+            if hash_of(flat[start : start + self.length]) == self.hash:
+                found.append(start)
+            start = flat.find(self.first, start + 1)
+        return found
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where the passage stands as whole words, in order and without overlap."""
+        found: list[tuple[int, int]] = []
+        for start, end in sorted(span for reading in _readings(text) for span in self._spans(reading)):
+            if not found or start >= found[-1][1]:
+                found.append((start, end))
+        return found
+
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        flat = letters(text)
+        starts = self.starts_in(flat)
+        places = _places(text) if starts else []
+        found = []
+        for start in starts:
+            stop = start + self.length
+            # A word such as "face" can stand between the digits of any hash.
+            digits = bool(flat[start:stop].strip("0123456789abcdef"))
+            if (
+                _is_edge(text, places, start, digits)
+                and _is_edge(text, places, stop, digits)
+                and all(self._may_part(text, places, start, count) for count in range(1, self.length))
+            ):
+                end = places[stop - 1] + 1
+                while end < len(text) and _is_accent(text[end]):
+                    end += 1
+                found.append((places[start], end))
+        return found
+
+    def _may_part(self, text: str, places: list[int], start: int, count: int) -> bool:
+        """Words may be joined, but are parted only where the passage parts them: "Ines" is not "in es"."""
+        gap = _gap(text, places, start + count)
+        if count in self.breaks:
+            return len("".join(gap.split())) <= _WIDEST_GAP and "\0" not in gap
+        return not gap.strip(_SILENT)
+
+
+def _readings(text: str) -> set[str]:
+    """The text as it is, and with its layout blanked. In both, nothing matches in or across what is erased."""
+    text = text.replace(ERASED, "\0" * len(ERASED))
+    if not any(sign in text for sign in " \\%"):
+        return {text}
+    import re
+
+    return {text, re.sub(_LAYOUT, lambda found: " " * len(found[0]), text)}
+
+
+def _gap(text: str, places: list[int], count: int) -> str:
+    between = text[places[count - 1] + 1 : places[count]]
+    return between and "".join(char for char in between if not _is_accent(char))
+
+
+def _is_edge(text: str, places: list[int], count: int, digits: bool) -> bool:
+    """Whether a word, or a part of an identifier, ends after so many letters."""
+    if count in (0, len(places)):
+        return True
+    if places[count - 1] == places[count]:
+        return False
+    before, after = text[places[count - 1]], text[places[count]]
+    if _gap(text, places, count):
+        return True
+    if _is_spaceless(before) or _is_spaceless(after):
+        # A decomposed syllable goes on with a vowel, a final consonant or a mark.
+        return after.isalnum() and not "\u1160" <= after <= "\u11ff"
+    if before.isdigit() != after.isdigit():
+        return digits
+    following = text[places[count + 1]] if count + 1 < len(places) else ""
+    starts_a_word = following.islower() and not _gap(text, places, count + 1)
+    return after.isupper() and (before.islower() or starts_a_word)
+
+
+def _is_spaceless(char: str) -> bool:
+    letter = _LETTERS[ord(char)][0]
+    return letter >= _FIRST_SPACELESS and not _LATIN_AND_GREEK[0] <= letter < _LATIN_AND_GREEK[1]
+
+
+def erased(text: str, spans: list[tuple[int, int]]) -> str:
+    """A code span that began or ended inside what goes stays closed."""
+    pieces, position = [], 0
+    for start, end in spans:
+        mark = ERASED
+        if text.count("`", start, end) % 2:
+            mark = ERASED + "`" if text.count("`", 0, start) % 2 else "`" + ERASED
+        pieces += [text[position:start], mark]
+        position = end
+    return "".join([*pieces, text[position:]])

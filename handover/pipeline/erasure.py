@@ -1,0 +1,128 @@
+"""Carrying out a `forget`. It is recorded first and each step can be repeated, so any process can finish it."""
+
+import gzip
+from collections.abc import Iterator
+from pathlib import Path
+
+from handover.errors import HandoverError
+from handover.host import files, git, places
+from handover.install import originals
+from handover.pipeline import publish
+from handover.privacy import erase
+from handover.privacy.eraser import Eraser
+from handover.project import BRANCH_NOTES, FORGOTTEN, Project
+from handover.store import database, erasing, forgotten, inbox
+from handover.store.forgotten import Pending
+from handover.store.handle import Store
+
+# The user's settings are theirs to change, and the others hold the marks themselves.
+_LEFT_ALONE = ("config.toml", "enabled", FORGOTTEN, forgotten.PENDING)
+
+
+def record(project: Project, work: Pending) -> None:
+    """From here on it is forgotten, whatever becomes of this process."""
+    with publish.lock(project):
+        earlier = forgotten.pending(project) or Pending()
+        forgotten.set_pending(project, Pending((*earlier.marks, *work.marks), (*earlier.ids, *work.ids)))
+        forgotten.add(project, work.marks)
+
+
+def finish(store: Store, seconds: float = 0) -> bool:
+    """Do what is left of an erasure, waiting so long for other programs to let go. Tells whether all is done."""
+    project = store.project
+    with publish.lock(project):
+        work = forgotten.pending(project)
+        if work is None:
+            return True
+        if work != Pending():
+            _erase(store, work)
+    if work != Pending():
+        for worktree in filter(None, map(store.worktree, git.worktree_roots(project.place))):
+            publish.publish(worktree, "forget", share=True)
+        erasing.compact(store)
+    with publish.lock(project):
+        if forgotten.pending(project) != work:  # Another `forget` has come in between, and finishes both.
+            return False
+        is_done = erasing.empty_log(store, seconds)
+        forgotten.set_pending(project, None if is_done else Pending())
+    return is_done
+
+
+def _erase(store: Store, work: Pending) -> None:
+    """The database commits last: only while it has the passages can their clipped forms be recognized."""
+    project, eraser = store.project, Eraser(work.marks)
+    known = {mark.hash: mark.at for mark in project.forgotten()}
+    if unknown := [mark for mark in work.marks if known.get(mark.hash, 0) < mark.at]:
+        forgotten.add(project, unknown)
+    with store.transaction():
+        erasing.prepare(store, eraser)
+        erase_in_folder(project.state, eraser, database.set_aside_files(project))
+        for path in _notes(project):
+            _erase_in_file(path, eraser)
+        erasing.erase_all(store, eraser, work.ids)
+
+
+def erase_in_folder(folder: Path, eraser: Eraser, unreadable: list[Path]) -> None:
+    """Every file, whenever its kind was added. What is made from the rest, or cannot be edited, is deleted."""
+    for path in sorted(folder.rglob("*")):
+        if path.is_symlink() or not path.is_file():
+            continue
+        if path in unreadable or path.suffix == ".html" or path.parent.name == inbox.NOTICES:
+            path.unlink(missing_ok=True)
+        elif not (
+            path.name.startswith(places.DATABASE) or path.name in _LEFT_ALONE or path.suffix == ".lock"
+        ):
+            _erase_in_file(path, eraser)
+
+
+def _notes(project: Project) -> Iterator[Path]:
+    """Those in the work trees, also the ones that nothing would write again: other branches', and tracked ones."""
+    for worktree in filter(None, map(project.sibling, git.worktree_roots(project.place))):
+        for path in (worktree.note_path, *(worktree.root / BRANCH_NOTES).glob("*.md")):
+            try:
+                if originals.is_our_note(files.read_text(files.inside(worktree.root, path)).encode()):
+                    yield path
+            except (HandoverError, FileNotFoundError):  # `status` names a note that cannot be read.
+                continue
+
+
+def _erase_in_file(path: Path, eraser: Eraser) -> None:
+    try:
+        stored = path.read_bytes()
+        data = gzip.decompress(stored) if path.suffix == ".gz" else stored
+    except FileNotFoundError:
+        return
+    except (gzip.BadGzipFile, EOFError):
+        path.unlink()
+        return
+    text, encoding = _decoded(data)
+    if ".jsonl" in path.suffixes or ".log" in path.suffixes:
+        cleaned = "\n".join(map(eraser.stored, text.split("\n")))
+    elif path.suffix == ".json":
+        cleaned = eraser.stored(text)
+    else:
+        cleaned = eraser.text(text)
+    if cleaned != text:
+        data = cleaned.encode(encoding, "surrogateescape")
+        files.write_atomic(path, gzip.compress(data) if path.suffix == ".gz" else data)
+    _rename(path, eraser)
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    """Encoding it again changes no other byte."""
+    encoding = files.encoding_of(data[:4]).removesuffix("-sig")
+    try:
+        return data.decode(encoding), encoding
+    except UnicodeDecodeError:
+        return data.decode("utf-8", "surrogateescape"), "utf-8"
+
+
+def _rename(path: Path, eraser: Eraser) -> None:
+    """A branch's note is named after the branch. The other files' names are our own."""
+    if (
+        path.suffix == ".md"
+        and path.parent.match(BRANCH_NOTES)
+        and erase(path.stem, eraser.marks) != path.stem
+    ):
+        stem = eraser.branch(path.stem).replace("[", "").replace("]", "")
+        path.rename(originals.free_name(path.with_name(stem + path.suffix), ""))

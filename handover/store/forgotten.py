@@ -1,0 +1,59 @@
+"""The marks of what was forgotten, and the record of an erasure that is not finished."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from handover.host import files
+from handover.privacy import Forgotten, said_again, write_forgotten
+from handover.project import FORGOTTEN, Project
+from handover.values import frozen
+
+# It is a file, because it has to be written while another program holds the database.
+PENDING = "erasing.json"
+
+
+@frozen
+class Pending:
+    """With nothing in it, only the database's log is left to be emptied."""
+
+    marks: tuple[Forgotten, ...] = ()
+    # The items that go whole.
+    ids: tuple[str, ...] = ()
+
+
+def add(project: Project, marks: Sequence[Forgotten]) -> None:
+    """A mark that is there already keeps its place, because the labels of branches depend on the order."""
+    by_hash = {mark.hash: mark for mark in (*project.forgotten(), *marks)}
+    write_forgotten(project.state / FORGOTTEN, list(by_hash.values()))
+
+
+def bring_back(project: Project, typed: Iterable[tuple[str, float]]) -> None:
+    """Take note of the forgotten words that are in what the user typed, each text with its time."""
+    before = marks = project.forgotten()
+    for text, at in typed if marks else ():
+        marks = said_again(marks, text, at)
+    if marks != before and project.writable:
+        add(project, [mark for mark in marks if mark not in before])
+
+
+def _file(project: Project) -> Path:
+    return project.state / PENDING
+
+
+def pending(project: Project) -> Pending | None:
+    try:
+        fields = json.loads(_file(project).read_bytes())
+        return Pending(tuple(map(Forgotten.restored, fields["marks"])), tuple(fields["ids"]))
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return Pending(tuple(mark for mark in project.forgotten() if not mark.back))
+
+
+def set_pending(project: Project, work: Pending | None) -> None:
+    if work is None:
+        _file(project).unlink(missing_ok=True)
+    else:
+        files.write_atomic(_file(project), json.dumps(asdict(work)), 0o600)
