@@ -17,6 +17,7 @@ from handover.facts.shell import Role, Script, Step
 from handover.text import printable
 from handover.values import lazy_regex
 
+_LONGEST_RESULT = 200
 _EVIDENCE_LIMIT = 240
 _WORD = lazy_regex(r"\w")
 
@@ -143,20 +144,22 @@ def _blamed(script: Script) -> list[Step]:
     return [script.steps[index] for index in script.exit.blames] or list(script.steps)
 
 
-def result_line(command: Command, limit: int = 200) -> str:
+def result_line(command: Command) -> str:
     """The one or two lines of any command's output that say most of how it went."""
     shown = [check for check in checks_in(command) if check.evidence]
     if has_failed(command):
-        return _failure_line(command, shown, limit)
-    return reports.joined([check.evidence for check in shown[-2:]] or _summary(_run(command)), limit)
+        return _failure_line(command, shown)
+    return reports.joined(
+        [check.evidence for check in shown[-2:]] or _summary(_run(command)), _LONGEST_RESULT
+    )
 
 
-def _failure_line(command: Command, checks: list[Check], limit: int) -> str:
+def _failure_line(command: Command, checks: list[Check]) -> str:
     for check in checks:
         if check.outcome is Outcome.FAILED:
-            return reports.joined(check.evidence.split(reports.JOINT), limit)
+            return reports.joined(check.evidence.split(reports.JOINT), _LONGEST_RESULT)
     lines = _run(command).lines
-    return reports.failure_evidence(lines, reports.matching("failed", lines), limit)
+    return reports.failure_evidence(lines, reports.matching("failed", lines), _LONGEST_RESULT)
 
 
 def _summary(run: _Run) -> list[str]:

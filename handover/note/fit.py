@@ -1,7 +1,5 @@
 """Choosing what to show when not everything fits."""
 
-from collections.abc import Callable
-
 from handover.events import UNFINISHED
 from handover.items import Item, Kind, Origin
 from handover.note.lines import Line
@@ -41,15 +39,13 @@ def lasting(lines: list[Line]) -> set[int]:
     return {*rules[:_RULES_IN_ANY_NOTE], *(index for index, line in enumerate(lines) if is_written(line))}
 
 
-def fit(
-    lines: list[Line], budget: int, size: Callable[[str], int] = len, free: set[int] | None = None
-) -> Fitted:
+def fit(lines: list[Line], budget: int, free: set[int] | None = None) -> Fitted:
     """Give space by rank, and then to fuller forms. The lines in `free` are shown at no charge."""
     chosen = dict.fromkeys(free or (), 0)
     slots: set[str] = set()
     for index, form in _by_rank(lines, set(chosen)):
         line = lines[index]
-        cost = _cost(line, form, size) + (0 if line.slot in slots else _HEADING)
+        cost = _cost(line, form) + (0 if line.slot in slots else _HEADING)
         if chosen.get(index, -1) == form - 1 and cost <= budget:
             budget -= cost
             chosen[index] = form
@@ -66,8 +62,8 @@ def _by_rank(lines: list[Line], free: set[int]) -> list[tuple[int, int]]:
     return [(index, form) for _, index, form in sorted(steps) if index not in free]
 
 
-def _cost(line: Line, form: int, size: Callable[[str], int]) -> int:
-    return size(line.forms[form]) - (size(line.forms[form - 1]) if form else -2)
+def _cost(line: Line, form: int) -> int:
+    return len(line.forms[form]) - (len(line.forms[form - 1]) if form else -2)
 
 
 def _fitted(lines: list[Line], chosen: dict[int, int]) -> Fitted:

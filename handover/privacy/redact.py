@@ -8,10 +8,7 @@ imported and compiled on first use.
 import functools
 from collections.abc import Callable
 
-from handover.privacy.redact_data import MASK as MASK
-from handover.privacy.redact_data import PRIVATE as PRIVATE
-from handover.privacy.redact_data import Span
-from handover.privacy.redact_private import strip_private as strip_private
+from handover.privacy.redact_data import MASK, Span
 
 _MAX_PASSES = 8
 _SHORT = 300
