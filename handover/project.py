@@ -1,19 +1,16 @@
-"""A project as the library sees it: its place, its settings and the marks kept beside the database."""
+"""A project as the library sees it: its place, its settings and what its journal says of it."""
 
-import json
 import os
-import time
 from functools import cached_property
 from pathlib import Path
 
 from handover import agents, settings
 from handover.errors import HandoverError
-from handover.host import files, places
+from handover.host import journal, places
 from handover.privacy import Cleaner, Forgotten, read_forgotten
 
 BRANCH_NOTES = "docs/handoff"
 FORGOTTEN = "forgotten.json"
-_PAUSES = "pauses.json"
 _FOREVER = 1e18
 
 
@@ -26,8 +23,16 @@ class Project:
         self.state = Path(place.state)
 
     @classmethod
-    def at(cls, folder: str | Path = ".") -> "Project":
-        return cls(places.locate(str(folder)))
+    def at(cls, folder: str | Path = ".", nearest: bool = False) -> "Project":
+        """With `nearest`, a submodule is a project of its own."""
+        find = places.nearest if nearest else places.locate
+        place = find(str(folder))
+        if place.is_settled:
+            return cls(place)
+        from handover import location
+
+        location.settle(place)
+        return cls(find(str(folder)))
 
     def sibling(self, root: str) -> "Project | None":
         """Another worktree of this project, if it is still there and still ours."""
@@ -46,19 +51,32 @@ class Project:
 
     def forgotten(self) -> tuple[Forgotten, ...]:
         try:
-            return read_forgotten(self.state / FORGOTTEN)
+            return self._stored_forgotten()
         except HandoverError:  # `damage` names it.
             return ()
 
+    def _stored_forgotten(self) -> tuple[Forgotten, ...]:
+        return read_forgotten(self.state / FORGOTTEN)
+
     def damage(self) -> list[str]:
-        """What is wrong with the files beside the database. The note goes on without them."""
-        found = []
-        for read in (lambda: read_forgotten(self.state / FORGOTTEN), self._stored_pauses):
-            try:
-                read()
-            except HandoverError as error:
-                found.append(str(error))
+        """What is wrong with the journal. The note goes on without it."""
+        path = self.state / journal.NAME
+        found = [
+            f"{path}, line {number} cannot be read, so a choice of yours may be lost, and no turn from before it is read. "
+            "Delete that line."
+            for number in sorted(journal.damaged_lines(self.place.state))[:3]
+        ]
+        try:
+            self._stored_forgotten()
+        except HandoverError:
+            found.append(
+                f"{path} does not tell what was forgotten, so it could come back. Forget that text again."
+            )
         return found
+
+    @property
+    def state_is_in_repository(self) -> bool:
+        return bool(self.place.git) and self.place.state == places.repository_state(self.place.common)
 
     @property
     def note_name(self) -> str:
@@ -69,8 +87,9 @@ class Project:
         return self.root / self.note_name
 
     def spooled(self) -> list[Path]:
-        """The jobs that hooks could not store in the database, oldest first."""
-        return sorted((self.state / places.SPOOL).glob("*.json"))
+        """What hooks could not store in the database: accounts, then jobs with the oldest first."""
+        spool = self.state / places.SPOOL
+        return [*spool.glob("*.account"), *sorted(spool.glob("*.json"))]
 
     def is_note(self, relative: str) -> bool:
         return relative == self.note_name or (
@@ -88,8 +107,22 @@ class Project:
 
     @property
     def known(self) -> bool:
-        """Whether `handover on` was ever run here."""
-        return (self.state / "enabled").exists()
+        """Whether `handover on` was ever run here, or `on --everywhere` has taken it."""
+        return journal.exists(self.place.state)
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the user has run `on` here."""
+        return any(switch["by"] == "on" for switch in journal.entries(self.place.state, journal.SWITCH))
+
+    @property
+    def follows_everywhere(self) -> bool:
+        """Whether `on --everywhere` decides about it. Once `on` or `off` was run here, only those do."""
+        return self.last_switch.get("by") == "everywhere"
+
+    @property
+    def last_switch(self) -> "journal.Entry":
+        return journal.last(self.place.state, journal.SWITCH) or {}
 
     @cached_property
     def writable(self) -> bool:
@@ -111,30 +144,24 @@ class Project:
 
     def pauses(self) -> list[tuple[str, float, float]]:
         """For each time that an agent was switched off: its name, from when, and until when."""
-        try:
-            return self._stored_pauses()
-        except HandoverError:  # Any earlier turn may be from such a time.
-            return [(name, 0.0, (self.state / _PAUSES).stat().st_mtime) for name in agents.NAMES]
-
-    def _stored_pauses(self) -> list[tuple[str, float, float]]:
-        path = self.state / _PAUSES
-        try:
-            return [(name, float(start), float(end)) for name, start, end in json.loads(path.read_bytes())]
-        except FileNotFoundError:
-            return []
-        except (OSError, ValueError, TypeError) as error:
-            raise HandoverError(
-                f"{path} cannot be read ({error}), so no turn from before it is read. Delete it."
-            ) from None
-
-    def set_marks(self, marks: list[str], since: float = 0) -> None:
-        """Say which agents and hook options are on, from now or `since`, and remember when each agent was off."""
-        now, before = since or time.time(), self.agents
+        state = self.place.state
         pauses = [
-            (name, start, min(end, now) if name in marks else end) for name, start, end in self.pauses()
+            (name, entry["start"], entry["end"])
+            for entry in journal.entries(state, journal.PAUSE)
+            for name in ([entry["agent"]] if entry["agent"] else agents.NAMES)
         ]
-        pauses += [(name, now, _FOREVER) for name in before if name not in marks]
-        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if pauses:
-            files.write_atomic(self.state / _PAUSES, json.dumps(pauses), 0o600)
-        files.write_atomic(self.state / "enabled", " ".join(sorted(set(marks))), 0o600)
+        before: list[str] = []
+        for switch in journal.entries(state, journal.SWITCH):
+            marks, at = switch["marks"], switch["at"]
+            pauses = [(name, start, min(end, at) if name in marks else end) for name, start, end in pauses]
+            pauses += [(name, at, _FOREVER) for name in before if name not in marks]
+            before = [mark for mark in marks if mark in agents.NAMES]
+        if damaged := journal.damaged_lines(state):  # Any earlier turn may be from such a time.
+            pauses += [(name, 0.0, max(damaged.values())) for name in agents.NAMES]
+        return pauses
+
+    def set_marks(self, marks: list[str], by: str, since: float = 0, grounds: str = "") -> None:
+        """Say which agents and hook options are on, from now or `since`. `by` is "on", "off" or "everywhere"."""
+        switch = {"marks": sorted(set(marks)), "by": by, "grounds": grounds}
+        if switch != {name: self.last_switch.get(name) for name in switch}:
+            journal.append(self.place.state, journal.entry(journal.SWITCH, **switch, at=since))

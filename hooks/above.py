@@ -5,8 +5,8 @@ The hook of a folder that is no project imports this: standard library only.
 
 import os
 
-from handover.hooks.payload import Payload, parse
-from handover.host import everywhere, places
+from handover.hooks.payload import Payload
+from handover.host import everywhere, journal, places, project_list
 from handover.host.places import Place, read_small
 from handover.store import inbox
 
@@ -28,10 +28,8 @@ def may_hold_projects(place: Place) -> bool:
         not place.git or place.root == os.path.realpath(os.path.expanduser("~"))
     ):
         return True
-    listed = read_small(os.path.join(places.data_folder(), "projects.json"))
-    roots = parse(listed) if listed.endswith("]") else None
     start = os.path.join(place.root, "")
-    return isinstance(roots, list) and any(str(root).startswith(start) for root in roots)
+    return any(root.startswith(start) for root in project_list.roots(places.data_folder()))
 
 
 def open_mark(session: str) -> str:
@@ -60,7 +58,7 @@ def open_turns(place: Place) -> list[list[str]]:
     for name in os.listdir(folder) if os.path.isdir(folder) else []:
         pointers = read_small(os.path.join(folder, name)).split("\0")
         is_above = pointers[3:] and place.root.startswith(os.path.join(pointers[3], ""))
-        if is_above and not os.path.exists(place.file(inbox.SESSIONS, name + ".json")):
+        if is_above and not journal.last(place.state, journal.SESSION, session=pointers[1]):
             found.append(pointers)
     return found
 

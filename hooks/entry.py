@@ -6,15 +6,10 @@ The paths that run in every turn, and the ready brief, import the standard libra
 
 import os
 import sys
-import time
 
 from handover.hooks.payload import Payload
-from handover.host import everywhere, places
-from handover.store import heard, inbox
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
+from handover.host import everywhere, places, quick_json
+from handover.store import inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
 EVENTS = (
@@ -43,6 +38,8 @@ def main(agent: str, event: str = "", fallback: str = "", complaint: str = "") -
         output = hook.run(event, fallback)
         sys.stdout.buffer.write(output.encode("utf-8", "replace"))
         sys.stdout.flush()
+        if inbox.switched_on("NO_WORKER"):  # No consumer will come to tidy the database's log.
+            hook.close()
         if complaint:
             raise ValueError(complaint)
     except BaseException as error:
@@ -59,13 +56,38 @@ def _load_library() -> None:
         site.main()
 
 
+def _settled(folder: str) -> places.Place:
+    place = places.locate(folder)
+    if place.is_settled:
+        return place
+    _load_library()
+    from handover.service import access
+
+    return access.first_use(folder).place
+
+
 class Hook:
     def __init__(self, agent: str) -> None:
         self.agent = agent
         self.event = ""
         self.payload = Payload(None)
         self.enabled: places.Place | None = None
-        self._left_open: list[Connection] = []
+        self._box: inbox.Inbox | None = None
+
+    def _inbox(self, place: places.Place) -> inbox.Inbox:
+        """Only a job is worth waiting for."""
+        if self._box is None:
+            self._box = inbox.Inbox(place, 0.5 if self.event in TURN_ENDS else 0.1)
+        return self._box
+
+    def _go_the_long_way(self) -> None:
+        """The library may replace the database, which must not happen under this connection."""
+        self.close()
+        _load_library()
+
+    def close(self) -> None:
+        if self._box is not None:
+            self._box.close()
 
     def run(self, event: str, fallback: str) -> str:
         if inbox.switched_on("DISABLE") or inbox.switched_on("WORKER"):
@@ -133,7 +155,7 @@ class Hook:
         if output is None:
             self._find_transcript()
             output = self._serve(place, marks)
-        inbox.stamp(place, f"{self.agent}-{self.event}")
+        self._inbox(place).flags.put(f"{self.agent}-{self.event}")
         return output or self._notice(place)
 
     def _ready_brief(self, place: places.Place) -> str | None:
@@ -144,10 +166,10 @@ class Hook:
         from handover.store import ready
 
         job = self._job(place)
-        if (taken := ready.take(place, job, source)) is None:
+        if (taken := ready.take(self._inbox(place), job, source)) is None:
             return None
         self._register(place, job)
-        inbox.wake_if_due(place)
+        self._inbox(place).wake_if_due()
         self._decide("gave the ready brief")
         text, answer = taken
         return answer if text and once.claim(place, f"brief {job['session']} {source}", text) else ""
@@ -155,10 +177,8 @@ class Hook:
     def _register(self, place: places.Place, job: inbox.Fields) -> None:
         if not job["transcript"]:
             return
-        session = str(job["session"])
         inbox.register(place, job)
-        if not (self.event == "UserPromptSubmit" and inbox.has_account(place, session)):
-            inbox.note_account(place, session, self.payload.text("model"))
+        self._inbox(place).note_account(str(job["session"]), self.payload.text("model"))
 
     def _complete_payload(self, place: places.Place) -> None:
         if not (self.payload.text("session_id") and os.path.isfile(self.payload.text("transcript_path"))):
@@ -175,10 +195,10 @@ class Hook:
             repair.locate(self.agent, self.payload)
 
     def _locate(self) -> places.Place:
-        place = places.locate(self.payload.text("cwd") or os.getcwd())
+        place = _settled(self.payload.text("cwd") or os.getcwd())
         # The working directory follows the agent's `cd`; the session stays with its own repository.
         if launched := os.environ.get(self.agent.upper() + "_PROJECT_DIR"):
-            home = places.locate(launched)
+            home = _settled(launched)
             if home.state != place.state:
                 return home
         return place
@@ -186,28 +206,28 @@ class Hook:
     def _serve(self, place: places.Place, marks: list[str]) -> str:
         job = self._job(place)
         if self.event == "SubagentStart":  # Its payload may name the subagent's transcript.
-            _load_library()
+            self._go_the_long_way()
             from handover.hooks import live
 
             return live.subagent(place, self.agent, self.payload)
         self._register(place, job)
         if self.event in ("SessionStart", "PreCompact"):
-            _load_library()
+            self._go_the_long_way()
             from handover.hooks import session
 
             self._decide("caught up")
             return session.serve(place, self.payload, job)
         self._queue(place, marks, job)
         if self.event in _WORKING:
-            heard.tell_others(place, str(job["branch"]), str(job["session"]))
+            self._inbox(place).flags.tell_others(str(job["session"]), str(job["branch"]))
         if self.event == "UserPromptSubmit":
             return self._news(place, str(job["branch"]), str(job["session"]))
         return self._enforce(place) if "enforce" in marks else ""
 
     def _news(self, place: places.Place, branch: str, session: str) -> str:
-        if heard.has_all(place, branch, session) or self.payload.text("agent_id"):
+        if self._inbox(place).flags.has_heard(session, branch) or self.payload.text("agent_id"):
             return ""
-        _load_library()
+        self._go_the_long_way()
         from handover.hooks import live
 
         self._decide("looked for news")
@@ -215,17 +235,17 @@ class Hook:
 
     def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):
-            inbox.submit(place, job, None if inbox.switched_on("NO_WORKER") else self._left_open)
+            self._inbox(place).submit(job)
             inbox.wake(place)
             self._decide("queued")
         else:
-            inbox.wake_if_due(place)
+            self._inbox(place).wake_if_due()
             self._decide("passed")
 
     def _enforce(self, place: places.Place) -> str:
         if self.event != "Stop" or self.payload.fields.get("stop_hook_active"):
             return ""
-        _load_library()
+        self._go_the_long_way()
         from handover.hooks import enforce
 
         return enforce.check(place, self.payload.text("session_id"))
@@ -238,16 +258,13 @@ class Hook:
         # A subagent's tool calls may carry its own transcript under the parent's session id.
         if self.event != "PostToolUse" or "monitor" not in marks or self.payload.text("agent_id"):
             return False
-        if 0 <= time.time() - inbox.stamped(place, "monitor") < _MONITOR_SECONDS:
-            return False
-        inbox.stamp(place, "monitor")
-        return True
+        return self._inbox(place).flags.claim("monitor", "", _MONITOR_SECONDS)
 
     def _route(self, place: places.Place) -> str:
         prompt = self.payload.text("prompt").lstrip()
         if self.event != "UserPromptSubmit" or not prompt.startswith(("@handover", "/handover")):
             return ""
-        _load_library()
+        self._go_the_long_way()
         from handover.hooks import router
 
         answer = router.route(self.agent, place, self.payload)
@@ -276,9 +293,8 @@ class Hook:
     def _notice(self, place: places.Place) -> str:
         if self.event not in _SPEAKING:
             return ""
-        return inbox.take_notice(place, self.payload.text("session_id")) or inbox.take_notice(
-            place, inbox.ANY_SESSION
-        )
+        notice = self._inbox(place).flags.take_notice(self.payload.text("session_id"))
+        return notice and quick_json.dump({"systemMessage": notice})
 
     def _decide(self, decision: str) -> str:
         debug = inbox.switched_on("DEBUG") or os.environ.get("AUTO_HANDOFF_DEBUG") == "1"

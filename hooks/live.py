@@ -50,7 +50,8 @@ def status(place: Place, name: str, payload: Payload) -> None:
 
     def warn(warning: str) -> None:
         if Project(place).settings.flag("notices"):
-            inbox.notify(place, payload.text("session_id"), f"handover: {warning}")
+            with inbox.Inbox(place) as box:
+                box.flags.notify(payload.text("session_id"), f"handover: {warning}")
         if not inbox.switched_on("NO_WORKER"):  # The model pass is made while the account still answers.
             system.spawn_detached([*system.PYTHON, "-m", "handover.tasks.hurrying", place.root])
 

@@ -17,19 +17,24 @@ def _mark(text: str) -> str:
     return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
 
 
-def _path(place: places.Place, key: str) -> str:
-    if place.marks():
-        return os.path.join(inbox.subfolder(place, inbox.STAMPS), f"once-{_mark(key)}")
-    return os.path.join(places.data_folder(), "once")
-
-
 def claim(place: places.Place, key: str, content: str = "", seconds: float = _SECONDS) -> bool:
     """Tell whether this is the first of the calls with this key and content in a short while."""
+    if not place.marks():
+        return _claim_outside_projects(_mark(f"{key}\0{content}"), seconds)
+    with inbox.Inbox(place, _PATIENCE) as box:
+        return box.flags.claim(f"once {key}", _mark(content), seconds)
+
+
+def _claim_outside_projects(mark: str, seconds: float) -> bool:
+    path = os.path.join(places.data_folder(), "once")
     try:
-        path = _path(place, key)
-        lock = system.wait_for_lock(os.path.join(os.path.dirname(path), "claims.lock"), _PATIENCE)
+        lock = system.wait_for_lock(os.path.join(places.data_folder(), "claims.lock"), _PATIENCE)
         try:
-            return _is_first(path, _mark(f"{key}\0{content}"), seconds)
+            if places.read_small(path) == mark and abs(time.time() - os.path.getmtime(path)) < seconds:
+                return False
+            with open(path, "wb") as file:
+                file.write(mark.encode())
+            return True
         finally:
             if lock is not None:
                 os.close(lock)
@@ -37,16 +42,6 @@ def claim(place: places.Place, key: str, content: str = "", seconds: float = _SE
         return True
 
 
-def _is_first(path: str, mark: str, seconds: float) -> bool:
-    if places.read_small(path) == mark and abs(time.time() - os.path.getmtime(path)) < seconds:
-        return False
-    with open(path, "wb") as file:
-        file.write(mark.encode())
-    return True
-
-
 def release(place: places.Place, key: str) -> None:
-    try:
-        os.remove(_path(place, key))
-    except OSError:
-        return
+    with inbox.Inbox(place, _PATIENCE) as box:
+        box.flags.drop(f"once {key}")

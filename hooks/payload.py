@@ -2,29 +2,10 @@
 
 import os
 
+from handover.host.quick_json import parse
+
 LIMIT = 16 * 1024 * 1024
 _OTHER_NAMES = {"session_id": "sessionId", "transcript_path": "transcriptPath"}
-
-
-class _Options:
-    """What the C scanner reads from a `json.JSONDecoder`."""
-
-    strict = False
-    object_hook = object_pairs_hook = array_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-def parse(text: str) -> object:
-    """Parse JSON without importing `json`, which imports `re` and so doubles the hook's run time."""
-    try:
-        from _json import make_scanner
-
-        return make_scanner(_Options())(text, 0)[0]  # type: ignore[arg-type]
-    except (ImportError, AttributeError, StopIteration, SystemError):
-        import json
-
-        return json.loads(text)
 
 
 class Payload:

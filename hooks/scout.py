@@ -70,8 +70,9 @@ def _report(project: Project, entry: registry.Entry, event: str) -> None:
     entry.branch = place.branch()
     if registry.read(project, entry.session) is None:
         registry.write(project, entry)
-    inbox.note_account(place, entry.session, "")
-    inbox.submit(place, inbox.job_for(place, entry.agent, entry.session, event, entry.transcript))
+    with inbox.Inbox(place) as box:
+        box.note_account(entry.session, "")
+        box.submit(inbox.job_for(place, entry.agent, entry.session, event, entry.transcript))
     inbox.wake(place)
 
 

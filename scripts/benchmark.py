@@ -150,7 +150,6 @@ def fill(project: Project, topics: int) -> Transcript:
     """Ten turns for each topic, all within the last days, in words that the project's own manual has."""
     words = sorted(set(re.findall("[a-z]{4,}", (CHECKOUT / "docs/daily-use.md").read_text())))
     chance = random.Random(1)
-    (project.state / "sessions").mkdir(exist_ok=True)
     for topic in range(topics):
         session = project.claude()
         for number in range(10):
@@ -159,15 +158,10 @@ def fill(project: Project, topics: int) -> Transcript:
             session.turn(
                 f"Add feature {topic}x{number} for {chance.choice(words)}", reply, [f"m{topic}/f{number}.py"]
             )
-        pointers = {
-            "agent": "claude",
-            "session": session.id,
-            "transcript": str(session.path),
-            "branch": "main",
-        }
-        (project.state / f"sessions/{session.id}.json").write_text(
-            json.dumps({**pointers, "root": str(project.root)})
-        )
+        pointers = {"agent": "claude", "transcript": str(session.path), "root": str(project.root)}
+        entry = {"kind": "session", "session": session.id, **pointers, "branch": "main", "at": time.time()}
+        with open(project.state / "journal.jsonl", "a") as journal:
+            journal.write(json.dumps(entry) + "\n")
     for arguments in (("show",), ("search", "feature")):
         timed(project, command(project, *arguments))
     session.clock = None

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from handover import events
+from handover import events, location
 from handover.agents import transcript
 from handover.pipeline import ingest, summaries
 from handover.project import Project
@@ -101,7 +101,8 @@ def replayed(source: Path, quiet: float | None) -> tuple[int, list[str]]:
         os.environ.clear()
         os.environ.update(machine.env, HANDOVER_NO_WORKER="1")
         project = Project.at(machine.project().root)
-        project.set_marks(["claude", "codex"])
+        project = Project(location.provide(project.place, in_repository=False))
+        project.set_marks(["claude", "codex"], "on")
         with Store.open(project) as store:
             replay = Replay(
                 store, project.settings.number("summarizer.quiet_seconds") if quiet is None else quiet

@@ -138,7 +138,7 @@ def _succeeded(store: Store, attempt: _Attempt, checked: answer.Checked) -> None
             attempt.run, dropped=store.project.cleaner("\n".join(checked.dropped), _STORED_TEXT)
         )
         _close(store, attempt, "")
-    notices.about_summarizer(store.project, works=True)
+    notices.about_summarizer(store, works=True)
     sync.write_outdated(store, "model")
 
 
@@ -161,7 +161,7 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
                 job.id, state=again.state, attempts=again.attempts, not_before=again.not_before, error=message
             )
             if again.state is JobState.FAILED or retry.is_lasting(error):
-                notices.about_summarizer(store.project, works=False)
+                notices.about_summarizer(store, works=False)
             if again.hold:
                 store.jobs.change(job.id, urgent=True)
                 store.runs.hold(accounts.holder(store, summarizer.name, job), again.hold)

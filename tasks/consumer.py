@@ -37,7 +37,7 @@ def _serve(project: Project, patience: float) -> bool:
         except database.ERRORS as error:
             if not store.can_rebuild(error):
                 raise
-            store.begin_anew(str(error))
+            store.begin_anew()
             return True
 
 

@@ -47,7 +47,7 @@ class Flush:
         except database.ERRORS as error:
             if not self.store.can_rebuild(error):
                 raise
-            self.store.begin_anew(str(error))
+            self.store.begin_anew()
             self._watched.clear()
             self._work()
         store = self.store.afresh()

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator
 
 from huey.api import Task
 
-from handover.host import places
+from handover.host import journal, places
 from handover.project import Project
 from handover.store import grounds
 from handover.store.handle import Store
@@ -179,7 +179,7 @@ def _stirrings(project: Project) -> list[int]:
         f"{places.DATABASE}-wal",
         places.SPOOL,
         worker.FLUSH_LOCK,
-        "enabled",
+        journal.NAME,
         "config.toml",
     )
     paths = [*map(project.place.file, names), os.path.join(places.config_folder(), "config.toml")]

@@ -2,57 +2,25 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from handover.host import places, system
+from handover.host import lock_holder, system
 from handover.project import Project
 from handover.store import inbox, upkeep
+from handover.store.flags import WAKE_AT
 from handover.store.handle import Store
 from handover.tasks import agenda
-
-if TYPE_CHECKING:
-    import psutil
 
 # Held by a `flush` for as long as it wants the worker's lock or has it.
 FLUSH_LOCK = "flush.lock"
 
 
 def pid(project: Project) -> int | None:
-    process = _process(project)
-    return process.pid if process else None
+    return lock_holder.pid(project.place.file(inbox.LOCK))
 
 
-def _process(project: Project) -> "psutil.Process | None":
-    """Read the pid, and never probe the lock: a hook that met the probe would start no consumer."""
-    lock = project.place.file(inbox.LOCK)
-    signed = places.read_small(lock)
-    if not signed.isdigit():
-        return None
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        process = psutil.Process(int(signed))
-        if _is_detached(process) or any(file.path == lock for file in process.open_files()):
-            return process
-    return None
-
-
-def _is_detached(process: "psutil.Process") -> bool:
-    return "handover.tasks" in process.cmdline()
-
-
-def stop(project: Project, seconds: float = 5) -> None:
-    """End the detached consumer, if there is one. A worker in the foreground is its user's to end."""
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        if (process := _process(project)) and _is_detached(process):
-            process.terminate()
-            deadline = time.monotonic() + seconds
-            while pid(project) and time.monotonic() < deadline:
-                time.sleep(0.02)
+def stop(project: Project) -> None:
+    lock_holder.stop(project.place.file(inbox.LOCK))
 
 
 def wake_if_due(store: Store) -> None:
@@ -69,8 +37,10 @@ def serving(project: Project, lock: int) -> Iterator[None]:
     """Be the worker, with a lock that is released at the end."""
     os.set_inheritable(lock, False)
     inbox.sign_lock(lock, os.getpid())
-    with contextlib.suppress(OSError):  # If this process is killed, the next hook of any kind takes over.
-        (project.state / inbox.WAKE_AT).write_text("0")
+    with inbox.Inbox(
+        project.place
+    ) as box:  # If this process is killed, the next hook of any kind takes over.
+        box.flags.put(WAKE_AT, "0")
     try:
         yield
     finally:
@@ -82,8 +52,8 @@ def wind_up(store: Store) -> None:
     """A worker's last steps: keep the state bounded, and say when the next hook should start a consumer."""
     upkeep.tidy_if_due(store)
     store.index.catch_up()
-    path, due = store.project.state / inbox.WAKE_AT, agenda.next_work(store.afresh())
+    due = agenda.next_work(store.afresh())
     if due is None:
-        path.unlink(missing_ok=True)
+        store.flags.drop(WAKE_AT)
     else:
-        path.write_text(str(int(due) + 1))
+        store.flags.put(WAKE_AT, str(int(due) + 1))

@@ -8,7 +8,6 @@ import click
 
 from handover import agents
 from handover.cli import output
-from handover.host import places
 from handover.project import Project
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -46,7 +45,7 @@ def named(flags: dict[str, Any]) -> list[str]:
 
 def here(nearest: bool = False) -> Project:
     """With `nearest`, a submodule is a project of its own."""
-    project = Project(places.nearest(".")) if nearest else Project.at()
+    project = Project.at(nearest=nearest)
     for problem in project.settings.problems:
         output.progress(f"handover: warning: {problem}")
     return project

@@ -1,6 +1,7 @@
 """setup, uninstall, config, template, router, trust, migrate, completion."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 from handover import agents, settings
 from handover.cli import options, output
 from handover.errors import HandoverError
+from handover.host.places import Place, plain_state
 from handover.project import Project
 from handover.service import choices, leaving
 from handover.service import setup as installing
@@ -28,15 +30,38 @@ def setup(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
 
 @click.command()
 @click.option("--purge", is_flag=True, help="Also delete the notes and all stored data.")
+@click.option(
+    "--project",
+    "folder",
+    is_flag=False,
+    flag_value=".",
+    metavar="[FOLDER]",
+    help="With --purge: only this project's note and data, and leave the hooks.",
+)
 @options.as_json
-def uninstall(purge: bool, as_json: bool) -> None:
+def uninstall(purge: bool, folder: str | None, as_json: bool) -> None:
     """Remove all hooks, commands, trust entries and ignore lines."""
-    removed = leaving.uninstall(Project.at(), purge)
+    if folder is None:
+        removed = leaving.uninstall(Project.at(), purge)
+    elif purge:
+        removed = leaving.remove_project(_named_project(folder))
+    else:
+        raise click.UsageError(
+            "--project goes with --purge. `handover off` stops a project and keeps its data."
+        )
     options.report_changes(removed.changes, as_json, "Nothing of handover's was installed.")
     for line in removed.left:
         (output.progress if as_json else output.say)(line)
     if removed.problems:
         raise HandoverError("\n".join(removed.problems))
+
+
+def _named_project(folder: str) -> Project:
+    """A folder that is gone must not stand for the project around it."""
+    if os.path.isdir(folder):
+        return Project.at(folder)
+    root = os.path.realpath(folder)
+    return Project(Place(root, "", "", plain_state(root)))
 
 
 @click.command()

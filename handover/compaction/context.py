@@ -6,7 +6,6 @@ from pathlib import Path
 
 from handover import agents, config
 from handover.settings import Settings
-from handover.store import inbox
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.values import frozen
@@ -74,7 +73,7 @@ def watch(store: Store, session: Session, mid_turn: bool) -> None:
             f"handover: the context is at {fill.share:.0%} of the size at which {agents.title(session.agent)} compacts "
             f"({fill.task} task). {project.note_name} is up to date. {_ADVICE[fill.level - 1]}"
         )
-        inbox.notify(project.place, session.id, message)
+        store.flags.notify(session.id, message)
         store.sessions.change(session.id, warned=fill.level)
     elif mid_turn and _checkpoint_is_due(session, project.settings):
         take_checkpoint(store, session, "monitor")

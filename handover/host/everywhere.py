@@ -6,10 +6,10 @@ kept, with the state of the files that it was made from.
 
 import os
 
-from handover.host import places
+from handover.host import journal, places
 from handover.host.places import Place, read_small
 
-# In the data folder it lists the agents. In a project's state it says that nobody chose that project by hand.
+# In the data folder it lists the agents. In the journal it says that nobody chose a project by hand.
 NAME = "everywhere"
 EXCLUDED = "excluded"
 
@@ -42,11 +42,19 @@ def exclusion(place: Place) -> str:
     return os.path.join(places.mirrored(place.root, EXCLUDED), ".decided")
 
 
+def off_mark(place: Place) -> str:
+    """`off` holds for a path, whichever repository comes to lie there."""
+    return os.path.join(places.mirrored(place.common, EXCLUDED), ".off")
+
+
+def keep_off(place: Place) -> None:
+    os.makedirs(os.path.dirname(off_mark(place)), mode=0o700, exist_ok=True)
+    os.close(os.open(off_mark(place), os.O_WRONLY | os.O_CREAT, 0o600))
+
+
 def is_undecided(place: Place) -> bool:
-    is_known, decided = os.path.exists(place.file("enabled")), read_small(place.file(NAME))
-    was_chosen_by_hand = is_known and not decided
-    if was_chosen_by_hand or not (place.git and os.path.exists(file())):
+    if not (place.git and os.path.exists(file())):
         return False
-    if is_known:
-        return decided != grounds()
+    if switch := journal.last(place.state, journal.SWITCH):
+        return bool(switch["by"] == NAME and switch["grounds"] != grounds())
     return read_small(exclusion(place)) != grounds() and os.access(place.common, os.W_OK)

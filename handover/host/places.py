@@ -5,6 +5,7 @@ The per-turn hook imports this, so it reads git's files itself and starts no pro
 
 import os
 
+from handover.host import journal, project_list, quick_json
 from handover.host.labels import label
 
 NO_GIT = "(no git)"
@@ -12,6 +13,13 @@ DETACHED = "(detached)"
 DATABASE, SPOOL = "handover.db", "spool"
 # In the user's state: the sessions that were started above the repositories that they work in.
 ABOVE = "above"
+# In the user's state: a folder for each project, named by the id that its git folder holds in the file `ID`.
+PROJECTS, ID = "projects", "handover-id"
+# In a project's state: the git folder that it is for or, if it lies in that, the home that uses it.
+OWNER = "owner.json"
+# State that an older release left for every home to use; and the marker, which is no home's state.
+EVERY_HOME, NO_HOME = "*", "-"
+_CONTAINER_SIGNS = ("REMOTE_CONTAINERS", "CODESPACES", "DEVCONTAINER")
 _HEADS = "refs/heads/"
 
 
@@ -21,7 +29,7 @@ def data_folder() -> str:
 
 
 def state_folder() -> str:
-    """Session records, and the state of projects that have no git."""
+    """The state of each project, and the records of sessions that are in none."""
     return os.environ.get("HANDOVER_STATE_DIR") or _platform_folder("user_state_dir")
 
 
@@ -50,18 +58,21 @@ def read_small(path: str) -> str:
 class Place:
     """A worktree (or a plain folder) and the state that it shares with its siblings."""
 
-    def __init__(self, root: str, git: str, common: str, state: str) -> None:
+    def __init__(self, root: str, git: str, common: str, state: str, is_settled: bool = True) -> None:
         self.root = root
         self.git = git
         self.common = common
         self.state = state
+        # If not, `location.settle` has something to put right before the state is written to.
+        self.is_settled = is_settled
 
     def file(self, *names: str) -> str:
         return os.path.join(self.state, *names)
 
     def marks(self) -> list[str]:
         """The agents that are enabled here, and the hook options. Empty when the project is off."""
-        return read_small(self.file("enabled")).split()
+        switch = journal.last(self.state, journal.SWITCH)
+        return list(switch["marks"]) if switch else []
 
     def branch(self) -> str:
         """The label for work done here now. During a rebase that is the branch being rebased."""
@@ -99,18 +110,90 @@ def nearest(folder: str) -> Place:
     start = here = os.path.realpath(folder)
     while (place := _place_at(here)) is None:
         if here == (here := os.path.dirname(here)):
-            return Place(start, "", "", _plain_state(start))
+            return Place(start, "", "", plain_state(start))
     return place
 
 
 def _place_at(root: str) -> Place | None:
     git = _git_folder(root)
     common = git and os.path.normpath(os.path.join(git, read_small(os.path.join(git, "commondir"))))
-    inside = git and os.path.join(common, "handover")
+    if git and (found := _state_of(common)):
+        return Place(root, git, common, *found)
     # A folder that was enabled before `git init` keeps the state that it has.
-    if not os.path.isdir(inside) and os.path.isdir(outside := _plain_state(root)):
-        return Place(root, git, common, outside)
-    return Place(root, git, common, inside) if git else None
+    if os.path.isdir(plain := plain_state(root)):
+        return Place(root, git, common, plain, not os.path.exists(os.path.join(plain, journal.OLD_SWITCH)))
+    if not git:
+        return None
+    return Place(root, git, common, os.path.join(mirrored(common, "folders"), ".none"), _is_new(root, common))
+
+
+def _state_of(common: str) -> tuple[str, bool] | None:
+    """A repository's state folder, and whether it is settled."""
+    id = project_id(common)
+    if id and os.path.isdir(home := home_state(id)) and not is_copy(common, id):
+        return home, _is_same(owner_of(home).get("git", ""), common)
+    inside = repository_state(common)
+    if not os.path.isdir(inside):
+        return None
+    user = owner_of(inside).get("home", "")
+    if user in ("", EVERY_HOME, state_folder()) or (user != NO_HOME and in_container()):
+        return inside, bool(user)
+    return None
+
+
+def _is_new(root: str, common: str) -> bool:
+    """Whether a repository with no state is surely no copy, no new clone and not in the middle of a move."""
+    if id := project_id(common):
+        halfway = (home_state(id), in_transit(home_state(id)), in_transit(repository_state(common)))
+        if any(map(os.path.isdir, halfway)):
+            return False
+    return root not in project_list.roots(data_folder())
+
+
+def project_id(common: str) -> str:
+    """It becomes a path, and the file may be a stranger's."""
+    id = read_small(os.path.join(common, ID))
+    return id if len(id) == 32 and not id.strip("0123456789abcdef") else ""
+
+
+def is_copy(common: str, id: str) -> bool:
+    """Whether the project with this id belongs to another git folder that is still there."""
+    owner = owner_of(home_state(id)).get("git", "")
+    return bool(owner) and not _is_same(owner, common) and project_id(owner) == id
+
+
+def _is_same(first: str, second: str) -> bool:
+    """One folder can have two paths, through a mount or on a disk that ignores case."""
+    return first == second or (os.path.isdir(first) and os.path.samefile(first, second))
+
+
+def owner_of(state: str) -> dict[str, str]:
+    text = read_small(os.path.join(state, OWNER))
+    try:
+        owner = quick_json.parse(text) if text else None
+    except ValueError:
+        return {}
+    return {name: str(value) for name, value in owner.items()} if isinstance(owner, dict) else {}
+
+
+def in_container() -> bool:
+    """A dev container's home is thrown away with it."""
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CONTAINER_SIGNS)
+
+
+def home_state(id: str) -> str:
+    return os.path.join(state_folder(), PROJECTS, id)
+
+
+def repository_state(common: str) -> str:
+    return os.path.join(common, "handover")
+
+
+def in_transit(state: str) -> str:
+    """The name of a state folder that this home is moving away."""
+    import zlib
+
+    return f"{state}.moving-{zlib.crc32(os.fsencode(state_folder())):08x}"
 
 
 def _git_folder(root: str) -> str:
@@ -120,7 +203,7 @@ def _git_folder(root: str) -> str:
     return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
 
 
-def _plain_state(root: str) -> str:
+def plain_state(root: str) -> str:
     return os.path.join(mirrored(root, "folders"), ".state")
 
 

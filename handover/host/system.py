@@ -215,6 +215,17 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
+def write_durably(path: str, content: bytes) -> None:
+    """Write a private file so that it is whole or absent after a crash."""
+    aside = f"{path}.{os.getpid()}.tmp"
+    with open(aside, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(aside, path)
+    sync_folder(os.path.dirname(path))
+
+
 def sync_folder(path: str) -> None:
     """Make a rename in this folder durable. Windows has no such call."""
     if not WINDOWS:

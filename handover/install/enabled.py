@@ -1,21 +1,13 @@
-"""The list of the projects that were switched on."""
+"""The projects that were switched on."""
 
-import json
 from pathlib import Path
 
-from handover.host import files, git, places
+from handover.host import git, places, project_list
 from handover.project import Project
 
 
 def list_file() -> Path:
-    return Path(places.data_folder(), "projects.json")
-
-
-def _listed() -> list[str]:
-    try:
-        return [root for root in json.loads(list_file().read_bytes()) if isinstance(root, str)]
-    except (FileNotFoundError, ValueError, TypeError):  # `on` lists a project again.
-        return []
+    return Path(project_list.file(places.data_folder()))
 
 
 def _project_at(root: str) -> Project | None:
@@ -24,17 +16,16 @@ def _project_at(root: str) -> Project | None:
 
 def known() -> list[Project]:
     """Every project that was switched on and is still there."""
-    found = {project.state: project for project in filter(None, map(_project_at, _listed()))}
+    listed = project_list.roots(places.data_folder())
+    found = {project.state: project for project in filter(None, map(_project_at, listed))}
     return list(found.values())
 
 
 def missing() -> list[str]:
     """The folders in which a project was switched on, and that were moved or deleted since."""
-    return [root for root in _listed() if _project_at(root) is None]
+    return [root for root in project_list.roots(places.data_folder()) if not Path(root).is_dir()]
 
 
 def enlist(project: Project) -> None:
-    with files.locked(list_file().with_suffix(".lock")):
-        # Every worktree is listed, because the one in which `on` ran may be removed first.
-        roots = {*_listed(), *git.worktree_roots(project.place)}
-        files.write_atomic(list_file(), json.dumps(sorted(roots), indent=1), 0o600)
+    # Every worktree is listed, because the one in which `on` ran may be removed first.
+    project_list.change(places.data_folder(), git.worktree_roots(project.place), [])

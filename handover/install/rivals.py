@@ -14,6 +14,7 @@ from handover.host import places
 from handover.install import commands, hooks, launcher
 from handover.project import Project
 from handover.store import tracked
+from handover.store.handle import Store
 from handover.values import frozen
 
 MIGRATED = "migrated"
@@ -114,7 +115,7 @@ def seen(project: Project) -> list[str]:
     names = {entry.tool for entry in installed(project)} | {
         command.tool for command in slash_commands(project)
     }
-    return sorted(names if (project.state / MIGRATED).exists() else names | _with_data(project))
+    return sorted(names if was_migrated(project) else names | _with_data(project))
 
 
 def _with_data(project: Project) -> set[str]:
@@ -124,3 +125,10 @@ def _with_data(project: Project) -> set[str]:
         "cc-handoff": tracked.legacy_note(project).exists(),
     }
     return {tool for tool, found in data.items() if found}
+
+
+def was_migrated(project: Project) -> bool:
+    if not project.known:
+        return False
+    with Store.open(project) as store:
+        return store.flags.get(MIGRATED) is not None

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from handover import agents, config
 from handover.agents.routes import Trail
-from handover.store import inbox
 from handover.store.handle import Store
 from handover.store.rows import Job
 from handover.summarize.summarizer import COMMAND
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _trail(store: Store, job: Job) -> Trail:
-    marks = inbox.account_of(store.project.place, job.session)
+    marks = store.account_of(job.session)
     return Trail(job.session, job.agent, Path(job.transcript), job.root, marks)
 
 

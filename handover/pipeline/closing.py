@@ -9,7 +9,7 @@ from handover.store.handle import Store
 
 def close(store: Store, topics: list[Topic], how: Closed) -> None:
     for topic in topics:
-        store.topics.change(topic.id, closed=how, closed_at=max(time.time(), topic.updated))
+        store.topics.set_closed(topic.id, how, max(time.time(), topic.updated))
     store.worktrees.outdate_all()
 
 

@@ -46,7 +46,7 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
 
 def _follow_quota(store: Store, session: Session, agent: Agent, batch: gather.Batch) -> None:
     def warn(warning: str) -> None:
-        notices.tell(store.project, session.id, warning)
+        notices.tell(store, session.id, warning)
         store.jobs.hurry_session(session.id)
 
     signs = quota.Signs.among(passage.event for passage in batch.passages)

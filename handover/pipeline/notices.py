@@ -1,12 +1,10 @@
 """The single lines that the user is shown in a session."""
 
-import contextlib
-from pathlib import Path
+import math
 
 from handover.facts.binding import Binding
 from handover.items import Item, Kind
-from handover.project import Project
-from handover.store import inbox
+from handover.store.flags import ANY_SESSION
 from handover.store.handle import Store
 from handover.text import clip, one_line
 
@@ -17,27 +15,24 @@ _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 def about_rules(store: Store, session: str, binding: Binding) -> None:
     holding = {rule.id for rule in binding.page.of(Kind.RULE)}
     made = [rule for rule in binding.made if rule.id in holding]
-    tell(store.project, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
+    tell(store, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
 
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:
-    tell(store.project, session, f"the model picked: {_new(rules)}" if rules else "")
+    tell(store, session, f"the model picked: {_new(rules)}" if rules else "")
 
 
-def about_summarizer(project: Project, works: bool) -> None:
+def about_summarizer(store: Store, works: bool) -> None:
     """Once for each time that it stops working, in whichever session comes next."""
-    told = Path(project.place.file(inbox.STAMPS, _STOPPED))
     if works:
-        told.unlink(missing_ok=True)
-    elif not told.exists():
-        inbox.stamp(project.place, _STOPPED)
-        tell(project, inbox.ANY_SESSION, "the summarizer has stopped working. `handover doctor` says why.")
+        store.flags.drop(_STOPPED)
+    elif store.flags.claim(_STOPPED, "", math.inf):
+        tell(store, ANY_SESSION, "the summarizer has stopped working. `handover doctor` says why.")
 
 
-def tell(project: Project, session: str, words: str) -> None:
-    if words and project.writable and project.settings.flag("notices"):
-        with contextlib.suppress(OSError):  # A full disk must not cost the turn.
-            inbox.notify(project.place, session, f"handover: {words}")
+def tell(store: Store, session: str, words: str) -> None:
+    if words and store.project.settings.flag("notices"):
+        store.flags.notify(session, f"handover: {words}")
 
 
 def _quoted(rule: Item) -> str:

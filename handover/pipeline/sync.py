@@ -6,14 +6,16 @@ import time
 from collections.abc import Iterable
 from dataclasses import field
 
+from handover import location
 from handover.errors import HandoverError
 from handover.host import files, git, places
 from handover.pipeline import closing
 from handover.project import BRANCH_NOTES
-from handover.store import database, inbox, registry, watching
+from handover.store import database, inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Job, Session
 from handover.store.worktrees import content_mark
+from handover.text import plural
 from handover.values import frozen
 
 _LONG_BACKLOG = 50_000_000
@@ -39,13 +41,15 @@ def catch_up(
     except database.ERRORS as error:
         if not store.can_rebuild(error):
             raise
-        store.begin_anew(str(error))
+        store.begin_anew()
         return _catch_up(store, cause, time.monotonic() + seconds, here, only)
 
 
 def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str | None) -> Behind:
     project, rebuilding = store.project, store.rebuilding
     store.take_spooled()
+    with contextlib.suppress(OSError):
+        location.keep_current(project.place)
     reported = store.jobs.unread()
     _enroll_registered(store)
     _enroll_reported(store, reported)
@@ -91,10 +95,30 @@ def take_in_changes(store: Store) -> bool:
 
 
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
-    """Every worktree's note is taken back in, since only those hold what people wrote."""
-    write_outdated(store, cause, git.worktree_roots(store.project.place))
-    if store.project.writable and not behind.unfinished:
-        (store.project.state / database.REBUILDING).unlink(missing_ok=True)
+    """Once the transcripts are read: the rows that could be saved, the user's choices, and every worktree's note."""
+    from handover.store import choices, salvage
+
+    project = store.project
+    is_last = project.writable and not behind.unfinished
+    if is_last and database.damaged_file(project).exists():
+        salvage.fill_in(store.db, database.damaged_file(project))
+    choices.replay(store)
+    follow_all_renames(store)
+    write_outdated(store, cause, git.worktree_roots(project.place))
+    if is_last:
+        with files.locked(project.state / "repair.lock"):
+            if (unreadable := store.flags.get(database.REBUILDING)) is not None:
+                database.end_rebuild(store.flags, project, unreadable, _outcome(store))
+
+
+def _outcome(store: Store) -> str:
+    sessions = filter(None, map(store.sessions.get, registry.names(store.project)))
+    gone = [session for session in sessions if not registry.signature(session.transcript)]
+    lost = sum(store.topics.of_session(session.id) is None for session in gone)
+    words = "The transcripts were read again, and your rules, edits and other choices were kept."
+    if lost:
+        words += f" The turns of {plural(lost, 'session')} with no transcript left are lost."
+    return words
 
 
 def _changed(store: Store, reported: list[Job], only: str | None) -> list[str]:
@@ -145,7 +169,7 @@ def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:
 
 
 def _enroll_registered(store: Store) -> None:
-    for name in watching.strangers(store.project.place, set(store.sessions.ids())):
+    for name in registry.names(store.project) - set(store.sessions.ids()):
         if entry := registry.read(store.project, name):
             pointers = (entry.transcript, entry.root, entry.branch)
             store.sessions.enroll(Session(entry.session, entry.agent, *pointers, active=time.time()))

@@ -1,5 +1,6 @@
 """The first steps that most services share."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import TypeVar
@@ -14,6 +15,15 @@ from handover.tasks import worker
 _Answer = TypeVar("_Answer")
 # For each of many projects. What is left over is its consumer's work.
 _GLANCE_SECONDS = 1
+
+
+def first_use(folder: str) -> Project:
+    """Move and migrate what an older release left, so that the hook which comes next finds all in place."""
+    project = Project.at(folder)
+    if project.agents:
+        with contextlib.suppress(HandoverError, OSError, *database.ERRORS):  # The hook then spools its job.
+            Store.open(project).close()
+    return project
 
 
 def _settled(project: Project, take: bool = False) -> Project:

@@ -11,7 +11,7 @@ from handover.items import Item, Kind, Origin, Topic
 from handover.pipeline import briefing, preparing, sheets, sync
 from handover.project import Project
 from handover.service import access, live
-from handover.store import database, heard, inbox
+from handover.store import database, inbox
 from handover.store.briefs import Given
 from handover.store.handle import Store
 from handover.store.rows import Session
@@ -36,10 +36,10 @@ class Start:
 
 def at_start(project: Project, agent: Agent, session: str, source: str) -> Start:
     """The brief. `source` says how the session began: startup, clear, resume, fork or compact."""
-    if source != "compact":
-        heard.raise_flag(project.place, project.place.branch(), session)
     try:
         with Store.open(project) as store:
+            if source != "compact":
+                store.flags.set_heard(session, project.place.branch())
             behind = sync.catch_up(store, "session start", _CATCH_UP_SECONDS)
             _resume_work(store, behind)
             start = _from_store(store, agent, session, source, behind)

@@ -14,7 +14,7 @@ from handover.host import files, places
 from handover.items import Closed, Topic
 from handover.project import Project
 from handover.service import everywhere
-from handover.store import imported, inbox, registry, transcripts, wandering
+from handover.store import imported, registry, transcripts, wandering
 from handover.store.handle import Store
 from handover.store.rows import PAST, Job, Session
 from handover.store.transcripts import Found
@@ -137,9 +137,9 @@ def _hold(project: Project) -> contextlib.ExitStack:
 
 
 def _queue(store: Store, sessions: list[Earlier]) -> list[Job]:
-    live, past = set(registry.names(store.project)), {}
+    live, past = registry.names(store.project), {}
     for found, place in sessions:
-        if found.id not in past and inbox.file_name(found.id) not in live:
+        if found.id not in past and found.id not in live:
             branch = UNKNOWN_BRANCH if place.git else places.NO_GIT
             past[found.id] = Session(
                 found.id, found.agent.name, str(found.path), place.root, branch, active=PAST
@@ -182,7 +182,7 @@ def dismiss(project: Project, id: str) -> tuple[Topic, str] | None:
         if topic is None or topic.closed != Closed.HISTORY:
             return None
         project.require_writable()
-        store.topics.change(topic.id, closed_at=max(time.time(), topic.updated + 1))
+        store.topics.set_closed(topic.id, topic.closed, max(time.time(), topic.updated + 1))
         return topic, store.items.titles([topic.id]).get(topic.id, "")
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from handover import settings
+from handover import location, settings
 from handover.agents.capabilities import Agent
 from handover.host import everywhere, files, git, places
 from handover.install import enabled, hooks, ignore
@@ -49,7 +49,7 @@ def _record(names: list[str]) -> None:
 
 def follow_settings() -> None:
     for project in enabled.known():
-        if os.path.exists(project.place.file(everywhere.NAME)):
+        if project.follows_everywhere:
             decide(project)
 
 
@@ -86,7 +86,7 @@ def _took(place: places.Place, names: list[str], grounds: str) -> bool:
 
 
 def _is_by_hand(project: Project) -> bool:
-    return project.known and not os.path.exists(project.place.file(everywhere.NAME))
+    return project.known and not project.follows_everywhere
 
 
 def _around(project: Project) -> Project | None:
@@ -107,17 +107,19 @@ def _leave(place: places.Place, grounds: str) -> bool:
 
 def _take(place: places.Place, names: list[str], grounds: str) -> None:
     """The hooks of two sessions may come here at once. The decision counts as made only when all is in place."""
-    state = Path(place.state)
-    state.mkdir(mode=0o700, exist_ok=True)
-    with files.locked(state / "everywhere.lock"):
-        files.write_atomic(state / everywhere.NAME, "undecided", 0o600)
+    if not os.path.isdir(place.state):
+        place = location.provide(place, in_repository=False)
+    with files.locked(Path(place.state, "publish.lock")):
+        if _is_by_hand(Project(place)):  # A new clone has found its project again.
+            return
         _spare_own_note(Project(place))
         project = Project(place)
         ignore.apply(project)
-        project.set_marks(names, everywhere.chosen_at())  # A turn since then is older than its hook.
+        since = everywhere.chosen_at()  # A turn since then is older than its hook.
+        project.set_marks(names, everywhere.NAME, since, "undecided")
         enabled.enlist(project)
         Store.open(project).close()
-        files.write_atomic(state / everywhere.NAME, grounds or "undecided", 0o600)
+        project.set_marks(names, everywhere.NAME, since, grounds or "undecided")
 
 
 def _spare_own_note(project: Project) -> None:
@@ -145,7 +147,11 @@ def _may_be_taken(project: Project) -> bool:
 def why_idle(project: Project) -> str:
     """For a folder in which nothing is recorded: why, and what starts it."""
     project = _around(project) or project
-    if project.known or not (project.place.git and everywhere.agents()) or _off_mark(project.place).exists():
+    if (
+        project.known
+        or not (project.place.git and everywhere.agents())
+        or os.path.exists(everywhere.off_mark(project.place))
+    ):
         return f"handover is off in {project.root}. `handover on` starts it."
     if not os.access(project.place.common, os.W_OK):
         return f"{project.place.common} is read-only here, so nothing is recorded."
@@ -160,7 +166,7 @@ def is_excluded(project: Project) -> bool:
     """A list that cannot be read may name this folder. The home folder may be a repository of dotfiles."""
     chosen = project.settings
     is_home = project.root == Path(os.path.realpath(Path.home()))
-    if chosen.exclusions_unclear or is_home or _off_mark(project.place).exists():
+    if chosen.exclusions_unclear or is_home or os.path.exists(everywhere.off_mark(project.place)):
         return True
     # A linked worktree may lie outside the folder that its repository is in.
     folders = (project.root, Path(project.place.common))
@@ -177,18 +183,3 @@ def _pattern(entry: str) -> str:
 def _folded(path: str) -> str:
     """Many disks ignore case and the form of accents, and too much excluded is the smaller harm."""
     return unicodedata.normalize("NFC", path).casefold()
-
-
-def _off_mark(place: places.Place) -> Path:
-    return Path(places.mirrored(place.common, everywhere.EXCLUDED), ".off")
-
-
-def keep_off(place: places.Place) -> None:
-    """`off` in an excluded repository still holds when the list changes."""
-    _off_mark(place).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _off_mark(place).touch(0o600)
-
-
-def by_hand(place: places.Place) -> None:
-    """From now on only `on` and `off` decide about this project."""
-    Path(place.file(everywhere.NAME)).unlink(missing_ok=True)

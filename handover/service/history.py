@@ -106,4 +106,4 @@ def _reopen_topics(store: Store, version: Version, shown: str) -> None:
     """The one that the version shows, and those that were closed along with it."""
     for topic in store.topics.on(version.branch, _MOST_TOPICS, unattended=True):
         if topic.id == shown or (topic.closed and topic.closed_at >= version.at):
-            store.topics.change(topic.id, closed="", closed_at=0)
+            store.topics.set_closed(topic.id, "")

@@ -4,10 +4,10 @@ import shutil
 from dataclasses import field
 from pathlib import Path
 
-from handover import agents
+from handover import agents, location
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.host import everywhere, git, git_command, places
+from handover.host import everywhere, git, git_command, places, project_list
 from handover.install import commands, enabled, hooks, ignore, launcher, originals, servers
 from handover.project import Project
 from handover.service import pages, projects, setup
@@ -48,8 +48,30 @@ def uninstall(here: Project, purge: bool) -> Removed:
     return removed
 
 
+def remove_project(project: Project) -> Removed:
+    """Delete all that is kept of one project, also of one whose repository is gone. It then stays off."""
+    removed, common = Removed(), project.place.common or str(project.root / ".git")
+    earlier = [state for state in location.states_of(common) if state != project.state]
+    if not (project.state.is_dir() or earlier):
+        raise HandoverError(
+            f"handover keeps nothing of {project.root}. `handover board --all` lists the projects."
+        )
+    roots = git.worktree_roots(project.place)
+    if project.state.is_dir():
+        _leave(project, True, removed)
+    for state in earlier:
+        shutil.rmtree(state)
+        removed.changes.append(f"Deleted {state}")
+    pages.of_all().unlink(missing_ok=True)
+    if project.place.git:
+        everywhere.keep_off(project.place)
+    if not removed.problems:
+        project_list.change(places.data_folder(), [], roots)
+    return removed
+
+
 def _not_found(root: str) -> str:
-    return f"Not found: {root}. If it was moved, its note and data are still in it: run this again there."
+    return f"Not found: {root}. If it was moved, its note is still in it: delete it there."
 
 
 def _remove_server(agent: Agent, removed: Removed) -> None:
@@ -74,7 +96,7 @@ def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
 
 def _leave(project: Project, purge: bool, removed: Removed) -> None:
     try:
-        if projects.disable(project, []):
+        if projects.disable(project, [], everywhere.NAME if project.follows_everywhere else "off"):
             removed.changes.append(f"Switched off in {project.root}")
         worker.stop(project)
         worktrees = list(filter(None, map(project.sibling, git.worktree_roots(project.place))))
@@ -109,7 +131,7 @@ def _purge(project: Project, worktrees: list[Project], removed: Removed) -> list
         note.unlink()
         removed.changes.append(f"Deleted {note}")
     restored = originals.give_back(project, worktrees)
-    shutil.rmtree(project.state)
+    location.delete(project.place)
     removed.changes.extend([f"Deleted {project.state}", *(f"Put back your own {path}" for path in restored)])
     return restored
 
@@ -137,5 +159,5 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
     # Until then the list stays, so that a later `--purge` finds the notes.
     if purge and not removed.problems:
         enabled.list_file().unlink(missing_ok=True)
-        for folder in ("records", "folders"):
+        for folder in ("records", "folders", places.PROJECTS):
             shutil.rmtree(Path(places.state_folder(), folder), ignore_errors=True)

@@ -9,7 +9,7 @@ from handover.note import news as wording
 from handover.pipeline import briefing, news, preparing
 from handover.project import Project
 from handover.service import access
-from handover.store import heard, registry
+from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
 
@@ -19,7 +19,8 @@ _CATCH_UP_SECONDS = 5
 
 def news_for(project: Project, agent: Agent, name: str) -> str:
     """What other sessions did since this one last heard. It is told once."""
-    heard.raise_flag(project.place, project.place.branch(), name)
+    with inbox.Inbox(project.place) as box:
+        box.flags.set_heard(name, project.place.branch())
     try:
         with access.caught_up(project, "news", seconds=_CATCH_UP_SECONDS) as store:
             session = store.sessions.get(name)
@@ -27,7 +28,8 @@ def news_for(project: Project, agent: Agent, name: str) -> str:
                 return ""
             return tell(store, session)
     except BaseException:
-        heard.lower_flag(project.place, project.place.branch(), name)
+        with inbox.Inbox(project.place) as box:
+            box.flags.expect_news(name)
         raise
 
 
@@ -56,7 +58,7 @@ def tell(store: Store, session: Session) -> str:
 
 def expect_more(store: Store, name: str) -> None:
     if preparing.others_at_work(store, name):
-        heard.lower_flag(store.project.place, store.project.place.branch(), name)
+        store.flags.expect_news(name)
 
 
 def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:

@@ -1,15 +1,15 @@
 """Switching a project on and off."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from handover import agents, settings
+from handover import agents, location, settings
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host.ages import ago
 from handover.host.everywhere import agents as on_everywhere
+from handover.host.everywhere import keep_off, off_mark
 from handover.install import enabled, hooks, ignore, packagers, rivals, servers
 from handover.pipeline import publish
 from handover.project import Project
@@ -17,7 +17,6 @@ from handover.service import access, choices, earlier, everywhere, setup
 from handover.store import inbox, registry, transcripts
 from handover.store.handle import Store
 from handover.summarize import summarizer
-from handover.tasks import worker
 from handover.values import frozen
 
 
@@ -147,18 +146,19 @@ def adopt(project: Project, agent: str, session: str, transcript: Path) -> None:
 
 
 def enable(project: Project, chosen: list[Agent], options: Options) -> list[str]:
-    project = _into_git(project)
     _check(project, options)
+    moves, project = _provide_state(project)
     before = set(project.place.marks())
     marks = _marks(before | {agent.name for agent in chosen}, options)
     changes = hooks.install(project, chosen, lambda agent: setup.events_for(agent, "monitor" in marks))
     changes += hooks.listen_for_quota(chosen, options.quota)
     if options.track_hooks:
         changes += hooks.install_in_project(project, chosen)
-    project.set_marks(sorted(marks))
-    everywhere.by_hand(project.place)
+    project.set_marks(sorted(marks), "on")
+    if project.place.git:
+        Path(off_mark(project.place)).unlink(missing_ok=True)
     enabled.enlist(project)
-    changes += _switched(before, marks) + _store_options(project, options)
+    changes += moves + _switched(before, marks) + _store_options(project, options)
     project = Project(project.place)
     changes += _ignore(project)
     if options.force_template:
@@ -202,13 +202,13 @@ def _ignore(project: Project) -> list[str]:
     return [f"{what} {project.note_name}: {Path(project.place.common, 'info', 'exclude')}"]
 
 
-def _into_git(project: Project) -> Project:
-    """Move the state of a folder that was enabled before `git init` into the repository."""
-    inside = Path(project.place.common, "handover")
-    if project.place.git and project.state != inside and not worker.pid(project):
-        shutil.move(project.state, inside)
-        return Project.at(project.root)
-    return project
+def _provide_state(project: Project) -> tuple[list[str], Project]:
+    placed = Project(location.provide(project.place, location.wants_repository(project.place)))
+    if project.known and placed.state != project.state:
+        return [f"Moved the project's state to {placed.state}"], placed
+    if placed.state_is_in_repository and not project.known:
+        return [f"Keeping the project's state in {placed.state}, where it outlasts this home folder"], placed
+    return [], placed
 
 
 def _store_options(project: Project, options: Options) -> list[str]:
@@ -226,11 +226,11 @@ def _store_options(project: Project, options: Options) -> list[str]:
     return changes
 
 
-def disable(project: Project, names: list[str]) -> list[str]:
+def disable(project: Project, names: list[str], by: str = "off") -> list[str]:
     """Switch agents off, and return those that were on."""
     stopped = [name for name in project.agents if name in (names or agents.NAMES)]
-    if stopped:
-        project.set_marks([mark for mark in project.place.marks() if mark not in stopped])
+    if project.known:
+        project.set_marks([mark for mark in project.place.marks() if mark not in stopped], by)
     return stopped
 
 
@@ -238,10 +238,10 @@ def off(project: Project, names: list[str]) -> list[str]:
     """That also holds against `on --everywhere`, even before an agent has worked here."""
     if project.place.git and not project.known and on_everywhere():
         project = everywhere.settled(project, take=True)
-        if not project.known:
-            everywhere.keep_off(project.place)
-    everywhere.by_hand(project.place)
-    return disable(project, names)
+    stopped = disable(project, names)
+    if project.place.git and not project.agents and (project.known or on_everywhere()):
+        keep_off(project.place)
+    return stopped
 
 
 def on_in_all(project: Project, names: list[str], options: Options) -> SwitchedOn:
@@ -254,8 +254,8 @@ def on_in_all(project: Project, names: list[str], options: Options) -> SwitchedO
     hints: list[str] = []
     changes = everywhere.switch_on(project, chosen, options.model, options.quota)
     changes += _trusted(project, chosen, hints) + servers.offer(chosen, options.mcp, hints)
-    project = Project(project.place)
-    everywhere.decide(project)
+    everywhere.decide(Project(project.place))
+    project = Project.at(project.root)
     hints += [] if names else _passed_over()
     hints += filter(None, [summarizer.disclosure([agent.name for agent in chosen], project.settings)])
     hints += [hint for agent in chosen for hint in _client_hints(project, agent)]

@@ -31,7 +31,7 @@ class Recording(NamedTuple):
 def of(store: Store) -> Recording:
     project = store.project
     stamps = [f"{name}-{event}" for name in project.agents for event in ("Stop", "StopFailure", "Interrupt")]
-    last_turn = max((inbox.stamped(project.place, stamp) for stamp in stamps), default=0.0)
+    last_turn = max((store.flags.time_of(stamp) for stamp in stamps), default=0.0)
     return Recording(next(_faults(store), ""), last_turn)
 
 

@@ -101,7 +101,7 @@ def _on_this_branch(store: Store, id: str) -> Topic:
     if topic.branch != store.project.place.branch():
         raise HandoverError(f"The topic {topic.id} is on the branch {topic.branch}. Check that out first.")
     if topic.closed:  # Going on with it says that it was not done.
-        store.topics.change(topic.id, closed="")
+        store.topics.set_closed(topic.id, "")
     return replace(topic, closed="")
 
 

@@ -9,21 +9,32 @@ from pathlib import Path
 import peewee
 
 from handover.errors import HandoverError
-from handover.host import files, places
+from handover.host import files, journal, places, side_files
 from handover.project import Project
 from handover.store import inbox, schema
+from handover.store.flags import ANY_SESSION, Flags
 from handover.store.tables import TABLES
 from handover.text import fold
 
 ERRORS = (peewee.PeeweeException, sqlite3.Error)
-# Present from the moment that the database is found missing or corrupt until the note is taken back in.
-REBUILDING = "rebuilding"
+# The first flag stands from the moment that a ledger is found lost until the note is taken back in, and holds what
+# could not be read. The second then says how the rebuild went.
+REBUILDING, REBUILT = "rebuilding", "rebuilt"
+# Up to format 3 these files held what the database holds now.
+_SIDE_FILES = ("accounts", "fired", "heard", "notices", "watched", "wake-at", "rebuilding", "migrated")
 # Without recursive triggers, a row that is replaced would stay in the index.
 _PRAGMAS = {"synchronous": "full", "secure_delete": 1, "recursive_triggers": 1}
 
 
 def is_corruption(error: BaseException) -> bool:
-    signs = ("malformed", "not a database", "no such table")
+    signs = (
+        "malformed",
+        "not a database",
+        "no such table",
+        "vtable constructor failed",
+        "fts5: corrupt",
+        "invalid fts5",
+    )
     return isinstance(error, ERRORS) and any(sign in str(error) for sign in signs)
 
 
@@ -41,27 +52,86 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
     path = project.database
     if not project.writable:
         _copy_to_memory(db, path)
-        schema.migrate(db, path)
+        schema.migrate(db, project)
     elif _is_missing(path) or schema.version(db, path) != inbox.SCHEMA_VERSION:
         with files.locked(project.state / "repair.lock"):
             if _is_missing(path):
                 _create_file(project)
             db.close()  # The journal's mode cannot change under another connection.
-            schema.create_queue(path)
-            _migrate_with_copy(db, path)
+            _make_queue(project)
+            if schema.version(db, path):
+                _migrate_with_copy(db, project)
+            else:
+                _begin(db, project)
+    elif (db.journal_mode == "wal") == project.state_is_in_repository:  # The state may have been moved.
+        with contextlib.suppress(
+            peewee.OperationalError
+        ):  # Another connection is open. The next one tries again.
+            db.journal_mode = schema.journal_mode(project)
 
 
-def _migrate_with_copy(db: peewee.SqliteDatabase, path: Path) -> None:
+def _make_queue(project: Project) -> None:
+    with contextlib.closing(sqlite3.connect(project.database, timeout=10)) as connection:
+        if not connection.execute("select 1 from sqlite_master where name = 'task'").fetchall():
+            connection.close()
+            schema.create_queue(project)
+
+
+def _begin(db: peewee.SqliteDatabase, project: Project) -> None:
+    """Make the tables, with what can be saved of a damaged file."""
+    from handover.store import salvage
+
+    damaged = damaged_file(project)
+    with db.atomic():
+        schema.migrate(db, project)
+        if damaged.exists():
+            is_whole, lost = salvage.begin(db, damaged)
+        else:
+            kinds = (journal.SESSION, journal.ITEM, journal.IMPORT)
+            is_whole, lost = not any(journal.last(project.place.state, kind) for kind in kinds), ["all of it"]
+        if not is_whole:
+            Flags(db.connection()).put(REBUILDING, ", ".join(lost))
+    if is_whole and damaged.exists():
+        end_rebuild(Flags(db.connection()), project, ", ".join(lost), "Every topic was kept.")
+
+
+def end_rebuild(flags: Flags, project: Project, unreadable: str, outcome: str) -> None:
+    """Say how it went. The damaged file is kept if anything in it could not be read."""
+    damaged = damaged_file(project)
+    report = f"The database was damaged, and was rebuilt. {outcome}"
+    if not damaged.exists():
+        report = f"The database was missing, and was rebuilt. {outcome}"
+    elif unreadable:
+        report += f" Not all could be read of its {unreadable}. The old file is {_retire(project)}."
+    else:
+        for path in project.state.glob(damaged.name + "*"):
+            path.unlink()
+    flags.put(REBUILT, report)
+    flags.drop(REBUILDING)
+    if unreadable:
+        flags.notify(
+            ANY_SESSION, "handover: its database was lost or damaged. `handover doctor` says what that cost."
+        )
+    inbox.trace(project.place.state, "rebuilt" if unreadable else "repaired", report)
+
+
+def _migrate_with_copy(db: peewee.SqliteDatabase, project: Project) -> None:
     """The old file is kept until the steps have committed, and so stays if one fails."""
+    path = project.database
     found = schema.version(db, path)
-    if 0 < found < inbox.SCHEMA_VERSION:
+    if found < inbox.SCHEMA_VERSION:
         copy = Path(f"{path}.format-{found}")
         copy.touch(0o600)
         with contextlib.closing(sqlite3.connect(copy)) as target:
             db.connection().backup(target)
-    schema.migrate(db, path)
-    for copy in path.parent.glob(f"{path.name}.format-*"):
-        copy.unlink()
+    schema.migrate(db, project)
+    remove_leftovers(project)
+
+
+def remove_leftovers(project: Project) -> None:
+    """What a finished migration has replaced."""
+    copies = (copy.name for copy in project.state.glob(f"{places.DATABASE}.format-*"))
+    side_files.remove(project.state, (*copies, *_SIDE_FILES))
 
 
 def _is_missing(path: Path) -> bool:
@@ -71,8 +141,6 @@ def _is_missing(path: Path) -> bool:
 def _create_file(project: Project) -> None:
     for leftover in ("-wal", "-shm"):  # They belong to a file that is gone.
         Path(f"{project.database}{leftover}").unlink(missing_ok=True)
-    if (project.state / inbox.SESSIONS).exists():
-        (project.state / REBUILDING).touch()
     os.close(os.open(project.database, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
@@ -85,21 +153,39 @@ def _copy_to_memory(db: peewee.SqliteDatabase, path: Path) -> None:
         source.backup(db.connection())
 
 
-def move_aside(project: Project, why: str) -> None:
-    """Keep a corrupt database under another name."""
+def damaged_file(project: Project) -> Path:
+    """Where a damaged database lies while it is being saved."""
+    return Path(f"{project.database}.damaged")
+
+
+def move_aside(project: Project) -> None:
     path = project.database
     with files.locked(project.state / "repair.lock"):
         if path.exists() and integrity(path):  # Another process may have been quicker.
-            for old in set_aside_files(project)[:-2]:
-                old.unlink()
-            path.replace(f"{path}.corrupt-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}")
-            inbox.trace(project.place.state, "rebuilt", why)
+            if damaged_file(project).exists():
+                _retire(project)
+            _rename(path, damaged_file(project))
+
+
+def _retire(project: Project) -> Path:
+    for old in sorted(project.state.glob(places.DATABASE + ".corrupt-*[0-9]"))[:-2]:
+        for path in project.state.glob(old.name + "*"):
+            path.unlink()
+    kept = Path(f"{project.database}.corrupt-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}")
+    _rename(damaged_file(project), kept)
+    return kept
+
+
+def _rename(path: Path, target: Path) -> None:
+    """The latest changes are in the log beside the file."""
+    Path(f"{path}-shm").unlink(missing_ok=True)
+    with contextlib.suppress(FileNotFoundError):
+        Path(f"{path}-wal").replace(f"{target}-wal")
+    path.replace(target)
 
 
 def set_aside_files(project: Project) -> list[Path]:
-    return sorted(project.state.glob(places.DATABASE + ".corrupt-*")) + sorted(
-        project.state.glob(places.DATABASE + ".format-*")
-    )
+    return sorted(project.state.glob(places.DATABASE + ".*"))
 
 
 def integrity(path: Path) -> str:
@@ -110,6 +196,7 @@ def integrity(path: Path) -> str:
             if connection.execute("pragma user_version").fetchone()[0] == inbox.SCHEMA_VERSION:
                 for table in TABLES:
                     connection.execute(f"select 1 from {table._meta.table_name} limit 1")
+                connection.execute("insert into passage (passage) values ('integrity-check')")
     except sqlite3.Error as error:
         return str(error) if is_corruption(error) else ""
     return "" if verdict == "ok" else verdict

@@ -7,11 +7,13 @@ from typing import Self
 
 from peewee import SqliteDatabase
 
+from handover.host import accounts
 from handover.items import Topic
 from handover.project import Project
 from handover.store import database, inbox
 from handover.store.audits import Audits
 from handover.store.briefs import Briefs
+from handover.store.flags import Flags
 from handover.store.index import Index
 from handover.store.jobs import Jobs
 from handover.store.ledger import Items
@@ -29,8 +31,9 @@ class Store:
     def __init__(self, project: Project, db: SqliteDatabase) -> None:
         self.project, self.db = project, db
         self.jobs, self.runs, self.audits = Jobs(db), Runs(db), Audits(db)
-        self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db)
-        self.topics, self.briefs, self.index = Topics(db), Briefs(db), Index(db)
+        journaled = project.place.state if project.writable else ""
+        self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db, journaled)
+        self.topics, self.briefs, self.index = Topics(db, journaled), Briefs(db), Index(db)
         self.versions, self.worktrees, self.ready = Versions(db), Worktrees(db), Ready(db)
 
     @classmethod
@@ -43,7 +46,7 @@ class Store:
         except database.ERRORS as error:
             if not (repair and store.can_rebuild(error)):
                 raise
-            store.begin_anew(str(error))
+            store.begin_anew()
         return store
 
     def __enter__(self) -> Self:
@@ -59,15 +62,22 @@ class Store:
     def can_rebuild(self, error: BaseException) -> bool:
         return self.project.writable and database.is_corruption(error)
 
-    def begin_anew(self, why: str) -> None:
-        """Set a corrupt database aside, and start an empty one for the rebuild."""
+    def begin_anew(self) -> None:
+        """Set a damaged database aside, and start a new one with what can be read of it."""
         self.close()
-        database.move_aside(self.project, why)
+        database.move_aside(self.project)
         database.prepare(self.db, self.project)
 
     @property
+    def flags(self) -> Flags:
+        return Flags(self.db.connection())
+
+    @property
     def rebuilding(self) -> bool:
-        return (self.project.state / database.REBUILDING).exists()
+        return self.flags.get(database.REBUILDING) is not None
+
+    def account_of(self, session: str) -> dict[str, str]:
+        return inbox.account_of(self.db.connection(), session)
 
     def afresh(self) -> "Store":
         """The same database, with the settings read again."""
@@ -112,15 +122,23 @@ class Store:
             self.worktrees.outdate_all()
 
     def take_spooled(self) -> None:
-        """Move the jobs that hooks could not store into the table."""
+        """Take in what hooks could not store."""
         project = self.project
         for path in project.spooled():
             try:
-                self.jobs.insert(json.loads(path.read_bytes()))
+                self._take(json.loads(path.read_bytes()))
             except FileNotFoundError:
                 continue
-            except (ValueError, TypeError, AttributeError):
+            except (ValueError, TypeError, AttributeError, KeyError):
                 if project.writable:
                     inbox.trace(project.place.state, "error", f"the spooled job {path.name} is damaged")
             if project.writable:
                 path.unlink(missing_ok=True)
+
+    def _take(self, spooled: inbox.Fields) -> None:
+        session = str(spooled["session"])
+        if "account" in spooled:
+            inbox.keep_account(self.db.connection(), session, accounts.from_text(str(spooled["account"])))
+        else:
+            self.jobs.insert(spooled)
+            self.flags.tell_others(session, str(spooled["branch"]))

@@ -1,33 +1,38 @@
-"""The sessions that were imported, kept in a file so that a rebuilt database gets them again."""
+"""The sessions that were imported, kept in the journal so that a rebuilt database gets them again."""
 
-import json
-
-from handover.host import files
+from handover.host import journal
 from handover.project import Project
 from handover.store.handle import Store
 from handover.store.rows import IMPORT, PAST, Session
 
-_FILE = "imported.json"
+_POINTERS = ("agent", "transcript", "root", "branch")
 
 
-def _listed(project: Project) -> dict[str, tuple[str, str, str, str]]:
-    try:
-        rows = json.loads((project.state / _FILE).read_bytes())
-        return {id: (agent, path, root, branch) for id, (agent, path, root, branch) in rows.items()}
-    except (OSError, ValueError, TypeError, AttributeError):  # The next import lists them again.
-        return {}
+def _listed(project: Project) -> dict[str, list[str]]:
+    entries = journal.entries(project.place.state, journal.IMPORT)
+    return {entry.get("session", ""): [entry.get(name, "") for name in _POINTERS] for entry in entries}
 
 
 def remember(project: Project, sessions: list[Session]) -> None:
-    rows = {one.id: (one.agent, one.transcript, one.root, one.branch) for one in sessions}
-    files.write_atomic(project.state / _FILE, json.dumps(_listed(project) | rows), 0o600)
+    listed, added = _listed(project), []
+    for session in sessions:
+        pointers = {name: getattr(session, name) for name in _POINTERS}
+        if listed.get(session.id) != list(pointers.values()):
+            added.append(journal.entry(journal.IMPORT, session=session.id, **pointers))
+    journal.append(project.place.state, *added)
 
 
 def lost(store: Store) -> list[Session]:
     """None while the live sessions are being rebuilt, since those come first."""
-    listed = {} if store.rebuilding else _listed(store.project)
-    known = set(store.sessions.ids()) if listed else set()
-    return [Session(id, *row, active=PAST) for id, row in listed.items() if id not in known]
+    if store.rebuilding or journal.last(store.project.place.state, journal.IMPORT) is None:
+        return []
+    known = set(store.sessions.ids())
+    listed = _listed(store.project).items()
+    return [
+        Session(id, agent, path, root, branch, active=PAST)
+        for id, (agent, path, root, branch) in listed
+        if id not in known
+    ]
 
 
 def queue(store: Store, session: Session) -> None:

@@ -5,29 +5,26 @@ The per-turn hook imports this: standard library only, and lazily all that a pro
 
 import os
 import time
+from _sqlite3 import Error, OperationalError  # `sqlite3` only adds dates, and takes several times as long.
+from _sqlite3 import connect as _connect
 
-from handover.host.places import DATABASE, SPOOL, Place, read_small
+from handover.host import journal, quick_json
+from handover.host.places import DATABASE, SPOOL, Place
+from handover.store.flags import WAKE_AT, Flags
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 QUEUE = "handover"
 LOCK = "worker.lock"
-WAKE_AT = "wake-at"
-SESSIONS = "sessions"
-ACCOUNTS = "accounts"
 NOTICES = "notices"
-ANY_SESSION = "any"
-STAMPS = "fired"
 HOOK_LOG = "hooks.log"
 _HOOK_LOG_BYTES = 256_000
-LONGEST_NAME = 80
-_MOST_NOTICES = 4
+_LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
-    from types import ModuleType
 
 Fields = dict[str, str | int | float]
 
@@ -40,7 +37,7 @@ def switched_on(name: str) -> bool:
 
 def file_name(session: str) -> str:
     """A session id is the client's word, so it must not be able to name a path."""
-    return "".join(char if char.isalnum() or char in "-_" else "_" for char in session[:LONGEST_NAME])
+    return "".join(char if char.isalnum() or char in "-_" else "_" for char in session[:_LONGEST_NAME])
 
 
 def job_for(place: Place, agent: str, session: str, event: str, transcript: str, window: int = 0) -> Fields:
@@ -64,45 +61,101 @@ def job_for(place: Place, agent: str, session: str, event: str, transcript: str,
     }
 
 
-def sqlite() -> "ModuleType":
-    """The module behind `sqlite3`, which only adds dates to it and takes several times as long to import."""
-    import _sqlite3
+class Inbox:
+    """A connection to a project's database that is made when it is first needed, and that may fail.
 
-    return _sqlite3
-
-
-def connect(place: Place) -> "Connection":
-    path = place.file(DATABASE)
-    if not os.path.isfile(path):
-        raise sqlite().OperationalError("there is no database")
-    database: Connection = sqlite().connect(path, timeout=0.5, isolation_level=None)
-    return database
-
-
-def submit(place: Place, job: Fields, left_open: "list[Connection] | None" = None) -> None:
-    """Store a job and its Huey task durably. If the database will not take them, spool the job.
-
-    Closing the database copies its log into it, with two more syncs. A process that is about to end can leave
-    that to the consumer, by holding the connection in `left_open`.
+    Closing it copies the database's log into the file, with two more syncs. A hook that is about to end
+    leaves that to the consumer.
     """
-    try:
-        database = connect(place)
+
+    def __init__(self, place: Place, patience: float = 0.5) -> None:
+        self.place, self._patience = place, patience
+        self._database: Connection | None = None
+        self._flags: Flags | None = None
+        self._fault = ""
+
+    def __enter__(self) -> "Inbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+        self._database = self._flags = None
+
+    def database(self) -> "Connection":
+        if self._database is None:
+            path = self.place.file(DATABASE)
+            if not os.path.isfile(path):
+                raise OperationalError("there is no database")
+            self._database = _connect(path, timeout=self._patience, isolation_level=None)
+            self._database.execute("pragma synchronous = normal")
+            self._database.execute("pragma secure_delete = 1")
+        if self._database.execute("pragma user_version").fetchone()[0] != SCHEMA_VERSION:
+            raise OperationalError("the database is from another release")
+        return self._database
+
+    @property
+    def flags(self) -> Flags:
+        if self._flags is None:
+            try:
+                self._flags = Flags(self.database())
+            except Error:
+                self._flags = Flags(None)
+        return self._flags
+
+    def submit(self, job: Fields) -> None:
+        """Store a job and its Huey task durably. If the database will not take them, spool the job."""
+        if not self._fault:
+            try:
+                _insert(self.database(), job)
+                return
+            except Error as error:
+                self._give_up(error)
+        self._spool(f"{time.time_ns()}-{os.getpid()}.json", job)
+        trace(self.place.state, "spooled", f"{job['event']}: {self._fault}")
+
+    def note_account(self, session: str, model: str) -> None:
+        """Keep what tells this session's account: the consumer may have been started by another's hook."""
+        from handover.host import accounts
+
+        marks = accounts.of_this_process(session)
+        if model and model.isprintable():
+            marks[accounts.MODEL] = accounts.PLAIN + model
+        spooled = f"{file_name(session)}.account"
+        # Marks that still wait in the spool would replace these later ones.
+        if not (self._fault or os.path.exists(self.place.file(SPOOL, spooled))):
+            try:
+                keep_account(self.database(), session, marks)
+                return
+            except Error as error:
+                self._give_up(error)
         try:
-            _insert(database, job)
-            if left_open is not None:
-                left_open.append(database)
-        finally:
-            if database not in (left_open or ()):
-                database.close()
-    except sqlite().Error as error:
-        leave(place, SPOOL, f"{time.time_ns()}-{os.getpid()}.json", job)
-        trace(place.state, "spooled", f"{job['event']}: {error}")
+            self._spool(spooled, {"session": session, "account": accounts.as_text(marks)})
+        except OSError:  # A full or read-only disk must not cost the session its brief.
+            return
+
+    def _give_up(self, error: Error) -> None:
+        """Each further step would wait for the lock again."""
+        self.close()
+        self._flags, self._fault = Flags(None), str(error)
+
+    def _spool(self, name: str, fields: Fields) -> None:
+        from handover.host import system
+
+        path = os.path.join(subfolder(self.place, SPOOL), name)
+        system.write_durably(path, quick_json.dump(fields).encode())
+
+    def wake_if_due(self) -> None:
+        """Wake the consumer if it was killed, or left work for a time that has now come."""
+        due = self.flags.get(WAKE_AT) or ""
+        if due.isdigit() and int(due) <= time.time():
+            wake(self.place)
 
 
 def _insert(database: "Connection", job: Fields) -> None:
-    # The job table is the same in every format so far, and the consumer migrates the rest.
-    if not 1 <= database.execute("pragma user_version").fetchone()[0] <= SCHEMA_VERSION:
-        raise sqlite().OperationalError("the database is from another release")
     columns, marks = '", "'.join(job), ", ".join("?" * len(job))
     database.execute("pragma synchronous = full")
     database.execute("begin immediate")
@@ -111,94 +164,39 @@ def _insert(database: "Connection", job: Fields) -> None:
         ticket = _READ_TASK % ((row.lastrowid or 0,) * 2)
         database.execute("insert into task (queue, data) values (?, ?)", (QUEUE, ticket))
     database.execute("commit")
+    database.execute("pragma synchronous = normal")
+
+
+def submit(place: Place, job: Fields) -> None:
+    with Inbox(place) as box:
+        box.submit(job)
 
 
 def register(place: Place, job: Fields) -> None:
     """Put the session on the list of those that may be read. That list outlives the database."""
-    name = file_name(str(job["session"])) + ".json"
-    if not os.path.exists(place.file(SESSIONS, name)):
-        keys = ("agent", "session", "transcript", "root", "branch")
+    if journal.last(place.state, journal.SESSION, session=str(job["session"])) is None:
+        fields = {key: job[key] for key in ("session", "agent", "transcript", "root", "branch")}
         try:
-            leave(place, SESSIONS, name, {key: job[key] for key in keys})
+            journal.append(place.state, journal.entry(journal.SESSION, **fields))
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
 
 
-def note_account(place: Place, session: str, model: str) -> None:
-    """Keep what tells this session's account: the consumer may have been started by another's hook."""
+def keep_account(database: "Connection", session: str, marks: dict[str, str]) -> None:
     from handover.host import accounts
 
-    path = place.file(ACCOUNTS, file_name(session))
-    known, marks = account_of(place, session), accounts.of_this_process(session)
-    if named := (accounts.PLAIN + model if model and model.isprintable() else known.get(accounts.MODEL)):
-        marks[accounts.MODEL] = named
+    known = account_of(database, session)
+    if accounts.MODEL in known:
+        marks = {accounts.MODEL: known[accounts.MODEL], **marks}
     if marks != known:
-        try:
-            subfolder(place, ACCOUNTS)
-            with open(aside := f"{path}.{os.getpid()}.tmp", "w", encoding="utf-8") as file:
-                file.write(accounts.as_text(marks))
-            os.replace(aside, path)
-        except OSError:  # A full or read-only disk must not cost the session its brief.
-            return
+        database.execute("insert or replace into account values (?, ?)", (session, accounts.as_text(marks)))
 
 
-def has_account(place: Place, session: str) -> bool:
-    return os.path.exists(place.file(ACCOUNTS, file_name(session)))
-
-
-def account_of(place: Place, session: str) -> dict[str, str]:
+def account_of(database: "Connection", session: str) -> dict[str, str]:
     from handover.host import accounts
 
-    return accounts.from_text(read_small(place.file(ACCOUNTS, file_name(session))))
-
-
-def leave(place: Place, folder: str, name: str, fields: Fields) -> None:
-    """Write a small JSON file so that it is whole or absent after a crash."""
-    from handover.host import system
-
-    path = os.path.join(subfolder(place, folder), name)
-    aside = f"{path}.{os.getpid()}.tmp"
-    with open(aside, "wb") as file:
-        file.write(_as_json(fields).encode())
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(aside, path)
-    system.sync_folder(place.file(folder))
-
-
-def _as_json(fields: Fields) -> str:
-    """Without `json`, which imports `re`."""
-    from _json import encode_basestring_ascii as quoted
-
-    pairs = (
-        f"{quoted(key)}: {quoted(value) if isinstance(value, str) else value}"
-        for key, value in fields.items()
-    )
-    return "{" + ", ".join(pairs) + "}"
-
-
-def notify(place: Place, session: str, message: str) -> None:
-    """Leave a line for the user. Each of the session's next hooks shows one."""
-    name = file_name(session) + ".json"
-    turns = (name, *(f"{name}.{number}" for number in range(1, _MOST_NOTICES)))
-    taken = [turn for turn in turns if os.path.exists(place.file(NOTICES, turn))]
-    leave(place, NOTICES, turns[min(len(taken), _MOST_NOTICES - 1)], {"systemMessage": message})
-
-
-def take_notice(place: Place, session: str) -> str:
-    """The oldest line that waits for the user, as JSON. It is given once."""
-    path = place.file(NOTICES, file_name(session) + ".json")
-    if not (notice := read_small(path)):
-        return ""
-    try:
-        os.remove(path)
-    except FileNotFoundError:  # A second copy of the hook was quicker.
-        return ""
-    paths = [path, *(f"{path}.{number}" for number in range(1, _MOST_NOTICES))]
-    for number in range(1, _MOST_NOTICES):
-        if os.path.exists(paths[number]):
-            os.replace(paths[number], paths[number - 1])
-    return notice
+    rows = database.execute("select marks from account where session = ?", (session,)).fetchall()
+    return accounts.from_text(rows[0][0]) if rows else {}
 
 
 def subfolder(place: Place, name: str) -> str:
@@ -211,23 +209,6 @@ def subfolder(place: Place, name: str) -> str:
     return path
 
 
-def stamp(place: Place, name: str) -> None:
-    """Note that something happened now, in the modification time of an empty file."""
-    try:
-        path = os.path.join(subfolder(place, STAMPS), name)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-        os.utime(path)
-    except OSError:
-        return
-
-
-def stamped(place: Place, name: str) -> float:
-    try:
-        return os.path.getmtime(place.file(STAMPS, name))
-    except OSError:
-        return 0.0
-
-
 def trace(folder: str, action: str, detail: str) -> None:
     """Add a line to the hooks' log. It takes no message text, so it needs no redaction."""
     path = os.path.join(folder, HOOK_LOG)
@@ -235,20 +216,13 @@ def trace(folder: str, action: str, detail: str) -> None:
         os.replace(path, path + ".1")
     when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     with open(path, "a", encoding="utf-8", errors="replace") as file:
-        file.write(f"{when} {action} {' '.join(detail.split())[:400]}\n")
+        file.write(f"{when} {action} {' '.join(detail.split())[:800]}\n")
 
 
 def wake(place: Place) -> None:
     """Start the consumer, unless one runs or HANDOVER_NO_WORKER forbids it."""
     if not switched_on("NO_WORKER"):
         start_consumer(place)
-
-
-def wake_if_due(place: Place) -> None:
-    """Wake the consumer if it was killed, or left work for a time that has now come."""
-    due = read_small(place.file(WAKE_AT))
-    if due.isdigit() and int(due) <= time.time():
-        wake(place)
 
 
 def start_consumer(place: Place) -> bool:

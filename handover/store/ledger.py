@@ -5,16 +5,17 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from peewee import chunked, fn
+from peewee import SqliteDatabase, chunked, fn
 
 from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, State
-from handover.store import plain
+from handover.store import choices, plain
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, TopicRow
 from handover.store.worktrees import Worktrees
 from handover.text import fold
 
 _OPEN = ItemRow.state == State.OPEN
+_CHOSEN = (ItemRow.origin == Origin.HAND) | ItemRow.reason.in_(choices.BY_HAND)
 
 
 def _item(*row: Any) -> Item:
@@ -50,6 +51,15 @@ def _in_view(branch: str, topic: str) -> Any:
 
 class Items(Queries):
     """Every list of items has the newest first."""
+
+    def __init__(self, db: SqliteDatabase, journaled: str = "") -> None:
+        """`journaled` is the state folder whose journal gets the user's choices."""
+        super().__init__(db)
+        self._journaled = journaled
+
+    def stored_like(self, item: Item) -> Item | None:
+        same = (ItemRow.id == item.id, ItemRow.branch == item.branch, ItemRow.topic == item.topic)
+        return next(iter(self.where(*same)), None)
 
     def where(self, *conditions: Any, limit: int | None = None) -> list[Item]:
         query = ItemRow.whole_rows().order_by(ItemRow.at.desc()).limit(limit)
@@ -144,14 +154,27 @@ class Items(Queries):
 
     def save(self, ledger: Ledger) -> None:
         """Write a ledger's changes. Call this inside the transaction that loaded it."""
+        chosen: list[Item] = []
         for branch in {branch for branch, _ in ledger.changes}:
             for ids in chunked((id for where, id in ledger.changes if where == branch), 500):
                 old = ItemRow.id.in_(ids) & (ItemRow.branch == branch) & ItemRow.topic.in_([ledger.topic, ""])
+                chosen += self.where(old, _CHOSEN)
                 self.db.execute(ItemRow.delete().where(old))
             if branch == EVERYWHERE:
                 Worktrees(self.db).outdate_all()
         self.put(filter(None, ledger.changes.values()))
+        self._keep_choices(ledger, {item.key: item for item in chosen})
         ledger.changes.clear()
+
+    def _keep_choices(self, ledger: Ledger, chosen: dict[tuple[str, str], Item]) -> None:
+        """Journal what a person decided, and whatever then became of the items that they had decided on."""
+        entries = []
+        for key, item in ledger.changes.items():
+            if item is None and key in chosen:
+                entries.append(choices.item_entry(chosen[key], is_gone=True))
+            elif item and item != chosen.get(key) and (key in chosen or choices.is_chosen(item)):
+                entries.append(choices.item_entry(item))
+        choices.keep(self._journaled, entries)
 
     def save_own(self, ledger: Ledger) -> None:
         """The same for a ledger that holds nothing but its topic's items."""

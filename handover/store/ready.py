@@ -5,10 +5,11 @@
 
 import os
 import time
+from _sqlite3 import Error
 
 from handover.host import ages
 from handover.host.places import Place
-from handover.store import grounds, heard, inbox, watching
+from handover.store import grounds, inbox, watching
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,33 +26,32 @@ _GIVE = """insert into brief (at, agent, session, topic, branch, source, text)
     values (:now, :agent, :session, :topic, :branch, :source, :text)"""
 
 
-def take(place: Place, job: inbox.Fields, source: str) -> tuple[str, str] | None:
+def take(box: inbox.Inbox, job: inbox.Fields, source: str) -> tuple[str, str] | None:
     """The brief and the hook's whole answer, or None if they have to be made anew."""
     try:
-        database = inbox.connect(place)
-        try:
-            return _take(database, place, {**job, "source": source})
-        finally:
-            database.close()
-    except (OSError, inbox.sqlite().Error):  # The long way deals with every fault.
-        return None
+        taken = _take(box, {**job, "source": source})
+    except (OSError, Error):  # The long way deals with every fault.
+        taken = None
+    if taken is None:
+        box.close()
+    return taken
 
 
-def _take(database: "Connection", place: Place, job: inbox.Fields) -> tuple[str, str] | None:
+def _take(box: inbox.Inbox, job: inbox.Fields) -> tuple[str, str] | None:
+    database, place = box.database(), box.place
     key = (place.root, job["agent"])
     row = database.execute(_ROW, key).fetchone()
-    if row is None or database.execute("pragma user_version").fetchone()[0] != inbox.SCHEMA_VERSION:
+    if row is None:
         return None
     _, note, files, were, script_signs, answer, text, topic, updated, is_quiet = row
     branch, session = str(job["branch"]), str(job["session"])
     if is_quiet:
-        heard.raise_flag(place, branch, session)
+        box.flags.set_heard(session, branch)
     if _may_be_a_script(script_signs, str(job["transcript"])) or _has_unread(database, place, session):
         return None
     if grounds.of(place, note, files.split("\0") if files else []) != were:
         return None
     given = {**job, "now": time.time(), "topic": topic, "text": ages.filled(text, updated)}
-    database.execute("pragma synchronous = normal")
     database.execute("begin immediate")
     if database.execute(_ROW, key).fetchone() != row:
         return None

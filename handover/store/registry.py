@@ -1,13 +1,9 @@
-"""The sessions that hooks have registered, kept in files so that they outlive the database."""
+"""The sessions that may be read. They are kept in the journal, so that a rebuild reads no others."""
 
-import contextlib
-import json
 from dataclasses import asdict, field
-from pathlib import Path
 
-from handover.host import files
+from handover.host import journal
 from handover.project import Project
-from handover.store import inbox
 from handover.store.grounds import signature as signature
 from handover.values import mutable
 
@@ -27,29 +23,22 @@ class Entry:
     above: str = ""
 
 
-def _path(project: Project, session: str) -> Path:
-    return project.state / inbox.SESSIONS / f"{inbox.file_name(session)}.json"
-
-
-def names(project: Project) -> list[str]:
-    return [path.stem for path in (project.state / inbox.SESSIONS).glob("*.json")]
+def names(project: Project) -> set[str]:
+    return journal.sessions(project.place.state)
 
 
 def read(project: Project, session: str) -> Entry | None:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return Entry(**json.loads(_path(project, session).read_bytes()))
-    return None
+    stored = journal.last(project.place.state, journal.SESSION, session=session) or {}
+    try:
+        return Entry(**{name: value for name, value in stored.items() if name not in ("kind", "at")})
+    except TypeError:
+        return None
 
 
 def write(project: Project, entry: Entry) -> None:
     if project.writable:
-        inbox.subfolder(project.place, inbox.SESSIONS)
-        files.write_atomic(_path(project, entry.session), json.dumps(asdict(entry)), 0o600)
-
-
-def remove(project: Project, session: str) -> None:
-    _path(project, session).unlink(missing_ok=True)
-    (project.state / inbox.ACCOUNTS / inbox.file_name(session)).unlink(missing_ok=True)
+        fields = {"session": entry.session, **asdict(entry)}  # A session's entries are found by their start.
+        journal.append(project.place.state, journal.entry(journal.SESSION, **fields))
 
 
 def size_in(signature: str) -> int:

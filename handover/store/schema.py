@@ -7,22 +7,29 @@ from peewee import SchemaManager, SqliteDatabase
 
 from handover.errors import NewerDatabaseError
 from handover.host import mounts
+from handover.project import Project
 from handover.store import index, prepared
 from handover.store.inbox import SCHEMA_VERSION
 from handover.store.tables import TABLES, BriefRow, ReadyRow
 
 
-def _to_format_2(db: SqliteDatabase) -> None:
+def _to_format_2(db: SqliteDatabase, project: Project) -> None:
     from handover.store import format_2
 
     format_2.migrate(db)
 
 
-def _to_format_3(db: SqliteDatabase) -> None:
+def _to_format_3(db: SqliteDatabase, project: Project) -> None:
     db.execute_sql("alter table turn add column ending text not null default ''")
     for table in (BriefRow, ReadyRow):
         SchemaManager(table, db).create_all()
     _create_beside_tables(db)
+
+
+def _to_format_4(db: SqliteDatabase, project: Project) -> None:
+    from handover.store import format_4
+
+    format_4.migrate(db, project.state, project.writable)
 
 
 def _create_beside_tables(db: SqliteDatabase) -> None:
@@ -32,7 +39,11 @@ def _create_beside_tables(db: SqliteDatabase) -> None:
 
 
 # `STEPS[n]` turns version n into version n + 1. A new database is made at the current version.
-STEPS: dict[int, Callable[[SqliteDatabase], None]] = {1: _to_format_2, 2: _to_format_3}
+STEPS: dict[int, Callable[[SqliteDatabase, Project], None]] = {
+    1: _to_format_2,
+    2: _to_format_3,
+    3: _to_format_4,
+}
 
 
 def version(db: SqliteDatabase, path: Path) -> int:
@@ -44,27 +55,27 @@ def version(db: SqliteDatabase, path: Path) -> int:
     return found
 
 
-def create_queue(path: Path) -> None:
-    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention.
+def journal_mode(project: Project) -> str:
+    """WAL needs memory that all users of the file share. A network folder cannot give that, nor a container's mount."""
+    return "delete" if project.state_is_in_repository or mounts.is_network(project.state) else "wal"
 
-    WAL needs memory that all users of the file share, which a network folder cannot give.
-    """
+
+def create_queue(project: Project) -> None:
+    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention."""
     from huey.storage import SqliteStorage
 
-    SqliteStorage(
-        filename=str(path), journal_mode="delete" if mounts.is_network(path.parent) else "wal"
-    ).close()
+    SqliteStorage(filename=str(project.database), journal_mode=journal_mode(project)).close()
 
 
-def migrate(db: SqliteDatabase, path: Path) -> None:
+def migrate(db: SqliteDatabase, project: Project) -> None:
     """Bring a database to the current version, in one transaction."""
     with db.atomic():
-        found = version(db, path)
+        found = version(db, project.database)
         if found == 0:
             for table in TABLES:
                 SchemaManager(table, db).create_all()
             _create_beside_tables(db)
         else:
             for step in range(found, SCHEMA_VERSION):
-                STEPS[step](db)
+                STEPS[step](db, project)
         db.user_version = SCHEMA_VERSION

@@ -247,7 +247,31 @@ class ReadyRow(Table):
         primary_key = CompositeKey("root", "agent")
 
 
+class FlagRow(Table):
+    name = TextField(primary_key=True)
+    value = TextField()
+    at = FloatField()
+
+
+class NoticeRow(Table):
+    """A line for the user, which the session's next hook shows."""
+
+    id = AutoField()
+    session = TextField()
+    text = TextField()
+
+
+class AccountRow(Table):
+    """What a session's hooks saw of its account, as `host.accounts` writes it."""
+
+    session = TextField(primary_key=True)
+    marks = TextField()
+
+
 TABLES = (
+    FlagRow,
+    NoticeRow,
+    AccountRow,
     ReadyRow,
     BriefRow,
     TopicRow,

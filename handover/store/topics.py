@@ -3,12 +3,12 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from peewee import fn
+from peewee import SqliteDatabase, fn
 
 from handover.errors import HandoverError
 from handover.events import UNFINISHED
 from handover.items import Closed, Topic
-from handover.store import plain
+from handover.store import choices, plain
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, RevisionRow, SessionRow, TopicRow, TurnRow
 from handover.text import digest
@@ -38,6 +38,11 @@ def _attended(unattended: bool) -> list[Any]:
 
 class Topics(Queries):
     """A list of topics has the latest first. With `unattended` it also has the runs that no person attended."""
+
+    def __init__(self, db: SqliteDatabase, journaled: str = "") -> None:
+        """`journaled` is the state folder whose journal gets the user's choices."""
+        super().__init__(db)
+        self._journaled = journaled
 
     def get(self, id: str) -> Topic | None:
         """The topic with this id, or the one that it was joined to."""
@@ -132,6 +137,14 @@ class Topics(Queries):
 
     def change(self, id: str, **fields: Any) -> None:
         plain.update(self.db, TopicRow, id, fields)
+
+    def set_closed(self, id: str, how: str, at: float = 0) -> None:
+        """Close a topic, or open it again with an empty `how`, in a way that a rebuild keeps."""
+        last = self._first(
+            str, TurnRow.select(TurnRow.key).where(TurnRow.topic == id).order_by(TurnRow.id.desc())
+        )
+        choices.keep(self._journaled, [choices.topic_entry(id, last or "", how, at)])
+        self.change(id, closed=how, closed_at=at)
 
     def move(self, id: str, branch: str) -> None:
         self.change(id, branch=branch)

@@ -8,15 +8,18 @@ from typing import Any
 
 from peewee import fn
 
-from handover.store import grounds, inbox, registry
+from handover.store import database, grounds
 from handover.store.handle import Store
 from handover.store.rows import PAST, JobState
 from handover.store.tables import (
+    AccountRow,
     AuditRow,
     BriefRow,
+    FlagRow,
     HoldRow,
     JobRow,
     NoteFileRow,
+    NoticeRow,
     RevisionRow,
     RunRow,
     SessionRow,
@@ -28,18 +31,16 @@ _KEPT_PROMPTS, _FIRST_FOUND, _KEPT_BRIEFS = 30, 20, 300
 _DAY = 86400
 _OLD = 90 * _DAY
 _EVERY = 600
+_FLAG_AGES = {"once ": _DAY, "heard ": 7 * _DAY, "run ": _OLD}
 _FILE_AGES = {
     "*.tmp": _DAY,
     "*/*.tmp": _DAY,
-    "fired/once-*": _DAY,
-    "heard/*": 7 * _DAY,
-    "watched/*": _OLD,
     "snapshots/*/*": _OLD,
 }
 
 
 def tidy_if_due(store: Store) -> None:
-    if not 0 <= time.time() - inbox.stamped(store.project.place, "upkeep") < _EVERY:
+    if not 0 <= time.time() - store.flags.time_of("upkeep") < _EVERY:
         tidy(store)
 
 
@@ -47,11 +48,12 @@ def tidy(store: Store) -> None:
     now = time.time()
     with store.transaction():
         _drop_note_files(store, now - _OLD)
-        for query in (*_old_jobs(), *_old_runs(now), *_old_versions(), *_old_records()):
+        for query in (*_old_jobs(), *_old_runs(now), *_old_versions(), *_old_records(now)):
             store.db.execute(query)
-        _drop_sessions(store, now - _OLD)
+        _end_sessions(store, now - _OLD)
     _drop_files(store.project.state, now)
-    inbox.stamp(store.project.place, "upkeep")
+    database.remove_leftovers(store.project)
+    store.flags.put("upkeep")
 
 
 def _beyond(table: Any, newest: int, *conditions: Any) -> Any:
@@ -112,35 +114,34 @@ def _drop_note_files(store: Store, before: float) -> None:
             store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
 
 
-def _old_records() -> list[Any]:
+def _old_records(now: float) -> list[Any]:
     return [
+        *(
+            FlagRow.delete().where(FlagRow.name.startswith(name), FlagRow.at < now - age)
+            for name, age in _FLAG_AGES.items()
+        ),
+        NoticeRow.delete().where(_beyond(NoticeRow, KEPT_FILES)),
         AuditRow.delete().where(_beyond(AuditRow, KEPT_AUDITS)),
         BriefRow.delete().where(_beyond(BriefRow, _KEPT_BRIEFS)),
     ]
 
 
-def _drop_sessions(store: Store, before: float) -> None:
-    is_old = (SessionRow.active < before) & (SessionRow.active != PAST)
-    old = SessionRow.select(SessionRow.id).where(is_old)
-    for (session,) in store.db.execute(old).fetchall():
-        registry.remove(store.project, session)
-    store.db.execute(TurnRow.update(digest="", job=None).where(TurnRow.session.in_(old)))
-    store.db.execute(SessionRow.delete().where(is_old))
+def _end_sessions(store: Store, before: float) -> None:
+    """An old session keeps only how far it was read."""
+    old = SessionRow.select(SessionRow.id).where(SessionRow.active < before, SessionRow.active != PAST)
+    store.db.execute(
+        TurnRow.update(digest="", job=None).where(TurnRow.digest != "", TurnRow.session.in_(old))
+    )
+    store.db.execute(AccountRow.delete().where(AccountRow.session.in_(old)))
 
 
 def _drop_files(state: Path, now: float) -> None:
-    """A hook may remove a flag or a notice at any moment."""
-    for path in (*_surplus_files(state), *_old_files(state, now)):
+    for path in (*sorted(state.glob("records/*"), key=_written)[:-KEPT_FILES], *_old_files(state, now)):
         path.unlink(missing_ok=True)
     for folder in state.glob("snapshots/*"):
         if _written(folder) < now - _DAY:
             with contextlib.suppress(OSError):  # It is not empty.
                 folder.rmdir()
-
-
-def _surplus_files(state: Path) -> Iterator[Path]:
-    for folder in ("records", inbox.NOTICES):
-        yield from sorted((state / folder).glob("*"), key=_written)[:-KEPT_FILES]
 
 
 def _old_files(state: Path, now: float) -> Iterator[Path]:

@@ -2,8 +2,9 @@
 
 import os
 
+from handover.host import journal
 from handover.host.places import SPOOL, Place
-from handover.store import grounds, inbox
+from handover.store import grounds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,20 +24,8 @@ def has_moved(database: "Connection", place: Place, newcomer: str = "") -> bool:
     if database.execute(_BACKLOG).fetchone() or (os.path.isdir(spool) and os.listdir(spool)):
         return True
     known = {id for (id,) in database.execute("select id from session")}
-    if strangers(place, known) - {inbox.file_name(newcomer)}:
+    if journal.sessions(place.state) - known - {newcomer}:
         return True
     return any(
         grounds.signature(path) not in (seen, "") for _, path, seen in database.execute(WATCHED).fetchall()
     )
-
-
-def strangers(place: Place, known: set[str]) -> set[str]:
-    """The file names of the registered sessions that the database does not have."""
-    folder = place.file(inbox.SESSIONS)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    registered = {name.removesuffix(".json") for name in names if name.endswith(".json")}
-    # Nearly every id is its own file name.
-    odd = (
-        id for id in known - registered if not id.replace("-", "").isalnum() or len(id) > inbox.LONGEST_NAME
-    )
-    return registered - known - set(map(inbox.file_name, odd))

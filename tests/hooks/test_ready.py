@@ -32,7 +32,9 @@ def enter(shop, session):
 
 
 def quickly(shop, session):
-    taken = ready.take(*enter(shop, session), "startup")
+    place, job = enter(shop, session)
+    with inbox.Inbox(place) as box:
+        taken = ready.take(box, job, "startup")
     return taken and taken[0]
 
 

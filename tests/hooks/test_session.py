@@ -1,6 +1,5 @@
 import gzip
 import json
-import os
 import time
 
 import pytest
@@ -166,7 +165,7 @@ def test_a_large_task_is_warned_sooner_and_monitored_mid_turn(repo):
     repo.hook(session, "PostToolUse")
     repo.wait_until_idle()
     assert [json.loads(p.read_text())["cause"] for p in repo.state.glob("snapshots/*/*.json")] == ["monitor"]
-    os.utime(repo.state / "fired/monitor", (0, 0))
+    repo.sql("update flag set at = 0 where name = 'monitor'")
     repo.hook(session.tool("Read", {}, tokens=105_000), "PostToolUse")
     assert "large task" in wait_for(lambda: repo.hook(session, "PostToolUse"))
 

@@ -98,7 +98,7 @@ def test_a_summary_and_an_issue_from_cc_handoff_stay_what_they_are(repo):
     assert "#42" in repo.note and "#42" not in "".join(
         re.findall(r"(?ims)^## [^\n]*(?:done|success).*?(?=^## |\Z)", repo.note)
     )
-    assert "enforce" in (repo.state / "enabled").read_text().split()
+    assert "enforce" in (repo.state / "journal.jsonl").read_text()
 
 
 def test_lines_deleted_from_the_legacy_note_do_not_come_back_in_a_worktree_or_a_clone(repo):

@@ -49,7 +49,7 @@ def test_the_consumer_rebuilds_by_itself_and_doctor_says_so(shop):
     (shop.state / "handover.db").write_bytes(data[:8192] + b"\xff" * (len(data) - 8192))
     shop.hook(session.turn("Add the discount"))
     assert "Add the tax" in shop.wait_for_note("Add the discount")
-    assert "set aside and rebuilt" in shop.out("doctor", exit=1)
+    assert "was damaged, and was rebuilt" in shop.out("doctor", exit=1)
 
 
 def test_a_newer_database_is_refused_untouched(shop):
@@ -70,7 +70,7 @@ def test_a_migration_step_runs_once_and_keeps_the_data(shop, monkeypatch):
     current = inbox.SCHEMA_VERSION
     for module in (schema, inbox):
         monkeypatch.setattr(module, "SCHEMA_VERSION", current + 1)
-    monkeypatch.setitem(schema.STEPS, current, lambda db: db.execute_sql("alter table item add later"))
+    monkeypatch.setitem(schema.STEPS, current, lambda db, _: db.execute_sql("alter table item add later"))
     for _ in range(2):
         Store.open(Project.at(shop.root)).close()
     assert shop.sql("select text, later from item") == [("Never push", None)]
@@ -113,7 +113,7 @@ def test_commands_that_read_work_in_a_read_only_folder(shop):
     shop.show(session := shop.claude().turn("Add the tax. Never push to main."))
     session.turn("Add the discount")
     mount = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"]), "sh", "-c"]
-    mount += ['mount --bind -o ro "$0" "$0" && cd "$0" && exec "$@"', str(shop.root)]
+    mount += ['mount --bind -o ro "$0" "$0" && cd "$0/shop" && exec "$@"', str(shop.machine.home)]
     if not shutil.which("unshare") or subprocess.run([*mount, "true"], capture_output=True).returncode:
         pytest.skip("this system gives no mount namespace")
 

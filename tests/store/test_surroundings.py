@@ -51,7 +51,7 @@ def test_the_database_does_without_wal_on_a_network_folder(repo, monkeypatch):
     repo.on()
     for path in repo.state.glob("handover.db*"):
         path.unlink()
-    mount = SimpleNamespace(mountpoint=str(repo.root), fstype="nfs4", opts="rw")
+    mount = SimpleNamespace(mountpoint=str(repo.machine.home), fstype="nfs4", opts="rw")
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: [mount])
     handover.open(repo.root).note()
     repo.queue(repo.claude().turn("Add the tax"))
@@ -59,7 +59,7 @@ def test_the_database_does_without_wal_on_a_network_folder(repo, monkeypatch):
     assert "Add the tax" in repo.note and repo.sql("pragma journal_mode") == [("delete",)]
 
 
-@pytest.mark.parametrize("damage", ["state", "transcript", "forgotten"])
+@pytest.mark.parametrize("damage", ["state", "transcript", "journal"])
 def test_one_bad_thing_leaves_the_rest_of_the_brief(shop, damage):
     bad, good = shop.claude().turn("Old work. Never use tabs."), shop.codex()
     shop.show(bad)
@@ -70,11 +70,11 @@ def test_one_bad_thing_leaves_the_rest_of_the_brief(shop, damage):
         bad.path.unlink()
         bad.path.mkdir()
     else:
-        (shop.state / "forgotten.json").write_text("")
+        shop.write(shop.state / "journal.jsonl", "{\n" + (shop.state / "journal.jsonl").read_text())
     shop.queue(good.turn("Add the tax"))
     brief = shop.brief()
     assert "Add the tax" in brief and "Never use tabs" in brief
-    named = "forgotten.json" if damage == "forgotten" else bad.id[:8]
+    named = "journal.jsonl, line 1" if damage == "journal" else bad.id[:8]
     assert named in shop.run("doctor", exit=None).stdout
 
 

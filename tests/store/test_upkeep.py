@@ -2,7 +2,6 @@
 
 import os
 import time
-from pathlib import Path
 
 import pytest
 
@@ -74,20 +73,3 @@ def test_past_limits_leftovers_of_kills_and_emptied_snapshot_folders_go(shop):
     tidy(shop)
     assert [path.exists() for path in old] == [False, False, True]
     assert shop.sql("select summarizer from hold") == [("ahead",)]
-
-
-def test_a_file_that_a_hook_takes_away_meanwhile_does_not_stop_it(shop, monkeypatch):
-    for name in ("heard/main.one", "notices/one.json", "notices/two.json"):
-        shop.write(f".git/handover/{name}")
-    listing = Path.glob
-
-    def then_a_hook_runs(folder, pattern):
-        found = list(listing(folder, pattern))
-        for path in found:
-            if path.parent.name in ("heard", "notices"):
-                path.unlink()
-        return found
-
-    monkeypatch.setattr(Path, "glob", then_a_hook_runs)
-    tidy(shop)
-    assert (shop.state / "fired/upkeep").exists()

@@ -181,7 +181,21 @@ class Project:
 
     def __init__(self, machine, root):
         self.machine, self.root = machine, Path(root)
-        self.state, self.note_file = self.root / ".git/handover", self.root / "HANDOVER.md"
+        self.note_file = self.root / "HANDOVER.md"
+
+    @property
+    def state(self):
+        """In the machine's home, by the id in the git folder, unless the git folder has the state itself."""
+        id = self.root / ".git/handover-id"
+        home = (
+            self.machine.home
+            / ".local/state/handover/projects"
+            / (id.read_text().strip() if id.exists() else "-")
+        )
+        return home if home.is_dir() else self.root / ".git/handover"
+
+    def flag(self, name):
+        return next((value for (value,) in self.sql("select value from flag where name = ?", name)), None)
 
     def _environment(self, changes):
         return {

@@ -35,12 +35,12 @@ def with_reading_timeout(machine, seconds):
 
 
 def hanging(shop, request):
-    """A session with a new turn, whose entry in the registry has become a pipe that nobody writes to."""
-    session = shop.claude().turn("Add the basket")
+    """A session with a new turn, in whose folder `.git` has become a pipe that nobody writes to."""
+    shop.write("dead/file")
+    session = shop.at("dead").claude().turn("Add the basket")
     shop.queue(session)
     shop.run("flush")
-    entry = shop.state / f"sessions/{session.id}.json"
-    entry.unlink()
+    entry = shop.root / "dead/.git"
     os.mkfifo(entry)
     return session.turn(request), entry
 
@@ -93,7 +93,7 @@ def test_a_retry_is_a_task_in_hueys_schedule_and_outlasts_the_consumer(shop, mac
     shop.wait_until_idle()
     ((name, _, eta),), ((not_before,),) = tasks_in(shop, "schedule"), shop.sql("select not_before from job")
     assert name == "summarize" and eta == pytest.approx(not_before, abs=0.01) and eta > time.time() + 800
-    assert int((shop.state / "wake-at").read_text()) == int(not_before) + 1
+    assert int(shop.flag("wake at")) == int(not_before) + 1
 
 
 def test_a_kill_that_loses_every_task_loses_no_turn(shop, machine):
@@ -188,7 +188,7 @@ def test_a_fault_with_no_job_to_charge_ends_the_consumer_though_other_tasks_succ
     with Store.open(Project.at(shop.root)) as store:
         store.worktrees.outdate(str(shop.root))
     consumer.run(Project.at(shop.root))
-    assert shop.logs().count("task_crashed") == 6 and (shop.state / "wake-at").read_text() == "0"
+    assert shop.logs().count("task_crashed") == 6 and shop.flag("wake at") == "0"
     assert shop.worker() is None
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from handover import agents
 from handover.host.everywhere import agents as on_everywhere
@@ -9,7 +10,7 @@ from handover.install import packagers, rivals
 from handover.project import Project
 from handover.service import everywhere
 from handover.service.doctor import clients, state, traces
-from handover.service.doctor.finding import Finding
+from handover.service.doctor.finding import Finding, Outcome
 from handover.store import inbox
 from handover.values import frozen
 
@@ -64,7 +65,8 @@ def repair(findings: list[Finding]) -> list[Finding]:
     mended = []
     for finding in findings:
         if finding.fix:
-            finding.fix()
+            if isinstance(outcome := finding.fix(), Outcome):
+                finding = replace(finding, detail=f"{finding.detail} {outcome.words}")
             mended.append(finding)
     return mended
 

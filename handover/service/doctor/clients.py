@@ -63,5 +63,6 @@ def _summarizes(project: Project, agent: Agent) -> bool:
 
 def _last_fired(project: Project, agent: Agent) -> str:
     events = hooking.needed_events(project, agent)
-    stamps = {event: inbox.stamped(project.place, f"{agent.name}-{event}") for event in events}
+    with inbox.Inbox(project.place) as box:
+        stamps = {event: box.flags.time_of(f"{agent.name}-{event}") for event in events}
     return ", ".join(f"{event} {ago(when) if when else 'never'}" for event, when in stamps.items())

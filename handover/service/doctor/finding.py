@@ -18,3 +18,10 @@ class Finding:
     detail: str
     remedy: str = ""
     fix: Callable[[], object] | None = None
+
+
+@frozen
+class Outcome:
+    """What a remedy returns if the user has to know how it went."""
+
+    words: str

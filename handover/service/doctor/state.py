@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from handover.errors import NewerDatabaseError
-from handover.host import git_command
+from handover.host import git_command, places
 from handover.install import ignore
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access
-from handover.service.doctor.finding import ACKNOWLEDGED, FIX, RECENT, Finding
+from handover.service.doctor.finding import ACKNOWLEDGED, FIX, RECENT, Finding, Outcome
 from handover.store import database, inbox, registry, transcripts
 from handover.store.handle import Store
 from handover.store.rows import JobState, Session
@@ -47,10 +47,11 @@ def examine(project: Project) -> list[Finding]:
 
 
 def _corrupt(project: Project, damage: str) -> Finding:
-    def rebuild() -> None:
-        database.move_aside(project, "doctor found it damaged")
-        access.caught_up(project, "rebuild").close()
-        inbox.stamp(project.place, ACKNOWLEDGED)
+    def rebuild() -> Outcome:
+        database.move_aside(project)
+        with access.caught_up(project, "rebuild") as store:
+            store.flags.put(ACKNOWLEDGED)
+            return Outcome(store.flags.get(database.REBUILT) or "")
 
     detail = f"The database {project.database} is corrupt: {damage}."
     return Finding("database", "error", detail, FIX, rebuild if project.writable else None)
@@ -58,6 +59,9 @@ def _corrupt(project: Project, damage: str) -> Finding:
 
 def _sound(project: Project) -> Iterator[Finding]:
     yield Finding("database", "ok", f"{project.database} is sound.")
+    if places.owner_of(project.place.state).get("home") == places.EVERY_HOME:
+        detail = "An earlier release left the state in the git folder, where every copy of the repository has it too."
+        yield Finding("database", "warning", detail, "Run `handover on` to move it to your home folder.")
     if not project.writable:
         yield Finding(
             "database",
@@ -92,12 +96,10 @@ def _queue(store: Store) -> Iterator[Finding]:
 
 
 def _unreported(project: Project) -> Iterator[Finding]:
-    since = max((project.state / "enabled").stat().st_mtime, time.time() - RECENT)
+    since = max(project.last_switch["at"], time.time() - RECENT)
     recent = [found for found in islice(transcripts.find(project), 20) if found.changed > since]
-    registered = set(registry.names(project))
-    unknown = [
-        s for s in recent if s.agent.name in project.agents and inbox.file_name(s.id) not in registered
-    ]
+    registered = registry.names(project)
+    unknown = [s for s in recent if s.agent.name in project.agents and s.id not in registered]
     if unknown:
         latest = unknown[0]
         detail = f"No hook reported {plural(len(unknown), 'session')}, the latest {latest.id} of {latest.agent.title}."

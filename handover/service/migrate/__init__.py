@@ -23,7 +23,7 @@ def migrate(project: Project, dry_run: bool) -> Iterator[str]:
 def plan(project: Project) -> list[Step]:
     """Every step, in an order in which no turn goes unrecorded. Making the plan changes nothing."""
     steps = list(pbhandover.user_settings(project))
-    if not (project.state / rivals.MIGRATED).exists() and _has_data(project):
+    if not rivals.was_migrated(project) and _has_data(project):
         steps += [*pbhandover.project_settings(project), _switch_on(project)]
         steps += [
             *pbhandover.pending_jobs(project),
@@ -59,11 +59,11 @@ def _announced(chosen: list[Agent], options: projects.Options) -> str:
 
 
 def _enable(project: Project, chosen: list[Agent], options: projects.Options) -> None:
-    projects.enable(Project(project.place), chosen, options)
+    projects.enable(Project.at(project.root), chosen, options)
     hooks.trust(project, chosen)
 
 
 def _finish(project: Project) -> None:
-    if project.known:
-        access.caught_up(Project(project.place), "migrate").close()
-        (project.state / rivals.MIGRATED).touch()
+    if (project := Project.at(project.root)).known:
+        with access.caught_up(project, "migrate") as store:
+            store.flags.put(rivals.MIGRATED)

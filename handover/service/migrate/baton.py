@@ -17,6 +17,6 @@ def latest_note(project: Project) -> Iterator[Step]:
 
 
 def _take(project: Project, path: Path) -> None:
-    if project.known:
+    if (project := Project.at(project.root)).known:
         with Store.open(project) as store, publish.lock(project):
             absorb.absorb(store, path, project.place.branch())

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from handover import agents, config, settings
+from handover import agents, config, location, settings
 from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.capabilities import Agent
@@ -113,9 +113,14 @@ def _set(project: Project, level: str, key: str, value: Any, source: Path) -> St
         settings.checked(key, value, level, str(source))
     except HandoverError as error:
         return Step(f"Skip a setting. {error}")
-    return Step(
-        f"Set {key} to {value!r} ({level} level)", partial(settings.store, project.place, level, key, value)
-    )
+    return Step(f"Set {key} to {value!r} ({level} level)", partial(_store, project, level, key, value))
+
+
+def _store(project: Project, level: str, key: str, value: Any) -> None:
+    place = project.place
+    if level == "local":
+        place = location.provide(place, location.wants_repository(place))
+    settings.store(place, level, key, value)
 
 
 def _copy(source: Path, target: Path) -> Iterator[Step]:
@@ -161,7 +166,7 @@ def _author(source: Path) -> Agent | None:
 
 
 def _queue(project: Project, agent: Agent, source: Path) -> None:
-    if not project.known:
+    if not (project := Project.at(project.root)).known:
         return
     cursor = transcript.Cursor()
     next(transcript.read(source, agent, cursor), None)

@@ -1,0 +1,145 @@
+"""A project's journal: one file of what nothing else could bring back, with a JSON entry on each line.
+
+Entries are only added, and a later one outranks an earlier. Only `forget` rewrites the file.
+The per-turn hook imports this: standard library only.
+"""
+
+import os
+import time
+
+from handover.host import quick_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Entry = dict[str, Any]
+
+NAME = "journal.jsonl"
+# The kinds of entry. Each line starts with its kind, so that it can be found without parsing the others.
+SWITCH, PAUSE, SESSION, IMPORT = "switch", "pause", "session", "import"
+ITEM, TOPIC, FORGOTTEN = "item", "topic", "forgotten"
+# Up to format 3 this file said that a project was on.
+OLD_SWITCH = "enabled"
+_LOCK = "journal.lock"
+
+
+def exists(state: str) -> bool:
+    return os.path.exists(os.path.join(state, NAME)) or os.path.exists(os.path.join(state, OLD_SWITCH))
+
+
+def _text(state: str) -> str:
+    """The whole lines, each after a line break. A last line with no end was cut short by a crash."""
+    try:
+        with open(os.path.join(state, NAME), "rb") as file:
+            text = file.read().decode("utf-8", "replace")
+    except (FileNotFoundError, NotADirectoryError):
+        if not exists(state):
+            return ""
+        from handover.host import side_files
+
+        text = _lines(side_files.as_entries(state))
+    return "\n" + text[: text.rfind("\n") + 1].lstrip("\ufeff")
+
+
+def _lines(entries: "list[Entry]") -> str:
+    return "".join(quick_json.dump(entry) + "\n" for entry in entries)
+
+
+def _parsed(line: str) -> "Entry | None":
+    try:
+        entry = quick_json.parse(line)
+    except ValueError:
+        return None
+    is_whole = isinstance(entry, dict) and "kind" in entry and isinstance(entry.get("at"), int | float)
+    return entry if is_whole else None  # type: ignore[return-value]
+
+
+def _start(kind: str, first: dict[str, str]) -> str:
+    return "\n" + quick_json.dump({"kind": kind, **first})[:-1]
+
+
+def entries(state: str, kind: str) -> "list[Entry]":
+    """Oldest first."""
+    start = _start(kind, {})
+    lines = (start[1:] + rest.partition("\n")[0] for rest in _text(state).split(start)[1:])
+    return [entry for entry in map(_parsed, lines) if entry]
+
+
+def last(state: str, kind: str, **first: str) -> "Entry | None":
+    """The latest entry of a kind, of those whose first fields have these values."""
+    text, start = _text(state), _start(kind, first)
+    position = len(text)
+    while (position := text.rfind(start, 0, position)) >= 0:
+        if entry := _parsed(text[position + 1 : text.index("\n", position + 1)]):
+            return entry
+    return None
+
+
+def sessions(state: str) -> set[str]:
+    """The ids of the sessions that may be read."""
+    parts = _text(state).split(_start(SESSION, {"session": ""})[:-1])[1:]
+    quoted = {part.partition('", "')[0] for part in parts}
+    return {str(quick_json.parse(f'"{id}"')) if "\\" in id else id for id in quoted if "\n" not in id}
+
+
+def damaged_lines(state: str) -> dict[int, float]:
+    """The number of each line that cannot be read, with a time by which it had been written."""
+    found: dict[int, float] = {}
+    lines = _text(state).split("\n")
+    later = 0.0
+    for number in range(len(lines) - 2, 0, -1):
+        line = lines[number].strip()
+        if line.startswith('{"kind": "') and line.endswith("}") and (entry := _parsed(line)):
+            later = entry["at"]
+        elif line:
+            found[number] = later or os.path.getmtime(os.path.join(state, NAME))
+    return found
+
+
+def entry(kind: str, **fields: object) -> "Entry":
+    return {"kind": kind, **fields, "at": fields.get("at") or time.time()}
+
+
+def append(state: str, *added: "Entry") -> None:
+    """Add entries durably."""
+    path = os.path.join(state, NAME)
+    lock = _lock(state)
+    try:
+        if not os.path.exists(path):
+            _replace(state, _text(state)[1:] + _lines(list(added)))
+            return
+        with open(path, "r+b") as file:
+            file.truncate(file.read().rfind(b"\n") + 1)
+            file.seek(0, os.SEEK_END)
+            file.write(_lines(list(added)).encode())
+            file.flush()
+            os.fsync(file.fileno())
+    finally:
+        os.close(lock)
+
+
+def rewrite(state: str, change: "Callable[[Entry], Entry | None]") -> None:
+    """Put each entry through `change`, which drops it with None. A damaged line goes too."""
+    lock = _lock(state)
+    try:
+        changed = (change(entry) for entry in map(_parsed, _text(state).split("\n")) if entry)
+        _replace(state, _lines([entry for entry in changed if entry]))
+    finally:
+        os.close(lock)
+
+
+def _lock(state: str) -> int:
+    from handover.host import system
+
+    lock = system.wait_for_lock(os.path.join(state, _LOCK), 10)
+    if lock is None:
+        raise TimeoutError(f"Another handover process holds the journal in {state}")
+    return lock
+
+
+def _replace(state: str, text: str) -> None:
+    from handover.host import system
+
+    system.write_durably(os.path.join(state, NAME), text.encode())

@@ -1,0 +1,92 @@
+"""Small facts that processes leave for each other: when a hook fired, who has heard the news, lines for the user.
+
+Hooks import this: standard library only. Nothing here is worth failing for, so a database that is busy,
+damaged or of another format reads as empty and takes nothing.
+"""
+
+import time
+from _sqlite3 import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+    from typing import Any
+
+# When the next hook should start a consumer.
+WAKE_AT = "wake at"
+ANY_SESSION = "any"
+_HEARD = "heard "
+_MOST_NOTICES = 4
+
+
+class Flags:
+    def __init__(self, database: "Connection | None") -> None:
+        self.database = database
+        self.has_failed = database is None
+
+    def _run(self, sql: str, *values: object) -> "tuple[list[Any], int]":
+        """The rows, and how many were changed."""
+        if self.database is None or self.has_failed:
+            return [], 0
+        try:
+            cursor = self.database.execute(sql, values)
+            return cursor.fetchall(), cursor.rowcount
+        except Error:
+            self.has_failed = True  # Each further try would wait for the lock again.
+            return [], 0
+
+    def get(self, name: str) -> str | None:
+        rows, _ = self._run("select value from flag where name = ?", name)
+        return str(rows[0][0]) if rows else None
+
+    def time_of(self, name: str) -> float:
+        """When a flag was last put, or 0."""
+        rows, _ = self._run("select at from flag where name = ?", name)
+        return float(rows[0][0]) if rows else 0.0
+
+    def put(self, name: str, value: str = "") -> None:
+        self._run("insert or replace into flag values (?, ?, ?)", name, value, time.time())
+
+    def drop(self, name: str) -> None:
+        self._run("delete from flag where name = ?", name)
+
+    def claim(self, name: str, value: str, seconds: float) -> bool:
+        """Put a flag, unless it got this value within so many seconds. Acting twice is better than not at all."""
+        _, changed = self._run(
+            "insert into flag values (?, ?, ?) on conflict (name) do update set value = excluded.value, "
+            "at = excluded.at where value != excluded.value or abs(excluded.at - at) >= ?",
+            *(name, value, time.time(), seconds),
+        )
+        return bool(changed) or self.has_failed
+
+    def has_heard(self, session: str, branch: str) -> bool:
+        """Whether a session has had all the news. If not, the ledger has to be asked."""
+        return self.get(_HEARD + session) == branch
+
+    def set_heard(self, session: str, branch: str) -> None:
+        """Do this before asking the ledger, so that work which comes in between undoes it."""
+        self.put(_HEARD + session, branch)
+
+    def expect_news(self, session: str) -> None:
+        self.drop(_HEARD + session)
+
+    def tell_others(self, session: str, branch: str) -> None:
+        """This session works on the branch."""
+        others = "from flag where name glob 'heard *' and name != ? and value = ?"
+        if self._run(f"select 1 {others}", _HEARD + session, branch)[0]:
+            self._run(f"delete {others}", _HEARD + session, branch)
+
+    def notify(self, session: str, text: str) -> None:
+        """Leave a line for the user. Each of the session's next hooks shows one."""
+        latest = "select id from notice where session = ?1 order by id limit -1 offset ?2"
+        self._run(f"delete from notice where id in ({latest})", session, _MOST_NOTICES - 1)
+        self._run("insert into notice (session, text) values (?, ?)", session, text)
+
+    def take_notice(self, session: str) -> str:
+        """The oldest line that waits for the user. It is given once, though a hook may run twice."""
+        rows, _ = self._run(
+            "select id, text from notice where session in (?, ?) order by id limit 1", session, ANY_SESSION
+        )
+        if rows and self._run("delete from notice where id = ?", rows[0][0])[1]:
+            return str(rows[0][1])
+        return ""

@@ -1,0 +1,59 @@
+"""From format 3 to 4: flags, notices and accounts come in from their files, and the choices go to the journal."""
+
+import contextlib
+import json
+from pathlib import Path
+
+from peewee import SchemaManager, SqliteDatabase
+
+from handover.host import journal, places
+from handover.items import Closed
+from handover.store import choices, inbox
+from handover.store.flags import ANY_SESSION, WAKE_AT, Flags
+from handover.store.ledger import Items
+from handover.store.tables import AccountRow, FlagRow, NoticeRow
+
+
+def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
+    for table in (AccountRow, FlagRow, NoticeRow):
+        SchemaManager(table, db).create_all()
+    db.execute_sql("delete from ready")
+    sessions = {inbox.file_name(id): id for id in (ANY_SESSION, *journal.sessions(str(state)))}
+    _take_accounts(db, state, sessions)
+    _take_flags(db, state, sessions)
+    if is_writable:
+        choices.keep(str(state), _choices(db))
+
+
+def _take_accounts(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:
+    for path in state.glob("accounts/*"):
+        if path.name in sessions:
+            db.execute(AccountRow.insert(session=sessions[path.name], marks=places.read_small(str(path))))
+
+
+def _take_flags(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:
+    flags = Flags(db.connection())
+    for path in (*state.glob("fired/*"), *state.glob("migrated"), *state.glob("legacy-taken")):
+        if not path.name.startswith("once-") and path.suffix != ".lock":
+            value = places.read_small(str(path))
+            db.execute(FlagRow.insert(name=path.name, value=value, at=path.stat().st_mtime))
+    for path in sorted(state.glob("notices/*.json*")):
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            flags.notify(
+                sessions[path.name.partition(".")[0]], json.loads(path.read_bytes())["systemMessage"]
+            )
+    if (state / "rebuilding").exists():
+        flags.put("rebuilding")
+    flags.put(WAKE_AT, "0")
+
+
+def _choices(db: SqliteDatabase) -> list["journal.Entry"]:
+    closed = db.execute_sql(
+        "select id, (select key from turn where topic = topic.id order by id desc), closed, closed_at from topic "
+        "where closed in (?, ?) or (closed = ? and closed_at > updated)",
+        (Closed.DONE, Closed.RESOLVED, Closed.HISTORY),
+    )
+    return [
+        *(choices.item_entry(item) for item in reversed(Items(db).where()) if choices.is_chosen(item)),
+        *(choices.topic_entry(id, turn or "", how, at) for id, turn, how, at in closed),
+    ]
