@@ -14,7 +14,7 @@ from handover.install import enabled, hooks, ignore, packagers, rivals, servers
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access, choices, earlier, everywhere, setup
-from handover.store import inbox, registry, transcripts
+from handover.store import database, inbox, registry, transcripts
 from handover.store.handle import Store
 from handover.summarize import summarizer
 from handover.values import frozen
@@ -203,10 +203,13 @@ def _ignore(project: Project) -> list[str]:
 
 
 def _provide_state(project: Project) -> tuple[list[str], Project]:
+    was_known = project.known
     placed = Project(location.provide(project.place, location.wants_repository(project.place)))
-    if project.known and placed.state != project.state:
+    if was_known and placed.state != project.state:
+        with Store.open(placed) as store:
+            database.choose_journal_mode(store.db, placed)
         return [f"Moved the project's state to {placed.state}"], placed
-    if placed.state_is_in_repository and not project.known:
+    if placed.state_is_in_repository and not was_known:
         return [f"Keeping the project's state in {placed.state}, where it outlasts this home folder"], placed
     return [], placed
 

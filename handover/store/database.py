@@ -63,11 +63,14 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
                 _migrate_with_copy(db, project)
             else:
                 _begin(db, project)
-    elif (db.journal_mode == "wal") == project.state_is_in_repository:  # The state may have been moved.
-        with contextlib.suppress(
-            peewee.OperationalError
-        ):  # Another connection is open. The next one tries again.
-            db.journal_mode = schema.journal_mode(project)
+    elif project.state_is_in_repository and db.journal_mode == "wal":
+        choose_journal_mode(db, project)
+
+
+def choose_journal_mode(db: peewee.SqliteDatabase, project: Project) -> None:
+    """For a database that was made elsewhere. Under another connection that fails, and is tried again later."""
+    with contextlib.suppress(peewee.OperationalError):
+        db.journal_mode = schema.journal_mode(project)
 
 
 def _make_queue(project: Project) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from peewee import SqliteDatabase, chunked, fn
 
-from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, State
+from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, State, item_id
 from handover.store import choices, plain
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, TopicRow
@@ -169,10 +169,19 @@ class Items(Queries):
     def _keep_choices(self, ledger: Ledger, chosen: dict[tuple[str, str], Item]) -> None:
         """Journal what a person decided, and whatever then became of the items that they had decided on."""
         entries = []
+        ticked = {
+            item_id(Kind.DONE, item.text)
+            for item in ledger.changes.values()
+            if item and item.reason == Reason.TICKED
+        }
         for key, item in ledger.changes.items():
             if item is None and key in chosen:
                 entries.append(choices.item_entry(chosen[key], is_gone=True))
-            elif item and item != chosen.get(key) and (key in chosen or choices.is_chosen(item)):
+            elif (
+                item
+                and item != chosen.get(key)
+                and (key in chosen or item.id in ticked or choices.is_chosen(item))
+            ):
                 entries.append(choices.item_entry(item))
         choices.keep(self._journaled, entries)
 
