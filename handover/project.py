@@ -1,16 +1,16 @@
 """A project as the library sees it: its place, its settings and what its journal says of it."""
 
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from handover import agents, settings
 from handover.errors import HandoverError
 from handover.host import journal, places
-from handover.privacy import Cleaner, Forgotten, read_forgotten
+from handover.privacy import Cleaner, Forgotten
 
 BRANCH_NOTES = "docs/handoff"
-FORGOTTEN = "forgotten.json"
 _FOREVER = 1e18
 
 
@@ -50,13 +50,15 @@ class Project:
         return Cleaner(self.settings.flag("redact"), self.forgotten())
 
     def forgotten(self) -> tuple[Forgotten, ...]:
-        try:
-            return self._stored_forgotten()
-        except HandoverError:  # `damage` names it.
-            return ()
+        """A later mark for the same words takes the place of the earlier."""
+        return tuple({mark.hash: mark for mark in self._stored_marks() if mark}.values())
 
-    def _stored_forgotten(self) -> tuple[Forgotten, ...]:
-        return read_forgotten(self.state / FORGOTTEN)
+    def _stored_marks(self) -> Iterator[Forgotten | None]:
+        for entry in journal.entries(self.place.state, journal.FORGOTTEN):
+            try:
+                yield Forgotten.restored(entry["mark"])
+            except (KeyError, TypeError, AttributeError):  # `damage` names it.
+                yield None
 
     def damage(self) -> list[str]:
         """What is wrong with the journal. The note goes on without it."""
@@ -66,9 +68,7 @@ class Project:
             "Delete that line."
             for number in sorted(journal.damaged_lines(self.place.state))[:3]
         ]
-        try:
-            self._stored_forgotten()
-        except HandoverError:
+        if not all(self._stored_marks()):
             found.append(
                 f"{path} does not tell what was forgotten, so it could come back. Forget that text again."
             )

@@ -1,22 +1,32 @@
 """A branch's name as it is stored and shown. The per-turn hook uses this, so it cannot afford real redaction."""
 
-from handover.host import spellings
+from handover.host import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _SHORTEST_SECRET = 16
 _HEX = frozenset("0123456789abcdef")
 _SEPARATORS = str.maketrans("-_.+=", "     ")
 
 
-def label(branch: str) -> str:
-    """The name, with each part that holds a generated word masked. Different names keep different labels."""
-    if len(branch) < _SHORTEST_SECRET:
-        return branch
-    return "/".join(map(_masked, branch.split("/")))
+def label(branch: str, state: str = "") -> str:
+    """The name, without generated words and what was forgotten in a project. Different names keep different labels."""
+    if len(branch) >= _SHORTEST_SECRET:
+        branch = "/".join(map(_masked, branch.split("/")))
+    entries = journal.entries(state, journal.FORGOTTEN) if state else []
+    return without(branch, [entry.get("mark") or {} for entry in entries])
 
 
-def without(label: str, forgotten: "list[spellings.Spelling]") -> str:
-    """A label with what was forgotten erased. A checksum at its end keeps different names apart."""
-    for spelling in forgotten:
+def without(label: str, marks: "list[dict[str, Any]]") -> str:
+    """A label must not change by itself: so an earlier release's mark does not count, and a lifted one does."""
+    for mark in marks:
+        if mark.get("breaks") is None:
+            continue
+        from handover.host import spellings
+
+        spelling = spellings.Spelling(mark["first"], mark["length"], mark["hash"], mark["breaks"])
         if spans := spelling.spans(label):
             label = f"{spellings.erased(label, spans)}-{_checksum(label)}"
     return label

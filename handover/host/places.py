@@ -20,6 +20,8 @@ OWNER = "owner.json"
 # State that an older release left for every home to use; and the marker, which is no home's state.
 EVERY_HOME, NO_HOME = "*", "-"
 _CONTAINER_SIGNS = ("REMOTE_CONTAINERS", "CODESPACES", "DEVCONTAINER")
+# What a `forget` has yet to do. It is a file, because it has to be written while another program holds the database.
+ERASING = "erasing.json"
 _HEADS = "refs/heads/"
 
 
@@ -87,7 +89,7 @@ class Place:
             if not head.startswith(_HEADS):
                 head = read_small(os.path.join(self.git, rebase, "head-name"))
         if head.startswith(_HEADS):
-            return label(head.removeprefix(_HEADS))
+            return label(head.removeprefix(_HEADS), self.state)
         return DETACHED if self.git == self.common else f"{DETACHED} {os.path.basename(self.git)}"
 
     def loose_commit(self) -> str:

@@ -8,12 +8,12 @@ from typing import Any
 
 from handover.host import journal
 
-_IN_JOURNAL = ("sessions", "pauses.json", "imported.json", "everywhere", "everywhere.lock")
+_IN_JOURNAL = ("sessions", "pauses.json", "imported.json", "forgotten.json", "everywhere", "everywhere.lock")
 
 
 def as_entries(state: str) -> list[dict[str, Any]]:
     folder = Path(state)
-    return [*_pauses(folder), _switch(folder), *_sessions(folder), *_imports(folder)]
+    return [*_pauses(folder), _switch(folder), *_sessions(folder), *_imports(folder), *_forgotten(folder)]
 
 
 def _switch(folder: Path) -> dict[str, Any]:
@@ -55,6 +55,16 @@ def _imports(folder: Path) -> list[dict[str, Any]]:
         ]
     except (FileNotFoundError, ValueError, TypeError, AttributeError):  # The next import lists them again.
         return []
+
+
+def _forgotten(folder: Path) -> list[dict[str, Any]]:
+    try:
+        marks = list(json.loads((folder / "forgotten.json").read_bytes()))
+    except FileNotFoundError:
+        return []
+    except (ValueError, TypeError):
+        marks = [None]  # The project then says that it cannot tell what was forgotten.
+    return [journal.entry(journal.FORGOTTEN, mark=mark) for mark in marks]
 
 
 def replace_with_journal(state: str) -> None:

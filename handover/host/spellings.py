@@ -1,8 +1,13 @@
 """Finding a passage by the hash of its letters, however it is spelled.
 
 "Acme Holdings" is also AcmeHoldings, acme_holdings, Ácme `Holdings`, and the two words on two lines.
-The per-turn hook looks through a branch's name with this: standard library only, and lazily.
+The per-turn hook looks through a branch's name with this: standard library only.
 """
+
+try:
+    from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
+except ImportError:
+    from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
 
 ERASED = "[forgotten]"
 # Scripts from Thai on set no spaces between words, or join particles to them.
@@ -37,6 +42,7 @@ class _Letters(dict[int, str]):
 
 
 _LETTERS = _Letters()
+_KNOWN: dict[str, str] = {}
 
 
 def _is_accent(char: str) -> bool:
@@ -48,11 +54,13 @@ def letters(text: str) -> str:
 
 
 def hash_of(letters: str) -> str:
-    try:
-        from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
-    except ImportError:
-        from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
     return blake2s(letters.encode(), digest_size=8).hexdigest()
+
+
+def learn(letters: str) -> str:
+    """Returns their hash, by which this process then finds them with a plain search."""
+    _KNOWN[hash := hash_of(letters)] = letters
+    return hash
 
 
 def _places(text: str) -> list[int]:
@@ -74,16 +82,20 @@ class Spelling:
 
     def starts_in(self, flat: str) -> list[int]:
         """Where a run of letters has these, whether or not as whole words."""
-        found, start = [], flat.find(self.first)
+        known = _KNOWN.get(self.hash)
+        found, start = [], flat.find(known or self.first)
         while 0 <= start <= len(flat) - self.length:
-            if hash_of(flat[start : start + self.length]) == self.hash:
+            if known or hash_of(flat[start : start + self.length]) == self.hash:
                 found.append(start)
-            start = flat.find(self.first, start + 1)
+                known = _KNOWN[self.hash] = flat[start : start + self.length]
+            start = flat.find(known or self.first, start + 1)
         return found
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the passage stands as whole words, in order and without overlap."""
         found: list[tuple[int, int]] = []
+        if (known := _KNOWN.get(self.hash)) and known[: min(self.breaks, default=None)] not in letters(text):
+            return found
         for start, end in sorted(span for reading in _readings(text) for span in self._spans(reading)):
             if not found or start >= found[-1][1]:
                 found.append((start, end))

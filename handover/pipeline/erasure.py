@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover.errors import HandoverError
-from handover.host import files, git, places
+from handover.host import files, git, journal, places
 from handover.install import originals
 from handover.pipeline import publish
 from handover.privacy import erase
 from handover.privacy.eraser import Eraser
-from handover.project import BRANCH_NOTES, FORGOTTEN, Project
-from handover.store import database, erasing, forgotten, inbox
+from handover.project import BRANCH_NOTES, Project
+from handover.store import database, erasing, forgotten
 from handover.store.forgotten import Pending
 from handover.store.handle import Store
 
-# The user's settings are theirs to change, and the others hold the marks themselves.
-_LEFT_ALONE = ("config.toml", "enabled", FORGOTTEN, forgotten.PENDING)
+# The settings are the user's to change, the owner file tells which project this is, and the others
+# are erased from in their own ways.
+_LEFT_ALONE = ("config.toml", places.OWNER, journal.NAME, places.ERASING, places.DATABASE)
 
 
 def record(project: Project, work: Pending) -> None:
@@ -36,16 +37,17 @@ def finish(store: Store, seconds: float = 0) -> bool:
             return True
         if work != Pending():
             _erase(store, work)
-    if work != Pending():
-        for worktree in filter(None, map(store.worktree, git.worktree_roots(project.place))):
-            publish.publish(worktree, "forget", share=True)
-        erasing.compact(store)
+            erasing.compact(store)
+            forgotten.set_pending(project, Pending())
+    roots = git.worktree_roots(project.place) if work != Pending() else []
+    for worktree in filter(None, map(store.worktree, roots)):
+        publish.publish(worktree, "forget", share=True)
     with publish.lock(project):
-        if forgotten.pending(project) != work:  # Another `forget` has come in between, and finishes both.
+        if not erasing.empty_log(store, seconds):
             return False
-        is_done = erasing.empty_log(store, seconds)
-        forgotten.set_pending(project, None if is_done else Pending())
-    return is_done
+        if forgotten.pending(project) == Pending():  # Another `forget` may have come in between.
+            forgotten.set_pending(project, None)
+    return True
 
 
 def _erase(store: Store, work: Pending) -> None:
@@ -56,22 +58,23 @@ def _erase(store: Store, work: Pending) -> None:
         forgotten.add(project, unknown)
     with store.transaction():
         erasing.prepare(store, eraser)
-        erase_in_folder(project.state, eraser, database.set_aside_files(project))
+        erasing.erase_from_journal(project.place.state, eraser, work.ids)
+        for path in database.set_aside_files(project):  # A damaged database cannot be edited.
+            path.unlink(missing_ok=True)
+        erase_in_folder(project.state, eraser)
         for path in _notes(project):
             _erase_in_file(path, eraser)
         erasing.erase_all(store, eraser, work.ids)
 
 
-def erase_in_folder(folder: Path, eraser: Eraser, unreadable: list[Path]) -> None:
-    """Every file, whenever its kind was added. What is made from the rest, or cannot be edited, is deleted."""
+def erase_in_folder(folder: Path, eraser: Eraser) -> None:
+    """Every file, whenever its kind was added. A page is made from the rest, and is deleted."""
     for path in sorted(folder.rglob("*")):
         if path.is_symlink() or not path.is_file():
             continue
-        if path in unreadable or path.suffix == ".html" or path.parent.name == inbox.NOTICES:
+        if path.suffix == ".html":
             path.unlink(missing_ok=True)
-        elif not (
-            path.name.startswith(places.DATABASE) or path.name in _LEFT_ALONE or path.suffix == ".lock"
-        ):
+        elif path.name.partition("-")[0] not in _LEFT_ALONE and path.suffix != ".lock":
             _erase_in_file(path, eraser)
 
 

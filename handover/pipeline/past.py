@@ -86,7 +86,7 @@ def _read_batch(store: Store, session: Session) -> bool:
     seen, agent = registry.signature(session.transcript), transcript.require_agent(Path(session.transcript))
     batch = gather.batch(store.project, session, agent, _if_from_above(session, agent), [])
     if not session.topic and (branch := batch.cursor.state.get("branch")):
-        session = replace(session, branch=label(str(branch)))
+        session = replace(session, branch=label(str(branch), store.project.place.state))
     with store.transaction():
         current = store.sessions.get(session.id)
         if current is None or (current.cursor, current.active) != (session.cursor, PAST):

@@ -48,6 +48,7 @@ def catch_up(
 def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str | None) -> Behind:
     project, rebuilding = store.project, store.rebuilding
     store.take_spooled()
+    _finish_erasure(store)
     with contextlib.suppress(OSError):
         location.keep_current(project.place)
     reported = store.jobs.unread()
@@ -64,6 +65,13 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
         _finish_rebuild(store, cause, behind)
     write_outdated(store, cause, roots)
     return behind
+
+
+def _finish_erasure(store: Store) -> None:
+    if (store.project.state / places.ERASING).exists() and store.project.writable:
+        from handover.pipeline import erasure
+
+        erasure.finish(store)
 
 
 def may_be_edited(store: Store) -> bool:

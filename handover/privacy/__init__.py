@@ -1,15 +1,12 @@
 """The filter that all text passes before it is stored, logged or sent."""
 
-import json
 import time
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from handover.errors import HandoverError
-from handover.host import files, spellings
+from handover.host import spellings
 from handover.host.spellings import Spelling
 from handover.privacy.redact import redact
 from handover.privacy.redact_private import strip_private
@@ -45,14 +42,10 @@ class Forgotten:
         breaks = fields.get("breaks")
         return cls(**{**fields, "breaks": None if breaks is None else tuple(breaks)})
 
-    @property
-    def spelling(self) -> Spelling | None:
-        return None if self.breaks is None else Spelling(self.first, self.length, self.hash, self.breaks)
-
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where it stands as whole words."""
-        if spelling := self.spelling:
-            return spelling.spans(text)
+        if self.breaks is not None:
+            return Spelling(self.first, self.length, self.hash, self.breaks).spans(text)
         spaced = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text)
         hits = _hits(_lower(" ".join(spaced.split())), self)
         words = _WORD.finditer(spaced) if hits else ()
@@ -73,7 +66,7 @@ def marks_of(passage: str, item: str = "") -> list[Forgotten]:
         marks.append(Forgotten(exact[0], len(exact), digest(exact, length=16), now, item=item))
     if has_letters:
         breaks = tuple(spellings.breaks_of(passage))
-        marks.append(Forgotten(flat[0], len(flat), spellings.hash_of(flat), now, breaks, item=item))
+        marks.append(Forgotten(flat[0], len(flat), spellings.learn(flat), now, breaks, item=item))
     return marks
 
 
@@ -116,22 +109,6 @@ def said_again(marks: Sequence[Forgotten], typed: str, at: float) -> tuple[Forgo
         replace(mark, back=at) if mark.at < at and not mark.back and mark.spans(typed) else mark
         for mark in marks
     )
-
-
-def read_forgotten(path: Path) -> tuple[Forgotten, ...]:
-    try:
-        return tuple(map(Forgotten.restored, json.loads(path.read_bytes())))
-    except FileNotFoundError:
-        return ()
-    except (OSError, ValueError, TypeError, AttributeError) as error:
-        raise HandoverError(
-            f"{path} cannot be read ({error}), so forgotten text could come back. "
-            "Delete the file, and forget that text again."
-        ) from None
-
-
-def write_forgotten(path: Path, marks: Sequence[Forgotten]) -> None:
-    files.write_atomic(path, json.dumps([asdict(mark) for mark in marks]), 0o600)
 
 
 @frozen

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from handover.host import labels, spellings
@@ -11,12 +12,12 @@ from handover.privacy import ERASED, Forgotten, erase
 # Columns and JSON keys that point at something. Whatever is not named here is erased from.
 _POINTERS = frozenset(
     {"id", "key", "session", "topic", "commit", "revision", "after", "seen", "event", "queue"}
-    | {"transcript", "root", "cwd", "above", "parent", "joined"}
+    | {"transcript", "root", "cwd", "above", "parent", "joined", "turn"}
 )
 # These hold a word of our own, such as "open", "rule" or "claude", unless their value looks otherwise.
 _VOCABULARY = frozenset(
     {"kind", "state", "origin", "reason", "status", "ending", "closed", "cause", "source", "verdict"}
-    | {"agent", "agents", "handed_to", "summarizer", "marks"}
+    | {"agent", "agents", "handed_to", "summarizer", "marks", "by"}
 )
 _BRANCHES = ("branch", "moves")
 _OWN_WORD = re.compile(r"[a-z ()-]{0,24}")
@@ -32,7 +33,7 @@ _SHORTEST_PIECE = 3
 
 class Eraser:
     def __init__(self, marks: Sequence[Forgotten]) -> None:
-        self.marks = marks
+        self.marks, self._stored_marks = marks, list(map(asdict, marks))
         # The passages as they were found, in memory only: a mark cannot recognize a part of one.
         self.found: set[str] = set()
         # What becomes of the ids of items, which are hashes of their texts, and of texts that held a half.
@@ -70,7 +71,7 @@ class Eraser:
         return string[0] if cleaned == value else json.dumps(cleaned, ensure_ascii=False)
 
     def branch(self, label: str) -> str:
-        return labels.without(label, [spelling for mark in self.marks if (spelling := mark.spelling)])
+        return labels.without(label, self._stored_marks)
 
     def value(self, value: Any, name: str = "") -> Any:
         """A column's value or any JSON value, by the name that it is kept under."""

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import field, replace
+from dataclasses import field
 from pathlib import Path
 
 from handover.errors import HandoverError
@@ -67,7 +67,7 @@ def forget(
         if confirm(result):
             _carry_out(plans, result)
             if everywhere:
-                erasure.erase_in_folder(Path(places.state_folder(), "records"), Eraser(marks), [])
+                erasure.erase_in_folder(Path(places.state_folder(), "records"), Eraser(marks))
     return result
 
 
@@ -77,7 +77,9 @@ def _opened(project: Project) -> Store:
     except database.ERRORS as error:
         if not _is_locked(error):
             raise
-        return Store.open(project)
+    store = Store.open(project)
+    store.db.timeout = 0  # It has been waited for.
+    return store
 
 
 def _is_locked(error: BaseException) -> bool:
@@ -138,9 +140,7 @@ def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _Plan:
     for item in items:
         text = erase(item.text, marks)
         is_chosen = every and not id and item.kind not in memory.RECORDS
-        if item.id == id or (
-            text != item.text and (is_chosen or erasing.is_emptied(replace(item, text=text)))
-        ):
+        if item.id == id or erasing.is_emptied(item.text, text) or (is_chosen and text != item.text):
             deleted.append(item)
     texts = sorted({item.text for item in deleted}, key=len, reverse=True) if every else []
     longer = [mark for text in texts for mark in marks_of(text)]
@@ -158,7 +158,6 @@ def _carry_out(plans: list[_Plan], result: Erasure) -> None:
         erasure.record(plan.store.project, plan.work)
     result.done = True
     for store in (plan.store for plan in plans):
-        store.db.timeout = _PATIENCE_SECONDS
         try:
             is_finished = erasure.finish(store, _PATIENCE_SECONDS)
         except database.ERRORS as error:

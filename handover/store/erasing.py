@@ -1,13 +1,14 @@
 """Erasing passages from the database. Every text column of every table is covered, whenever it was added."""
 
+import contextlib
 import json
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from handover.facts import requests
-from handover.host import spellings
+from handover.host import journal, spellings
 from handover.items import Item, Kind, Origin, item_id
 from handover.note import markdown
 from handover.privacy import ERASED, erase
@@ -15,10 +16,12 @@ from handover.privacy.eraser import Eraser, is_ours, without_halves
 from handover.store.handle import Store
 from handover.store.queries import LARGEST_ID
 from handover.store.rows import Version
-from handover.store.tables import ItemRow, RevisionRow, RunRow, TurnRow
+from handover.store.tables import ItemRow, NoteFileRow, RevisionRow, RunRow, TurnRow
 
 # Made from the rest, and in forms that no search finds.
 _DERIVED = ("brief", "ready", "notice")
+# These name tasks, files, flags and accounts, and would no longer work with a word missing.
+_POINTERS = ("task.data", "schedule.data", "note_file.path", "flag.name", "account.marks")
 
 
 class _Cell(NamedTuple):
@@ -48,6 +51,8 @@ def _cells(store: Store) -> Iterator[_Cell]:
         keys = [f'"{name}"' for name in columns if columns[name]] if "without rowid" in sql else ["rowid"]
         where = " and ".join(f"{key} = ?" for key in keys)
         for column in sorted(columns, key=columns.__getitem__):  # A key changes last.
+            if f"{table}.{column}" in _POINTERS:
+                continue
             texts = f"""typeof("{column}") in ('text', 'blob') and length("{column}")"""
             rows = store.db.execute_sql(f'select "{column}", {", ".join(keys)} from "{table}" where {texts}')
             for value, *key in rows.fetchall():
@@ -66,8 +71,9 @@ def holds(store: Store, eraser: Eraser) -> bool:
     return any(map(eraser.found_in, _texts(store)))
 
 
-def is_emptied(item: Item) -> bool:
-    return ERASED in item.text and not spellings.letters(item.text.replace(ERASED, ""))
+def is_emptied(text: str, left: str) -> bool:
+    """Whether an erasure has taken all of a text's words."""
+    return left != text and not spellings.letters(left.replace(ERASED, ""))
 
 
 def prepare(store: Store, eraser: Eraser) -> None:
@@ -85,15 +91,13 @@ def prepare(store: Store, eraser: Eraser) -> None:
         if title := _new_title(store, item, eraser):
             eraser.halved[erase(item.text, eraser.marks)] = title
     for item in items:
-        if (new := new_id(item, eraser)) != item.id:
-            eraser.ids[item.id] = new
+        _note_new_id(eraser, item.id, item.kind, item.text)
 
 
-def new_id(item: Item, eraser: Eraser) -> str:
-    """The id that a rebuild would give it, so that the user's choices about it still apply then."""
-    if item.id != item_id(item.kind, item.text):
-        return item.id
-    return item_id(item.kind, eraser.text(item.text))
+def _note_new_id(eraser: Eraser, id: str, kind: Kind, text: str) -> None:
+    """An item gets the id that a rebuild would give it, so that the user's choices about it still apply then."""
+    if (left := eraser.text(text)) != text and id == item_id(kind, text):
+        eraser.ids[id] = item_id(kind, left)
 
 
 def _broken_passages(store: Store, items: list[Item], eraser: Eraser) -> dict[tuple[str, int], set[str]]:
@@ -122,7 +126,7 @@ def _new_title(store: Store, item: Item, eraser: Eraser) -> str:
 def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     """Delete these items, and take the passages out of all the rest. Call this in a transaction, after `prepare`."""
     items = store.items.where()
-    gone = [item for item in items if item.id in ids or _is_emptied_by(item, eraser)]
+    gone = [item for item in items if item.id in ids or is_emptied(item.text, eraser.text(item.text))]
     cut = {item.id for item in gone}
     cut |= {item.id for item in items if eraser.halved and erase(item.text, eraser.marks) in eraser.halved}
     for item in gone:
@@ -131,6 +135,9 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
             _erase_turn(store, item)
     for version in store.versions.newest(LARGEST_ID):
         _erase_from_version(store, version, eraser, cut)
+    for (path,) in store.db.execute(NoteFileRow.select(NoteFileRow.path)).fetchall():
+        if eraser.found_in(os.path.basename(path)):  # A branch's note, which gets another name.
+            store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
     for table in _tables(store).keys() & _DERIVED:
         store.db.execute_sql(f'delete from "{table}"')
     for cell in _cells(store):
@@ -142,9 +149,22 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     store.worktrees.outdate_all()
 
 
-def _is_emptied_by(item: Item, eraser: Eraser) -> bool:
-    text = eraser.text(item.text)
-    return text != item.text and is_emptied(replace(item, text=text))
+def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None:
+    """Call this in the transaction, in which no other process can make a choice."""
+
+    def erased(entry: dict[str, Any]) -> dict[str, Any] | None:
+        if entry["kind"] == journal.FORGOTTEN:
+            return entry if entry.get("mark") else None
+        with contextlib.suppress(KeyError, TypeError, ValueError):  # Most entries are of no item.
+            id, kind, text = (entry["item"][name] for name in ("id", "kind", "text"))
+            if id in ids or is_emptied(text, eraser.text(text)):
+                return None
+            _note_new_id(eraser, id, Kind(kind), text)
+        return dict(eraser.value(entry))
+
+    if damaged := journal.damaged_lines(state):  # They go, and one may have said that recording was off.
+        journal.append(state, journal.entry(journal.PAUSE, agent="", start=0.0, end=max(damaged.values())))
+    journal.rewrite(state, erased)
 
 
 def _erase_turn(store: Store, request: Item) -> None:

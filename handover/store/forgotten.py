@@ -5,13 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from handover.host import files
-from handover.privacy import Forgotten, said_again, write_forgotten
-from handover.project import FORGOTTEN, Project
+from handover.host import files, journal, places
+from handover.privacy import Forgotten, said_again
+from handover.project import Project
 from handover.values import frozen
-
-# It is a file, because it has to be written while another program holds the database.
-PENDING = "erasing.json"
 
 
 @frozen
@@ -24,9 +21,8 @@ class Pending:
 
 
 def add(project: Project, marks: Sequence[Forgotten]) -> None:
-    """A mark that is there already keeps its place, because the labels of branches depend on the order."""
-    by_hash = {mark.hash: mark for mark in (*project.forgotten(), *marks)}
-    write_forgotten(project.state / FORGOTTEN, list(by_hash.values()))
+    entries = (journal.entry(journal.FORGOTTEN, mark=asdict(mark)) for mark in marks)
+    journal.append(project.place.state, *entries)
 
 
 def bring_back(project: Project, typed: Iterable[tuple[str, float]]) -> None:
@@ -39,7 +35,7 @@ def bring_back(project: Project, typed: Iterable[tuple[str, float]]) -> None:
 
 
 def _file(project: Project) -> Path:
-    return project.state / PENDING
+    return project.state / places.ERASING
 
 
 def pending(project: Project) -> Pending | None:

@@ -38,7 +38,7 @@ def _texts(place: Place, note: str) -> list[str]:
     user, shared = places.config_folder(), os.path.join(place.root, _BRANCH_NOTES)
     return [
         *(os.path.join(user, name) for name in ("config.toml", "rules.txt")),
-        place.file("config.toml"),
+        *(place.file(name) for name in ("config.toml", places.ERASING)),
         *(os.path.join(place.root, name) for name in (".handover/config.toml", note)),
         *(
             os.path.join(shared, name)

@@ -261,3 +261,14 @@ def test_a_rebuild_that_was_left_halfway_is_finished(projects):
 def test_purge_gives_back_the_users_own_note(projects):
     projects["depot"].run("uninstall", "--purge")
     assert projects["depot"].note == "# My own notes\n\nThe key is under the mat.\n"
+
+
+@format_3
+def test_what_the_release_forgot_stays_so_when_an_agent_says_it_and_more_can_be_forgotten(projects):
+    depot = projects["depot"]
+    assert "Sent it to [forgotten]" in depot.show(
+        depot.claude().turn("Send it", "Sent it to Globex Partners.")
+    )
+    depot.run("forget", "floor plan", env=NO_WORKER)
+    assert present(depot.stored_bytes().decode(errors="replace"), "Globex", "floor plan") == []
+    assert "Draw the [forgotten]" in depot.out("board", env=NO_WORKER) + depot.out("search", "Draw")
