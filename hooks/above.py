@@ -65,7 +65,8 @@ def open_turns(place: Place) -> list[list[str]]:
 
 def send_scout(place: Place, agent: str, event: str, payload: Payload) -> None:
     """Only the transcript shows where the turn worked, and the agent must not wait for that to be read."""
-    from handover.host import system
+    from handover.host import accounts, system
 
     pointers = (payload.text("session_id"), os.path.abspath(payload.text("transcript_path")), place.root)
-    system.spawn_detached([*system.PYTHON, "-m", "handover.hooks.scout", agent, event, *pointers])
+    process = accounts.as_text(accounts.of_client(agent, pointers[0]))  # The scout is no child of the client.
+    system.spawn_detached([*system.PYTHON, "-m", "handover.hooks.scout", agent, event, *pointers, process])

@@ -8,7 +8,7 @@ import os
 import sys
 
 from handover.hooks.payload import Payload
-from handover.host import everywhere, places, quick_json
+from handover.host import accounts, client, everywhere, places, quick_json
 from handover.store import inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
@@ -90,12 +90,14 @@ class Hook:
             self._box.close()
 
     def run(self, event: str, fallback: str) -> str:
-        if inbox.switched_on("DISABLE") or inbox.switched_on("WORKER"):
-            return self._decide("ignored: disabled, or inside the summarizer")
+        if inbox.switched_on("WORKER"):
+            return self._decide("ignored: inside the summarizer")
         self.payload = payload = Payload.read()
         self.event = event or payload.text("hook_event_name") or fallback
         if self.event not in EVENTS or payload.is_for_another_client:
             return self._decide("ignored: unknown payload")
+        if inbox.switched_on("DISABLE"):
+            return self._note_pause()
         place = self._locate()
         if self.event == "Status":
             _load_library()
@@ -105,6 +107,15 @@ class Hook:
             return ""
         place = self._adopt(place)
         return self._route(place) or self._follow_session(place)
+
+    def _note_pause(self) -> str:
+        """Otherwise an import, or the session's next hook, would read these turns after all."""
+        from handover.host import pauses
+
+        if session := self.payload.text("session_id"):
+            source, transcript = self.payload.text("source"), self.payload.text("transcript_path")
+            pauses.note_disabled_hook(session, self.event, source, transcript)
+        return self._decide("ignored: disabled")
 
     def _adopt(self, place: places.Place) -> places.Place:
         """Serve `on --everywhere`, and a session that works in a repository below its own folder."""
@@ -178,7 +189,11 @@ class Hook:
         if not job["transcript"]:
             return
         inbox.register(place, job)
-        self._inbox(place).note_account(str(job["session"]), self.payload.text("model"))
+        session, process = str(job["session"]), {}
+        # Without /proc a look at the client is slow, and its command line can change only with a start.
+        if client.HAS_PROC or self.event == "SessionStart":
+            process = accounts.of_client(self.agent, session)
+        self._inbox(place).note_account(self.agent, session, self.payload.text("model"), process)
 
     def _complete_payload(self, place: places.Place) -> None:
         if not (self.payload.text("session_id") and os.path.isfile(self.payload.text("transcript_path"))):

@@ -1,4 +1,4 @@
-"""`python -m handover.hooks.scout AGENT EVENT SESSION TRANSCRIPT FOLDER`: report a turn to the repositories that it worked in."""
+"""`python -m handover.hooks.scout AGENT EVENT SESSION TRANSCRIPT FOLDER MARKS`: report a turn where it worked."""
 
 import contextlib
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from handover.agents import transcript
 from handover.errors import HandoverError
 from handover.hooks import above
-from handover.host import everywhere, files, places, system
+from handover.host import accounts, everywhere, files, places, system
 from handover.project import Project
 from handover.store import inbox, registry, wandering
 
@@ -18,7 +18,7 @@ _KEPT_SECONDS = 90 * 86400
 _OPEN_SECONDS = 3 * 86400
 
 
-def scout(agent: str, event: str, session: str, path: Path, folder: str) -> None:
+def scout(agent: str, event: str, session: str, path: Path, folder: str, process: dict[str, str]) -> None:
     Path(above.open_mark(session)).unlink(missing_ok=True)
     mark = Path(above.bookmark(session))
     mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -32,6 +32,7 @@ def scout(agent: str, event: str, session: str, path: Path, folder: str) -> None
                     project,
                     registry.Entry(agent, session, str(path), str(project.root), "", above=folder),
                     event,
+                    process,
                 )
         files.write_atomic(mark, f"{end} {last}", 0o600)
         _drop_old(mark.parent)
@@ -65,13 +66,13 @@ def _decided(root: str) -> Project:
     return settled(project, take=True)
 
 
-def _report(project: Project, entry: registry.Entry, event: str) -> None:
+def _report(project: Project, entry: registry.Entry, event: str, process: dict[str, str]) -> None:
     place = project.place
     entry.branch = place.branch()
     if registry.read(project, entry.session) is None:
         registry.write(project, entry)
     with inbox.Inbox(place) as box:
-        box.note_account(entry.session, "")
+        box.note_account(entry.agent, entry.session, "", process)
         box.submit(inbox.job_for(place, entry.agent, entry.session, event, entry.transcript))
     inbox.wake(place)
 
@@ -87,4 +88,11 @@ if __name__ == "__main__":
     system.collect_seldom()
     os.chdir(Path(sys.argv[5]).anchor)
     with contextlib.suppress(HandoverError):  # Another client's transcript.
-        scout(sys.argv[1], sys.argv[2], sys.argv[3], Path(sys.argv[4]), sys.argv[5])
+        scout(
+            sys.argv[1],
+            sys.argv[2],
+            sys.argv[3],
+            Path(sys.argv[4]),
+            sys.argv[5],
+            accounts.from_text(sys.argv[6]),
+        )

@@ -4,7 +4,7 @@ import threading
 import time
 
 from handover.agents.calls import CallError, Completion, Trouble, classify
-from handover.agents.routes import NoRouteError
+from handover.agents.routes import NoKeyError, NoRouteError
 from handover.pipeline import accounts, notices, summaries, sync
 from handover.store.handle import Store
 from handover.store.rows import WAITING, JobState, Turn
@@ -18,7 +18,7 @@ from handover.values import mutable
 _STORED_TEXT = 20_000
 # Longer than a consumer lingers, so that the next one can come from a hook with the session's environment.
 _ANOTHER_CONSUMER = 120
-_LONGEST_WITHOUT_ROUTE = 86400
+_LONGEST_WITHOUT_KEY = 86400
 
 
 @mutable
@@ -70,7 +70,7 @@ def _prepare(store: Store, name: str, subject: str, interrupt: threading.Event) 
     try:
         route = accounts.route(store, due.summarizer, job)
     except NoRouteError as error:
-        _put_off(store, due, error)
+        _withhold(store, due, error)
         return None
     return _begin(store, due, Summarizer(due.summarizer, store.project.settings, "", interrupt, route))
 
@@ -101,13 +101,22 @@ def _last_refusal(store: Store, jobs: set[int]) -> str:
     return run.refusal if run and run.state != JobState.DONE else ""
 
 
-def _put_off(store: Store, due: agenda.Call, error: NoRouteError) -> None:
-    now, message = time.time(), f"{due.summarizer}: no call was made, because {error}."
+def _withhold(store: Store, due: agenda.Call, error: NoRouteError) -> None:
+    """The turns stay in the note as they were quoted. Only a key is waited for, which another process may have."""
+    now, message = time.time(), f"{due.summarizer}: {accounts.WITHHELD} {error}."
     with store.transaction():
         for job in filter(None, map(store.jobs.get, due.jobs)):
-            state = JobState.FAILED if now - job.created > _LONGEST_WITHOUT_ROUTE else JobState.RETRYING
-            if job.state in WAITING:
-                store.jobs.change(job.id, state=state, not_before=now + _ANOTHER_CONSUMER, error=message)
+            if job.state not in WAITING:
+                continue
+            if isinstance(error, NoKeyError) and now - job.created < _LONGEST_WITHOUT_KEY:
+                remedy = f"{message} `handover flush` in a shell that has it makes the call."
+                store.jobs.change(
+                    job.id, state=JobState.RETRYING, not_before=now + _ANOTHER_CONSUMER, error=remedy
+                )
+                continue
+            for turn in store.turns.owned_by([job.id]):
+                store.turns.change(turn.id, digest="", job=None)
+            store.jobs.change(job.id, state=JobState.DONE, error=message)
     log.record(store.project.state, "call_withheld", summarizer=due.summarizer, error=message)
 
 

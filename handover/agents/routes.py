@@ -1,15 +1,25 @@
-"""Finding the way back to a session's account, from a process that may have another session's environment."""
+"""Finding the way back to a session's account, and proving that it still leads there.
+
+This process may have another session's environment, and the user may have another login by now.
+"""
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import field
 from pathlib import Path
 
-from handover.host import accounts
+from handover.host import accounts, logins
 from handover.values import frozen
+
+ANOTHER_LOGIN = "the stored login is no longer the one that the session used"
 
 
 class NoRouteError(Exception):
-    """The session's account or provider cannot be reached from here, so no call is made."""
+    """The session's account or provider cannot be reached, or not be proved to be its own, so no call is made."""
+
+
+class NoKeyError(NoRouteError):
+    """Another process may have the session's key."""
 
 
 @frozen
@@ -22,6 +32,10 @@ class Trail:
     root: str
     # As `accounts` notes them. Empty for a session that no hook has reported.
     marks: Mapping[str, str]
+    # Those of the agent's session before this one.
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    # A summarizer that the user named needs none.
+    needs_proof: bool = True
 
     def plain(self, name: str) -> str:
         mark = self.marks.get(name, "")
@@ -41,20 +55,61 @@ class Trail:
 
     def variables(self, names: Iterable[str], *others: Mapping[str, str]) -> dict[str, str | None]:
         known = filter(accounts.is_noted, names) if self.marks else ()
-        return {name: self._value(name, (os.environ, *others)) for name in known}
+        return {name: self._value(name, others) for name in known}
 
-    def _value(self, name: str, sources: Iterable[Mapping[str, str]]) -> str | None:
+    def _value(self, name: str, others: tuple[Mapping[str, str], ...]) -> str | None:
         if name not in self.marks:
             return None
         if self.marks[name].startswith(accounts.PLAIN):
             return self.plain(name)
-        for source in sources:
+        for source in (os.environ, *others):
             if name in source and accounts.mark(name, source[name], self.session) == self.marks[name]:
                 return source[name]
-        raise NoRouteError(
-            f"the session's {name} is not in this environment; `handover retry --all` and "
-            "`handover flush` in a shell that has it will make the call"
-        )
+        if name.startswith(self._files.hidden_variables) or any(name in source for source in others):
+            raise NoRouteError(f"the session's {name} is not the one that a call would use")
+        raise NoKeyError(f"the session's {name} is not in this environment")
+
+    @property
+    def _files(self) -> logins.Files:
+        return logins.BY_AGENT.get(self.agent, logins.Files())
+
+    def require_a_witness(self) -> None:
+        """A hook must have seen the client, and no option on its command line that a call cannot follow."""
+        if not self.plain(accounts.CLIENT):
+            raise NoRouteError("no hook saw which account and server the session used")
+        if option := self.plain(accounts.OVERRIDE):
+            raise NoRouteError(
+                f"the session was started with `{option}`, which may choose another server or key"
+            )
+
+    def has_changed(self, name: str) -> bool:
+        return name in self.plain(accounts.CHANGED).split(",")
+
+    def require_the_same_settings(self, env: Mapping[str, str | None], prefixes: Iterable[str]) -> None:
+        """They must have held through the whole session, also where it was resumed, and hold now."""
+        starts = ("HOME", accounts.OVERRIDE, accounts.PROFILE, *prefixes)
+        for name in self.plain(accounts.CHANGED).split(","):
+            if name.startswith(starts) and not name.endswith("_MODEL"):
+                what = name if name.isupper() else "command line"
+                raise NoRouteError(f"the session's {what} changed while it ran, or when it was resumed")
+        now = accounts.fingerprint(self._files.settings({**os.environ, **env}, self.plain(accounts.PROFILE)))
+        if self.has_changed(accounts.SETTINGS) or now != self.marks.get(accounts.SETTINGS):
+            raise NoRouteError(
+                "the settings that choose a server or a key have changed since the session began"
+            )
+
+    def require_unwritten(self, paths: Iterable[Path]) -> None:
+        """For an administrator's files, of which a hook notes nothing."""
+        for path in paths:
+            if logins.written(str(path)) > float(self.plain(accounts.FIRST_SEEN) or 0):
+                raise NoRouteError(f"{path} has changed since the session began")
+
+    def require_the_same_login(self, env: Mapping[str, str | None]) -> None:
+        if self.has_changed(accounts.LOGIN):
+            raise NoRouteError("the login changed while the session ran, or before it was resumed")
+        login = self._files.login({**os.environ, **env})
+        if (accounts.fingerprint(self.session + login) if login else None) != self.marks.get(accounts.LOGIN):
+            raise NoRouteError(ANOTHER_LOGIN)
 
 
 def value_in(env: Mapping[str, str | None], name: str) -> str:

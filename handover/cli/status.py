@@ -117,6 +117,8 @@ def _attention(state: Status) -> Lines:
         yield "New rule", f'"{clip(one_line(rule.text), 200)}" (`handover rules drop {rule.id[:6]}` if wrong)'
     if state.fallback:
         yield "Model", state.fallback
+    if state.no_call:
+        yield "No summary", state.no_call
     if error := state.last_error:
         yield "Last error", f"job {error.job} ({error.state}): {error.error}"
     for problem in state.problems:

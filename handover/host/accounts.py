@@ -4,6 +4,9 @@ The per-turn hook imports this: standard library only, and no file of `config`.
 """
 
 import os
+import time
+
+from handover.host import client, logins
 
 _PREFIXES = (
     *("ANTHROPIC_", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_"),
@@ -17,27 +20,98 @@ _PLAIN_ENDS = ("_DIR", "HOME", "_REGION", "_PROFILE", "_MODEL", "_PROJECT", "_PR
 _LONGEST_PLAIN_PART = 16
 # Each value starts with one of these.
 PLAIN, HIDDEN = "=", "#"
-# Not a variable: the model that the session last used.
+# The marks that are no variables. The model that the session last used:
 MODEL = "model"
+# From the client's process: whether it is a SERVER or a plain PROGRAM, and what `logins` finds out about it.
+CLIENT, OVERRIDE, PROFILE, OLDER_LOGIN = "client", "override", "profile", "older login"
+PROGRAM, SERVER = "program", "server"
+# Fingerprints of the client's files.
+LOGIN, SETTINGS = "login", "settings"
+# When a hook first saw the session, and when its settings had then last been written.
+FIRST_SEEN, WRITTEN = "first seen", "written"
+# The names of the marks that have had more than one value, between commas.
+CHANGED = "changed"
+_HIDDEN_FROM_HOOKS = [name for files in logins.BY_AGENT.values() for name in files.hidden_variables]
+_OF_THE_CLIENT = (CLIENT, OVERRIDE, PROFILE, OLDER_LOGIN, SETTINGS, *_HIDDEN_FROM_HOOKS)
+_UNCOMPARED = (MODEL, CLIENT, FIRST_SEEN, WRITTEN, CHANGED)
 
 
 def is_noted(name: str) -> bool:
     return name == "HOME" or name.startswith(_PREFIXES) or any(word in name for word in KEY_WORDS)
 
 
-def of_this_process(session: str) -> dict[str, str]:
-    return {name: mark(name, value, session) for name, value in os.environ.items() if is_noted(name)}
+def of_client(agent: str, session: str) -> dict[str, str]:
+    """What only the client's process shows. Nothing if that cannot be read."""
+    files = logins.BY_AGENT.get(agent)
+    process = files and client.find(os.environ.get(files.pid_variable, ""))
+    if not (files and process):
+        return {}
+    try:
+        variables = process.variables() if files.hidden_variables else {}
+    except OSError:
+        return {}
+    found = {
+        CLIENT: SERVER if files.is_server(process) else PROGRAM,
+        OVERRIDE: files.override(process),
+        PROFILE: files.profile(process),
+        OLDER_LOGIN: "yes" if files.may_hold_an_older_login(os.environ, process) else "",
+        WRITTEN: str(files.settings_written(os.environ, process)),
+    }
+    hidden = (name for name in variables if name.startswith(files.hidden_variables))
+    return {name: PLAIN + value for name, value in found.items() if value} | {
+        name: mark(name, variables[name], session) for name in hidden
+    }
+
+
+def of_this_process(agent: str, session: str, process: dict[str, str]) -> dict[str, str]:
+    """All that one hook sees. `process` is from `of_client`."""
+    marks = {name: mark(name, value, session) for name, value in os.environ.items() if is_noted(name)}
+    files = logins.BY_AGENT.get(agent)
+    if files is None:
+        return marks
+    if login := files.login(os.environ):
+        marks[LOGIN] = fingerprint(session + login)
+    if process:
+        marks[SETTINGS] = fingerprint(files.settings(os.environ, process.get(PROFILE, "")[1:]))
+        marks[FIRST_SEEN] = PLAIN + str(time.time())
+    return marks | process
+
+
+def merged(known: dict[str, str], seen: dict[str, str]) -> dict[str, str]:
+    """A session's marks after one more hook. After a logout, the last login stands: no turn has gone elsewhere."""
+    kept = {name: known[name] for name in (MODEL, LOGIN) if name in known}
+    if CLIENT not in seen:
+        kept |= {name: known[name] for name in known if name.startswith(_OF_THE_CLIENT)}
+    marks = kept | seen | {name: known[name] for name in (FIRST_SEEN, WRITTEN) if name in known}
+    if changed := _changed(known, marks):
+        marks[CHANGED] = PLAIN + ",".join(changed)
+    return marks
+
+
+def _changed(known: dict[str, str], marks: dict[str, str]) -> list[str]:
+    """A first login is no change, nor is a mark that 0.1.0 did not take."""
+    names = {*known}
+    if CLIENT in known:
+        names |= marks.keys() - {LOGIN}
+    elif known:
+        names |= set(filter(is_noted, marks))
+    differing = {name for name in names if name not in _UNCOMPARED and known.get(name) != marks.get(name)}
+    return sorted(differing.union(filter(None, known.get(CHANGED, "")[1:].split(","))))
 
 
 def mark(name: str, value: str, session: str) -> str:
     if not value or (value.isprintable() and _is_plain(name, value)):
         return PLAIN + value
+    return fingerprint(session + value)
+
+
+def fingerprint(text: str) -> str:
     try:
         from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
     except ImportError:
         from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
     # Enough to tell two keys apart, and too little to test guesses against.
-    return HIDDEN + blake2s(os.fsencode(session + value), digest_size=3).hexdigest()
+    return HIDDEN + blake2s(text.encode("utf-8", "surrogateescape"), digest_size=3).hexdigest()
 
 
 def _is_plain(name: str, value: str) -> bool:

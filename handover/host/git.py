@@ -112,3 +112,14 @@ def may_track(place: Place, relative: str) -> bool:
     held = [index.read_bytes() for index in indexes if index.is_file()]
     # From version 4 on, names are stored without the start that they share with the one before.
     return any(relative.encode() in index or index[4:8] >= b"\0\0\0\4" for index in held)
+
+
+def has_commit(root: Path, commit: str) -> bool:
+    return _is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
+
+
+def made_at(place: Place) -> float:
+    """When `git init` or `git clone` ran, by the entries that git leaves alone afterwards. 0 without git."""
+    names = ("description", "branches", "hooks", "info", "config", "HEAD", "objects/info", "refs/tags")
+    paths = [Path(place.common, name) for name in names] if place.git else []
+    return min((path.stat().st_mtime for path in paths if path.exists()), default=0.0)

@@ -22,9 +22,9 @@ from handover.privacy import Cleaner
 from handover.privacy.events import cleaned
 from handover.privacy.redact_private import strip_private
 from handover.project import Project
-from handover.store import forgotten, personal
+from handover.store import forgotten, personal, transcripts, unrecorded
 from handover.store.registry import Entry
-from handover.store.rows import Job, Session
+from handover.store.rows import PAST, Job, Session
 from handover.values import frozen
 
 # One batch is about this much, so that hooks never wait long for the database.
@@ -65,6 +65,8 @@ class Batch:
     foreign: bool
     # The keys of the turns in which a session from a folder above worked in other repositories.
     elsewhere: frozenset[str] = frozenset()
+    # The time in which the session worked in an earlier repository at this path.
+    earlier_repository: tuple[tuple[float, float], ...] = ()
 
 
 def batch(project: Project, session: Session, agent: Agent, entry: Entry | None, jobs: list[Job]) -> Batch:
@@ -88,7 +90,20 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where, False)
     if top:
         return replace(found, elsewhere=_elsewhere(passages, session, top))
-    return replace(found, foreign=_is_foreign(cwd, project))
+    earlier = _in_earlier_repository(project, session, agent, passages)
+    return replace(found, foreign=_is_foreign(cwd, project), earlier_repository=tuple(earlier))
+
+
+def _in_earlier_repository(
+    project: Project, session: Session, agent: Agent, passages: list[Passage]
+) -> unrecorded.Times:
+    """An import has left such sessions out already, unless the user named their files."""
+    made = git.made_at(project.place)
+    requests = (passage.event for passage in passages if isinstance(passage.event, events.Request))
+    if session.active == PAST or all(request.at >= made for request in requests):
+        return []
+    found = transcripts.peek(agent, Path(session.transcript), 0)
+    return unrecorded.in_another_repository(project, found) if found else []
 
 
 def _read(

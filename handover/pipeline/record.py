@@ -12,7 +12,7 @@ from handover.facts.scribe import Scribe
 from handover.items import UNATTENDED, Kind, Reason, Topic
 from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
-from handover.store import registry
+from handover.store import registry, unrecorded
 from handover.store.handle import Store
 from handover.store.rows import Session, Turn
 from handover.summarize import digest, summarizer
@@ -37,7 +37,7 @@ class Recorder:
         self.scribe.is_note = store.project.is_note
         self.scribe.binding.withdrawn = store.items.withdrawn(binding.mark(session.id))
         self.turn = store.turns.get(session.turn)
-        self._pauses = [(start, end) for name, start, end in store.project.pauses() if name == session.agent]
+        self._pauses = unrecorded.while_off(store.project, session.agent, session.id)
         self._summarized = self._is_summarized()
         self._unattended = store.project.settings.text("sessions.unattended")
         self._ran_commands = False
@@ -64,7 +64,7 @@ class Recorder:
         event = passage.event
         if isinstance(event, events.Request) and self.entry and self.entry.launched:
             event = replace(event, attended=True)
-        is_off = any(start <= event.at < end for start, end in self._pauses)
+        is_off = any(start <= event.at < end for start, end in (*self._pauses, *batch.earlier_repository))
         if isinstance(event, events.Request) and event.key:
             self._next_turn(event, passage, skip=is_off or batch.foreign or event.key in batch.elsewhere)
         elif isinstance(event, events.Label) and event.name == "parent":

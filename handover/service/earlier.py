@@ -14,7 +14,7 @@ from handover.host import files, places
 from handover.items import Closed, Topic
 from handover.project import Project
 from handover.service import everywhere
-from handover.store import imported, registry, transcripts, wandering
+from handover.store import imported, registry, transcripts, unrecorded, wandering
 from handover.store.handle import Store
 from handover.store.rows import PAST, Job, Session
 from handover.store.transcripts import Found
@@ -68,9 +68,15 @@ def _worked_in(found: Found) -> list[places.Place]:
 
 def of_project(project: Project) -> list[Earlier]:
     """Also those of a folder or worktree inside it that has been deleted."""
-    return [
+    here = (
         session for session in on_this_machine(project.root) if session.place.state == project.place.state
-    ]
+    )
+    return [session for session in here if unrecorded.may_be_taken(project, session.found)]
+
+
+def newest_first(project: Project) -> Iterator[Found]:
+    """The sessions that a note may start from."""
+    return (found for found in transcripts.find(project) if unrecorded.may_be_taken(project, found))
 
 
 def require_on(project: Project) -> Project:
@@ -90,7 +96,7 @@ def count_unread(project: Project | None) -> int:
         return sum(count for folder, count in folders.items() if everywhere.covers(Project.at(folder)))
     with Store.open(project) as store:
         known = set(store.sessions.ids())
-    return sum(found.id not in known for found in transcripts.find(project))
+    return sum(found.id not in known for found in newest_first(project))
 
 
 def in_files(project: Project, paths: Iterable[Path]) -> list[Earlier]:

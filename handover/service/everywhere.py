@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from handover import location, settings
 from handover.agents.capabilities import Agent
-from handover.host import everywhere, files, git, places
+from handover.host import everywhere, files, git, pauses, places
 from handover.install import enabled, hooks, ignore
 from handover.project import Project
 from handover.service import setup
@@ -40,6 +40,7 @@ def switch_off(names: list[str]) -> list[str]:
 
 
 def _record(names: list[str]) -> None:
+    pauses.note_everywhere(everywhere.agents(), names)
     if names:
         files.write_atomic(Path(everywhere.file()), " ".join(names), 0o600)
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from handover import agents, location
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.host import everywhere, git, git_command, places, project_list
+from handover.host import everywhere, git, git_command, pauses, places, project_list
 from handover.install import commands, enabled, hooks, ignore, launcher, originals, servers
 from handover.project import Project
 from handover.service import pages, projects, setup
@@ -159,5 +159,5 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
     # Until then the list stays, so that a later `--purge` finds the notes.
     if purge and not removed.problems:
         enabled.list_file().unlink(missing_ok=True)
-        for folder in ("records", "folders", places.PROJECTS):
+        for folder in ("records", pauses.FOLDER, "folders", places.PROJECTS):
             shutil.rmtree(Path(places.state_folder(), folder), ignore_errors=True)

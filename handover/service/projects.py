@@ -14,7 +14,7 @@ from handover.install import enabled, hooks, ignore, packagers, rivals, servers
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access, choices, earlier, everywhere, setup
-from handover.store import database, inbox, registry, transcripts
+from handover.store import database, inbox, registry, transcripts, unrecorded
 from handover.store.handle import Store
 from handover.summarize import summarizer
 from handover.values import frozen
@@ -106,16 +106,19 @@ def _note_hints(project: Project, options: Options) -> Iterator[str]:
 def _start_note(project: Project, first: FirstNote) -> list[str]:
     if first.prefix is None:
         return _offer_latest(project, first.confirm) if first.offer and not registry.names(project) else []
-    found = next((found for found in transcripts.find(project) if found.id.startswith(first.prefix)), None)
+    found = next(
+        (found for found in earlier.newest_first(project) if found.id.startswith(first.prefix)), None
+    )
     if found is None:
         raise HandoverError(
-            "handover is on, but this project has no such session. `handover list` shows them."
+            "handover is on, but this project has no such session, or it ran while recording was off. "
+            "`handover list` shows them."
         )
     return [_read_in(project, found)]
 
 
 def _offer_latest(project: Project, confirm: Callable[[str], bool] | None) -> list[str]:
-    found = next(transcripts.find(project), None)
+    found = next(earlier.newest_first(project), None)
     if found is None:
         return []
     if confirm is None:
@@ -273,7 +276,8 @@ def with_history() -> list[tuple[Project, list[earlier.Earlier]]]:
     projects = {root: _if_on(root) for root in dict.fromkeys(session.place.root for session in found)}
     work: dict[Path, tuple[Project, list[earlier.Earlier]]] = {}
     for session in found:
-        if project := projects[session.place.root]:
+        project = projects[session.place.root]
+        if project and unrecorded.may_be_taken(project, session.found):
             work.setdefault(project.state, (project, []))[1].append(session._replace(place=project.place))
     return list(work.values())
 

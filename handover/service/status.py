@@ -8,6 +8,7 @@ from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.compaction import context
 from handover.items import Kind, Origin
+from handover.pipeline import accounts
 from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access, recording
@@ -112,6 +113,8 @@ class Status:
     # What keeps turns from being recorded, and when one was last reported.
     recording_fault: str | None = None
     last_turn: str | None = None
+    # Why a session got no summary, for a day and then until a call succeeds.
+    no_call: str | None = None
 
 
 def status(project: Project) -> Status:
@@ -180,6 +183,7 @@ def of_store(store: Store) -> Status:
         context=_context(session) if session else None,
         compaction=_compaction(store),
         fallback=_fallback(store),
+        no_call=_no_call(store, now),
     )
 
 
@@ -197,6 +201,12 @@ def _fallback(store: Store) -> str | None:
     return (
         f"{run.fallback}. Setting {run.summarizer}.model chooses another." if run and run.fallback else None
     )
+
+
+def _no_call(store: Store, now: float) -> str | None:
+    run = store.runs.last_done()
+    job = accounts.last_withheld(store, min(now - _NEW_SECONDS, run.started if run else 0))
+    return job.error if job else None
 
 
 def _queue(store: Store) -> dict[str, int]:

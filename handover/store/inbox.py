@@ -117,11 +117,11 @@ class Inbox:
         self._spool(f"{time.time_ns()}-{os.getpid()}.json", job)
         trace(self.place.state, "spooled", f"{job['event']}: {self._fault}")
 
-    def note_account(self, session: str, model: str) -> None:
+    def note_account(self, agent: str, session: str, model: str, process: dict[str, str]) -> None:
         """Keep what tells this session's account: the consumer may have been started by another's hook."""
         from handover.host import accounts
 
-        marks = accounts.of_this_process(session)
+        marks = accounts.of_this_process(agent, session, process)
         if model and model.isprintable():
             marks[accounts.MODEL] = accounts.PLAIN + model
         spooled = f"{file_name(session)}.account"
@@ -186,8 +186,7 @@ def keep_account(database: "Connection", session: str, marks: dict[str, str]) ->
     from handover.host import accounts
 
     known = account_of(database, session)
-    if accounts.MODEL in known:
-        marks = {accounts.MODEL: known[accounts.MODEL], **marks}
+    marks = accounts.merged(known, marks)
     if marks != known:
         database.execute("insert or replace into account values (?, ?)", (session, accounts.as_text(marks)))
 

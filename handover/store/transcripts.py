@@ -34,6 +34,9 @@ class Found:
     started: float
     changed: float
     first_request: str
+    # Where it began, if its client says so.
+    branch: str = ""
+    commit: str = ""
 
 
 @frozen
@@ -57,7 +60,8 @@ def peek(agent: Agent, path: Path, changed: float) -> Found | None:
                 break
             if isinstance(event, events.Request):
                 name = cursor.learned("session") or path.name.partition(".")[0]
-                return Found(agent, path, name, cursor.learned("cwd"), event.at, changed, event.text)
+                cwd, branch, commit = map(cursor.learned, ("cwd", "branch", "commit"))
+                return Found(agent, path, name, cwd, event.at, changed, event.text, branch, commit)
     return None
 
 

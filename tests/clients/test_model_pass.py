@@ -71,7 +71,7 @@ def test_an_answer_that_misses_claudes_schema_costs_one_request_and_keeps_its_go
     lines = [{"kind": "insight", "text": "Odd"}, {"kind": "decision", "text": LINES["decision"]}]
     clients.anthropic.summarize = lambda *_: answering("claude", {"add": lines})
     repo.run("on")
-    repo.queue(repo.claude().turn("Add the tax"))
+    repo.queue(repo.claude().owned().turn("Add the tax"))
     repo.run("flush")
     assert LINES["decision"] in section(repo.note, "Decisions") and len(clients.anthropic.summaries) == 1
 
@@ -91,6 +91,7 @@ def test_two_sessions_under_two_config_folders_are_each_summarized_on_their_own_
     home = repo.machine.home
     for name in ("work", "play"):
         folder = shutil.copytree(home / ".claude", home / name, ignore=shutil.ignore_patterns("projects"))
+        shutil.copy(home / ".claude.json", folder)
         login = json.loads((folder / ".credentials.json").read_text())["claudeAiOauth"]
         change_json(folder / ".credentials.json", claudeAiOauth={**login, "accessToken": f"dummy-{name}"})
         repo.call(

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support import transcripts
 from support.machine import section, wait_for
 
 
@@ -139,7 +140,8 @@ def test_one_accounts_usage_limit_does_not_hold_up_another(shop, machine):
     )
     client.chmod(0o755)
     for name in ("work", "play"):
+        shop.write(f"../{name}/.claude.json", json.dumps({"oauthAccount": transcripts.OWNER}))
         env = {"CLAUDE_CONFIG_DIR": str(machine.home / name), "HANDOVER_NO_WORKER": "1"}
-        shop.hook(shop.claude().turn(f"Add the tax for {name}"), env=env)
+        shop.hook(shop.claude().owned().turn(f"Add the tax for {name}"), env=env)
     shop.run("flush", exit=1)
     assert shop.job_states() == ["retrying", "done"]

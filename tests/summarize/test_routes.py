@@ -17,11 +17,13 @@ def route(repo, monkeypatch):
         with monkeypatch.context() as hook:
             for name, value in theirs.items():
                 hook.setenv(name, value)
-            marks = accounts.from_text(accounts.as_text(accounts.of_this_process("s")))
+            marks = accounts.from_text(accounts.as_text(accounts.of_this_process(agent, "s", {})))
         for name, value in ours.items():
             monkeypatch.setenv(name, value)
         path = getattr(repo, agent)(**meta).path
-        return agents.get(agent).headless.route(Trail("s", agent, path, str(repo.root), marks))
+        return agents.get(agent).headless.route(
+            Trail("s", agent, path, str(repo.root), marks, needs_proof=False)
+        )
 
     return find
 
@@ -83,19 +85,18 @@ def test_a_key_that_the_session_had_emptied_stays_unused(route, repo):
 
 
 def test_with_no_hook_the_transcripts_place_names_the_account(repo):
-    trail = Trail("s", "claude", repo.root / "work/projects/shop/s.jsonl", str(repo.root), {})
+    trail = Trail(
+        "s", "claude", repo.root / "work/projects/shop/s.jsonl", str(repo.root), {}, needs_proof=False
+    )
     assert agents.get("claude").headless.route(trail).env == {"CLAUDE_CONFIG_DIR": str(repo.root / "work")}
 
 
-def test_a_codex_provider_must_be_defined_in_one_way(route, repo):
+def test_a_codex_provider_must_be_defined(route, repo):
     home = repo.at("../.codex")
     home.write("config.toml", '[model_providers.gw]\nbase_url = "https://a.test"')
     assert route("codex", {}, model_provider="gw").flags == ("-c", "model_provider=gw")
     with pytest.raises(NoRouteError, match="not in your Codex configuration"):
         route("codex", {}, model_provider="gone")
-    home.write("eu.config.toml", 'openai_base_url = "https://eu.test"')
-    with pytest.raises(NoRouteError, match="several ways"):
-        route("codex", {}, model_provider="openai")
 
 
 @pytest.mark.parametrize(

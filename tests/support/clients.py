@@ -4,7 +4,7 @@ import json
 import shlex
 import time
 
-from support import CHECKOUT, apis
+from support import CHECKOUT, apis, transcripts
 from support.machine import wait_for
 
 INSTALLED = CHECKOUT / ".clients/node_modules/.bin"
@@ -37,6 +37,7 @@ class Clients:
         onboarded = {
             "hasCompletedOnboarding": True,
             "hasSeenAutoDefaultNudge": True,
+            "oauthAccount": transcripts.OWNER,
             "projects": {str(project.root): {"hasTrustDialogAccepted": True}},
         }
         permissions = {"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash", "Write", "Edit"]}}

@@ -5,6 +5,12 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+# The made-up login of the tests' Claude Code.
+OWNER = {
+    "accountUuid": "33333333-aaaa-4aaa-8aaa-333333333333",
+    "organizationUuid": "33333333-bbbb-4bbb-8bbb-333333333333",
+}
+
 
 def _todo(entry):
     """An entry that starts with "x " is done, and one that starts with "> " is in progress."""
@@ -57,6 +63,9 @@ class Claude(Transcript):
             "entrypoint": "cli" if self.attended else "sdk-cli",
         }
         return self.write({**common, "version": "2.1.358", **fields})
+
+    def owned(self):
+        return self.write({"type": "session-owner", **OWNER, "sessionId": self.id})
 
     def user(self, content, **fields):
         return self.record("user", message={"role": "user", "content": content}, **fields)

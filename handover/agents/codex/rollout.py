@@ -96,6 +96,7 @@ class CodexReader:
             session=text_of(meta.get("id")),
             cwd=text_of(meta.get("cwd")),
             branch=text_of(table(meta.get("git")).get("branch")),
+            commit=text_of(table(meta.get("git")).get("commit_hash")),
             # Versions that name themselves write the dialogue as events too, free of injected text.
             has_events="cli_version" in meta,
             own_from=whole(meta.get("subagent_history_start_ordinal")),
