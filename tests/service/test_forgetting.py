@@ -272,3 +272,30 @@ def test_a_queued_turn_outlives_the_forgetting_of_a_word_in_its_tasks_name(shop)
     assert (
         shop.job_states() == ["done"] and "Drain the [forgotten]" in shop.note and "error" not in shop.logs()
     )
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_what_was_written_by_hand_stays_without_the_words_in_every_worktree(shop, encoding, newline):
+    shop.show(shop.claude().turn("Add the tax.\nNever bill Acme\nHoldings twice.", files=["a.py"]))
+    shop.git("worktree", "add", "-qb", "side", "../side")
+    side = Project(shop.machine, shop.machine.home / "side")
+    side.show(side.codex().turn("Paint the footer for acme_holdings", files=["b.py"]))
+    stale = side.note + "\n## Acme Holdings contacts\n\nCall **Acme** Holdings on Fridays.\n"
+    side.note_file.write_text(stale, encoding, newline=newline)
+    shop.run("forget", "Acme Holdings")
+    assert traces(shop, "acme", "holdings") == traces(side, "acme", "holdings") == []
+    assert side.show().count("on Fridays") == 1
+    side.note_file.write_text(stale, encoding, newline=newline)
+    assert side.show().count("on Fridays") == 1 and traces(side, "acme", "holdings") == []
+
+
+def test_a_tracked_note_loses_the_words_and_gits_copy_does_not_bring_them_back(repo):
+    repo.on("--no-model", "--track-handover")
+    repo.show(repo.claude().turn("Add the tax. Never bill Globex twice.", todos=["Call Globex", "Test it"]))
+    repo.run("save")
+    repo.commit("a.py")
+    repo.run("forget", "Globex")
+    assert traces(repo, "globex") == [] and repo.note.count("Never bill [forgotten] twice") == 1
+    repo.git("checkout", "HANDOVER.md")
+    note = repo.show()
+    assert "Globex" not in note and '"Never bill [forgotten] twice"' in note and "Call [forgotten]" in note
