@@ -169,12 +169,13 @@ def _is_spaceless(char: str) -> bool:
 
 
 def erased(text: str, spans: list[tuple[int, int]]) -> str:
-    """A code span that began or ended inside what goes stays closed."""
+    """Code or bold text that began or ended inside what goes stays closed."""
     pieces, position = [], 0
     for start, end in spans:
         mark = ERASED
-        if text.count("`", start, end) % 2:
-            mark = ERASED + "`" if text.count("`", 0, start) % 2 else "`" + ERASED
+        for sign in ("`", "**"):
+            if text.count(sign, start, end) % 2:
+                mark = mark + sign if text.count(sign, 0, start) % 2 else sign + mark
         pieces += [text[position:start], mark]
         position = end
     return "".join([*pieces, text[position:]])

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -11,17 +12,21 @@ from handover.facts import requests
 from handover.host import journal, spellings
 from handover.items import Item, Kind, Origin, item_id
 from handover.note import markdown
+from handover.note.changes import Shown
 from handover.privacy import ERASED, erase
 from handover.privacy.eraser import Eraser, is_ours, without_halves
 from handover.store.handle import Store
 from handover.store.queries import LARGEST_ID
 from handover.store.rows import Version
 from handover.store.tables import ItemRow, NoteFileRow, RevisionRow, RunRow, TurnRow
+from handover.text import digest
 
 # Made from the rest, and in forms that no search finds.
 _DERIVED = ("brief", "ready", "notice")
 # These name tasks, files, flags and accounts, and would no longer work with a word missing.
 _POINTERS = ("task.data", "schedule.data", "note_file.path", "flag.name", "account.marks")
+_ERASED_LINE = "erased line "
+_AFTER_MARKER = re.compile(r"^(\s*(?:[-*>#]+ |\d+\. )*).*")
 
 
 class _Cell(NamedTuple):
@@ -174,18 +179,39 @@ def _erase_turn(store: Store, request: Item) -> None:
 
 
 def _erase_from_version(store: Store, version: Version, eraser: Eraser, cut: set[str]) -> None:
-    """The lines of the items in `cut` go whole. No changed line stays tied to its item: its key spells it out."""
+    """The lines of the items in `cut` go whole. No changed line stays tied to its item, so no stale copy ends one."""
     text = version.text
-    gone = {line for line, shown in version.sources.items() if not cut.isdisjoint(shown)}
+    gone = Shown({line: shown for line, shown in version.sources.items() if not cut.isdisjoint(shown)})
     for block in markdown.blocks(text) if gone else ():
         if block.identity in gone:
             text = text.replace(block.markdown, f"- {ERASED}")
     text = eraser.text(text)
     if text == version.text:
         return
-    left = {block.identity for section in markdown.parse(text).sections for block in section.blocks}
-    sources = json.dumps({line: shown for line, shown in version.sources.items() if line in left})
-    store.db.execute(RevisionRow.update(text=text, sources=sources).where(RevisionRow.id == version.id))
+    sources = {
+        line: shown
+        for line, shown in version.sources.items()
+        if cut.isdisjoint(shown) and eraser.text(line) == line
+    }
+    stale = markdown.split_front(erase(version.text, eraser.marks))[1]
+    sources |= {_token(line): [] for line in set(stale.split("\n")) - set(text.split("\n"))}
+    changes = RevisionRow.update(text=text, sources=json.dumps(sources, ensure_ascii=False))
+    store.db.execute(changes.where(RevisionRow.id == version.id))
+
+
+def _token(line: str) -> str:
+    return f"{_ERASED_LINE}{digest(line.strip(), length=16)}"
+
+
+def without_erased_lines(text: str, version: Version) -> str:
+    """A stale copy may hold a clipped or halved passage, which no mark recognizes. Its version knows those lines."""
+    if not any(line.startswith(_ERASED_LINE) for line in version.sources):
+        return text
+    lines = text.split("\n")
+    for number, line in enumerate(lines):
+        if line.strip() and _token(line) in version.sources:
+            lines[number] = _AFTER_MARKER.sub(rf"\1{ERASED}", line, count=1)
+    return "\n".join(lines)
 
 
 def compact(store: Store) -> None:

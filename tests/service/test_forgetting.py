@@ -274,7 +274,9 @@ def test_a_queued_turn_outlives_the_forgetting_of_a_word_in_its_tasks_name(shop)
     )
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
 def test_what_was_written_by_hand_stays_without_the_words_in_every_worktree(shop, encoding, newline):
     shop.show(shop.claude().turn("Add the tax.\nNever bill Acme\nHoldings twice.", files=["a.py"]))
     shop.git("worktree", "add", "-qb", "side", "../side")
