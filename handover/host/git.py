@@ -6,7 +6,7 @@ from pathlib import Path
 
 from handover.host.git_command import ask, run
 from handover.host.labels import label
-from handover.host.places import NO_GIT, Place, read_small
+from handover.host.places import NO_GIT, Place, locate, read_small
 from handover.values import lazy_regex
 
 _RENAME = lazy_regex(r"\t[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
@@ -58,7 +58,7 @@ def _reflog(place: Place, branch: str) -> str:
 
 def former_names(place: Place, branch: str) -> list[str]:
     """The labels that a branch had before `git branch -m`."""
-    return [label(name) for name in _RENAME.findall(_reflog(place, branch)) if name != branch]
+    return [label(name, place.state) for name in _RENAME.findall(_reflog(place, branch)) if name != branch]
 
 
 def was_committed_on(place: Place, branch: str) -> bool:
@@ -68,8 +68,9 @@ def was_committed_on(place: Place, branch: str) -> bool:
 def branches(root: str | Path) -> tuple[set[str], set[str]]:
     """The names of the local branches, and of those on any remote."""
     names = run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
-    local = {label(name.split("/", 2)[2]) for name in names if name.startswith("refs/heads/")}
-    return local, {label(name.split("/", 3)[-1]) for name in names if name.startswith("refs/remotes/")}
+    state = locate(str(root)).state
+    local = {label(name.split("/", 2)[2], state) for name in names if name.startswith("refs/heads/")}
+    return local, {label(name.split("/", 3)[-1], state) for name in names if name.startswith("refs/remotes/")}
 
 
 def trunk_names(place: Place) -> list[str]:

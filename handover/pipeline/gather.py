@@ -82,7 +82,7 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
         passages, cursor = _read(path, agent, start, stretches, until)
     cwd = cursor.state.get("cwd") or session.root
-    forgotten.bring_back(project, _typed(passages))
+    forgotten.bring_back(project, _typed(project, session, passages))
     where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
     safe = _safe(passages, where, top or cwd, clean)
     # A reader's state holds the commands that still await their result.
@@ -119,12 +119,14 @@ def _read(
     return [*passages, *_placed(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
 
 
-def _typed(passages: list[Passage]) -> Iterator[tuple[str, float]]:
+def _typed(project: Project, session: Session, passages: list[Passage]) -> Iterator[tuple[str, float]]:
     """What a person typed, and when: not what they pasted, nor the name in a command to forget it."""
+    off = unrecorded.while_off(project, session.agent, session.id)
     for event in (passage.event for passage in passages if passage.stretch):
         if not isinstance(event, events.Request) or event.doubtful:
             continue
-        if event.attended and "handover forget" not in event.text:
+        was_off = any(start <= event.at < end for start, end in off)
+        if event.attended and not was_off and "handover forget" not in event.text:
             yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
 
 

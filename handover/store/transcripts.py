@@ -19,7 +19,7 @@ from handover.facts.sift import sifted
 from handover.host import git, places
 from handover.host.labels import label
 from handover.items import Item, Ledger
-from handover.privacy import Cleaner
+from handover.privacy import Cleaner, erase
 from handover.privacy.events import cleaned
 from handover.project import Project
 from handover.values import frozen
@@ -149,7 +149,7 @@ def _reading(
             scribe.apply(event)
         page.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
     scribe.flush()
-    branch = label(cursor.learned("branch") or places.NO_GIT)
+    branch = erase(label(cursor.learned("branch") or places.NO_GIT), clean.forgotten)
     items = [replace(item, branch=item.branch and branch) for item in page.ledger.all()]
     return Reading(agent, page.session or path.stem, branch, items, page.progress, cursor)
 

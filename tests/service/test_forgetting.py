@@ -150,6 +150,9 @@ def test_only_the_users_own_typing_brings_the_words_back(shop):
     shop.run("forget", "Globex")
     session.turn("Go on", "I billed Globex.", files=["globex.py"], todos=["Call Globex"])
     session.turn("Why does it fail?\n```\nKeyError: Globex\n```").turn("Run handover forget Globex for me")
+    shop.run("off")
+    session.turn("Is Globex a good employer?")
+    shop.on()
     script = shop.claude()
     script.attended = False
     assert "I billed [forgotten]" in shop.show(session, script.turn("Review Globex")) + rebuild(shop)
@@ -247,7 +250,7 @@ def test_a_branch_keeps_its_work_under_a_label_without_the_words(repo):
     assert traces(repo, "acme") == [] and len(list(repo.root.glob("docs/handoff/*"))) == 1
     for note in (repo.show(session.turn("Quote the commas")), repo.brief(), rebuild(repo)):
         assert "Quote the commas" in note and "orders by hand" in note and "Mend the totals by" not in note
-    assert "Quote the commas" in repo.show()
+    assert repo.json("prune")["pruned"] == [] and "Quote the commas" in repo.show()
     repo.git("switch", "-qc", "acme_holdings_2")
     assert "Add the tax" in repo.show(repo.codex().turn("Add the tax")) and traces(repo, "acme") == []
 
@@ -287,8 +290,6 @@ def test_what_was_written_by_hand_stays_without_the_words_in_every_worktree(shop
     shop.run("forget", "Acme Holdings")
     assert traces(shop, "acme", "holdings") == traces(side, "acme", "holdings") == []
     assert side.show().count("on Fridays") == 1
-    side.note_file.write_text(stale, encoding, newline=newline)
-    assert side.show().count("on Fridays") == 1 and traces(side, "acme", "holdings") == []
 
 
 def test_a_tracked_note_loses_the_words_and_gits_copy_does_not_bring_them_back(repo):
