@@ -15,20 +15,30 @@ if TYPE_CHECKING:
     Variables = Mapping[str, str | None]
 
 
-def _text(*parts: str) -> str:
+def _bytes(*parts: str) -> bytes:
     try:
         with open(os.path.join(*parts), "rb") as file:
-            data = file.read()
+            return file.read()
     except (OSError, ValueError):
-        return ""
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace").lstrip(
-        "\ufeff"
-    )
+        return b""
 
 
-def _string(text: str, key: str, start: int = 0) -> str:
+def _text(*parts: str) -> str:
+    data = _bytes(*parts)
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    return data.decode("utf-8", "replace").lstrip("\ufeff")
+
+
+def _from(data: bytes, word: bytes) -> str:
+    """A little text from the quote before a word on. Claude Code's state can be megabytes long."""
+    start = data.find(word)
+    return data[start - 1 : start + 8000].decode("utf-8", "replace") if start > 0 else ""
+
+
+def _string(text: str, key: str) -> str:
     """The first value of a key in JSON text, still escaped, if that is a string."""
-    position = text.find(f'"{key}"', start)
+    position = text.find(f'"{key}"')
     if position < 0:
         return ""
     rest = text[position + len(key) + 2 : position + 8000].lstrip(": \t\r\n")
@@ -90,10 +100,10 @@ class _Claude(Files):
     )
 
     def login(self, env: "Variables") -> str:
-        state = _text(os.path.expanduser(env.get("CLAUDE_CONFIG_DIR") or _home(env)), ".claude.json")
-        start = state.find('"oauthAccount"')
-        ids = [_string(state, key, start) for key in ("accountUuid", "organizationUuid") if start >= 0]
-        return " ".join([*ids, _string(state, "primaryApiKey")]).strip()
+        state = _bytes(os.path.expanduser(env.get("CLAUDE_CONFIG_DIR") or _home(env)), ".claude.json")
+        account, key = _from(state, b'oauthAccount"'), _from(state, b'primaryApiKey"')
+        ids = [_string(account, name) for name in ("accountUuid", "organizationUuid")]
+        return " ".join([*ids, _string(key, "primaryApiKey")]).strip()
 
     def settings(self, env: "Variables", profile: str) -> str:
         """Their variables are left out, since a hook inherits those."""

@@ -86,7 +86,7 @@ def test_each_agent_summarizes_its_own_turns_cheaply_and_cannot_act(repo, client
     decision = {"kind": "decision", "text": "Tax is rounded once per order."}
     api.summarize = lambda _, turn: {"text": json.dumps({"add": [{**decision, "turn": turn}]})}
     repo.run("on")
-    session = getattr(repo, agent)().turn(f"Add tax, as in @{private} please", files=["cart.py"])
+    session = getattr(repo, agent)().owned().turn(f"Add tax, as in @{private} please", files=["cart.py"])
     repo.queue(session)
 
     assert repo.json("flush")["done"] == 1
@@ -106,7 +106,7 @@ def test_each_agent_summarizes_its_own_turns_cheaply_and_cannot_act(repo, client
 def test_a_summarizers_troubles_are_told_apart(repo, clients, agent):
     api = clients.api(agent)
     repo.run("on")
-    session = getattr(repo, agent)()
+    session = getattr(repo, agent)().owned()
     retired = {"status": 404, "error": {"type": "not_found_error", "message": "The model does not exist"}}
     api.summarize = lambda body, _: (
         retired if "haiku" in body["model"] or "luna" in body["model"] else {"text": '{"add": []}'}
@@ -150,7 +150,7 @@ def test_the_session_after_clear_has_the_turn_before_it(repo, clients):
     claude.type(f"{REQUEST} {RULE}.")
     claude.wait("Noted, in cents.")
     claude.type("/clear")
-    wait_for(lambda: len(list(repo.state.glob("sessions/*"))) == 2)
+    wait_for(lambda: len(repo.sql("select session from account")) == 2)
     claude.type("What was next?")
     claude.wait("Nothing to add.")
     assert RULE in clients.anthropic.turns[-1] and clients.anthropic.turns[-1].count("<handover-note>") == 1

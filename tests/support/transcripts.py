@@ -37,6 +37,10 @@ class Transcript:
             file.write(line + "\n")
         return self
 
+    def owned(self):
+        """Name the login, where the client has a record for that."""
+        return self
+
     def turn(self, request, reply="Done.", files=(), failing=None, todos=()):
         self.user(request)
         for name in files:
