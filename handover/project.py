@@ -7,8 +7,9 @@ from pathlib import Path
 
 from handover import agents, settings
 from handover.errors import HandoverError
-from handover.host import journal, places
+from handover.host import journal, note_files, places
 from handover.privacy import Cleaner, Forgotten
+from handover.text import digest
 
 BRANCH_NOTES = "docs/handoff"
 _FOREVER = 1e18
@@ -83,8 +84,43 @@ class Project:
         return self.settings.text("note.file")
 
     @property
-    def note_path(self) -> Path:
+    def note_in_tree(self) -> Path:
         return self.root / self.note_name
+
+    @property
+    def note_in_state(self) -> Path:
+        return Path(note_files.in_state(self.place))
+
+    @cached_property
+    def wants_note_in_tree(self) -> bool:
+        return self.settings.flag("share.handover") or (self.settings.flag("note.in_tree") and self.by_hand)
+
+    @property
+    def note_path(self) -> Path:
+        """Where the note is kept now. Its folder in the state is there for as long as it cannot be in the tree."""
+        if self.wants_note_in_tree and not self.note_in_state.parent.is_dir():
+            return self.note_in_tree
+        return self.note_in_state
+
+    @property
+    def note_label(self) -> str:
+        """The note's path as someone at the worktree's root would write it."""
+        return self.note_name if self.note_path == self.note_in_tree else str(self.note_in_state)
+
+    def note_named(self, name: str) -> Path:
+        """The file that a transcript means. It shortens a path outside the worktree in several ways."""
+        if name.endswith(self.note_in_state.relative_to(self.state.parent).as_posix()):
+            return self.note_in_state
+        return self.root / name
+
+    @cached_property
+    def writer(self) -> str:
+        """Marks a note as written for this checkout, and from this home. Two homes can share a checkout."""
+        checkout = places.project_id(self.place.common) if self.place.git else ""
+        home = [places.state_folder(), places.read_small("/etc/machine-id")]
+        if self.state_is_in_repository:
+            home = []
+        return f"{digest(checkout, length=4)}-{digest(*home, length=6)}"
 
     def spooled(self) -> list[Path]:
         """What hooks could not store in the database: accounts, then jobs with the oldest first."""
@@ -92,7 +128,7 @@ class Project:
         return [*spool.glob("*.account"), *sorted(spool.glob("*.json"))]
 
     def is_note(self, relative: str) -> bool:
-        return relative == self.note_name or (
+        return self.note_named(relative) in (self.note_in_tree, self.note_in_state) or (
             relative.startswith(BRANCH_NOTES + "/") and relative.endswith(".md")
         )
 

@@ -236,8 +236,16 @@ class Hook:
         if self.event in _WORKING:
             self._inbox(place).flags.tell_others(str(job["session"]), str(job["branch"]))
         if self.event == "UserPromptSubmit":
-            return self._news(place, str(job["branch"]), str(job["session"]))
+            return self._note_for_handoff(place) or self._news(place, str(job["branch"]), str(job["session"]))
         return self._enforce(place) if "enforce" in marks else ""
+
+    def _note_for_handoff(self, place: places.Place) -> str:
+        if not self.payload.text("prompt").lstrip().startswith(("/handoff", "/handover:handoff")):
+            return ""
+        self._go_the_long_way()
+        from handover.hooks import live
+
+        return live.note_for_handoff(place, self.agent)
 
     def _news(self, place: places.Place, branch: str, session: str) -> str:
         if self._inbox(place).flags.has_heard(session, branch) or self.payload.text("agent_id"):

@@ -11,6 +11,8 @@ from handover.host.places import Place
 from handover.project import Project
 from handover.store import inbox
 
+_CATCH_UP_SECONDS = 5
+
 
 def news(place: Place, name: str, session: str) -> str:
     from handover.service import live
@@ -23,6 +25,16 @@ def news(place: Place, name: str, session: str) -> str:
 
         text = briefs.at_start(project, agent, session, "startup").text
     return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
+
+
+def note_for_handoff(place: Place, name: str) -> str:
+    """`/handoff` has the agent add to the note, which is not always in the work tree."""
+    from handover.service import access
+
+    project = Project(place)
+    access.caught_up(project, "turn", seconds=_CATCH_UP_SECONDS).close()
+    text = f"The handover note is the file {project.note_path}"
+    return json.dumps(agents.get(name).hooks.give_context("UserPromptSubmit", text))
 
 
 def _has_begun(project: Project, name: str) -> bool:

@@ -65,18 +65,18 @@ def save(
     if as_json:
         output.data({"notes": saved.notes, "written": saved.written, "copied": copied})
     elif not saved.problems:
-        output.say(_told(saved, copied, project.note_name))
+        output.say(_told(saved, copied))
     return int(bool(saved.problems) or copy != copied)
 
 
-def _told(saved: notes.Saved, copied: bool, name: str) -> str:
+def _told(saved: notes.Saved, copied: bool) -> str:
     lines = [f"{'Wrote' if path in saved.written else 'Up to date:'} {path}" for path in saved.notes]
+    if saved.kept_out:
+        lines.append(saved.kept_out)
     if copied:
         lines.append("Copied to the clipboard.")
     if lines:
         return "\n".join(lines)
-    if saved.tracked:
-        return f"git tracks {name}, so it was not rewritten. See `handover on --track-handover`."
     return "There is no work to note yet."
 
 

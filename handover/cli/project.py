@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 @click.option(
     "--per-branch/--no-per-branch", default=None, help="Keep docs/handoff/<branch>.md for git to carry."
 )
+@click.option(
+    "--file/--no-file", default=None, help="Keep HANDOVER.md in the work tree, or change nothing there."
+)
 @click.option("--track-handover/--no-track-handover", default=None, help="Let git see HANDOVER.md.")
 @click.option("--track-hooks", is_flag=True, help="Also write hooks that the repository can carry.")
 @click.option("--enforce/--no-enforce", default=None, help="Stop a turn once when the tracked note is stale.")

@@ -60,6 +60,8 @@ def _project(state: Status) -> Lines:
     yield "Project", f"{'on' if state.enabled else 'off'} in {state.root}, branch {state.branch}"
     written = f"updated {ago(epoch(state.updated))}" if state.updated else "not written yet"
     yield "Note", f"{state.note}, {written}"
+    if state.note_kept_out:
+        yield "", state.note_kept_out
     for name, agent in state.agents.items():
         yield agents.title(name), _agent(name, agent) + ("" if agent.program else " (not installed)")
         yield from _quota(agent)

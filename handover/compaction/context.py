@@ -71,7 +71,7 @@ def watch(store: Store, session: Session, mid_turn: bool) -> None:
         take_checkpoint(store, session, "context")
         message = (
             f"handover: the context is at {fill.share:.0%} of the size at which {agents.title(session.agent)} compacts "
-            f"({fill.task} task). {project.note_name} is up to date. {_ADVICE[fill.level - 1]}"
+            f"({fill.task} task). {project.note_label} is up to date. {_ADVICE[fill.level - 1]}"
         )
         store.flags.notify(session.id, message)
         store.sessions.change(session.id, warned=fill.level)

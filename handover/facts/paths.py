@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from handover.values import frozen, lazy_regex
 
 _SCRATCH = lazy_regex(
-    r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/\.claude/plans/|(?:.*/)?(?:\.git|node_modules|__pycache__)(?:/|$)"
+    r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/\.claude/plans/|(?:.*/)?(?:\.git(?!/handover/notes/)|node_modules|__pycache__)(?:/|$)"
 )
 _HOME = lazy_regex(r"^(?:/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/)")
 _DRIVE = lazy_regex(r"[A-Za-z]:/")

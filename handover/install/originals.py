@@ -1,7 +1,8 @@
-"""The files of the user's that stood where we write. None is ever lost."""
+"""Whose file stands where we write. One of the user's is never lost, and never kept in a hidden place."""
 
 import itertools
 import os
+import shutil
 from pathlib import Path
 
 from handover.host import files
@@ -10,8 +11,9 @@ from handover.project import Project
 from handover.text import digest
 from handover.values import lazy_regex
 
-_FOLDER = "originals"
-_BESIDE = ".before-handover"
+BESIDE = ".before-handover"
+# In the state. Release 0.1.0 kept there, unredacted, each file that a note had replaced.
+_HIDDEN = "originals"
 _REVISION = lazy_regex(r"[0-9a-f]{8}|shared")
 
 
@@ -26,43 +28,56 @@ def set_aside(path: Path, ending: str) -> Path:
     return path.rename(free_name(path, ending))
 
 
+def front_of(data: bytes) -> dict[str, str]:
+    head = data[:8192].decode(files.encoding_of(data[:4]), "replace")
+    return markdown.split_front("\n".join(head.splitlines()))[0]
+
+
 def is_our_note(data: bytes) -> bool:
-    front = markdown.split_front(data[:8192].decode("utf-8-sig", "replace").replace("\r\n", "\n"))[0]
+    front = front_of(data)
     return "branch" in front and _REVISION.fullmatch(front.get("revision", "")) is not None
 
 
-def _copy_of(project: Project, path: Path) -> Path:
-    # By the worktree's name in git, which stays the same when the repository is moved.
+def is_another_homes(project: Project, data: bytes) -> bool:
+    """Whether a note was written for this same checkout, by a handover that keeps its data elsewhere."""
+    checkout, _, home = front_of(data).get("writer", "").partition("-")
+    own_checkout, _, own_home = project.writer.partition("-")
+    return checkout == own_checkout and home != own_home
+
+
+def beside_note(project: Project) -> list[Path]:
+    note = project.note_in_tree
+    return sorted(note.parent.glob(f"{note.name}{BESIDE}*"))
+
+
+def has_hidden_copies(project: Project) -> bool:
+    return (project.state / _HIDDEN).is_dir()
+
+
+def uncover(project: Project, worktrees: list[Project]) -> list[Path]:
+    """Put the hidden copies beside the notes that replaced them, and return where."""
+    notes = {_hidden_name(tree): tree.note_in_tree for tree in worktrees}
+    given = []
+    for copy in sorted((project.state / _HIDDEN).glob("*")):
+        data, note = copy.read_bytes(), notes.get(copy.name, project.note_in_tree)
+        there = [note, *note.parent.glob(f"{note.name}{BESIDE}*")]
+        if data and not any(path.is_file() and path.read_bytes() == data for path in there):
+            given.append(free_name(files.inside(note.parent, note), BESIDE))
+            note.parent.mkdir(parents=True, exist_ok=True)
+            files.write_atomic(given[-1], data, 0o600)
+    shutil.rmtree(project.state / _HIDDEN, ignore_errors=True)
+    return given
+
+
+def _hidden_name(project: Project) -> str:
     worktree = os.path.relpath(project.place.git, project.place.common) if project.place.git else "."
-    return project.state / _FOLDER / digest(worktree, path.relative_to(project.root).as_posix())
+    return digest(worktree, project.note_name)
 
 
-def keep(project: Project, path: Path, data: bytes | None) -> None:
-    """Before the live note is first written, save what stood in its place. An empty copy says that nothing did."""
-    if path != project.note_path or (copy := _copy_of(project, path)).exists():
-        return
-    copy.parent.mkdir(mode=0o700, exist_ok=True)
-    files.write_atomic(copy, data if data and not is_our_note(data) else b"", 0o600)
-
-
-def kept(project: Project) -> list[Path]:
-    """The saved files of all the project's worktrees."""
-    return sorted(copy for copy in (project.state / _FOLDER).glob("*") if copy.stat().st_size)
-
-
-def give_back(project: Project, worktrees: list[Project]) -> list[Path]:
-    """Put each saved file back in its note's place, or beside a file that is there."""
-    places = {_copy_of(tree, tree.note_path): tree.note_path for tree in worktrees}
-    # For a note that has another name now, or a worktree that is gone.
-    elsewhere = project.note_path.with_name(project.note_path.name + _BESIDE)
-    return [_restore(copy, places.get(copy, elsewhere)) for copy in kept(project)]
-
-
-def _restore(copy: Path, path: Path) -> Path:
-    data = copy.read_bytes()
-    if not (path.is_file() and path.read_bytes() == data):
-        path = free_name(path, _BESIDE) if os.path.lexists(path) else path
-        path.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomic(path, data)
-    copy.unlink()
-    return path
+def put_back(project: Project) -> Path | None:
+    """Give the file that was set aside its own name again, if that is free."""
+    note = project.note_in_tree
+    aside = note.with_name(note.name + BESIDE)
+    if os.path.lexists(note) or not aside.is_file():
+        return None
+    return aside.rename(note)

@@ -1,186 +1,289 @@
-"""The tools that would ship the private note or the state, because they do not read `.git/info/exclude`.
+"""The tools that would take a private file along, because they do not read `.git/info/exclude`.
 
-Each has a function that follows its rules as far as one path needs, and gives the line that keeps the path out.
+Each has a function that follows its rules as far as one path needs. In doubt, the tool takes the file.
 """
 
 import json
+import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from handover.agents.base import Json, table
 from handover.errors import HandoverError
-from handover.host import files, git
+from handover.host import files, git_command
+from handover.install import patterns
 from handover.project import Project
 from handover.values import frozen
 
-_GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|\[[^\]]+\]|.")
-_GLOB_MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_DOCKER_FILES = (
-    "[DC]o*erfile*",
-    "*.[Dd]ockerfile",
-    "*/[DC]o*erfile",
-    "compose.y*ml",
-    "docker-compose.y*ml",
-    ".dockerignore",
+_DOCKER_FILE = re.compile(
+    r"(?:.*[._-])?(?:docker|container)file(?:[._-].*)?|(?:docker-|podman-)?compose(?:[.-].*)?\.ya?ml"
+    r"|docker-bake\.\w+|fly\.toml|.*\.(?:docker|container)ignore",
+    re.IGNORECASE,
+)
+_SOURCE_CODE = (".py", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".md", ".vim", ".lua")
+_DOCKER_WORDS = ("dockerfile", "containerfile", "compose", "dockerignore")
+_NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", ".tox", "__pycache__", "target", "vendor"}
+_MOST_FOLDERS = 300
+# Each reads its own file by git's rules, in place of .gitignore. It is in use if that file is there, or a sign of it.
+_UPLOADERS = (
+    ("`vercel deploy`", ".vercelignore", ("vercel.json", ".vercel")),
+    ("`cf push`", ".cfignore", ()),
+    ("`eb deploy`", ".ebignore", ()),
+    ("`func azure functionapp publish`", ".funcignore", ()),
+    ("`dart pub publish`", ".pubignore", ()),
+)
+# In pyproject.toml, under [tool]. These lists beat .gitignore.
+_PYTHON_INCLUDES = (
+    "poetry.include",
+    "pdm.build.includes",
+    "pdm.build.source-includes",
+    "flit.sdist.include",
+    "maturin.include",
+    "scikit-build.sdist.include",
+    "uv.build-backend.source-include",
 )
 
 
 @frozen
 class Risk:
-    detail: str
-    remedy: str
+    tool: str
+    # The file that decides it.
+    file: Path
+    # A line for the end of that file, which keeps the path out. Where no line can, what the user has to do.
+    line: str = ""
+    remedy: str = ""
 
 
-def risks(project: Project) -> list[Risk]:
-    root, name = project.root, project.note_name
-    found: list[Risk] = []
-    if not project.settings.flag("share.handover"):
-        checks = (_npm, _hatchling, _setuptools, _cargo, _docker)
-        found += _risks(checks, root, name, f"the private {name}")
-    if found and git.tracked(project.place, name):
-        found.clear()
-    if project.state.is_relative_to(root):
-        state = project.state.relative_to(root).as_posix()
-        found += _risks((_setuptools, _docker), root, state, f"{state}, which holds your prompts")
-    return found
-
-
-def _risks(
-    checks: Iterable[Callable[[Path, str], Iterator[tuple[str, str]]]], root: Path, path: str, what: str
-) -> list[Risk]:
+def for_file(project: Project, path: Path) -> list[Risk]:
+    checks = (_npm, _vsce, _prettier, _hatchling, _python, _setuptools, _cargo, _docker, _gcloud, _helm)
     return [
-        Risk(f"{tool} would include {what}.", remedy)
-        for check in checks
-        for tool, remedy in check(root, path)
+        risk
+        for folder in _package_roots(project, path)
+        for check in (*checks, _uploaders)
+        for risk in check(folder, path.relative_to(folder).as_posix())
     ]
 
 
-def _npm(root: Path, path: str) -> Iterator[tuple[str, str]]:
-    if not (root / "package.json").is_file():
-        return
-    listed = _parsed(root / "package.json", json.loads).get("files")
-    if isinstance(listed, list):  # That list beats the ignore files.
-        if _chosen(listed, path):
-            yield "`npm pack`", f'Add "!{path}" to the end of "files" in package.json.'
-        return
-    ignore_file = ".npmignore" if (root / ".npmignore").exists() else ".gitignore"
-    if not _chosen(_lines(root / ignore_file), path):
-        yield "`npm pack`", _add(f"/{path}", ignore_file)
+def for_state(project: Project) -> list[Risk]:
+    """The other tools leave out the git folder by themselves."""
+    if not (project.state_is_in_repository and project.state.is_relative_to(project.root)):
+        return []
+    state = project.state.relative_to(project.root).as_posix()
+    return [*_setuptools(project.root, state), *_docker(project.root, state)]
 
 
-def _hatchling(root: Path, path: str) -> Iterator[tuple[str, str]]:
-    project = _parsed(root / "pyproject.toml", tomllib.loads)
+def _package_roots(project: Project, path: Path) -> list[Path]:
+    """The folders from the worktree's root down to a file, and a checkout that the worktree lies in."""
+    inside = [folder for folder in path.parents if folder.is_relative_to(project.root)]
+    common = Path(project.place.common)
+    around = [folder.parent for folder in (common, *common.parents) if folder.name == ".git"]
+    return [*inside, *(folder for folder in around if folder in project.root.parents)]
+
+
+def _npm(root: Path, path: str) -> Iterator[Risk]:
+    manifest = root / "package.json"
+    if not manifest.is_file():
+        return
+    listed = _parsed(manifest, json.loads).get("files")
+    if re.fullmatch(r"(?:readme|copying|licen[sc]e)\.md", path, re.IGNORECASE):
+        yield Risk("`npm pack`", manifest, remedy="Set note.file to another name.")
+    elif isinstance(listed, list):  # That list beats the ignore files.
+        if patterns.like_git(map(_npm_pattern, _words(listed)), path.lower()):
+            yield Risk("`npm pack`", manifest, remedy=f'Add "!{path}" to the end of "files" in {manifest}.')
+    elif not patterns.ignored(root, path, (".npmignore", ".gitignore")):
+        name = ".npmignore" if (root / ".npmignore").exists() else ".gitignore"
+        yield Risk("`npm pack`", root / name, f"/{path}")
+
+
+def _npm_pattern(entry: str) -> str:
+    """Alternatives in braces or parentheses are taken to fit anything."""
+    if entry.startswith("!") and not entry.startswith("!("):
+        return "!" + entry[1:].lower().removeprefix("./")
+    pattern = re.sub(r"\{[^{}]*/.*", "**", entry.lower())
+    pattern = re.sub(r"\{.*?\}|[@+!?*]\(.*?\)", "*", pattern)
+    if not pattern.strip("./"):
+        return "*"
+    return re.sub(r"^\./", "/", pattern)
+
+
+def _vsce(root: Path, path: str) -> Iterator[Risk]:
+    manifest, file = _parsed(root / "package.json", json.loads), root / ".vscodeignore"
+    if "vscode" not in _at(manifest, "engines") or ("files" in manifest and not file.exists()):
+        return
+    lines = [line.strip() for line in patterns.lines_of(file)]
+    # There a line with `!` wins, wherever it stands.
+    if any(patterns.from_root(line[1:], path) for line in lines if line.startswith("!")):
+        yield Risk("`vsce package`", file, remedy=f"Narrow the line with `!` that matches it in {file}.")
+    elif not patterns.like_docker([line for line in lines if not line.startswith("/")], path):
+        yield Risk("`vsce package`", file, path)
+
+
+def _prettier(root: Path, path: str) -> Iterator[Risk]:
+    """It ships nothing, but its check would fail. It reads .gitignore from version 3 on, unless told otherwise."""
+    manifest = _text(root / "package.json")
+    if "prettier" not in manifest and not any([*root.glob(".prettier*"), *root.glob("prettier.config.*")]):
+        return
+    names = [".prettierignore", ".gitignore"]
+    if re.search(r'"prettier"\s*:\s*"\W*[012]\b|--ignore-path[ =]\S*\.prettierignore', manifest):
+        names = [".prettierignore"]
+    if not any(patterns.like_git(patterns.lines_of(root / name), path) for name in names):
+        yield Risk("Prettier's check", root / names[-1], f"/{path}")
+
+
+def _hatchling(root: Path, path: str) -> Iterator[Risk]:
+    manifest = root / "pyproject.toml"
+    project = _parsed(manifest, tomllib.loads)
     if not str(_at(project, "build-system").get("build-backend")).startswith("hatchling"):
         return
     build = _at(project, "tool", "hatch", "build") | _at(_parsed(root / "hatch.toml", tomllib.loads), "build")
-    options = build | _at(build, "targets", "sdist")
-    if not _hatch_selects(options, path):
-        return
-    if options.get("ignore-vcs"):
-        yield "hatchling's sdist", f'Add "/{path}" to `exclude` in [tool.hatch.build.targets.sdist].'
-    elif not _chosen(_lines(root / ".gitignore"), path):
-        yield "hatchling's sdist", _add(f"/{path}", ".gitignore")
+    for target, by_default in (("sdist", ["*"]), ("wheel", [])):
+        options, tool = build | _at(build, "targets", target), f"hatchling's {target}"
+        selected = [*_words(options.get("include")), *_words(options.get("packages"))]
+        selected = _words(options.get("only-include")) or selected or by_default
+        forced = [*_words(options.get("artifacts")), *_at(options, "force-include")]
+        excluded = patterns.like_git(_words(options.get("exclude")), path)
+        if _selects(forced, path):
+            yield Risk(tool, manifest, remedy=f"Narrow `artifacts` or `force-include` in {manifest}.")
+        elif _selects(selected, path) and not excluded:
+            # It keeps a BOM as part of the first line, and drops a .gitignore that matches the project's own path.
+            lines = patterns.lines_of(root / ".gitignore", "utf-8")
+            if options.get("ignore-vcs") or excluded is False or patterns.like_git(lines, root.as_posix()):
+                remedy = f'Add "/{path}" to the end of `exclude` in [tool.hatch.build.targets.{target}].'
+                yield Risk(tool, manifest, remedy=remedy)
+            elif not patterns.like_git(lines, path):
+                yield Risk(tool, root / ".gitignore", f"/{path}")
 
 
-def _hatch_selects(options: Json, path: str) -> bool:
-    selected = options.get("only-include") or options.get("include") or options.get("packages") or ["*"]
-    return _chosen(selected, path) and not _chosen(options.get("exclude"), path)
+def _selects(entries: list[str], path: str) -> bool:
+    return bool(patterns.like_git(("*" if entry in (".", "./") else entry for entry in entries), path))
 
 
-def _setuptools(root: Path, path: str) -> Iterator[tuple[str, str]]:
+def _python(root: Path, path: str) -> Iterator[Risk]:
+    manifest = root / "pyproject.toml"
+    project = _parsed(manifest, tomllib.loads)
+    for key in _PYTHON_INCLUDES:
+        *tables, name = key.split(".")
+        if any(patterns.from_root(entry, path) for entry in _words(_at(project, "tool", *tables).get(name))):
+            yield Risk("The Python package", manifest, remedy=f"Narrow tool.{key} in {manifest}.")
+    backend = str(_at(project, "build-system").get("build-backend"))
+    if backend.startswith("scikit_build_core") and not patterns.ignored(root, path, (".gitignore",)):
+        yield Risk("scikit-build-core's sdist", root / ".gitignore", f"/{path}")
+
+
+def _setuptools(root: Path, path: str) -> Iterator[Risk]:
     """Only MANIFEST.in brings in files that git does not track."""
     is_in, is_folder = False, (root / path).is_dir()
-    for line in _lines(root / "MANIFEST.in"):
-        command, *words = line.split()
-        if any(
-            _covers(pattern, f"{path}/file" if is_folder else path)
-            for pattern in _manifest_patterns(command, words)
-        ):
+    file = f"{path}/file" if is_folder else path
+    for line in _text(root / "MANIFEST.in").replace("\\\n", " ").splitlines():
+        command, *words = line.partition("#")[0].split() or [""]
+        if any(patterns.from_root(pattern, file) for pattern in _manifest_patterns(command, words, file)):
             is_in = command.endswith(("include", "graft"))
     if is_in:
-        yield (
-            "setuptools' sdist",
-            _add(f"prune {path}" if is_folder else f"exclude {path}", "the end of MANIFEST.in"),
-        )
+        yield Risk("setuptools' sdist", root / "MANIFEST.in", f"{'prune' if is_folder else 'exclude'} {path}")
 
 
-def _manifest_patterns(command: str, words: list[str]) -> list[str]:
+def _manifest_patterns(command: str, words: list[str], file: str) -> list[str]:
     if command.startswith("recursive-"):
         return [f"{words[0]}/**/{word}" for word in words[1:]]
     if command.startswith("global-"):
         return [f"**/{word}" for word in words]
-    return [f"{word}/**" for word in words] if command in ("graft", "prune") else words
+    if command in ("graft", "prune"):
+        return [f"{word}/**" for word in words]
+    return [word for word in words if "**" in word or word.removeprefix("./").count("/") == file.count("/")]
 
 
-def _cargo(root: Path, path: str) -> Iterator[tuple[str, str]]:
+def _cargo(root: Path, path: str) -> Iterator[Risk]:
     """Cargo asks git, unless it is given a list or there is no git."""
-    package = _at(_parsed(root / "Cargo.toml", tomllib.loads), "package")
-    if "include" in package:
-        if _chosen(package["include"], path):
-            yield "`cargo package`", f'Add "!/{path}" to the end of `include` in Cargo.toml.'
-    elif package and not (root / ".git").exists() and not _chosen(package.get("exclude"), path):
-        yield "`cargo package`", f'Add "/{path}" to `exclude` in Cargo.toml.'
+    manifest = root / "Cargo.toml"
+    parsed = _parsed(manifest, tomllib.loads)
+    package = _at(parsed, "package")
+    included = _words(package.get("include"))
+    if _at(package, "include").get("workspace"):
+        included = _words(_at(parsed, "workspace", "package").get("include"))
+    if included:
+        if _selects(included, path):
+            yield Risk(
+                "`cargo package`", manifest, remedy=f'Add "!/{path}" to the end of `include` in {manifest}.'
+            )
+    elif package and not _is_in_git(root) and not patterns.like_git(_words(package.get("exclude")), path):
+        yield Risk("`cargo package`", manifest, remedy=f'Add "/{path}" to `exclude` in {manifest}.')
 
 
-def _docker(root: Path, path: str) -> Iterator[tuple[str, str]]:
-    if not any(next(root.glob(pattern), None) for pattern in _DOCKER_FILES):
+def _is_in_git(root: Path) -> bool:
+    return any((folder / ".git").exists() for folder in (root, *root.parents))
+
+
+def _docker(root: Path, path: str) -> Iterator[Risk]:
+    """A Dockerfile in any folder may be built from the root. Its own ignore file replaces the common one."""
+    found = _docker_files(root)
+    if not found:
         return
-    for ignore_file in _docker_ignore_files(root):
-        if not _chosen(_lines(ignore_file), path, anchored=True):
-            yield "A Docker build's context", _add(path, ignore_file.name)
+    own = [file for file in found if file.suffix in (".dockerignore", ".containerignore")]
+    podman = [file for file in found if file == root / ".containerignore"]
+    for file in (root / ".dockerignore", *podman, *own):
+        if not patterns.like_docker(patterns.lines_of(file), path):
+            yield Risk("A Docker build", file, path)
 
 
-def _docker_ignore_files(root: Path) -> list[Path]:
-    """A Dockerfile's own ignore file takes the place of the common one."""
-    own = sorted(root.glob("?*.dockerignore"))
-    return own if root / "Dockerfile.dockerignore" in own else [root / ".dockerignore", *own]
+def _docker_files(root: Path) -> list[Path]:
+    """Those that git tracks, however deep, and any other in the folders nearest to the root."""
+    wanted = (f":(icase)*{word}*" for word in _DOCKER_WORDS)
+    tracked = git_command.run(root, "--no-literal-pathspecs", "ls-files", "-z", "--", *wanted).split("\0")
+    found = {root / name for name in tracked if _is_dockers(name.rpartition("/")[2])}
+    waiting = deque([str(root)])
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            break
+        folder, folders, names = next(os.walk(waiting.popleft()), ("", [], []))
+        if folder != str(root) and ".git" in (*folders, *names):  # Another checkout.
+            continue
+        found.update(Path(folder, name) for name in names if _is_dockers(name))
+        inner = (os.path.join(folder, name) for name in sorted(folders) if name not in _NOT_SEARCHED)
+        waiting.extend(path for path in inner if not os.path.islink(path))
+    return sorted(file for file in found if file.exists())
 
 
-def _add(line: str, file: str) -> str:
-    return f"Add the line `{line}` to {file}."
+def _is_dockers(name: str) -> bool:
+    return not name.endswith(_SOURCE_CODE) and _DOCKER_FILE.fullmatch(name) is not None
 
 
-def _chosen(patterns: object, path: str, anchored: bool = False) -> bool:
-    """Whether a list in the manner of .gitignore takes in a path. The last pattern that fits decides."""
-    paths = [path, *map(str, PurePosixPath(path).parents)]
-    for line in map(str, reversed(patterns if isinstance(patterns, list) else [])):
-        pattern = _from_root(line.removeprefix("!"), anchored)
-        if any(_covers(pattern, part) for part in paths):
-            return not line.startswith("!")
-    return False
+def _gcloud(root: Path, path: str) -> Iterator[Risk]:
+    file = root / ".gcloudignore"
+    if not file.exists():  # gcloud then goes by .gitignore.
+        is_used = (root / "app.yaml").exists() or (root / "cloudbuild.yaml").exists()
+        if is_used and not patterns.like_git(patterns.lines_of(root / ".gitignore"), path):
+            yield Risk("An upload by `gcloud`", root / ".gitignore", f"/{path}")
+        return
+    lines = []
+    for line in patterns.lines_of(file):
+        lines += patterns.lines_of(root / ".gitignore") if line.strip() == "#!include:.gitignore" else [line]
+    if not patterns.like_git(lines, path):
+        yield Risk("An upload by `gcloud`", file, f"/{path}")
 
 
-def _from_root(pattern: str, anchored: bool) -> str:
-    return pattern if anchored or "/" in pattern.rstrip("/") or pattern == "." else f"**/{pattern}"
+def _helm(root: Path, path: str) -> Iterator[Risk]:
+    """There the first line that fits decides, and `**` is an error."""
+    if (root / "Chart.yaml").is_file():
+        lines = [line.strip() for line in patterns.lines_of(root / ".helmignore") if "**" not in line]
+        if not patterns.like_git(reversed(lines), path):
+            yield Risk("`helm package`", root / ".helmignore", f"/{path}")
 
 
-def _covers(pattern: str, path: str) -> bool:
-    parts = _GLOB_PARTS.findall(str(PurePosixPath(pattern.lstrip("/"))))
-    # From a stranger's repository, so a pattern that could take for ever is not tried.
-    if sum("*" in part for part in parts) > 6:
-        return False
-    try:
-        return re.fullmatch("".join(map(_meaning, parts)), path) is not None
-    except re.error:
-        return False
-
-
-def _meaning(part: str) -> str:
-    is_set = len(part) > 2 and part.startswith("[")
-    return part.replace("[!", "[^", 1) if is_set else _GLOB_MEANINGS.get(part, re.escape(part))
+def _uploaders(root: Path, path: str) -> Iterator[Risk]:
+    for tool, name, signs in _UPLOADERS:
+        is_used = any((root / sign).exists() for sign in (name, *signs))
+        if is_used and not patterns.like_git(patterns.lines_of(root / name), path):
+            yield Risk(tool, root / name, f"/{path}")
 
 
 def _text(path: Path) -> str:
     try:
-        return files.read_text(path)
+        return files.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except (OSError, HandoverError):
         return ""
-
-
-def _lines(path: Path) -> list[str]:
-    return [line for line in map(str.strip, _text(path).splitlines()) if line and not line.startswith("#")]
 
 
 def _parsed(path: Path, parse: Callable[[str], object]) -> Json:
@@ -194,3 +297,10 @@ def _at(value: Json, *keys: str) -> Json:
     for key in keys:
         value = table(value.get(key))
     return value
+
+
+def _words(value: object) -> list[str]:
+    """A list of patterns, each of which may be a table with a `path`."""
+    if not isinstance(value, list):
+        return []
+    return [str(table(entry).get("path", entry)) for entry in value]

@@ -80,4 +80,6 @@ def install(target: Path, text: str, force: bool) -> bool:
 
 def for_file(project: Project, path: Path) -> Template:
     """The template of the live note, or that of a branch's tracked one."""
-    return load(project)[0] if path == project.note_path else parse(files.read_text(packaged("branch.md")))
+    if path == project.note_in_tree or path.is_relative_to(project.state):
+        return load(project)[0]
+    return parse(files.read_text(packaged("branch.md")))

@@ -17,6 +17,11 @@ _BULLET = lazy_regex(r"\s*(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\\?\[([ xX✓])\\?
 _CONFLICT = lazy_regex(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _TITLE_LABEL = lazy_regex(r"^(?:hand(?:over|off)|引き継ぎ)\s*[:：—–-]?\s*", re.IGNORECASE)
 _FENCE = lazy_regex(r"^[ \t]*(`{3,}|~{3,}).*?^[ \t]*\1", re.DOTALL | re.MULTILINE)
+# Word processors and some keyboards put a no-break space where Markdown needs a plain one.
+_STRUCTURE = lazy_regex(
+    r"^[^\S\n]*(?:#{1,6}[^\S\n].*|(?:(?:[-*+>]|\d{1,3}[.)]|\[[^\n]\])[^\S\n]+)*)", re.MULTILINE
+)
+_WIDE_SPACE = lazy_regex("[\u00a0\u2000-\u200a\u202f]")
 # Whether these are markup depends on what stands around them, which a formatter may change.
 _UNTELLING = lazy_regex(r"^\s*•|^\s*\[[ xX✓]\]|[\s*_\\`]")
 
@@ -125,14 +130,19 @@ def join_front(front: dict[str, str], body: str) -> str:
 def parse(text: str) -> Document:
     from handover.note import commonmark
 
-    front, body = split_front(text)
+    front, body = split_front(_with_plain_spaces(text))
     pieces = [piece for piece in commonmark.pieces(body) if piece.level in (1, 2)]
     return _document(front, body, [_Heading(p.start, p.end, p.level, one_line(p.written)) for p in pieces])
 
 
+def _with_plain_spaces(text: str) -> str:
+    """In headings, indents and list markers. The words of other lines stay as they were written."""
+    return _STRUCTURE.sub(lambda found: _WIDE_SPACE.sub(" ", found[0]), text)
+
+
 def outline(text: str) -> Document:
     """A template's parts, by its `#` and `##` lines alone."""
-    front, body = split_front(text)
+    front, body = split_front(_with_plain_spaces(text))
     unfenced = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), body)
     found = enumerate(map(_HEADING.match, unfenced.split("\n")))
     return _document(

@@ -171,6 +171,7 @@ def _front(sheet: Sheet, links: dict[str, str], revision: str) -> dict[str, str]
         "agent": sheet.agent,
         "commit": sheet.commit[:7],
         "topic": sheet.topic_id,
+        "writer": sheet.writer,
     }
     return {**front, "revision": revision}
 

@@ -47,6 +47,8 @@ class Sheet:
     # The request that a feature branch began with, if that was in an earlier topic.
     began: Item | None = None
     since: Since | None = None
+    # The checkout and the home that a live note is written for.
+    writer: str = ""
 
     def sized(self, level: int, budget: int) -> "Sheet":
         """A level or a budget that was asked for beats both settings."""

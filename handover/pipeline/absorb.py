@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from handover.errors import HandoverError
-from handover.host import files, git
+from handover.host import exchange, files, git
 from handover.install import templates
 from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason, Topic
 from handover.note import changes, markdown, render
@@ -35,8 +35,10 @@ class _File:
 
 
 def read(project: Project, path: Path) -> bytes | None:
+    if not path.is_relative_to(project.state):
+        files.inside(project.root, path)
     try:
-        return files.read_bytes(files.inside(project.root, path), markdown.SIZE_LIMIT)
+        return files.read_bytes(path, markdown.SIZE_LIMIT)
     except FileNotFoundError:
         return None
 
@@ -44,15 +46,31 @@ def read(project: Project, path: Path) -> bytes | None:
 def absorb(store: Store, path: Path, branch: str | None = None) -> bytes | None:
     """Take a note file's changes into the ledger, and return the bytes that were read."""
     data = read(store.project, path)
-    if data is not None and store.worktrees.file(path).seen != content_mark(data):
-        take_bytes(store, path, branch, data)
+    if data is None or store.worktrees.file(path).seen == content_mark(data):
+        return data
+    try:
+        data = exchange.read_saved(path, markdown.SIZE_LIMIT)
+    except FileNotFoundError:  # Some editors rename the file, and then write a new one.
+        return None
+    take_bytes(store, path, branch, data)
     return data
+
+
+def take_displaced(store: Store, path: Path, branch: str | None, data: bytes) -> None:
+    """Take in what was saved just as the file was replaced or removed."""
+    try:
+        take_bytes(store, path, branch, data)
+    except HandoverError:  # A file that we cannot read is left as it was saved.
+        files.write_atomic(path, data)
+        raise
 
 
 def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> None:
     project = store.project
-    text, name = project.cleaner(_decoded(data, path)), path.relative_to(project.root).as_posix()
-    staged = git.staged_copy(project.place, name)
+    text, name, staged = project.cleaner(_decoded(data, path)), "", None
+    if not path.is_relative_to(project.state):
+        name = path.relative_to(project.root).as_posix()
+        staged = git.staged_copy(project.place, name)
     last_change = git.last_change(project.root, name) if staged else ("", 0.0)
     with store.transaction():
         revision = _take(store, _File(path, branch, staged and project.cleaner(staged), *last_change), text)
@@ -135,7 +153,14 @@ def _take_edit(store: Store, path: Path, text: str, base: bases.Base) -> None:
 
 def _editor(store: Store, path: Path) -> Origin:
     """A file that was saved after the agent's transcript last grew has had a person's hand in it."""
-    return Origin.MODEL if path.stat().st_mtime <= store.worktrees.file(path).agent_edit + 2 else Origin.HAND
+    return Origin.MODEL if _saved_at(path) <= store.worktrees.file(path).agent_edit + 2 else Origin.HAND
+
+
+def _saved_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except FileNotFoundError:  # It was saved as it left its place.
+        return time.time()
 
 
 def _take_import(store: Store, file: _File, text: str) -> None:
@@ -144,7 +169,7 @@ def _take_import(store: Store, file: _File, text: str) -> None:
     document = markdown.parse(text)
     front, where = document.front, FROM_FILE if file.staged is None else FROM_GIT
     branch = file.branch or _branch_named(store, front.get("branch", ""))
-    at = min(epoch(front.get("updated")) or file.committed or file.path.stat().st_mtime, time.time())
+    at = min(epoch(front.get("updated")) or file.committed or _saved_at(file.path), time.time())
     topic = _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
     familiar = changes.Shown(store.versions.lines_shared(branch))
     with store.items.editing(branch, topic) as ledger:

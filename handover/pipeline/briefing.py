@@ -38,7 +38,7 @@ def ageless(
     facts = [*(facts or facts_about(sheet)), *problems, *([_MORE] if sheet.topic or sheet.others else [])]
     items = {item.key: item for item in (*own, *sheet.items)}
     return compose(
-        replace(sheet, items=list(items.values())) if own else sheet, facts, project.note_name, cap, size
+        replace(sheet, items=list(items.values())) if own else sheet, facts, project.note_label, cap, size
     )
 
 

@@ -81,11 +81,16 @@ def erase_in_folder(folder: Path, eraser: Eraser) -> None:
 def _notes(project: Project) -> Iterator[Path]:
     """Those in the work trees, also the ones that nothing would write again: other branches', and tracked ones."""
     for worktree in filter(None, map(project.sibling, git.worktree_roots(project.place))):
-        for path in (worktree.note_path, *(worktree.root / BRANCH_NOTES).glob("*.md")):
+        for path in (worktree.note_in_tree, *(worktree.root / BRANCH_NOTES).glob("*.md")):
             try:
-                if originals.is_our_note(files.read_text(files.inside(worktree.root, path)).encode()):
+                data = files.read_text(files.inside(worktree.root, path)).encode()
+                if originals.is_our_note(data) and not originals.is_another_homes(worktree, data):
                     yield path
-            except (HandoverError, FileNotFoundError):  # `status` names a note that cannot be read.
+            except (
+                HandoverError,
+                FileNotFoundError,
+                PermissionError,
+            ):  # `status` names a note that cannot be read.
                 continue
 
 

@@ -9,12 +9,12 @@ from handover.agents.capabilities import Agent
 from handover.compaction import snapshots
 from handover.errors import HandoverError
 from handover.host import files, git
-from handover.install import templates
+from handover.install import originals, templates
 from handover.items import Item, Kind, Ledger, Origin, Source, State
 from handover.note import markdown
 from handover.note.imports import Import
 from handover.note.sheet import Sheet
-from handover.pipeline import briefing
+from handover.pipeline import absorb, briefing
 from handover.project import Project
 from handover.store import tracked
 from handover.text import epoch
@@ -29,7 +29,8 @@ def brief_without_ledger(project: Project, agent: Agent) -> str:
 
 
 def _sources(project: Project, branch: str) -> Iterator[tuple[str, Sheet]]:
-    for path in (project.note_path, tracked.branch_file(project, branch)):
+    carried = [project.root / name for name in git.tracked(project.place, project.note_name)]
+    for path in dict.fromkeys([project.note_path, *carried, tracked.branch_file(project, branch)]):
         with contextlib.suppress(HandoverError, OSError):
             yield from _from_file(project, branch, path)
     for path in snapshots.automatic(project, branch)[-1:]:
@@ -42,9 +43,15 @@ def _sources(project: Project, branch: str) -> Iterator[tuple[str, Sheet]]:
 
 
 def _from_file(project: Project, branch: str, path: Path) -> Iterator[tuple[str, Sheet]]:
-    text = project.cleaner(files.read_text(files.inside(project.root, path), markdown.SIZE_LIMIT))
-    document, name = markdown.parse(text), path.relative_to(project.root).as_posix()
-    front, in_git = document.front, git.tracked(project.place, name)
+    data = absorb.read(project, path)
+    if data is None or originals.is_another_homes(project, data):
+        return
+    text, name, in_git = project.cleaner(files.decode(data, path)), str(path), False
+    if path != project.note_in_state:
+        name = path.relative_to(project.root).as_posix()
+        in_git = bool(git.tracked(project.place, name))
+    document = markdown.parse(text)
+    front = document.front
     if markdown.conflict_line(text) or (not in_git and front.get("branch", branch) != branch):
         return
     ledger, at = Ledger(), epoch(front.get("updated")) or path.stat().st_mtime

@@ -1,25 +1,26 @@
 """From the ledger to the files: take in what people changed, then write the note."""
 
 import contextlib
+import errno
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from handover.errors import HandoverError
-from handover.host import exchange, files, git
-from handover.install import originals, templates
+from handover.host import exchange, files, note_files
+from handover.install import ignore, originals, templates
 from handover.note import render
 from handover.note.lines import Style
 from handover.note.render import Note
 from handover.note.sheet import Sheet
-from handover.pipeline import absorb, legacy, sheets
+from handover.pipeline import absorb, legacy, note_location, notices, sheets
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
+from handover.store.flags import ANY_SESSION
 from handover.store.handle import Store
 from handover.store.revisions import FOR_GIT
 from handover.store.worktrees import content_mark
 
-ASIDE = ".handover.tmp"
 _TRIES = 4
 
 
@@ -33,14 +34,10 @@ def shared_files(project: Project) -> list[Path]:
     """The notes that `save` writes for git to carry."""
     found = []
     if project.settings.flag("share.handover"):
-        found.append(project.note_path)
+        found.append(project.note_in_tree)
     if project.settings.flag("share.per_branch"):
         found.append(tracked.branch_file(project, project.place.branch()))
     return found
-
-
-def is_tracked(project: Project) -> bool:
-    return git.may_track(project.place, project.note_name)
 
 
 def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
@@ -54,8 +51,9 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
     with lock(project):
         store.worktrees.enroll(project.place.root)
         problems += take_in(store)
+        is_placed = project.writable and _place(store, cause, problems)
         before = store.worktrees.get(project.place.root)
-        for path, for_git in _targets(project, share).items():
+        for path, for_git in _targets(project, share, is_placed).items():
             with _noting(problems, path):
                 if _write(store, path, cause, for_git):
                     written.append(path)
@@ -63,15 +61,61 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
     return written
 
 
+def _place(store: Store, cause: str, problems: list[str]) -> bool:
+    """Tell whether the note is where it belongs, and so may be written."""
+    with _noting(problems, store.project.state):
+        _tidy(store)
+    with _noting(problems, store.project.note_in_tree):
+        note_location.settle(store, quietly=cause == "on")
+        return True
+    return False
+
+
+def _tidy(store: Store) -> None:
+    """Remove what a kill in the middle of a write, or an earlier release, has left."""
+    project = store.project
+    for folder in (project.state, project.note_in_tree.parent):
+        if (folder / ignore.ASIDE).exists():
+            (folder / ignore.ASIDE).unlink()
+    for line in note_location.uncover_originals(project):
+        notices.tell(store, ANY_SESSION, line)
+
+
 def take_in(store: Store) -> list[str]:
     """Read what has changed in the note files, under the lock. Returns the faults of those that cannot be read."""
     problems: list[str] = []
-    for path, branch in _sources(store.project).items():
+    sources = dict.fromkeys(note_location.files_to_read(store)) | _branch_note(store.project)
+    for path, branch in sources.items():
         with _noting(problems, path):
             absorb.absorb(store, path, branch)
     with _noting(problems, tracked.legacy_note(store.project)):
         legacy.take(store)
     return problems
+
+
+def take_in_elsewhere(store: Store) -> None:
+    """Read what people wrote in the other worktrees' notes, under the lock: git removes one without asking."""
+    project = store.project
+    others = list(filter(None, map(store.worktree, note_files.other_roots(project.place))))
+    for other in others:
+        for path in _own_files(other):
+            with contextlib.suppress(HandoverError, OSError):  # That worktree's `status` names the fault.
+                absorb.absorb(other, path)
+            if path != other.project.note_path and not note_location.is_tracked(other.project):
+                store.worktrees.outdate(other.project.place.root)
+    in_use = {each.project.note_in_state for each in (store, *others)}
+    for path in map(Path, note_files.all_in_state(project.place)):
+        if project.writable and path not in in_use:
+            with contextlib.suppress(HandoverError, OSError):
+                note_location.discard(store, path)
+
+
+def _own_files(store: Store) -> list[Path]:
+    project = store.project
+    found = [project.note_in_state] if project.note_in_state.exists() else []
+    if note_location.owns_file_in_tree(store):
+        found.append(project.note_in_tree)
+    return found
 
 
 @contextlib.contextmanager
@@ -84,19 +128,20 @@ def _noting(problems: list[str], path: Path) -> Iterator[None]:
         problems.append(f"{path}: {error.strerror}.")
 
 
-def _sources(project: Project) -> dict[Path, str | None]:
-    """The files to read, each with the branch that it is for if its place tells that."""
-    sources: dict[Path, str | None] = {project.note_path: None}
-    if (project.root / BRANCH_NOTES).is_dir():
-        branch = project.place.branch()
-        sources[tracked.branch_file(project, branch)] = branch
-    return sources
+def _branch_note(project: Project) -> dict[Path, str]:
+    """The per-branch note to read, if there are any, with its branch."""
+    if not (project.root / BRANCH_NOTES).is_dir():
+        return {}
+    branch = project.place.branch()
+    return {tracked.branch_file(project, branch): branch}
 
 
-def _targets(project: Project, share: bool) -> dict[Path, bool]:
+def _targets(project: Project, share: bool, is_placed: bool) -> dict[Path, bool]:
     """The files to write, each with whether it is for git to carry."""
     targets, for_git = {}, shared_files(project)
-    if project.writable and project.note_path not in for_git and not is_tracked(project):
+    if project.note_path != project.note_in_tree and project.note_in_tree in for_git:
+        for_git.remove(project.note_in_tree)  # Someone else's file stands there.
+    if is_placed and project.note_path not in for_git:
         targets[project.note_path] = False
     return targets | dict.fromkeys(for_git if share else (), True)
 
@@ -123,16 +168,16 @@ def says_the_same(data: bytes | None, note: Note, path: Path) -> bool:
 
 
 def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
-    branch, wrote = _sources(store.project).get(path, store.project.place.branch()), False
+    project, wrote = store.project, False
+    branch = None if path == project.note_path else project.place.branch()
     for _ in range(_TRIES):
         data = absorb.absorb(store, path, branch)
         note = _next_version(store, path, cause, for_git, exists=data is not None)
         if note is None or (says_the_same(data, note, path) if for_git else data == note.text.encode()):
             return wrote
-        originals.keep(store.project, path, data)
-        replaced, wrote = _replace(store, path, note), True
-        if replaced not in (data, None):  # Someone saved in between.
-            _take_displaced(store, path, branch, replaced or b"")
+        replaced, wrote = _replace(project, path, note, data, for_git), True
+        if replaced and replaced != data:  # Someone saved in between.
+            _take_displaced(store, path, branch, replaced)
         store.worktrees.saw(path, content_mark(note.text.encode()), note.revision)
         if replaced in (data, None):
             return True
@@ -149,14 +194,21 @@ def _next_version(store: Store, path: Path, cause: str, for_git: bool, exists: b
 
 
 def _take_displaced(store: Store, path: Path, branch: str | None, data: bytes) -> None:
-    try:
-        absorb.take_bytes(store, path, branch, data)
-    except HandoverError:  # A file that we cannot read is left as it was saved.
+    if originals.is_another_homes(store.project, data):
         files.write_atomic(path, data)
-        raise
+        raise HandoverError(f"{path} was just written from another home folder, and is left to that one.")
+    absorb.take_displaced(store, path, branch, data)
 
 
-def _replace(store: Store, path: Path, note: Note) -> bytes | None:
-    if store.project.root.is_dir():  # A project that was just deleted must not come back.
+def _replace(project: Project, path: Path, note: Note, expected: bytes | None, for_git: bool) -> bytes | None:
+    if project.root.is_dir() and path != project.note_in_state:  # A deleted project must not come back.
         path.parent.mkdir(parents=True, exist_ok=True)
-    return exchange.replace(path, note.text, path.with_name(ASIDE))
+    beside = path.with_name(ignore.ASIDE)
+    if for_git:
+        return exchange.replace(path, note.text, beside, expected, None)
+    try:  # No line keeps the temporary file out of a package, so it is made in the state where it can be.
+        return exchange.replace(path, note.text, project.state / ignore.ASIDE, expected, 0o600)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        return exchange.replace(path, note.text, beside, expected, 0o600)

@@ -242,7 +242,7 @@ class Recorder:
         self._close()
         self._end_turn()
         for name in self.scribe.note_edits:
-            store.worktrees.agent_edited(store.project.root / name, batch.written)
+            store.worktrees.agent_edited(store.project.note_named(name), batch.written)
         store.sessions.save(
             replace(self.session, cursor=batch.cursor, turn=in_hand, seen=seen, active=time.time())
         )

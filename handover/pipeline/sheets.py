@@ -36,6 +36,7 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         others=others,
         unmentioned=_unmentioned(store, branch, len(others) + bool(topic)),
         began=None if is_trunk else _began(store, branch, topic),
+        writer=project.writer,
     )
     return _checked(project, found) if branch == project.place.branch() else found
 

@@ -8,7 +8,7 @@ from dataclasses import field
 
 from handover import location
 from handover.errors import HandoverError
-from handover.host import files, git, places
+from handover.host import files, git, note_files, places
 from handover.pipeline import closing
 from handover.project import BRANCH_NOTES
 from handover.store import database, inbox, registry
@@ -63,6 +63,8 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
         closing.look_for_merges(store)
     if rebuilding:
         _finish_rebuild(store, cause, behind)
+    if only is None:  # Or an agent's edit, in a session that was not read, would pass for the user's.
+        _take_in_elsewhere(store)
     write_outdated(store, cause, roots)
     return behind
 
@@ -74,10 +76,23 @@ def _finish_erasure(store: Store) -> None:
         erasure.finish(store)
 
 
+def _take_in_elsewhere(store: Store) -> None:
+    place = store.project.place
+    if note_files.other_roots(place) or set(note_files.all_in_state(place)) - {note_files.in_state(place)}:
+        from handover.pipeline import publish
+
+        with publish.lock(store.project):
+            publish.take_in_elsewhere(store)
+
+
 def may_be_edited(store: Store) -> bool:
     project = store.project
     if (project.root / BRANCH_NOTES).is_dir():
         return True
+    if project.note_path != project.note_in_tree and (
+        project.wants_note_in_tree or project.note_in_tree.exists()
+    ):
+        return True  # What keeps it out of the tree may be gone, or a copy may have come back.
     try:
         data = files.read_bytes(project.note_path, files.TEXT_LIMIT)
     except (OSError, HandoverError):
@@ -98,6 +113,7 @@ def take_in_changes(store: Store) -> bool:
 
     _follow_renames(store, store.project.place.branch())
     closing.look_for_merges(store)
+    _take_in_elsewhere(store)
     with publish.lock(store.project):
         return not publish.take_in(store)
 

@@ -27,13 +27,16 @@ def change(project: Project, level: str, key: str, value: Any) -> list[str]:
 
         everywhere.follow_settings()
     project = Project(project.place)
-    if project.agents and project.writable:
-        ignore.apply(project)
+    lines = []
+    if project.agents and project.writable and key in ("note.file", "note.in_tree", "share.handover"):
+        ignore.exclude(project)
+        if project.wants_note_in_tree and level != "user":
+            lines = ignore.add_lines(project, for_note=True)
     if value is None:
-        return [f"Removed {key} in {path}"]
+        return [f"Removed {key} in {path}", *lines]
     winner, where = project.settings.sources[key]
     overridden = [] if winner == level else [f"The {winner} level still overrides it here: {where}"]
-    return [f"Set {key} in {path}", *overridden]
+    return [f"Set {key} in {path}", *overridden, *lines]
 
 
 def template_places(project: Project) -> dict[str, TemplatePlaces]:

@@ -5,12 +5,12 @@ import errno
 import os
 import unicodedata
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from handover import location, settings
 from handover.agents.capabilities import Agent
-from handover.host import everywhere, files, git, pauses, places
-from handover.install import enabled, hooks, ignore
+from handover.host import everywhere, files, pauses, places
+from handover.install import enabled, hooks
 from handover.project import Project
 from handover.service import setup
 from handover.store.handle import Store
@@ -113,24 +113,12 @@ def _take(place: places.Place, names: list[str], grounds: str) -> None:
     with files.locked(Path(place.state, "publish.lock")):
         if _is_by_hand(Project(place)):  # A new clone has found its project again.
             return
-        _spare_own_note(Project(place))
         project = Project(place)
-        ignore.apply(project)
         since = everywhere.chosen_at()  # A turn since then is older than its hook.
         project.set_marks(names, everywhere.NAME, since, "undecided")
         enabled.enlist(project)
         Store.open(project).close()
         project.set_marks(names, everywhere.NAME, since, grounds or "undecided")
-
-
-def _spare_own_note(project: Project) -> None:
-    """Nobody chose this repository, so a file of the note's name is neither rewritten nor hidden from git."""
-    if project.known:
-        return
-    name = PurePosixPath(project.note_name)
-    holding = [root for root in git.worktree_roots(project.place) if os.path.lexists(Path(root, name))]
-    if not all(git.may_track(places.locate(root), str(name)) for root in holding):
-        settings.store(project.place, "local", "note.file", str(name.with_stem(f"{name.stem}.auto")))
 
 
 def covers(project: Project) -> bool:

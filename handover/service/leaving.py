@@ -1,5 +1,6 @@
 """Taking everything away again."""
 
+import os
 import shutil
 from dataclasses import field
 from pathlib import Path
@@ -9,6 +10,7 @@ from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import everywhere, git, git_command, pauses, places, project_list
 from handover.install import commands, enabled, hooks, ignore, launcher, originals, servers
+from handover.pipeline import note_location
 from handover.project import Project
 from handover.service import pages, projects, setup
 from handover.store import quota
@@ -37,6 +39,7 @@ class Removed:
 def uninstall(here: Project, purge: bool) -> Removed:
     known = {project.state: project for project in (*enabled.known(), here) if project.known}.values()
     roots = {Path(root) for project in (*known, here) for root in git.worktree_roots(project.place)}
+    was_moved = not here.known and ignore.excludes_note(here)
     removed = Removed(left=list(map(_not_found, enabled.missing())))
     for agent in agents.having("mcp"):
         _remove_server(agent, removed)
@@ -44,6 +47,8 @@ def uninstall(here: Project, purge: bool) -> Removed:
         _remove_hooks(agent, roots, removed)
     for project in known:
         _leave(project, purge, removed)
+    if purge and was_moved:
+        _clear_moved(here, removed)
     _remove_own_files(purge, removed)
     return removed
 
@@ -71,7 +76,7 @@ def remove_project(project: Project) -> Removed:
 
 
 def _not_found(root: str) -> str:
-    return f"Not found: {root}. If it was moved, its note is still in it: delete it there."
+    return f"Not found: {root}. If it was moved, its note is still in it: run this again there."
 
 
 def _remove_server(agent: Agent, removed: Removed) -> None:
@@ -101,39 +106,62 @@ def _leave(project: Project, purge: bool, removed: Removed) -> None:
         worker.stop(project)
         worktrees = list(filter(None, map(project.sibling, git.worktree_roots(project.place))))
         restored = _purge(project, worktrees, removed) if purge else []
-        _unignore(project, [tree for tree in worktrees if tree.note_path not in restored], removed)
+        _unignore(project, [tree for tree in worktrees if tree.note_in_tree not in restored], removed)
     except (HandoverError, OSError) as error:
         removed.problems.append(str(error))
 
 
 def _unignore(project: Project, worktrees: list[Project], removed: Removed) -> None:
     """A private note that stays must stay out of `git add -A`."""
-    is_private = project.place.git and not project.settings.flag("share.handover")
+    is_private = ignore.excludes_note(project)
     if is_private and (notes := list(filter(_has_untracked_note, worktrees))):
         removed.left.append(
-            f"{notes[0].note_path} stays, and git goes on ignoring it. "
+            f"{notes[0].note_in_tree} stays, and git goes on ignoring it. "
             "`handover uninstall --purge` deletes a note that handover wrote."
         )
-    elif ignore.apply(project, wanted=False):
+    elif ignore.exclude(project, wanted=False):
         removed.changes.append(f"Removed our ignore lines in {project.root}")
 
 
 def _has_untracked_note(worktree: Project) -> bool:
-    note = worktree.note_path
+    note = worktree.note_in_tree
     return note.is_file() and not note.is_symlink() and not git.tracked(worktree.place, worktree.note_name)
 
 
 def _purge(project: Project, worktrees: list[Project], removed: Removed) -> list[Path]:
     """Delete the live notes and the state. Returns the user's files that the notes had replaced, now back."""
     _require_git(project)
-    notes = [tree.note_path for tree in filter(_has_untracked_note, worktrees)]
-    for note in filter(lambda path: originals.is_our_note(path.read_bytes()), notes):
+    removed.changes.extend(note_location.uncover_originals(project))
+    restored = [tree.note_in_tree for tree in worktrees if _clear_tree(tree, removed)]
+    location.delete(project.place)
+    removed.changes.append(f"Deleted {project.state}")
+    return restored
+
+
+def _clear_tree(tree: Project, removed: Removed) -> bool:
+    """Delete a worktree's note and our lines, and tell whether the user's own file is back in its place."""
+    note, data = tree.note_in_tree, b""
+    if _has_untracked_note(tree):
+        if not os.access(note, os.R_OK) or originals.is_another_homes(tree, data := note.read_bytes()):
+            return False  # It stays, and so do the lines that keep it private.
+    if originals.is_our_note(data):
         note.unlink()
         removed.changes.append(f"Deleted {note}")
-    restored = originals.give_back(project, worktrees)
-    location.delete(project.place)
-    removed.changes.extend([f"Deleted {project.state}", *(f"Put back your own {path}" for path in restored)])
-    return restored
+    removed.changes.extend(ignore.remove_lines(tree))
+    if originals.put_back(tree) is None:
+        return False
+    removed.changes.append(f"Put back your own {note}")
+    return True
+
+
+def _clear_moved(project: Project, removed: Removed) -> None:
+    """An earlier purge has deleted the state, and could not find the repository."""
+    try:
+        _require_git(project)
+        is_restored = _clear_tree(project, removed)
+        _unignore(project, [] if is_restored else [project], removed)
+    except (HandoverError, OSError) as error:
+        removed.problems.append(str(error))
 
 
 def _require_git(project: Project) -> None:

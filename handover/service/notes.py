@@ -33,8 +33,8 @@ class Saved:
     notes: list[Path]
     written: list[Path]
     problems: list[str]
-    # git tracks the live note, which is therefore not rewritten unless it is shared.
-    tracked: bool
+    # Why the note is not in the work tree, if it is wanted there.
+    kept_out: str
     brief: str
 
 
@@ -67,16 +67,16 @@ def _brief(project: Project, sheet: Sheet) -> str:
 
 def save(project: Project, marks: Mapping[Kind, str], level: int = 0, with_brief: bool = False) -> Saved:
     """Write the notes now, tracked ones too. `marks` gives the title (as the goal), the issue and the PR."""
-    from handover.pipeline import publish
+    from handover.pipeline import note_location, publish
     from handover.tasks import hurrying
 
     with access.caught_up(project, "save", to_change=bool(marks or level)) as store:
         written = write(store, marks, level)
         hurrying.hurry(store)
-        tracked = publish.is_tracked(project)
-        paths = dict.fromkeys([*([] if tracked else [project.note_path]), *publish.shared_files(project)])
+        kept_out = str(note_location.obstacle(store) or "")
+        paths = dict.fromkeys([store.project.note_path, *publish.shared_files(store.project)])
         brief = _brief(project, sheets.sheet(store)) if with_brief else ""
-        return Saved(list(filter(Path.exists, paths)), written, access.problems(store), tracked, brief)
+        return Saved(list(filter(Path.exists, paths)), written, access.problems(store), kept_out, brief)
 
 
 def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:

@@ -11,7 +11,7 @@ from handover.host.ages import ago
 from handover.host.everywhere import agents as on_everywhere
 from handover.host.everywhere import keep_off, off_mark
 from handover.install import enabled, hooks, ignore, packagers, rivals, servers
-from handover.pipeline import publish
+from handover.pipeline import note_location, publish
 from handover.project import Project
 from handover.service import access, choices, earlier, everywhere, setup
 from handover.store import database, inbox, registry, transcripts, unrecorded
@@ -27,6 +27,7 @@ class Options:
     model: bool | None = None
     per_branch: bool | None = None
     track_handover: bool | None = None
+    file: bool | None = None
     enforce: bool | None = None
     monitor: bool | None = None
     template: str | None = None
@@ -81,9 +82,11 @@ def _hints(project: Project, chosen: list[Agent], options: Options) -> Iterator[
         yield from _client_hints(project, agent)
     with Store.open(project) as store:
         yield from access.problems(store)
+        if obstacle := note_location.obstacle(store):
+            yield str(obstacle)
     yield from _note_hints(project, options)
-    for risk in packagers.risks(project):
-        yield f"{risk.detail} {risk.remedy}"
+    for risk in packagers.for_state(project):
+        yield f"{risk.tool} would include {project.state}, which holds your prompts. {ignore.remedy(project, risk)}"
     if others := rivals.seen(project):
         yield f"Found {', '.join(others)}. `handover migrate --dry-run` shows how to take over."
 
@@ -96,8 +99,6 @@ def _client_hints(project: Project, agent: Agent) -> Iterator[str]:
 
 
 def _note_hints(project: Project, options: Options) -> Iterator[str]:
-    if publish.is_tracked(project) and not project.settings.flag("share.handover"):
-        yield f"git tracks {project.note_name}, so it is read but not rewritten. `--track-handover` changes that."
     own = project.root / ".handover/template.md"
     if options.template and own.exists() and not options.force_template:
         yield f"{own} overrides that template. Add --force-template to replace it."
@@ -136,7 +137,7 @@ def _about(found: transcripts.Found) -> str:
 
 def _read_in(project: Project, found: transcripts.Found) -> str:
     adopt(project, found.agent.name, found.id, found.path)
-    return f"Read {_about(found)} into {project.note_name}"
+    return f"Read {_about(found)} into {project.note_label}"
 
 
 def adopt(project: Project, agent: str, session: str, transcript: Path) -> None:
@@ -163,7 +164,7 @@ def enable(project: Project, chosen: list[Agent], options: Options) -> list[str]
     enabled.enlist(project)
     changes += moves + _switched(before, marks) + _store_options(project, options)
     project = Project(project.place)
-    changes += _ignore(project)
+    changes += _prepare_tree(project)
     if options.force_template:
         changes += choices.copy_templates(project, force=True)
     access.caught_up(project, "on").close()
@@ -173,6 +174,10 @@ def enable(project: Project, chosen: list[Agent], options: Options) -> list[str]
 def _check(project: Project, options: Options) -> None:
     if options.template is not None:
         settings.checked("note.template", options.template, "local", "--template")
+    if options.file is False and (options.track_handover or options.track_hooks or options.force_template):
+        raise HandoverError(
+            "--no-file changes nothing in the work tree. Leave out it or the flag that would."
+        )
     if options.enforce and not (
         options.per_branch or options.track_handover or publish.shared_files(project)
     ):
@@ -198,11 +203,19 @@ def _switched(before: set[str], after: set[str]) -> list[str]:
     return [f"Switched {'on' if name in after else 'off'}: {name}" for name in changed]
 
 
-def _ignore(project: Project) -> list[str]:
-    if not ignore.apply(project):
-        return []
-    what = "Let git see" if project.settings.flag("share.handover") else "Had git ignore"
-    return [f"{what} {project.note_name}: {Path(project.place.common, 'info', 'exclude')}"]
+def _prepare_tree(project: Project) -> list[str]:
+    """Make the work tree a safe place for the note."""
+    changes = note_location.uncover_originals(project)
+    if not project.wants_note_in_tree:
+        return changes
+    is_possible = not note_location.lasting_obstacle(project)
+    with Store.open(project) as store, publish.lock(project):
+        if is_possible and (aside := note_location.make_room(store)):
+            changes.append(f"Took in your own {project.note_name}, and set it aside as {aside}")
+    if ignore.exclude(project):
+        what = "Let git see" if project.settings.flag("share.handover") else "Had git ignore"
+        changes.append(f"{what} {project.note_name}: {Path(project.place.common, 'info', 'exclude')}")
+    return changes + ignore.add_lines(project, for_note=is_possible)
 
 
 def _provide_state(project: Project) -> tuple[list[str], Project]:
@@ -223,6 +236,7 @@ def _store_options(project: Project, options: Options) -> list[str]:
         "share.per_branch": options.per_branch,
         "share.handover": options.track_handover,
         "note.template": options.template,
+        "note.in_tree": options.file,
     }
     changes, now = [], project.settings
     for key, value in _given(wanted).items():

@@ -8,7 +8,7 @@ from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.compaction import context
 from handover.items import Kind, Origin
-from handover.pipeline import accounts
+from handover.pipeline import accounts, note_location
 from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access, recording
@@ -113,6 +113,8 @@ class Status:
     # What keeps turns from being recorded, and when one was last reported.
     recording_fault: str | None = None
     last_turn: str | None = None
+    # Why the note is not in the work tree though it is wanted there, and how to get it back.
+    note_kept_out: str | None = None
     # Why a session got no summary, for a day and then until a call succeeds.
     no_call: str | None = None
 
@@ -168,8 +170,10 @@ def of_store(store: Store) -> Status:
         agenda.spent_today(store, now),
     )
     fault, last_turn = recording.of(store)
+    obstacle = note_location.obstacle(store)
     return replace(
         outline,
+        note_kept_out=str(obstacle) if obstacle else None,
         topic=_in_hand(store, outline.branch),
         recording_fault=fault or None,
         last_turn=iso(last_turn) if last_turn else None,

@@ -7,7 +7,7 @@ import os
 import zlib
 
 import handover
-from handover.host import checks, places, system
+from handover.host import checks, note_files, places, system
 from handover.host.places import Place
 
 _BRANCH_NOTES = "docs/handoff"
@@ -40,6 +40,8 @@ def _texts(place: Place, note: str) -> list[str]:
         *(os.path.join(user, name) for name in ("config.toml", "rules.txt")),
         *(place.file(name) for name in ("config.toml", places.ERASING)),
         *(os.path.join(place.root, name) for name in (".handover/config.toml", note)),
+        *(os.path.join(root, note) for root in note_files.other_roots(place)),
+        *note_files.all_in_state(place),
         *(
             os.path.join(shared, name)
             for name in (sorted(os.listdir(shared)) if os.path.isdir(shared) else ())
@@ -50,7 +52,7 @@ def _texts(place: Place, note: str) -> list[str]:
 
 def _content(path: str) -> int | None:
     """By content, because two saves can fall within one tick of the file system's clock."""
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return None
     with open(path, "rb") as file:
         return zlib.crc32(file.read(1 << 22))

@@ -34,7 +34,14 @@ def test_claude_at_its_limit_hands_over_to_codex(repo, clients):
     assert_has_the_facts(note)
     assert RULE in section(note, "Rules") and "sh check.sh" in section(note, "Last check")
     assert_has_the_facts(clients.say("codex", "continue"))
-    assert repo.git("status", "--porcelain").split() == ["??", "cart.py", "??", "check.sh"]
+    assert repo.git("status", "--porcelain").split() == [
+        "??",
+        ".gitignore",
+        "??",
+        "cart.py",
+        "??",
+        "check.sh",
+    ]
 
 
 def test_codex_at_its_limit_with_its_interface_open_hands_over_to_claude(repo, clients):

@@ -17,7 +17,7 @@ def test_every_end_of_a_turn_reaches_the_note_and_the_consumer_leaves(shop, even
     assert shop.hook(session, event, stop_hook_active=True) == ""
     assert "cart.py" in shop.wait_for_note("Add the tax")
     shop.wait_until_idle()
-    assert shop.job_states() == ["done"] and shop.git("status", "--porcelain") == ""
+    assert shop.job_states() == ["done"] and shop.git("status", "--porcelain") == "?? .gitignore"
 
 
 def test_the_hooks_ticket_is_one_that_huey_runs_and_no_pickle_is(shop):

@@ -7,7 +7,7 @@ def test_after_uninstall_git_add_stages_no_note(shop):
     shop.show(shop.claude().turn("Add the tax"))
     assert "git goes on ignoring it" in shop.out("uninstall")
     shop.git("add", "-A")
-    assert shop.git("status", "--porcelain") == "" and shop.note_file.exists()
+    assert shop.git("status", "--porcelain") == "A  .gitignore" and shop.note_file.exists()
 
 
 def test_purge_gives_back_the_users_own_file_in_a_repository_that_was_moved(repo, machine):

@@ -125,10 +125,10 @@ def test_an_idle_worktrees_edit_merges_after_many_versions_elsewhere(shop, sessi
 def test_a_save_between_our_reading_and_our_writing_is_kept(shop, session, monkeypatch):
     replace, edited = exchange.replace, shop.note.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell ops")
 
-    def after_a_save(path, text, aside):
+    def after_a_save(path, *rest):
         monkeypatch.setattr(exchange, "replace", replace)
         path.write_text(edited)
-        return replace(path, text, aside)
+        return replace(path, *rest)
 
     monkeypatch.setattr(exchange, "replace", after_a_save)
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")

@@ -86,7 +86,10 @@ def test_cc_handoffs_files_are_read_as_they_are(repo):
     assert brief.split("\n")[3].startswith("**Blocked:**") and all(
         words in brief for words in ("Waiting for keys.", "Wire the form", "Use cookies")
     )
-    assert repo.git("status", "--porcelain") == "" and repo.json("board")["branches"][0]["issue"] == "12"
+    assert (
+        repo.git("status", "--porcelain") == "?? .gitignore"
+        and repo.json("board")["branches"][0]["issue"] == "12"
+    )
 
 
 def test_conflict_markers_are_reported_and_not_absorbed(repo):

@@ -25,7 +25,7 @@ def test_each_packaged_template_gives_its_headings_and_language(repo, name, head
     assert (
         "Never push to main" in section(note, heading)
         and words in note
-        and repo.git("status", "--porcelain") == ""
+        and repo.git("status", "--porcelain") == "?? .gitignore"
     )
 
 

@@ -310,7 +310,11 @@ class Project:
 
     @property
     def note(self):
-        return self.note_file.read_text("utf-8") if self.note_file.exists() else ""
+        """From the work tree, or else the main worktree's from the state."""
+        for path in (self.note_file, self.state / "notes/main/HANDOVER.md"):
+            with contextlib.suppress(FileNotFoundError):
+                return path.read_text("utf-8")
+        return ""
 
     def wait_for_note(self, text):
         wait_for(lambda: text in self.note, lambda: f"{text!r} in the note:\n{self.note}\n{self.logs()}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from handover import agents
 from handover.host.everywhere import agents as on_everywhere
-from handover.install import packagers, rivals
+from handover.install import ignore, packagers, rivals
 from handover.project import Project
 from handover.service import everywhere
 from handover.service.doctor import clients, state, traces
@@ -84,8 +84,9 @@ def _environment() -> Iterator[Finding]:
 
 
 def _packagers(project: Project) -> Iterator[Finding]:
-    for risk in packagers.risks(project):
-        yield Finding("packaging", "warning", risk.detail, risk.remedy)
+    for risk in packagers.for_state(project):
+        detail = f"{risk.tool} would include {project.state}, which holds your prompts."
+        yield Finding("packaging", "warning", detail, ignore.remedy(project, risk))
 
 
 def _other_tools(project: Project) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from itertools import islice
 from handover.errors import NewerDatabaseError
 from handover.host import git_command, places
 from handover.install import ignore
-from handover.pipeline import publish
+from handover.pipeline import note_location, publish
 from handover.project import Project
 from handover.service import access
 from handover.service.doctor.finding import ACKNOWLEDGED, FIX, RECENT, Finding, Outcome
@@ -131,12 +131,13 @@ def _note(store: Store) -> Iterator[Finding]:
     publish.publish(store, "doctor")
     for problem in access.problems(store):
         yield Finding("note", "error", problem, "Then run `handover save`.")
-    if not publish.shared_files(project) and publish.is_tracked(project):
-        detail = f"git tracks {project.note_name}, so it is read but not rewritten."
-        yield Finding(
-            "note", "warning", detail, "Run `handover on --track-handover`, or use `handover show`."
-        )
+    if obstacle := note_location.obstacle(store):
+        yield Finding("note", "warning", obstacle.cause, obstacle.remedy)
     if project.writable and ignore.is_missing(project):
         yield Finding(
-            "note", "warning", f"git does not ignore {project.note_name}.", FIX, lambda: ignore.apply(project)
+            "note",
+            "warning",
+            f"git does not ignore {project.note_name}.",
+            FIX,
+            lambda: ignore.exclude(project),
         )
