@@ -101,6 +101,9 @@ def _take(store: Store, file: _File, text: str) -> str:
     if written is None:
         _take_import(store, file, text)
         return bases.revision_of(text)
+    from handover.store import erasing  # Only an edit needs it.
+
+    text = erasing.without_erased_lines(text, written)
     _take_edit(store, file.path, text, bases.with_last_save(store, written, text))
     return written.revision
 

@@ -290,6 +290,8 @@ def test_what_was_written_by_hand_stays_without_the_words_in_every_worktree(shop
     shop.run("forget", "Acme Holdings")
     assert traces(shop, "acme", "holdings") == traces(side, "acme", "holdings") == []
     assert side.show().count("on Fridays") == 1
+    side.note_file.write_text(stale, encoding, newline=newline)
+    assert side.show().count("on Fridays") == 1 and traces(side, "acme", "holdings") == []
 
 
 def test_a_tracked_note_loses_the_words_and_gits_copy_does_not_bring_them_back(repo):
