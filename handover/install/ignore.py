@@ -222,6 +222,8 @@ def _take_out(project: Project, line: bytes) -> list[str]:
 
 def has_only_our_changes(project: Project, name: str) -> bool:
     """Whether a file that git shows as changed or new differs from the last commit by our lines alone."""
+    if not name.endswith(("ignore", "MANIFEST.in")):
+        return False
     now = _content(project.root / name).decode("utf-8", "replace").encode()  # As git's answer is read.
     committed = git_command.run(project.root, "cat-file", "blob", f"HEAD:{name}").encode()
     if _COMMENT not in now:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from handover.host import git
+from handover.install import ignore
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access
@@ -21,9 +22,8 @@ class Stale:
 
 
 def stale_note(project: Project) -> Stale | None:
-    changed = [
-        project.root / name for name in git.dirty_files(project.place) or () if not project.is_note(name)
-    ]
+    dirty = git.dirty_files(project.place) or ()
+    changed = [project.root / name for name in dirty if _is_work(project, name)]
     if os.environ.get("HANDOFF_STOP_ENFORCE") == "0" or len(changed) < project.settings.number(
         "share.min_changed_files"
     ):
@@ -34,6 +34,10 @@ def stale_note(project: Project) -> Stale | None:
             if _written(path) < edited and _is_outdated(store, path):
                 return Stale(path, len(changed), _written(path))
     return None
+
+
+def _is_work(project: Project, name: str) -> bool:
+    return not (project.is_note(name) or ignore.has_only_our_changes(project, name))
 
 
 def _written(path: Path) -> float:

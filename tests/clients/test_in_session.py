@@ -89,6 +89,7 @@ def test_handoff_has_the_agent_write_down_its_reasons(repo, clients):
     terminal.wait("Written down.")
 
     assert "Topic, if the user gave one: money" in clients.anthropic.turns[0]
+    assert f"The handover note is the file {repo.note_file}" in clients.anthropic.turns[0]
     assert repo.json("why", "floats drift")["origin"] == "model"
     assert reason in section(repo.note, "Decisions")
 
