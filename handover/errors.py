@@ -7,3 +7,16 @@ class HandoverError(Exception):
 
 class NewerDatabaseError(HandoverError):
     """The database was written by a later release, and must stay untouched."""
+
+
+class SeveralCutError(HandoverError):
+    """A command has to be told which work is meant."""
+
+    def __init__(self, choices: dict[str, str]) -> None:
+        super().__init__(
+            "\n".join(
+                ["Several pieces of work are cut:", *(f"  {id}  {line}" for id, line in choices.items())]
+            )
+        )
+        # A line about each, by its topic's id.
+        self.choices = choices

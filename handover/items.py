@@ -6,8 +6,8 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
-from handover.events import UNFINISHED, Ending
 from handover.text import digest, fold
+from handover.topic import Topic as Topic
 from handover.values import frozen
 
 # The branch label of what holds in the whole project.
@@ -95,42 +95,6 @@ class Closed(StrEnum):
     RESOLVED = "resolved"
     # It was read from an earlier session, and was never open here.
     HISTORY = "history"
-
-
-@frozen
-class Topic:
-    """One piece of work: a goal, the sessions that pursued it, and an end."""
-
-    id: str
-    branch: str
-    started: float
-    updated: float
-    # Its last turn: whose it was, when it began, how it ended, and where HEAD stood then.
-    agent: str = ""
-    session: str = ""
-    asked: float = 0.0
-    ending: str = Ending.ANSWERED
-    resets: float = 0.0
-    commit: str = ""
-    attended: bool = True
-    # One of `Closed`, once it is done.
-    closed: str = ""
-    closed_at: float = 0.0
-    # The topic that it became part of.
-    joined: str = ""
-    # The agent that `switch` has just started on it.
-    handed_to: str = ""
-    handed_at: float = 0.0
-
-    @property
-    def is_cut(self) -> bool:
-        return not self.closed and self.ending in UNFINISHED
-
-    @property
-    def state(self) -> str:
-        if self.closed:
-            return "history" if self.closed == Closed.HISTORY else "done"
-        return "cut" if self.is_cut else "open"
 
 
 _TEXTS = ("text", "context", "outcome", "markdown", "whole")

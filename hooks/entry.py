@@ -171,7 +171,12 @@ class Hook:
 
     def _ready_brief(self, place: places.Place) -> str | None:
         source = self.payload.text("source")
-        if self.event != "SessionStart" or source not in ("startup", "clear") or "HANDOVER_RUN" in os.environ:
+        if (
+            self.event != "SessionStart"
+            or source not in ("startup", "clear")
+            or "HANDOVER_RUN" in os.environ
+            or "HANDOVER_LAUNCH" in os.environ
+        ):
             return None
         from handover.hooks import once
         from handover.store import ready
@@ -248,13 +253,15 @@ class Hook:
         return live.note_for_handoff(place, self.agent)
 
     def _news(self, place: places.Place, branch: str, session: str) -> str:
-        if self._inbox(place).flags.has_heard(session, branch) or self.payload.text("agent_id"):
+        flags, prompt = self._inbox(place).flags, self.payload.text("prompt")
+        may_go_on = flags.get(f"fresh {session}") is not None and (len(prompt) < 200 or "(topic " in prompt)
+        if (flags.has_heard(session, branch) and not may_go_on) or self.payload.text("agent_id"):
             return ""
         self._go_the_long_way()
         from handover.hooks import live
 
         self._decide("looked for news")
-        return live.news(place, self.agent, session)
+        return live.prompt(place, self.agent, session, prompt)
 
     def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):

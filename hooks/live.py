@@ -14,16 +14,16 @@ from handover.store import inbox
 _CATCH_UP_SECONDS = 5
 
 
-def news(place: Place, name: str, session: str) -> str:
+def prompt(place: Place, name: str, session: str, words: str) -> str:
     from handover.service import live
 
     agent, project = agents.get(name), Project(place)
-    if agent.hears_at_start or _has_begun(project, session):
-        text = live.news_for(project, agent, session)
-    else:
+    start = ""
+    if not (agent.hears_at_start or _has_begun(project, session)):
         from handover.service import briefs
 
-        text = briefs.at_start(project, agent, session, "startup").text
+        start = briefs.at_start(project, agent, session, "startup").text
+    text = live.at_prompt(project, agent, session, words) or start
     return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
 
 

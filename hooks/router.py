@@ -12,6 +12,7 @@ from handover.hooks.payload import Payload
 from handover.host import system
 from handover.host.places import Place
 from handover.install import commands
+from handover.service.named import SESSION_VARIABLE
 from handover.text import clip, printable
 
 _WITH_TEXT = ("save", "pin", "forget", "block", "search")
@@ -43,7 +44,7 @@ _COMMAND = re.compile(
     rf"([@/])handover(?::handover)?(?:[ \t]+({'|'.join(COMMANDS)}))?(?:\s+(.*))?", re.DOTALL
 )
 _OPTION = re.compile(
-    r"(--(?:level|budget|issue|pr|template|timeout|limit|file))[= ]\s*(\S+)\s*|(--[a-z][\w-]*)(?:\s+|$)"
+    r"(--(?:level|budget|issue|pr|template|timeout|limit|file|topic))[= ]\s*(\S+)\s*|(--[a-z][\w-]*)(?:\s+|$)"
 )
 _LAST_OPTION = {
     "save": re.compile(r"\s+(--(?:level|issue|pr)[= ]\s*\S+|--copy)$"),
@@ -113,17 +114,17 @@ def route(name: str, place: Place, payload: Payload) -> str:
         argv[1:1] = ["--timeout", "3", "--background"]
     if argv[0] == "switch":  # A hook has no terminal to start a client in.
         argv[1:1] = ["--dry-run"]
-    return json.dumps(agent.hooks.answer_prompt(_run(argv, place)))
+    return json.dumps(agent.hooks.answer_prompt(_run(argv, place, payload.text("session_id"))))
 
 
-def _run(argv: list[str], place: Place) -> str:
+def _run(argv: list[str], place: Place, session: str) -> str:
     try:
         done = subprocess.run(
             [*system.PYTHON, "-m", "handover", *argv],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd=place.root,
-            env={**os.environ, "NO_COLOR": "1", "COLUMNS": "80"},
+            env={**os.environ, "NO_COLOR": "1", "COLUMNS": "80", SESSION_VARIABLE: session},
             timeout=_SECONDS,
             creationflags=system.NO_WINDOW,
         )

@@ -210,6 +210,10 @@ class Agent:
     # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the
     # session. A client that names none takes the long way to its brief.
     script_signs: str = ""
+    # From a session's id and transcript: how to ask whether it is alive, as `host.presence` takes it.
+    probe: Callable[[str, Path], str] = lambda session, transcript: ""
+    # The variable in which the agent's own commands find their session's id.
+    session_variable: str = ""
 
     @property
     def capabilities(self) -> list[str]:

@@ -3,10 +3,10 @@
 import click
 
 from handover.cli import options, output
-from handover.items import Topic
 from handover.note import data
 from handover.project import Project
 from handover.service import branches
+from handover.topic import Topic
 
 
 @click.command()
@@ -14,7 +14,8 @@ from handover.service import branches
 @options.as_json
 def done(id: str | None, as_json: bool) -> None:
     """Mark the topic in hand, or the topic ID, as done."""
-    topic, title, undo = _mark_as_done(options.here(), id)
+    project = options.here()
+    topic, title, undo = options.asking_which(lambda named: _mark_as_done(project, named), id, "by its id")
     if as_json:
         output.data({"topic": data.topic_json(topic, title), "undo": undo})
     else:

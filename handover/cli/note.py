@@ -50,16 +50,22 @@ def show(
 @options.level
 @click.option("--issue", type=click.IntRange(1), metavar="N", help="The issue that this branch is for.")
 @click.option("--pr", type=click.IntRange(1), metavar="N", help="Its pull request.")
+@click.option("--topic", "id", metavar="ID", help="The topic that is meant, if not the one in hand.")
 @options.as_json
 def save(
-    topic: tuple[str, ...], copy: bool, level: int | None, issue: int | None, pr: int | None, as_json: bool
+    topic: tuple[str, ...],
+    copy: bool,
+    level: int | None,
+    issue: int | None,
+    pr: int | None,
+    id: str | None,
+    as_json: bool,
 ) -> int:
     """Write the note now, tracked copies too, centered on TOPIC."""
     project = options.here()
     given = {Kind.GOAL: " ".join(topic), Kind.ISSUE: issue, Kind.PR: pr}
-    saved = notes.save(
-        project, {kind: str(value) for kind, value in given.items() if value}, level or 0, copy
-    )
+    marks = {kind: str(value) for kind, value in given.items() if value}
+    saved = options.asking_which(lambda named: notes.save(project, marks, level or 0, copy, named), id)
     output.warn(saved.problems)
     copied = copy and _copy(saved.brief)
     if as_json:

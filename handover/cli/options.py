@@ -1,5 +1,6 @@
 """Options and first steps that several commands share."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,9 +9,12 @@ import click
 
 from handover import agents
 from handover.cli import output
+from handover.errors import SeveralCutError
 from handover.project import Project
+from handover.text import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Result = TypeVar("Result")
 PATH = click.Path(path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -49,6 +53,24 @@ def here(nearest: bool = False) -> Project:
     for problem in project.settings.problems:
         output.progress(f"handover: warning: {problem}")
     return project
+
+
+def asking_which(act: Callable[[str | None], Result], id: str | None, how: str = "with --topic ID") -> Result:
+    """Where several topics are cut, a terminal asks which one is meant, and a script gets the list."""
+    try:
+        return act(id)
+    except SeveralCutError as error:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise click.UsageError(f"{printable(str(error))}\nName one {how}.") from None
+        ids = list(error.choices)
+        output.progress("Several pieces of work are cut:")
+        for number, topic in enumerate(ids, 1):
+            output.progress(f"  {number}  {topic}  {error.choices[topic]}")
+    numbered = {str(number): topic for number, topic in enumerate(ids, 1)}
+    answer = click.prompt(
+        "Which one?", type=click.Choice([*numbered, *ids]), show_choices=False, prompt_suffix=" ", err=True
+    )
+    return act(numbered.get(answer, answer))
 
 
 def is_outside(project: Project) -> bool:

@@ -86,7 +86,7 @@ def _groups(projects: list[_Project]) -> dict[str, list[_Row]]:
 def _group(thread: Thread, work: Work) -> str:
     topic = thread.topic
     is_listed = topic.attended or work.counts_unattended or topic.state == "history"
-    return topic.state if is_listed else "script"
+    return topic.coarse_state if is_listed else "script"
 
 
 def _newest_briefs(projects: list[_Project]) -> list[tuple[_Project, str, Given]]:

@@ -8,19 +8,18 @@ from handover.cli import options, output
 from handover.events import Ending
 from handover.host import everywhere
 from handover.host.ages import ago
-from handover.items import Topic
 from handover.note import data
 from handover.note.sheet import Mention
 from handover.project import Project
 from handover.service import standing
 from handover.service.standing import Latest, Standing
 from handover.text import clip, iso, one_line
+from handover.topic import AT_WORK, CUT, Topic
 
 _CAUSES = {
-    Ending.WORKING: "at work, or stopped",
-    Ending.INTERRUPTED: "interrupted",
+    Ending.WORKING: "cut in the middle of a turn",
     Ending.LIMIT: "cut by a usage limit",
-    Ending.ERROR: "stopped on an error",
+    Ending.ERROR: "cut by an error",
 }
 
 
@@ -70,8 +69,8 @@ def _in_hand(found: Standing) -> Iterator[tuple[str, str]]:
 def _elsewhere(found: Standing) -> Iterator[tuple[str, str]]:
     for number, mention in enumerate(other for other in found.latest.unfinished if other != found.topic):
         topic = mention.topic
-        where = f"history, {ago(topic.updated)}" if topic.closed else topic.branch
-        yield "" if number else "Also cut", f"{topic.id}  {_short(mention.title, 40)} ({where})"
+        where = f"history, {ago(topic.updated)}" if topic.closed else f"{topic.state}, {topic.branch}"
+        yield "" if number else "Also", f"{topic.id}  {_short(mention.title, 40)} ({where})"
 
 
 def _next_steps(found: Standing, project: Project) -> Iterator[tuple[str, str]]:
@@ -95,7 +94,9 @@ def _going_on(topic: Topic, project: Project) -> Iterator[tuple[str, str]]:
     is_limited = topic.ending == Ending.LIMIT and not 0 < topic.resets < time.time()
     if is_limited and others:
         yield f"handover switch {others[0]}", f"go on in {agents.title(others[0])}"
-    elif topic.is_cut and topic.agent in agents.NAMES:
+    elif topic.state == AT_WORK:
+        return
+    elif topic.has_unanswered_turn and topic.agent in agents.NAMES:
         yield f"handover switch {topic.agent}", f"go on in {agents.title(topic.agent)}"
     else:
         yield "handover done", "close the topic, if it is finished"
@@ -106,9 +107,9 @@ def _short(text: str, limit: int = 62) -> str:
 
 
 def state_line(topic: Topic) -> str:
-    state = _CAUSES[Ending(topic.ending)] if topic.is_cut else topic.state
+    state = _CAUSES[Ending(topic.ending)] if topic.state == CUT else topic.state
     resets = f"; resets {output.local_time(topic.resets)}" if _waits(topic) else ""
-    return ", ".join(filter(None, (state, agents.title(topic.agent), ago(topic.updated)))) + resets
+    return ", ".join(filter(None, (state, agents.title(topic.worker), ago(topic.updated)))) + resets
 
 
 def _waits(topic: Topic) -> bool:
@@ -142,7 +143,7 @@ def _rows(project: Latest) -> list[tuple[str, ...]]:
 
 def topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ...]:
     topic = mention.topic
-    state = "cut" if is_unfinished else topic.state
+    state = CUT if is_unfinished and topic.closed else topic.state
     resets = f"(resets {output.short_time(topic.resets)}) " if is_unfinished and _waits(topic) else ""
     imported = "(history) " if is_unfinished and topic.closed else ""
     return (

@@ -48,7 +48,7 @@ def _off(project: Project) -> str:
 def _lead(state: Status) -> Lines:
     if topic := state.topic:
         yield "Topic", f"{topic.id}  {clip(one_line(topic.title), 60) or 'untitled'}"
-        about = (topic.state, agents.title(topic.agent), ago(epoch(topic.updated)))
+        about = (topic.phase, agents.title(topic.agent), ago(epoch(topic.updated)))
         yield "", ", ".join(filter(None, about)) + ("; newer work is not read yet" if topic.behind else "")
     else:
         yield "Topic", "none in hand on this branch"

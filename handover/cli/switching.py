@@ -1,6 +1,7 @@
 """The commands that start an agent."""
 
 import math
+import os
 import sys
 
 import click
@@ -26,7 +27,7 @@ class _PassingOn(click.Command):
 @click.command(cls=_PassingOn)
 @click.argument("agent", type=_AGENT, required=False)
 @click.argument("prompt", nargs=-1)
-@click.option("--topic", metavar="ID", help="Go on with this topic, not the latest.")
+@click.option("--topic", metavar="ID", help="Go on with this topic, in its worktree.")
 @click.option("--new", is_flag=True, help="Start a new session, even if the agent has one in this topic.")
 @click.option("--dry-run", is_flag=True, help="Save the note, and only say how to go on.")
 def switch(
@@ -37,19 +38,27 @@ def switch(
     dry_run: bool = False,
 ) -> int:
     """Go on in another agent, on the unfinished request. What follows -- is for its client."""
-    from handover.service import switching
+    from handover.service import standing, switching
 
-    project = options.here()
+    project = standing.project_of(topic, options.here()) if topic else options.here()
+    topic = options.asking_which(lambda id: switching.work_to_switch(project, id), topic)
     if dry_run:
-        return _advise(agent, switching.available(project))
+        return _advise(agent, switching.available(project), topic)
     agent = agent or _choose(switching.available(project))
     flags = click.get_current_context().meta.get(_FOR_CLIENT, [])
     launch = switching.switch(project, agent, switching.Wishes(" ".join(prompt), topic, new, flags))
     output.warn(launch.problems)
+    where = f", in {launch.folder}" if launch.folder and not launch.folder.samefile(".") else ""
     output.progress(
-        f"Handing over to {agents.title(agent)}{', in its own session' if launch.resumes else ''}."
+        f"Handing over to {agents.title(agent)}{', in its own session' if launch.resumes else ''}{where}."
     )
+    for remark in launch.remarks:
+        output.progress(remark)
     sys.stderr.flush()
+    if where and launch.folder:
+        os.chdir(launch.folder)
+        os.environ["PWD"] = str(launch.folder)
+    os.environ.update(launch.env)
     return system.become(launch.argv)
 
 
@@ -74,10 +83,12 @@ def _choose(limits: dict[str, float]) -> str:
     )
 
 
-def _advise(agent: str | None, limits: dict[str, float]) -> int:
+def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> int:
     free = _free(limits)
     name = agent or (free[0] if len(free) == 1 else "AGENT")
-    output.say(f"The note is saved. In a terminal, run `handover switch {name}`.")
+    output.say(
+        f"The note is saved. In a terminal, run `handover switch {name}{f' --topic {topic}' if topic else ''}`."
+    )
     output.say(f"Agents: {', '.join(_standing(*entry) for entry in limits.items())}.")
     return 0
 

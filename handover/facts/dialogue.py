@@ -25,14 +25,50 @@ class Dialogue:
     def current(self) -> list[Item]:
         """The requests that this session is working on."""
         page = self.page
-        asked = (request for request in page.of(Kind.REQUEST) if request.current)
+        asked = (r for r in page.of(Kind.REQUEST) if r.current and r.id not in page.progress.held)
         return [r for r in asked if r.source.session == page.session or r.id in page.progress.taken]
 
     def take_up(self) -> bool:
         """On "continue", go on with the topic's latest request, if it has one."""
         waiting = [request.id for request in self.page.of(Kind.REQUEST) if request.current]
-        self.page.progress.taken = waiting
+        self.page.progress.taken, self.page.progress.held = waiting, []
         return bool(waiting)
+
+    def cut_requests(self) -> list[Item]:
+        """The topic's latest, if a limit or an error ended its turn."""
+        return [
+            r for r in self.page.of(Kind.REQUEST) if r.current and r.status in (Ending.LIMIT, Ending.ERROR)
+        ]
+
+    def hold(self, prompt: str) -> None:
+        """A new turn begins beside cut requests. It takes their place only once it works, or answers no side question."""
+        page, cut = self.page, self.cut_requests()
+        is_a_visitor = (
+            page.session not in {request.source.session for request in cut} and not page.progress.taken
+        )
+        page.progress.may_be_aside = is_a_visitor or "?" in prompt or "？" in prompt
+        page.progress.held, page.progress.taken = [request.id for request in cut], []
+
+    def release(self) -> None:
+        """The turn in hand has taken the place of the cut one."""
+        page = self.page
+        held, page.progress.held = page.progress.held, []
+        for request in page.of(Kind.REQUEST) if held else ():
+            is_own = (request.source.session, request.source.turn) == (page.session, page.progress.turn)
+            if request.current != is_own:
+                page.ledger.put(replace(request, current=is_own))
+        for remark in page.of(Kind.REMARK) if held else ():
+            if remark.source.at < page.progress.turn_started:
+                page.ledger.drop(remark)
+
+    def _end_aside(self) -> None:
+        """A side question keeps its answer, and leaves the cut turn as it was."""
+        said, self._said = self._said, []
+        answer = prose.lead(prose.plain(self.page.paths.shortened(said[-1][1])), _OUTCOME) if said else ""
+        for request in self.current():
+            self.page.ledger.put(
+                replace(request, current=False, status=self.page.progress.ending, outcome=answer)
+            )
 
     def supersede(self) -> None:
         """A new turn begins: its request will be the topic's latest, and only the first is still kept whole."""
@@ -43,7 +79,7 @@ class Dialogue:
                 asked[index] = replace(request, current=False, whole="" if index else request.whole)
                 page.ledger.put(asked[index])
         page.keep_newest(asked[1:], MOST_REQUESTS)
-        page.progress.taken = []
+        page.progress.taken, page.progress.held = [], []
         self._drop_remarks()
 
     def cancel(self) -> None:
@@ -90,8 +126,13 @@ class Dialogue:
 
     def flush(self, edited: bool) -> None:
         """Bring the ledger up to date with the turn in hand."""
+        progress, ending = self.page.progress, self.page.progress.ending
+        if progress.held and ending in (Ending.ANSWERED, Ending.INTERRUPTED):
+            if progress.may_be_aside:
+                self._end_aside()
+                return
+            self.release()
         said, self._said = self._said, []
-        ending = self.page.progress.ending
         outcome = None
         if said and (self._closing or ending == Ending.ANSWERED):
             for reply in said[-max(self._closing, 1) :]:

@@ -35,6 +35,9 @@ class Progress:
     # The session that this one was forked from, or whose plan it implements.
     parent: str = ""
     model: str = ""
+    # The ids of cut requests that stay the topic's latest until this turn proves to be more than a side question.
+    held: list[str] = field(default_factory=list)
+    may_be_aside: bool = False
 
     @classmethod
     def restored(cls, stored: str) -> "Progress":

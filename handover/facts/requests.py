@@ -3,19 +3,48 @@
 import re
 
 from handover.facts import prose, reports, rules
-from handover.text import WRAPPER, clip, clip_middle, one_line
+from handover.text import WRAPPER, clip, clip_middle, fold, one_line
 from handover.values import lazy_regex
 
 # What `switch` tells the next agent. It is recognized, so that it never passes for a new request.
 CONTINUE = "Continue the unfinished request in the handover note."
 HANDOFF = ("/handoff", "/handover:handoff")
 _OUR_NOTE = lazy_regex(rf"<{WRAPPER}>.*?(?:</{WRAPPER}>|\Z)", re.DOTALL)
+_HANDED = lazy_regex(re.escape(CONTINUE) + r" \(topic (\w+)\)")
+_TOPIC = lazy_regex("[2-9a-hjkmnp-z]{4,6}")
+_WORD = lazy_regex(r"\w+")
 _LIMIT = 2000
 
 
 def without_our_note(prompt: str) -> str:
-    """A pasted brief must not be read back as the user's words."""
-    return _OUR_NOTE.sub("", prompt).strip() if WRAPPER in prompt else prompt.strip()
+    """A pasted brief must not be read back as the user's words, nor the topic that `switch` names."""
+    words = _OUR_NOTE.sub("", prompt).strip() if WRAPPER in prompt else prompt.strip()
+    return _HANDED.sub(CONTINUE, words) if words.startswith(CONTINUE) else words
+
+
+def to_continue(topic: str) -> str:
+    """The first prompt of an agent that is started on a cut turn."""
+    return f"{CONTINUE} (topic {topic})"
+
+
+def topic_named(prompt: str) -> str:
+    """The id in such a prompt, or in "continue k3f9"."""
+    if CONTINUE in prompt and (handed := _HANDED.search(_OUR_NOTE.sub("", prompt))):
+        return handed[1]
+    rest, _, last = prompt.strip().rstrip(".").rpartition(" ")
+    is_named = _TOPIC.fullmatch(last) and continues(rest.removesuffix(" topic"))
+    return last if is_named else ""
+
+
+def goes_on(prompt: str) -> bool:
+    """Whether a prompt asks to go on, perhaps with more words after those of `switch`."""
+    return prompt.startswith(CONTINUE) or continues(prompt)
+
+
+def says_again(prompt: str, request: str) -> bool:
+    """Whether a prompt is an earlier request typed once more. One word that differs can make it another."""
+    new, old = (_WORD.findall(fold(text)) for text in (prompt, request))
+    return new == old and len(new) > 1
 
 
 def continues(prompt: str) -> bool:

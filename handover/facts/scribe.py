@@ -25,6 +25,8 @@ class Scribe:
         # An agent's edit of a note is no part of the work, but tells whose edit it was.
         self.is_note: Callable[[str], bool] = lambda name: name == "HANDOVER.md"
         self.note_edits: set[str] = set()
+        # What the user may call the open topic.
+        self.topic_ids: tuple[str, ...] = ()
         self._edited = False
         # Whether an event came since the last flush. If none did, another session may know better by now.
         self._moved = False
@@ -58,6 +60,8 @@ class Scribe:
         if handle := self._always.get(type(event)):
             handle(event)
         elif progress.has_goal and not progress.noting:
+            if isinstance(event, events.Todos | events.Plan):
+                self.dialogue.release()
             self._at_work[type(event)](event)
         else:
             self._aside(event)
@@ -116,7 +120,8 @@ class Scribe:
         progress = self.page.progress
         if event.key:
             progress.turn_started = event.at
-        if requests.continues(prompt) and not self._is_answer() and self.dialogue.take_up():
+        goes_on = requests.continues(prompt) or requests.topic_named(prompt) in self.topic_ids
+        if goes_on and not self._is_answer() and self.dialogue.take_up():
             return
         adds = prompt.startswith(requests.CONTINUE) and self.dialogue.take_up()
         prompt = prompt.removeprefix(requests.CONTINUE).strip() or prompt
@@ -134,11 +139,16 @@ class Scribe:
 
     def _begin(self, prompt: str) -> None:
         page = self.page
+        page.progress.held = []
         if rules.cancels_request(prompt):
             self.dialogue.cancel()
         if not rules.is_short_answer(prompt):
             page.progress.size = 0
-        self.dialogue.supersede()
+        cut = self.dialogue.cut_requests()
+        if cut and not any(requests.says_again(prompt, request.whole or request.text) for request in cut):
+            self.dialogue.hold(prompt)
+        else:
+            self.dialogue.supersede()
         page.keep_newest(page.of(Kind.FILE), _MOST_FILES)
         page.keep_newest(page.of(Kind.CONSTRAINT), _MOST_CONSTRAINTS)
 
@@ -191,6 +201,7 @@ class Scribe:
         if self.is_note(event.path):
             self.note_edits.add(event.path)
             return
+        self.dialogue.release()
         page.add(Kind.FILE, event.path, status="deleted" if event.deleted else "")
         self._edited = True
         if declined := page.get(Kind.ATTEMPT, event.path):
@@ -201,6 +212,7 @@ class Scribe:
         page, started = self.page, self.page.progress.turn_started
         known = page.get(Kind.FILE, name)
         if not paths.is_scratch(name) and (known is None or known.source.at < started):
+            self.dialogue.release()
             # Dated at the turn's start, or the very command that wrote it would look older than the edit.
             source = Source(page.agent, page.session, page.progress.turn, started)
             page.ledger.add(make_item(Kind.FILE, name, page.branch, Origin.EXTRACTED, source))

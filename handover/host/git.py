@@ -4,12 +4,13 @@ import os
 import re
 from pathlib import Path
 
+from handover.host import reflog
 from handover.host.git_command import ask, run
 from handover.host.labels import label
 from handover.host.places import NO_GIT, Place, locate, read_small
 from handover.values import lazy_regex
 
-_RENAME = lazy_regex(r"\t[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
+_RENAME = lazy_regex(r"(?m)^[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
 
 
 def head(place: Place) -> str:
@@ -46,23 +47,16 @@ def commits_since(root: Path, commit: str) -> list[str] | None:
     return None if output is None else output.splitlines()
 
 
-def _reflog(place: Place, branch: str) -> str:
-    """Each line ends in a tab and what was done."""
-    if os.path.isdir(os.path.join(place.common, "reftable")):
-        return run(place.root, "reflog", "show", "--format=%x09%gs", f"refs/heads/{branch}", "--")
-    try:
-        return Path(place.common, "logs", "refs", "heads", branch).read_text("utf-8", "replace")
-    except OSError:
-        return ""
-
-
 def former_names(place: Place, branch: str) -> list[str]:
     """The labels that a branch had before `git branch -m`."""
-    return [label(name, place.state) for name in _RENAME.findall(_reflog(place, branch)) if name != branch]
+    messages = "\n".join(entry.message for entry in reflog.of_branch(place, branch))
+    return [label(name) for name in _RENAME.findall(messages) if name != branch]
 
 
 def was_committed_on(place: Place, branch: str) -> bool:
-    return re.search(r"\t(?:commit|cherry-pick)", _reflog(place, branch)) is not None
+    return any(
+        entry.message.startswith(("commit", "cherry-pick")) for entry in reflog.of_branch(place, branch)
+    )
 
 
 def branches(root: str | Path) -> tuple[set[str], set[str]]:

@@ -5,85 +5,125 @@ The exact test takes several calls of git for each branch, so a few calls for al
 
 from pathlib import Path
 
-from handover.host import git
+from handover.host import git, reflog
 from handover.host.git_command import ask, run
+from handover.host.labels import label
 from handover.host.places import Place
 
-_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv")
+# Patches are compared by their text, so none of the user's settings may shape it.
+_PLAIN = (
+    *(
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--src-prefix=a/",
+        "--dst-prefix=b/",
+        "--unified=3",
+        "-M",
+    ),
+    *("--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic", "--submodule=short"),
+)
+_LOG = ("--format=commit %H", "--no-show-signature")
 _BLOB_IDS = ("--no-color", "--raw", "--no-renames", "--no-abbrev")
 # Each commit that the default branch lacks, with its parents.
 _Graph = dict[str, list[str]]
 
 
-def merged_branches(place: Place, names: set[str]) -> dict[str, float]:
-    """Those of these local branches that are merged, each with the time of the default branch's tip."""
+def tips(place: Place) -> dict[str, str]:
+    """The commit of each local branch, and of each at the origin as `origin/NAME`."""
     listed = run(
         place.root,
         "for-each-ref",
-        "--format=%(refname) %(objectname) %(committerdate:unix)",
+        "--format=%(objectname) %(refname:lstrip=2)",
         "refs/heads",
         "refs/remotes/origin",
     )
-    refs = {ref: (tip, float(at or 0)) for ref, tip, at in (line.split(" ") for line in listed.splitlines())}
-    tips = {name: refs[f"refs/heads/{name}"][0] for name in names if f"refs/heads/{name}" in refs}
+    return {label(name): tip for tip, name in (line.split(" ") for line in listed.splitlines())}
+
+
+def trunk_tips(place: Place, known: dict[str, str]) -> list[str]:
+    """The default branch's, here and at the origin."""
+    for name in git.trunk_names(place):
+        if found := [known[ref] for ref in (name, f"origin/{name}") if ref in known]:
+            return list(dict.fromkeys(found))
+    return []
+
+
+def merged_branches(place: Place, names: set[str]) -> set[str]:
+    """Those of these local branches that are merged."""
+    known = tips(place)
+    own = {name: known[name] for name in names if name in known}
+    worked = {tip for name, tip in own.items() if git.was_committed_on(place, name)}
+    landed = landings(place, set(own.values()), worked, trunk_tips(place, known))
+    return {name for name, tip in own.items() if tip in landed}
+
+
+def landings(place: Place, commits: set[str], worked: set[str], trunks: list[str]) -> dict[str, float]:
+    """Those of these branch tips that reached the default branch, each with when.
+
+    A branch that has no commit yet is an ancestor too. `worked` has the tips that are known to be a branch's own.
+    """
     found: dict[str, float] = {}
-    for trunk, at in _trunks(place, refs).items():
-        left = {name: tip for name, tip in tips.items() if name not in found}
-        found |= dict.fromkeys(_merged_into(place, left, trunk) if left else (), at + 1)
+    present = run(
+        place.root, "rev-list", "--no-walk", "--ignore-missing", "--stdin", stdin="\n".join([*commits, ""])
+    )
+    for trunk in trunks:
+        left = set(present.split()) - found.keys()
+        found |= _landed_in(place, left, worked, trunk) if left else {}
     return found
 
 
-def _trunks(place: Place, refs: dict[str, tuple[str, float]]) -> dict[str, float]:
-    """The tips of the default branch here and at the origin, with their times."""
-    for name in git.trunk_names(place):
-        if tips := dict(
-            refs[ref] for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if ref in refs
-        ):
-            return tips
-    return {}
-
-
-def _merged_into(place: Place, tips: dict[str, str], trunk: str) -> list[str]:
-    listed = run(
-        place.root, "rev-list", "--parents", "--stdin", stdin="\n".join([*tips.values(), f"^{trunk}\n"])
-    )
+def _landed_in(place: Place, commits: set[str], worked: set[str], trunk: str) -> dict[str, float]:
+    root = place.root
+    listed = run(root, "rev-list", "--parents", "--stdin", stdin="\n".join([*commits, f"^{trunk}\n"]))
     graph = {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
-    inside = {name: tip for name, tip in tips.items() if tip not in graph}
-    apart = {name: tip for name, tip in tips.items() if tip in graph}
-    suspects = _perhaps_copied(place, apart, graph, trunk)
-    return [
-        *_with_own_work(place, inside, trunk),
-        *(name for name in suspects if is_copied(place.root, name, trunk)),
-    ]
+    found = {}
+    inside = commits - graph.keys()
+    line = run(root, "rev-list", "--first-parent", trunk, "--").split() if inside else []
+    for tip in inside:
+        if tip not in line:
+            above = set(run(root, "rev-list", "--ancestry-path", f"{tip}..{trunk}", "--").split())
+            found[tip] = _time_of(root, next((commit for commit in reversed(line) if commit in above), trunk))
+        elif tip in worked:
+            found[tip] = _fast_forwarded_at(place, tip)
+    for tip in _perhaps_copied(place, {tip: tip for tip in commits - inside}, graph, trunk):
+        if copy := copy_of(root, tip, trunk):
+            found[tip] = _time_of(root, copy)
+    return found
 
 
-def _with_own_work(place: Place, tips: dict[str, str], trunk: str) -> list[str]:
-    """A branch that has no commit yet is an ancestor too, and its work is only beginning."""
-    line = set(run(place.root, "rev-list", "--first-parent", trunk, "--").split()) if tips else set()
-    return [name for name, tip in tips.items() if tip not in line or git.was_committed_on(place, name)]
+def _time_of(root: str, commit: str) -> float:
+    return float(run(root, "rev-list", "--timestamp", "-1", commit, "--").partition(" ")[0] or 0)
 
 
-def is_copied(root: str | Path, branch: str, trunk: str) -> bool:
-    """The exact test for a branch that is no ancestor of `trunk`: whether it was rebased or squashed into it."""
-    ref = f"refs/heads/{branch}"
-    base = run(root, "merge-base", trunk, ref).strip()
+def _fast_forwarded_at(place: Place, tip: str) -> float:
+    """That leaves no commit of its own. The time of a fetch says nothing of when the server did it."""
+    moves = (entry for name in git.trunk_names(place) for entry in reflog.of_branch(place, name))
+    here = (entry.at for entry in moves if entry.commit == tip and not entry.message.startswith("pull"))
+    return next(here, 0.0) or _time_of(place.root, tip)
+
+
+def copy_of(root: str | Path, tip: str, trunk: str) -> str:
+    """For a branch that is no ancestor of `trunk`: the commit by which it was rebased or squashed into it, if any."""
+    base = run(root, "merge-base", trunk, tip).strip()
     if not base:
-        return False
-    picks = run(root, "cherry", trunk, ref).splitlines()
-    if picks and all(line.startswith("-") for line in picks):
-        return True
-    whole = _patches(root, run(root, "diff", *_PLAIN, base, ref, "--"))
+        return ""
     landed = _landed(root, trunk, [base])
     if landed is None:
-        return _has_same_blobs(root, ref, base, trunk)
-    return bool(whole) and whole[0][0] in landed
+        return _with_same_blobs(root, tip, base, trunk)
+    own = _patches(root, run(root, "log", "-p", *_PLAIN, *_LOG, "--no-merges", f"{base}..{tip}", "--"))
+    if own and all(patch in landed for patch, _ in own):
+        return landed[own[0][0]]
+    whole = _patches(root, run(root, "diff", *_PLAIN, base, tip, "--"))
+    return landed.get(whole[0][0], "") if whole else ""
 
 
-def _has_same_blobs(root: str | Path, ref: str, base: str, trunk: str) -> bool:
-    """Whether one commit of `trunk` made the branch's whole change. This reads no file's contents."""
-    whole = run(root, "diff", *_BLOB_IDS, base, ref, "--").strip()
-    log = run(root, "log", *_BLOB_IDS, "--format=%x00", "-n", "500", trunk, f"^{base}", "--")
-    return bool(whole) and whole in map(str.strip, log.split("\0"))
+def _with_same_blobs(root: str | Path, tip: str, base: str, trunk: str) -> str:
+    """The commit of `trunk` that made the branch's whole change. This reads no file's contents."""
+    whole = run(root, "diff", *_BLOB_IDS, base, tip, "--").strip()
+    log = run(root, "log", *_BLOB_IDS, "--format=%x00%H", "-n", "500", trunk, f"^{base}", "--")
+    commits = (entry.partition("\n") for entry in log.split("\0"))
+    return next((commit for commit, _, change in commits if whole and change.strip() == whole), "")
 
 
 def _perhaps_copied(place: Place, tips: dict[str, str], graph: _Graph, trunk: str) -> list[str]:
@@ -97,22 +137,22 @@ def _perhaps_copied(place: Place, tips: dict[str, str], graph: _Graph, trunk: st
     if landed is None:
         return list(tips)
     wholes = [f"{tips[name]} {base}" for name in tips for base in bases[name]]
-    copied = _with_patch_among(place.root, [*graph, *wholes], landed)
+    copied = _with_patch_among(place.root, [*graph, *wholes], set(landed))
     return [name for name, commits in own.items() if commits & copied]
 
 
-def _landed(root: str | Path, trunk: str, bases: list[str]) -> set[str] | None:
-    """The ids of the patches that the default branch got after these commits. None if a partial clone lacks some."""
+def _landed(root: str | Path, trunk: str, bases: list[str]) -> dict[str, str] | None:
+    """By its id, the commit of each patch that the default branch got after these. None if a partial clone lacks some."""
     span = (trunk, *(f"^{base}" for base in bases))
-    log = ask(root, "log", "-p", *_PLAIN, "--format=commit %H", "-n", "500", *span, "--")
+    log = ask(root, "log", "-p", *_PLAIN, *_LOG, "-n", "500", *span, "--")
     if log is None:
         return None
-    return {patch for patch, _ in _patches(root, log)}
+    return dict(_patches(root, log))
 
 
 def _with_patch_among(root: str, changes: list[str], patches: set[str]) -> set[str]:
     """A change is a commit, with what to compare it to if that is not its parent."""
-    diffs = run(root, "diff-tree", "--stdin", "-p", "-M", *_PLAIN, stdin="\n".join([*changes, ""]))
+    diffs = run(root, "diff-tree", "--stdin", "-p", *_PLAIN, stdin="\n".join([*changes, ""]))
     return {commit for patch, commit in _patches(root, diffs) if patch in patches}
 
 
@@ -126,6 +166,6 @@ def _reach(tip: str, graph: _Graph) -> set[str]:
     return found
 
 
-def _patches(root: str | Path, diffs: str) -> list[list[str]]:
+def _patches(root: str | Path, diffs: str) -> list[tuple[str, str]]:
     """Each patch's id, with its commit."""
-    return [line.split() for line in run(root, "patch-id", "--stable", stdin=diffs).splitlines()]
+    return [line.partition(" ")[::2] for line in run(root, "patch-id", "--stable", stdin=diffs).splitlines()]

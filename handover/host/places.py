@@ -10,6 +10,8 @@ from handover.host.labels import label
 
 NO_GIT = "(no git)"
 DETACHED = "(detached)"
+# Added to the name of a deleted branch, once another has taken that name.
+DELETED = " (deleted)"
 DATABASE, SPOOL = "handover.db", "spool"
 # In the user's state: the sessions that were started above the repositories that they work in.
 ABOVE = "above"
@@ -77,7 +79,7 @@ class Place:
         return list(switch["marks"]) if switch else []
 
     def branch(self) -> str:
-        """The label for work done here now. During a rebase that is the branch being rebased."""
+        """The label for work done here now. During a rebase or a bisect, that is the branch on which it began."""
         if not self.git:
             return NO_GIT
         head = read_small(os.path.join(self.git, "HEAD")).removeprefix("ref: ")
@@ -88,6 +90,8 @@ class Place:
         for rebase in ("rebase-merge", "rebase-apply"):
             if not head.startswith(_HEADS):
                 head = read_small(os.path.join(self.git, rebase, "head-name"))
+        if not head.startswith(_HEADS) and (start := read_small(os.path.join(self.git, "BISECT_START"))):
+            head = _HEADS + start if start.strip("0123456789abcdef") else head
         if head.startswith(_HEADS):
             return label(head.removeprefix(_HEADS), self.state)
         return DETACHED if self.git == self.common else f"{DETACHED} {os.path.basename(self.git)}"

@@ -33,7 +33,7 @@ _HEADINGS = {
     "done": "Files and commits",
     "": "Other notes",
     "facts": "About the project",
-    "others": "Other work on this branch",
+    "others": "Other work",
 }
 _NOUNS = {
     "rules": "rule",

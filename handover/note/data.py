@@ -1,8 +1,9 @@
 """A sheet, a topic and an item as JSON."""
 
-from handover.items import Item, Topic, newest_first
+from handover.items import Item, newest_first
 from handover.note.sheet import Sheet
 from handover.text import iso
+from handover.topic import Topic
 
 
 def as_json(sheet: Sheet) -> dict[str, object]:
@@ -25,7 +26,8 @@ def topic_json(topic: Topic, title: str) -> dict[str, object]:
     return {
         "id": topic.id,
         "title": title,
-        "state": topic.state,
+        "state": topic.coarse_state,
+        "phase": topic.state,
         "agent": topic.agent or None,
         "updated": iso(topic.updated),
     }

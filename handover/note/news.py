@@ -12,7 +12,7 @@ from handover.text import clip, clip_middle, code, one_line, plural
 from handover.values import frozen
 
 LIMIT = 1500
-_OPENING = "News from other sessions on this branch. It is a record, not a request."
+_OPENING = "News since this session was last told. It is a record, not a request."
 _ENDINGS: dict[str, str] = {
     Ending.ANSWERED: "answered",
     Ending.WORKING: "has not ended its turn",
@@ -62,11 +62,13 @@ class News:
     work: Sequence[Work]
     rules: Sequence[Item]
     cut: Cut = Cut.NONE
+    # The words of the rules and blocks that no longer hold.
+    ended: Sequence[str] = ()
 
 
 def compose(news: News) -> str:
     """At most LIMIT characters, or nothing if there is nothing to tell."""
-    if not (news.work or news.rules):
+    if not (news.work or news.rules or news.ended):
         return ""
     forms = (brief.wrap("\n".join(_lines(news, *size)), _OPENING) for size in _SIZES)
     return next(form for form in forms if len(form) <= LIMIT)
@@ -75,7 +77,12 @@ def compose(news: News) -> str:
 def _lines(news: News, length: int, most: int) -> Iterator[str]:
     if news.cut is not Cut.NONE and news.work:
         yield news.cut.value.format(who=news.work[0].who)
-    yield from _rules(news.rules, max(length, 120), most)
+    for block in (item for item in news.rules if item.kind is Kind.BLOCK):
+        yield f"The user marked this branch as blocked: {clip(one_line(block.text), length)}"
+    yield from _rules([item for item in news.rules if item.kind is Kind.RULE], max(length, 120), most)
+    yield from (f'No longer holds: "{clip(one_line(text), length)}"' for text in news.ended[:most])
+    if news.ended[most:]:
+        yield f"{plural(len(news.ended) - most, 'more rule')} ended. `handover rules` lists those that hold."
     told = news.work[: max(most // 2, 1)]
     for work in told:
         yield f"\n{work.who} {_ENDINGS[work.ending]}, {ago(work.at)} (`handover show {work.topic}`)."

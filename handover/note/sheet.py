@@ -2,9 +2,10 @@
 
 from dataclasses import field, replace
 
-from handover.items import Item, Kind, Topic, newest, newest_first
+from handover.items import Item, Kind, newest, newest_first
 from handover.note.lines import Style
 from handover.text import one_line
+from handover.topic import Topic
 from handover.values import frozen
 
 # How much of another topic's title is shown.

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from handover import agents
 from handover.events import UNFINISHED
-from handover.items import MOST_REQUESTS, Item, Kind, Origin, Topic, oldest_first
+from handover.items import MOST_REQUESTS, Item, Kind, Origin, oldest_first
 from handover.note import lines
 from handover.note.sheet import Sheet
+from handover.topic import Topic
 
 _MARKS = {Origin.HAND: "pinned", Origin.MODEL: "summary", Origin.IMPORTED: "imported"}
 
@@ -47,6 +48,7 @@ class Story:
 
     @property
     def is_cut(self) -> bool:
+        """Whether the latest request has no answer: it was cut or stopped, or is still being worked on."""
         return self.ending in UNFINISHED and not self.topic.closed
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 from handover.errors import HandoverError
 from handover.host import exchange, files, git
 from handover.install import templates
-from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason, Topic
+from handover.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason
 from handover.note import changes, markdown, render
 from handover.note.markdown import Document
 from handover.note.render import Note
@@ -18,6 +18,7 @@ from handover.store.handle import Store
 from handover.store.rows import Version
 from handover.store.worktrees import content_mark
 from handover.text import epoch
+from handover.topic import Topic
 from handover.values import frozen
 
 _TOPICS_COMPARED = 10

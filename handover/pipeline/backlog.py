@@ -29,4 +29,4 @@ def _written_here(store: Store, sessions: Collection[str]) -> dict[str, float]:
 
 
 def _shows_later_work(sheet: Sheet, unfinished: Collection[str], moment: float) -> bool:
-    return sheet.topic is not None and sheet.topic.session not in unfinished and sheet.topic.updated > moment
+    return sheet.topic is not None and sheet.topic.session not in unfinished and sheet.topic.received > moment

@@ -11,6 +11,7 @@ from handover.note.brief import compose
 from handover.note.sheet import Sheet
 from handover.project import Project
 from handover.store import personal
+from handover.store.work import Choice
 from handover.text import clip, code, one_line, plural
 
 _CLIPBOARD_CAP = 10_000
@@ -59,6 +60,20 @@ def facts_about(sheet: Sheet, source: str = "") -> list[str]:
         facts.append(f"Source: {source}.")
     if sheet.since and sheet.since.commits and not any(item.current for item in sheet.items):
         facts.append(f"Commits since: {len(sheet.since.commits)}, so it may be out of date.")
+    return facts
+
+
+def rivals(choice: Choice) -> list[str]:
+    """What the agent must know of the work on this branch that it is not given."""
+    facts = []
+    if len(choice.cut) > 1:
+        facts.append(
+            f"{len(choice.cut)} pieces of work are cut on this branch, and the others are listed below. "
+            "If the user's words do not settle which one is meant, ask."
+        )
+    if choice.at_work:
+        ids = ", ".join(topic.id for topic in choice.at_work)
+        facts.append(f"Other sessions are at work here now (topic {ids}): leave that work to them.")
     return facts
 
 

@@ -2,9 +2,15 @@
 
 import time
 
-from handover.host import git, merges
-from handover.items import EVERYWHERE, Closed, Kind, Topic
+from handover.host import git, merges, reflog
+from handover.items import EVERYWHERE, Closed, Kind
+from handover.store import work
 from handover.store.handle import Store
+from handover.text import digest
+from handover.topic import Topic
+
+_MOST_TOPICS = 200
+_LOOKED_AT = "merges"
 
 
 def close(store: Store, topics: list[Topic], how: Closed) -> None:
@@ -21,20 +27,55 @@ def share_facts(store: Store, branch: str) -> None:
                 ledger.move(fact, EVERYWHERE)
 
 
-def follow_merge(store: Store, branch: str, merged_by: float) -> None:
-    """Close the topics from before a branch's merge. Later ones are new work on the same branch."""
-    with store.transaction():
-        if ended := [t for t in store.topics.unresolved(branch) if not t.closed and t.updated <= merged_by]:
-            close(store, ended, Closed.MERGED)
-        share_facts(store, branch)
-
-
 def look_for_merges(store: Store) -> None:
-    """Of the branches that a note here depends on: the current one, and those that hold facts."""
-    project = store.project
-    branches = {fact.branch for fact in store.items.open_of_kind(Kind.FACT)} - {EVERYWHERE}
-    if store.shown_topic(project.place.branch()):
-        branches.add(project.place.branch())
-    if names := {branch for branch in branches if not git.is_trunk(project.place, branch)}:
-        for branch, at in merges.merged_branches(project.place, names).items():
-            follow_merge(store, branch, at)
+    """Close the answered topics whose own last changes have reached the default branch."""
+    place = store.project.place
+    topics = [topic for topic in store.topics.answered(_MOST_TOPICS) if not git.is_trunk(place, topic.branch)]
+    with_facts = {
+        fact.branch for fact in store.items.open_of_kind(Kind.FACT) if not git.is_trunk(place, fact.branch)
+    }
+    with_facts.discard(EVERYWHERE)
+    if not (place.git and (topics or with_facts)):
+        return
+    known = merges.tips(place)
+    trunks = merges.trunk_tips(place, known)
+    branches = {*with_facts, *(topic.branch for topic in topics)}
+    tips = {branch: _tip_of(store, branch, known) for branch in sorted(branches)}
+    grounds = digest(*trunks, repr(tips), *(f"{topic.id} {topic.received}" for topic in topics))
+    if store.flags.get(_LOOKED_AT) == grounds:
+        return
+    # The branch may have gone on since a topic's own commits were merged.
+    committed = {topic.id: topic.commit for topic in topics if _has_committed(store, topic)}
+    worked = {*committed.values(), *(tip for tip, has_own in tips.values() if has_own)}
+    landed = merges.landings(place, {*worked, *(tip for tip, _ in tips.values())} - {""}, worked, trunks)
+    with store.transaction():
+        for topic in topics:
+            merged_at = max(landed.get(tips[topic.branch][0], 0), landed.get(committed.get(topic.id, ""), 0))
+            if merged_at and _is_all_in(store, topic, merged_at):
+                close(store, [topic], Closed.MERGED)
+        for branch in with_facts:
+            if tips[branch][0] in landed:
+                share_facts(store, branch)
+        store.flags.put(_LOOKED_AT, grounds)
+
+
+def _tip_of(store: Store, branch: str, known: dict[str, str]) -> tuple[str, bool]:
+    """A branch's last commit, even if it was deleted since, and whether that is known to be its own."""
+    if branch in known:
+        return known[branch], git.was_committed_on(store.project.place, branch)
+    tip, has_committed = reflog.last_visit(store.project.place, branch)
+    return tip or known.get(f"origin/{branch}", "") or store.turns.last_commit(branch), has_committed
+
+
+def _has_committed(store: Store, topic: Topic) -> bool:
+    return bool(topic.commit) and any(item.status == "commit" for item in store.items.own_open(topic.id))
+
+
+def _is_all_in(store: Store, topic: Topic, merged_at: float) -> bool:
+    """Whether the topic made no change after the merge, and left none behind. git's times are whole seconds."""
+    changes = [item.source.at for item in store.items.own_open(topic.id) if item.kind is Kind.FILE]
+    if max(changes, default=topic.started) >= merged_at + 1:
+        return False
+    if changes and reflog.has_stash_from(store.project.place, topic.branch, topic.began):
+        return False
+    return not work.has_uncommitted(store.db.connection(), store.project.place, topic)

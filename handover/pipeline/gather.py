@@ -6,6 +6,7 @@ holds up nobody.
 
 import copy
 import os
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from handover.agents.transcript import Cursor
 from handover.facts import pasted, requests
 from handover.facts.paths import Paths
 from handover.facts.sift import sifted
-from handover.host import git, places
+from handover.host import git, places, reflog
 from handover.privacy import Cleaner
 from handover.privacy.events import cleaned
 from handover.privacy.redact_private import strip_private
@@ -30,6 +31,7 @@ from handover.values import frozen
 # One batch is about this much, so that hooks never wait long for the database.
 _BATCH_BYTES = 2 * 1024 * 1024
 _MOST_FILES = 2000
+_CLOCK_SLACK = 120
 
 
 @frozen
@@ -39,6 +41,8 @@ class Stretch:
     until: int | None
     branch: str
     commit: str
+    # When a hook reported them, or else by when they were known to be there.
+    reported: float
 
 
 @frozen
@@ -81,6 +85,7 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     top = entry.above if entry else ""
     if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
         passages, cursor = _read(path, agent, start, stretches, until)
+    passages = _no_later_than(path.stat().st_mtime, passages)
     cwd = cursor.state.get("cwd") or session.root
     forgotten.bring_back(project, _typed(project, session, passages))
     where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
@@ -169,23 +174,31 @@ def _stretches(
     project: Project, session: Session, start: int, entry: Entry | None, jobs: list[Job]
 ) -> Iterator[Stretch]:
     """A turn belongs to the branch that the hook saw when the turn ended."""
-    branch, head = session.branch, git.head(project.place)
+    place, branch, head = project.place, session.branch, git.head(project.place)
+    written = max(os.path.getmtime(session.transcript), entry.at if entry else time.time())
     for offset, later in entry.moves if entry else ():  # Only a rebuild gets behind these.
         if offset > start:
-            yield Stretch(offset, branch, "")
+            yield Stretch(offset, branch, "", written)
         branch = later
     for job in jobs:
-        branch = job.branch
-        yield Stretch(job.size, branch, job.commit or head)
+        if job.event != "SessionEnd":  # A session may be closed long after its last turn, on any branch.
+            branch = job.branch
+            yield Stretch(job.size, branch, job.commit or head, job.created)
     # No hook has reported the rest. HEAD speaks for it, unless HEAD moved after it was written.
-    if _head_moved_since(project.place, session.transcript):
-        yield Stretch(None, branch, session.commit or head)
+    if place.git and os.path.getmtime(os.path.join(place.git, "HEAD")) > os.path.getmtime(session.transcript):
+        yield Stretch(None, reflog.branch_at(place, written, branch), session.commit or head, written)
     else:
-        yield Stretch(None, project.place.branch(), head)
+        yield Stretch(None, place.branch(), head, written)
 
 
-def _head_moved_since(place: places.Place, path: str) -> bool:
-    return bool(place.git) and os.path.getmtime(os.path.join(place.git, "HEAD")) > os.path.getmtime(path)
+def _no_later_than(moment: float, passages: list[Passage]) -> list[Passage]:
+    """A record cannot be younger than its file. If it says so, its clock was wrong."""
+    return [
+        replace(passage, event=replace(passage.event, at=moment))
+        if passage.event.at > moment + _CLOCK_SLACK
+        else passage
+        for passage in passages
+    ]
 
 
 def _alias(cwd: str, session: Session) -> str:

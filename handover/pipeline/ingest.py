@@ -6,7 +6,7 @@ from pathlib import Path
 
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
-from handover.pipeline import gather, notices, quota
+from handover.pipeline import gather, notices, placing, quota
 from handover.pipeline.record import Recorder
 from handover.store import inbox, registry
 from handover.store.handle import Store
@@ -40,6 +40,8 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
         if current is None or current.cursor != session.cursor:  # Another process has read these bytes.
             return False
         Recorder(store, current, agent, entry).record(batch, changed, seen)
+    if batch.last and batch.passages and (read := store.sessions.get(session.id)):
+        placing.part_from_namesake(store, read.branch)
     _follow_quota(store, session, agent, batch)
     return batch.last
 

@@ -1,11 +1,16 @@
 """Finding what other sessions did on a branch since one of them last heard."""
 
+import json
+
 from handover import agents
 from handover.events import UNFINISHED, Ending
-from handover.items import Item, Kind, Origin, Topic, oldest_first
+from handover.facts import binding
+from handover.items import PERSONAL, Item, Kind, Origin, Reason, State, oldest_first
 from handover.note.news import Cut, News, Work
+from handover.pipeline import briefing
 from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.topic import Topic
 
 _MOST_TOPICS = 20
 
@@ -21,19 +26,49 @@ def since(store: Store, listener: Session, moment: float) -> News:
     }
     heir = _heir(store, listener, list(work))
     order = sorted(work, key=lambda name: (heir is None or name != heir.id, -work[name].at))
-    rules = [
-        rule for rule in oldest_first(store.items.open_of_kind(Kind.RULE)) if _is_new(rule, listener, moment)
+    holding, told = _binding(store), _told(store, listener, moment)
+    new = [item for id, item in holding.items() if id not in told and item.source.session != listener.id]
+    ended = [
+        text
+        for id, words in told.items()
+        if id not in holding and (text := words or _ended(store, listener, id))
     ]
-    return News([work[name] for name in order], rules, _fate(store, listener, heir))
+    return News([work[name] for name in order], new, _fate(store, listener, heir), ended)
+
+
+def _binding(store: Store) -> dict[str, Item]:
+    """The user's rules that hold here, and the reason why the branch is blocked, by their ids."""
+    items = oldest_first(store.items.open_in(store.project.place.branch()))
+    own = [item for item in items if item.kind in (Kind.RULE, Kind.BLOCK) and item.is_users]
+    return {item.id: item for item in (*briefing.personal_rules(store.project)[0], *own)}
+
+
+def _told(store: Store, listener: Session, moment: float) -> dict[str, str]:
+    """What the session knows of those. A personal rule comes with its words, since it leaves none behind when it ends."""
+    stored = store.flags.get(f"told {listener.id}")
+    if stored is None:
+        return {id: "" for id, item in _binding(store).items() if item.source.at <= moment}
+    return dict(json.loads(stored))
+
+
+def remember_told(store: Store, session: str) -> None:
+    told = {id: item.text if item.status == PERSONAL else "" for id, item in _binding(store).items()}
+    store.flags.put(f"told {session}", json.dumps(told))
+
+
+def _ended(store: Store, listener: Session, id: str) -> str:
+    """The words of a rule or block that has ended, unless this session's own user ended it there."""
+    ended = next((item for item in store.items.with_id(id) if item.state is not State.OPEN), None)
+    if ended is None or (
+        ended.reason == Reason.WITHDRAWN and ended.outcome.startswith(binding.mark(listener.id))
+    ):
+        return ""
+    return f"The branch is blocked: {ended.text}" if ended.kind is Kind.BLOCK else ended.text
 
 
 def _others(store: Store, topic: Topic, listener: Session) -> list[Session]:
     names = [name for name in store.topics.sessions_of(topic.id) if name != listener.id]
     return list(filter(None, map(store.sessions.get, names)))
-
-
-def _is_new(rule: Item, listener: Session, moment: float) -> bool:
-    return rule.is_users and rule.source.session != listener.id and rule.source.at > moment
 
 
 def _work(store: Store, topic: Topic, other: Session, moment: float) -> Work | None:

@@ -10,13 +10,14 @@ from handover import events
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.host.labels import label
-from handover.items import CANDIDATE, Closed, Item, Kind, Ledger, Topic, is_topical, item_id
+from handover.items import CANDIDATE, Closed, Item, Kind, Ledger, is_topical, item_id
 from handover.pipeline import gather
 from handover.pipeline.gather import Batch, Passage
 from handover.pipeline.record import Recorder
 from handover.store import registry, transcripts
 from handover.store.handle import Store
 from handover.store.rows import PAST, Session
+from handover.topic import Topic
 
 
 class _Archive(Ledger):
@@ -47,7 +48,7 @@ class _Archivist(Recorder):
     def _place(self, request: events.Request) -> None:
         if self.topic is None:
             new = Topic("", self.session.branch, request.at, request.at, attended=request.attended)
-            self._open(self.store.topics.start(replace(new, closed=Closed.HISTORY), request.key))
+            self._open(self.store.topics.start(new.replace(closed=Closed.HISTORY), request.key))
 
     def _open(self, topic: Topic | None) -> None:
         id, branch = (topic.id, topic.branch) if topic else ("", self.session.branch)
@@ -58,7 +59,7 @@ class _Archivist(Recorder):
         self.scribe.flush()
         self.store.items.save_own(self.page.ledger)
         if self.topic and self._worked >= self.topic.updated:
-            self.topic = replace(self.topic, closed_at=self._worked)
+            self.topic = self.topic.replace(closed_at=self._worked)
             self.store.topics.change(self.topic.id, closed_at=self._worked)
             self._describe(self.topic)
 

@@ -1,11 +1,16 @@
 """Which topic a session's turn belongs to."""
 
+import time
+from dataclasses import replace
+
 from handover import events
 from handover.facts import kinship, requests
-from handover.host import git, places
-from handover.items import Closed, Kind, Reason, Topic, oldest_first
+from handover.host import git, places, reflog
+from handover.items import Closed, Kind, Reason, oldest_first
+from handover.store import work
 from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.topic import AT_WORK, CUT, Topic
 
 # How many of a branch's topics a first request is compared with.
 _LOOKED_AT = 5
@@ -13,61 +18,117 @@ _LOOKED_AT = 5
 _SAME_FILES_WITHIN = 86400
 
 
-def topic_for(store: Store, session: Session, request: events.Request, branch: str) -> Topic:
-    """The topic that this request goes on with, or a new one."""
+def topic_for(store: Store, session: Session, request: events.Request, new: Topic) -> Topic:
+    """The topic that this request goes on with, or else `new`, stored."""
     prompt = requests.without_our_note(request.text)
-    topic = _own(store, session, branch) or _carried_on(store, session, request, branch)
+    named = store.topics.get(requests.topic_named(request.text)) or store.topics.get(session.next_topic)
+    if named and (topic := _brought_along(store, named, session)):
+        return topic
+    topic = _own(store, session) or _carried_on(store, session, request)
     if topic and (topic.closed in ("", Closed.HISTORY) or requests.continues(prompt)):
-        return topic
-    return store.topics.start(
-        Topic("", branch, request.at, request.at, attended=request.attended), request.key
-    )
+        return _beyond_a_question(store, session, topic, prompt) or topic
+    return store.topics.start(new, request.key)
 
 
-def _own(store: Store, session: Session, branch: str) -> Topic | None:
+def _own(store: Store, session: Session) -> Topic | None:
     topic = store.topics.get(session.topic)
-    if topic is None or topic.branch == branch:
+    if topic is None:
+        return None
+    return _brought_along(store, topic, session) or store.topics.of_session(session.id, session.branch)
+
+
+def _brought_along(store: Store, topic: Topic, session: Session) -> Topic | None:
+    """The topic, if the session's turn can be part of it where the session now stands."""
+    if topic.branch == session.branch:
         return topic
-    if topic.closed == Closed.HISTORY:  # Its branch may be unknown, or long gone.
-        store.topics.move(topic.id, branch)
-        return store.topics.get(topic.id)
-    return follow(store, topic, branch) or store.topics.of_session(session.id, branch)
+    if places.DETACHED in session.branch and not topic.closed and topic.root in ("", session.root):
+        return topic  # A look at another commit, such as a bisect, is part of the work on the branch.
+    return follow(store, topic, session.branch)
 
 
 def follow(store: Store, topic: Topic, branch: str) -> Topic | None:
-    """Work follows its session onto a new branch, and stays behind when the session visits an old one."""
-    is_own = branch not in git.trunk_names(store.project.place) and places.DETACHED not in branch
-    if topic.branch != places.NO_GIT and (not is_own or store.knows_branch(branch)):
+    """Move a topic to the branch that its session is now on, if its work went along."""
+    has_no_branch = topic.branch == places.NO_GIT or places.DETACHED in topic.branch
+    if not (has_no_branch or topic.closed == Closed.HISTORY or _went_along(store, topic, branch)):
         return None
     store.topics.move(topic.id, branch)
+    store.topics.change(topic.id, reported=time.time())
     return store.topics.get(topic.id)
 
 
-def _carried_on(store: Store, session: Session, request: events.Request, branch: str) -> Topic | None:
-    parent = store.topics.of_session(session.progress.parent)
-    if parent:
-        return parent if parent.branch == branch else follow(store, parent, branch)
+def _went_along(store: Store, topic: Topic, branch: str) -> bool:
+    place = store.project.place
+    if topic.closed or git.is_trunk(place, branch) or store.knows_branch(branch):
+        return False
+    if not reflog.was_made_from(place, branch, topic.branch) or 0 < reflog.made_at(place, branch) < int(
+        topic.began
+    ):
+        return False
+    has_files = bool(work.files_of(store.db.connection(), topic.id))
+    if has_files and topic.root not in ("", place.root):  # Uncommitted changes stay in their worktree.
+        return False
+    return not (has_files and reflog.has_stash_from(place, topic.branch, topic.began))
+
+
+def _carried_on(store: Store, session: Session, request: events.Request) -> Topic | None:
+    if parent := store.topics.of_session(session.progress.parent):
+        return _brought_along(store, parent, session)
     if not request.attended and not store.counts_unattended():
         return None
-    prompt = requests.without_our_note(request.text)
+    prompt, branch = requests.without_our_note(request.text), session.branch
+    if requests.goes_on(prompt):
+        # No hook saw this prompt, so the agent went on with what it was told at its start.
+        offered = store.topics.get(session.offered)
+        return (offered and _brought_along(store, offered, session)) or to_go_on_with(store, session)
+    for topic in store.assess(store.topics.cut_on(branch, _LOOKED_AT, unattended=True)):
+        asked = [item for item in store.items.own_open(topic.id) if item.current]
+        if topic.state != AT_WORK and any(
+            requests.says_again(prompt, item.whole or item.text) for item in asked
+        ):
+            return topic
     earlier = [topic for topic in store.listed_topics(branch, _LOOKED_AT) if not topic.closed]
-    if requests.continues(prompt) or prompt.startswith(requests.CONTINUE):
-        shown = store.shown_topic(branch)  # That is the one which the session was told of.
-        return shown or next((topic for topic in earlier if topic.is_cut), None)
-    return next(
-        (t for t in earlier if kinship.asks_for_more(prompt, store.items.open_in(branch, t.id))), None
-    )
+    wanted = [
+        topic for topic in earlier if kinship.asks_for_more(prompt, store.items.open_in(branch, topic.id))
+    ]
+    return next((topic for topic in store.assess(wanted) if topic.state != AT_WORK), None)
+
+
+def to_go_on_with(store: Store, session: Session) -> Topic | None:
+    """What "continue" means in a session with no work of its own. Of several cut topics, the one that it was told of."""
+    choice = store.choose(session.branch, session.id)
+    return next((topic for topic in choice.cut if topic.id == session.offered), choice.topic)
+
+
+def _beyond_a_question(store: Store, session: Session, own: Topic, prompt: str) -> Topic | None:
+    return cut_work_after_question(store, session, own) if requests.continues(prompt) else None
+
+
+def cut_work_after_question(store: Store, session: Session, own: Topic) -> Topic | None:
+    """After a side question, "continue" means the cut work, unless it answers a question of the agent's."""
+    if not store.assess([own])[0].is_question or session.progress.reply.rstrip().endswith(("?", "？")):
+        return None
+    topic = to_go_on_with(store, session)
+    return topic if topic and topic.state == CUT else None
 
 
 def join_if_same_work(store: Store, topic: Topic) -> None:
     """Join a session's new topic to the one before, once it shows that one's plan or mostly its files."""
-    before = next((t for t in store.listed_topics(topic.branch, 2) if t.id != topic.id), None)
-    if before is None or before.closed or not 0 <= topic.started - before.updated < _SAME_FILES_WITHIN:
-        return
-    ours, theirs = (store.items.open_in(topic.branch, t.id) for t in (topic, before))
+    ours = store.items.open_in(topic.branch, topic.id)
     plans = [item.text for item in ours if item.kind is Kind.PLAN]
-    if kinship.has_same_files(ours, theirs) or any(kinship.has_plan(theirs, plan) for plan in plans):
-        join(store, topic, before)
+    for before in store.listed_topics(topic.branch, 3):
+        if (
+            before.id == topic.id
+            or before.closed
+            or not 0 <= topic.started - before.updated < _SAME_FILES_WITHIN
+        ):
+            continue
+        theirs = store.items.open_in(topic.branch, before.id)
+        is_same = kinship.has_same_files(ours, theirs) or any(
+            kinship.has_plan(theirs, plan) for plan in plans
+        )
+        if is_same and store.assess([before])[0].state != AT_WORK:
+            join(store, topic, before)
+            return
 
 
 def join(store: Store, later: Topic, earlier: Topic) -> None:
@@ -80,3 +141,22 @@ def join(store: Store, later: Topic, earlier: Topic) -> None:
         for kind in (Kind.PLAN, Kind.PR, Kind.SUMMARY):
             for item in oldest_first(ledger.of(kind, earlier.branch))[:-1]:
                 ledger.close(item, Reason.REPLACED)
+
+
+def part_from_namesake(store: Store, branch: str) -> None:
+    """A new branch inherits nothing from a deleted one of the same name."""
+    place = store.project.place
+    made = 0.0 if git.is_trunk(place, branch) or not place.git else reflog.made_at(place, branch)
+    earlier = store.topics.reported_before(branch, made) if made else []
+    if not earlier or store.rebuilding:
+        return
+    former = branch + places.DELETED
+    with store.transaction():
+        for topic in earlier:
+            store.topics.move(topic.id, former)
+        with store.items.editing(branch) as ledger:
+            for item in ledger.all():
+                if item.branch == branch and item.source.at < made:
+                    ledger.drop(item)
+                    ledger.put(replace(item, branch=former))
+        store.worktrees.outdate_all()

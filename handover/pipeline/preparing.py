@@ -39,6 +39,10 @@ def _leave_ready(store: Store, served: list[Agent]) -> None:
     if not sync.take_in_changes(store) or store.project.note_name != note:
         return
     sheet, is_quiet = sheets.sheet(store), not others_at_work(store, "")
+    if any(
+        topic.has_unanswered_turn for topic in filter(None, (sheet.topic, *(m.topic for m in sheet.others)))
+    ):
+        return  # Who is at work can change with no trace in the ledger.
     common = Prepared(note, "\0".join(names), were, "", "", "", sheet.topic_id, sheet.updated, is_quiet)
     takers = (agent for agent in served if not _awaits(store, agent))
     store.ready.fill(token, {agent.name: _for(agent, store, sheet, common) for agent in takers})
@@ -46,7 +50,7 @@ def _leave_ready(store: Store, served: list[Agent]) -> None:
 
 def _awaits(store: Store, agent: Agent) -> bool:
     """Whether `switch` has just started this agent on a topic of its choice."""
-    return store.topics.handed_to(agent.name, time.time() - HANDED_SECONDS) is not None
+    return store.topics.is_awaiting(agent.name, time.time() - HANDED_SECONDS)
 
 
 def _for(agent: Agent, store: Store, sheet: Sheet, common: Prepared) -> Prepared:

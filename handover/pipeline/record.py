@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from handover import events
 from handover.agents.capabilities import Agent
@@ -9,7 +10,7 @@ from handover.events import Ending
 from handover.facts import binding, requests
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
-from handover.items import UNATTENDED, Kind, Reason, Topic
+from handover.items import UNATTENDED, Kind, Reason
 from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
 from handover.store import registry, unrecorded
@@ -17,6 +18,7 @@ from handover.store.handle import Store
 from handover.store.rows import Session, Turn
 from handover.summarize import digest, summarizer
 from handover.text import clip_middle
+from handover.topic import Topic
 
 _PROMPT_LIMIT = 8000
 _WORK = (events.Command, events.FileChange, events.Todos)
@@ -41,6 +43,9 @@ class Recorder:
         self._summarized = self._is_summarized()
         self._unattended = store.project.settings.text("sessions.unattended")
         self._ran_commands = False
+        self._probe = agent.probe(session.id, Path(session.transcript))
+        # When the passage in hand was written at the latest, and when it was reported.
+        self._received = self._reported = 0.0
         # When the topic was last worked on in this batch.
         self._worked = 0.0
         self._open(self.topic)
@@ -62,6 +67,11 @@ class Recorder:
 
     def _take(self, passage: Passage, batch: Batch) -> None:
         event = passage.event
+        if isinstance(event, events.Request) and self.page.progress.ending in (Ending.LIMIT, Ending.ERROR):
+            self._close()  # The topic must say that it was cut, since this turn may leave it at that.
+        if passage.stretch:
+            self._reported = passage.stretch.reported
+        self._received = min(self._reported or batch.written, batch.written)
         if isinstance(event, events.Request) and self.entry and self.entry.launched:
             event = replace(event, attended=True)
         is_off = any(start <= event.at < end for start, end in (*self._pauses, *batch.earlier_repository))
@@ -144,12 +154,24 @@ class Recorder:
 
     def _place(self, request: events.Request) -> None:
         """Have the right topic open for a request."""
-        topic, session = self.topic, self.session
-        if topic is None or (request.key and (topic.branch != session.branch or topic.closed)):
+        if self.topic is None or (request.key and self._may_leave(self.topic, request)):
             self._close()
-            self._open(placing.topic_for(self.store, session, request, session.branch))
+            session = self.session
+            if self.topic is None and self.entry:  # Only the journal knows this in a rebuild.
+                session = replace(session, next_topic=session.next_topic or self.entry.topic)
+            new = Topic(
+                "", session.branch, request.at, request.at, attended=request.attended, root=session.root
+            )
+            new = new.replace(received=self._received, reported=self._reported)
+            self._open(placing.topic_for(self.store, session, request, new))
+        self.session = replace(self.session, next_topic="")
         if self.topic and request.attended:
             self._attend(self.topic)
+
+    def _may_leave(self, topic: Topic, request: events.Request) -> bool:
+        if topic.branch != self.session.branch or topic.closed or self.session.next_topic:
+            return True
+        return bool(requests.topic_named(request.text)) or requests.continues(request.text.strip())
 
     def _attend(self, topic: Topic) -> None:
         """Once a person types here, the rules that only scripts gave are none."""
@@ -158,11 +180,13 @@ class Recorder:
                 self.page.ledger.close(rule, Reason.WITHDRAWN)
         if not topic.attended:
             self.store.topics.change(topic.id, attended=True)
-            self.topic, self.scribe.binding.makes_rules = replace(topic, attended=True), True
+            self.topic, self.scribe.binding.makes_rules = topic.replace(attended=True), True
 
     def _open(self, topic: Topic | None) -> None:
         if topic and self.topic and topic.id != self.topic.id:
-            self.page.progress.todos = []
+            progress = self.page.progress
+            progress.todos, progress.taken, progress.held, progress.reply = [], [], [], ""
+        self.scribe.topic_ids = (topic.id,) if topic else ()
         self.topic, self.page.branch = topic, topic.branch if topic else self.session.branch
         self.session = replace(self.session, topic=topic.id if topic else "")
         self.page.ledger = self.store.items.ledger(self.page.branch, self.session.topic)
@@ -177,23 +201,37 @@ class Recorder:
         if self.page.ledger.changes or self._worked:
             self.store.worktrees.outdate(self.session.root)
         self.store.items.save(self.page.ledger)
-        if self.topic and self._worked >= self.topic.updated:
+        if self.topic and self._worked and self._received >= self.topic.received:
             self._describe(self.topic)
         self._worked = 0.0
 
     def _describe(self, topic: Topic) -> None:
+        """Say how the topic's last turn stands. A turn beside a cut one counts once it is cut too."""
+        progress, topics = self.page.progress, self.store.topics
+        if progress.held and progress.ending == Ending.WORKING:
+            topics.take(topic.id, self.page.agent, self.session.id, self._probe)
+            return
+        if progress.held and progress.ending in (Ending.ANSWERED, Ending.INTERRUPTED):
+            topics.change(topic.id, taker="")
+            return
         request = next(iter(self.scribe.dialogue.current()), None)
-        outcome = (
-            {"ending": request.status, "resets": request.resets} if request else {"ending": Ending.ANSWERED}
-        )
-        worker = {"agent": self.page.agent, "session": self.session.id, "commit": self.session.commit}
-        times = {"updated": self._worked, "asked": self.page.progress.turn_started}
-        self.store.topics.change(
+        ending = request.status if request else Ending.ANSWERED
+        topics.change(
             topic.id,
             closed=topic.closed if self._worked <= topic.closed_at else "",
-            **worker,
-            **times,
-            **outcome,
+            agent=self.page.agent,
+            session=self.session.id,
+            root=self.session.root,
+            commit=self.session.commit,
+            updated=self._worked,
+            asked=progress.turn_started,
+            received=self._received,
+            reported=max(self._reported, topic.reported),
+            ending=ending,
+            resets=request.resets if request else 0,
+            was_cut=topic.was_cut or ending in (Ending.LIMIT, Ending.ERROR),
+            taker="",
+            probe=self._probe,
         )
 
     def _apply(self, event: events.Event, turn: Turn) -> None:

@@ -5,24 +5,25 @@ from dataclasses import replace
 
 from handover.facts import paths
 from handover.host import git
-from handover.items import MISSING, UNTRACKED, Item, Kind, Origin, Topic
+from handover.items import MISSING, UNTRACKED, Item, Kind, Origin
 from handover.note.lines import Style
 from handover.note.sheet import Mention, Sheet, Since
 from handover.project import Project
 from handover.store.handle import Store
+from handover.topic import HISTORY, Topic
 
-_MOST_OTHERS = 5
-# The latest others are named whatever their state, since they may run side by side with the one shown.
-_ALWAYS_NAMED = 1
+_MOST_OTHERS, _MOST_CUT = 5, 10
 # A file is written a moment before or after the transcript says so.
 _SLACK = 2
 
 
-def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -> Sheet:
-    """A branch's note, with its latest topic or the one given."""
+def sheet(
+    store: Store, branch: str | None = None, topic: Topic | None = None, chooses: bool = True, asker: str = ""
+) -> Sheet:
+    """A branch's note with the topic given, or else the one in hand if it `chooses`."""
     project = store.project
     branch = topic.branch if topic else branch or project.place.branch()
-    topic = topic or store.shown_topic(branch)
+    topic = store.assess([topic], asker)[0] if topic else store.shown_topic(branch) if chooses else None
     is_trunk = git.is_trunk(project.place, branch)
     others = _others(store, branch, topic)
     found = Sheet(
@@ -34,7 +35,9 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         budget=int(project.settings.number("note.budget")),
         topic=topic,
         others=others,
-        unmentioned=_unmentioned(store, branch, len(others) + bool(topic)),
+        unmentioned=_unmentioned(
+            store, branch, sum(other.topic.branch == branch for other in others) + bool(topic)
+        ),
         began=None if is_trunk else _began(store, branch, topic),
         writer=project.writer,
     )
@@ -55,19 +58,21 @@ def worktree_files(store: Store) -> list[str]:
 
 
 def _others(store: Store, branch: str, shown: Topic | None) -> tuple[Mention, ...]:
-    """A cut topic is never crowded out by one that is not."""
-    latest = [
-        topic for topic in store.listed_topics(branch, _MOST_OTHERS + 1) if topic.id != (shown and shown.id)
-    ]
-    cut = store.topics.cut_on(branch, _MOST_OTHERS + 1, store.counts_unattended())
-    wanted = {t.id: t for t in (*latest[:_ALWAYS_NAMED], *cut, *latest) if t.id != (shown and shown.id)}
-    chosen = sorted(list(wanted.values())[:_MOST_OTHERS], key=lambda topic: -topic.updated)
-    return mentions(store, chosen)
+    """Recent work on all branches. What is cut or at work is never crowded out."""
+    unattended = store.counts_unattended()
+    here = store.listed_topics(branch, _MOST_OTHERS + 1)
+    latest = [topic for topic in store.topics.latest(_MOST_OTHERS + 1, unattended) if topic.state != HISTORY]
+    cut = [*store.topics.cut_on(branch, _MOST_CUT, unattended), *store.topics.cut(_MOST_OTHERS, unattended)]
+    others = {
+        topic.id: topic for topic in (*cut, *here[:2], *latest, *here) if topic.id != (shown and shown.id)
+    }
+    room = max(_MOST_OTHERS, len({topic.id for topic in cut} & others.keys()) + 1)
+    return mentions(store, sorted(list(others.values())[:room], key=lambda topic: -topic.received))
 
 
 def mentions(store: Store, topics: list[Topic]) -> tuple[Mention, ...]:
     titles = store.items.titles(topic.id for topic in topics)
-    return tuple(Mention(topic, titles.get(topic.id, "")) for topic in topics)
+    return tuple(Mention(topic, titles.get(topic.id, "")) for topic in store.assess(topics))
 
 
 def _unmentioned(store: Store, branch: str, mentioned: int) -> int:

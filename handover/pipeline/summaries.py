@@ -7,7 +7,7 @@ from handover.errors import HandoverError
 from handover.host import git
 from handover.host.files import read_text
 from handover.install import templates
-from handover.items import EVERYWHERE, Closed, Kind, Source, Topic
+from handover.items import EVERYWHERE, Closed, Kind, Source
 from handover.note import template
 from handover.pipeline import notices, placing
 from handover.project import Project
@@ -17,6 +17,7 @@ from handover.summarize import digest, prompt
 from handover.summarize.answer import Checked
 from handover.summarize.changes import Changes
 from handover.summarize.decoding import BadEntryError
+from handover.topic import Topic
 from handover.values import frozen
 
 _NEIGHBORS = 4
@@ -88,14 +89,14 @@ def _reply_before(store: Store, topic: Topic, turn: Turn) -> str:
 def _neighbors(store: Store, topic: Topic) -> tuple[prompt.Neighbor, ...]:
     earlier = [t for t in store.listed_topics(topic.branch, _NEIGHBORS + 1) if _can_join(topic, t)]
     titles = store.items.titles(other.id for other in earlier)
-    return tuple(prompt.Neighbor(t.id, titles[t.id], t.state) for t in earlier if t.id in titles)
+    return tuple(prompt.Neighbor(t.id, titles[t.id], t.coarse_state) for t in earlier if t.id in titles)
 
 
 def _can_join(later: Topic, earlier: Topic) -> bool:
-    """Not work that is done, and not two pieces of work that ran side by side."""
+    """Not work that is done or that waits to be taken up, and not two pieces of work that ran side by side."""
     is_before = earlier.id != later.id and earlier.updated <= later.started
     is_alike = (earlier.branch, earlier.attended) == (later.branch, later.attended)
-    return is_before and is_alike and not (earlier.closed or later.closed)
+    return is_before and is_alike and not (earlier.closed or later.closed or earlier.has_unanswered_turn)
 
 
 def _policy(project: Project) -> str:

@@ -9,7 +9,7 @@ from dataclasses import field
 from handover import location
 from handover.errors import HandoverError
 from handover.host import files, git, note_files, places
-from handover.pipeline import closing
+from handover.pipeline import closing, placing
 from handover.project import BRANCH_NOTES
 from handover.store import database, inbox, registry
 from handover.store.handle import Store
@@ -18,7 +18,8 @@ from handover.store.worktrees import content_mark
 from handover.text import plural
 from handover.values import frozen
 
-_LONG_BACKLOG = 50_000_000
+# In bytes: what may not be read in one go, a session that is read in no time, and what a client writes as it exits.
+_LONG_BACKLOG, _SMALL, _LAST_RECORDS = 8_000_000, 1_000_000, 2000
 
 
 @frozen
@@ -56,7 +57,14 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     _enroll_reported(store, reported)
     for branch in {project.place.branch(), *(job.branch for job in reported)}:
         _follow_renames(store, branch)
+        placing.part_from_namesake(store, branch)
     behind = _read(store, _changed(store, reported, None if rebuilding else only), deadline)
+    for job in {job.session: job for job in reported}.values():
+        if (
+            job.event == "SessionEnd"
+            and registry.size_in(registry.signature(job.transcript)) <= job.size + _LAST_RECORDS
+        ):
+            store.topics.session_is_gone(job.session)
     roots = {job.root for job in reported if only in (None, job.session)}
     if here:
         roots.add(project.place.root)
@@ -148,14 +156,19 @@ def _outcome(store: Store) -> str:
 def _changed(store: Store, reported: list[Job], only: str | None) -> list[str]:
     """The sessions whose transcripts have moved, in the order in which they did: a later one may carry an earlier on.
 
-    Of a backlog that may not be read in one go, the newest comes first.
+    Of a backlog that may not be read in one go, the small ones come first, and then the newest.
     """
     watched = store.sessions.watched([job.session for job in reported])
     found = [(registry.signature(path), seen, name) for name, path, seen in watched if only in (None, name)]
-    changed = [(now, seen, name) for now, seen, name in found if now not in (seen, "")]
-    backlog = sum(registry.size_in(now) - registry.size_in(seen) for now, seen, _ in changed)
-    changed.sort(key=lambda entry: registry.time_in(entry[0]), reverse=backlog > _LONG_BACKLOG)
-    return [name for _, _, name in changed]
+    changed = sorted(
+        (entry for entry in found if entry[0] not in (entry[1], "")),
+        key=lambda entry: registry.time_in(entry[0]),
+    )
+    unread = {name: registry.size_in(now) - registry.size_in(seen) for now, seen, name in changed}
+    if sum(unread.values()) <= _LONG_BACKLOG or store.rebuilding:
+        return list(unread)
+    large = [name for name, size in unread.items() if size > _SMALL]
+    return [*(name for name in unread if name not in large), *reversed(large)]
 
 
 def _read(store: Store, sessions: list[str], deadline: float) -> Behind:

@@ -43,8 +43,9 @@ def rows(store: Store) -> list[Row]:
     sync.follow_all_renames(store)
     in_files, noted = tracked.branch_files(project), noted_branches(store)
     merged = merges.merged_branches(project.place, {*in_files, *noted} - set(git.trunk_names(project.place)))
-    for branch, at in merged.items():
-        closing.follow_merge(store, branch, at)
+    closing.look_for_merges(store)
+    # Work that was cut on a merged branch is new work.
+    merged -= {branch for branch in merged if store.topics.cut_on(branch, 1)}
     found = {branch: _from_file(project, branch, path) for branch, path in in_files.items()}
     unattended = store.counts_unattended()
     found |= {branch: _from_store(store, branch, unattended) for branch in noted}

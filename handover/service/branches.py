@@ -5,14 +5,15 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.install import templates
-from handover.items import Closed, Kind, Reason, Topic
+from handover.items import Closed, Kind, Reason
 from handover.note import render
 from handover.note.sheet import Mention
 from handover.pipeline import absorb, closing, publish, sheets
 from handover.project import Project
-from handover.service import access, board, notes
+from handover.service import access, board, named, notes
 from handover.store import tracked
 from handover.store.handle import Store
+from handover.topic import Topic
 from handover.values import frozen
 
 
@@ -56,7 +57,7 @@ def _keep_version(store: Store, branch: str, cause: str, topic: Topic | None = N
 def done(project: Project, id: str | None) -> Done:
     """Mark a topic as done: the one named, or the one that the note shows."""
     with access.caught_up(project, "done", to_change=True) as store:
-        topic = store.topics.named(id) if id else store.shown_topic(project.place.branch())
+        topic = named.or_chosen(store, id)
         if topic is None:
             raise HandoverError(
                 "No topic is in hand on this branch. `handover board` lists the topics and their ids."

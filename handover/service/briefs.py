@@ -7,16 +7,17 @@ from collections.abc import Callable
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host.ages import ago
-from handover.items import Item, Kind, Origin, Topic
+from handover.items import Item, Kind, Origin
 from handover.pipeline import briefing, preparing, sheets, sync
 from handover.project import Project
 from handover.service import access, live
-from handover.store import database, inbox
+from handover.store import database, inbox, launches
 from handover.store.briefs import Given
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import worker
 from handover.text import clip, one_line, plural
+from handover.topic import LAUNCH, Topic
 from handover.values import frozen
 
 # The first request waits for the hook, so a long backlog is left to the consumer.
@@ -65,13 +66,17 @@ def _from_store(store: Store, agent: Agent, name: str, source: str, behind: sync
     if own is None and not live.is_served(store, agent, session):
         return Start()
     store.sessions.change(name, active=time.time())
+    if source == "resume":
+        store.topics.session_is_gone(name, and_back=True)
     if source == "resume" and session and (session.briefed or session.turn):
         return _resumed(store, session)
+    live.has_all_rules(store, name)
     if source != "compact":  # A compacted session gets its own topic, and is still owed the news.
         store.sessions.change(name, briefed=time.time())
+        store.flags.put(live.fresh_flag(name))
         live.expect_more(store, name)
     # A fork has its parent's context, brief included.
-    return Start() if source == "fork" else _briefed(store, agent, own, behind)
+    return Start() if source == "fork" else _briefed(store, agent, name, own, behind)
 
 
 def _resumed(store: Store, session: Session) -> Start:
@@ -80,13 +85,19 @@ def _resumed(store: Store, session: Session) -> Start:
     return Start(text, "told this session what others did since it last ran.", session.topic)
 
 
-def _briefed(store: Store, agent: Agent, own: Topic | None, behind: sync.Behind) -> Start:
-    sheet = sheets.sheet(store, topic=own)
+def _briefed(store: Store, agent: Agent, name: str, own: Topic | None, behind: sync.Behind) -> Start:
+    choice = store.choose(asker=name)
+    # This may be a client that was started on a topic and lost its ticket. Its first prompt names that topic.
+    may_be_awaited = store.topics.is_awaiting(agent.name, time.time() - preparing.HANDED_SECONDS)
+    topic = own or (None if may_be_awaited else choice.topic)
+    sheet = sheets.sheet(store, topic=topic, chooses=False, asker=name)
     if behind.unfinished and own is None:
         from handover.pipeline import backlog
 
         sheet = backlog.with_newest_work(store, sheet, behind.unfinished)
-    text = briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *_gaps(behind)])
+    store.sessions.change(name, offered=sheet.topic_id)
+    facts = [*briefing.facts_about(sheet), *([] if own else briefing.rivals(choice)), *_gaps(behind)]
+    text = briefing.brief(store.project, sheet, agent, facts)
     return Start(text, briefing.in_one_line(sheet, ago(sheet.updated)), sheet.topic_id)
 
 
@@ -113,18 +124,15 @@ def _gaps(behind: sync.Behind) -> list[str]:
 
 
 def _own_topic(store: Store, agent: Agent, session: Session | None, source: str) -> Topic | None:
-    """The topic of a session that was compacted, or that `switch` has just started."""
-    if source == "compact" and session:
-        return store.topics.get(session.topic)
-    handed = (
-        store.topics.handed_to(agent.name, time.time() - preparing.HANDED_SECONDS)
-        if source == "startup"
-        else None
-    )
-    if handed and session and not session.topic:
-        store.topics.change(handed.id, handed_to="")
-        store.sessions.change(session.id, topic=handed.id)
-    return handed or (store.topics.get(session.topic) if session and source == "startup" else None)
+    """The topic of a session that was compacted, or that was just started on one."""
+    if session is None or source not in ("compact", "startup"):
+        return None
+    if source == "startup" and (
+        handed := store.topics.get(launches.redeem(store.flags, agent.name, session.id))
+    ):
+        live.go_on_with(store, agent, session, handed, is_taken=handed.taker == LAUNCH)
+        return store.topics.get(handed.id)
+    return store.topics.get(session.next_topic or session.topic)
 
 
 def before_compaction(project: Project, agent: Agent, name: str, is_first: Callable[[str], bool]) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from handover.agents import transcript
 from handover.errors import HandoverError
 from handover.host import files, places
-from handover.items import Closed, Topic
+from handover.items import Closed
 from handover.project import Project
 from handover.service import everywhere
 from handover.store import imported, registry, transcripts, unrecorded, wandering
@@ -19,6 +19,7 @@ from handover.store.handle import Store
 from handover.store.rows import PAST, Job, Session
 from handover.store.transcripts import Found
 from handover.tasks import importing
+from handover.topic import Topic
 
 UNKNOWN_BRANCH = "(unknown)"
 # Told how many sessions have been read, and of how many.

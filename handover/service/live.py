@@ -1,24 +1,29 @@
 """What a session is told while it lasts: the news, and the rules for its subagents."""
 
 import time
+from dataclasses import replace
+from pathlib import Path
 
 from handover.agents.capabilities import Agent
+from handover.facts import requests
 from handover.items import Kind, oldest_first
 from handover.note import brief
 from handover.note import news as wording
-from handover.pipeline import briefing, news, preparing
+from handover.pipeline import briefing, news, placing, preparing, sheets
 from handover.project import Project
 from handover.service import access
 from handover.store import inbox, registry
+from handover.store.briefs import Given
 from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.topic import AT_WORK, CUT, LAUNCH, Topic
 
 # The prompt waits for the hook.
 _CATCH_UP_SECONDS = 5
 
 
-def news_for(project: Project, agent: Agent, name: str) -> str:
-    """What other sessions did since this one last heard. It is told once."""
+def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
+    """The work that a prompt asks to go on with, if the session lacks it, and the news. Each is told once."""
     with inbox.Inbox(project.place) as box:
         box.flags.set_heard(name, project.place.branch())
     try:
@@ -26,11 +31,81 @@ def news_for(project: Project, agent: Agent, name: str) -> str:
             session = store.sessions.get(name)
             if session is None or not is_served(store, agent, session):
                 return ""
-            return tell(store, session)
+            session = replace(session, branch=project.place.branch())
+            work = _work_asked_for(store, agent, session, prompt)
+            news = tell(store, session)
+            both = "\n\n".join(filter(None, (work, news)))
+            return both if agent.hooks.brief_size(both) <= agent.hooks.brief_cap else work
     except BaseException:
         with inbox.Inbox(project.place) as box:
             box.flags.expect_news(name)
         raise
+
+
+def fresh_flag(session: str) -> str:
+    """It stands while a session has no work of its own, so that "continue" may mean that of another."""
+    return f"fresh {session}"
+
+
+def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -> str:
+    own = store.topics.get(session.next_topic or session.topic)
+    if own and not store.assess([own])[0].is_question:
+        store.flags.drop(fresh_flag(session.id))
+    named = store.topics.get(requests.topic_named(prompt))
+    if not (named or requests.goes_on(requests.without_our_note(prompt))):
+        return ""
+    with store.transaction():  # Of two sessions that go on at once, each gets its own.
+        topic = named or _meant(store, session, own)
+        if topic is None:
+            return _nothing_to_take(store, session)
+        if topic.id == session.topic and _has_seen(store, session, topic):
+            return ""
+        is_awaited = topic.taker == LAUNCH and topic.handed_to == agent.name
+        if not is_awaited and store.assess([topic], session.id)[0].state == AT_WORK:
+            return _nothing_to_take(store, session)
+        go_on_with(store, agent, session, topic, is_taken=topic.state == CUT and topic.id != session.topic)
+    if topic.id == session.offered:
+        return ""
+    sheet = sheets.sheet(store, topic=store.topics.get(topic.id), asker=session.id)
+    instead = ["This is the work to go on with, and not that of the earlier note."] if session.offered else []
+    text = briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *instead])
+    store.sessions.change(session.id, offered=topic.id)
+    store.briefs.add(Given(time.time(), agent.name, session.id, topic.id, topic.branch, "prompt", text))
+    return text
+
+
+def _meant(store: Store, session: Session, own: Topic | None) -> Topic | None:
+    if own is None:
+        return placing.to_go_on_with(store, session)
+    return placing.cut_work_after_question(store, session, own) or own
+
+
+def _has_seen(store: Store, session: Session, topic: Topic) -> bool:
+    first = store.items.first_request(topic.id)
+    return (
+        session.offered == topic.id
+        or session.progress.turn > 1
+        or first is None
+        or first.source.session == session.id
+    )
+
+
+def _nothing_to_take(store: Store, session: Session) -> str:
+    if not store.choose(asker=session.id).at_work:
+        return ""
+    return brief.wrap(
+        "Another session is at work on that now. Do not go on with it here: tell the user, and ask what they want."
+    )
+
+
+def go_on_with(store: Store, agent: Agent, session: Session, topic: Topic, is_taken: bool) -> None:
+    """Have a session's next request join a topic. Cut work that it takes is nobody else's from now on."""
+    if topic.id != session.topic:
+        store.sessions.change(session.id, next_topic=topic.id)
+    if is_taken:
+        store.topics.take(topic.id, agent.name, session.id, agent.probe(session.id, Path(session.transcript)))
+    if not session.topic and (entry := registry.read(store.project, session.id)) and entry.topic != topic.id:
+        registry.write(store.project, replace(entry, topic=topic.id))
 
 
 def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
@@ -42,7 +117,10 @@ def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
 
 
 def _was_handed_work(store: Store, session: Session) -> bool:
-    entry, topic = registry.read(store.project, session.id), store.topics.get(session.topic)
+    entry, topic = (
+        registry.read(store.project, session.id),
+        store.topics.get(session.next_topic or session.topic),
+    )
     return bool((entry and entry.launched) or (topic and topic.attended))
 
 
@@ -50,10 +128,15 @@ def tell(store: Store, session: Session) -> str:
     with store.transaction():  # A second copy of the hook then finds nothing left to tell.
         listener = store.sessions.get(session.id) or session
         found = news.since(store, listener, listener.briefed or listener.progress.started or time.time())
-        told = [*(work.at for work in found.work), *(rule.source.at for rule in found.rules)]
+        told = (work.at for work in found.work)
         store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
+        has_all_rules(store, session.id)
     expect_more(store, session.id)
     return wording.compose(found)
+
+
+def has_all_rules(store: Store, session: str) -> None:
+    news.remember_told(store, session)
 
 
 def expect_more(store: Store, name: str) -> None:

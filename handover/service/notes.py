@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from handover.errors import HandoverError
@@ -12,7 +13,7 @@ from handover.note.sheet import Sheet
 from handover.pipeline import closing, sheets, sync
 from handover.privacy import Cleaner
 from handover.project import Project
-from handover.service import access
+from handover.service import access, named
 from handover.store.handle import Store
 from handover.text import one_line
 from handover.values import frozen
@@ -48,7 +49,7 @@ def show(
 ) -> Shown:
     with access.read_up(project, "show") as store:
         closing.look_for_merges(store)
-        chosen = None if topic is None else store.topics.named(topic)
+        chosen = None if branch else named.by_id_or_session(store, topic)
         sheet = sheets.sheet(store, branch, chosen).sized(level, budget)
         template, problem = templates.load(project)
         text = (
@@ -65,12 +66,20 @@ def _brief(project: Project, sheet: Sheet) -> str:
     return briefing.brief(project, sheet)
 
 
-def save(project: Project, marks: Mapping[Kind, str], level: int = 0, with_brief: bool = False) -> Saved:
+def save(
+    project: Project,
+    marks: Mapping[Kind, str],
+    level: int = 0,
+    with_brief: bool = False,
+    topic: str | None = None,
+) -> Saved:
     """Write the notes now, tracked ones too. `marks` gives the title (as the goal), the issue and the PR."""
     from handover.pipeline import note_location, publish
     from handover.tasks import hurrying
 
     with access.caught_up(project, "save", to_change=bool(marks or level)) as store:
+        must_be_sure = with_brief or Kind.GOAL in marks
+        store.named = named.or_chosen(store, topic) if must_be_sure else named.by_id_or_session(store, topic)
         written = write(store, marks, level)
         hurrying.hurry(store)
         kept_out = str(note_location.obstacle(store) or "")
@@ -84,10 +93,11 @@ def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[
 
     project = store.project
     branch = project.place.branch()
-    topic = store.shown_topic(branch)
+    topic = store.named or store.shown_topic(branch)
+    branch = topic.branch if topic else branch
     with store.items.editing(branch, topic.id if topic else "") as ledger:
         for kind, text in marks.items():
-            ledger.replace_all(by_hand(project, kind, text))
+            ledger.replace_all(replace(by_hand(project, kind, text), branch=branch))
     if level:
         store.worktrees.change(project.place.root, level=level)
     return publish.publish(store, "save", share=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.install import templates
-from handover.items import EVERYWHERE, Item, Kind, Reason, State, Topic
+from handover.items import EVERYWHERE, Item, Kind, Reason, State
 from handover.note import markdown, render
 from handover.note.sheet import Sheet
 from handover.note.template import Template
@@ -18,6 +18,7 @@ from handover.store.briefs import Given
 from handover.store.bulk import Bulk
 from handover.store.handle import Store
 from handover.store.rows import UNFINISHED, Job, JobState, Run, Spending, Turn
+from handover.topic import Topic
 from handover.values import frozen
 
 # A long backlog is left to the consumer.

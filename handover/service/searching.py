@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handover.errors import HandoverError
-from handover.items import Item, Kind, Topic
+from handover.items import Item, Kind
 from handover.project import Project
 from handover.service import access
 from handover.store import finding, wording
 from handover.store.finding import Group, Hit
 from handover.store.handle import Store
 from handover.text import one_line
+from handover.topic import Topic
 
 _EXCERPTS, _BEFORE, _LENGTH = 3, 60, 220
 

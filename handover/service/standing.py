@@ -26,7 +26,7 @@ class Latest(NamedTuple):
     def urgency(self) -> tuple[bool, bool, float]:
         topics = [mention.topic for mention in (*self.unfinished, *self.others)]
         updated = max((topic.updated for topic in topics), default=0)
-        return any(topic.is_cut for topic in topics), bool(self.unfinished), updated
+        return any(topic.has_unanswered_turn for topic in topics), bool(self.unfinished), updated
 
 
 class Standing(NamedTuple):

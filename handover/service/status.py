@@ -85,6 +85,7 @@ class InHand:
     updated: str
     # Its transcript has grown since it was read, so its state may have changed.
     behind: bool
+    phase: str
 
 
 @frozen
@@ -197,7 +198,7 @@ def _in_hand(store: Store, branch: str) -> InHand | None:
         return None
     session, title = store.sessions.get(topic.session), store.items.titles([topic.id]).get(topic.id, "")
     behind = session is not None and registry.signature(session.transcript) not in (session.seen, "")
-    return InHand(topic.id, title, topic.state, topic.agent, iso(topic.updated), behind)
+    return InHand(topic.id, title, topic.coarse_state, topic.agent, iso(topic.updated), behind, topic.state)
 
 
 def _fallback(store: Store) -> str | None:

@@ -3,23 +3,26 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import field, replace
 from enum import Enum, auto
+from pathlib import Path
 
 from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.facts.requests import CONTINUE
+from handover.facts.requests import to_continue
+from handover.host import git, places, presence
 from handover.install import hooks
-from handover.items import Closed, Topic
+from handover.items import Closed
 from handover.pipeline import briefing, sheets
 from handover.pipeline.quota import limited_until
 from handover.project import Project
-from handover.service import access, live, notes
-from handover.store import quota
+from handover.service import access, live, named, notes
+from handover.store import launches, quota, work
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import hurrying
+from handover.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
 from handover.values import frozen
 
 
@@ -37,6 +40,11 @@ class Launch:
     argv: list[str]
     problems: list[str]
     resumes: bool = False
+    # Where the client starts, and the variables that it needs beside ours.
+    folder: Path | None = None
+    env: dict[str, str] = field(default_factory=dict)
+    # What the user should know of the work that it gets, or does not get.
+    remarks: list[str] = field(default_factory=list)
 
 
 @frozen
@@ -66,60 +74,136 @@ def available(project: Project) -> dict[str, float]:
     return {agent.name: limited_until(quota.standing(agent)) for agent in enabled or found}
 
 
-def switch(project: Project, name: str, wishes: Wishes) -> Launch:
-    """Save the note, and give the command line that starts an agent on the latest topic, or on the one named."""
+def work_to_switch(project: Project, id: str | None) -> str | None:
+    """The id of the work that `switch` would hand over. Cut work in any worktree comes into question."""
     with access.caught_up(project, "switch") as store:
-        branch = project.place.branch()
-        topic = _on_this_branch(store, wishes.topic) if wishes.topic else store.shown_topic(branch)
-        return hand_over(store, agents.get(name), topic, wishes)
+        if topic := named.by_id_or_session(store, id):
+            return topic.id
+        choice, cut = store.choose(), _cut_in_worktrees(store)
+        if len(cut) > 1:
+            raise named.several_cut(store, cut)
+        topic = choice.topic or next(iter(cut), None)
+        if choice.at_work and choice.shown != choice.topic and not (topic and topic.is_unfinished):
+            topic = choice.at_work[0]  # `hand_over` says why that cannot be had.
+        return topic.id if topic else None
 
 
-def carry_on(project: Project, agent: Agent, session: str, manner: Manner) -> list[str]:
-    """The command line that has an agent go on with a session's cut turn, whatever else was done on the branch."""
+def _cut_in_worktrees(store: Store) -> list[Topic]:
+    cut = work.cut_anywhere(store.db.connection(), store.project.place, store.counts_unattended())
+    checked_out = _worktrees(store.project) if cut else {}
+    return [topic for topic in cut if topic.branch in checked_out]
+
+
+def _worktrees(project: Project) -> dict[str, str]:
+    """The root of each, by its branch."""
+    roots = [root for root in git.worktree_roots(project.place) if project.sibling(root)]
+    return {places.nearest(root).branch(): root for root in reversed(roots)}
+
+
+def switch(project: Project, name: str, wishes: Wishes) -> Launch:
+    """Save the note, and give the command line that starts an agent on a topic, in that topic's worktree."""
+    id = work_to_switch(project, wishes.topic)
+    with Store.open(project) as store:
+        if id is None:
+            return hand_over(store, agents.get(name), None, wishes)
+        there, topic = _in_its_worktree(store, store.topics.named(id))
+        launch = hand_over(there, agents.get(name), topic, wishes)
+        others = [
+            f"Also cut: `handover switch --topic {cut.id}`, on {cut.branch}."
+            for cut in _cut_in_worktrees(store)
+            if cut.id != topic.id
+        ]
+        return replace(launch, remarks=[*launch.remarks, *others[:3]])
+
+
+def carry_on(project: Project, agent: Agent, session: str, manner: Manner) -> Launch:
+    """Have an agent go on with a session's cut turn, whatever else was done on the branch."""
     with access.caught_up(project, "switch") as store:
         topic = store.topics.of_session(session)
         if topic is None:
             raise HandoverError(
                 "The cut turn is not in the note, so it cannot be handed over. See `handover doctor`."
             )
-        return hand_over(store, agent, topic, Wishes(manner=manner)).argv
+        return hand_over(store.worktree(topic.root) or store, agent, topic, Wishes(manner=manner))
 
 
-def first_start(project: Project, agent: Agent, prompt: str, manner: Manner) -> list[str]:
-    return _command(project, agent, "", Wishes(prompt, manner=manner))
+def first_start(project: Project, agent: Agent, prompt: str, manner: Manner) -> Launch:
+    return Launch(_command(project, agent, "", Wishes(prompt, manner=manner)), [])
 
 
-def stay(project: Project, agent: Agent, session: str, manner: Manner) -> list[str]:
-    return _command(project, agent, session, Wishes(manner=manner))
+def stay(project: Project, agent: Agent, session: str, manner: Manner) -> Launch:
+    return Launch(_command(project, agent, session, Wishes(manner=manner)), [], resumes=True)
 
 
-def _on_this_branch(store: Store, id: str) -> Topic:
-    topic = store.topics.named(id)
-    if topic.closed == Closed.HISTORY:  # Its branch may be long gone.
-        topic = replace(topic, branch=store.project.place.branch())
-        store.topics.move(topic.id, topic.branch)
-    if topic.branch != store.project.place.branch():
-        raise HandoverError(f"The topic {topic.id} is on the branch {topic.branch}. Check that out first.")
+def _in_its_worktree(store: Store, topic: Topic) -> tuple[Store, Topic]:
+    project = store.project
+    root = _worktrees(project).get(topic.branch)
+    if root is None and topic.closed != Closed.HISTORY and topic.branch in git.branches(project.root)[0]:
+        folder = topic.root if project.sibling(topic.root) else project.root
+        raise HandoverError(
+            f"The topic {topic.id} is on the branch {topic.branch}, which is not checked out. "
+            f"Run `git switch {topic.branch}` in {folder}, and then this again."
+        )
+    if root is None:  # Its branch is gone, so it goes on here.
+        store.topics.move(topic.id, project.place.branch())
+        store.topics.change(topic.id, reported=time.time())
     if topic.closed:  # Going on with it says that it was not done.
         store.topics.set_closed(topic.id, "")
-    return replace(topic, closed="")
+    return (root and store.worktree(root)) or store, store.topics.named(topic.id)
 
 
 def hand_over(store: Store, agent: Agent, topic: Topic | None, wishes: Wishes) -> Launch:
     project = store.project
     program(project, agent)
     own = None if wishes.new else _own_session(store, agent, topic)
-    words = (_unhooked(store, agent, topic, own), CONTINUE if topic and topic.is_cut else "", wishes.prompt)
+    store.named = topic = topic and _take(store, agent, topic)
+    is_cut = topic is not None and topic.state == CUT
+    words = (
+        _unhooked(store, agent, topic, own),
+        to_continue(topic.id) if topic and is_cut else "",
+        wishes.prompt,
+    )
+    if topic and topic.state == STOPPED and not wishes.prompt:
+        words = ("", "", "")  # Any prompt would set the agent going.
     argv = _command(
         project, agent, own.id if own else "", replace(wishes, prompt="\n\n".join(filter(None, words)))
     )
     if own and not any(own.id in word for word in argv):  # A launcher may start anew instead.
         own = None
-    if topic and own is None:
-        store.topics.change(topic.id, handed_to=agent.name, handed_at=time.time())
+    if topic and own and is_cut:
+        store.topics.change(topic.id, taker=own.id)
+    env = launches.issue(store.flags, agent.name, topic.id) if topic and own is None else {}
     notes.write(store)
     hurrying.hurry(store)
-    return Launch(argv, access.problems(store), resumes=own is not None)
+    stopped = (
+        ["You stopped its last turn, so nothing is sent until you type."]
+        if topic and topic.state == STOPPED
+        else []
+    )
+    remarks = [] if wishes.prompt else stopped
+    return Launch(argv, access.problems(store), own is not None, _folder(project, own), env, remarks)
+
+
+def _take(store: Store, agent: Agent, topic: Topic) -> Topic:
+    """Of two terminals that hand over the same cut work at once, only one gets it."""
+    with store.transaction():
+        topic = store.assess([store.topics.named(topic.id)])[0]
+        if topic.state == AT_WORK:
+            raise HandoverError(
+                f"{agents.title(topic.worker)} is at work on the topic {topic.id}, in a session of its own. "
+                "Stop it there first, or name other work with --topic."
+            )
+        if topic.state == CUT:
+            store.topics.take(topic.id, agent.name, LAUNCH, presence.by_process(os.getpid()))
+    return topic.replace(found=topic.state)
+
+
+def _folder(project: Project, resumed: Session | None) -> Path:
+    """A client finds a session from the folder in which that was started."""
+    for folder in (resumed.cursor.state.get("cwd", "") if resumed else "", os.getcwd()):
+        if os.path.isdir(folder) and places.locate(folder).root == project.place.root:
+            return Path(folder)
+    return project.root
 
 
 def _own_session(store: Store, agent: Agent, topic: Topic | None) -> Session | None:
@@ -128,8 +212,20 @@ def _own_session(store: Store, agent: Agent, topic: Topic | None) -> Session | N
         return None
     sessions = filter(None, map(store.sessions.get, store.topics.sessions_of(topic.id)))
     wanted = (agent.name, topic.id, store.project.place.root)
-    own = [s for s in sessions if (s.agent, s.topic, s.root) == wanted and _is_at_home(agent, s)]
+    own = [
+        s
+        for s in sessions
+        if (s.agent, s.topic, s.root) == wanted and _is_at_home(agent, s) and not _is_open(agent, s)
+    ]
     return max(own, key=lambda session: session.progress.at, default=None)
+
+
+def _is_open(agent: Agent, session: Session) -> bool:
+    """In another terminal."""
+    return presence.ask(agent.probe(session.id, Path(session.transcript))) not in (
+        presence.GONE,
+        presence.UNKNOWN,
+    )
 
 
 def _is_at_home(agent: Agent, session: Session) -> bool:
@@ -154,7 +250,7 @@ def _command(project: Project, agent: Agent, session: str, wishes: Wishes) -> li
     flags = [*_own_flags(project, agent), *wishes.flags]
     if wishes.manner is Manner.PRINT:
         return [found, *launcher.unattended(flags, session, wishes.prompt)]
-    if wishes.manner is Manner.WATCHED:
+    if wishes.manner is Manner.WATCHED or not session:  # A new session's hooks have to see its ticket.
         flags += [flag for flag in launcher.within_reach(found) if flag not in flags]
     return [
         found,

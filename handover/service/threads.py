@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from handover.events import UNFINISHED, Ending
 from handover.facts import requests
-from handover.items import Item, Kind, State, Topic
+from handover.items import Item, Kind, State
 from handover.store.rows import Turn
+from handover.topic import Topic
 from handover.values import frozen
 
 # Where a turn has no ending on record and its request was taken up, two things can still be known:

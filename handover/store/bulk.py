@@ -2,16 +2,16 @@
 
 from peewee import Value
 
-from handover.items import Topic
 from handover.store.queries import Queries
 from handover.store.rows import Run, Turn
 from handover.store.tables import RunRow, TopicRow, TurnRow
+from handover.topic import Topic
 
 
 class Bulk(Queries):
     def topics(self) -> list[Topic]:
         """The latest first."""
-        query = TopicRow.whole_rows().where(TopicRow.joined == "").order_by(TopicRow.updated.desc())
+        query = TopicRow.whole_rows().where(TopicRow.joined == "").order_by(TopicRow.received.desc())
         return self._all(Topic, query)
 
     def joined(self) -> dict[str, str]:

@@ -4,8 +4,11 @@ Hooks import this: standard library only. Nothing here is worth failing for, so 
 damaged or of another format reads as empty and takes nothing.
 """
 
+import os
 import time
 from _sqlite3 import Error
+
+from handover.host import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +20,22 @@ WAKE_AT = "wake at"
 ANY_SESSION = "any"
 _HEARD = "heard "
 _MOST_NOTICES = 4
+
+
+def create_triggers(database: "Connection") -> None:
+    """A rule or a block that begins or ends is news for every session."""
+    for change, row in (("insert", "new"), ("delete", "old")):
+        database.execute(
+            f"create trigger news_of_{change} after {change} on item when {row}.kind in ('rule', 'block') "
+            f"begin delete from flag where name glob '{_HEARD}*'; end"
+        )
+
+
+def _personal_rules_written() -> int:
+    try:
+        return os.stat(os.path.join(places.config_folder(), "rules.txt")).st_mtime_ns
+    except OSError:
+        return 0
 
 
 class Flags:
@@ -61,18 +80,20 @@ class Flags:
 
     def has_heard(self, session: str, branch: str) -> bool:
         """Whether a session has had all the news. If not, the ledger has to be asked."""
-        return self.get(_HEARD + session) == branch
+        unread = "select 1 from job where state in ('pending', 'retrying') and not read and event != 'import' and session != ?"
+        is_up_to_date = self.get(_HEARD + session) == f"{branch}\n{_personal_rules_written()}"
+        return is_up_to_date and not self._run(f"{unread} and not attempts limit 1", session)[0]
 
     def set_heard(self, session: str, branch: str) -> None:
         """Do this before asking the ledger, so that work which comes in between undoes it."""
-        self.put(_HEARD + session, branch)
+        self.put(_HEARD + session, f"{branch}\n{_personal_rules_written()}")
 
     def expect_news(self, session: str) -> None:
         self.drop(_HEARD + session)
 
     def tell_others(self, session: str, branch: str) -> None:
         """This session works on the branch."""
-        others = "from flag where name glob 'heard *' and name != ? and value = ?"
+        others = "from flag where name glob 'heard *' and name != ? and instr(value, ? || char(10)) = 1"
         if self._run(f"select 1 {others}", _HEARD + session, branch)[0]:
             self._run(f"delete {others}", _HEARD + session, branch)
 

@@ -14,7 +14,6 @@ from handover.items import (
     Origin,
     Reason,
     State,
-    Topic,
     is_topical,
     make_item,
     oldest_first,
@@ -23,6 +22,7 @@ from handover.store.ledger import Items
 from handover.store.rows import Turn
 from handover.store.tables import ItemRow, TopicRow
 from handover.store.topics import Topics
+from handover.topic import Topic
 
 _NEW_COLUMNS = (("turn", "topic"), ("session", "topic"), ("revision", "topic"), ("note_file", "revision"))
 _NEW_COLUMNS_OF_RUNS = (("run", "dropped"), ("run", "refusal"), ("run", "fallback"))

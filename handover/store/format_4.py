@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import time
 from pathlib import Path
 
 from peewee import SchemaManager, SqliteDatabase
@@ -11,18 +12,37 @@ from handover.items import Closed
 from handover.store import choices, inbox
 from handover.store.flags import ANY_SESSION, WAKE_AT, Flags
 from handover.store.ledger import Items
-from handover.store.tables import AccountRow, FlagRow, NoticeRow
+from handover.store.tables import TABLES, AccountRow, FlagRow
 
 
 def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
-    for table in (AccountRow, FlagRow, NoticeRow):
-        SchemaManager(table, db).create_all()
+    _complete_tables(db)
     db.execute_sql("delete from ready")
+    db.execute_sql("drop index if exists topic_branch_updated")
+    db.execute_sql(
+        "update topic set began = min(started, :now), received = min(updated, :now), reported = :now, handed_to = '', "
+        "was_cut = ending in ('limit', 'error'), root = coalesce((select root from session where id = topic.session), '')",
+        {"now": time.time()},
+    )
     sessions = {inbox.file_name(id): id for id in (ANY_SESSION, *journal.sessions(str(state)))}
     _take_accounts(db, state, sessions)
     _take_flags(db, state, sessions)
     if is_writable:
         choices.keep(str(state), _choices(db))
+
+
+def _complete_tables(db: SqliteDatabase) -> None:
+    """Add the tables, columns and indexes that are missing. Each new column has a default."""
+    for table in TABLES:
+        name = table._meta.table_name
+        SchemaManager(table, db).create_table()
+        present = {column.name for column in db.get_columns(name)}
+        for field in table._meta.sorted_fields:
+            if field.column_name not in present:
+                context = db.get_sql_context()
+                definition, _ = context.sql(field.ddl(context)).query()
+                db.execute_sql(f'alter table "{name}" add column {definition}')
+        SchemaManager(table, db).create_indexes()
 
 
 def _take_accounts(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:

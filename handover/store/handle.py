@@ -8,9 +8,8 @@ from typing import Self
 from peewee import SqliteDatabase
 
 from handover.host import accounts
-from handover.items import Topic
 from handover.project import Project
-from handover.store import database, inbox
+from handover.store import database, inbox, work
 from handover.store.audits import Audits
 from handover.store.briefs import Briefs
 from handover.store.flags import Flags
@@ -25,11 +24,14 @@ from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, Topi
 from handover.store.topics import Topics
 from handover.store.turns import Turns
 from handover.store.worktrees import Worktrees
+from handover.topic import Topic
 
 
 class Store:
     def __init__(self, project: Project, db: SqliteDatabase) -> None:
         self.project, self.db = project, db
+        # The work that the command in hand was told to be about.
+        self.named: Topic | None = None
         self.jobs, self.runs, self.audits = Jobs(db), Runs(db), Audits(db)
         journaled = project.place.state if project.writable else ""
         self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db, journaled)
@@ -107,9 +109,20 @@ class Store:
     def listed_topics(self, branch: str, limit: int) -> list[Topic]:
         return self.topics.on(branch, limit, self.counts_unattended())
 
+    def choose(self, branch: str | None = None, asker: str = "") -> work.Choice:
+        """Which work is in hand on a branch, by default the one that is checked out."""
+        place = self.project.place
+        return work.choose(
+            self.db.connection(), place, branch or place.branch(), self.counts_unattended(), asker
+        )
+
+    def assess(self, topics: list[Topic], asker: str = "") -> list[Topic]:
+        return work.assess(self.db.connection(), self.project.place, topics, asker)
+
     def shown_topic(self, branch: str) -> Topic | None:
-        """The branch's latest topic, unless that is done. An older one does not take its place."""
-        return next((topic for topic in self.listed_topics(branch, 1) if not topic.closed), None)
+        if self.named and self.named.branch == branch:
+            return self.named
+        return self.choose(branch).shown
 
     def rename_branch(self, old: str, new: str) -> None:
         with self.transaction():

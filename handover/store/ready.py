@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 _HEAD = 1 << 18
 _ROW = """select token, note, files, grounds, script_signs, answer, text, topic, updated, is_quiet
     from ready where root = ? and agent = ? and grounds != ''"""
-_ENROLL = """insert into session (id, agent, transcript, root, branch, active, briefed, "commit", seen, settled,
+_ENROLL = """insert into session (id, agent, transcript, root, branch, active, briefed, offered, "commit", seen, settled,
     cursor, progress, turn, window, warned, checkpoint_at, checkpoint_tokens)
-    values (:session, :agent, :transcript, :root, :branch, :now, :now, '', '', 0, '{}', '{}', 0, 0, 0, 0, 0)"""
+    values (:session, :agent, :transcript, :root, :branch, :now, :now, :topic, '', '', 0, '{}', '{}', 0, 0, 0, 0, 0)"""
 _GIVE = """insert into brief (at, agent, session, topic, branch, source, text)
     values (:now, :agent, :session, :topic, :branch, :source, :text)"""
 
@@ -56,6 +56,7 @@ def _take(box: inbox.Inbox, job: inbox.Fields) -> tuple[str, str] | None:
     if database.execute(_ROW, key).fetchone() != row:
         return None
     database.execute(_ENROLL, given)
+    box.flags.put(f"fresh {session}")
     if text:
         database.execute(_GIVE, given)
     database.execute("commit")

@@ -21,6 +21,10 @@ class Entry:
     launched: bool = False
     # The folder in which it was started, if that lies above the repository.
     above: str = ""
+    # The topic that it was started on or told to go on with.
+    topic: str = ""
+    # When it was registered.
+    at: float = 0.0
 
 
 def names(project: Project) -> set[str]:
@@ -30,7 +34,7 @@ def names(project: Project) -> set[str]:
 def read(project: Project, session: str) -> Entry | None:
     stored = journal.last(project.place.state, journal.SESSION, session=session) or {}
     try:
-        return Entry(**{name: value for name, value in stored.items() if name not in ("kind", "at")})
+        return Entry(**{name: value for name, value in stored.items() if name != "kind"})
     except TypeError:
         return None
 

@@ -107,6 +107,9 @@ class Session:
     checkpoint_at: float = 0
     checkpoint_tokens: int = 0
     topic: str = ""
+    # The topic that it was last given in full, and the one that its next request is to go on with.
+    offered: str = ""
+    next_topic: str = ""
 
 
 @frozen

@@ -6,6 +6,7 @@ all. If not, the transcripts are read again first, and the old rows fill in what
 
 import contextlib
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,9 @@ _OLDEST_READABLE_FORMAT = 3
 # How far apart the rows are sought that may follow a damaged page, and how often.
 _STRIDE, _MOST_TRIES = 8, 20_000
 _LOST_TOPICS = """insert or ignore into topic (id, branch, started, updated, agent, session, asked, ending, resets,
-    "commit", attended, closed, closed_at, joined, handed_to, handed_at)
+    "commit", attended, closed, closed_at, joined, handed_to, handed_at, began, received, reported)
     select topic, branch, at, max(at), agent, session, at, coalesce(nullif(ending, ''), 'answered'), 0, "commit", 1,
-    '', 0, '', '', 0 from turn where topic != '' group by topic"""
+    '', 0, '', '', 0, at, at, strftime('%s', 'now') from turn where topic != '' group by topic"""
 
 
 class _Damaged:
@@ -80,6 +81,8 @@ def _opened(path: Path) -> Iterator[_Damaged | None]:
 def _insert(db: SqliteDatabase, table: str, row: Row) -> None:
     """A damaged page can give a row with any values, so one that does not fit is passed over."""
     model = next(model for model in TABLES if model._meta.table_name == table)
+    if table == "topic" and "received" not in row:  # From format 3.
+        row = {**row, "began": row["started"], "received": row["updated"], "reported": time.time()}
     names = [name for name in plain.columns(model) if name in row]
     db.execute_sql(plain.insertion(model, names, "insert or ignore"), [row[name] for name in names])
 

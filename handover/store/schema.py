@@ -8,7 +8,7 @@ from peewee import SchemaManager, SqliteDatabase
 from handover.errors import NewerDatabaseError
 from handover.host import mounts
 from handover.project import Project
-from handover.store import index, prepared
+from handover.store import flags, index, prepared
 from handover.store.inbox import SCHEMA_VERSION
 from handover.store.tables import TABLES, BriefRow, ReadyRow
 
@@ -30,6 +30,7 @@ def _to_format_4(db: SqliteDatabase, project: Project) -> None:
     from handover.store import format_4
 
     format_4.migrate(db, project.state, project.writable)
+    flags.create_triggers(db.connection())
 
 
 def _create_beside_tables(db: SqliteDatabase) -> None:
@@ -75,6 +76,7 @@ def migrate(db: SqliteDatabase, project: Project) -> None:
             for table in TABLES:
                 SchemaManager(table, db).create_all()
             _create_beside_tables(db)
+            flags.create_triggers(db.connection())
         else:
             for step in range(found, SCHEMA_VERSION):
                 STEPS[step](db, project)

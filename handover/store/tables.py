@@ -109,6 +109,8 @@ class SessionRow(Table):
     checkpoint_at = FloatField(default=0)
     checkpoint_tokens = IntegerField(default=0)
     topic = TextField(default="", constraints=_default("''"))
+    offered = TextField(default="", constraints=_default("''"))
+    next_topic = TextField(default="", constraints=_default("''"))
 
 
 class TurnRow(Table):
@@ -159,7 +161,11 @@ class ItemRow(Table):
 
     class Meta:
         primary_key = CompositeKey("id", "branch", "topic")
-        indexes = ((("topic", "state", "branch"), False), (("kind", "state"), False))
+        indexes = (
+            (("topic", "state", "branch"), False),
+            (("kind", "state"), False),
+            (("topic", "kind", "state", "at"), False),
+        )
 
 
 class TopicRow(Table):
@@ -179,9 +185,16 @@ class TopicRow(Table):
     joined = TextField()
     handed_to = TextField()
     handed_at = FloatField()
+    taker = TextField(default="", constraints=_default("''"))
+    probe = TextField(default="", constraints=_default("''"))
+    root = TextField(default="", constraints=_default("''"))
+    began = FloatField(default=0, constraints=_default("0"))
+    received = FloatField(default=0, constraints=_default("0"), index=True)
+    reported = FloatField(default=0, constraints=_default("0"))
+    was_cut = BooleanField(default=False, constraints=_default("0"))
 
     class Meta:
-        indexes = ((("branch", "updated"), False),)
+        indexes = ((("branch", "received"), False), (("closed", "ending"), False))
 
 
 class RevisionRow(Table):

@@ -1,17 +1,19 @@
-"""The topics: which piece of work is a branch's latest, and how each stands."""
+"""The table of topics. `work` says how each stands now, and which one is the work."""
 
-from dataclasses import asdict, replace
+import time
 from typing import Any
 
 from peewee import SqliteDatabase, fn
 
 from handover.errors import HandoverError
-from handover.events import UNFINISHED
-from handover.items import Closed, Topic
+from handover.events import UNFINISHED, Ending
+from handover.host import presence
+from handover.items import Closed
 from handover.store import choices, plain
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, RevisionRow, SessionRow, TopicRow, TurnRow
 from handover.text import digest
+from handover.topic import LAUNCH, Topic
 
 # Without the characters that are mistaken for one another.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -25,7 +27,15 @@ _CUT = (TopicRow.closed == "") & TopicRow.ending.in_(UNFINISHED)
 
 
 def _newest(*conditions: Any) -> Any:
-    return TopicRow.whole_rows().where(_APART, *conditions).order_by(TopicRow.updated.desc())
+    return (
+        TopicRow.whole_rows()
+        .where(_APART, *conditions)
+        .order_by(TopicRow.received.desc(), TopicRow.updated.desc())
+    )
+
+
+def _stored(topic: Topic) -> dict[str, Any]:
+    return {name: getattr(topic, name) for name in plain.columns(TopicRow)}
 
 
 def _listed(branch: str, unattended: bool) -> list[Any]:
@@ -113,8 +123,35 @@ class Topics(Queries):
             TopicRow.select(TopicRow.id).where(TopicRow.attended, TopicRow.session != "", ~_IMPORTED)
         )
 
-    def handed_to(self, agent: str, since: float) -> Topic | None:
-        return self._first(Topic, _newest(TopicRow.handed_to == agent, TopicRow.handed_at > since))
+    def take(self, id: str, agent: str, taker: str, probe: str) -> None:
+        """A session, or a client that is being started, goes on with a topic."""
+        self.change(id, handed_to=agent, handed_at=time.time(), taker=taker, probe=probe)
+
+    def is_awaiting(self, agent: str, since: float) -> bool:
+        """Whether a client is being started on some topic, and no hook has said in which session."""
+        launched = self._all(Topic, _newest(_CUT, TopicRow.handed_to == agent, TopicRow.taker == LAUNCH))
+        return any(
+            topic.handed_at > since and presence.ask(topic.probe) != presence.GONE for topic in launched
+        )
+
+    def session_is_gone(self, session: str, and_back: bool = False) -> None:
+        """Its client has ended, whatever its files say later. One that is back keeps what it has taken since."""
+        has_it = (TopicRow.taker == "") & (TopicRow.session == session)
+        if not and_back:
+            has_it |= TopicRow.taker == session
+        self.db.execute(
+            TopicRow.update(probe=presence.GONE).where(_CUT, has_it, TopicRow.probe != presence.GONE)
+        )
+
+    def answered(self, limit: int) -> list[Topic]:
+        """Those that are not done, on any branch."""
+        return self._all(
+            Topic, _newest(TopicRow.closed == "", TopicRow.ending == Ending.ANSWERED).limit(limit)
+        )
+
+    def reported_before(self, branch: str, moment: float) -> list[Topic]:
+        earlier = (TopicRow.branch == branch, ~_IMPORTED, TopicRow.session != "", TopicRow.reported < moment)
+        return self._all(Topic, _newest(*earlier))
 
     def of_session(self, session: str, branch: str | None = None) -> Topic | None:
         """The topic of a session's latest turn, or of its latest on one branch."""
@@ -131,8 +168,10 @@ class Topics(Queries):
         """Store a new topic. Its id comes from `seed`, so that a rebuild gives the same one."""
         letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in bytes.fromhex(digest(seed, length=64)))
         ids = (letters[:length] for length in range(_SHORTEST_ID, len(letters)))
-        topic = replace(topic, id=next(id for id in ids if self.get(id) is None))
-        self.db.execute(TopicRow.insert(asdict(topic)))
+        received = topic.received or min(topic.updated, time.time())
+        topic = topic.replace(id=next(id for id in ids if self.get(id) is None), received=received)
+        topic = topic.replace(began=min(topic.started, received), reported=topic.reported or time.time())
+        self.db.execute(TopicRow.insert(_stored(topic)))
         return topic
 
     def change(self, id: str, **fields: Any) -> None:
@@ -158,5 +197,10 @@ class Topics(Queries):
         self.db.execute(ItemRow.update(current=False).where(ItemRow.topic == earlier.id))
         for table in (ItemRow, TurnRow, SessionRow, RevisionRow):
             self.db.execute(table.update(topic=earlier.id).where(table.topic == later.id))
-        self.change(**asdict(replace(later, id=earlier.id, started=earlier.started)))
+        was_cut = later.was_cut or earlier.was_cut
+        self.change(
+            **_stored(
+                later.replace(id=earlier.id, started=earlier.started, began=earlier.began, was_cut=was_cut)
+            )
+        )
         self.change(later.id, joined=earlier.id)

@@ -35,6 +35,10 @@ class Turns(Queries):
     def numbered(self, session: str, number: int) -> Turn | None:
         return self._one(TurnRow.session == session, TurnRow.number == number)
 
+    def last_commit(self, branch: str) -> str:
+        query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
+        return self._first(str, query.order_by(TurnRow.at.desc())) or ""
+
     def add(self, turn: Turn) -> int:
         names = [name for name in plain.columns(TurnRow) if name != "id"]
         added = self.db.execute_sql(plain.insertion(TurnRow, names), [getattr(turn, name) for name in names])

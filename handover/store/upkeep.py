@@ -31,7 +31,14 @@ _KEPT_PROMPTS, _FIRST_FOUND, _KEPT_BRIEFS = 30, 20, 300
 _DAY = 86400
 _OLD = 90 * _DAY
 _EVERY = 600
-_FLAG_AGES = {"once ": _DAY, "heard ": 7 * _DAY, "run ": _OLD}
+_FLAG_AGES = {
+    "once ": _DAY,
+    "heard ": 7 * _DAY,
+    "run ": _OLD,
+    "launch ": 7 * _DAY,
+    "told ": _OLD,
+    "fresh ": _OLD,
+}
 _FILE_AGES = {
     "*.tmp": _DAY,
     "*/*.tmp": _DAY,

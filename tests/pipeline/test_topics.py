@@ -23,7 +23,7 @@ def topics(project):
 
 def test_a_new_session_is_a_new_topic_and_the_old_one_gets_a_line(shop):
     shop.show(shop.claude().turn("Add the tax. No GIFs please.", todos=["Round it"], failing="pytest"))
-    note = shop.show(shop.codex().turn("Rename the cart"))
+    note = shop.show(shop.codex().turn("Rename the cart", files=["cart.py"]))
     assert not any(words in note for words in ("Round it", "pytest"))
     (other,) = shop.json("show")["others"]
     assert f"open: Add the tax (`handover show {other['id']}`)" in section(note, "Other work")
@@ -64,7 +64,7 @@ def test_a_second_cut_keeps_what_both_agents_said(shop):
 def test_a_cut_topic_is_never_crowded_out_and_the_rest_are_counted(shop):
     shop.queue(shop.claude().user("Mend the old export").limit())
     for number in range(8):
-        shop.queue(shop.claude().turn(f"Add feature {number}"))
+        shop.queue(shop.claude().turn(f"Add feature {number}", files=[f"{number}.py"]))
     others = section(shop.show(), "Other work").strip().split("\n")
     assert "cut by a usage limit: Mend the old export" in others[4] and "feature 6" in others[0]
     assert others[5] == "- And 3 more: `handover board`"
@@ -84,13 +84,8 @@ def test_done_takes_a_topic_out_of_the_note_and_can_be_undone(shop):
     shop.show(shop.claude().turn("Mend the export", todos=["Stale step"]))
     shop.show(session := shop.claude().turn("Add the tax", todos=["Write docs"]))
     done = shop.json("done")
-    assert (
-        "Write docs" not in shop.note and "Stale step" not in shop.note and "done: Add the tax" in shop.note
-    )
-    assert (
-        "**Done.**" in shop.out("show", done["topic"]["id"])
-        and "No topic is in hand" in shop.run("done", exit=1).stderr
-    )
+    assert "Write docs" not in shop.note and "Stale step" in shop.note and "done: Add the tax" in shop.note
+    assert "**Done.**" in shop.out("show", done["topic"]["id"])
     shop.run("history", "--restore", done["undo"])
     assert "- [ ] Write docs" in shop.note
     shop.run("done", done["topic"]["id"])
@@ -119,21 +114,8 @@ def test_a_follow_up_on_a_feature_branch_says_what_the_branch_began_with(shop):
     )
     shop.git("checkout", "-q", "main")
     shop.show(shop.claude().turn("Fix a typo"))
-    assert (
-        "Mend the lint" in (brief := shop.out("show", "--branch", "feat", "--brief")) and "typo" not in brief
-    )
-
-
-def test_switch_takes_the_next_session_to_the_topic_that_it_names(shop, machine):
-    shop.show(shop.claude().user("Add the tax").say("Rates first.").run("make").limit())
-    cut = shop.json("show")["topic"]["id"]
-    shop.show(shop.claude().turn("Fix a typo"))
-    (machine.bin / "codex").write_text('#!/bin/sh\nprintf "%s" "$2"\n')
-    (machine.bin / "codex").chmod(0o755)
-    prompt, session = shop.out("switch", "codex", "--topic", cut, "tests first"), shop.codex()
-    assert "Rates first." in shop.brief(session)
-    shop.show(session.turn(prompt, "Finished."))
-    assert topics(shop) == [("Add the tax", "open"), ("Fix a typo", "open")] and "tests first" in shop.note
+    brief = shop.out("show", "--branch", "feat", "--brief")
+    assert "# Mend the lint" in brief and "on `main`: Fix a typo" in brief
 
 
 def test_a_compacted_session_is_briefed_on_its_own_topic(shop):

@@ -13,7 +13,7 @@ from handover.agents.claude import settings
 from handover.agents.claude.installer import ClaudeInstaller
 from handover.agents.claude.meter import ClaudeMeter
 from handover.agents.claude.servers import ClaudeServers
-from handover.host import system
+from handover.host import presence, system
 
 if TYPE_CHECKING:
     from handover.agents.calls import Completion, Route, Runner, Schema
@@ -117,6 +117,11 @@ class ClaudeHeadless:
         return headless.complete(run, program, model, prompt, route, schema)
 
 
+def _probe(session: str, transcript: Path) -> str:
+    home = transcript.parent.parent.parent
+    return presence.by_status_file(str(home / "sessions"), session)
+
+
 AGENT = Agent(
     "claude",
     "Claude Code",
@@ -127,5 +132,7 @@ AGENT = Agent(
     ClaudeHeadless(),
     ClaudeMeter(),
     mcp=ClaudeServers(),
+    probe=_probe,
+    session_variable="CLAUDE_CODE_SESSION_ID",
     script_signs='CLAUDE_CODE_ENTRYPOINT=sdk-cli "entrypoint":"sdk-cli"',
 )

@@ -11,7 +11,7 @@ from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.codex import settings
 from handover.agents.codex.installer import CodexInstaller
 from handover.agents.codex.servers import CodexServers
-from handover.host import system
+from handover.host import presence, system
 
 if TYPE_CHECKING:
     from handover.agents.calls import Completion, Route, Runner, Schema
@@ -115,6 +115,13 @@ class CodexHeadless:
         return headless.complete(run, program, model, prompt, servers, route, schema)
 
 
+def _probe(session: str, transcript: Path) -> str:
+    homes = (
+        folder.parent for folder in transcript.parents if folder.name in ("sessions", "archived_sessions")
+    )
+    return presence.by_lock(str(next(homes, settings.home()) / "thread-writer-locks" / f"{session}.lock"))
+
+
 AGENT = Agent(
     "codex",
     "Codex",
@@ -124,5 +131,7 @@ AGENT = Agent(
     CodexLauncher(),
     CodexHeadless(),
     mcp=CodexServers(),
+    probe=_probe,
+    session_variable="CODEX_THREAD_ID",
     script_signs='"source":"exec" "turn_trigger":"exec"',
 )

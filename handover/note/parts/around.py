@@ -9,6 +9,7 @@ from handover.note.lines import Line
 from handover.note.sheet import MENTIONED, Mention
 from handover.note.story import Story
 from handover.text import clip, code, one_line
+from handover.topic import CUT
 
 _SLOT_OF = {
     Kind.RULE: "rules",
@@ -89,7 +90,7 @@ def _dated(story: Story, item: Item) -> str:
 
 def _others(story: Story) -> Iterator[Line]:
     for index, mention in enumerate(story.sheet.others):
-        rank = 3 if mention.topic.is_cut or index == 0 else 7 + index * 0.2
+        rank = 3 if mention.topic.has_unanswered_turn or index == 0 else 7 + index * 0.2
         yield Line("others", (_mention(story, mention),), (), rank, elsewhere=("requests", "state"))
     if story.sheet.unmentioned:
         yield Line("others", ("- " + story.say("more_topics", count=story.sheet.unmentioned),), (), 9)
@@ -97,8 +98,11 @@ def _others(story: Story) -> Iterator[Line]:
 
 def _mention(story: Story, mention: Mention) -> str:
     topic = mention.topic
-    state = story.say(
-        f"topic_{topic.ending if topic.is_cut else topic.state}", agent=agents.title(topic.agent)
-    )
+    phrase = topic.ending if topic.state == CUT else topic.state.replace(" ", "_")
+    if topic.is_question or (phrase == "working" and topic.found):
+        phrase = "question" if topic.is_question else "died"
+    state = story.say(f"topic_{phrase}", agent=agents.title(topic.worker))
+    if topic.branch != story.sheet.branch:
+        state = story.say("elsewhere", state=state, branch=code(topic.branch))
     title = clip(one_line(mention.title), MENTIONED) or story.say("untitled")
     return "- " + story.say("other", day=story.day(topic.updated), state=state, title=title, id=topic.id)

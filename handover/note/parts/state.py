@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from handover import agents
 from handover.events import Ending
 from handover.items import Kind
 from handover.note.lines import Line, clock
 from handover.note.story import Story
 from handover.text import clip, one_line
+from handover.topic import AT_WORK, CUT, STOPPED
 
 _NAMED_COMMITS = 3
 
@@ -35,8 +37,12 @@ def _stop(story: Story) -> str:
     topic, request = story.topic, story.turn[-1]
     when = story.say("moment", day=story.day(topic.updated), clock=clock(topic.updated))
     minutes = round((topic.updated - topic.asked) / 60)
+    if topic.state == AT_WORK:
+        return story.say("at_work", agent=agents.title(topic.worker))
+    is_stopped = request.status == Ending.INTERRUPTED or topic.state == STOPPED
+    phrase = Ending.INTERRUPTED if is_stopped else request.status or Ending.ANSWERED
     sentence = story.say(
-        request.status or Ending.ANSWERED,
+        "died" if phrase == Ending.WORKING and topic.found == CUT else phrase,
         agent=story.who,
         when=when,
         resets=story.say("resets", time=story.time(request.resets))
@@ -45,7 +51,9 @@ def _stop(story: Story) -> str:
         into=story.say("into", minutes=minutes) if 1 < minutes < 600 else "",
         error=f" ({clip(request.outcome, 120)})" if request.outcome else "",
     )
-    return f"{story.say('cut')} {sentence}" if story.is_cut else sentence
+    if not story.is_cut:
+        return sentence
+    return story.say("stopped", how=sentence) if is_stopped else f"{story.say('cut')} {sentence}"
 
 
 def _since(story: Story) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`run`: one piece of work, carried from agent to agent as each meets its usage limit."""
 
 import math
+import os
 import time
 from collections.abc import Callable
 from typing import Protocol
@@ -48,16 +49,17 @@ class Run:
         agent = self._next(None)
         if agent is None:
             return STILL_LIMITED
-        argv = switching.first_start(self.project, agent, prompt, self.stage.manner)
+        launch = switching.first_start(self.project, agent, prompt, self.stage.manner)
         while True:
-            with Watch(self.project, agent, attended=self.stage.manner is Manner.WATCHED) as watch:
-                code = self.stage.play(self._within_reach(agent, argv), watch)
+            with Watch(self.project, agent, self.stage.manner is Manner.WATCHED, launch.env) as watch:
+                os.chdir(launch.folder or ".")
+                code = self.stage.play(self._within_reach(agent, launch.argv), watch)
             if code is not None:
                 return code
             following = self._after_limit(agent, watch)
             if following is None:
                 return STILL_LIMITED
-            agent, argv = following
+            agent, launch = following
 
     def _within_reach(self, agent: Agent, argv: list[str]) -> list[str]:
         """A client may send a run with no terminal to its shared service too, where it cannot be followed."""
@@ -80,7 +82,7 @@ class Run:
         # What the transcripts say of a limit may not have been read yet.
         switching.catch_up(self.project)
 
-    def _after_limit(self, limited: Agent, watch: Watch) -> tuple[Agent, list[str]] | None:
+    def _after_limit(self, limited: Agent, watch: Watch) -> tuple[Agent, switching.Launch] | None:
         self.say(f"{limited.title} hit its usage limit{_reset(quota.standing(limited))}.")
         free = self._free(limited)
         if free and self.stage.stays(f"Going on in {free.title}"):

@@ -20,7 +20,8 @@ _EVERY = 0.2
 
 
 class Watch:
-    def __init__(self, project: Project, agent: Agent, attended: bool) -> None:
+    def __init__(self, project: Project, agent: Agent, attended: bool, variables: dict[str, str]) -> None:
+        self._variables = variables
         self.project, self.agent, self._attended = project, agent, attended
         self._id = uuid.uuid4().hex
         self._started, self._looked = time.time(), 0.0
@@ -30,7 +31,7 @@ class Watch:
 
     @property
     def env(self) -> dict[str, str]:
-        return {**os.environ, watched.VARIABLE: f"{self.agent.name}-{self._id}"}
+        return {**os.environ, **self._variables, watched.VARIABLE: f"{self.agent.name}-{self._id}"}
 
     def __enter__(self) -> Self:
         watched.begin(self.project.place, self.env[watched.VARIABLE])

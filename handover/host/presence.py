@@ -1,0 +1,101 @@
+"""Whether a session is alive, asked of its client's own files and locks.
+
+A probe says how to ask, as text that can be stored. Hooks import this: standard library only.
+"""
+
+import os
+import sys
+
+from handover.host import quick_json
+from handover.host.places import read_small
+
+# `ALIVE` is all that some clients tell. `GONE` is also a probe of its own.
+BUSY, IDLE, ALIVE, GONE, UNKNOWN = "busy", "idle", "alive", "gone", "unknown"
+_STATUSES = {"busy": BUSY, "waiting": BUSY, "idle": IDLE, "shell": IDLE}
+_GAP = "\n"
+
+
+def by_status_file(folder: str, session: str) -> str:
+    """For a client that keeps a JSON file for each of its processes, with `pid`, `sessionId` and `status`."""
+    return _GAP.join(("status", session, folder))
+
+
+def by_lock(path: str) -> str:
+    """For a client that holds a lock for as long as it has the session open."""
+    return _GAP.join(("lock", "", path))
+
+
+def by_process(pid: int) -> str:
+    return _GAP.join(("process", str(pid), _start_of(pid)))
+
+
+def ask(probe: str) -> str:
+    if probe == GONE:
+        return GONE
+    how, name, detail, *_ = *probe.split(_GAP, 2), "", ""
+    try:
+        if how == "status":
+            return _status(detail, name)
+        if how == "lock":
+            return _lock(detail)
+        if how == "process":
+            return _process(int(name), detail)
+    except (OSError, ValueError):  # These files are the clients' own business, and may change or be missing.
+        return UNKNOWN
+    return UNKNOWN
+
+
+def _status(folder: str, session: str) -> str:
+    """A killed client leaves its file behind, with its last status."""
+    found = GONE
+    for name in os.listdir(folder):
+        text = read_small(os.path.join(folder, name)) if name.endswith(".json") else ""
+        fields = quick_json.parse(text) if session in text else None
+        if isinstance(fields, dict) and fields.get("sessionId") == session:
+            process = _process(int(fields.get("pid", 0)), str(fields.get("procStart", "")))
+            if process == ALIVE and found != BUSY:
+                found = _STATUSES.get(str(fields.get("status")), ALIVE)
+            elif process == UNKNOWN:
+                return UNKNOWN
+    return found
+
+
+def _lock(path: str) -> str:
+    if sys.platform == "win32" or not os.path.isdir(os.path.dirname(path)):
+        return UNKNOWN
+    import fcntl
+
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return GONE
+    except BlockingIOError:
+        return ALIVE
+    return GONE
+
+
+def _process(pid: int, start: str) -> str:
+    """A pid may have been given to another process since."""
+    if sys.platform == "win32" or pid <= 0:
+        return UNKNOWN
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return GONE
+    except PermissionError:
+        return UNKNOWN
+    fields = _stat(pid)
+    if fields and (fields[0] == "Z" or (start.isdigit() and fields[19] != start)):
+        return GONE
+    return ALIVE
+
+
+def _stat(pid: int) -> list[str]:
+    """What Linux tells of a process, from its state on."""
+    return read_small(f"/proc/{pid}/stat").rpartition(")")[2].split()
+
+
+def _start_of(pid: int) -> str:
+    fields = _stat(pid)
+    return fields[19] if fields else ""

@@ -1,0 +1,118 @@
+"""What git's reflogs tell of how branches came to be, and where a worktree stood."""
+
+import os
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from handover.host.git_command import run
+from handover.host.labels import label
+from handover.host.places import Place
+
+_CHECKOUT, _CREATED = "checkout: moving from ", "branch: Created from "
+
+
+class Entry(NamedTuple):
+    commit: str
+    at: float
+    message: str
+
+    @property
+    def checkout(self) -> tuple[str, str] | None:
+        """From where and to where, if the entry is of one."""
+        if not self.message.startswith(_CHECKOUT):
+            return None
+        source, _, target = self.message.removeprefix(_CHECKOUT).partition(" to ")
+        return label(source), label(target)
+
+
+def _path(place: Place, ref: str) -> Path:
+    return Path(place.git if ref == "HEAD" else place.common, "logs", ref)
+
+
+def entries(place: Place, ref: str) -> list[Entry]:
+    """Oldest first."""
+    if os.path.isdir(os.path.join(place.common, "reftable")):
+        lines = run(
+            place.root, "reflog", "show", "--date=unix", "--format=%H %gd %gs", ref, "--"
+        ).splitlines()
+        fields = ([*line.split(" ", 2), ""] for line in reversed(lines))
+        return [
+            Entry(commit, float(name.rpartition("{")[2][:-1]), words) for commit, name, words, *_ in fields
+        ]
+    try:
+        text = _path(place, ref).read_text("utf-8", "replace")
+    except OSError:
+        return []
+    found = []
+    for line in text.splitlines():
+        head, _, message = line.partition("\t")
+        words = head.split()
+        if len(words) > 3 and words[-2].isdigit():
+            found.append(Entry(words[1], float(words[-2]), message))
+    return found
+
+
+def of_branch(place: Place, branch: str) -> list[Entry]:
+    return entries(place, f"refs/heads/{branch}")
+
+
+def made_at(place: Place, branch: str) -> float:
+    """When a branch was made here, or 0 if that is not known or it was only taken from a remote."""
+    log = of_branch(place, branch)
+    if not log or not log[0].message.startswith(_CREATED) or log[0].message.endswith(f"/{branch}"):
+        return 0.0
+    path = _path(place, f"refs/heads/{branch}")
+    written = path.stat().st_mtime if path.exists() else 0.0
+    # An entry has whole seconds. While it is the only one, its file knows better.
+    return written if len(log) == 1 and 0 <= written - log[0].at < 2 else log[0].at
+
+
+def was_made_from(place: Place, branch: str, parent: str) -> bool:
+    """Whether a branch was made where this worktree stood on `parent`, and checked out from there."""
+    log = of_branch(place, branch)
+    if not log or not log[0].message.startswith(_CREATED):
+        return False
+    start = label(log[0].message.removeprefix(_CREATED))
+    if start not in ("HEAD", parent, f"refs/heads/{parent}") and not start.endswith(f"/{parent}"):
+        return False
+    for before, entry in pairwise(entries(place, "HEAD")):
+        if entry.checkout and entry.checkout[1] == branch and entry.at >= log[0].at:
+            # One that is made from the remote's copy of `parent` starts further on.
+            stood_there = before.commit == log[0].commit or start not in ("HEAD", parent)
+            return stood_there and entry.checkout[0] in (parent, log[0].commit)
+    return True  # A new worktree starts on its branch with no checkout.
+
+
+def branch_at(place: Place, moment: float, likely: str) -> str:
+    """The branch that was checked out at a moment since which HEAD has moved. Within a second, `likely` wins."""
+    later = [entry for entry in entries(place, "HEAD") if entry.checkout and entry.at >= int(moment)]
+    sources = [entry.checkout[0] for entry in later if entry.checkout]
+    if not sources:
+        return likely
+    unsure = sum(entry.at == int(moment) for entry in later)
+    possible = sources[: unsure + 1]
+    is_branch = of_branch(place, possible[-1]) != []
+    return possible[-1] if likely not in possible and is_branch else likely
+
+
+def last_visit(place: Place, branch: str) -> tuple[str, bool]:
+    """The commit at which this worktree last left a branch, and whether it had ever committed there."""
+    tip, has_committed, is_on_it, before = "", False, False, ""
+    for entry in entries(place, "HEAD"):
+        if entry.checkout:
+            if entry.checkout[0] == branch:
+                tip = before
+            is_on_it = entry.checkout[1] == branch
+        elif is_on_it and entry.message.startswith(("commit", "cherry-pick")):
+            has_committed = True
+        before = entry.commit
+    return tip, has_committed
+
+
+def has_stash_from(place: Place, branch: str, since: float) -> bool:
+    """Whether changes that were stashed on a branch after some moment are still in the stash."""
+    starts = (f"WIP on {branch}:", f"On {branch}:")
+    return any(
+        entry.at >= int(since) and entry.message.startswith(starts) for entry in entries(place, "refs/stash")
+    )

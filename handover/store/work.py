@@ -1,0 +1,161 @@
+"""Which work: how each topic stands, and which one a brief, the note or a command is about.
+
+Hooks import this: standard library only.
+"""
+
+import os
+import time
+
+from handover.host import places, presence, quick_git
+from handover.host.places import Place
+from handover.host.record import Record
+from handover.topic import AT_WORK, CUT, FINISHED, OPEN, STOPPED, Topic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+_LOOKED_AT, _MOST_FILES = 12, 500
+# How long a topic waits for the first turn of whoever took it: while that one is alive, and if nobody can tell.
+_TAKEN_SECONDS, _TAKEN_UNSEEN_SECONDS = 600, 120
+# A client says that it is idle a moment before its transcript has the turn's end.
+_LAG_SECONDS = 5
+# A file is written a moment before or after the transcript says so.
+_SLACK = 2
+_NOT_DONE = "joined = '' and closed = ''"
+_UNANSWERED = "ending in ('working', 'limit', 'error')"
+_IS_WORK = """(session = '' or exists (select 1 from item
+    where item.topic = topic.id and kind in ('file', 'todo', 'plan', 'done', 'pr')))"""
+# Work that met the same limit was begun beside the cut work, and not in its place.
+_BEGUN_AFTER = f"""select * from topic where branch = :branch and joined = '' and closed != 'history' and id != :id
+    and (attended or :unattended) and began > :cut and not (was_cut and began < :lifted) and {_IS_WORK}
+    order by received limit {_LOOKED_AT}"""
+_HAS_LEFTOVERS = """select exists (select 1 from item where topic = :id and kind = 'todo' and state = 'open')
+    or exists (select 1 from item where topic = :id and kind = 'failure' and state = 'open' and at > coalesce(
+        (select max(at) from item where topic = :id and kind = 'file' and state = 'open'), 0))"""
+
+
+class Choice(Record):
+    # What the next agent gets, and a command that names no topic acts on.
+    topic: Topic | None
+    # What the note shows. That is the same, unless the latest work is still under way.
+    shown: Topic | None
+    # The cut work that has not given way to other work, the latest first.
+    cut: list[Topic]
+    at_work: list[Topic]
+
+
+def choose(database: "Connection", place: Place, branch: str, unattended: bool, asker: str = "") -> Choice:
+    """The work on a branch. `asker` is a session, to which its own turn is no obstacle."""
+    listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
+    rows = [
+        *database.execute(f"{listed} order by received desc limit ?", (branch, unattended, _LOOKED_AT)),
+        *database.execute(
+            f"{listed} and {_UNANSWERED} order by received desc limit 50", (branch, unattended)
+        ),
+    ]
+    topics = assess(database, place, [Topic(*row) for row in dict.fromkeys(rows)], asker)
+    topics.sort(key=lambda topic: (topic.received, topic.updated), reverse=True)
+    cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
+    at_work = [topic for topic in topics if topic.state == AT_WORK]
+    if cut:
+        return Choice(cut[0], cut[0], cut, at_work)
+    return Choice(_latest([topic for topic in topics if topic not in at_work]), _latest(topics), [], at_work)
+
+
+def _latest(topics: list[Topic]) -> Topic | None:
+    work = [topic for topic in topics if not topic.is_question]
+    if any(topic.is_unfinished for topic in work):
+        return work[0]
+    return topics[0] if topics else None
+
+
+def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
+    lifted = max(cut.resets, cut.received + 3600)
+    values = {
+        "branch": cut.branch,
+        "id": cut.id,
+        "unattended": unattended,
+        "cut": cut.received,
+        "lifted": lifted,
+    }
+    later = (Topic(*row) for row in database.execute(_BEGUN_AFTER, values).fetchall())
+    return all(_with_presence(topic, "").state == CUT for topic in later)
+
+
+def cut_anywhere(database: "Connection", place: Place, unattended: bool) -> list[Topic]:
+    """The cut work that still leads on any branch, the latest first."""
+    sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and (attended or ?) order by received desc limit 50"
+    topics = assess(database, place, [Topic(*row) for row in database.execute(sql, (unattended,)).fetchall()])
+    return [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
+
+
+def assess(database: "Connection", place: Place, topics: list[Topic], asker: str = "") -> list[Topic]:
+    """The same topics, each with the state that it is in now."""
+    topics = [_with_presence(topic, asker) for topic in topics]
+    answered = [topic for topic in topics if topic.state == OPEN and not topic.found]
+    files = {topic.id: files_of(database, topic.id) for topic in answered}
+    uncommitted = _uncommitted(place, answered, files)
+    found = {}
+    for topic in answered:
+        is_open = topic.id in uncommitted or database.execute(_HAS_LEFTOVERS, {"id": topic.id}).fetchone()[0]
+        is_work = database.execute(f"select {_IS_WORK} from topic where id = ?", (topic.id,)).fetchone()
+        found[topic.id] = topic.replace(found=OPEN if is_open else FINISHED, is_question=is_work == (0,))
+    return [found.get(topic.id, topic) for topic in topics]
+
+
+def _with_presence(topic: Topic, asker: str) -> Topic:
+    if topic.state != CUT or topic.found:
+        return topic
+    if topic.taker and topic.taker != asker:
+        waited, answer = time.time() - topic.handed_at, presence.ask(topic.probe)
+        patience = _TAKEN_UNSEEN_SECONDS if answer == presence.UNKNOWN else _TAKEN_SECONDS
+        if answer == presence.BUSY or (answer != presence.GONE and 0 <= waited < patience):
+            return topic.replace(found=AT_WORK)
+    if topic.taker or topic.ending != "working" or topic.session == asker:
+        return topic
+    answer = presence.ask(topic.probe)
+    if answer == presence.IDLE and time.time() - topic.received > _LAG_SECONDS:
+        return topic.replace(found=STOPPED)  # An interruption before any output leaves no record.
+    if answer == presence.UNKNOWN:
+        return topic
+    return topic.replace(found=CUT if answer == presence.GONE else AT_WORK)
+
+
+def files_of(database: "Connection", topic: str) -> list[str]:
+    """The topic's files in the worktree, the latest first."""
+    sql = "select text from item where topic = ? and kind = 'file' and state = 'open' order by at desc"
+    names = [name for (name,) in database.execute(sql, (topic,))]
+    return [name for name in names if not (os.path.isabs(name) or name.startswith(("~", "../")))]
+
+
+def has_uncommitted(database: "Connection", place: Place, topic: Topic) -> bool:
+    return bool(_uncommitted(place, [topic], {topic.id: files_of(database, topic.id)}))
+
+
+def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]]) -> set[str]:
+    """The ids of the topics that have uncommitted changes of their own."""
+    ids = set()
+    for root in {topic.root for topic in topics if files[topic.id]}:
+        worktree = places.nearest(root) if root != place.root and os.path.isdir(root) else place
+        branch, head = worktree.branch(), worktree.loose_commit()
+        here = [topic for topic in topics if (topic.root, topic.branch) == (root, branch) and worktree.git]
+        here.sort(key=lambda topic: topic.received, reverse=True)
+        names = list(dict.fromkeys(name for topic in here for name in files[topic.id]))
+        changed = quick_git.changed(worktree.root, names[:_MOST_FILES])
+        touched_later: set[str] = set()
+        for topic in here:
+            for name in changed.intersection(files[topic.id]):
+                # Once it was written again, the change may be that of later work, made after a commit.
+                is_undisturbed = name not in touched_later and head in ("", topic.commit)
+                if is_undisturbed or _written(worktree, name) <= topic.received + _SLACK:
+                    ids.add(topic.id)
+            touched_later.update(files[topic.id])
+    return ids
+
+
+def _written(place: Place, name: str) -> float:
+    try:
+        return os.lstat(os.path.join(place.root, name)).st_mtime
+    except OSError:  # It was deleted, at any time.
+        return float("inf")
