@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import Any
 
 from handover.text import digest, fold
-from handover.topic import Topic as Topic
 from handover.values import frozen
 
 # The branch label of what holds in the whole project.

@@ -254,7 +254,9 @@ class Hook:
 
     def _news(self, place: places.Place, branch: str, session: str) -> str:
         flags, prompt = self._inbox(place).flags, self.payload.text("prompt")
-        may_go_on = flags.get(f"fresh {session}") is not None and (len(prompt) < 200 or "(topic " in prompt)
+        may_go_on = flags.get(f"fresh {session}") is not None and (
+            0 < len(prompt) < 200 or "(topic " in prompt
+        )
         if (flags.has_heard(session, branch) and not may_go_on) or self.payload.text("agent_id"):
             return ""
         self._go_the_long_way()

@@ -43,10 +43,9 @@ class Dialogue:
     def hold(self, prompt: str) -> None:
         """A new turn begins beside cut requests. It takes their place only once it works, or answers no side question."""
         page, cut = self.page, self.cut_requests()
-        is_a_visitor = (
-            page.session not in {request.source.session for request in cut} and not page.progress.taken
-        )
-        page.progress.may_be_aside = is_a_visitor or "?" in prompt or "？" in prompt
+        cut_sessions = {request.source.session for request in cut}
+        is_in_a_fork = page.progress.parent in cut_sessions and not page.progress.taken
+        page.progress.may_be_aside = is_in_a_fork or "?" in prompt or "？" in prompt
         page.progress.held, page.progress.taken = [request.id for request in cut], []
 
     def release(self) -> None:

@@ -38,7 +38,7 @@ def tips(place: Place) -> dict[str, str]:
         "refs/heads",
         "refs/remotes/origin",
     )
-    return {label(name): tip for tip, name in (line.split(" ") for line in listed.splitlines())}
+    return {label(name, place.state): tip for tip, name in (line.split(" ") for line in listed.splitlines())}
 
 
 def trunk_tips(place: Place, known: dict[str, str]) -> list[str]:

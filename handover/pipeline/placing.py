@@ -60,8 +60,9 @@ def _went_along(store: Store, topic: Topic, branch: str) -> bool:
     place = store.project.place
     if topic.closed or git.is_trunk(place, branch) or store.knows_branch(branch):
         return False
-    if not reflog.was_made_from(place, branch, topic.branch) or 0 < reflog.made_at(place, branch) < int(
-        topic.began
+    if (
+        not reflog.was_made_from(place, branch, topic.branch)
+        or 0 < reflog.made_at(place, branch) < topic.began - 1
     ):
         return False
     has_files = bool(work.files_of(store.db.connection(), topic.id))

@@ -55,6 +55,7 @@ def test_without_news_a_prompt_loads_nothing(shop, cut):
     shop.git("worktree", "add", "-q", "../side", "-b", "side")
     side = shop.at("../side")
     side.queue(side.codex().turn("Rename the logo"))
+    side.run("flush")
     assert shop.hook(cut, "UserPromptSubmit", {"HANDOVER_DEBUG": "1", "HANDOVER_NO_WORKER": "1"}) == ""
     assert "passed" in shop.logs() and "looked for news" not in shop.logs()
 
@@ -78,7 +79,7 @@ def test_the_user_sees_one_line_at_a_time_unless_that_is_turned_off(shop, machin
     lines = [shown(shop, session) for _ in range(3)]
     assert '"Never use tabs"' in lines[0] and "rules drop" in lines[0] and "push" in lines[1] and not lines[2]
     start = shown(shop, shop.codex(), "SessionStart", source="startup")
-    assert start == 'handover: "Add the tax" (open, just now), 2 rules.'
+    assert start == 'handover: "Add the tax" (finished, just now), 2 rules.'
     machine.configure("notices = false")
     shop.show(session.turn("Never use floats."))
     assert shown(shop, session) == shown(shop, shop.codex(), "SessionStart", source="startup") == ""
@@ -132,7 +133,7 @@ def test_more_commands_are_answered_without_the_model(shop, cut, machine):
     for name in ("claude", "codex"):
         (machine.bin / name).touch(0o755)
     answers = {
-        "switch": "run `handover switch codex`",
+        "switch": "run `handover switch codex --topic",
         "search the tax": "Add the tax",
         "rules": "rule",
         "done": "Add the tax",
