@@ -8,7 +8,7 @@ from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import Backlog, Job, JobState, Spending
 from handover.summarize import timing
-from handover.tasks import importing, retry
+from handover.tasks import importing, retry, vectors
 from handover.values import frozen
 
 # A limit that resets later than this is taken for a clock that was set back.
@@ -16,6 +16,7 @@ _LONGEST_HOLD = 8 * 86400
 # Work that is due later than this, beyond a quiet spell, is left to the next hook or command.
 _LINGER = 65
 READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL = "read", "sweep", "follow", "tidy", "summarize", "recall"
+ENCODE = "encode"
 
 
 @frozen
@@ -117,7 +118,8 @@ def wanted(store: Store, now: float) -> list[Wanted]:
             for call in calls(store, now)
         ]
         recalls = [Wanted(now, RECALL)] if importing.is_left_over(store) else []
-        return [*reads(store, now), *asked, *recalls]
+        encodings = [Wanted(now, ENCODE)] if vectors.are_wanted(store) else []
+        return [*reads(store, now), *asked, *recalls, *encodings]
 
 
 def next_work(store: Store) -> float | None:

@@ -103,6 +103,7 @@ class Flush:
 
     def _consume(self) -> Consumer:
         consumer = Consumer(self.store)
+        consumer.makes_vectors = False
 
         async def drain() -> None:
             # Sessions that no hook has reported are read too, and before any call.

@@ -42,6 +42,7 @@ class Consumer:
         self.recalling = Lane(self.queue.huey, self._finished)
         # Cleared when another process is to make the calls.
         self.makes_calls = True
+        self.makes_vectors = True
         # A session's read was left hanging, perhaps with a lock that only the end of this process frees.
         self.stuck = False
         # What the job table asked for at the last review.
@@ -99,7 +100,7 @@ class Consumer:
 
     async def work_while(self, stays: Callable[[], bool]) -> None:
         """Dispatch tasks for as long as `stays` says, which is asked each time the job table has been reviewed."""
-        lanes = {agenda.SUMMARIZE: self.calling, agenda.RECALL: self.recalling}
+        lanes = {agenda.SUMMARIZE: self.calling, agenda.RECALL: self.recalling, agenda.ENCODE: self.recalling}
         self._finished.set()
         while self.healthy:
             seen = _stirrings(self.store.project)
@@ -142,6 +143,8 @@ class Consumer:
     def _can_take(self, want: agenda.Wanted) -> bool:
         if want.task == agenda.SUMMARIZE:
             return self.makes_calls
+        if want.task == agenda.ENCODE and not self.makes_vectors:
+            return False
         # A task in the lane may be about to do this, and the next review follows it at once.
         return want.task == agenda.READ or not self.reading.in_hand
 

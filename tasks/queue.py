@@ -19,8 +19,8 @@ from huey.serializer import Serializer
 from handover.project import Project
 from handover.store import database, inbox
 from handover.store.handle import Store
-from handover.tasks import agenda, importing, log, reading
-from handover.tasks.agenda import FOLLOW, READ, RECALL, SUMMARIZE, SWEEP, TIDY
+from handover.tasks import agenda, importing, log, reading, vectors
+from handover.tasks.agenda import ENCODE, FOLLOW, READ, RECALL, SUMMARIZE, SWEEP, TIDY
 
 _Result = TypeVar("_Result")
 _MOST_FAULTS = 3
@@ -55,9 +55,9 @@ class Queue:
         self.huey = SqliteHuey(inbox.QUEUE, filename=str(project.database), journal_mode=None, **options)
         # The error by which a task found the database corrupt.
         self.damage: Exception | None = None
-        # Set to end the model call that is under way.
+        # Set to end the model call or the slice of vectors that is under way.
         self.interrupt = threading.Event()
-        self._faults = dict.fromkeys((READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL), 0)
+        self._faults = dict.fromkeys((READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL, ENCODE), 0)
         self._next_scheduled = 0.0
 
         def read(job: int | None = None) -> None:
@@ -88,9 +88,14 @@ class Queue:
             """Read a slice of the earlier sessions that an import has left."""
             self._run(RECALL, importing.read_slice)
 
+        def encode() -> None:
+            """Make a slice of the vectors for search by meaning."""
+            self._run(ENCODE, vectors.make_slice, self.interrupt)
+
         register = self.huey.task()
         self.read, self.sweep, self.follow = register(read), register(sweep), register(follow)
         self.tidy, self.summarize, self.recall = register(tidy), register(summarize), register(recall)
+        self.encode = register(encode)
 
     @property
     def faults(self) -> int:
@@ -178,7 +183,7 @@ def _charge_jobs(store: Store, name: str, args: tuple[Any, ...], error: str) -> 
         return calling.recover(store, error)
     if name == RECALL:
         return any(importing.fail(store, job, error) for job in store.jobs.imports(1))
-    if not args:
+    if not args or name == ENCODE:
         return False
     if name == FOLLOW:
         return reading.charge_session(store, args[0], error)

@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     "--quota/--no-quota", default=None, help="Learn the quota from the status line, to warn in time."
 )
 @click.option("--mcp/--no-mcp", default=None, help="Give the agents a tool that searches earlier work.")
+@click.option(
+    "--meaning/--no-meaning", default=None, help="Also search by meaning. This downloads a small model."
+)
 @click.option("--template", metavar="NAME", help="default, default-ja, classic or classic-ja.")
 @click.option("--force-template", is_flag=True, help="Renew the project's copy of the template and prompt.")
 @click.option("--latest", is_flag=True, help="Start the note from this project's latest session.")
@@ -50,20 +53,27 @@ def on(
     as_json: bool,
     everywhere: bool = False,
     history: bool = False,
+    meaning: bool | None = None,
     **flags: Any,
 ) -> int:
     """Install the hooks and keep a note for this project."""
+    from handover.meaning.download import download
     from handover.service import projects
+    from handover.service.meaning import switch
 
     project, names, on_terminal = options.here(nearest=True), options.named(flags), sys.stdout.isatty()
     if everywhere and (latest or session):
         raise click.UsageError("--latest and --session are for one project. Run them in it.")
+    downloaded = download(output.progress) if meaning else []
     if everywhere:
         done = projects.on_in_all(project, names, projects.Options(**flags))
     else:
         confirm = partial(click.confirm, default=True) if sys.stdin.isatty() and on_terminal else None
         first = projects.FirstNote(session or ("" if latest else None), offer=not as_json, confirm=confirm)
         done = projects.on(project, names, projects.Options(**flags), first)
+    if meaning is not None:
+        switched = switch(Project.at(done.root), meaning, everywhere)
+        done = replace(done, changes=[*done.changes, *downloaded, *switched])
     if history:
         return _with_history(done, everywhere, as_json)
     _report(done, as_json, everywhere)

@@ -9,7 +9,7 @@ from handover import agents
 from handover.cli import options, output
 from handover.items import Kind, State
 from handover.note import data
-from handover.service import searching
+from handover.service import meaning, searching
 from handover.service.searching import Excerpt, Findings, Result
 from handover.text import clip, iso, one_line, printable
 
@@ -55,6 +55,8 @@ def search(
         click.echo(as_text(found, everywhere, output.strong))
         if any(result.topic for result in found.results):
             output.progress("\n`handover show ID` prints a topic.")
+        if mention := meaning.first_mention(project):
+            output.progress(mention)
 
 
 def as_text(found: Findings, with_project: bool, mark: Callable[[str], str]) -> str:
@@ -65,9 +67,11 @@ def as_text(found: Findings, with_project: bool, mark: Callable[[str], str]) -> 
 
 def described(result: Result, with_project: bool, mark: Callable[[str], str]) -> str:
     about = [result.root.name if with_project else "", *_about(result)]
+    if result.by_meaning:
+        about.append("by meaning")
     if matched := _matched(result):
         about.append(f"matches: {', '.join(matched)}")
-    if result.missing:
+    if result.missing and not result.by_meaning:
         about.append(f"without: {' '.join(result.missing)}")
     head = [f"{result.topic.id}  {clip(one_line(result.title), 90) or 'untitled'}"] if result.topic else []
     head.append(("  " if head else "") + " · ".join(filter(None, about)))
@@ -111,4 +115,10 @@ def _json(result: Result) -> dict[str, object]:
         {"item": item.id, "kind": part or item.kind, "at": iso(item.source.at), "text": text, "marks": marks}
         for item, text, marks, part in result.excerpts
     ]
-    return {**identity, "project": result.root, "missing": result.missing, "excerpts": excerpts}
+    return {
+        **identity,
+        "project": result.root,
+        "missing": result.missing,
+        "by_meaning": result.by_meaning,
+        "excerpts": excerpts,
+    }

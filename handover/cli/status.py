@@ -13,7 +13,7 @@ from handover.project import Project
 from handover.service import status as service
 from handover.service.recording import Recording
 from handover.service.status import AgentStatus, Status
-from handover.text import clip, epoch, one_line
+from handover.text import clip, epoch, one_line, plural
 
 Lines = Iterator[tuple[str, str]]
 
@@ -32,6 +32,7 @@ def status(as_json: bool) -> None:
         for label, text in (
             *_lead(state),
             *_project(state),
+            *_search(state),
             *_queue(state),
             *_context(state),
             *_attention(state),
@@ -65,6 +66,17 @@ def _project(state: Status) -> Lines:
     for name, agent in state.agents.items():
         yield agents.title(name), _agent(name, agent) + ("" if agent.program else " (not installed)")
         yield from _quota(agent)
+
+
+def _search(state: Status) -> Lines:
+    if not state.meaning.on:
+        yield "Search", "by words"
+    elif state.meaning.fault:
+        yield "Search", f"by words only. {state.meaning.fault}"
+    elif state.meaning.waiting:
+        yield "Search", f"by words and meaning, with {plural(state.meaning.waiting, 'line')} still to read"
+    else:
+        yield "Search", "by words and meaning"
 
 
 def _quota(agent: AgentStatus) -> Lines:

@@ -18,7 +18,7 @@ from handover.store import imported, registry, transcripts, unrecorded, wanderin
 from handover.store.handle import Store
 from handover.store.rows import PAST, Job, Session
 from handover.store.transcripts import Found
-from handover.tasks import importing
+from handover.tasks import importing, vectors, worker
 from handover.topic import Topic
 
 UNKNOWN_BRANCH = "(unknown)"
@@ -180,6 +180,8 @@ def _read(project: Project, jobs: list[Job]) -> Iterator[str]:
             error = importing.read(store, job)
             yield error and f"{job.transcript} was not imported: {error}"
         store.index.catch_up()
+        if vectors.are_wanted(store):
+            worker.wake_if_due(store)
 
 
 def dismiss(project: Project, id: str) -> tuple[Topic, str] | None:

@@ -10,9 +10,10 @@ from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import everywhere, git, git_command, pauses, places, project_list
 from handover.install import commands, enabled, hooks, ignore, launcher, originals, servers
+from handover.meaning import model
 from handover.pipeline import note_location
 from handover.project import Project
-from handover.service import pages, projects, setup
+from handover.service import meaning, pages, projects, setup
 from handover.store import quota
 from handover.tasks import worker
 from handover.values import frozen
@@ -21,7 +22,7 @@ _DIGEST = "[0-9a-f]" * 8
 # By exact name, because the user may have chosen a folder that holds other files too.
 _OUR_FILES = (
     *("launcher.py", launcher.PYTHONS, setup.NO_ROUTER, "once", "record-precompact", "record-sessionend"),
-    *("settings.lock", "projects.lock", "claims.lock", everywhere.NAME),
+    *("settings.lock", "projects.lock", "claims.lock", everywhere.NAME, meaning.MENTIONED),
 )
 # What is needed to leave a settings file as it was found.
 _MEMOS = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}")
@@ -184,6 +185,9 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
         shutil.rmtree(Path(places.state_folder(), folder), ignore_errors=True)
     if purge:
         pages.of_all().unlink(missing_ok=True)
+    if purge and model.folder().is_dir():
+        shutil.rmtree(model.folder(), ignore_errors=True)
+        removed.changes.append(f"Deleted {model.folder()}")
     # Until then the list stays, so that a later `--purge` finds the notes.
     if purge and not removed.problems:
         enabled.list_file().unlink(missing_ok=True)

@@ -267,7 +267,7 @@ def off(project: Project, names: list[str]) -> list[str]:
 def on_in_all(project: Project, names: list[str], options: Options) -> SwitchedOn:
     if options != Options(model=options.model, quota=options.quota, mcp=options.mcp):
         raise HandoverError(
-            "With --everywhere, only the agents, --model, --quota, --mcp and --history can be chosen."
+            "With --everywhere, only the agents, --model, --quota, --mcp, --meaning and --history can be chosen."
         )
     chosen = setup.choose_agents(project, names)
     servers.require_library(options.mcp)

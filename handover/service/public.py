@@ -33,7 +33,7 @@ class Handle:
 
     def search(self, words: str, limit: int = 30) -> list[Item]:
         """The items that match these words best, closed ones too."""
-        return searching.search(Project.at(self.root), words, limit).items
+        return searching.search(Project.at(self.root), words, limit, by_meaning=False).items
 
     def status(self) -> Status:
         return status.status(Project.at(self.root))

@@ -7,15 +7,20 @@ from typing import NamedTuple
 
 from handover.errors import HandoverError
 from handover.items import Item, Kind
+from handover.meaning import encoder, model
 from handover.project import Project
 from handover.service import access
 from handover.store import finding, wording
 from handover.store.finding import Group, Hit
 from handover.store.handle import Store
-from handover.text import one_line
+from handover.tasks import vectors, worker
+from handover.text import one_line, plural
 from handover.topic import Topic
 
 _EXCERPTS, _BEFORE, _LENGTH = 3, 60, 220
+# The cosine below which the model finds as much in unrelated text.
+_LEAST_LIKENESS = 0.38
+_MOST_BY_MEANING = 5
 
 
 class Excerpt(NamedTuple):
@@ -36,6 +41,7 @@ class Result(NamedTuple):
     excerpts: tuple[Excerpt, ...]
     # The words that it lacks.
     missing: tuple[str, ...]
+    by_meaning: bool = False
 
 
 class Findings(NamedTuple):
@@ -50,17 +56,28 @@ class _Ranked(NamedTuple):
     result: Result
 
 
-def search(project: Project, typed: str, limit: int, file: str | None = None) -> Findings:
+class _Found(NamedTuple):
+    """What one project has."""
+
+    by_words: list[_Ranked]
+    by_meaning: list[_Ranked]
+    # Why it may have more by meaning.
+    shortfall: str = ""
+
+
+def search(
+    project: Project, typed: str, limit: int, file: str | None = None, by_meaning: bool = True
+) -> Findings:
     """With `file`, only in the topics that changed it. Words are then optional."""
     words = _words(typed, file)
     with access.read_up(project, "search") as store:
-        return _findings(_ranked(store, words, limit, file), limit, [])
+        return _findings([_found(store, words, typed if by_meaning else "", limit, file)], words, limit, [])
 
 
 def search_all(typed: str, limit: int, file: str | None = None) -> Findings:
     words = _words(typed, file)
-    found, problems = access.in_each_project("search", lambda store: _ranked(store, words, limit, file))
-    return _findings([ranked for own in found for ranked in own], limit, problems)
+    found, problems = access.in_each_project("search", lambda store: _found(store, words, typed, limit, file))
+    return _findings(found, words, limit, problems)
 
 
 def _words(typed: str, file: str | None) -> list[wording.Word]:
@@ -70,16 +87,70 @@ def _words(typed: str, file: str | None) -> list[wording.Word]:
     return words
 
 
-def _findings(ranked: list[_Ranked], limit: int, problems: list[str]) -> Findings:
-    ranked = sorted(ranked, key=lambda one: one.group.rank)[:limit]
-    hits = [hit for one in ranked for hit in one.group.hits]
+def _findings(found: list[_Found], words: list[wording.Word], limit: int, problems: list[str]) -> Findings:
+    by_words = sorted((one for own in found for one in own.by_words), key=lambda one: one.group.rank)[:limit]
+    by_meaning = sorted(
+        (one for own in found for one in own.by_meaning), key=lambda one: -one.group.hits[0].score
+    )
+    hits = [hit for one in by_words for hit in one.group.hits]
     most = max((len(hit.words) for hit in hits), default=0)
     best = sorted((hit for hit in hits if len(hit.words) == most), key=lambda hit: -hit.score)
-    return Findings([one.result for one in ranked], [hit.item for hit in best[:limit]], problems)
+    shortfalls = dict.fromkeys(own.shortfall for own in found if own.shortfall)
+    results = _in_order(by_words, by_meaning[:_MOST_BY_MEANING], words)
+    return Findings(results[:limit], [hit.item for hit in best[:limit]], [*problems, *shortfalls])
 
 
-def _ranked(store: Store, words: list[wording.Word], limit: int, file: str | None) -> list[_Ranked]:
-    groups = _groups(store, words, limit, file)[:limit]
+def _in_order(by_words: list[_Ranked], by_meaning: list[_Ranked], words: list[wording.Word]) -> list[Result]:
+    """Exact matches, then what is near in meaning, then the other matches. Each comes once."""
+    exact = [one for one in by_words if one.group.is_exact(words)]
+    results: dict[tuple[Path, str | int], Result] = {}
+    for group, result in (*exact, *by_meaning, *by_words):
+        results.setdefault((result.root, group.key), result)
+    return list(results.values())
+
+
+def _found(store: Store, words: list[wording.Word], phrase: str, limit: int, file: str | None) -> _Found:
+    """`phrase` is what to look for by meaning, if anything."""
+    changes = store.items.changes_of(_as_noted(file, store.project)) if file else None
+    if changes is not None and not words:
+        return _Found(_ranked(store, _by_topic(changes)[:limit], words), [])
+    store.index.catch_up()
+    topics = None if changes is None else {item.topic for item in changes}
+    groups = finding.groups(store, words, limit, topics)[:limit]
+    by_words, exact = _ranked(store, groups, words), {group.key for group in groups if group.is_exact(words)}
+    if len(exact) == limit or not (store.project.settings.flag(model.SETTING) and _is_for_the_model(phrase)):
+        return _Found(by_words, [])
+    try:
+        loaded = encoder.load()
+    except HandoverError as error:
+        return _Found(by_words, [], str(error))
+    stored = store.vectors.by_row(None if topics is None else store.index.rows_of(topics))
+    near = finding.alike(
+        store, words, loaded.nearest(phrase, stored, _LEAST_LIKENESS), exact, _MOST_BY_MEANING
+    )
+    by_meaning = [
+        _Ranked(group, result._replace(by_meaning=True)) for group, result in _ranked(store, near, words)
+    ]
+    return _Found(by_words, by_meaning, _backlog(store))
+
+
+def _is_for_the_model(phrase: str) -> bool:
+    """It knows English. To it, any two texts in another script are alike."""
+    letters = [character for character in phrase if character.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) > len(letters)
+
+
+def _backlog(store: Store) -> str:
+    """The model has just loaded, so a consumer that failed to load it may try again."""
+    waiting = store.vectors.waiting()
+    if not waiting:
+        return ""
+    store.flags.drop(vectors.FAULT)
+    worker.wake_if_due(store)
+    return f"Search by meaning has {plural(waiting, 'line')} of {store.project.root.name} still to read."
+
+
+def _ranked(store: Store, groups: list[Group], words: list[wording.Word]) -> list[_Ranked]:
     topics = store.topics.with_ids([group.topic for group in groups])
     titles = store.items.titles(topics)
     shown = [_telling(group.hits) for group in groups]
@@ -90,14 +161,6 @@ def _ranked(store: Store, words: list[wording.Word], limit: int, file: str | Non
         topic, title = topics.get(group.topic), titles.get(group.topic, "")
         ranked.append(_Ranked(group, Result(store.project.root, topic, title, excerpts, group.missing)))
     return ranked
-
-
-def _groups(store: Store, words: list[wording.Word], limit: int, file: str | None) -> list[Group]:
-    changes = store.items.changes_of(_as_noted(file, store.project)) if file else None
-    if changes is not None and not words:
-        return _by_topic(changes)
-    store.index.catch_up()
-    return finding.groups(store, words, limit, None if changes is None else {item.topic for item in changes})
 
 
 def _as_noted(file: str, project: Project) -> str:

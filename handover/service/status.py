@@ -12,6 +12,8 @@ from handover.pipeline import accounts, note_location
 from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access, recording
+from handover.service.meaning import Meaning
+from handover.service.meaning import standing as meaning_of
 from handover.store import quota, registry
 from handover.store.handle import Store
 from handover.store.rows import JobState, Session
@@ -118,6 +120,7 @@ class Status:
     note_kept_out: str | None = None
     # Why a session got no summary, for a day and then until a call succeeds.
     no_call: str | None = None
+    meaning: Meaning = field(default_factory=Meaning)
 
 
 def status(project: Project) -> Status:
@@ -175,6 +178,7 @@ def of_store(store: Store) -> Status:
     return replace(
         outline,
         note_kept_out=str(obstacle) if obstacle else None,
+        meaning=meaning_of(store),
         topic=_in_hand(store, outline.branch),
         recording_fault=fault or None,
         last_turn=iso(last_turn) if last_turn else None,

@@ -22,9 +22,10 @@ from handover.store.tables import ItemRow, NoteFileRow, RevisionRow, RunRow, Tur
 from handover.text import digest
 
 # Made from the rest, and in forms that no search finds.
-_DERIVED = ("brief", "ready", "notice")
+_DERIVED = ("vector", "brief", "ready", "notice")
 # These name tasks, files, flags and accounts, and would no longer work with a word missing.
 _POINTERS = ("task.data", "schedule.data", "note_file.path", "flag.name", "account.marks")
+_NUMBERS = ("vector.data",)
 _ERASED_LINE = "erased line "
 _AFTER_MARKER = re.compile(r"^(\s*(?:[-*>#]+ |\d+\. )*).*")
 
@@ -56,7 +57,7 @@ def _cells(store: Store) -> Iterator[_Cell]:
         keys = [f'"{name}"' for name in columns if columns[name]] if "without rowid" in sql else ["rowid"]
         where = " and ".join(f"{key} = ?" for key in keys)
         for column in sorted(columns, key=columns.__getitem__):  # A key changes last.
-            if f"{table}.{column}" in _POINTERS:
+            if f"{table}.{column}" in (*_POINTERS, *_NUMBERS):
                 continue
             texts = f"""typeof("{column}") in ('text', 'blob') and length("{column}")"""
             rows = store.db.execute_sql(f'select "{column}", {", ".join(keys)} from "{table}" where {texts}')

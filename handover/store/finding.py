@@ -1,7 +1,8 @@
 """From a user's words to the items that have them, best first and topic by topic."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from handover.items import Item, Kind, Origin, Source, State, make_item
@@ -37,6 +38,14 @@ class Group(NamedTuple):
     lack: float = 0
 
     @property
+    def key(self) -> str | int:
+        return self.topic or self.hits[0].row
+
+    def is_exact(self, words: list[Word]) -> bool:
+        """Whether one line has all the words. A long topic has most common words somewhere."""
+        return len(self.hits[0].words) == len(words)
+
+    @property
     def rank(self) -> tuple[float, ...]:
         best = self.hits[0]
         return len(self.missing), self.lack, -len(best.words), -best.score, -best.item.source.at
@@ -51,6 +60,28 @@ def groups(store: Store, words: list[Word], limit: int, topics: Collection[str] 
         inside = store.index.holding([word.text for word in words], room, among)
         found = _grouped(_whole_hits(store, inside, words), words)
     return sorted(_weighed(store, found, words), key=lambda group: group.rank)
+
+
+def alike(
+    store: Store,
+    words: list[Word],
+    nearest: Iterable[tuple[int, float]],
+    known: Collection[str | int],
+    limit: int,
+) -> list[Group]:
+    """The topics of the rows that are nearest in meaning, each with its best row, but for those with a known key."""
+    scores = dict(islice(nearest, _CANDIDATES))
+    items = store.items.at_rows(list(scores))
+    best: dict[str | int, Hit] = {}
+    for row, score in scores.items():
+        if (item := items.get(row)) and (item.topic or row) not in known:
+            best.setdefault(item.topic or row, Hit(item, score, frozenset(), row))
+    return [Group(hit.item.topic, [hit], _lacked(store, hit, words)) for hit in islice(best.values(), limit)]
+
+
+def _lacked(store: Store, hit: Hit, words: list[Word]) -> tuple[str, ...]:
+    rows = store.index.rows_of([hit.item.topic]) if hit.item.topic else [hit.row]
+    return tuple(word.text for word in words if not (word.query and store.index.matching(word.query, rows)))
 
 
 def _by_words(

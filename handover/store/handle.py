@@ -23,6 +23,7 @@ from handover.store.sessions import Sessions
 from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, TopicRow, TurnRow
 from handover.store.topics import Topics
 from handover.store.turns import Turns
+from handover.store.vectors import Vectors
 from handover.store.worktrees import Worktrees
 from handover.topic import Topic
 
@@ -32,6 +33,7 @@ class Store:
         self.project, self.db = project, db
         # The work that the command in hand was told to be about.
         self.named: Topic | None = None
+        self.vectors = Vectors(db)
         self.jobs, self.runs, self.audits = Jobs(db), Runs(db), Audits(db)
         journaled = project.place.state if project.writable else ""
         self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db, journaled)

@@ -77,6 +77,7 @@ class Index(Queries):
 
     def _renew(self, rows: set[int]) -> None:
         self.db.execute_sql(f"delete from passage where rowid in ({_listed(rows)})")
+        self.db.execute_sql(f"delete from vector where row in ({_listed(rows)})")
         texts = self._rows(
             f"select -id, prompt from turn where id in ({_listed(-row for row in rows)}) union all "
             f"select rowid, {_ITEM_TEXT} from item where rowid in ({_listed(rows)}) order by 1"

@@ -30,7 +30,10 @@ _WORTH_NAMING = {
     "run": "records of model calls",
     "brief": "briefs that were given",
 }
-_DERIVED = ("ready",)
+_DERIVED = (
+    "vector",
+    "ready",
+)
 _OLDEST_READABLE_FORMAT = 3
 # How far apart the rows are sought that may follow a damaged page, and how often.
 _STRIDE, _MOST_TRIES = 8, 20_000

@@ -6,6 +6,7 @@ from typing import Any
 from peewee import (
     SQL,
     AutoField,
+    BlobField,
     BooleanField,
     CompositeKey,
     FloatField,
@@ -281,7 +282,15 @@ class AccountRow(Table):
     marks = TextField()
 
 
+class VectorRow(Table):
+    """What an item means, as `meaning.encoder` writes it."""
+
+    row = IntegerField(primary_key=True)
+    data = BlobField()
+
+
 TABLES = (
+    VectorRow,
     FlagRow,
     NoticeRow,
     AccountRow,

@@ -9,7 +9,7 @@ from handover.host.everywhere import agents as on_everywhere
 from handover.install import ignore, packagers, rivals
 from handover.project import Project
 from handover.service import everywhere
-from handover.service.doctor import clients, state, traces
+from handover.service.doctor import clients, meaning, state, traces
 from handover.service.doctor.finding import Finding, Outcome
 from handover.store import inbox
 from handover.values import frozen
@@ -42,6 +42,7 @@ def examine(project: Project) -> list[Finding]:
     return [
         *found,
         *state.examine(project),
+        *meaning.examine(project),
         *traces.examine(project),
         *_packagers(project),
         *_other_tools(project),
