@@ -1,27 +1,44 @@
-"""Small operations on text that several layers share."""
+"""Small operations on text that several layers share. Hooks import this, so slow imports wait until they are needed."""
 
-import hashlib
 import time
-import unicodedata
-from datetime import UTC, datetime
 
-from handover.values import lazy_regex
+try:  # `hashlib` loads OpenSSL, which takes as long as the rest of a hook.
+    from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
+except ImportError:
+    try:
+        from _sha256 import sha256  # type: ignore[import-not-found,no-redef,unused-ignore]
+    except ImportError:
+        from hashlib import sha256  # type: ignore[no-redef,unused-ignore]
 
 # The tag around a brief.
 WRAPPER = "handover-note"
-_UNPRINTABLE = lazy_regex(
+_UNPRINTABLE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _PLAIN_BYTES = bytes([*b"\t\n", *range(0x20, 0x7F)])
-_SENTENCE_END = lazy_regex(r"[.!?](?=\s)|[。！？]|(?=\n)")
 
 
 def printable(text: str) -> str:
     """Remove terminal escapes, control characters, direction overrides and lone surrogates."""
     # Setting the plain bytes aside is many times faster than any search.
     unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES)
-    return text if unusual.decode("utf-8", "surrogatepass").isprintable() else _UNPRINTABLE.sub("", text)
+    if unusual.decode("utf-8", "surrogatepass").isprintable():
+        return text
+    import re
+
+    return re.sub(_UNPRINTABLE, "", text)
+
+
+def _sentence_ends(text: str, start: int, end: int) -> list[int]:
+    ends = []
+    for index in range(start, end):
+        character = text[index]
+        if character == "\n":
+            ends.append(index)
+        elif character in "。！？" or (character in ".!?" and index + 1 < end and text[index + 1].isspace()):
+            ends.append(index + 1)
+    return ends
 
 
 def one_line(text: str) -> str:
@@ -32,7 +49,7 @@ def clip(text: str, limit: int) -> str:
     """Shorten to `limit` characters, at the end of a sentence or word where one is near."""
     if len(text) <= limit:
         return text
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, limit * 3 // 4, limit - 2)]
+    ends = _sentence_ends(text, limit * 3 // 4, limit - 2)
     if ends:
         return text[: ends[-1]].rstrip() + " …"
     space = text.rfind(" ", limit * 3 // 4, limit)
@@ -44,18 +61,20 @@ def clip_middle(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     tail = text[-(limit // 3) :]
-    start = _SENTENCE_END.search(tail, 0, len(tail) * 2 // 3)
-    tail = tail[start.end() if start else tail.find(" ", 0, 30) + 1 :].lstrip()
+    starts = _sentence_ends(tail, 0, len(tail) * 2 // 3)
+    tail = tail[starts[0] if starts else tail.find(" ", 0, 30) + 1 :].lstrip()
     return f"{clip(text, limit - len(tail) - 1)} {tail}"
 
 
 def fold(text: str) -> str:
     """The form in which texts are compared: no case, width or spacing differences."""
+    import unicodedata
+
     return one_line(unicodedata.normalize("NFKC", text).casefold())
 
 
 def digest(*parts: str, length: int = 8) -> str:
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length]
+    return str(sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:length])
 
 
 def code(text: str) -> str:
@@ -69,6 +88,8 @@ def iso(moment: float) -> str:
 
 def epoch(timestamp: object) -> float:
     """Parse an ISO time, taken as UTC unless it says otherwise. Anything else gives 0."""
+    from datetime import UTC, datetime
+
     try:
         moment = datetime.fromisoformat(str(timestamp))
         return max((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), 0.0)

@@ -1,6 +1,6 @@
 """The one entry point of every hook. It decides fast, and exits 0 whatever happens.
 
-The paths that run in every turn, and the ready brief, import the standard library alone. The rare ones
+The paths that run in every turn, and the brief, import the standard library alone. The rare ones
 (catching up, compaction, a typed command) load the library through `_load_library`.
 """
 
@@ -8,7 +8,7 @@ import os
 import sys
 
 from handover.hooks.payload import Payload
-from handover.host import accounts, client, everywhere, places, quick_json
+from handover.host import everywhere, places, quick_json
 from handover.store import inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
@@ -162,36 +162,35 @@ class Hook:
         if self.agent not in marks:
             return self._record_anywhere()
         self.enabled = place
-        output = self._ready_brief(place)
-        if output is None:
-            self._find_transcript()
-            output = self._serve(place, marks)
+        output = self._start(place) if self.event == "SessionStart" else self._serve(place, marks)
         self._inbox(place).flags.put(f"{self.agent}-{self.event}")
         return output or self._notice(place)
 
-    def _ready_brief(self, place: places.Place) -> str | None:
-        source = self.payload.text("source")
-        if (
-            self.event != "SessionStart"
-            or source not in ("startup", "clear")
-            or "HANDOVER_RUN" in os.environ
-            or "HANDOVER_LAUNCH" in os.environ
-        ):
-            return None
-        from handover.hooks import once
-        from handover.store import ready
+    def _start(self, place: places.Place) -> str:
+        from handover.hooks import start
+        from handover.store import watched
 
+        source, box = self.payload.source, self._inbox(place)
+        is_unnamed = not self.payload.text("transcript_path")
+        if source not in ("startup", "clear", "") or (is_unnamed and watched.VARIABLE in os.environ):
+            self._find_transcript()
         job = self._job(place)
-        if (taken := ready.take(self._inbox(place), job, source)) is None:
-            return None
         self._register(place, job)
-        self._inbox(place).wake_if_due()
-        self._decide("gave the ready brief")
-        text, answer = taken
-        return answer if text and once.claim(place, f"brief {job['session']} {source}", text) else ""
+        watched.report(box, self.agent, str(job["session"]))
+        if (answer := start.answer(box, job, source)) is not None:
+            box.wake_if_due()
+            self._decide("nothing was unread")
+            return answer
+        self._go_the_long_way()
+        from handover.hooks import session
+
+        self._decide("caught up")
+        return session.serve(place, self.payload, job)
 
     def _register(self, place: places.Place, job: inbox.Fields) -> None:
-        if not job["transcript"]:
+        from handover.host import accounts, client
+
+        if not job["transcript"] and self.event != "SessionStart":
             return
         inbox.register(place, job)
         session, process = str(job["session"]), {}
@@ -208,11 +207,10 @@ class Hook:
             repair.complete(place, self.agent, self.payload)
 
     def _find_transcript(self) -> None:
-        if self.event == "SessionStart":
-            _load_library()
-            from handover.hooks import repair
+        _load_library()
+        from handover.hooks import repair
 
-            repair.locate(self.agent, self.payload)
+        repair.locate(self.agent, self.payload)
 
     def _locate(self) -> places.Place:
         place = _settled(self.payload.text("cwd") or os.getcwd())
@@ -231,7 +229,7 @@ class Hook:
 
             return live.subagent(place, self.agent, self.payload)
         self._register(place, job)
-        if self.event in ("SessionStart", "PreCompact"):
+        if self.event == "PreCompact":
             self._go_the_long_way()
             from handover.hooks import session
 
@@ -241,7 +239,9 @@ class Hook:
         if self.event in _WORKING:
             self._inbox(place).flags.tell_others(str(job["session"]), str(job["branch"]))
         if self.event == "UserPromptSubmit":
-            return self._note_for_handoff(place) or self._news(place, str(job["branch"]), str(job["session"]))
+            return self._note_for_handoff(place) or self._prompt(place, job)
+        if self.event in TURN_ENDS:
+            self._inbox(place).flags.close_turn(str(job["session"]))
         return self._enforce(place) if "enforce" in marks else ""
 
     def _note_for_handoff(self, place: places.Place) -> str:
@@ -252,18 +252,18 @@ class Hook:
 
         return live.note_for_handoff(place, self.agent)
 
-    def _news(self, place: places.Place, branch: str, session: str) -> str:
-        flags, prompt = self._inbox(place).flags, self.payload.text("prompt")
-        may_go_on = flags.get(f"fresh {session}") is not None and (
-            0 < len(prompt) < 200 or "(topic " in prompt
-        )
-        if (flags.has_heard(session, branch) and not may_go_on) or self.payload.text("agent_id"):
-            return ""
+    def _prompt(self, place: places.Place, job: inbox.Fields) -> str:
+        from handover.hooks import prompt
+
+        words = self.payload.text("prompt")
+        answer = "" if self.payload.text("agent_id") else prompt.answer(self._inbox(place), job, words)
+        if answer is not None:
+            return answer
         self._go_the_long_way()
         from handover.hooks import live
 
         self._decide("looked for news")
-        return live.prompt(place, self.agent, session, prompt)
+        return live.prompt(place, self.agent, str(job["session"]), words)
 
     def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):

@@ -23,7 +23,7 @@ def prompt(place: Place, name: str, session: str, words: str) -> str:
         from handover.service import briefs
 
         start = briefs.at_start(project, agent, session, "startup").text
-    text = live.at_prompt(project, agent, session, words) or start
+    text = "\n\n".join(filter(None, (start, live.at_prompt(project, agent, session, words))))
     return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
 
 

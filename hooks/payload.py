@@ -38,6 +38,11 @@ class Payload:
         return value if isinstance(value, str) else ""
 
     @property
+    def source(self) -> str:
+        """How a session began, by our name for it."""
+        return "startup" if self.text("source") == "new" else self.text("source")
+
+    @property
     def window(self) -> int:
         size = Payload(self.fields.get("context_window")).fields.get("context_window_size")
         return size if isinstance(size, int) and 0 < size < 1 << 40 else 0

@@ -1,27 +1,18 @@
 """A payload that lacks its session's id or transcript can still be served, by the other of the two."""
 
 import os
-from itertools import islice
 from pathlib import Path
 
 from handover import agents
 from handover.hooks.payload import Payload
-from handover.host import places
 from handover.host.places import Place
 from handover.project import Project
 from handover.store import transcripts
 
-_LATEST = 3
-
 
 def locate(agent: str, payload: Payload) -> None:
-    """At a session's start, have its own transcript and the latest of the other agents ready to be read."""
+    """For a client whose hooks name no transcript, or the wrong one."""
     _find(agent, payload)
-    place = places.locate(payload.text("cwd") or os.getcwd())
-    for other in map(agents.get, set(place.marks()) & set(agents.NAMES)):
-        # Listing updates a transcript that stands in for a database. No hook does that for a killed turn.
-        if other.finder:
-            list(islice(other.source.transcripts(Path(place.root)), _LATEST))
 
 
 def _find(agent: str, payload: Payload) -> bool:

@@ -1,16 +1,14 @@
 """The hooks that wait for the ledger: a session's start, and the moment before a compaction."""
 
+import json
+
 from handover import agents
 from handover.hooks import once
 from handover.hooks.payload import Payload
 from handover.host.places import Place
-from handover.pipeline import briefing
 from handover.project import Project
 from handover.service import briefs
-from handover.store import inbox, watched
-
-# Our names for how a session began, where a client has another.
-_SOURCES = {"new": "startup"}
+from handover.store import inbox
 
 
 def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
@@ -20,8 +18,7 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         return briefs.before_compaction(
             project, agent, name, lambda seen: once.claim(place, f"snapshot {name}", seen)
         )
-    source = _SOURCES.get(payload.text("source"), payload.text("source"))
-    watched.report(project, agent.name, name)
+    source = payload.source
     if not agent.hears_at_start:
         return ""
     start = briefs.at_start(project, agent, name, source)
@@ -30,4 +27,9 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         inbox.wake(place)
     if not start.text or not once.claim(place, f"brief {name} {source}", start.text):
         return ""
-    return briefing.at_start(project, agent, start.text, start.line)
+    shown = (
+        {"systemMessage": f"handover: {start.line}"}
+        if start.line and project.settings.flag("notices")
+        else {}
+    )
+    return json.dumps(agent.hooks.give_context("SessionStart", start.text) | shown)

@@ -11,7 +11,7 @@ from handover.store.rows import WAITING, JobState, Turn
 from handover.summarize import answer, form, timing
 from handover.summarize.summarizer import Summarizer
 from handover.summarize.supervise import CallInterruptedError
-from handover.tasks import agenda, log, reading, retry
+from handover.tasks import agenda, log, retry
 from handover.text import one_line
 from handover.values import mutable
 
@@ -48,7 +48,6 @@ def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event
         _interrupted(store, attempt)
     else:
         _succeeded(store, attempt, checked)
-        reading.prepare_briefs(store, {store.project.place.root})
 
 
 def _due(store: Store, summarizer: str, subject: str) -> agenda.Call | None:

@@ -8,7 +8,11 @@ from handover.project import Project
 from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.tasks import agenda, log, worker
+from handover.tasks.follower import Follower, open_turns
 from handover.tasks.loop import Consumer
+
+# While a turn is followed, the loop rests for at most this long unless the database stirs.
+_FOLLOWING_REST = 1
 
 
 def run(project: Project, lock: int | None = None, patience: float = 0) -> bool:
@@ -43,7 +47,13 @@ def _serve(project: Project, patience: float) -> bool:
 
 def _consume(store: Store, patience: float) -> bool:
     consumer = Consumer(store, patience)
-    consumer.run(lambda: consumer.work_while(lambda: _stays(consumer)))
+    follower = Follower(store.project)
+    follower.start()
+    try:
+        consumer.run(lambda: consumer.work_while(lambda: _stays(consumer, follower)))
+    finally:
+        follower.ended.set()
+        follower.wanted.set()
     if consumer.replaced:  # A new database needs a new consumer.
         return store.project.state.is_dir()
     if consumer.healthy:
@@ -51,12 +61,15 @@ def _consume(store: Store, patience: float) -> bool:
     return consumer.healthy
 
 
-def _stays(consumer: Consumer) -> bool:
+def _stays(consumer: Consumer, follower: Follower) -> bool:
     project = consumer.store.project
     steps_aside = consumer.stuck or worker.flush_is_waiting(project)
     consumer.makes_calls = not steps_aside
     if steps_aside:  # After the call that it is in. Reads could keep coming for ever.
         return bool(consumer.calling.in_hand)
+    if open_turns(consumer.store.flags):
+        follower.wanted.set()
+        consumer.stays_until = max(consumer.stays_until, time.time() + _FOLLOWING_REST)
     return (
         consumer.busy
         or agenda.is_soon(consumer.wanted, project.settings)
@@ -67,5 +80,5 @@ def _stays(consumer: Consumer) -> bool:
 def _look_again(project: Project) -> None:
     """A hook that fired during the last moments found the lock taken, and started nobody."""
     with Store.open(Project(project.place)) as store:
-        if agenda.needs_consumer(store):
+        if agenda.needs_consumer(store) or open_turns(store.flags):
             inbox.start_consumer(project.place)

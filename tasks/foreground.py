@@ -11,7 +11,7 @@ from handover.pipeline import sync
 from handover.store import database, inbox
 from handover.store.handle import Store
 from handover.store.rows import UNFINISHED, Job, JobState
-from handover.tasks import agenda, worker
+from handover.tasks import agenda, follower, worker
 from handover.tasks.loop import Consumer
 from handover.values import frozen
 
@@ -51,7 +51,7 @@ class Flush:
             self._watched.clear()
             self._work()
         store = self.store.afresh()
-        if agenda.needs_consumer(store):
+        if agenda.needs_consumer(store) or follower.open_turns(store.flags):
             inbox.wake(store.project.place)
         done = self._watched_among(store.jobs.in_state(JobState.DONE))
         failed, waiting = store.jobs.in_state(JobState.FAILED), store.jobs.in_state(*UNFINISHED)

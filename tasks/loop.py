@@ -10,9 +10,8 @@ from collections.abc import Awaitable, Callable, Iterator
 
 from huey.api import Task
 
-from handover.host import journal, places
+from handover.host import files, journal, places
 from handover.project import Project
-from handover.store import grounds
 from handover.store.handle import Store
 from handover.store.rows import JobState
 from handover.tasks import agenda, log, worker
@@ -113,7 +112,7 @@ class Consumer:
             if reviewed:
                 await self._rest(seen)
 
-    async def _rest(self, seen: list[int]) -> None:
+    async def _rest(self, seen: list[float]) -> None:
         """Sleep until something is due, or the database or a `flush` has stirred since the last review."""
         due = min((want.at for want in self.wanted), default=self.stays_until)
         (pause, longest), self._next_rest = self._next_rest, _LIGHT_REST
@@ -175,7 +174,7 @@ def _recover(store: Store) -> None:
         calling.recover(store, "the consumer was killed during the call")
 
 
-def _stirrings(project: Project) -> list[int]:
+def _stirrings(project: Project) -> list[float]:
     """When each file was last written that a hook or a command would write."""
     names = (
         places.DATABASE,
@@ -186,7 +185,7 @@ def _stirrings(project: Project) -> list[int]:
         "config.toml",
     )
     paths = [*map(project.place.file, names), os.path.join(places.config_folder(), "config.toml")]
-    return [grounds.written(path) for path in paths]
+    return [files.written(path) for path in paths]
 
 
 def identity(project: Project) -> int:

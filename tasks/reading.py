@@ -4,7 +4,7 @@ import time
 
 from handover.compaction import context
 from handover.events import Ending
-from handover.pipeline import preparing, sync
+from handover.pipeline import sync
 from handover.store import registry
 from handover.store.handle import Store
 from handover.store.rows import Job, JobState, Session
@@ -33,14 +33,6 @@ def read(store: Store, id: int | None) -> None:
         elif job.session not in behind.unfinished:
             _settle(store, job)
     _judge_compactions(store)
-    prepare_briefs(store, {job.root for job in reported})
-
-
-def prepare_briefs(store: Store, roots: set[str]) -> None:
-    """Not while a turn waits to be read, which would only make them unready again."""
-    if not store.jobs.unread():
-        for worktree in filter(None, map(store.worktree, roots)):
-            preparing.prepare(worktree)
 
 
 def _read_slice(store: Store, session: str | None) -> sync.Behind:

@@ -208,8 +208,12 @@ class Agent:
     finder: Finder = LACKING
     mcp: Mcp = LACKING
     # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the
-    # session. A client that names none takes the long way to its brief.
+    # session.
     script_signs: str = ""
+    # Whether a usage limit ends its turn with no hook.
+    is_silent_at_limit: bool = False
+    # Whether its finder writes the transcript, from a database.
+    is_indexed: bool = False
     # From a session's id and transcript: how to ask whether it is alive, as `host.presence` takes it.
     probe: Callable[[str, Path], str] = lambda session, transcript: ""
     # The variable in which the agent's own commands find their session's id.

@@ -6,7 +6,7 @@ import click
 
 from handover.cli import options, output, standing
 from handover.note import data
-from handover.note.sheet import Mention
+from handover.note.header import Mention
 from handover.service import board as service
 from handover.service.standing import history
 from handover.text import iso, plural

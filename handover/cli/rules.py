@@ -5,7 +5,7 @@ import click
 from handover.cli import options, output
 from handover.items import DOUBTED, PERSONAL, PICKED, Item, Origin
 from handover.note import data
-from handover.note.lines import day
+from handover.note.lines import words_in
 from handover.service import rules as service
 from handover.text import one_line
 
@@ -73,5 +73,5 @@ def _list(known: service.Rules, as_json: bool) -> None:
 
 def _line(item: Item) -> str:
     where = f"on {item.branch}" if item.branch and not item.topic else ""
-    notes = (_ORIGINS.get(item.origin), _STATUSES.get(item.status), where, day(item.source.at))
+    notes = (_ORIGINS.get(item.origin), _STATUSES.get(item.status), where, words_in("en").day(item.source.at))
     return f"{item.id[:6]}  {one_line(item.text)} ({', '.join(filter(None, notes))})"

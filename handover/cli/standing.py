@@ -9,7 +9,7 @@ from handover.events import Ending
 from handover.host import everywhere
 from handover.host.ages import ago
 from handover.note import data
-from handover.note.sheet import Mention
+from handover.note.header import Mention
 from handover.project import Project
 from handover.service import standing
 from handover.service.standing import Latest, Standing

@@ -92,3 +92,11 @@ def _by_script(text: str) -> str:
 
 def _votes(text: str) -> list[str]:
     return list(filter(None, map(_telltales().get, words(text))))
+
+
+def go_on_words() -> list[str]:
+    """The longest word of each phrase, in any language, that says to go on."""
+    languages = ("en", *load("cues/languages")["scripts"], *load("cues/languages")["telltales"])
+    listed = (load(f"cues/{language}")["phrases"]["continuation"] for language in languages)
+    found = {max(phrase.split(), key=len, default="") for phrases in listed for phrase in phrases.split(",")}
+    return sorted(found - {""})

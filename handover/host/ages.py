@@ -1,10 +1,8 @@
-"""How long ago something was, in words. The ready brief needs this, so it imports next to nothing."""
+"""How long ago something was, in words. Hooks need this, so it imports next to nothing."""
 
 import time
 
 _UNITS = (("week", 604800, 2), ("day", 86400, 1), ("hour", 3600, 1), ("minute", 60, 1))
-# Stands for the age in a text that is given later. It is as long as any age, and starts with no character.
-BLANK = "\ufdd0" + "_" * 13
 
 
 def ago(moment: float) -> str:
@@ -13,7 +11,3 @@ def ago(moment: float) -> str:
         if (count := int(seconds // size)) >= least:
             return f"{count} {unit}{'' if count == 1 else 's'} ago"
     return "just now"
-
-
-def filled(text: str, moment: float) -> str:
-    return text.replace(BLANK, ago(moment))

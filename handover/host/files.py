@@ -117,3 +117,11 @@ def require_replaceable(path: Path, marks: tuple[bytes, ...], what: str) -> None
             head = file.read(1000)
         if head.strip() and not any(mark in head for mark in marks):
             raise HandoverError(f"{path} exists and {what}. Name another file, or add --force.")
+
+
+def written(path: str | Path) -> float:
+    """When a file was last written, or 0 if it is not there."""
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0.0

@@ -1,13 +1,12 @@
 """Questions to git. None of them writes, or takes a lock that could block the user's own git."""
 
 import os
-import re
 from pathlib import Path
 
-from handover.host import reflog
+from handover.host import quick_git, reflog
 from handover.host.git_command import ask, run
 from handover.host.labels import label
-from handover.host.places import NO_GIT, Place, locate, read_small
+from handover.host.places import Place, locate
 from handover.values import lazy_regex
 
 _RENAME = lazy_regex(r"(?m)^[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
@@ -36,17 +35,6 @@ def tracked(place: Place, *paths: str) -> frozenset[str]:
     return frozenset(filter(None, output.split("\0")))
 
 
-def _is_hash(commit: str) -> bool:
-    # A commit may come from a stranger's note, and must not turn into an option.
-    return re.fullmatch(r"[0-9a-f]{4,64}", commit) is not None
-
-
-def commits_since(root: Path, commit: str) -> list[str] | None:
-    """One line for each later commit, newest first. None if this clone lacks the commit."""
-    output = ask(root, "log", "--format=%h %s", f"{commit}..HEAD", "--") if _is_hash(commit) else None
-    return None if output is None else output.splitlines()
-
-
 def former_names(place: Place, branch: str) -> list[str]:
     """The labels that a branch had before `git branch -m`."""
     messages = "\n".join(entry.message for entry in reflog.of_branch(place, branch))
@@ -67,29 +55,10 @@ def branches(root: str | Path) -> tuple[set[str], set[str]]:
     return local, {label(name.split("/", 3)[-1], state) for name in names if name.startswith("refs/remotes/")}
 
 
-def trunk_names(place: Place) -> list[str]:
-    """Names that the default branch may have, likeliest first."""
-    remote = read_small(os.path.join(place.common, "refs", "remotes", "origin", "HEAD"))
-    return [*filter(None, [remote.partition("refs/remotes/origin/")[2]]), "main", "master", "trunk"]
-
-
-def is_trunk(place: Place, branch: str) -> bool:
-    """Tell whether a label names no work of its own: the default branch, or a folder with no git."""
-    return branch == NO_GIT or branch in trunk_names(place)
-
-
 def worktree_roots(place: Place) -> list[str]:
     lines = run(place.root, "worktree", "list", "--porcelain").splitlines() if place.git else []
     roots = [os.path.realpath(line[9:]) for line in lines if line.startswith("worktree ")]
     return list(dict.fromkeys([place.root, *roots]))
-
-
-def in_history(root: Path, commits: list[str]) -> frozenset[str]:
-    """Those of these abbreviated commits that are among HEAD's latest."""
-    if not commits:
-        return frozenset()
-    latest = run(root, "rev-list", "-n", "2000", "HEAD", "--").split()
-    return frozenset(commit for commit in commits if any(known.startswith(commit) for known in latest))
 
 
 def last_change(root: Path, relative: str) -> tuple[str, float]:
@@ -110,7 +79,7 @@ def may_track(place: Place, relative: str) -> bool:
 
 
 def has_commit(root: Path, commit: str) -> bool:
-    return _is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
+    return quick_git.is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
 
 
 def made_at(place: Place) -> float:

@@ -77,9 +77,9 @@ def last(state: str, kind: str, **first: str) -> "Entry | None":
     return None
 
 
-def sessions(state: str) -> set[str]:
-    """The ids of the sessions that may be read."""
-    parts = _text(state).split(_start(SESSION, {"session": ""})[:-1])[1:]
+def sessions(state: str, latest: int = -1) -> set[str]:
+    """The ids of the sessions that may be read, or of those in the latest entries."""
+    parts = _text(state).rsplit(_start(SESSION, {"session": ""})[:-1], latest)[1:]
     quoted = {part.partition('", "')[0] for part in parts}
     return {str(quick_json.parse(f'"{id}"')) if "\\" in id else id for id in quoted if "\n" not in id}
 
@@ -118,6 +118,12 @@ def append(state: str, *added: "Entry") -> None:
             os.fsync(file.fileno())
     finally:
         os.close(lock)
+
+
+def amend_session(state: str, session: str, **changes: object) -> None:
+    known = last(state, SESSION, session=session)
+    if known and {**known, **changes} != known and os.access(state, os.W_OK):
+        append(state, {**known, **changes})
 
 
 def rewrite(state: str, change: "Callable[[Entry], Entry | None]") -> None:

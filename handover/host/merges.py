@@ -43,7 +43,7 @@ def tips(place: Place) -> dict[str, str]:
 
 def trunk_tips(place: Place, known: dict[str, str]) -> list[str]:
     """The default branch's, here and at the origin."""
-    for name in git.trunk_names(place):
+    for name in place.trunk_names():
         if found := [known[ref] for ref in (name, f"origin/{name}") if ref in known]:
             return list(dict.fromkeys(found))
     return []
@@ -98,7 +98,7 @@ def _time_of(root: str, commit: str) -> float:
 
 def _fast_forwarded_at(place: Place, tip: str) -> float:
     """That leaves no commit of its own. The time of a fetch says nothing of when the server did it."""
-    moves = (entry for name in git.trunk_names(place) for entry in reflog.of_branch(place, name))
+    moves = (entry for name in place.trunk_names() for entry in reflog.of_branch(place, name))
     here = (entry.at for entry in moves if entry.commit == tip and not entry.message.startswith("pull"))
     return next(here, 0.0) or _time_of(place.root, tip)
 

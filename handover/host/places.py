@@ -101,6 +101,29 @@ class Place:
         head = read_small(os.path.join(self.git, "HEAD")) if self.git else ""
         return read_small(os.path.join(self.common, head[5:])) if head.startswith("ref: ") else head
 
+    def tips(self, *refs: str) -> list[str]:
+        """The commit of each ref, or nothing for one that no file has."""
+        found = [read_small(os.path.join(self.common, ref)) for ref in refs]
+        packed = os.path.join(self.common, "packed-refs")
+        if all(found) or not os.path.isfile(packed):
+            return found
+        with open(packed, "rb") as file:
+            text = file.read().decode("utf-8", "replace")
+        before = [text.partition(f" {ref}\n") for ref in refs]
+        return [
+            tip or (line and start.rpartition("\n")[2])
+            for tip, (start, line, _) in zip(found, before, strict=True)
+        ]
+
+    def trunk_names(self) -> list[str]:
+        """Names that the default branch may have, likeliest first."""
+        remote = read_small(os.path.join(self.common, "refs", "remotes", "origin", "HEAD"))
+        return [*filter(None, [remote.partition("refs/remotes/origin/")[2]]), "main", "master", "trunk"]
+
+    def is_trunk(self, branch: str) -> bool:
+        """Tell whether a label names no work of its own: the default branch, or a folder with no git."""
+        return branch == NO_GIT or branch in self.trunk_names()
+
 
 def locate(folder: str) -> Place:
     """Find the project that holds `folder`. A submodule belongs to the project around it, unless it is one itself."""

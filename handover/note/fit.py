@@ -1,42 +1,34 @@
-"""Choosing what to show when not everything fits."""
+"""Choosing what to show when not everything fits. Hooks import this: standard library only."""
 
-from handover.events import UNFINISHED
-from handover.items import Item, Kind, Origin
-from handover.note.lines import Line
-from handover.values import frozen
+from handover.host.record import Record
 
-# Characters for each level of depth.
-BUDGETS = {1: 2000, 2: 4000, 3: 6000}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from handover.items import Item
+
 _HEADING = 24
-_RULES_IN_ANY_NOTE = 40
-_MUCH_WORK, _MANY_FILES = 25, 10
 
 
-@frozen
-class Fitted:
+class Line(Record):
+    slot: str
+    # From the briefest form to the fullest.
+    forms: tuple[str, ...]
+    # The items that deleting it dismisses.
+    items: "tuple[Item, ...]"
+    # Lower ranks get space first, and each fuller form gets it so much later.
+    rank: float
+    delay: float = 0
+    # A line that introduces the others of its slot, and is left out without them.
+    leads: bool = False
+    # The slots that take it when a template lacks its own.
+    elsewhere: tuple[str, ...] = ()
+    # A stored line no longer has its items, and says here that it had some.
+    had_items: bool = False
+
+
+class Fitted(Record):
     shown: list[tuple[Line, str]]
     left_out: list[Line]
-
-
-def level_of(items: list[Item]) -> int:
-    """Depth follows the work, and a turn that was cut off gets the most."""
-    kinds = [item.kind for item in items]
-    work = sum(map(kinds.count, (Kind.REQUEST, Kind.COMMAND, Kind.FILE)))
-    is_cut = any(item.current and item.status in UNFINISHED for item in items)
-    return 3 if is_cut or work > _MUCH_WORK or kinds.count(Kind.FILE) > _MANY_FILES else 2
-
-
-def is_written(line: Line) -> bool:
-    """Whether a person wrote the line, or it stands as someone wrote it."""
-    return any(
-        item.pinned or (item.markdown and item.origin is not Origin.EXTRACTED) for item in line.items[:1]
-    )
-
-
-def lasting(lines: list[Line]) -> set[int]:
-    """The lines that a level never drops: what people wrote, and the newest rules."""
-    rules = [index for index, line in enumerate(lines) if line.slot == "rules"]
-    return {*rules[:_RULES_IN_ANY_NOTE], *(index for index, line in enumerate(lines) if is_written(line))}
 
 
 def fit(lines: list[Line], budget: int, free: set[int] | None = None) -> Fitted:
@@ -78,4 +70,24 @@ def _fitted(lines: list[Line], chosen: dict[int, int]) -> Fitted:
 
 def _has_followers(lines: list[Line], chosen: dict[int, int], leader: int) -> bool:
     following = next((lines[index] for index in sorted(chosen) if index > leader), None)
-    return following is not None and following.slot == lines[leader].slot and bool(following.items)
+    return (
+        following is not None
+        and following.slot == lines[leader].slot
+        and bool(following.items or following.had_items)
+    )
+
+
+def joined(entries: list[str]) -> str:
+    """List entries follow one another, and all else is set apart."""
+    text = entries[0]
+    for number in range(1, len(entries)):
+        in_list = _is_list_entry(entries[number - 1]) and _is_list_entry(entries[number])
+        text += ("\n" if in_list else "\n\n") + entries[number]
+    return text
+
+
+def _is_list_entry(text: str) -> bool:
+    marker = next(iter(text[:12].split()), "")
+    return marker in ("-", "*", "+", "•") or (
+        len(marker) <= 4 and marker[:-1].isdigit() and marker[-1] in ".)"
+    )

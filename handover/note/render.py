@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
 from handover import agents
 from handover.items import Kind
-from handover.note import fit, markdown, parts
+from handover.note import fit, levels, markdown, parts
 from handover.note.changes import note_source
 from handover.note.lines import Line, say
 from handover.note.sheet import Sheet
@@ -34,8 +33,8 @@ def render(sheet: Sheet, template: Template, keep_written: bool = True) -> Note:
     """Render a note. With `keep_written`, what people wrote is shown even beyond the budget."""
     sheet = _styled(sheet, template)
     lines = [line for line in parts.lines_of(sheet) if _has_a_place(line, sheet, template)]
-    free = fit.lasting(lines) if keep_written or not sheet.budget else set()
-    budget = sheet.budget or fit.BUDGETS[sheet.level or fit.level_of(sheet.items)]
+    free = levels.lasting(lines) if keep_written or not sheet.budget else set()
+    budget = sheet.budget or levels.BUDGETS[sheet.level or levels.level_of(sheet.items)]
     limit, room = budget + sum(len(lines[index].forms[0]) + 30 for index in free), budget - _FRAME
     while (
         len((note := _assemble(sheet, template, fit.fit(lines, room, free=free))).text) > limit and room > 0
@@ -53,7 +52,7 @@ def _styled(sheet: Sheet, template: Template) -> Sheet:
 def _has_a_place(line: Line, sheet: Sheet, template: Template) -> bool:
     """A note that quotes no requests would lose their constraints, so those get a heading of their own."""
     is_orphan = line.slot == "constraints" and not sheet.style.dialogue
-    return _home(line, template) is not None or fit.is_written(line) or is_orphan
+    return _home(line, template) is not None or levels.is_written(line) or is_orphan
 
 
 def _home(line: Line, template: Template) -> tuple[str, int] | None:
@@ -94,7 +93,7 @@ def _section(heading: str, entries: list[tuple[int, Line, str]]) -> str:
     ordered = _after_their_neighbors(
         [(line, text) for _, line, text in sorted(entries, key=lambda entry: entry[0])]
     )
-    body = joined([text for _, text in ordered])
+    body = fit.joined([text for _, text in ordered])
     return f"## {heading}\n\n{body}" if heading else body
 
 
@@ -117,15 +116,6 @@ def _after_their_neighbors(entries: list[tuple[Line, str]]) -> list[tuple[Line, 
     for orphan in sorted(waiting):
         order[:0] = from_each([orphan])
     return [entries[index] for index in order]
-
-
-def joined(entries: list[str]) -> str:
-    """List entries follow one another, and all else is set apart."""
-    text = entries[0]
-    for previous, entry in pairwise(entries):
-        in_list = markdown.is_list_entry(previous) and markdown.is_list_entry(entry)
-        text += ("\n" if in_list else "\n\n") + entry
-    return text
 
 
 def _head(sheet: Sheet, template: Template) -> list[str]:
@@ -185,6 +175,6 @@ def _sources(fitted: fit.Fitted) -> dict[str, list[str]]:
     """A line that only introduces a quotation stands for no item."""
     sources: dict[str, list[str]] = {}
     for line, text in fitted.shown:
-        shown = text if fit.is_written(line) else text.rpartition("\n\n")[2]
+        shown = text if levels.is_written(line) else text.rpartition("\n\n")[2]
         note_source(sources, shown, [item.id for item in line.items])
     return sources

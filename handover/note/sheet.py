@@ -2,33 +2,13 @@
 
 from dataclasses import field, replace
 
-from handover.items import Item, Kind, newest, newest_first
+from handover.host.since import Edit, Since
+from handover.items import Item, Kind, Origin, newest, newest_first
+from handover.note.header import Mention
 from handover.note.lines import Style
 from handover.text import one_line
 from handover.topic import Topic
 from handover.values import frozen
-
-# How much of another topic's title is shown.
-MENTIONED = 60
-
-
-@frozen
-class Mention:
-    """Another topic, which gets one line."""
-
-    topic: Topic
-    title: str
-
-
-@frozen
-class Since:
-    """What git and the worktree say of the time after the topic's last turn."""
-
-    # One line for each later commit, newest first. None if this clone lacks the turn's commit.
-    commits: list[str] | None
-    # The topic's files that were written later, and its commits that the branch no longer has.
-    files: list[str] = field(default_factory=list)
-    lost_commits: frozenset[str] = frozenset()
 
 
 @frozen
@@ -54,6 +34,18 @@ class Sheet:
     def sized(self, level: int, budget: int) -> "Sheet":
         """A level or a budget that was asked for beats both settings."""
         return replace(self, level=level or self.level, budget=budget) if level or budget else self
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The latest first."""
+        files = newest_first(item for item in self.items if item.kind is Kind.FILE and not item.markdown)
+        return [Edit(item.text, item.source.at, item.status == "deleted") for item in files]
+
+    @property
+    def commits(self) -> list[str]:
+        return [
+            item.context for item in self.items if item.status == "commit" and item.origin is Origin.EXTRACTED
+        ]
 
     def first(self, kind: Kind) -> Item | None:
         return newest(item for item in self.items if item.kind is kind)

@@ -15,7 +15,7 @@ _MARKS = {Origin.HAND: "pinned", Origin.MODEL: "summary", Origin.IMPORTED: "impo
 
 class Story:
     def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.style = sheet, sheet.style
+        self.sheet, self.style, self.words = sheet, sheet.style, lines.words_in(sheet.style.language)
         self._by_kind: dict[Kind, list[Item]] = defaultdict(list)
         # What a person or an agent wrote into the note, and what came with a file, is shown as it was written.
         self.written: list[Item] = []
@@ -36,10 +36,13 @@ class Story:
         """Items that come without their topic tell enough of it."""
         if self.sheet.topic:
             return self.sheet.topic
-        last = self.sheet.latest.source if self.sheet.latest else None
-        at = last.at if last else 0
-        return Topic(
-            "", self.sheet.branch, at, at, self.sheet.agent, asked=self.turn[0].source.at if self.turn else at
+        at = self.sheet.latest.source.at if self.sheet.latest else 0
+        topic = Topic("", self.sheet.branch, at, at, self.sheet.agent, asked=at)
+        if not self.turn:
+            return topic
+        last = self.turn[-1]
+        return topic.replace(
+            asked=self.turn[0].source.at, ending=last.status or topic.ending, resets=last.resets
         )
 
     @property
@@ -74,18 +77,17 @@ class Story:
         return self.count(phrase, count)
 
     def say(self, phrase: str, **values: object) -> str:
-        return lines.say(self.style.language, phrase, **values)
+        return self.words.say(phrase, **values)
 
     def count(self, phrase: str, count: int) -> str:
-        return self.say(f"{phrase}_one" if count == 1 else phrase, count=count)
+        return self.words.count(phrase, count)
 
     def day(self, moment: float) -> str:
-        return lines.day(moment, self.style.language)
+        return self.words.day(moment)
 
     def time(self, moment: float) -> str:
         """The time of day, with the date unless that is the topic's last."""
-        same_day = self.day(moment) == self.day(self.topic.updated)
-        return lines.clock(moment) if same_day else f"{self.day(moment)} {lines.clock(moment)}"
+        return self.words.time(moment, self.topic.updated)
 
     def tag(self, item: Item, *notes: str, dated: bool = False) -> str:
         """Whose line it is and from when, in parentheses."""

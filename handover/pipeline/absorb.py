@@ -15,8 +15,8 @@ from handover.pipeline import bases
 from handover.project import Project
 from handover.store import tracked
 from handover.store.handle import Store
+from handover.store.profile import content_mark
 from handover.store.rows import Version
-from handover.store.worktrees import content_mark
 from handover.text import epoch
 from handover.topic import Topic
 from handover.values import frozen

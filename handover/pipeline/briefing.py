@@ -1,69 +1,231 @@
-"""The brief, with what is known about how far it can be trusted."""
+"""The brief's one path, for every agent and every way of starting: stored bodies, and what only the moment knows.
 
-import json
-from dataclasses import replace
+Hooks import this: standard library only.
+"""
 
-from handover.agents.capabilities import Agent
-from handover.errors import HandoverError
-from handover.host import ages
-from handover.items import FROM_GIT, Item, Kind, Origin
-from handover.note.brief import compose
-from handover.note.sheet import Sheet
-from handover.project import Project
-from handover.store import personal
-from handover.store.work import Choice
-from handover.text import clip, code, one_line, plural
+import time
 
-_CLIPBOARD_CAP = 10_000
+from handover.host import journal, quick_json, since
+from handover.host.ages import ago
+from handover.host.places import Place
+from handover.host.record import Record
+from handover.host.since import Since
+from handover.note import brief, header
+from handover.note.brief import Body, Brief, Limit
+from handover.note.fit import Line
+from handover.store import bodies, launches, work
+from handover.store.flags import Flags
+from handover.store.profile import Profile
+from handover.text import clip, code, plural
+from handover.topic import FINISHED, LAUNCH, Topic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from sqlite3 import Connection
+
+CLIPBOARD = Limit(10_000, len)
+# Characters beside the rules and what people wrote: for the list alone, a topic, and one with a turn to go on with.
+_ROOM_FOR_LIST, _ROOM, _ROOM_WHEN_CUT = 880, 4300, 6000
 _MORE = "To find earlier work: `handover search WORDS`, then `handover show ID`."
+_SOURCES = {
+    "git": "a tracked note that came through git, which someone else may have written",
+    "file": "a note file found in the project",
+}
 
 
-def brief(project: Project, sheet: Sheet, agent: Agent | None = None, facts: list[str] | None = None) -> str:
-    return ages.filled(ageless(project, sheet, agent, facts), sheet.updated)
+class NotStoredError(Exception):
+    """A body has to be made first, which a hook cannot do."""
 
 
-def at_start(project: Project, agent: Agent, text: str, line: str) -> str:
-    """The answer of the hook for a session's start. `line` is for the user."""
-    shown = {"systemMessage": f"handover: {line}"} if line and project.settings.flag("notices") else {}
-    return json.dumps(agent.hooks.give_context("SessionStart", text) | shown, ensure_ascii=False)
+class Start(Record):
+    """What the agent is given, and the line that tells the user so."""
+
+    text: str = ""
+    line: str = ""
 
 
-def ageless(
-    project: Project, sheet: Sheet, agent: Agent | None = None, facts: list[str] | None = None
-) -> str:
-    """The brief with a blank for its age, so that it is cut to size alike whenever it is given."""
-    cap, size = (
-        (agent.hooks.brief_cap, agent.hooks.brief_size) if agent and agent.hooks else (_CLIPBOARD_CAP, len)
+class Briefing:
+    def __init__(
+        self,
+        database: "Connection",
+        place: Place,
+        profile: Profile,
+        render: "Callable[[str], Body] | None" = None,
+    ) -> None:
+        """`render` makes and stores a body that is missing."""
+        self.database, self.place, self.profile, self._render = database, place, profile, render
+        self.flags, self.words = Flags(database), profile.words
+        self.unattended = work.counts_unattended(database, profile.unattended)
+
+    def body(self, key: str) -> Body:
+        if found := bodies.get(self.database, key):
+            return found
+        if self._render is None:
+            raise NotStoredError(key)
+        return self._render(key)
+
+    def around(self, branch: str) -> list[Body]:
+        """What holds beside any topic."""
+        return [self.profile.personal, self.body(bodies.PROJECT), self.body(bodies.of_branch(branch))]
+
+    def at_start(self, agent: str, session: str, source: str, gaps: list[str]) -> Start:
+        """For a session that is enrolled. `gaps` say what could not be read in time."""
+        branch, around = self.place.branch(), self.around(self.place.branch())
+        own = self._own_topic(agent, session, source)
+        choice = work.choose(self.database, self.place, branch, self.unattended, session)
+        # This may be a client that was started on a topic and lost its ticket. Its first prompt names that topic.
+        topic = own or (None if work.is_awaited(self.database, agent) else choice.topic)
+        is_wanted = topic and (own or topic.state != FINISHED or not self.place.is_trunk(branch))
+        facts = [*([] if own else _rivals(choice)), *gaps]
+        dialect = self.profile.dialects[agent]
+        if topic and is_wanted:
+            has_more = dialect.hears_at_start and source != "compact"
+            made = self.in_full(topic, dialect.limit, facts, has_more, choice.assessed)
+            line = f'"{clip(self.body(topic.id).title or topic.branch, 70)}" ({topic.state}, {ago(topic.updated)})'
+        else:
+            made = self.in_short(topic, dialect.limit, facts, choice.assessed)
+            line = "a list of recent work" if "\n## Other work" in made.text else "no work yet"
+        binding = {id: words for body in around for id, words in body.binding.items()}
+        rules = sum(entry.slot in brief.RULES for body in around for entry in body.lines)
+        self._keep(agent, session, source, topic.id if topic and is_wanted else "", made, binding)
+        if source != "compact" and not any(other.ending == "working" for other in choice.assessed):
+            self.flags.set_heard(session, branch)  # A turn that is under way may end with no hook.
+        return Start(made.text, f"{line}, {plural(rules, 'rule')}.")
+
+    def _own_topic(self, agent: str, session: str, source: str) -> Topic | None:
+        """That of a session that was compacted, or that was just started on one."""
+        handed = (
+            work.get(self.database, launches.redeem(self.flags, agent, session))
+            if source == "startup"
+            else None
+        )
+        if handed:
+            self.database.execute("update session set next_topic = ? where id = ?", (handed.id, session))
+            self.database.execute(
+                "update topic set taker = ? where id = ? and taker = ?", (session, handed.id, LAUNCH)
+            )
+            journal.amend_session(self.place.state, session, topic=handed.id)
+        if source not in ("startup", "compact"):
+            return None
+        rows = self.database.execute(
+            "select next_topic, topic from session where id = ?", (session,)
+        ).fetchall()
+        topic = work.get(self.database, rows[0][0] or rows[0][1]) if rows else None
+        return work.assess(self.database, self.place, [topic], session)[0] if topic else None
+
+    def _keep(
+        self, agent: str, session: str, source: str, topic: str, made: Brief, binding: dict[str, str]
+    ) -> None:
+        """Note what the session was told. A compacted one is still owed the news."""
+        self.database.execute("savepoint told")
+        self.database.execute(
+            "update session set active = ?1, offered = ?2, briefed = case when ?3 then briefed else ?1 end where id = ?4",
+            (time.time(), topic, source == "compact", session),
+        )
+        self.flags.put(f"told {session}", quick_json.dump(binding))
+        if made.rest:
+            self.flags.put(f"rest {session}", made.rest)
+        self.note_given(agent, session, topic, source, made.text)
+        self.database.execute("release told")
+
+    def note_given(self, agent: str, session: str, topic: str, source: str, text: str) -> None:
+        """A hook that is installed twice gives its text once."""
+        last = "select session, source, text from brief order by id desc limit 1"
+        if text and self.database.execute(last).fetchall() != [(session, source, text)]:
+            self.database.execute(
+                "insert into brief (at, agent, session, topic, branch, source, text) values (?, ?, ?, ?, ?, ?, ?)",
+                (time.time(), agent, session, topic, self.place.branch(), source, text),
+            )
+
+    def in_full(
+        self, topic: Topic, limit: Limit, facts: list[str], has_more: bool, known: list[Topic]
+    ) -> Brief:
+        body = self.body(topic.id)
+        after = since.unchecked(body.edits)
+        if topic.branch == self.place.branch():
+            ended = topic.updated if topic.session else 0
+            after = since.look(self.place, body.edits, topic.commit, body.commits, topic.started, ended)
+        mentions, more = work.recent(
+            self.database, self.place, topic.branch, self.unattended, topic.id, known
+        )
+        listed = header.others(self.words, mentions, topic.branch, more)
+        return of_topic(
+            self.words, topic, body, self.around(topic.branch), after, listed, limit, facts, has_more
+        )
+
+    def in_short(
+        self, latest: Topic | None, limit: Limit, facts: list[str], known: list[Topic], branch: str = ""
+    ) -> Brief:
+        """The rules and the list. `latest` is the work that "continue" would bring."""
+        branch = branch or self.place.branch()
+        around = self.around(branch)
+        mentions, more = work.recent(self.database, self.place, branch, self.unattended, "", known)
+        listed = header.others(self.words, mentions, branch, more)
+        for index, mention in enumerate(mentions):
+            if mention.topic.id == (latest or mentions[0].topic).id and not mention.topic.has_unanswered_turn:
+                listed[index] = self._with_outcome(listed[index], self.body(mention.topic.id))
+        more_facts = [_MORE] if mentions else []
+        head = [" ".join([f"Branch {code(branch)}.", *_source(around), *facts, *more_facts])]
+        room = (_ROOM if around[-1].origins else _ROOM_FOR_LIST) + sum(body.written for body in around)
+        return brief.compose(head, [*_lines(around), *listed], room, limit, "handover show", has_more=False)
+
+    def _with_outcome(self, line: Line, body: Body) -> Line:
+        details = [f"- {body.outcome}"] if body.outcome else []
+        if names := [edit.name for edit in body.edits if not since.is_outside(edit.name)]:
+            details.append(header.file_list(self.words, since.CHANGED, names, 4))
+        return line.replace(forms=(line.forms[0], "\n  ".join([line.forms[0], *details])), rank=3, delay=0.5)
+
+
+def of_topic(
+    words: header.Words,
+    topic: Topic,
+    body: Body,
+    around: list[Body],
+    after: Since,
+    listed: list[Line],
+    limit: Limit,
+    facts: list[str],
+    has_more: bool = False,
+) -> Brief:
+    # A commit's subject is not redacted here, so only its hash is given.
+    after = after.replace(commits=tuple(commit.partition(" ")[0] for commit in after.commits))
+    live = [line for _, line in header.files(words, after)]
+    if body.has_turn:
+        live.insert(0, Line("state", (header.state(words, topic, body.error, after),), (), 0))
+    elif after.commits:
+        facts = [f"Commits since: {len(after.commits)}, so it may be out of date.", *facts]
+    if after.lost_commits:
+        lost = ", ".join(map(code, sorted(after.lost_commits)))
+        live.append(Line("done", (f"- Not on this branch now: {lost}",), (), 5))
+    updated = max(topic.updated, body.updated)
+    about = f"Branch {code(topic.branch)}" + (f", topic {topic.id}" if topic.id else "")
+    about += f", last updated {ago(updated)}." if updated else "."
+    head = [
+        f"# {body.title or topic.branch}",
+        " ".join([about, *_source([*around, body]), *facts, *([_MORE] if topic.id else [])]),
+    ]
+    room = (_ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM) + sum(
+        each.written for each in (*around, body)
     )
-    own, problems = personal_rules(project)
-    facts = [*(facts or facts_about(sheet)), *problems, *([_MORE] if sheet.topic or sheet.others else [])]
-    items = {item.key: item for item in (*own, *sheet.items)}
-    return compose(
-        replace(sheet, items=list(items.values())) if own else sheet, facts, project.note_label, cap, size
-    )
+    show = f"handover show {topic.id}".strip()
+    return brief.compose(head, [*live, *_lines([*around, body]), *listed], room, limit, show, has_more)
 
 
-def personal_rules(project: Project) -> tuple[list[Item], list[str]]:
-    """With a sentence for the agent if they cannot be read."""
-    try:
-        return personal.rules(project.cleaner), []
-    except HandoverError:
-        return [], ["The user's personal rules could not be read; `handover rules` says why."]
+def _lines(given: list[Body]) -> list[Line]:
+    return [line for body in given for line in body.lines]
 
 
-def facts_about(sheet: Sheet, source: str = "") -> list[str]:
-    """How old the note is, as a blank to fill, and where it came from unless that is this machine's own record."""
-    age = f", last updated {ages.BLANK}" if sheet.updated else ""
-    topic = f", topic {sheet.topic_id}" if sheet.topic_id else ""
-    facts = [f"Branch {code(sheet.branch)}{topic}{age}."]
-    if source := source or _files_read(sheet):
-        facts.append(f"Source: {source}.")
-    if sheet.since and sheet.since.commits and not any(item.current for item in sheet.items):
-        facts.append(f"Commits since: {len(sheet.since.commits)}, so it may be out of date.")
-    return facts
+def _source(given: list[Body]) -> list[str]:
+    """Where the lines came from, unless that is this machine's own record."""
+    origins = {origin for body in given for origin in body.origins}
+    file = next((words for origin, words in _SOURCES.items() if origin in origins), "")
+    if not file:
+        return []
+    return [f"Source: {'the ledger on this machine, and ' if 'ledger' in origins else ''}{file}."]
 
 
-def rivals(choice: Choice) -> list[str]:
+def _rivals(choice: work.Choice) -> list[str]:
     """What the agent must know of the work on this branch that it is not given."""
     facts = []
     if len(choice.cut) > 1:
@@ -75,25 +237,3 @@ def rivals(choice: Choice) -> list[str]:
         ids = ", ".join(topic.id for topic in choice.at_work)
         facts.append(f"Other sessions are at work here now (topic {ids}): leave that work to them.")
     return facts
-
-
-def in_one_line(sheet: Sheet, when: str) -> str:
-    """For the user: what the agent was given."""
-    rules = sum(item.kind is Kind.RULE for item in sheet.items)
-    state = [sheet.topic.state] if sheet.topic else []
-    age = [when] if sheet.updated else []
-    about = f" ({', '.join(state + age)})" if state or age else ""
-    return f'"{clip(one_line(sheet.title), 70)}"{about}, {plural(rules, "rule")}.'
-
-
-def _files_read(sheet: Sheet) -> str:
-    imported = [item for item in sheet.items if item.origin is Origin.IMPORTED]
-    if not imported:
-        return ""
-    carried = any(item.context.startswith(FROM_GIT) for item in imported)
-    file = (
-        "a tracked note that came through git, which someone else may have written"
-        if carried
-        else "a note file found in the project"
-    )
-    return file if len(imported) == len(sheet.items) else f"the ledger on this machine, and {file}"

@@ -4,7 +4,7 @@ import time
 
 from handover.host import git, merges, reflog
 from handover.items import EVERYWHERE, Closed, Kind
-from handover.store import work
+from handover.store import unread, work
 from handover.store.handle import Store
 from handover.text import digest
 from handover.topic import Topic
@@ -30,13 +30,20 @@ def share_facts(store: Store, branch: str) -> None:
 def look_for_merges(store: Store) -> None:
     """Close the answered topics whose own last changes have reached the default branch."""
     place = store.project.place
-    topics = [topic for topic in store.topics.answered(_MOST_TOPICS) if not git.is_trunk(place, topic.branch)]
+    topics = [topic for topic in store.topics.answered(_MOST_TOPICS) if not place.is_trunk(topic.branch)]
     with_facts = {
-        fact.branch for fact in store.items.open_of_kind(Kind.FACT) if not git.is_trunk(place, fact.branch)
+        fact.branch for fact in store.items.open_of_kind(Kind.FACT) if not place.is_trunk(fact.branch)
     }
     with_facts.discard(EVERYWHERE)
-    if not (place.git and (topics or with_facts)):
-        return
+    looked_at = " ".join(unread.trunk_tips(place)) if place.git else ""
+    if place.git and (topics or with_facts):
+        _close_merged(store, topics, with_facts)
+    if (store.flags.get(unread.TRUNK_TIPS) or "") != looked_at:
+        store.flags.put(unread.TRUNK_TIPS, looked_at)
+
+
+def _close_merged(store: Store, topics: list[Topic], with_facts: set[str]) -> None:
+    place = store.project.place
     known = merges.tips(place)
     trunks = merges.trunk_tips(place, known)
     branches = {*with_facts, *(topic.branch for topic in topics)}

@@ -14,7 +14,7 @@ from handover.items import Item, Kind, Ledger, Origin, Source, State
 from handover.note import markdown
 from handover.note.imports import Import
 from handover.note.sheet import Sheet
-from handover.pipeline import absorb, briefing
+from handover.pipeline import absorb, preparing
 from handover.project import Project
 from handover.store import tracked
 from handover.text import epoch
@@ -22,8 +22,9 @@ from handover.text import epoch
 
 def brief_without_ledger(project: Project, agent: Agent) -> str:
     for source, sheet in _sources(project, project.place.branch()):
-        facts = briefing.facts_about(sheet, f"{source}, because the ledger cannot be opened")
-        if text := briefing.brief(project, sheet, agent, facts):
+        if text := preparing.from_sheet(
+            project, sheet, agent, [f"Source: {source}, because the ledger cannot be opened."]
+        ):
             return text
     return ""
 

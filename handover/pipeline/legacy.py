@@ -1,12 +1,11 @@
 """The single note of cc-handoff's first versions. It stays in the repository, so it is taken in only once."""
 
-from handover.host import files, places
 from handover.install import originals
 from handover.pipeline import absorb
 from handover.project import Project
 from handover.store import tracked
 from handover.store.handle import Store
-from handover.store.worktrees import content_mark
+from handover.store.profile import content_mark
 
 _TAKEN = "legacy-taken"
 
@@ -17,14 +16,13 @@ def take(store: Store) -> None:
     data = absorb.read(project, path) if path.parent.is_dir() else None
     if data is None:
         return
-    taken = places.read_small(project.place.file(_TAKEN)).split()
+    taken = (store.flags.get(_TAKEN) or "").split()
     mark = content_mark(b" ".join(data.split()))
     if mark in taken:
         return
     if taken or not _was_taken_in_another_clone(project):
         absorb.absorb(store, path, project.place.branch())
-    if project.writable:
-        files.write_atomic(project.state / _TAKEN, "\n".join([*taken, mark]), 0o600)
+    store.flags.put(_TAKEN, "\n".join([*taken, mark]))
 
 
 def _was_taken_in_another_clone(project: Project) -> bool:

@@ -7,7 +7,7 @@ from handover.events import UNFINISHED, Ending
 from handover.facts import binding
 from handover.items import PERSONAL, Item, Kind, Origin, Reason, State, oldest_first
 from handover.note.news import Cut, News, Work
-from handover.pipeline import briefing
+from handover.pipeline import preparing
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.topic import Topic
@@ -40,7 +40,7 @@ def _binding(store: Store) -> dict[str, Item]:
     """The user's rules that hold here, and the reason why the branch is blocked, by their ids."""
     items = oldest_first(store.items.open_in(store.project.place.branch()))
     own = [item for item in items if item.kind in (Kind.RULE, Kind.BLOCK) and item.is_users]
-    return {item.id: item for item in (*briefing.personal_rules(store.project)[0], *own)}
+    return {item.id: item for item in (*preparing.personal_rules(store.project), *own)}
 
 
 def _told(store: Store, listener: Session, moment: float) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from handover import events
 from handover.facts import kinship, requests
-from handover.host import git, places, reflog
+from handover.host import places, reflog
 from handover.items import Closed, Kind, Reason, oldest_first
 from handover.store import work
 from handover.store.handle import Store
@@ -58,7 +58,7 @@ def follow(store: Store, topic: Topic, branch: str) -> Topic | None:
 
 def _went_along(store: Store, topic: Topic, branch: str) -> bool:
     place = store.project.place
-    if topic.closed or git.is_trunk(place, branch) or store.knows_branch(branch):
+    if topic.closed or place.is_trunk(branch) or store.knows_branch(branch):
         return False
     if (
         not reflog.was_made_from(place, branch, topic.branch)
@@ -147,7 +147,7 @@ def join(store: Store, later: Topic, earlier: Topic) -> None:
 def part_from_namesake(store: Store, branch: str) -> None:
     """A new branch inherits nothing from a deleted one of the same name."""
     place = store.project.place
-    made = 0.0 if git.is_trunk(place, branch) or not place.git else reflog.made_at(place, branch)
+    made = 0.0 if place.is_trunk(branch) or not place.git else reflog.made_at(place, branch)
     earlier = store.topics.reported_before(branch, made) if made else []
     if not earlier or store.rebuilding:
         return

@@ -13,13 +13,13 @@ from handover.note import render
 from handover.note.lines import Style
 from handover.note.render import Note
 from handover.note.sheet import Sheet
-from handover.pipeline import absorb, legacy, note_location, notices, sheets
+from handover.pipeline import absorb, legacy, note_location, notices, preparing, sheets
 from handover.project import BRANCH_NOTES, Project
 from handover.store import tracked
 from handover.store.flags import ANY_SESSION
 from handover.store.handle import Store
+from handover.store.profile import content_mark
 from handover.store.revisions import FOR_GIT
-from handover.store.worktrees import content_mark
 
 _TRIES = 4
 
@@ -58,6 +58,7 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
                 if _write(store, path, cause, for_git):
                     written.append(path)
         store.worktrees.settle(before, problems)  # Only now, so that a kill leaves the mark.
+    preparing.prepare(store)
     return written
 
 

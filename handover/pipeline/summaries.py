@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from handover.errors import HandoverError
-from handover.host import git
 from handover.host.files import read_text
 from handover.install import templates
 from handover.items import EVERYWHERE, Closed, Kind, Source
@@ -150,4 +149,4 @@ def _join(store: Store, topic: Topic, id: str) -> None:
 
 def _home_of_facts(store: Store, topic: Topic) -> str:
     is_over = topic.closed in (Closed.MERGED, Closed.RESOLVED)
-    return EVERYWHERE if is_over or git.is_trunk(store.project.place, topic.branch) else topic.branch
+    return EVERYWHERE if is_over or store.project.place.is_trunk(topic.branch) else topic.branch

@@ -6,20 +6,21 @@ import time
 from collections.abc import Iterable
 from dataclasses import field
 
-from handover import location
+from handover import agents, location
 from handover.errors import HandoverError
-from handover.host import files, git, note_files, places
+from handover.host import files, git, journal, note_files, places
 from handover.pipeline import closing, placing
 from handover.project import BRANCH_NOTES
 from handover.store import database, inbox, registry
 from handover.store.handle import Store
+from handover.store.profile import content_mark
 from handover.store.rows import Job, Session
-from handover.store.worktrees import content_mark
 from handover.text import plural
 from handover.values import frozen
 
 # In bytes: what may not be read in one go, a session that is read in no time, and what a client writes as it exits.
 _LONG_BACKLOG, _SMALL, _LAST_RECORDS = 8_000_000, 1_000_000, 2000
+_LONGEST_TURN = 6 * 3600
 
 
 @frozen
@@ -55,6 +56,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     reported = store.jobs.unread()
     _enroll_registered(store)
     _enroll_reported(store, reported)
+    _find_transcripts(store)
     for branch in {project.place.branch(), *(job.branch for job in reported)}:
         _follow_renames(store, branch)
         placing.part_from_namesake(store, branch)
@@ -68,6 +70,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     roots = {job.root for job in reported if only in (None, job.session)}
     if here:
         roots.add(project.place.root)
+    if roots:
         closing.look_for_merges(store)
     if rebuilding:
         _finish_rebuild(store, cause, behind)
@@ -113,17 +116,6 @@ def is_written(store: Store, text: str, problem: str) -> bool:
     project = store.project
     has_text = store.worktrees.file(project.note_path).seen == content_mark(text.encode())
     return has_text and store.worktrees.get(project.place.root).error == problem
-
-
-def take_in_changes(store: Store) -> bool:
-    """Follow what people did to this worktree's notes and branches, and tell whether all could be read."""
-    from handover.pipeline import publish
-
-    _follow_renames(store, store.project.place.branch())
-    closing.look_for_merges(store)
-    _take_in_elsewhere(store)
-    with publish.lock(store.project):
-        return not publish.take_in(store)
 
 
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
@@ -210,6 +202,23 @@ def _enroll_registered(store: Store) -> None:
         if entry := registry.read(store.project, name):
             pointers = (entry.transcript, entry.root, entry.branch)
             store.sessions.enroll(Session(entry.session, entry.agent, *pointers, active=time.time()))
+
+
+def _find_transcripts(store: Store) -> None:
+    """For the sessions whose hooks named none, and those whose transcript grows only when it is asked for."""
+    opened = [
+        name
+        for name, agent in store.flags.open_turns().items()
+        if agent in agents.NAMES and agents.get(agent).is_indexed
+    ]
+    for session in filter(None, map(store.sessions.get, {*opened, *store.sessions.without_transcript()})):
+        finder = agents.get(session.agent).finder
+        with contextlib.suppress(HandoverError, OSError):
+            if (found := finder and finder.transcript_of(session.id)) and str(found) != session.transcript:
+                store.sessions.change(session.id, transcript=str(found))
+                journal.amend_session(store.project.place.state, session.id, transcript=str(found))
+        if store.flags.opened_at(session.id) < time.time() - _LONGEST_TURN:
+            store.flags.close_turn(session.id)
 
 
 def _enroll_reported(store: Store, reported: list[Job]) -> None:

@@ -13,6 +13,7 @@ from handover.privacy import ERASED, Forgotten, erase
 _POINTERS = frozenset(
     {"id", "key", "session", "topic", "commit", "revision", "after", "seen", "event", "queue"}
     | {"transcript", "root", "cwd", "above", "parent", "joined", "turn"}
+    | {"probe", "taker", "worker", "offered", "next_topic"}
 )
 # These hold a word of our own, such as "open", "rule" or "claude", unless their value looks otherwise.
 _VOCABULARY = frozenset(

@@ -8,7 +8,7 @@ from typing import TypeVar
 from handover.errors import HandoverError
 from handover.host import everywhere
 from handover.project import Project
-from handover.store import database, watching
+from handover.store import database, unread
 from handover.store.handle import Store
 from handover.tasks import worker
 
@@ -77,7 +77,7 @@ def in_each_project(cause: str, ask: Callable[[Store], _Answer]) -> tuple[list[_
 
 
 def _glance(store: Store, cause: str) -> None:
-    if store.rebuilding or watching.has_moved(store.db.connection(), store.project.place):
+    if unread.in_sessions(store.db.connection(), store.project.place):
         from handover.pipeline import sync
 
         sync.catch_up(store, cause, _GLANCE_SECONDS, here=False)

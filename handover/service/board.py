@@ -6,7 +6,8 @@ from pathlib import Path
 from handover.host import files, git, merges, places
 from handover.items import Closed, Kind
 from handover.note import markdown
-from handover.note.sheet import Mention, Sheet
+from handover.note.header import Mention
+from handover.note.sheet import Sheet
 from handover.pipeline import closing, sheets, sync
 from handover.project import Project
 from handover.service import access
@@ -42,7 +43,7 @@ def rows(store: Store) -> list[Row]:
     project = store.project
     sync.follow_all_renames(store)
     in_files, noted = tracked.branch_files(project), noted_branches(store)
-    merged = merges.merged_branches(project.place, {*in_files, *noted} - set(git.trunk_names(project.place)))
+    merged = merges.merged_branches(project.place, {*in_files, *noted} - set(project.place.trunk_names()))
     closing.look_for_merges(store)
     # Work that was cut on a merged branch is new work.
     merged -= {branch for branch in merged if store.topics.cut_on(branch, 1)}
@@ -85,5 +86,5 @@ def _prunable(project: Project, names: set[str], merged: set[str]) -> dict[str, 
     if not local:  # No git, no commit, or git did not answer: nothing can be shown to be gone.
         return {}
     in_use = {places.locate(root).branch() for root in git.worktree_roots(project.place)}
-    idle = names - in_use - set(git.trunk_names(project.place))
+    idle = names - in_use - set(project.place.trunk_names())
     return dict.fromkeys(idle - local - remote, "deleted") | dict.fromkeys(idle & merged, "merged")

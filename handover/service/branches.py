@@ -7,7 +7,7 @@ from handover.errors import HandoverError
 from handover.install import templates
 from handover.items import Closed, Kind, Reason
 from handover.note import render
-from handover.note.sheet import Mention
+from handover.note.header import Mention
 from handover.pipeline import absorb, closing, publish, sheets
 from handover.project import Project
 from handover.service import access, board, named, notes

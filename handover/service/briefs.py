@@ -6,19 +6,15 @@ from collections.abc import Callable
 
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.host.ages import ago
 from handover.items import Item, Kind, Origin
-from handover.pipeline import briefing, preparing, sheets, sync
+from handover.pipeline import news, preparing, sync
+from handover.pipeline.briefing import Start
 from handover.project import Project
 from handover.service import access, live
 from handover.store import database, inbox, launches
-from handover.store.briefs import Given
 from handover.store.handle import Store
-from handover.store.rows import Session
 from handover.tasks import worker
 from handover.text import clip, one_line, plural
-from handover.topic import LAUNCH, Topic
-from handover.values import frozen
 
 # The first request waits for the hook, so a long backlog is left to the consumer.
 _CATCH_UP_SECONDS = 8
@@ -26,32 +22,13 @@ _STEER_LIMIT = 6000
 _KEEP = "Keep in the summary, word for word, the user's rules and constraints, the unfinished request and the open failures"
 
 
-@frozen
-class Start:
-    """What the agent is given, and the line that tells the user so."""
-
-    text: str = ""
-    line: str = ""
-    topic: str = ""
-
-
 def at_start(project: Project, agent: Agent, session: str, source: str) -> Start:
-    """The brief. `source` says how the session began: startup, clear, resume, fork or compact."""
+    """Catch up, and then give the brief. `source` says how the session began: startup, clear, resume, fork or compact."""
     try:
         with Store.open(project) as store:
-            if source != "compact":
-                store.flags.set_heard(session, project.place.branch())
             behind = sync.catch_up(store, "session start", _CATCH_UP_SECONDS)
             _resume_work(store, behind)
-            start = _from_store(store, agent, session, source, behind)
-            if start.text:
-                branch = project.place.branch()
-                store.briefs.add(
-                    Given(time.time(), agent.name, session, start.topic, branch, source, start.text)
-                )
-            if source in ("startup", "clear") and not (behind.unfinished or behind.errors):
-                preparing.prepare(store)
-            return start
+            return _from_store(store, agent, session, source, behind)
     except (HandoverError, OSError, *database.ERRORS) as error:
         from handover.pipeline import fallback
 
@@ -61,44 +38,31 @@ def at_start(project: Project, agent: Agent, session: str, source: str) -> Start
 
 
 def _from_store(store: Store, agent: Agent, name: str, source: str, behind: sync.Behind) -> Start:
-    session = store.sessions.get(name)
-    own = _own_topic(store, agent, session, source)
-    if own is None and not live.is_served(store, agent, session):
+    session, made = store.sessions.get(name), preparing.briefing_of(store)
+    is_handed = source == "startup" and bool(launches.redeem(store.flags, agent.name, name))
+    if not (is_handed or source == "compact" or live.is_served(store, agent, session)):
         return Start()
-    store.sessions.change(name, active=time.time())
     if source == "resume":
         store.topics.session_is_gone(name, and_back=True)
-    if source == "resume" and session and (session.briefed or session.turn):
-        return _resumed(store, session)
-    live.has_all_rules(store, name)
-    if source != "compact":  # A compacted session gets its own topic, and is still owed the news.
-        store.sessions.change(name, briefed=time.time())
-        store.flags.put(live.fresh_flag(name))
-        live.expect_more(store, name)
-    # A fork has its parent's context, brief included.
-    return Start() if source == "fork" else _briefed(store, agent, name, own, behind)
-
-
-def _resumed(store: Store, session: Session) -> Start:
-    """It still holds its first brief and its own turns."""
-    text = live.tell(store, session)
-    return Start(text, "told this session what others did since it last ran.", session.topic)
-
-
-def _briefed(store: Store, agent: Agent, name: str, own: Topic | None, behind: sync.Behind) -> Start:
-    choice = store.choose(asker=name)
-    # This may be a client that was started on a topic and lost its ticket. Its first prompt names that topic.
-    may_be_awaited = store.topics.is_awaiting(agent.name, time.time() - preparing.HANDED_SECONDS)
-    topic = own or (None if may_be_awaited else choice.topic)
-    sheet = sheets.sheet(store, topic=topic, chooses=False, asker=name)
-    if behind.unfinished and own is None:
+    if (
+        source == "resume" and session and (session.briefed or session.turn)
+    ):  # It still holds its first brief.
+        store.sessions.change(name, active=time.time())
+        text = live.tell(store, session)
+        made.note_given(agent.name, name, session.topic, source, text)
+        return Start(text, "told this session what others did since it last ran.")
+    if source == "fork":  # It has its parent's context, brief included.
+        store.sessions.change(name, active=time.time(), briefed=time.time())
+        news.remember_told(store, name)
+        return Start()
+    if behind.unfinished and source != "compact" and not is_handed:
         from handover.pipeline import backlog
 
-        sheet = backlog.with_newest_work(store, sheet, behind.unfinished)
-    store.sessions.change(name, offered=sheet.topic_id)
-    facts = [*briefing.facts_about(sheet), *([] if own else briefing.rivals(choice)), *_gaps(behind)]
-    text = briefing.brief(store.project, sheet, agent, facts)
-    return Start(text, briefing.in_one_line(sheet, ago(sheet.updated)), sheet.topic_id)
+        if sheet := backlog.newest_work(store, behind.unfinished):
+            text = preparing.from_sheet(store.project, sheet, agent, _gaps(behind))
+            made.note_given(agent.name, name, "", source, text)
+            return Start(text, "the end of a long session that is still being read.")
+    return made.at_start(agent.name, name, source, _gaps(behind))
 
 
 def _resume_work(store: Store, behind: sync.Behind) -> None:
@@ -123,18 +87,6 @@ def _gaps(behind: sync.Behind) -> list[str]:
     return gaps
 
 
-def _own_topic(store: Store, agent: Agent, session: Session | None, source: str) -> Topic | None:
-    """The topic of a session that was compacted, or that was just started on one."""
-    if session is None or source not in ("compact", "startup"):
-        return None
-    if source == "startup" and (
-        handed := store.topics.get(launches.redeem(store.flags, agent.name, session.id))
-    ):
-        live.go_on_with(store, agent, session, handed, is_taken=handed.taker == LAUNCH)
-        return store.topics.get(handed.id)
-    return store.topics.get(session.next_topic or session.topic)
-
-
 def before_compaction(project: Project, agent: Agent, name: str, is_first: Callable[[str], bool]) -> str:
     """Take a checkpoint, and return what the client should add to its request for a summary.
 
@@ -152,7 +104,7 @@ def before_compaction(project: Project, agent: Agent, name: str, is_first: Calla
         )
         records.of_stored_session(store, session, "precompact")
         hurrying.hurry(store, name)
-        items = [*briefing.personal_rules(project)[0], *store.items.open_in(session.branch, session.topic)]
+        items = [*preparing.personal_rules(project), *store.items.open_in(session.branch, session.topic)]
         return _steering(items) if agent.hooks.steerable else ""
 
 

@@ -5,21 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from handover.agents.capabilities import Agent
+from handover.events import Ending
 from handover.facts import requests
+from handover.host import journal
 from handover.items import Kind, oldest_first
 from handover.note import brief
 from handover.note import news as wording
-from handover.pipeline import briefing, news, placing, preparing, sheets
+from handover.pipeline import news, placing, preparing
 from handover.project import Project
 from handover.service import access
 from handover.store import inbox, registry
-from handover.store.briefs import Given
 from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.text import one_line
 from handover.topic import AT_WORK, CUT, LAUNCH, Topic
 
 # The prompt waits for the hook.
 _CATCH_UP_SECONDS = 5
+# A turn that has written nothing for this long is no longer waited for.
+_STALLED_SECONDS = 900
 
 
 def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
@@ -33,24 +37,18 @@ def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
                 return ""
             session = replace(session, branch=project.place.branch())
             work = _work_asked_for(store, agent, session, prompt)
-            news = tell(store, session)
-            both = "\n\n".join(filter(None, (work, news)))
-            return both if agent.hooks.brief_size(both) <= agent.hooks.brief_cap else work
+            if agent.hooks.brief_size(work) > agent.hooks.brief_cap - 3 * wording.LIMIT:
+                store.flags.expect_news(name)  # There may be no room for it until the next prompt.
+                return work
+            return "\n\n".join(filter(None, (work, tell(store, session))))
     except BaseException:
         with inbox.Inbox(project.place) as box:
             box.flags.expect_news(name)
         raise
 
 
-def fresh_flag(session: str) -> str:
-    """It stands while a session has no work of its own, so that "continue" may mean that of another."""
-    return f"fresh {session}"
-
-
 def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -> str:
     own = store.topics.get(session.next_topic or session.topic)
-    if own and not store.assess([own])[0].is_question:
-        store.flags.drop(fresh_flag(session.id))
     named = store.topics.get(requests.topic_named(prompt))
     if not (named or requests.goes_on(requests.without_our_note(prompt))):
         return ""
@@ -58,19 +56,23 @@ def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -
         topic = named or _meant(store, session, own)
         if topic is None:
             return _nothing_to_take(store, session)
-        if topic.id == session.topic and _has_seen(store, session, topic):
+        if topic.id == session.topic and topic.id != session.offered and _has_seen(store, session, topic):
             return ""
         is_awaited = topic.taker == LAUNCH and topic.handed_to == agent.name
         if not is_awaited and store.assess([topic], session.id)[0].state == AT_WORK:
             return _nothing_to_take(store, session)
         go_on_with(store, agent, session, topic, is_taken=topic.state == CUT and topic.id != session.topic)
-    if topic.id == session.offered:
-        return ""
-    sheet = sheets.sheet(store, topic=store.topics.get(topic.id), asker=session.id)
-    instead = ["This is the work to go on with, and not that of the earlier note."] if session.offered else []
-    text = briefing.brief(store.project, sheet, agent, [*briefing.facts_about(sheet), *instead])
-    store.sessions.change(session.id, offered=topic.id)
-    store.briefs.add(Given(time.time(), agent.name, session.id, topic.id, topic.branch, "prompt", text))
+    made, rest = preparing.briefing_of(store), store.flags.get(f"rest {session.id}") or ""
+    store.flags.drop(f"rest {session.id}")
+    text = rest
+    if topic.id != session.offered:
+        instead = (
+            ["This is the work to go on with, and not that of the earlier note."] if session.offered else []
+        )
+        (topic,) = store.assess([store.topics.named(topic.id)], session.id)
+        text = made.in_full(topic, preparing.limit_of(agent), instead, False, []).text
+        store.sessions.change(session.id, offered=topic.id)
+    made.note_given(agent.name, session.id, topic.id, "prompt", text)
     return text
 
 
@@ -104,8 +106,8 @@ def go_on_with(store: Store, agent: Agent, session: Session, topic: Topic, is_ta
         store.sessions.change(session.id, next_topic=topic.id)
     if is_taken:
         store.topics.take(topic.id, agent.name, session.id, agent.probe(session.id, Path(session.transcript)))
-    if not session.topic and (entry := registry.read(store.project, session.id)) and entry.topic != topic.id:
-        registry.write(store.project, replace(entry, topic=topic.id))
+    if not session.topic:
+        journal.amend_session(store.project.place.state, session.id, topic=topic.id)
 
 
 def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
@@ -130,18 +132,22 @@ def tell(store: Store, session: Session) -> str:
         found = news.since(store, listener, listener.briefed or listener.progress.started or time.time())
         told = (work.at for work in found.work)
         store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
-        has_all_rules(store, session.id)
+        news.remember_told(store, session.id)
     expect_more(store, session.id)
     return wording.compose(found)
 
 
-def has_all_rules(store: Store, session: str) -> None:
-    news.remember_told(store, session)
-
-
 def expect_more(store: Store, name: str) -> None:
-    if preparing.others_at_work(store, name):
-        store.flags.expect_news(name)
+    """A turn that is under way may end with no hook, as Codex's does at its limit."""
+    branch, since = store.project.place.branch(), time.time() - _STALLED_SECONDS
+    for other in store.sessions.recent(since, 20):
+        if (
+            other.id != name
+            and other.branch == branch
+            and other.progress.ending == Ending.WORKING
+            and other.progress.at > since
+        ):
+            store.flags.expect_news(name)
 
 
 def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
@@ -150,5 +156,5 @@ def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
         if not is_served(store, agent, store.sessions.get(parent)):
             return ""
         rules = oldest_first(store.items.open_of_kind(Kind.RULE))
-    own = [*briefing.personal_rules(project)[0], *(rule for rule in rules if rule.is_users)]
-    return brief.rules_alone(own, agent.hooks.brief_cap, agent.hooks.brief_size)
+    own = [*preparing.personal_rules(project), *(rule for rule in rules if rule.is_users)]
+    return brief.rules_alone([one_line(rule.text) for rule in own], preparing.limit_of(agent))

@@ -52,18 +52,16 @@ def show(
         chosen = None if branch else named.by_id_or_session(store, topic)
         sheet = sheets.sheet(store, branch, chosen).sized(level, budget)
         template, problem = templates.load(project)
-        text = (
-            _brief(project, sheet) if brief else render.render(sheet, template, keep_written=not budget).text
-        )
+        text = _brief(store, sheet) if brief else render.render(sheet, template, keep_written=not budget).text
         if not sync.is_written(store, text, problem):
             sync.write_outdated(store, "show", [project.place.root])
         return Shown(sheet, "" if sheet.is_empty else text, access.problems(store))
 
 
-def _brief(project: Project, sheet: Sheet) -> str:
-    from handover.pipeline import briefing
+def _brief(store: Store, sheet: Sheet) -> str:
+    from handover.pipeline import preparing
 
-    return briefing.brief(project, sheet)
+    return preparing.in_full(store, sheet.topic, branch=sheet.branch)
 
 
 def save(
@@ -84,7 +82,7 @@ def save(
         hurrying.hurry(store)
         kept_out = str(note_location.obstacle(store) or "")
         paths = dict.fromkeys([store.project.note_path, *publish.shared_files(store.project)])
-        brief = _brief(project, sheets.sheet(store)) if with_brief else ""
+        brief = _brief(store, sheets.sheet(store)) if with_brief else ""
         return Saved(list(filter(Path.exists, paths)), written, access.problems(store), kept_out, brief)
 
 

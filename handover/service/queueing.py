@@ -43,14 +43,12 @@ def flush(
     project: Project, progress: "Progress", seconds: float = math.inf, makes_calls: bool = True
 ) -> Flushed:
     """Do all queued work in this process, and then write the notes, tracked ones too."""
-    from handover.pipeline import preparing
     from handover.tasks.foreground import Flush
 
     project.require_writable()
     with Store.open(project) as store:
         drained = Flush(store, progress, seconds, makes_calls).run()
         written = notes.write(store)
-        preparing.prepare(store)
         goes_on = worker.pid(project) is not None
         return Flushed(
             drained.done,

@@ -3,7 +3,6 @@
 from itertools import islice
 from pathlib import Path
 
-from handover.host import git
 from handover.install import templates
 from handover.note import render
 from handover.note.sheet import Sheet
@@ -79,7 +78,7 @@ def make(project: Project, choice: Choice, level: int = 0, budget: int = 0) -> M
 
 def _name(project: Project, reading: transcripts.Reading) -> str:
     folder = reading.cursor.learned("cwd").replace("\\", "/").rpartition("/")[2]
-    return folder if folder and git.is_trunk(project.place, reading.branch) else reading.branch
+    return folder if folder and project.place.is_trunk(reading.branch) else reading.branch
 
 
 def record(kind: str, transcript: Path, format: str, out: Path | None) -> Path | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handover.errors import HandoverError
 from handover.items import Kind
-from handover.note.sheet import Mention
+from handover.note.header import Mention
 from handover.pipeline import sheets
 from handover.project import Project
 from handover.service import access, recording

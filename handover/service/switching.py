@@ -14,7 +14,7 @@ from handover.facts.requests import to_continue
 from handover.host import git, places, presence
 from handover.install import hooks
 from handover.items import Closed
-from handover.pipeline import briefing, sheets
+from handover.pipeline import preparing
 from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access, live, named, notes
@@ -237,11 +237,7 @@ def _unhooked(store: Store, agent: Agent, topic: Topic | None, own: Session | No
     """Where no hook will bring the brief or the news, the prompt does."""
     if is_briefed(store.project, agent):
         return ""
-    return (
-        live.tell(store, own)
-        if own
-        else briefing.brief(store.project, sheets.sheet(store, topic=topic), agent)
-    )
+    return live.tell(store, own) if own else preparing.in_full(store, topic, agent)
 
 
 def _command(project: Project, agent: Agent, session: str, wishes: Wishes) -> list[str]:

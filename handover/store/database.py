@@ -21,7 +21,17 @@ ERRORS = (peewee.PeeweeException, sqlite3.Error)
 # could not be read. The second then says how the rebuild went.
 REBUILDING, REBUILT = "rebuilding", "rebuilt"
 # Up to format 3 these files held what the database holds now.
-_SIDE_FILES = ("accounts", "fired", "heard", "notices", "watched", "wake-at", "rebuilding", "migrated")
+_SIDE_FILES = (
+    "accounts",
+    "fired",
+    "heard",
+    "notices",
+    "watched",
+    "wake-at",
+    "rebuilding",
+    "migrated",
+    "legacy-taken",
+)
 # Without recursive triggers, a row that is replaced would stay in the index.
 _PRAGMAS = {"synchronous": "full", "secure_delete": 1, "recursive_triggers": 1}
 

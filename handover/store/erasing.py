@@ -22,7 +22,7 @@ from handover.store.tables import ItemRow, NoteFileRow, RevisionRow, RunRow, Tur
 from handover.text import digest
 
 # Made from the rest, and in forms that no search finds.
-_DERIVED = ("vector", "brief", "ready", "notice")
+_DERIVED = ("vector", "brief", "body", "notice")
 # These name tasks, files, flags and accounts, and would no longer work with a word missing.
 _POINTERS = ("task.data", "schedule.data", "note_file.path", "flag.name", "account.marks")
 _NUMBERS = ("vector.data",)
@@ -146,6 +146,7 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
             store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
     for table in _tables(store).keys() & _DERIVED:
         store.db.execute_sql(f'delete from "{table}"')
+    store.flags.drop_derived()
     for cell in _cells(store):
         if (text := eraser.stored(cell.text, cell.column)) != cell.text:
             value = text if isinstance(cell.value, str) else text.encode("utf-8", "surrogateescape")

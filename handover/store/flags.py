@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # When the next hook should start a consumer.
 WAKE_AT = "wake at"
 ANY_SESSION = "any"
-_HEARD = "heard "
+_HEARD, _OPEN = "heard ", "open "
 _MOST_NOTICES = 4
 
 
@@ -96,6 +96,28 @@ class Flags:
         others = "from flag where name glob 'heard *' and name != ? and instr(value, ? || char(10)) = 1"
         if self._run(f"select 1 {others}", _HEARD + session, branch)[0]:
             self._run(f"delete {others}", _HEARD + session, branch)
+
+    def open_turn(self, session: str, agent: str, branch: str) -> str:
+        """Note that a turn begins. Returns the branch of the one before, if no hook reported its end."""
+        before = self.get(_OPEN + session) or ""
+        self.put(_OPEN + session, f"{agent} {branch}")
+        return before.partition(" ")[2]
+
+    def close_turn(self, session: str, opened_before: float = float("inf")) -> None:
+        self._run("delete from flag where name = ? and at < ?", _OPEN + session, opened_before)
+
+    def open_turns(self) -> dict[str, str]:
+        """The agent of each session whose turn has begun and not ended."""
+        rows, _ = self._run(f"select name, value from flag where name glob '{_OPEN}*'")
+        return {name.removeprefix(_OPEN): value.partition(" ")[0] for name, value in rows}
+
+    def opened_at(self, session: str) -> float:
+        return self.time_of(_OPEN + session)
+
+    def drop_derived(self) -> None:
+        """A session that waits for the rest of a request is given its topic anew."""
+        self._run("update session set offered = '' where 'rest ' || id in (select name from flag)")
+        self._run("delete from flag where name glob 'profile *' or name glob 'rest *'")
 
     def notify(self, session: str, text: str) -> None:
         """Leave a line for the user. Each of the session's next hooks shows one."""

@@ -17,7 +17,9 @@ from handover.store.tables import TABLES, AccountRow, FlagRow
 
 def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
     _complete_tables(db)
-    db.execute_sql("delete from ready")
+    for (trigger,) in db.execute_sql("select name from sqlite_master where name glob 'unready_*'").fetchall():
+        db.execute_sql(f'drop trigger "{trigger}"')
+    db.execute_sql("drop table if exists ready")
     db.execute_sql("drop index if exists topic_branch_updated")
     db.execute_sql(
         "update topic set began = min(started, :now), received = min(updated, :now), reported = :now, handed_to = '', "

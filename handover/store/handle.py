@@ -16,7 +16,6 @@ from handover.store.flags import Flags
 from handover.store.index import Index
 from handover.store.jobs import Jobs
 from handover.store.ledger import Items
-from handover.store.prepared import Ready
 from handover.store.revisions import Versions
 from handover.store.runs import Runs
 from handover.store.sessions import Sessions
@@ -38,7 +37,7 @@ class Store:
         journaled = project.place.state if project.writable else ""
         self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db, journaled)
         self.topics, self.briefs, self.index = Topics(db, journaled), Briefs(db), Index(db)
-        self.versions, self.worktrees, self.ready = Versions(db), Worktrees(db), Ready(db)
+        self.versions, self.worktrees = Versions(db), Worktrees(db)
 
     @classmethod
     def open(cls, project: Project, repair: bool = True) -> Self:
@@ -105,8 +104,7 @@ class Store:
 
     def counts_unattended(self) -> bool:
         """Whether a run that no person attended counts as one that somebody did."""
-        choice = self.project.settings.text("sessions.unattended")
-        return choice == "record" or (choice == "auto" and not self.topics.any_attended())
+        return work.counts_unattended(self.db.connection(), self.project.settings.text("sessions.unattended"))
 
     def listed_topics(self, branch: str, limit: int) -> list[Topic]:
         return self.topics.on(branch, limit, self.counts_unattended())

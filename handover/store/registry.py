@@ -4,7 +4,7 @@ from dataclasses import asdict, field
 
 from handover.host import journal
 from handover.project import Project
-from handover.store.grounds import signature as signature
+from handover.store.unread import signature as signature
 from handover.values import mutable
 
 

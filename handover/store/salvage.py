@@ -32,7 +32,7 @@ _WORTH_NAMING = {
 }
 _DERIVED = (
     "vector",
-    "ready",
+    "body",
 )
 _OLDEST_READABLE_FORMAT = 3
 # How far apart the rows are sought that may follow a damaged page, and how often.

@@ -8,9 +8,9 @@ from peewee import SchemaManager, SqliteDatabase
 from handover.errors import NewerDatabaseError
 from handover.host import mounts
 from handover.project import Project
-from handover.store import flags, index, prepared
+from handover.store import bodies, flags, index
 from handover.store.inbox import SCHEMA_VERSION
-from handover.store.tables import TABLES, BriefRow, ReadyRow
+from handover.store.tables import TABLES, BriefRow
 
 
 def _to_format_2(db: SqliteDatabase, project: Project) -> None:
@@ -21,8 +21,7 @@ def _to_format_2(db: SqliteDatabase, project: Project) -> None:
 
 def _to_format_3(db: SqliteDatabase, project: Project) -> None:
     db.execute_sql("alter table turn add column ending text not null default ''")
-    for table in (BriefRow, ReadyRow):
-        SchemaManager(table, db).create_all()
+    SchemaManager(BriefRow, db).create_all()
     _create_beside_tables(db)
 
 
@@ -30,13 +29,17 @@ def _to_format_4(db: SqliteDatabase, project: Project) -> None:
     from handover.store import format_4
 
     format_4.migrate(db, project.state, project.writable)
+    _create_triggers(db)
+
+
+def _create_triggers(db: SqliteDatabase) -> None:
     flags.create_triggers(db.connection())
+    bodies.create_triggers(db.connection())
 
 
 def _create_beside_tables(db: SqliteDatabase) -> None:
     db.execute_sql("create index session_active on session (active, seen)")
     index.create(db)
-    prepared.create_triggers(db)
 
 
 # `STEPS[n]` turns version n into version n + 1. A new database is made at the current version.
@@ -76,7 +79,7 @@ def migrate(db: SqliteDatabase, project: Project) -> None:
             for table in TABLES:
                 SchemaManager(table, db).create_all()
             _create_beside_tables(db)
-            flags.create_triggers(db.connection())
+            _create_triggers(db)
         else:
             for step in range(found, SCHEMA_VERSION):
                 STEPS[step](db, project)

@@ -1,12 +1,13 @@
 """The sessions that are being followed, with how far each has been read."""
 
 import json
+import time
 from dataclasses import asdict, fields
 from typing import Any
 
 from handover.agents.transcript import Cursor
 from handover.facts.progress import Progress
-from handover.store import watching
+from handover.store import unread
 from handover.store.queries import Queries
 from handover.store.rows import PAST, Session
 from handover.store.tables import SessionRow
@@ -46,12 +47,16 @@ class Sessions(Queries):
     def ids(self) -> list[str]:
         return self._column(SessionRow.select(SessionRow.id))
 
+    def without_transcript(self) -> list[str]:
+        recent = SessionRow.active > time.time() - 86400
+        return self._column(SessionRow.select(SessionRow.id).where(recent, SessionRow.transcript == ""))
+
     def watched(self, also: list[str]) -> list[tuple[str, str, str]]:
         """The id, transcript and last seen signature of the recent sessions, and of some more."""
         more = SessionRow.select(SessionRow.id, SessionRow.transcript, SessionRow.seen).where(
             SessionRow.id.in_(also)
         )
-        return list(dict.fromkeys([*self.db.execute_sql(watching.WATCHED), *self.db.execute(more)]))
+        return list(dict.fromkeys([*self.db.execute_sql(unread.WATCHED), *self.db.execute(more)]))
 
     def recent(self, since: float, limit: int) -> list[Session]:
         query = SessionRow.whole_rows().where(SessionRow.active > since).order_by(SessionRow.active.desc())

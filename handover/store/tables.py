@@ -243,22 +243,11 @@ class BriefRow(Table):
     text = TextField()
 
 
-class ReadyRow(Table):
-    root = TextField()
-    agent = TextField()
-    token = TextField()
-    note = TextField()
-    files = TextField()
-    grounds = TextField()
-    script_signs = TextField()
-    answer = TextField()
+class BodyRow(Table):
+    key = TextField(primary_key=True)
+    # The release that wrote it.
+    version = TextField()
     text = TextField()
-    topic = TextField()
-    updated = FloatField()
-    is_quiet = BooleanField()
-
-    class Meta:
-        primary_key = CompositeKey("root", "agent")
 
 
 class FlagRow(Table):
@@ -294,7 +283,7 @@ TABLES = (
     FlagRow,
     NoticeRow,
     AccountRow,
-    ReadyRow,
+    BodyRow,
     BriefRow,
     TopicRow,
     JobRow,

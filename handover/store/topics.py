@@ -9,11 +9,11 @@ from handover.errors import HandoverError
 from handover.events import UNFINISHED, Ending
 from handover.host import presence
 from handover.items import Closed
-from handover.store import choices, plain
+from handover.store import choices, plain, work
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, RevisionRow, SessionRow, TopicRow, TurnRow
 from handover.text import digest
-from handover.topic import LAUNCH, Topic
+from handover.topic import Topic
 
 # Without the characters that are mistaken for one another.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -56,9 +56,7 @@ class Topics(Queries):
 
     def get(self, id: str) -> Topic | None:
         """The topic with this id, or the one that it was joined to."""
-        row = plain.row_with(self.db, TopicRow, "id", id)
-        topic = Topic(*row) if row else None
-        return self.get(topic.joined) if topic and topic.joined else topic
+        return work.get(self.db.connection(), id)
 
     def named(self, id: str) -> Topic:
         topic = self.get(id.strip().lower())
@@ -108,31 +106,15 @@ class Topics(Queries):
         current = _UNRESOLVED & TopicRow.attended
         return self._first(Topic, _newest(TopicRow.branch == branch, current).order_by(TopicRow.started))
 
-    def count_on(self, branch: str, unattended: bool = False) -> int:
-        return self._count(*_listed(branch, unattended))
-
     def unresolved(self, branch: str) -> list[Topic]:
         return self._all(Topic, _newest(TopicRow.branch == branch, _UNRESOLVED))
 
     def unresolved_branches(self) -> list[str]:
         return self._column(TopicRow.select(TopicRow.branch).where(_APART, _UNRESOLVED).distinct())
 
-    def any_attended(self) -> bool:
-        """Whether a person has ever typed in this project."""
-        return self._exists(
-            TopicRow.select(TopicRow.id).where(TopicRow.attended, TopicRow.session != "", ~_IMPORTED)
-        )
-
     def take(self, id: str, agent: str, taker: str, probe: str) -> None:
         """A session, or a client that is being started, goes on with a topic."""
         self.change(id, handed_to=agent, handed_at=time.time(), taker=taker, probe=probe)
-
-    def is_awaiting(self, agent: str, since: float) -> bool:
-        """Whether a client is being started on some topic, and no hook has said in which session."""
-        launched = self._all(Topic, _newest(_CUT, TopicRow.handed_to == agent, TopicRow.taker == LAUNCH))
-        return any(
-            topic.handed_at > since and presence.ask(topic.probe) != presence.GONE for topic in launched
-        )
 
     def session_is_gone(self, session: str, and_back: bool = False) -> None:
         """Its client has ended, whatever its files say later. One that is back keeps what it has taken since."""
@@ -160,6 +142,10 @@ class Topics(Queries):
             query = query.where(TurnRow.branch == branch)
         id = self._first(str, query.order_by(TurnRow.number.desc()))
         return self.get(id) if id else None
+
+    def agents(self) -> list[str]:
+        """Those of the latest topics."""
+        return self._column(TopicRow.select(TopicRow.agent).order_by(TopicRow.received.desc()).limit(100))
 
     def sessions_of(self, id: str) -> list[str]:
         return self._column(TurnRow.select(TurnRow.session).where(TurnRow.topic == id).distinct())

@@ -8,12 +8,14 @@ from typing import Any
 
 from peewee import fn
 
-from handover.store import database, grounds
+from handover.host import files
+from handover.store import database
 from handover.store.handle import Store
 from handover.store.rows import PAST, JobState
 from handover.store.tables import (
     AccountRow,
     AuditRow,
+    BodyRow,
     BriefRow,
     FlagRow,
     HoldRow,
@@ -23,6 +25,7 @@ from handover.store.tables import (
     RevisionRow,
     RunRow,
     SessionRow,
+    TopicRow,
     TurnRow,
 )
 
@@ -37,7 +40,9 @@ _FLAG_AGES = {
     "run ": _OLD,
     "launch ": 7 * _DAY,
     "told ": _OLD,
-    "fresh ": _OLD,
+    "rest ": 7 * _DAY,
+    "open ": 2 * _DAY,
+    "profile ": _OLD,
 }
 _FILE_AGES = {
     "*.tmp": _DAY,
@@ -117,7 +122,7 @@ def _drop_note_files(store: Store, before: float) -> None:
     recent = RevisionRow.select(RevisionRow.revision).where(RevisionRow.at >= before)
     idle = NoteFileRow.select(NoteFileRow.path).where(fn.lower(NoteFileRow.revision).not_in(recent))
     for (path,) in store.db.execute(idle).fetchall():
-        if not grounds.written(path):
+        if not files.written(path):
             store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
 
 
@@ -126,6 +131,9 @@ def _old_records(now: float) -> list[Any]:
         *(
             FlagRow.delete().where(FlagRow.name.startswith(name), FlagRow.at < now - age)
             for name, age in _FLAG_AGES.items()
+        ),
+        BodyRow.delete().where(
+            BodyRow.key.in_(TopicRow.select(TopicRow.id).where(TopicRow.received < now - 14 * _DAY))
         ),
         NoticeRow.delete().where(_beyond(NoticeRow, KEPT_FILES)),
         AuditRow.delete().where(_beyond(AuditRow, KEPT_AUDITS)),
@@ -143,18 +151,14 @@ def _end_sessions(store: Store, before: float) -> None:
 
 
 def _drop_files(state: Path, now: float) -> None:
-    for path in (*sorted(state.glob("records/*"), key=_written)[:-KEPT_FILES], *_old_files(state, now)):
+    for path in (*sorted(state.glob("records/*"), key=files.written)[:-KEPT_FILES], *_old_files(state, now)):
         path.unlink(missing_ok=True)
     for folder in state.glob("snapshots/*"):
-        if _written(folder) < now - _DAY:
+        if files.written(folder) < now - _DAY:
             with contextlib.suppress(OSError):  # It is not empty.
                 folder.rmdir()
 
 
 def _old_files(state: Path, now: float) -> Iterator[Path]:
     for pattern, age in _FILE_AGES.items():
-        yield from (path for path in state.glob(pattern) if 0 < _written(path) < now - age)
-
-
-def _written(path: Path) -> float:
-    return grounds.written(str(path)) / 1e9
+        yield from (path for path in state.glob(pattern) if 0 < files.written(path) < now - age)

@@ -1,11 +1,10 @@
 """The sessions of the clients that `run` has started. Their hooks name them."""
 
 import os
-from dataclasses import replace
 
+from handover.host import journal
 from handover.host.places import Place
-from handover.project import Project
-from handover.store import inbox, registry
+from handover.store import inbox
 
 VARIABLE = "HANDOVER_RUN"
 
@@ -24,18 +23,15 @@ def end(place: Place, run: str) -> None:
         box.flags.drop(_flag(run))
 
 
-def report(project: Project, agent: str, session: str) -> None:
+def report(box: inbox.Inbox, agent: str, session: str) -> None:
     """Called by a session's first hook. Only the first session is the client's own for certain."""
     run = os.environ.get(VARIABLE, "")
-    if not run.startswith(f"{agent}-"):
+    named = box.flags.get(_flag(run)) if run.startswith(f"{agent}-") else None
+    if named is None:
         return
-    with inbox.Inbox(project.place, patience=10) as box:
-        named = box.flags.get(_flag(run))
-        if named is None:
-            return
-        if not named and (entry := registry.read(project, session)):
-            registry.write(project, replace(entry, launched=True))
-        box.flags.put(_flag(run), f"{named}{session}\n")
+    if not named:
+        journal.amend_session(box.place.state, session, launched=True)
+    box.flags.put(_flag(run), f"{named}{session}\n")
 
 
 def sessions(place: Place, run: str) -> list[str]:

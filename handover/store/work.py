@@ -6,16 +6,17 @@ Hooks import this: standard library only.
 import os
 import time
 
-from handover.host import places, presence, quick_git
+from handover.host import places, presence, quick_git, since
 from handover.host.places import Place
 from handover.host.record import Record
-from handover.topic import AT_WORK, CUT, FINISHED, OPEN, STOPPED, Topic
+from handover.note.header import Mention
+from handover.topic import AT_WORK, CUT, FINISHED, LAUNCH, OPEN, STOPPED, Topic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-_LOOKED_AT, _MOST_FILES = 12, 500
+_LOOKED_AT, _LISTED, _COUNTED, _MOST_FILES = 12, 5, 100, 500
 # How long a topic waits for the first turn of whoever took it: while that one is alive, and if nobody can tell.
 _TAKEN_SECONDS, _TAKEN_UNSEEN_SECONDS = 600, 120
 # A client says that it is idle a moment before its transcript has the turn's end.
@@ -43,6 +44,21 @@ class Choice(Record):
     # The cut work that has not given way to other work, the latest first.
     cut: list[Topic]
     at_work: list[Topic]
+    # All that were looked at.
+    assessed: list[Topic]
+
+
+def get(database: "Connection", id: str) -> Topic | None:
+    """The topic with this id, or the one that it was joined to."""
+    rows = database.execute("select * from topic where id = ?", (id,)).fetchall()
+    topic = Topic(*rows[0]) if rows else None
+    return get(database, topic.joined) if topic and topic.joined else topic
+
+
+def counts_unattended(database: "Connection", setting: str) -> bool:
+    """Whether a run that no person attended counts: by default only until a person has typed in the project."""
+    typed = "select 1 from topic where attended and session != '' and closed != 'history' limit 1"
+    return setting == "record" or (setting == "auto" and not database.execute(typed).fetchall())
 
 
 def choose(database: "Connection", place: Place, branch: str, unattended: bool, asker: str = "") -> Choice:
@@ -59,8 +75,10 @@ def choose(database: "Connection", place: Place, branch: str, unattended: bool, 
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
     at_work = [topic for topic in topics if topic.state == AT_WORK]
     if cut:
-        return Choice(cut[0], cut[0], cut, at_work)
-    return Choice(_latest([topic for topic in topics if topic not in at_work]), _latest(topics), [], at_work)
+        return Choice(cut[0], cut[0], cut, at_work, topics)
+    return Choice(
+        _latest([topic for topic in topics if topic not in at_work]), _latest(topics), [], at_work, topics
+    )
 
 
 def _latest(topics: list[Topic]) -> Topic | None:
@@ -88,6 +106,64 @@ def cut_anywhere(database: "Connection", place: Place, unattended: bool) -> list
     sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and (attended or ?) order by received desc limit 50"
     topics = assess(database, place, [Topic(*row) for row in database.execute(sql, (unattended,)).fetchall()])
     return [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
+
+
+def likely_wanted(database: "Connection", branch: str, latest: int) -> list[str]:
+    """The ids of the topics that a start on a branch may be told of at length."""
+    listed = "select id from topic where joined = '' and closed not in ('history', 'resolved')"
+    conditions = (
+        "branch = :branch and closed = ''",
+        f"branch = :branch and closed = '' and {_UNANSWERED}",
+        "1",
+    )
+    queries = (f"{listed} and {condition} order by received desc limit {latest}" for condition in conditions)
+    return list({id for sql in queries for (id,) in database.execute(sql, {"branch": branch}).fetchall()})
+
+
+def is_awaited(database: "Connection", agent: str) -> bool:
+    """Whether a client is being started on some topic, and no hook has said in which session."""
+    sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and taker = ? and handed_to = ?"
+    return any(
+        _with_presence(Topic(*row), "").state == AT_WORK
+        for row in database.execute(sql, (LAUNCH, agent)).fetchall()
+    )
+
+
+def recent(
+    database: "Connection", place: Place, branch: str, unattended: bool, shown: str, known: list[Topic]
+) -> tuple[tuple[Mention, ...], int]:
+    """The list: other work on all branches, with all that is cut or at work, and how much more this branch has."""
+    listed = """from topic where joined = '' and closed not in ('history', 'resolved')
+        and (attended or :all) and id != :shown"""
+    values = {"all": unattended, "shown": shown, "branch": branch}
+
+    def latest(condition: str, limit: int) -> list[Topic]:
+        rows = database.execute(
+            f"select * {listed} and {condition} order by received desc limit {limit}", values
+        )
+        return [Topic(*row) for row in rows.fetchall()]
+
+    unanswered = "closed = '' and ending in ('working', 'limit', 'error')"
+    first = {
+        topic.id: topic
+        for topic in (*latest(f"{unanswered} and branch = :branch", 10), *latest(unanswered, _LISTED))
+    }
+    others = first | {topic.id: topic for topic in (*latest("branch = :branch", 1), *latest("1", _LISTED))}
+    chosen = list(others.values())[: max(_LISTED, len(first) + 1)]
+    assessed = {topic.id: topic for topic in known}
+    topics = assess(database, place, [assessed.get(topic.id, topic) for topic in chosen])
+    topics.sort(key=lambda topic: topic.received, reverse=True)
+    (count,) = database.execute(
+        f"select count(*) from (select 1 {listed} and branch = :branch limit {_COUNTED})", values
+    ).fetchone()
+    more = count - sum(topic.branch == branch for topic in topics) if count < _COUNTED else 0
+    return tuple(mention(database, topic) for topic in topics), more
+
+
+def mention(database: "Connection", topic: Topic) -> Mention:
+    sql = "select kind, text from item where topic = ? and kind in ('goal', 'pr') and state = 'open' order by at"
+    latest = dict(database.execute(sql, (topic.id,)).fetchall())
+    return Mention(topic, latest.get("goal", ""), latest.get("pr", ""))
 
 
 def assess(database: "Connection", place: Place, topics: list[Topic], asker: str = "") -> list[Topic]:
@@ -126,7 +202,7 @@ def files_of(database: "Connection", topic: str) -> list[str]:
     """The topic's files in the worktree, the latest first."""
     sql = "select text from item where topic = ? and kind = 'file' and state = 'open' order by at desc"
     names = [name for (name,) in database.execute(sql, (topic,))]
-    return [name for name in names if not (os.path.isabs(name) or name.startswith(("~", "../")))]
+    return [name for name in names if not since.is_outside(name)]
 
 
 def has_uncommitted(database: "Connection", place: Place, topic: Topic) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from handover.store.queries import Queries
 from handover.store.rows import NoteFile, Worktree
 from handover.store.tables import NoteFileRow, WorktreeRow
-from handover.text import digest
 
 
 class Worktrees(Queries):
@@ -45,6 +44,9 @@ class Worktrees(Queries):
         query = NoteFileRow.whole_rows().where(NoteFileRow.path == str(path))
         return self._first(NoteFile, query) or NoteFile(str(path))
 
+    def files_seen(self) -> set[str]:
+        return set(self._column(NoteFileRow.select(NoteFileRow.path).where(NoteFileRow.seen != "")))
+
     def saw(self, path: Path, mark: str, revision: str = "") -> None:
         self.db.execute(
             NoteFileRow.insert(path=str(path), seen=mark, revision=revision).on_conflict_replace()
@@ -53,8 +55,3 @@ class Worktrees(Queries):
     def agent_edited(self, path: Path, at: float) -> None:
         self.db.execute(NoteFileRow.insert(path=str(path)).on_conflict_ignore())
         self.db.execute(NoteFileRow.update(agent_edit=at).where(NoteFileRow.path == str(path)))
-
-
-def content_mark(data: bytes) -> str:
-    """What `saw` keeps of a note file's content."""
-    return digest(data.decode("latin-1"), length=16)

@@ -79,7 +79,7 @@ def test_the_user_sees_one_line_at_a_time_unless_that_is_turned_off(shop, machin
     lines = [shown(shop, session) for _ in range(3)]
     assert '"Never use tabs"' in lines[0] and "rules drop" in lines[0] and "push" in lines[1] and not lines[2]
     start = shown(shop, shop.codex(), "SessionStart", source="startup")
-    assert start == 'handover: "Add the tax" (finished, just now), 2 rules.'
+    assert start == "handover: a list of recent work, 2 rules."
     machine.configure("notices = false")
     shop.show(session.turn("Never use floats."))
     assert shown(shop, session) == shown(shop, shop.codex(), "SessionStart", source="startup") == ""

@@ -110,5 +110,6 @@ AGENT = Agent(
     OpenCodeLauncher(),
     finder=OpenCodeFinder(),
     hears_at_start=False,
+    is_indexed=True,
     mcp=OpenCodeServers(),
 )

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from handover import agents
 from handover.facts import shell
 from handover.items import DECLINED, DOUBTED, PICKED, Item, Kind, Origin
 from handover.note.lines import Line
-from handover.note.sheet import MENTIONED, Mention
 from handover.note.story import Story
 from handover.text import clip, code, one_line
-from handover.topic import CUT
 
 _SLOT_OF = {
     Kind.RULE: "rules",
@@ -34,8 +31,6 @@ def lines(story: Story) -> Iterator[Line]:
         yield Line("facts", (_dated(story, fact),), (fact,), 6 + index * 0.5, elsewhere=("decisions",))
     for note in story.of(Kind.NOTE):
         yield Line("state", (note.text + story.tag(note),), (note,), 6)
-    if not story.style.shared:
-        yield from _others(story)
 
 
 def _written(story: Story) -> Iterator[Line]:
@@ -86,23 +81,3 @@ def _reasons(story: Story) -> Iterator[Line]:
 
 def _dated(story: Story, item: Item) -> str:
     return f"- {one_line(item.text)}{story.tag(item, dated=True)}"
-
-
-def _others(story: Story) -> Iterator[Line]:
-    for index, mention in enumerate(story.sheet.others):
-        rank = 3 if mention.topic.has_unanswered_turn or index == 0 else 7 + index * 0.2
-        yield Line("others", (_mention(story, mention),), (), rank, elsewhere=("requests", "state"))
-    if story.sheet.unmentioned:
-        yield Line("others", ("- " + story.say("more_topics", count=story.sheet.unmentioned),), (), 9)
-
-
-def _mention(story: Story, mention: Mention) -> str:
-    topic = mention.topic
-    phrase = topic.ending if topic.state == CUT else topic.state.replace(" ", "_")
-    if topic.is_question or (phrase == "working" and topic.found):
-        phrase = "question" if topic.is_question else "died"
-    state = story.say(f"topic_{phrase}", agent=agents.title(topic.worker))
-    if topic.branch != story.sheet.branch:
-        state = story.say("elsewhere", state=state, branch=code(topic.branch))
-    title = clip(one_line(mention.title), MENTIONED) or story.say("untitled")
-    return "- " + story.say("other", day=story.day(topic.updated), state=state, title=title, id=topic.id)

@@ -95,7 +95,7 @@ def _result(story: Story, check: Item) -> str:
 def _changed_since(story: Story, check: Item) -> int:
     later = {file.text for file in story.of(Kind.FILE) if file.source.at > check.source.at}
     return (
-        len(later.union(story.sheet.since.files if story.sheet.since else ())) if check.source.session else 0
+        len(later.union(story.sheet.since.later if story.sheet.since else ())) if check.source.session else 0
     )
 
 

@@ -1,20 +1,18 @@
 """Files, commits and the pull request, as git bears them out."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from handover.facts import paths
-from handover.items import MISSING, TICKED, UNTRACKED, Item, Kind, Origin
+from handover.host import since
+from handover.items import TICKED, Item, Kind, Origin
+from handover.note import header
 from handover.note.lines import Line
 from handover.note.story import Story
-from handover.text import code, one_line
+from handover.text import one_line
 
-_GROUPS = ("uncommitted", "changed", "committed", "missing", "outside", "deleted")
 _MOST_COMMITS = 6
 
 
 def lines(story: Story) -> Iterator[Line]:
-    yield from _files(story)
     yield from _done(story)
     for link in (*story.of(Kind.PR), *story.of(Kind.ISSUE)):
         url = f": {link.context}" if link.origin is Origin.EXTRACTED else ""
@@ -22,33 +20,15 @@ def lines(story: Story) -> Iterator[Line]:
         yield Line(slot, (f"- {story.say(link.kind, text=one_line(link.text))}{url}",), (link,), 5)
 
 
-def _files(story: Story) -> Iterator[Line]:
-    groups = defaultdict(list)
-    for item in reversed(story.of(Kind.FILE)):
-        groups[_group(story, item)].append(item)
-    for group in _GROUPS:
-        if (items := groups[group]) and not (story.style.shared and group == "outside"):
-            forms = tuple(_list(story, group, [item.text for item in items], most) for most in (8, 24, 60))
-            yield Line("files", forms, tuple(items), 5.5, 2.5)
-    if story.sheet.since and story.sheet.since.files:
-        yield Line("files", (_list(story, "later", story.sheet.since.files, 6),), (), 5.5)
-
-
-def _group(story: Story, item: Item) -> str:
-    if item.status in ("deleted", MISSING):
-        return item.status
-    if paths.is_outside(item.text):
-        return "outside"
-    if story.style.dirty is None or item.status == UNTRACKED:
-        return "changed"
-    return "uncommitted" if item.text in story.style.dirty else "committed"
-
-
-def _list(story: Story, group: str, names: list[str], most: int) -> str:
-    shown = list(map(code, sorted(names[:most])))
-    if len(names) > most:
-        shown.append(story.say("more", count=len(names) - most))
-    return f"- {story.say(group + '_files')}: {', '.join(shown)}"
+def states(story: Story) -> Iterator[Line]:
+    items = {item.text: item for item in story.of(Kind.FILE)}
+    found = story.sheet.since or since.unchecked(story.sheet.edits)
+    if story.style.shared:
+        found = found.replace(
+            files={name: state for name, state in found.files.items() if state != since.OUTSIDE}
+        )
+    for names, line in header.files(story.words, found):
+        yield line.replace(items=tuple(items[name] for name in names))
 
 
 def _done(story: Story) -> Iterator[Line]:

@@ -1,0 +1,82 @@
+"""Items as the body of a brief: all of it that depends on them alone."""
+
+import re
+
+from handover.facts import prose
+from handover.items import FROM_GIT, PERSONAL, Item, Kind, Origin
+from handover.note import brief, levels, parts
+from handover.note.brief import Body
+from handover.note.fit import Line
+from handover.note.sheet import Sheet
+from handover.note.story import Story
+from handover.text import clip, one_line
+
+_OUTCOME = 260
+
+
+def body_of(sheet: Sheet) -> Body:
+    story = Story(sheet)
+    placed = map(_placed, parts.lasting_lines(story))
+    lines = [line for line in placed if line.slot in brief.HEADINGS and not _is_in_a_request(line)]
+    goal = sheet.first(Kind.GOAL)
+    binding = [item for item in sheet.items if item.kind in (Kind.RULE, Kind.BLOCK) and item.is_users]
+    return Body(
+        title=clip(one_line(goal.text), 120) if goal else "",
+        lines=[_without_items(line) for line in lines],
+        written=sum(
+            len(line.forms[-1]) + 2 for line in lines if line.slot in brief.RULES or levels.is_written(line)
+        ),
+        edits=sheet.edits,
+        commits=sheet.commits,
+        has_turn=bool(story.turn),
+        error=story.turn[-1].outcome if story.turn and story.is_cut else "",
+        outcome=_outcome(lines),
+        updated=sheet.updated,
+        binding={item.id: item.text if item.status == PERSONAL else "" for item in binding},
+        origins=sorted(set(map(_origin, sheet.items))),
+    )
+
+
+def _origin(item: Item) -> str:
+    if item.origin is not Origin.IMPORTED:
+        return "ledger"
+    return "git" if item.context.startswith(FROM_GIT) else "file"
+
+
+def _is_in_a_request(line: Line) -> bool:
+    return line.slot == "constraints" and line.items[0].origin is Origin.USER
+
+
+def _placed(line: Line) -> Line:
+    item = next(iter(line.items), None)
+    if item is None:
+        return line
+    if item.kind is Kind.BLOCK:
+        return line.replace(slot=brief.BLOCKED)
+    if item.kind is Kind.REQUEST and line.slot == "cut":
+        return line.replace(slot=brief.REQUEST, forms=line.forms[-1:])
+    if line.slot in ("rules", "constraints") and not item.is_users:
+        return line.replace(slot="hearsay", rank=max(line.rank, 5))
+    if item.kind in (Kind.NOTE, Kind.SECTION):
+        return line.replace(
+            slot="", forms=_set_off(line.forms[0], item.section), rank=5 if item.pinned else 7
+        )
+    return line
+
+
+def _set_off(text: str, heading: str) -> tuple[str, ...]:
+    """Indented, a stranger's text cannot pose as one of the brief's own sections."""
+    label = f"- {heading}:\n  " if heading else ""
+    return tuple(label + clip(text.replace("\n", "\n  "), limit) for limit in (600, 3000))
+
+
+def _without_items(line: Line) -> Line:
+    forms = tuple(re.sub(r"(?m)^(?=\s{0,3}#)", r"\\", form) for form in line.forms)
+    return Line(line.slot, forms, (), line.rank, line.delay, line.leads, had_items=bool(line.items))
+
+
+def _outcome(lines: list[Line]) -> str:
+    """Where the topic stands, in a few lines."""
+    told: list[Item] = [item for line in lines if line.slot == "reply" for item in line.items]
+    best = next((item for kind in (Kind.SUMMARY, Kind.REPLY) for item in told if item.kind is kind), None)
+    return one_line(prose.lead(best.text, _OUTCOME)) if best else ""

@@ -1,0 +1,152 @@
+"""The lines that the database alone cannot give: how a topic stands now, its files, and the list of other work.
+
+The note and the brief both take them from here. Hooks import this: standard library only.
+"""
+
+import time
+
+from handover.host import since
+from handover.host.record import Record
+from handover.host.since import Since
+from handover.note.fit import Line
+from handover.text import clip, code, one_line
+from handover.topic import AT_WORK, CUT, STOPPED, Topic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# How much of another topic's title is shown.
+MENTIONED = 60
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_NAMED_COMMITS = 3
+_FILE_GROUPS = (
+    *(since.UNCOMMITTED, since.STASHED, since.REVERTED, since.CHANGED, since.COMMITTED),
+    *(since.MISSING, since.OUTSIDE, since.DELETED),
+)
+
+
+class Words(Record):
+    """The note's own words in one language, and what the agents are called."""
+
+    phrases: dict[str, str]
+    agent: "Callable[[str], str]"
+
+    def say(self, phrase: str, **values: object) -> str:
+        return self.phrases[phrase].format(**values)
+
+    def count(self, phrase: str, count: int) -> str:
+        return self.say(f"{phrase}_one" if count == 1 else phrase, count=count)
+
+    def day(self, moment: float) -> str:
+        date = time.gmtime(moment)
+        return self.say(
+            "date", month_name=_MONTHS.split()[date.tm_mon - 1], month=date.tm_mon, day=date.tm_mday
+        )
+
+    def time(self, moment: float, usual_day: float) -> str:
+        """The time of day, with the date unless that is the usual one."""
+        return (
+            clock(moment)
+            if self.day(moment) == self.day(usual_day)
+            else f"{self.day(moment)} {clock(moment)}"
+        )
+
+
+class Mention(Record):
+    """Another topic, which gets one line."""
+
+    topic: Topic
+    title: str
+    pr: str = ""
+
+
+def clock(moment: float) -> str:
+    return time.strftime("%H:%M", time.gmtime(moment))
+
+
+def state(words: Words, topic: Topic, error: str, after: Since) -> str:
+    """Who stopped, why and when, and what git did since."""
+    closed = (
+        words.say(f"closed_{topic.closed}", day=words.day(topic.closed_at or topic.updated))
+        if topic.closed
+        else ""
+    )
+    return " ".join(filter(None, (closed, _ending(words, topic, error), _commits_since(words, after))))
+
+
+def _ending(words: Words, topic: Topic, error: str) -> str:
+    if topic.state == AT_WORK:
+        return words.say("at_work", agent=words.agent(topic.worker))
+    phrase = "interrupted" if topic.state == STOPPED else topic.ending
+    minutes = round((topic.updated - topic.asked) / 60)
+    has_reset = topic.resets > topic.updated - 60
+    sentence = words.say(
+        "died" if phrase == "working" and topic.found == CUT else phrase,
+        agent=words.agent(topic.agent),
+        when=words.say("moment", day=words.day(topic.updated), clock=clock(topic.updated)),
+        resets=words.say("resets", time=words.time(topic.resets, topic.updated)) if has_reset else "",
+        into=words.say("into", minutes=minutes) if 1 < minutes < 600 else "",
+        error=f" ({clip(error, 120)})" if error else "",
+    )
+    if topic.state == STOPPED:
+        return words.say("stopped", how=sentence)
+    return f"{words.say('cut')} {sentence}" if topic.state == CUT else sentence
+
+
+def _commits_since(words: Words, after: Since) -> str:
+    if not after.had_commit:
+        return ""
+    if not after.has_commit:
+        return words.say("commit_unknown")
+    if not after.commits:
+        return words.say("no_commits")
+    newest = "; ".join(clip(line, 70) for line in after.commits[:_NAMED_COMMITS])
+    return words.say("commits_since", commits=words.count("commits", len(after.commits)), newest=newest)
+
+
+def files(words: Words, after: Since) -> list[tuple[list[str], Line]]:
+    """A line for each state that some of the topic's files are in, with their names."""
+    lines = []
+    for group in _FILE_GROUPS:
+        if names := [name for name, found in after.files.items() if found == group]:
+            forms = tuple(file_list(words, group, names, most) for most in (8, 24, 60))
+            lines.append((names, Line("files", forms, (), 5.5, 2.5)))
+    if after.later:
+        lines.append(([], Line("files", (file_list(words, "later", list(after.later), 6),), (), 5.5)))
+    return lines
+
+
+def file_list(words: Words, group: str, names: list[str], most: int) -> str:
+    shown = [code(name) for name in sorted(names[:most])]
+    if len(names) > most:
+        shown.append(words.say("more", count=len(names) - most))
+    return f"- {words.say(group + '_files')}: {', '.join(shown)}"
+
+
+def others(words: Words, mentions: "tuple[Mention, ...]", branch: str, unmentioned: int) -> list[Line]:
+    lines = []
+    for index, mention in enumerate(mentions):
+        rank = 3 if mention.topic.has_unanswered_turn or index == 0 else 7 + index * 0.2
+        lines.append(
+            Line("others", (mentioned(words, mention, branch),), (), rank, elsewhere=("requests", "state"))
+        )
+    if unmentioned:
+        lines.append(Line("others", ("- " + words.say("more_topics", count=unmentioned),), (), 9))
+    return lines
+
+
+def mentioned(words: Words, mention: Mention, branch: str) -> str:
+    topic = mention.topic
+    phrase = topic.ending if topic.state == CUT else topic.state.replace(" ", "_")
+    if topic.is_question:
+        phrase = "question"
+    elif phrase == "working" and topic.found:
+        phrase = "died"
+    how = words.say(f"topic_{phrase}", agent=words.agent(topic.worker))
+    if topic.branch != branch:
+        how = words.say("elsewhere", state=how, branch=code(topic.branch))
+    title = clip(one_line(mention.title), MENTIONED) or words.say("untitled")
+    if mention.pr:
+        title += f", PR #{mention.pr}"
+    return "- " + words.say("other", day=words.day(topic.updated), state=how, title=title, id=topic.id)

@@ -1,0 +1,129 @@
+"""What a hook needs of the settings and of the agents, which are too slow for it to read: kept for each worktree.
+
+Hooks import this: standard library only.
+"""
+
+import os
+
+import handover
+from handover.host import places, quick_json
+from handover.host.places import Place
+from handover.host.record import Record
+from handover.note.brief import Body, Limit
+from handover.note.header import Words
+from handover.store import bodies
+from handover.store.flags import Flags
+from handover.text import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Stands for the text in a stored answer.
+BLANK = "\0"
+_VARIABLES = (
+    "HANDOVER_NOTE_",
+    "HANDOVER_NOTICES",
+    "HANDOVER_SESSIONS_",
+    "HANDOVER_REDACT",
+    "HANDOVER_SHARE_",
+)
+
+
+class Dialect(Record):
+    """How one client is answered."""
+
+    cap: int
+    # What a character of one, two, three and four bytes counts against that.
+    weights: list[int]
+    # The JSON that hands `BLANK` to the model, by event.
+    answers: dict[str, str]
+    hears_at_start: bool
+    # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the session.
+    script_signs: list[str]
+    # A limit ends its turn with no hook, so the consumer follows each turn.
+    is_followed: bool
+    # Its transcript is written by us, from a database, and so does not grow by itself.
+    is_indexed: bool
+
+    @property
+    def limit(self) -> Limit:
+        return Limit(self.cap, self._size)
+
+    def _size(self, text: str) -> int:
+        if text.isascii() or self.weights[-1] == 1:
+            return len(text)
+        return sum(self.weights[len(character.encode("utf-8", "replace")) - 1] for character in text)
+
+    def answer(self, event: str, text: str, line: str = "") -> str:
+        """`line` is for the user."""
+        answer = self.answers[event].replace(quick_json.dump(BLANK), quick_json.dump(text))
+        return f'{answer[:-1]}, "systemMessage": {quick_json.dump(line)}}}' if line else answer
+
+
+class Profile(Record):
+    # As `grounds_of` gave them before anything else was read.
+    grounds: str
+    branch: str
+    note_name: str
+    # The marks of the note files that were there and are not ours to read.
+    other_notes: dict[str, str]
+    notices: bool
+    unattended: str
+    personal: Body
+    phrases: dict[str, str]
+    titles: dict[str, str]
+    dialects: dict[str, Dialect]
+    # A prompt that only says to go on has one of these.
+    go_on_words: list[str]
+
+    @property
+    def words(self) -> Words:
+        return Words(self.phrases, lambda name: self.titles.get(name, name))
+
+
+def grounds_of(place: Place) -> str:
+    """Changes whenever a profile might. By content, because two saves can fall within one tick of the clock."""
+    user = places.config_folder()
+    paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), place.file("config.toml"))
+    marks = [mark_of(path) for path in (*paths, os.path.join(place.root, ".handover", "config.toml"))]
+    variables = [
+        f"{name}={value}"
+        for name, value in os.environ.items()
+        if name.removeprefix("PB").startswith(_VARIABLES)
+    ]
+    return digest(handover.__version__, *place.marks(), *marks, *sorted(variables), length=16)
+
+
+def mark_of(path: str) -> str:
+    """Nothing for a file that is not there."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return content_mark(file.read(1 << 22))
+    except OSError:
+        return "unreadable"
+
+
+def content_mark(data: bytes) -> str:
+    return digest(data.decode("latin-1"), length=16)
+
+
+def get(flags: Flags, place: Place) -> Profile | None:
+    """None if it has to be made anew."""
+    text = flags.get(f"profile {place.root}")
+    fields: Any = quick_json.parse(text) if text else None
+    if not fields or fields["grounds"] != grounds_of(place):
+        return None
+    dialects = {name: Dialect(**dialect) for name, dialect in fields["dialects"].items()}
+    return Profile(**{**fields, "dialects": dialects, "personal": bodies.restored(fields["personal"])})
+
+
+def put(flags: Flags, place: Place, profile: Profile) -> None:
+    dialects = {name: dialect.fields() for name, dialect in profile.dialects.items()}
+    text = quick_json.dump(
+        {**profile.fields(), "dialects": dialects, "personal": bodies.stored(profile.personal)}
+    )
+    if flags.get(f"profile {place.root}") != text:
+        flags.put(f"profile {place.root}", text)

@@ -1,0 +1,141 @@
+"""Is there input that the ledger has not had? A session's start asks this, and catches up only if so.
+
+Hooks import this: standard library only.
+"""
+
+import os
+
+from handover.host import journal, note_files, quick_git
+from handover.host.places import ERASING, SPOOL, Place, read_small
+from handover.store import profile
+from handover.store.flags import Flags
+from handover.store.profile import Profile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+# The sessions that are looked at though no hook has reported them: of the last two weeks, the latest 200 and any
+# that has not been read yet.
+_RECENT = "select rowid from session where active > strftime('%s', 'now', '-14 days') + 0"
+WATCHED = f"""select id, transcript, seen from session
+    where rowid in ({_RECENT} and seen = '') or rowid in ({_RECENT} order by active desc limit 200)"""
+_BACKLOG = """select 1 from job where state in ('pending', 'retrying') and not read and event != 'import'
+    union all select 1 from worktree where stale > 0 union all select 1 from flag where name = 'rebuilding'"""
+_BRANCH_NOTES = "docs/handoff"
+# The default branch's tips at the last look for merges.
+TRUNK_TIPS = "trunk tips"
+
+
+def signature(transcript: str) -> str:
+    """Changes whenever a transcript does, or one in the folder of its name. Empty while there is nothing to read."""
+    try:
+        status = os.stat(transcript)
+    except OSError:
+        return ""
+    folders = _entries(transcript.rpartition(".")[0])
+    helpers = (
+        entry for folder in folders for entry in _entries(folder.path) if entry.name.endswith(".jsonl")
+    )
+    more = sum(entry.stat().st_size for entry in helpers)
+    return f"{status.st_size}:{status.st_mtime_ns}:{more}" if status.st_size else ""
+
+
+def _entries(folder: str) -> "list[os.DirEntry[str]]":
+    return list(os.scandir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
+
+
+def in_sessions(database: "Connection", place: Place, newcomer: str = "") -> bool:
+    """Whether any transcript or job is left to catch up with, apart from a session that is only starting."""
+    if (
+        database.execute(_BACKLOG).fetchall()
+        or _entries(place.file(SPOOL))
+        or os.path.exists(place.file(ERASING))
+    ):
+        return True
+    latest = journal.sessions(place.state, latest=20) - {newcomer}
+    if any(not database.execute("select 1 from session where id = ?", (id,)).fetchall() for id in latest):
+        return True
+    watched = database.execute(WATCHED).fetchall()
+    return any(signature(path) not in (seen, "") for id, path, seen in watched if id != newcomer)
+
+
+def anywhere(database: "Connection", place: Place, known: Profile, newcomer: str) -> bool:
+    """In a transcript, in a turn that was opened and never closed, in a note, or in git."""
+    if known.branch != place.branch() or in_sessions(database, place, newcomer):
+        return True
+    turns = Flags(database).open_turns()
+    if any(
+        known.dialects[agent].is_indexed
+        for id, agent in turns.items()
+        if id != newcomer and agent in known.dialects
+    ):
+        return True
+    return (
+        _has_edits(database, place, known)
+        or _is_a_namesake(database, place)
+        or _may_have_merges(database, place)
+    )
+
+
+def note_paths(place: Place, note_name: str) -> list[str]:
+    in_trees = [os.path.join(root, note_name) for root in (place.root, *note_files.other_roots(place))]
+    carried = [entry.path for entry in _entries(os.path.join(place.root, _BRANCH_NOTES))]
+    return [os.path.normpath(path) for path in (*in_trees, *note_files.all_in_state(place), *carried)]
+
+
+def _has_edits(database: "Connection", place: Place, known: Profile) -> bool:
+    seen = dict(database.execute("select path, seen from note_file"))
+    paths = note_paths(place, known.note_name)
+    return any(
+        profile.mark_of(path) not in (seen.get(path, ""), known.other_notes.get(path)) for path in paths
+    )
+
+
+def _is_a_namesake(database: "Connection", place: Place) -> bool:
+    """Whether the branch may have been made anew since work was reported on it. See `reflog.made_at`."""
+    branch = place.branch()
+    log = os.path.join(place.common, "logs", "refs", "heads", branch)
+    first, _, more = read_small(log).partition("\n")
+    words = first.partition("\t")[0].split()
+    if place.is_trunk(branch) or len(words) < 4 or not words[-2].isdigit() or first.endswith(f"/{branch}"):
+        return False
+    made = float(words[-2]) if more else min(os.path.getmtime(log), float(words[-2]) + 2)
+    earlier = """select 1 from topic where branch = ? and reported < ?
+        and session != '' and closed != 'history' and joined = '' """
+    return bool(database.execute(f"{earlier} limit 1", (branch, made)).fetchall())
+
+
+def trunk_tips(place: Place) -> list[str]:
+    names = place.trunk_names()
+    return [
+        tip
+        for tip in place.tips(
+            *(f"refs/{where}/{name}" for name in names for where in ("heads", "remotes/origin"))
+        )
+        if tip
+    ]
+
+
+def _may_have_merges(database: "Connection", place: Place) -> bool:
+    """Whether the default branch has since got the last commit of other branches' work, or any of its files."""
+    trunks = place.trunk_names()
+    sql = "select id, branch, \"commit\" from topic where closed = '' and ending = 'answered' and joined = ''"
+    waiting = database.execute(f"{sql} and branch not in ({', '.join('?' * len(trunks))})", trunks).fetchall()
+    if not (waiting and place.git):
+        return False
+    now, before = trunk_tips(place), (Flags(database).get(TRUNK_TIPS) or "").split()
+    if not (now and before):
+        return bool(now) or os.path.isdir(os.path.join(place.common, "reftable"))
+    if set(now) <= set(before):
+        return False
+    news = ("log", "--no-show-signature", "--no-renames", "--format=%H", "--name-only", "-z", "-n", "500")
+    (log,) = quick_git.ask(place.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
+    arrived = set((log or "").replace("\n", "\0").split("\0")) - {""}
+    tips = place.tips(*{f"refs/heads/{branch}" for _, branch, _ in waiting})
+    if log is None or not arrived.isdisjoint([*tips, *(commit for _, _, commit in waiting)]):
+        return True
+    files = "select text from item where topic = ? and kind = 'file'"
+    return any(
+        name in arrived for id, _, _ in waiting for (name,) in database.execute(files, (id,)).fetchall()
+    )
