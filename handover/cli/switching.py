@@ -1,7 +1,8 @@
 """The commands that start an agent."""
 
-import math
+import codecs
 import os
+import select
 import sys
 
 import click
@@ -12,7 +13,8 @@ from handover.errors import HandoverError
 from handover.host import system
 
 _AGENT = click.Choice([agent.name for agent in agents.having("launcher")])
-_FOR_CLIENT = "handover.client_arguments"
+_FOR_CLIENT, _HAS_DASHES = "handover.client_arguments", "handover.has_dashes"
+_PIPE_SECONDS = 10
 
 
 class _PassingOn(click.Command):
@@ -20,7 +22,7 @@ class _PassingOn(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
-        ctx.meta[_FOR_CLIENT] = args[end + 1 :]
+        ctx.meta[_FOR_CLIENT], ctx.meta[_HAS_DASHES] = args[end + 1 :], "--" in args
         return super().parse_args(ctx, args[:end])
 
 
@@ -93,8 +95,8 @@ def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> i
     return 0
 
 
-@click.command()
-@click.argument("names", metavar="AGENT...", type=_AGENT, nargs=-1, required=True)
+@click.command(cls=_PassingOn)
+@click.argument("names", metavar="[AGENT]...", type=_AGENT, nargs=-1)
 @click.option("--prompt", default="", metavar="TEXT", help="The first request.")
 @click.option(
     "--print", "unattended", is_flag=True, help="Run without a terminal, and print the last answer."
@@ -106,17 +108,39 @@ def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> i
     help="Wait at most this long in all for resets, or else exit with 75.",
 )
 def run(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float | None) -> int:
-    """Start an agent, and go on in the next at each usage limit."""
-    from handover.service import running
-    from handover.service.running import stages
+    """Start an agent, and go on in the next at each usage limit.
 
-    def say(line: str) -> None:
-        click.echo(f"handover: {line}", err=True)
+    With no AGENT it takes those that are on. What follows -- is for the first one's client, so this can stand in for it:
 
-    stage = stages.Unattended(sys.stdout.buffer) if unattended else stages.InTerminal()
-    if unattended and not prompt and not sys.stdin.isatty():
-        prompt = sys.stdin.read()
-    if unattended and not prompt.strip():
-        raise HandoverError("--print needs a request: give --prompt, or pipe it in.")
-    patience = math.inf if max_wait is None else max_wait
-    return running.Run(options.here(), running.lineup(names), stage, say, patience).go(prompt)
+    \b
+      alias claude='handover run claude codex --'
+    """
+    from handover.project import Project
+    from handover.service.running import order
+
+    meta = click.get_current_context().meta
+    arguments = meta[_FOR_CLIENT]
+    if unattended and (prompt or not arguments):
+        prompt = "\n\n".join(filter(None, (prompt, _piped_text(is_needed=not prompt))))
+        if not prompt.strip():
+            raise HandoverError("--print needs a request: give --prompt, or pipe it in.")
+    given = order.Order(names, arguments, prompt, unattended, max_wait, meta[_HAS_DASHES])
+    return order.carry_out(Project.at(), given, _say)
+
+
+def _say(line: str) -> None:
+    click.echo(f"handover: {line}", err=True)
+
+
+def _piped_text(is_needed: bool) -> str:
+    """A program that starts us may leave our input open, and never write to it."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    if not (is_needed or system.WINDOWS or select.select([sys.stdin], [], [], _PIPE_SECONDS)[0]):
+        _say(
+            f"Nothing was piped in within {_PIPE_SECONDS} s, so only --prompt is sent. `< /dev/null` saves the wait."
+        )
+        return ""
+    data = sys.stdin.buffer.read()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace").replace("\r\n", "\n").strip("\n")

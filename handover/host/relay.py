@@ -1,15 +1,18 @@
 """Running a program in the user's terminal through a pseudo-terminal, which shows when they type. POSIX only."""
 
 import contextlib
+import math
 import os
 import select
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import NoReturn
+from types import TracebackType
+from typing import NoReturn, Self
 
 from handover.host import family, system, terminal
+from handover.host.keyboard import Draft, Keyboard, Kind
 
 assert sys.platform != "win32"
 
@@ -20,39 +23,92 @@ import termios  # noqa: E402
 _TICK = 0.2
 _CHUNK = 65536
 _STOPPING_SECONDS = 5
+# A program that sees two changes of size at once takes them for none.
+_RESIZED_SECONDS, _REPAINT_SECONDS = 0.3, 2
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
 
 
 class Relay:
     def __init__(self, argv: list[str], env: Mapping[str, str]) -> None:
-        # When the user last pressed a key.
-        self.typed = 0.0
-        self._modes = terminal.Modes()
+        self.draft = Draft()
+        self._keyboard, self._modes = Keyboard(), terminal.Modes()
         self._unsent = b""
+        # The program's output while a countdown has the screen, and whether a key has answered that.
+        self._held: bytearray | None = None
+        self._is_answered = False
+        self._wrote = 0.0
         self._signal = 0
         self._code: int | None = None
         self._is_suspended = False
+        self._raw, self._signals = contextlib.ExitStack(), contextlib.ExitStack()
         self._leader, self._master = _start(argv, env)
 
-    def run(self, should_end: Callable[[], bool]) -> int | None:
-        """Until the program exits, with its code, or until `should_end` has it ended, with None."""
-        with self._catching_signals():
-            try:
-                self._relay_until(lambda: bool(self._signal) or should_end())
-                return self._code if self._code is not None else self._end()
-            finally:
-                os.close(self._master)
-                with contextlib.suppress(OSError):
-                    terminal.write(self._modes.undoing())
+    def __enter__(self) -> Self:
+        self._signals.enter_context(self._catching_signals())
+        self._raw.enter_context(terminal.raw())
+        return self
 
-    def _relay_until(self, done: Callable[[], bool]) -> None:
-        while True:
-            with terminal.raw():
-                while self._code is None and not self._is_suspended and not done():
-                    self._step()
-            if not self._is_suspended:
-                return
-            self._suspend()
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._signals, self._raw:
+            if self._code is None:
+                self._end()
+            os.close(self._master)
+            with contextlib.suppress(OSError):
+                terminal.write(self._modes.undoing())
+
+    @property
+    def code(self) -> int | None:
+        """The exit code, once the program has exited or a signal has told us to."""
+        return 128 + self._signal if self._signal else self._code
+
+    def until(self, done: Callable[[], bool]) -> bool:
+        """Relay until `done`. False if there is an exit code first."""
+        while self.code is None:
+            self._step()
+            if self._is_suspended:
+                self._suspend()
+            elif self.code is None and done():
+                return True
+        return False
+
+    def count_down(self, seconds: int, lines: Callable[[int], list[str]], holds: Callable[[], bool]) -> bool:
+        """Show `lines` for the seconds that are left. True if they passed with no key, while `holds` held.
+
+        The program runs on meanwhile, and only its output waits.
+        """
+        end, drawn = time.monotonic() + seconds, b""
+        borrows_screen = not self._modes.has_other_screen
+        self._held, self._is_answered = bytearray(), False
+
+        def is_over() -> bool:
+            nonlocal drawn
+            left = math.ceil(end - time.monotonic())
+            if left <= 0 or self._is_answered:
+                return True
+            if (banner := terminal.banner(lines(left))) != drawn:
+                terminal.write(drawn := banner)
+            return not holds()
+
+        with contextlib.suppress(OSError):
+            terminal.write(terminal.OTHER_SCREEN if borrows_screen else b"")
+            self.until(is_over)
+            held, self._held = bytes(self._held), None
+            self._modes.see(held)
+            terminal.write((terminal.MAIN_SCREEN if borrows_screen else b"") + held)
+        return self.code is None and not self._is_answered and time.monotonic() >= end and holds()
+
+    def repaint(self) -> None:
+        """Clients draw everything anew only at a change of size. On the main screen that can erase the scrollback."""
+        if not self._modes.has_other_screen or self.code is not None:
+            return
+        with contextlib.suppress(OSError, termios.error):
+            rows, columns = termios.tcgetwinsize(terminal.KEYBOARD)
+            termios.tcsetwinsize(self._master, (rows, max(columns - 1, 1)))
+        began = time.monotonic()
+        self.until(lambda: self._wrote > began or time.monotonic() > began + _REPAINT_SECONDS)
+        seen = time.monotonic()
+        self.until(lambda: time.monotonic() > seen + _RESIZED_SECONDS)
+        self._resize()
 
     def _step(self) -> None:
         readable, writable, _ = select.select(
@@ -75,17 +131,27 @@ class Relay:
         keys = os.read(terminal.KEYBOARD, _CHUNK)
         if not keys:
             raise OSError("end of input")
-        self._unsent += keys
-        if terminal.is_typed(keys):
-            self.typed = time.time()
+        for found in self._keyboard.split(keys):
+            if self._held is not None and found.is_typed:
+                self._is_answered = True
+            # The user cannot see what a key or a click would do there, and an Enter could be taken for consent.
+            if self._held is not None and found.kind in (Kind.KEY, Kind.MOUSE):
+                continue
+            self._unsent += found.data
+            if found.is_typed:
+                self.draft.see(found)
 
     def _show(self) -> bool:
         try:
             output = os.read(self._master, _CHUNK)
         except OSError:  # Nothing to read yet, or the other side is closed.
             return False
-        self._modes.see(output)
-        terminal.write(output)
+        self._wrote = time.monotonic()
+        if self._held is None:
+            self._modes.see(output)
+            terminal.write(output)
+        else:
+            self._held += output
         return bool(output)
 
     def _look_at_leader(self) -> None:
@@ -102,22 +168,22 @@ class Relay:
 
     def _suspend(self) -> None:
         """The program stopped itself, so the user's shell gets the terminal until `fg`."""
+        self._raw.close()
         os.kill(0, signal.SIGTSTP)
+        self._raw.enter_context(terminal.raw())
         self._is_suspended = False
         self._resize()
         os.kill(self._leader, signal.SIGCONT)
 
-    def _end(self) -> int | None:
+    def _end(self) -> None:
         members, deadline = family.below(self._leader), time.monotonic() + _STOPPING_SECONDS
         family.ask_to_end(members[:1])
-        with contextlib.suppress(termios.error), terminal.raw():
-            while self._code is None and time.monotonic() < deadline:
-                self._step()
+        while self._code is None and time.monotonic() < deadline:
+            self._step()
         family.end(members)
         if self._code is None:
             os.kill(self._leader, signal.SIGKILL)
             os.waitpid(self._leader, 0)
-        return 128 + self._signal if self._signal else None
 
     def _resize(self) -> None:
         with contextlib.suppress(termios.error):

@@ -165,13 +165,16 @@ def child_environment() -> dict[str, str]:
 
 def become(argv: list[str]) -> int:
     """Give this terminal to another program. Only on Windows does this return, with its exit code."""
+    import signal
+
     if sys.platform == "win32":
-        import signal
         import subprocess
 
         signal.signal(signal.SIGINT, lambda *_: None)
         return subprocess.call(argv, env=child_environment())
     else:
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and a program inherits that.
+            signal.signal(number, signal.SIG_DFL)
         os.execv(argv[0], argv)
 
 

@@ -40,12 +40,18 @@ class Signs:
         return signs
 
 
-def learn(agent: Agent, transcript: str, signs: Signs, warn: Callable[[str], None] | None = None) -> None:
-    """Store what the signs say. A warning counts as given only after `warn`, since a kill can come at any time."""
-    known = quota.standing(agent, transcript)
+def learn(
+    agent: Agent, transcript: str, signs: Signs, warn: Callable[[str], None] | None = None, account: str = ""
+) -> None:
+    """Store what the signs say. A warning counts as given only after `warn`, since a kill can come at any time.
+
+    With no `account` they are about the one that is logged in now.
+    """
+    account = account or quota.account(agent, transcript)
+    known = quota.standing_of(account)
     if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
         return
-    with contextlib.suppress(OSError, HandoverError), quota.changing(agent, transcript) as standing:
+    with contextlib.suppress(OSError, HandoverError), quota.changing(account) as standing:
         _update(standing, signs)
         if warn and (warning := _warning(agent, standing)):
             warn(warning)
@@ -78,10 +84,15 @@ def _warning(agent: Agent, standing: quota.Standing) -> str:
     return f"{agent.title} has used {describe(window)}. `handover switch` goes on in another agent."
 
 
-def limited_until(standing: quota.Standing) -> float:
-    """When an account's limit ends, or 0 if it has none."""
-    named = standing.resets > standing.limited
-    until = standing.resets if named else standing.limited + _UNNAMED_SECONDS
+def end_of(hit: float, resets: float) -> float:
+    """When a limit is over, or worth another try."""
+    return resets if resets > hit else hit + _UNNAMED_SECONDS
+
+
+def limited_until(standing: quota.Standing, model: str = "") -> float:
+    """When an account's limit ends, or 0 if it has none. A model's own limit counts only if that model is named."""
+    own = (until for name, until in standing.models.items() if name in model.lower())
+    until = max([end_of(standing.limited, standing.resets), *own])
     return until if until > time.time() else 0.0
 
 

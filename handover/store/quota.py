@@ -2,14 +2,16 @@
 
 import contextlib
 import json
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, field
 from pathlib import Path
 
+from handover import config
 from handover.agents.capabilities import Agent
 from handover.events import Window
-from handover.host import files, places
+from handover.host import accounts, files, logins, places
 from handover.text import digest
 from handover.values import mutable
 
@@ -27,6 +29,8 @@ class Standing:
     # The last limit: when it was hit, and its reset if the client gave one.
     limited: float = 0.0
     resets: float = 0.0
+    # For each model that has a limit of its own, when that ends.
+    models: dict[str, float] = field(default_factory=dict)
     # For each window, the reset before which the user has been warned.
     warned: dict[str, float] = field(default_factory=dict)
 
@@ -34,29 +38,66 @@ class Standing:
         return [window for window in self.windows if window.resets > time.time()]
 
 
-def _path(agent: Agent, transcript: str) -> Path:
-    """An account is a client's home folder, which need not be the one that this process would use."""
+def account(agent: Agent, transcript: str = "") -> str:
+    """The account that a client would use if this process started it."""
+    return _account(agent, transcript, os.environ)
+
+
+def account_of_session(agent: Agent, transcript: str, session: str, marks: dict[str, str]) -> str:
+    """By what the session's hooks saw. Empty if the user has logged in to another since."""
+    env = {name: mark[1:] for name, mark in marks.items()}
+    variable = config.load("agents").get(agent.name, {}).get("home_variable", "")
+    if not marks and (home := _home(agent, transcript)) != agent.source.home():
+        env = {variable: str(home)}
+    elif not marks and variable in os.environ:
+        env = {variable: os.environ[variable]}
+    login = marks.get(accounts.LOGIN)
+    if login and login != accounts.fingerprint(session + _login(agent, env)):
+        return ""
+    return _account(agent, transcript, env)
+
+
+def _account(agent: Agent, transcript: str, env: Mapping[str, str]) -> str:
+    """Where the login cannot be read, the client's home folder stands for it."""
+    others = config.load("agents").get(agent.name, {}).get("instead_of_login", [])
+    holder = _login(agent, env) or str(_home(agent, transcript).resolve())
+    return f"{agent.name}-{digest(holder, *filter(env.get, others))}"
+
+
+def _login(agent: Agent, env: Mapping[str, str]) -> str:
+    return logins.BY_AGENT.get(agent.name, logins.Files()).login(env)
+
+
+def _home(agent: Agent, transcript: str) -> Path:
+    """It need not be the one that this process would use."""
     homes = (folder.parent for folder in Path(transcript).parents if folder.name in _SESSION_FOLDERS)
     home = agent.source.home()
-    if not Path(transcript).is_relative_to(home):
-        home = next(homes, home)
-    return Path(places.data_folder(), FOLDER, f"{agent.name}-{digest(str(home.resolve()))}.json")
+    return home if Path(transcript).is_relative_to(home) else next(homes, home)
 
 
-def standing(agent: Agent, transcript: str = "") -> Standing:
+def _path(account: str) -> Path:
+    return Path(places.data_folder(), FOLDER, f"{account}.json")
+
+
+def standing(agent: Agent) -> Standing:
+    """Of the account that is logged in now."""
+    return standing_of(account(agent))
+
+
+def standing_of(account: str) -> Standing:
     try:
-        stored = json.loads(_path(agent, transcript).read_bytes())
+        stored = json.loads(_path(account).read_bytes())
         return Standing(**{**stored, "windows": [Window(**window) for window in stored["windows"]]})
     except (OSError, ValueError, TypeError, KeyError):  # The next turn tells it all again.
         return Standing()
 
 
 @contextlib.contextmanager
-def changing(agent: Agent, transcript: str = "") -> Iterator[Standing]:
-    path = _path(agent, transcript)
+def changing(account: str) -> Iterator[Standing]:
+    path = _path(account)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(path.with_name("lock"), timeout=2):
-        known = standing(agent, transcript)
+        known = standing_of(account)
         before = asdict(known)
         yield known
         if asdict(known) != before:

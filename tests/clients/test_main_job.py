@@ -1,6 +1,7 @@
 """The main job, with the real clients against scripted APIs."""
 
 import json
+import re
 import sys
 import time
 
@@ -64,18 +65,13 @@ def test_codex_at_its_limit_with_its_interface_open_hands_over_to_claude(repo, c
 def test_switch_starts_the_other_agent_on_the_unfinished_request(repo, clients, agent):
     repo.run("on")
     clients.ask(agent, f"{REQUEST} {RULE}.", *work_until_the_limit(clients, agent), exit=1)
-    wrapper = repo.machine.bin / "codex-alone"  # Its shared daemon would outlive the test.
-    wrapper.write_text('#!/bin/sh\nexec codex --no-daemon "$@"\n')
-    wrapper.chmod(0o755)
     api = clients.api(OTHER[agent])
     api.steps = [{"text": "The tax is in, in cents."}]
 
-    clients.terminal("env", f"HANDOVER_CODEX_BIN={wrapper}", "handover", "switch", OTHER[agent]).wait(
-        "The tax is in"
-    )
+    clients.terminal("handover", "switch", OTHER[agent]).wait("The tax is in")
 
     assert_has_the_facts(api.turns[0])
-    assert "Continue the unfinished request" in api.turns[0]
+    assert re.search(r"Continue the unfinished request in the handover note\. \(topic \w+\)", api.turns[0])
     note = repo.wait_for_note("answered the latest request")
     assert REQUEST in note and "Continue the unfinished" not in note and "usage limit" not in note
 

@@ -71,7 +71,9 @@ def test_an_unattended_job_goes_to_claude_and_back_to_codexs_own_session(repo, c
     repo.run("on", "--no-model")
     clients.openai.steps = until_the_limit(clients, "codex", seconds=20)
     clients.anthropic.steps = until_the_limit(clients, "claude")
-    job = repo.start(["handover", "run", "codex", "claude", "--print", "--prompt", REQUEST])
+    job = repo.start(
+        ["handover", "run", "codex", "claude", "--print", "--prompt", REQUEST], stdin=subprocess.DEVNULL
+    )
     wait_for(lambda: clients.anthropic.turns, seconds=60)
     clients.openai.steps = finishing(clients, "codex")
     out, err = job.communicate(timeout=120)

@@ -66,19 +66,92 @@ def test_a_crash_is_no_reason_to_switch(shop, machine, script):
     assert run(shop, exit=3).stdout == "no answer\n" and len(starts(machine)) == 1
 
 
-def test_a_limited_agent_is_not_tried_again_and_the_wait_is_bounded(shop, machine, script):
-    script([{"limit": HOUR}], [{"limit": 2 * HOUR}])
+def test_a_recorded_limit_is_tried_once_before_any_wait_and_the_wait_is_bounded(shop, machine, script):
+    script([{"limit": HOUR}] * 2 + [{"reply": "It was lifted."}], [{"limit": 2 * HOUR}] * 2)
     for _ in range(2):
         assert "The first to reset is Claude Code" in run(shop, "--max-wait", 60, exit=75).stderr
-    assert len(starts(machine)) == 2 and "at its usage limit until" in shop.out("status")
+    assert len(starts(machine)) == 4 and "at its usage limit until" in shop.out("status")
+    assert run(shop, "--max-wait", 0).stdout == "It was lifted.\n"
 
 
-def test_what_run_needs_is_named(shop, script):
-    script()
-    assert "Add --print" in shop.run("run", "claude", exit=1).stderr
+def test_a_request_is_needed_and_an_agent_that_is_off_is_left_out(shop, machine, script):
+    script([{"reply": "The tax is in."}])
     assert "needs a request" in shop.run("run", "claude", "--print", exit=1).stderr
     shop.run("off", "--codex")
-    assert "Run `handover on --codex`" in run(shop, exit=1).stderr
+    done = run(shop)
+    assert "Run `handover on --codex`" in done.stderr and done.stdout == "The tax is in.\n"
+
+
+def test_with_no_agent_named_it_takes_those_that_are_on(shop, machine, script):
+    script([{"limit": HOUR}], [{"reply": "The tax is in."}] * 2)
+    assert shop.out("run", "--print", stdin="Add the tax") == "The tax is in.\n"
+    shop.run("off", "--claude")
+    shop.run("run", "--print", stdin="Add the discount")
+    assert [start["agent"] for start in starts(machine)] == ["claude", "codex", "codex"]
+    assert "Run `handover on`" in machine.project("other").run("run", exit=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_piped_text_is_part_of_the_prompt(shop, machine, script, encoding):
+    script([{"reply": "Mended."}])
+    shop.run(
+        "run", "--print", "--prompt", "Mend this", stdin="Fehler: größer\r\nZeile 2\r\n".encode(encoding)
+    )
+    assert starts(machine)[0]["arguments"][-1] == "Mend this\n\nFehler: größer\nZeile 2"
+
+
+def test_piped_text_that_is_too_long_for_an_argument_arrives_whole(shop, machine, script):
+    script([{"reply": "Mended."}])
+    shop.run("run", "--print", "--prompt", "Mend this", stdin="a line of the log\n" * 9000 + "END")
+    piped = starts(machine)[0]["piped"]
+    assert piped.startswith("Mend this") and piped.endswith("END") and piped.count("line") == 9000
+
+
+def test_an_agent_that_is_given_arguments_is_started_even_if_it_was_limited(shop, machine, script):
+    script([{"reply": "It was lifted."}])
+    shop.show(shop.claude().user("Add the tax").limit(int(time.time() + HOUR)))
+    assert shop.out("run", "claude", "codex", "--", "-p", "--", "Round it") == "It was lifted.\n"
+
+
+@pytest.fixture
+def echoing(machine):
+    for name in ("claude", "codex"):
+        (machine.bin / name).write_text('#!/bin/sh\necho "$@$HANDOVER_RUN"; cat; exit 9\n')
+        (machine.bin / name).chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "claude mcp list",
+        "claude --version",
+        "claude -h",
+        "claude --model opus plugin list",
+        "claude -p hello --output-format json",
+        "claude hello",
+        "codex -c a=b login status",
+        "codex exec --json hello",
+        "codex -V",
+    ],
+)
+def test_what_has_no_session_to_follow_passes_through_in_silence(shop, echoing, typed):
+    agent, *words = typed.split()
+    done = shop.run("run", agent, "codex", "--", *words, stdin="piped", exit=9)
+    assert (done.stdout, done.stderr) == (" ".join(words) + "\npiped", "")
+
+
+def test_where_handover_is_off_the_client_simply_runs(repo, machine, echoing):
+    for folder in (repo, machine.project("plain", git=False)):
+        done = folder.run("run", "claude", "codex", "--", "-p", "hello", exit=9)
+        assert (done.stdout, done.stderr) == ("-p hello\n", "")
+    assert "Run `handover on --claude`" in repo.run("run", "claude", exit=9).stderr
+    assert not repo.state.exists()
+
+
+def test_broken_settings_do_not_keep_the_client_from_running(shop, machine, echoing):
+    machine.configure("[launch")
+    machine.hook_file("claude").write_text("{")
+    assert shop.out("run", "claude", "codex", "--", "-p", "hello", exit=9) == "-p hello\n"
 
 
 @pytest.fixture
@@ -92,25 +165,68 @@ def sleepers(machine):
     return [process for process in machine.processes() if process.cmdline() == ["sleep", "300"]]
 
 
-@pytest.mark.parametrize("lasts", [HOUR, 2], ids=["still limited", "already reset"])
-def test_at_a_limit_the_client_is_ended_and_a_key_stays(shop, machine, script, shell, lasts):
-    script([{"limit": lasts, "open": True}, {"reply": "Staying."}])
+COUNTDOWN = "Press any key to cancel that and stay in Claude Code"
+
+
+def test_a_key_leaves_the_same_process_repainted_and_its_next_limit_hands_over(shop, machine, script, shell):
+    script([{"limit": HOUR, "open": True}], [{"reply": "Going on."}])
     shell.type("stty -g > before; handover run claude codex; stty -g | cmp - before && echo SAME$?")
-    shell.wait("Any key stays")
-    shell.keys("x")
+    shell.wait(COUNTDOWN)
+    shell.keys("Enter")
+    shell.wait("size 140")
+    assert COUNTDOWN not in shell.screen() and "key" not in shell.screen() and len(sleepers(machine)) == 1
+
+    shell.keys("-l", "Round it too\r")
+    shell.wait(COUNTDOWN)
+    shell.keys("-l", "\x1b[<35;10;10M\x1b[O\x1b[I")  # The mouse moves, and the focus leaves and returns.
     shell.wait("SAME0")
-    first, second = starts(machine)
-    assert second["arguments"] == ["--resume", first["id"]] and "ready" not in shell.screen()
-    assert sleepers(machine) == []
+    _, second = starts(machine)
+    assert second["agent"] == "codex" and "Round it too" in second["told"]
+    assert "size" not in shell.screen() and sleepers(machine) == []
 
 
-def test_keys_signals_and_sizes_reach_a_client_in_which_the_user_types(shop, machine, script, shell):
-    script([{"limit": HOUR, "open": True}])
+def test_a_draft_that_was_begun_before_the_limit_is_left_alone(shop, machine, script, shell):
+    script([{"held limit": HOUR, "open": True}, {"limit": HOUR, "open": True}])
+    shell.type("handover run claude codex")
+    shell.wait("ready")
+    shell.keys("-l", "and then")
+    shell.wait("key b'n'")
+    shop.write("go")
+    shell.wait("limited")
+    # A second terminal, which meets its limit later, shows when the first would have counted down.
+    Terminal(shop, ["handover", "run", "claude", "codex", "--", "--verbose"]).wait("In 3 s")
+    assert COUNTDOWN not in shell.screen()
+    shell.keys("z")
+    shell.wait("key b'z'")
+
+
+def test_while_every_agent_is_limited_the_client_stays_open_until_one_is_free(shop, machine, script, shell):
+    script([{"held limit": HOUR, "open": True}], [{"reply": "Going on."}])
+    shell.type("handover run claude codex")
+    shell.wait("ready")
+    shop.show(shop.codex().user("Rename the cart").limit(int(time.time() + 9)))
+    shop.write("go")
+    shell.wait("Leave Claude Code open")
+    assert len(sleepers(machine)) == 1
+    shell.wait("Going on.")
+    assert "Add the tax" in starts(machine)[1]["told"]
+
+
+def test_a_key_starts_an_agent_that_is_recorded_as_limited(shop, machine, script, shell):
+    script([{"reply": "It was lifted."}])
+    shop.show(shop.claude().user("Add the tax").limit(int(time.time() + HOUR)))
+    shell.type("handover run claude codex --")
+    shell.wait("Press any key to start Claude Code anyway")
+    shell.keys("x")
+    shell.wait("It was lifted.")
+
+
+def test_keys_signals_and_sizes_reach_the_client(shop, machine, script, shell):
+    script([{"open": True}])
     shell.type("handover run claude codex")
     shell.wait("ready")
     shell.keys("a")
     shell.wait("key b'a'")
-    time.sleep(3)  # Past the moment at which it would have been ended.
     shell.resize(99)
     shell.wait("size 99")
     shell.keys("C-z")

@@ -5,6 +5,7 @@ Each start takes the next step from `<agent>.script` in the machine's folder, an
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -29,17 +30,34 @@ def starts(machine):
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
-def _stay_open():
-    """Like Codex: it takes the alternate screen and raw mode, and leaves them when it is ended."""
+def _stay_open(session, step):
+    """Like Codex: it takes the alternate screen and raw mode, and leaves them when it is ended.
+
+    A line that is entered is a request, which meets the limit. A file `go` has a held limit come.
+    """
     subprocess.Popen(["sleep", "300"], start_new_session=True)
-    signal.signal(signal.SIGWINCH, lambda *_: print(f"size {os.get_terminal_size().columns}\r"))
+
+    def repaint(*_):
+        os.write(1, f"\x1b[2J\x1b[Hsize {os.get_terminal_size().columns} of {os.getpid()}\r\n".encode())
+
+    signal.signal(signal.SIGWINCH, repaint)
     tty.setraw(0)
     print("\x1b[?1049hready\r")
-    while (key := os.read(0, 1)) != b"\x03":
+    line = b""
+    while True:
+        if "held limit" in step and os.path.exists("go"):
+            session.limit(int(time.time() + step.pop("held limit")))
+            print("limited\r")
+        key = os.read(0, 1) if select.select([0], [], [], 0.05)[0] else b""
+        if key == b"\x03":
+            return 130
         if key == b"\x1a":
             os.kill(0, signal.SIGTSTP)
-        print(f"key {key!r}\r")
-    return 130
+        if key == b"\r":
+            session.user(line.decode()).limit(int(time.time() + 3600))
+        if key:
+            line += key
+            print(f"key {key!r}\r")
 
 
 def _next_step(machine, agent):
@@ -53,7 +71,8 @@ def _act(machine, agent, arguments):
     resumed = next((arguments[i + 1] for i, word in enumerate(arguments) if word.endswith("resume")), None)
     session = getattr(project, agent)(resumed)
     prompt = arguments[-1] if "--" in arguments else "Add the tax"
-    session.attended = {"--print", "exec"}.isdisjoint(arguments)
+    session.attended = {"--print", "-p", "exec"}.isdisjoint(arguments)
+    piped = "" if session.attended else sys.stdin.read()
     marks = (
         {} if session.attended else {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
     )
@@ -61,8 +80,9 @@ def _act(machine, agent, arguments):
         session, "SessionStart", os.environ | marks, source="resume" if resumed else "startup"
     )
     with open(machine.folder / "starts", "a") as log:
-        print(json.dumps({"agent": agent, "arguments": arguments, "told": told, "id": session.id}), file=log)
-    session.user(prompt).edit(f"{agent}.py")
+        known = {"agent": agent, "arguments": arguments, "told": told, "id": session.id, "piped": piped}
+        print(json.dumps(known), file=log)
+    session.user(prompt + piped).edit(f"{agent}.py")
     if "limit" in step:
         session.limit(int(time.time() + step["limit"]))
     elif "reply" in step:
@@ -70,7 +90,7 @@ def _act(machine, agent, arguments):
     print(step.get("reply", "no answer"), flush=True)
     if step.get("sleeps"):
         subprocess.call(["sleep", "300"])
-    return _stay_open() if step.get("open") else step.get("exit", int("limit" in step))
+    return _stay_open(session, step) if step.get("open") else step.get("exit", int("limit" in step))
 
 
 if __name__ == "__main__":

@@ -4,16 +4,16 @@ import math
 import os
 import time
 from collections.abc import Callable
-from typing import Protocol
+from dataclasses import field, replace
 
-from handover import agents
+from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
-from handover.errors import HandoverError
 from handover.pipeline import quota as limits
 from handover.project import Project
-from handover.service import switching
+from handover.service.running import starts
+from handover.service.running.stage import Next, Stage, at_limit
 from handover.service.running.watch import Watch
-from handover.service.switching import Manner
+from handover.service.switching import Manner, Wishes
 from handover.store import quota
 from handover.values import mutable
 
@@ -23,18 +23,6 @@ STILL_LIMITED = 75
 _AFTER_RESET = 2
 
 
-class Stage(Protocol):
-    """Where the clients run: in the user's terminal, or with none."""
-
-    manner: Manner
-
-    def play(self, argv: list[str], watch: Watch) -> int | None:
-        """Run a client. Returns its exit code, or None if its usage limit ended it."""
-
-    def stays(self, question: str) -> bool:
-        """Whether the user wants to keep the agent that was just ended."""
-
-
 @mutable
 class Run:
     project: Project
@@ -42,90 +30,90 @@ class Run:
     stage: Stage
     say: Callable[[str], None]
     max_wait: float = math.inf
+    # The first agent's options that hold for all of its starts.
+    _lasting: list[str] = field(default_factory=list)
+    # For each account that met a limit in this run, when that ends.
+    _met: dict[str, float] = field(default_factory=dict)
 
-    def go(self, prompt: str) -> int:
+    def go(self, wishes: Wishes) -> int:
         """Returns the exit code of the last client."""
-        self._check()
-        agent = self._next(None)
+        self._lasting = Arguments(self.lineup[0].name, wishes.flags).lasting()
+        agent = self.lineup[0] if wishes.flags else self._first()
         if agent is None:
             return STILL_LIMITED
-        launch = switching.first_start(self.project, agent, prompt, self.stage.manner)
+        start = starts.first(self.project, agent, wishes)
         while True:
-            with Watch(self.project, agent, self.stage.manner is Manner.WATCHED, launch.env) as watch:
-                os.chdir(launch.folder or ".")
-                code = self.stage.play(self._within_reach(agent, launch.argv), watch)
+            with Watch(self.project, agent, wishes.manner is Manner.WATCHED, start.env) as watch:
+                code = self.stage.play(start, watch, self._after_limit)
             if code is not None:
                 return code
-            following = self._after_limit(agent, watch)
+            self.say(at_limit(watch))
+            following = self._after_limit(watch)
             if following is None:
-                return STILL_LIMITED
-            agent, launch = following
-
-    def _within_reach(self, agent: Agent, argv: list[str]) -> list[str]:
-        """A client may send a run with no terminal to its shared service too, where it cannot be followed."""
-        program, *arguments = argv
-        flags = agent.launcher.within_reach(program) if self.stage.manner is Manner.PRINT else []
-        return [program, *(flag for flag in flags if flag not in arguments), *arguments]
-
-    def _check(self) -> None:
-        for agent in self.lineup:
-            switching.program(self.project, agent)
-            if not switching.is_briefed(self.project, agent):
-                raise HandoverError(
-                    f"handover is not on for {agent.title} here, so it could not follow that session. "
-                    f"Run `handover on --{agent.name}`."
-                )
-            if not agent.tells_of_limits:
                 self.say(
-                    f"{agent.title} leaves no sign of a usage limit. If it meets one, quit it and run `handover switch`."
+                    "That work is no longer waiting for an agent. `handover status` says where it stands."
                 )
-        # What the transcripts say of a limit may not have been read yet.
-        switching.catch_up(self.project)
+                return STILL_LIMITED
+            agent = self._when_free(following)
+            if agent is None:
+                return STILL_LIMITED
+            self.say(
+                f"Resuming {agent.title}." if agent is watch.agent else f"Handing over to {agent.title}."
+            )
+            later = replace(wishes, prompt="", flags=self._flags(agent))
+            launch = starts.carry_on(self.project, agent, watch.session, later)
+            for remark in launch.remarks:
+                self.say(remark)
+            if launch.folder:
+                os.chdir(launch.folder)
+            start = starts.Start(launch.argv, launch.env)
 
-    def _after_limit(self, limited: Agent, watch: Watch) -> tuple[Agent, switching.Launch] | None:
-        self.say(f"{limited.title} hit its usage limit{_reset(quota.standing(limited))}.")
-        free = self._free(limited)
-        if free and self.stage.stays(f"Going on in {free.title}"):
-            return limited, switching.stay(self.project, limited, watch.session, self.stage.manner)
-        agent = free or self._next(limited)
-        if agent is None:
-            return None
-        self.say(f"Handing over to {agent.title}." if agent is not limited else f"Resuming {agent.title}.")
-        return agent, switching.carry_on(self.project, agent, watch.session, self.stage.manner)
+    def _flags(self, agent: Agent) -> list[str]:
+        return self._lasting if agent is self.lineup[0] else []
 
-    def _limited_until(self, agent: Agent) -> float:
-        return limits.limited_until(quota.standing(agent))
-
-    def _free(self, last: Agent | None) -> Agent | None:
-        return next(
-            (agent for agent in self.lineup if agent is not last and not self._limited_until(agent)), None
+    def _first(self) -> Agent | None:
+        wanted, soonest = self.lineup[0], self._soonest(self.lineup)
+        if soonest.agent is wanted and not soonest.at:
+            return wanted
+        if soonest.at:
+            return self._when_free(soonest)
+        self.say(
+            f"{wanted.title} is at its usage limit, which resets {limits.local_time(self._free_at(wanted))}."
         )
+        return wanted if self.stage.is_refused(soonest.agent, wanted) else soonest.agent
 
-    def _next(self, last: Agent | None) -> Agent | None:
-        """The first agent that is not limited, if need be after waiting for one."""
-        if free := self._free(last):
-            return free
-        agent = min(self.lineup, key=self._limited_until)
-        until = self._limited_until(agent)
-        seconds = max(until - time.time(), 0)
-        known = f"Every agent is limited. The first to reset is {agent.title}, {limits.local_time(until or time.time())}"
-        if seconds > self.max_wait:
-            self.say(f"{known}, which is later than --max-wait allows. `handover switch` goes on from here.")
+    def _after_limit(self, watch: Watch) -> Next | None:
+        """Who goes on with the session's work, and when. None if it needs nobody."""
+        if limit := watch.limit():
+            self._met[watch.account] = limits.end_of(limit.at, limit.resets)
+        if starts.cut_work_of(self.project, watch.session) is None:
             return None
-        self.say(f"{known}. Waiting; Ctrl-C gives up.")
+        others = [agent for agent in self.lineup if agent is not watch.agent]
+        following = self._soonest([*others, watch.agent])
+        return replace(following, is_too_late=following.at - time.time() > self.max_wait)
+
+    def _free_at(self, agent: Agent) -> float:
+        recorded = starts.recorded_limit(self.project, agent, self._flags(agent))
+        until = max(recorded, self._met.get(quota.account(agent), 0.0))
+        return until + _AFTER_RESET if until + _AFTER_RESET > time.time() else 0.0
+
+    def _soonest(self, agents: list[Agent]) -> Next:
+        """A recorded limit may have been lifted. With nobody to ask, it is tried before any wait."""
+        soonest = min((Next(agent, self._free_at(agent)) for agent in agents), key=lambda turn: turn.at)
+        untried = [agent for agent in agents if quota.account(agent) not in self._met]
+        if soonest.at and untried and not self.stage.can_ask:
+            return Next(untried[0], 0.0)
+        return soonest
+
+    def _when_free(self, following: Next) -> Agent | None:
+        if not following.at:
+            return following.agent
+        seconds = max(following.at - _AFTER_RESET - time.time(), 0)
+        if seconds > self.max_wait:
+            self.say(
+                f"{following.all_limited} That is later than --max-wait allows. `handover switch` goes on from here."
+            )
+            return None
+        self.say(following.all_limited)
         self.max_wait -= seconds
-        while (
-            time.time() < until + _AFTER_RESET
-        ):  # One long sleep would not count the time with the lid shut.
-            time.sleep(0.5)
-        return agent
-
-
-def _reset(standing: quota.Standing) -> str:
-    return (
-        f", which resets {limits.local_time(standing.resets)}" if standing.resets > standing.limited else ""
-    )
-
-
-def lineup(names: tuple[str, ...]) -> list[Agent]:
-    return list(map(agents.get, dict.fromkeys(names)))
+        return following.agent if self.stage.waits(following.at, self.lineup[0]) else self.lineup[0]

@@ -15,6 +15,7 @@ from handover.errors import HandoverError
 from handover.pipeline import quota
 from handover.project import Project
 from handover.store import registry, watched
+from handover.store.quota import account
 
 _EVERY = 0.2
 
@@ -48,6 +49,20 @@ class Watch:
         own = self._followed.get(self.session)
         return own.limit if own and own.limit and own.limit.at >= self._started - 1 else None
 
+    @property
+    def account(self) -> str:
+        """The account that met the limit."""
+        return self._followed[self.session].account
+
+    @property
+    def heard(self) -> float:
+        """When the client last took words of the user's."""
+        return max((followed.heard for followed in self._followed.values()), default=0.0)
+
+    @property
+    def moved(self) -> float:
+        return max((followed.moved for followed in self._followed.values()), default=0.0)
+
     def _look(self) -> None:
         """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
         for name in watched.sessions(self.project.place, f"{self.agent.name}-{self._id}"):
@@ -65,6 +80,8 @@ class _Followed:
         self._agent, self._path = agent, path
         self._cursor, self._seen = transcript.Cursor(), ""
         self.limit: events.Ended | None = None
+        self.account = ""
+        self.heard = self.moved = 0.0
 
     @property
     def is_attended(self) -> bool:
@@ -79,8 +96,18 @@ class _Followed:
             transcript.skip_to_end(self._path, self._agent, self._cursor)
         found = list(transcript.read(self._path, self._agent, self._cursor))
         for event in found:
-            if isinstance(event, events.Ended | events.Request | events.Reply | events.Working):
-                is_limit = isinstance(event, events.Ended) and event.how is events.Ending.LIMIT
-                self.limit = event if isinstance(event, events.Ended) and is_limit else None
+            self._see(event)
         if self.limit in found:
-            quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit))
+            self.account = account(self._agent, str(self._path))
+            quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit), account=self.account)
+
+    def _see(self, event: events.Event) -> None:
+        self.moved = max(self.moved, event.at)
+        if isinstance(event, events.Request | events.Answer):
+            self.heard = max(self.heard, event.at)
+        if isinstance(event, events.Ended) and event.how is events.Ending.LIMIT:
+            # A background command that ends starts a turn, which meets the same limit again.
+            if self.limit is None or self.limit.resets != event.resets:
+                self.limit = event
+        elif isinstance(event, events.Ended | events.Request | events.Reply | events.Working):
+            self.limit = None
