@@ -127,6 +127,11 @@ def as_markdown(found: list[Boundary], path: Path) -> str:
             f"- **{item.verdict}** {item.kind}, turn {item.turn}: {item.text}" for item in boundary.items
         ]
         lines += [*(listed or ["No rule, constraint, decision or open work came before it."]), ""]
+        if boundary.summary is not None and any(item.verdict == "unknown" for item in boundary.items):
+            lines += [
+                "For those marked unknown, the summary has something similar, which may or may not say the same.",
+                "",
+            ]
         if boundary.lost:
             lines += ["These may be lost. To give them back, paste:", ""]
             lines += [*(f"    {item.paste}" for item in boundary.lost), ""]

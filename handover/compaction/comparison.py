@@ -11,6 +11,10 @@ from handover.values import frozen
 _INSTRUCTION_COVERAGE = 0.5
 _REPORT_COVERAGE = 0.75
 _LOOSE_COVERAGE = 0.3
+_DOUBT_COVERAGE = 0.15
+_CONTRADICTION_FOCUS = 0.3
+# How many words of substance an instruction may add, and still be the same one about something else.
+_MOST_ADDED = 2
 # More than one word of substance.
 _SOLID_WEIGHT = 1.3
 # A long statement is shortened by any summary, and may be spread over neighboring sentences.
@@ -66,6 +70,13 @@ class Comparison:
             return self._instructs_on_it() and not self._has_other_subject()
         return bool(self.shared) and self._reports_on_it() and not self._has_other_subject()
 
+    def may_restate(self) -> bool:
+        """Tell whether an instruction could be the statement in other words, though too few agree to say so."""
+        has_telling_term = any(self.statement.weights[term] > LIGHT_WEIGHT for term in self.shared)
+        if not has_telling_term or self._has_other_subject():
+            return False
+        return self.statement.coverage(self.shared) >= _DOUBT_COVERAGE
+
     def replaces(self) -> bool:
         return bool(self.changed) or "withdrawal" in self.sentence.cues - self.statement.cues
 
@@ -89,8 +100,9 @@ class Comparison:
         }
 
     def is_close(self) -> bool:
-        """Tell whether the sentence holds enough of the statement for a contradiction to count."""
-        return self.coverage >= (_INSTRUCTION_COVERAGE if self.sentence.instructs else 0.9)
+        """Tell whether the sentence holds enough of the statement, and little enough else, for a contradiction to count."""
+        least = _INSTRUCTION_COVERAGE if self.sentence.instructs else 0.9
+        return self.coverage >= least and self._focus >= _CONTRADICTION_FOCUS
 
     def only_mentions(self) -> bool:
         """To mention the subject of a prohibition is not to repeat the prohibition."""
@@ -127,15 +139,19 @@ class Comparison:
         """Tell "never delete the backups" from "never delete the logs", which is another instruction."""
         if self.changed or self.statement.total >= LONG_STATEMENT:
             return False
-        return any(
-            self._displaces(other, term) for term in self.missing - self.restated for other in self.added
+        # Where more differs than the one word, that is as likely a paraphrase.
+        missing, added = (
+            _solid(self.statement, self.missing - self.restated),
+            _solid(self.sentence, self.added),
         )
+        if len(missing) > 1 or len(added) > _MOST_ADDED or any(vote < 0 for vote in self._votes().values()):
+            return False
+        return any(self._displaces(other, term) for term in missing for other in added)
 
     def _displaces(self, other: str, term: str) -> bool:
-        if min(self.statement.weights[term], self.sentence.weights[other]) < 1:
-            return False
-        # The first term is usually the verb, where an unlisted word is more often a synonym than another action.
-        may_be_synonym = term == self.statement.order[0] and not {term, other} <= vocabulary().entries.keys()
+        # The first term is usually the verb, and without it an unlisted word is most often a synonym.
+        has_same_verb = self.statement.order[0] in self.shared
+        may_be_synonym = not (has_same_verb or {term, other} <= vocabulary().entries.keys())
         return not may_be_synonym and bool(
             _beside(self.statement, term) & _beside(self.sentence, other) & self.shared
         )
@@ -167,6 +183,10 @@ class Comparison:
             return False
         other = _in_place_of(statement.order, statement.order.index(term), sentence.order)
         return sentence.weights.get(other) == 1 and statement.signs[term] == sentence.signs[other]
+
+
+def _solid(meaning: Meaning, terms: set[str]) -> set[str]:
+    return {term for term in terms if meaning.weights[term] >= 1}
 
 
 def _beside(meaning: Meaning, term: str) -> set[str]:

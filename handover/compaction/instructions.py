@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover.compaction import snapshots
+from handover.compaction.audit import LOST
 from handover.compaction.snapshots import Json, Watched
 from handover.errors import HandoverError
 from handover.host import files
@@ -74,10 +75,10 @@ def _missing(old: Json, now: Json | None, file: str, restore: str) -> Problem:
 
 
 def _lost_text(old: Json, now: Json, file: str, summary: str | None) -> Iterator[Problem]:
-    from handover.compaction.verdict import Verdict, judge
+    from handover.compaction.verdict import judge
 
     added = _added_lines(old, now)[:200]
-    lost = [line for line in added if summary is None or judge(line, summary) is not Verdict.KEPT]
+    lost = [line for line in added if summary is None or judge(line, summary) in LOST]
     if lost:
         where = (
             "no compaction summary was checked for them"

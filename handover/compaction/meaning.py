@@ -32,6 +32,10 @@ class Meaning:
     def instructs(self) -> bool:
         return "directive" in self.cues
 
+    @property
+    def refuses(self) -> bool:
+        return bool(self.cues & _REFUSING) and "report" not in self.cues
+
     def weight_of(self, terms: Iterable[str]) -> float:
         return sum(self.weights.get(term, 0.0) for term in terms)
 

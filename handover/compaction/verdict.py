@@ -2,6 +2,7 @@
 
 Both texts are read into terms, each with a sign: asked for, refused or only mentioned. The sentence
 of the summary that covers most of the statement's terms decides, by whether its signs and values agree.
+A paraphrase may share few terms, so a statement is called dropped only if no instruction could be one.
 """
 
 import functools
@@ -31,6 +32,8 @@ _NEIGHBORING_SENTENCES = 3
 _SPREAD_COVERAGE = 0.6
 _AROUND_QUOTATION = 40
 _SENTENCE_END = lazy_regex(r"(?<=[.!?])[\"'”*)]{0,3}\s+|[。！？\n]")
+_LIST_ITEM = lazy_regex(r"\s*[-*•]\s")
+_SEMICOLON = lazy_regex(r"[;；]")
 _CLAUSE_END = lazy_regex(r"[.!?。;,\n]")
 
 
@@ -39,19 +42,27 @@ class _Summary:
     flat: str
     sentences: tuple[Meaning, ...]
     places: dict[str, list[int]]
+    # The places of the sentences that give an instruction, or stand among those that do.
+    among_instructions: frozenset[int]
     is_small: bool
 
 
 def judge(statement: str, summary: str) -> Verdict:
-    """Return what became of `statement` in `summary`. The answer is never UNKNOWN."""
+    """Return what became of `statement` in `summary`. UNKNOWN is for what may be there in other words."""
     read = _read_summary(summary)
     if _is_quoted(statement, read.flat):
         return Verdict.KEPT
     weights = _weigh_sentences(statement, read)
     if weights[Verdict.REVERSED]:
         return Verdict.REVERSED
-    kept = weights[Verdict.KEPT]
-    return Verdict.KEPT if kept and kept >= weights[Verdict.DROPPED] else Verdict.DROPPED
+    kept, unknown, dropped = (
+        weights[verdict] for verdict in (Verdict.KEPT, Verdict.UNKNOWN, Verdict.DROPPED)
+    )
+    if kept and kept >= unknown + dropped:
+        return Verdict.KEPT
+    if unknown and kept + unknown >= dropped:
+        return Verdict.UNKNOWN
+    return Verdict.DROPPED
 
 
 def _weigh_sentences(statement: str, summary: _Summary) -> dict[Verdict, float]:
@@ -92,9 +103,14 @@ def _judge_sentence(statement: Meaning, summary: _Summary) -> Verdict:
     _, verdict = max(
         findings, key=lambda pair: (pair[0], pair[1] is Verdict.KEPT), default=(0.0, Verdict.DROPPED)
     )
-    if verdict is Verdict.DROPPED and any(_is_spread(statement, summary, place) for place in places):
+    if verdict is not Verdict.DROPPED:
+        return verdict
+    if any(_is_spread(statement, summary, place) for place in places):
         return Verdict.KEPT
-    return verdict
+    instructions = (summary.sentences[place] for place in summary.among_instructions.intersection(places))
+    if any(Comparison(statement, sentence, summary.is_small).may_restate() for sentence in instructions):
+        return Verdict.UNKNOWN
+    return Verdict.DROPPED
 
 
 def _places_of(statement: Meaning, summary: _Summary) -> list[int]:
@@ -133,14 +149,49 @@ def _verdict_of(comparison: Comparison) -> Verdict:
 
 @functools.lru_cache(maxsize=4)
 def _read_summary(summary: str) -> _Summary:
-    sentences = tuple(map(meaning.read, filter(str.strip, _SENTENCE_END.split(summary))))
+    sentences: list[Meaning] = []
+    among_instructions = set()
+    for paragraph in _paragraphs(summary):
+        start = len(sentences)
+        sentences += map(meaning.read, _sentences(paragraph))
+        among_instructions |= {start + place for place in _instructing(sentences[start:], "\n" in paragraph)}
     places = defaultdict(list)
     for place, sentence in enumerate(sentences):
         for term in sentence.weights:
             places[term].append(place)
     instructions = sum(sentence.instructs for sentence in sentences)
     is_small = instructions <= _FEW_INSTRUCTIONS and len(sentences) <= _FEW_SENTENCES
-    return _Summary(_flatten(summary), sentences, dict(places), is_small)
+    return _Summary(
+        _flatten(summary), tuple(sentences), dict(places), frozenset(among_instructions), is_small
+    )
+
+
+def _paragraphs(summary: str) -> list[str]:
+    """A list belongs to the line before it."""
+    paragraphs: list[str] = []
+    for line in filter(str.strip, summary.splitlines()):
+        if paragraphs and _LIST_ITEM.match(line):
+            paragraphs[-1] += f"\n{line}"
+        else:
+            paragraphs.append(line)
+    return paragraphs
+
+
+def _sentences(paragraph: str) -> list[str]:
+    """A summary lists several rules in one sentence."""
+    parts = (part for sentence in _SENTENCE_END.split(paragraph) for part in _SEMICOLON.split(sentence))
+    return list(filter(str.strip, parts))
+
+
+def _instructing(paragraph: list[Meaning], is_list: bool) -> set[int]:
+    """Among instructions, one needs no "must", as in "Colors come from the theme"."""
+    cued = [place for place, sentence in enumerate(paragraph) if sentence.instructs]
+    refusing = {place for place, sentence in enumerate(paragraph) if sentence.refuses}
+    if not cued:
+        return refusing
+    if is_list:
+        return set(range(len(paragraph)))
+    return {*range(cued[0], cued[-1] + 1), *refusing}
 
 
 def _flatten(text: str) -> str:

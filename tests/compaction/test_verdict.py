@@ -5,10 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handover.compaction.audit import LOST
 from handover.compaction.verdict import Verdict, judge
 
-LINES = (Path(__file__).parents[1] / "cases" / "audit.jsonl").read_text(encoding="utf-8").splitlines()
-CASES = [json.loads(line) for line in LINES]
+
+def cases_of(name):
+    """A line has one rule, or a summary with its `rules`."""
+    lines = (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [{**line, **rule} for line in map(json.loads, lines) for rule in line.get("rules", [{}])]
+
+
+CASES = cases_of("audit")
+each_set = pytest.mark.parametrize("name", ["audit", "summaries", "summaries-held-out"])
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
@@ -17,15 +25,25 @@ def within_summary(sentence):
 
 
 def share_flagged(cases):
-    return sum(judge(case["rule"], case["summary"]) is not Verdict.KEPT for case in cases) / len(cases)
+    return sum(judge(case["rule"], case["summary"]) in LOST for case in cases) / len(cases)
 
 
-def test_most_dropped_and_reversed_rules_are_flagged():
-    assert share_flagged([case for case in CASES if case["verdict"] != "kept"]) >= 0.8
+@each_set
+def test_most_dropped_and_reversed_rules_are_flagged(name):
+    assert share_flagged([case for case in cases_of(name) if case["verdict"] != "kept"]) >= 0.8
 
 
-def test_few_kept_rules_are_flagged():
-    assert share_flagged([case for case in CASES if case["verdict"] == "kept"]) <= 0.2
+@each_set
+def test_few_kept_rules_are_flagged(name):
+    assert share_flagged([case for case in cases_of(name) if case["verdict"] == "kept"]) <= 0.2
+
+
+def test_an_instruction_that_may_be_a_paraphrase_is_neither_kept_nor_flagged():
+    summary = (
+        within_summary("Everything must be reachable by keyboard.")
+        + " Always lint. Never push. Avoid jargon."
+    )
+    assert judge("Make sure all controls are keyboard accessible", summary) is Verdict.UNKNOWN
 
 
 @pytest.mark.parametrize(
@@ -166,5 +184,5 @@ TEXT = st.lists(st.sampled_from([*WORDS, ",", ".", ":", "`", "\n"]) | st.text(ma
 
 @seeded
 @given(TEXT, TEXT)
-def test_any_two_texts_get_a_definite_verdict(statement, summary):
-    assert judge(statement, summary) in (Verdict.KEPT, Verdict.DROPPED, Verdict.REVERSED)
+def test_any_two_texts_get_a_verdict(statement, summary):
+    assert judge(statement, summary) in set(Verdict)
