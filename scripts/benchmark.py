@@ -1,6 +1,6 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
-    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,turn,reading,large,branches,projects,cost]
+    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,turn,reading,large,meaning,branches,projects,cost]
 
 The wheel, session-handover 0.5.0 and release 0.1.0 are installed into scratch environments, and everything runs
 in a throwaway home. docs/benchmarks.md says what each figure means.
@@ -38,6 +38,7 @@ from measuring import (
     timed,
 )
 from support import CHECKOUT, SAMPLES
+from support.hub import hub
 from support.machine import Machine, Project, wait_for
 from support.transcripts import Transcript
 
@@ -193,6 +194,27 @@ def large(machine: Machine, rounds: int) -> None:
     )
 
 
+def meaning(machine: Machine, rounds: int) -> None:
+    big = machine.project("big").on()
+    fill(big, 2000)
+    big.show(big.claude().turn("Passwords are kept in clear text. Hash them.", "They go through bcrypt now."))
+    with hub(machine):
+        big.on("--meaning")
+    start = time.perf_counter()
+    while big.json("status")["meaning"]["waiting"]:
+        time.sleep(5)
+    big.wait_until_idle()
+    made = big.sql("select count(*) from vector")[0][0]
+    report(f"Making {made} vectors in the background", f"{time.perf_counter() - start:.0f} s")
+    asked = "encrypt login credentials"
+    assert big.json("search", asked)["topics"][0]["by_meaning"]
+    times = [timed(big, command(big, "search", asked)) for _ in range(rounds)]
+    report(
+        "Search by meaning at 2,000 topics",
+        f"median {statistics.median(times):.2f} s, worst {max(times):.2f} s",
+    )
+
+
 def branches(machine: Machine, rounds: int) -> None:
     shop = machine.project("branches").on()
     for number in range(20):
@@ -259,6 +281,12 @@ def install(folder: Path, *packages: Path | str) -> Path:
     return python
 
 
+def with_model(folder: Path) -> Path:
+    python = install(folder / "with-model", f"{folder / 'source'}[meaning]")
+    subprocess.run([python, CHECKOUT / "scripts/fetch_model.py"], check=True)
+    return python
+
+
 def released(folder: Path) -> Machine:
     return Machine(folder / "released", install(folder / "old", f"git+{CHECKOUT.as_uri()}@{RELEASE}"))
 
@@ -267,7 +295,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also read a 1 GB transcript")
     parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--only", default="hooks,turn,reading,large,branches,projects,cost")
+    parser.add_argument("--only", default="hooks,turn,reading,large,meaning,branches,projects,cost")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handover-benchmark-") as scratch:
         folder, rounds = Path(scratch), options.rounds
@@ -280,6 +308,7 @@ def main() -> None:
             "turn": lambda machine: turn(machine, released(folder), rounds),
             "reading": lambda machine: reading(machine, rounds, options.huge),
             "large": lambda machine: large(machine, rounds),
+            "meaning": lambda machine: meaning(Machine(machine.folder, with_model(folder)), rounds),
             "branches": lambda machine: branches(machine, rounds),
             "projects": lambda machine: projects(machine, rounds),
             "cost": cost,

@@ -19,7 +19,7 @@ from handover.topic import Topic
 
 _EXCERPTS, _BEFORE, _LENGTH = 3, 60, 220
 # The cosine below which the model finds as much in unrelated text.
-_LEAST_LIKENESS = 0.38
+_LEAST_LIKENESS = 0.4
 _MOST_BY_MEANING = 5
 
 

@@ -27,7 +27,9 @@ def examine(project: Project) -> Iterator[Finding]:
         yield Finding("meaning", "warning", state.fault, "Or run `handover on --no-meaning`.")
     elif model.unsound_files(model.folder()):
         yield Finding("meaning", "warning", f"The model in {model.folder()} is damaged.", model.DOWNLOAD)
-    else:
+    elif state.waiting:
         yield Finding(
             "meaning", "ok", f"Search by meaning is on, with {plural(state.waiting, 'line')} still to read."
         )
+    else:
+        yield Finding("meaning", "ok", "Search by meaning is on.")
