@@ -10,6 +10,8 @@ AT_WORK, CUT, STOPPED, OPEN, FINISHED, DONE = "at work", "cut", "stopped", "open
 HISTORY = "history"
 # The `taker` of a topic on which a client is being started, until a hook names its session.
 LAUNCH = "launch"
+# The modes in which a turn may change nothing.
+PLAN, READ_ONLY = "plan", "read-only"
 
 
 class Topic(Record):
@@ -45,6 +47,8 @@ class Topic(Record):
     reported: float = 0.0
     # Whether a limit or an error ever ended one of its turns.
     was_cut: bool = False
+    # `PLAN` or `READ_ONLY`, if its last turn was to change nothing.
+    mode: str = ""
     # The rest is not stored. `store.work` finds it out from the clients, git and the items.
     found: str = ""
     is_question: bool = False

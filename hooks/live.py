@@ -18,6 +18,13 @@ def prompt(place: Place, name: str, session: str, words: str) -> str:
     from handover.service import live
 
     agent, project = agents.get(name), Project(place)
+    own_words = agents.goes_on_with(name)
+    if (
+        own_words
+        and words.startswith(own_words)
+        and (objection := live.against_going_on(project, agent, session))
+    ):
+        return json.dumps(agent.hooks.answer_prompt(f"handover: {objection}"))
     start = ""
     if not (agent.hears_at_start or _has_begun(project, session)):
         from handover.service import briefs

@@ -28,6 +28,8 @@ def answer(box: inbox.Inbox, job: inbox.Fields, prompt: str) -> str | None:
     known: Any = quick_json.parse(stored) if stored else None
     if known is None or agent not in known["dialects"]:
         return None
+    if (start := known["dialects"][agent].get("goes_on_with")) and prompt.startswith(start):
+        return None
     if known["dialects"][agent]["is_followed"]:
         inbox.wake(box.place)
     try:

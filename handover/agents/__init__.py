@@ -32,3 +32,10 @@ def having(capability: str) -> "list[Agent]":
 def title(name: str) -> str:
     """An agent's name as people write it. A stored or imported name that we do not know stays as it is."""
     return get(name).title if name in NAMES else name
+
+
+def goes_on_with(name: str) -> str:
+    """How the prompt starts with which a client goes on by itself at a reset, if it does."""
+    from handover import config
+
+    return str(config.load("agents").get(name, {}).get("goes_on_with", ""))

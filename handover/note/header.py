@@ -10,7 +10,7 @@ from handover.host.record import Record
 from handover.host.since import Since
 from handover.note.fit import Line
 from handover.text import clip, code, one_line
-from handover.topic import AT_WORK, CUT, STOPPED, Topic
+from handover.topic import AT_WORK, CUT, PLAN, READ_ONLY, STOPPED, Topic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,7 +72,17 @@ def state(words: Words, topic: Topic, error: str, after: Since) -> str:
         if topic.closed
         else ""
     )
-    return " ".join(filter(None, (closed, _ending(words, topic, error), _commits_since(words, after))))
+    sentences = (closed, _ending(words, topic, error), _mode(words, topic), _commits_since(words, after))
+    return " ".join(filter(None, sentences))
+
+
+def _mode(words: Words, topic: Topic) -> str:
+    if not topic.mode or topic.closed or topic.state == AT_WORK:
+        return ""
+    mode = words.say("mode_plan" if topic.mode == PLAN else "mode_read_only")
+    if topic.mode == READ_ONLY and not topic.has_unanswered_turn:
+        return mode
+    return f"{mode} {words.say('only_plan' if topic.mode == PLAN else 'only_read')}"
 
 
 def _ending(words: Words, topic: Topic, error: str) -> str:

@@ -92,6 +92,7 @@ def _dialect(agent: Agent) -> Dialect:
         script_signs=[*agent.script_signs.split(), f"HANDOVER_UNATTENDED={agent.name}"],
         is_followed=agent.is_silent_at_limit,
         is_indexed=agent.is_indexed,
+        goes_on_with=agents.goes_on_with(agent.name),
     )
 
 

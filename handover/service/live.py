@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from handover import agents
 from handover.agents.capabilities import Agent
 from handover.events import Ending
 from handover.facts import requests
@@ -18,7 +19,7 @@ from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.text import one_line
-from handover.topic import AT_WORK, CUT, LAUNCH, Topic
+from handover.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
 
 # The prompt waits for the hook.
 _CATCH_UP_SECONDS = 5
@@ -45,6 +46,30 @@ def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
         with inbox.Inbox(project.place) as box:
             box.flags.expect_news(name)
         raise
+
+
+def against_going_on(project: Project, agent: Agent, session: str) -> str:
+    """Why a session must not go on by itself with its cut turn, in words for the user. Nothing if it may."""
+    with access.caught_up(project, "news", seconds=_CATCH_UP_SECONDS) as store:
+        topic = store.topics.of_session(session)
+        if topic is None:
+            return ""
+        (topic,) = store.assess([topic], session)
+    other = f"another {agent.title} session" if topic.worker == agent.name else agents.title(topic.worker)
+    if topic.closed:
+        reason = "this task is marked as done"
+    elif topic.state == AT_WORK:
+        reason = f"{other} is at work on this task now"
+    elif topic.session == session or topic.state == CUT:
+        return ""
+    elif topic.state == STOPPED:
+        reason = f"{other} took this task over, and you stopped it there"
+    else:
+        reason = f"{other} took this task over and has answered it"
+    return (
+        f"{agent.title} was kept from going on by itself, because {reason} (topic {topic.id}). "
+        "Type a message to go on here."
+    )
 
 
 def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -> str:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from handover import agents, settings
+from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.facts.requests import to_continue
@@ -22,7 +23,7 @@ from handover.store import launches, quota, work
 from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import hurrying
-from handover.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
+from handover.topic import AT_WORK, CUT, LAUNCH, PLAN, STOPPED, Topic
 from handover.values import frozen
 
 
@@ -71,7 +72,17 @@ def available(project: Project) -> dict[str, float]:
     if not found:
         raise HandoverError("No agent was found on PATH. `handover doctor` lists those that it knows.")
     enabled = [agent for agent in found if agent.name in project.agents]
-    return {agent.name: limited_until(quota.standing(agent)) for agent in enabled or found}
+    return {agent.name: recorded_limit(project, agent) for agent in enabled or found}
+
+
+def own_flags(project: Project, agent: Agent) -> list[str]:
+    return project.settings.words(f"launch.{agent.name}") if agent.name in agents.NAMES else []
+
+
+def recorded_limit(project: Project, agent: Agent, flags: Sequence[str] = ()) -> float:
+    """When the limit of the account and model that the agent would start with ends, or 0."""
+    model = Arguments(agent.name, [*own_flags(project, agent), *flags]).model
+    return limited_until(quota.standing(agent), model)
 
 
 def work_to_switch(project: Project, id: str | None) -> str | None:
@@ -116,25 +127,6 @@ def switch(project: Project, name: str, wishes: Wishes) -> Launch:
         return replace(launch, remarks=[*launch.remarks, *others[:3]])
 
 
-def carry_on(project: Project, agent: Agent, session: str, manner: Manner) -> Launch:
-    """Have an agent go on with a session's cut turn, whatever else was done on the branch."""
-    with access.caught_up(project, "switch") as store:
-        topic = store.topics.of_session(session)
-        if topic is None:
-            raise HandoverError(
-                "The cut turn is not in the note, so it cannot be handed over. See `handover doctor`."
-            )
-        return hand_over(store.worktree(topic.root) or store, agent, topic, Wishes(manner=manner))
-
-
-def first_start(project: Project, agent: Agent, prompt: str, manner: Manner) -> Launch:
-    return Launch(_command(project, agent, "", Wishes(prompt, manner=manner)), [])
-
-
-def stay(project: Project, agent: Agent, session: str, manner: Manner) -> Launch:
-    return Launch(_command(project, agent, session, Wishes(manner=manner)), [], resumes=True)
-
-
 def _in_its_worktree(store: Store, topic: Topic) -> tuple[Store, Topic]:
     project = store.project
     root = _worktrees(project).get(topic.branch)
@@ -158,16 +150,17 @@ def hand_over(store: Store, agent: Agent, topic: Topic | None, wishes: Wishes) -
     own = None if wishes.new else _own_session(store, agent, topic)
     store.named = topic = topic and _take(store, agent, topic)
     is_cut = topic is not None and topic.state == CUT
-    words = (
-        _unhooked(store, agent, topic, own),
-        to_continue(topic.id) if topic and is_cut else "",
-        wishes.prompt,
-    )
-    if topic and topic.state == STOPPED and not wishes.prompt:
-        words = ("", "", "")  # Any prompt would set the agent going.
-    argv = _command(
-        project, agent, own.id if own else "", replace(wishes, prompt="\n\n".join(filter(None, words)))
-    )
+    flags, is_read_only = _flags(project, agent, wishes, topic.mode if topic else "")
+    silence = _reason_for_silence(agent, topic, is_read_only) if topic and not wishes.prompt else ""
+    words = []
+    if not silence:  # Any prompt would set the agent going.
+        words = [
+            _unhooked(store, agent, topic, own),
+            to_continue(topic.id) if topic and is_cut else "",
+            wishes.prompt,
+        ]
+    prompt = "\n\n".join(filter(None, words))
+    argv = _command(project, agent, own.id if own else "", replace(wishes, prompt=prompt, flags=flags))
     if own and not any(own.id in word for word in argv):  # A launcher may start anew instead.
         own = None
     if topic and own and is_cut:
@@ -175,13 +168,26 @@ def hand_over(store: Store, agent: Agent, topic: Topic | None, wishes: Wishes) -
     env = launches.issue(store.flags, agent.name, topic.id) if topic and own is None else {}
     notes.write(store)
     hurrying.hurry(store)
-    stopped = (
-        ["You stopped its last turn, so nothing is sent until you type."]
-        if topic and topic.state == STOPPED
-        else []
-    )
-    remarks = [] if wishes.prompt else stopped
+    remarks = [silence] if silence else []
+    if topic and is_read_only:
+        remarks.append(f"{_in_mode(topic)}, so {agent.title} starts with {_read_only_flags(agent)}.")
     return Launch(argv, access.problems(store), own is not None, _folder(project, own), env, remarks)
+
+
+def _reason_for_silence(agent: Agent, topic: Topic, is_read_only: bool) -> str:
+    if topic.state == STOPPED:
+        return "You stopped its last turn, so nothing is sent until you type."
+    if topic.mode and not is_read_only:
+        return f"{_in_mode(topic)}. {agent.title} has no flag for that, so nothing is sent until you type."
+    return ""
+
+
+def _in_mode(topic: Topic) -> str:
+    return "The last turn was in plan mode" if topic.mode == PLAN else "The last turn was read-only"
+
+
+def _read_only_flags(agent: Agent) -> str:
+    return f"`{' '.join(Arguments(agent.name).read_only([], has_terminal=True) or [])}`"
 
 
 def _take(store: Store, agent: Agent, topic: Topic) -> Topic:
@@ -240,23 +246,29 @@ def _unhooked(store: Store, agent: Agent, topic: Topic | None, own: Session | No
     return live.tell(store, own) if own else preparing.in_full(store, topic, agent)
 
 
+def _flags(project: Project, agent: Agent, wishes: Wishes, mode: str) -> tuple[list[str], bool]:
+    """The user's own flags, and whether they were narrowed so that the client changes nothing."""
+    flags = Arguments(agent.name, wishes.flags).beside(own_flags(project, agent))
+    if not mode:
+        return flags, False
+    reach = agent.launcher.within_reach(program(project, agent))
+    narrowed = Arguments(agent.name, flags).read_only(reach, wishes.manner is not Manner.PRINT)
+    return narrowed or flags, narrowed is not None
+
+
+def can_print_read_only(project: Project, agent: Agent) -> bool:
+    return _flags(project, agent, Wishes(manner=Manner.PRINT), PLAN)[1]
+
+
 def _command(project: Project, agent: Agent, session: str, wishes: Wishes) -> list[str]:
-    """The only flags are the user's own, and those that keep a client within reach of `run`."""
-    found, launcher = program(project, agent), agent.launcher
-    flags = [*_own_flags(project, agent), *wishes.flags]
+    found, launcher, flags = program(project, agent), agent.launcher, list(wishes.flags)
+    reach = []
+    if wishes.manner is not Manner.PLAIN or not session:  # A new session's hooks have to see its ticket.
+        reach = [flag for flag in launcher.within_reach(found) if flag not in flags]
     if wishes.manner is Manner.PRINT:
-        return [found, *launcher.unattended(flags, session, wishes.prompt)]
-    if wishes.manner is Manner.WATCHED or not session:  # A new session's hooks have to see its ticket.
-        flags += [flag for flag in launcher.within_reach(found) if flag not in flags]
-    return [
-        found,
-        *flags,
-        *(launcher.resume(session, wishes.prompt) if session else launcher.start(wishes.prompt)),
-    ]
-
-
-def _own_flags(project: Project, agent: Agent) -> list[str]:
-    return project.settings.words(f"launch.{agent.name}") if agent.name in agents.NAMES else []
+        return [found, *reach, *launcher.unattended(flags, session, wishes.prompt)]
+    words = launcher.resume(session, wishes.prompt) if session else launcher.start(wishes.prompt)
+    return [found, *flags, *reach, *words]
 
 
 def program(project: Project, agent: Agent) -> str:

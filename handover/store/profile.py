@@ -45,6 +45,8 @@ class Dialect(Record):
     is_followed: bool
     # Its transcript is written by us, from a database, and so does not grow by itself.
     is_indexed: bool
+    # How the prompt starts with which it goes on by itself at a reset, if it does.
+    goes_on_with: str = ""
 
     @property
     def limit(self) -> Limit:

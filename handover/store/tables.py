@@ -193,6 +193,7 @@ class TopicRow(Table):
     received = FloatField(default=0, constraints=_default("0"), index=True)
     reported = FloatField(default=0, constraints=_default("0"))
     was_cut = BooleanField(default=False, constraints=_default("0"))
+    mode = TextField(default="", constraints=_default("''"))
 
     class Meta:
         indexes = ((("branch", "received"), False), (("closed", "ending"), False))

@@ -107,6 +107,19 @@ def test_piped_text_that_is_too_long_for_an_argument_arrives_whole(shop, machine
     assert piped.startswith("Mend this") and piped.endswith("END") and piped.count("line") == 9000
 
 
+def test_arguments_go_to_the_first_agent_alone_and_only_its_options_come_back(shop, machine, script):
+    machine.configure('[launch]\nclaude = ["--model", "haiku", "--verbose"]')
+    script([{"limit": 5}, {"reply": "The tax is in."}], [{"limit": HOUR}])
+    typed = ["-pc", "--model", "opus", "Explain this", "--add-dir", "a", "b"]
+    done = shop.run("run", "claude", "codex", "--max-wait", 60, "--", "-p", *typed, stdin=" It is 20%.")
+    first, second, third = starts(machine)
+    assert first["arguments"] == ["--verbose", "-p", *typed] and first["piped"] == " It is 20%."
+    assert second["arguments"][:2] == ["exec", "--"] and "It is 20%" in second["told"]
+    options = ["--print", "--verbose", "--model", "opus", "--add-dir", "a", "b"]
+    assert third["arguments"][:-2] == [*options, "--resume", first["id"]]
+    assert done.stdout == "The tax is in.\n"
+
+
 def test_an_agent_that_is_given_arguments_is_started_even_if_it_was_limited(shop, machine, script):
     script([{"reply": "It was lifted."}])
     shop.show(shop.claude().user("Add the tax").limit(int(time.time() + HOUR)))

@@ -10,6 +10,7 @@ from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
 from handover.pipeline import quota as limits
 from handover.project import Project
+from handover.service import switching
 from handover.service.running import starts
 from handover.service.running.stage import Next, Stage, at_limit
 from handover.service.running.watch import Watch
@@ -86,14 +87,17 @@ class Run:
         """Who goes on with the session's work, and when. None if it needs nobody."""
         if limit := watch.limit():
             self._met[watch.account] = limits.end_of(limit.at, limit.resets)
-        if starts.cut_work_of(self.project, watch.session) is None:
+        topic = starts.cut_work_of(self.project, watch.session)
+        if topic is None:
             return None
         others = [agent for agent in self.lineup if agent is not watch.agent]
+        if topic.mode and not self.stage.can_ask:
+            others = [agent for agent in others if switching.can_print_read_only(self.project, agent)]
         following = self._soonest([*others, watch.agent])
         return replace(following, is_too_late=following.at - time.time() > self.max_wait)
 
     def _free_at(self, agent: Agent) -> float:
-        recorded = starts.recorded_limit(self.project, agent, self._flags(agent))
+        recorded = switching.recorded_limit(self.project, agent, self._flags(agent))
         until = max(recorded, self._met.get(quota.account(agent), 0.0))
         return until + _AFTER_RESET if until + _AFTER_RESET > time.time() else 0.0
 

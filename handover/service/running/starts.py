@@ -1,18 +1,14 @@
 """How `run` starts a client: the first time, and to go on with a cut turn."""
 
-from collections.abc import Sequence
 from dataclasses import field
 
-from handover import agents
 from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import system
-from handover.pipeline.quota import limited_until
 from handover.project import Project
 from handover.service import access, switching
 from handover.service.switching import Launch, Manner, Wishes
-from handover.store import quota
 from handover.topic import CUT, Topic
 from handover.values import frozen
 
@@ -28,20 +24,10 @@ class Start:
     piped: bytes | None = b""
 
 
-def own_flags(project: Project, agent: Agent) -> list[str]:
-    return project.settings.words(f"launch.{agent.name}") if agent.name in agents.NAMES else []
-
-
-def recorded_limit(project: Project, agent: Agent, flags: Sequence[str] = ()) -> float:
-    """When the limit of the account and model that the agent would start with ends, or 0."""
-    model = Arguments(agent.name, [*own_flags(project, agent), *flags]).model
-    return limited_until(quota.standing(agent), model)
-
-
 def first(project: Project, agent: Agent, wishes: Wishes, is_followed: bool = True) -> Start:
     """`wishes.flags` may be any arguments of the client's, with a subcommand or a prompt."""
     found, launcher = switching.program(project, agent), agent.launcher
-    arguments, own = Arguments(agent.name, wishes.flags), own_flags(project, agent)
+    arguments, own = Arguments(agent.name, wishes.flags), switching.own_flags(project, agent)
     prompt, piped = wishes.prompt, None
     if wishes.manner is Manner.PRINT and prompt:
         piped = b""
