@@ -29,6 +29,45 @@ class Request:
     doubtful: bool = False
     # False only where the records say that a script runs the session.
     attended: bool = True
+    # By the way in which it was asked, it is no new work: a review, or a side chat.
+    aside: bool = False
+
+
+class Referent(StrEnum):
+    """What a request can point at."""
+
+    PICTURE = "picture"
+    FILE = "file"
+    # The file that was open in the editor, and the lines that were selected there.
+    OPEN = "open"
+    SELECTION = "selection"
+    # What the client put in the place of a command, a skill or a resource.
+    TEXT = "text"
+    # A command that the user ran.
+    RUN = "run"
+
+
+@frozen
+class Reference:
+    """Something that the latest request only points at. A later one of the same name tells more of it.
+
+    `name` is what the request calls it, a selection's lines, or a run's command. `index` counts its pictures.
+    """
+
+    at: float
+    kind: Referent
+    name: str
+    path: str = ""
+    text: str = ""
+    index: int = 0
+
+
+@frozen
+class Retracted:
+    """Words that were queued during a turn have left the queue, and are no longer part of that turn."""
+
+    at: float
+    text: str
 
 
 @frozen
@@ -75,6 +114,26 @@ class Command:
     exit: int | None
     output: str
     cwd: str = ""
+
+
+class Fate(StrEnum):
+    """How a background command stands."""
+
+    # It may outlive its client.
+    RUNNING = "running"
+    # It runs, and ends with its client at the latest.
+    TIED = "tied"
+    # The client or the user ended it before it was done.
+    ENDED = "ended"
+    # It finished, or the agent stopped it.
+    OVER = "over"
+
+
+@frozen
+class Background:
+    at: float
+    line: str
+    fate: Fate
 
 
 @frozen
@@ -134,10 +193,11 @@ class Ended:
 
 @frozen
 class Rewind:
-    """The user abandoned the last `turns` turns."""
+    """The user abandoned the last `turns` turns, or else those that began between `since` and `at`."""
 
     at: float
     turns: int
+    since: float = 0.0
 
 
 @frozen
@@ -190,11 +250,14 @@ class Label:
 
 Event = (
     Request
+    | Reference
+    | Retracted
     | Answer
     | Reply
     | Working
     | Started
     | Command
+    | Background
     | Lookup
     | FileChange
     | Declined

@@ -48,6 +48,10 @@ class Kind(StrEnum):
     # What the agent said as it worked on a turn that has not been answered.
     REMARK = "remark"
     PLAN = "plan"
+    # What a request points at. Its status is a `Referent`, and `after` is the request's id.
+    REFERENCE = "reference"
+    # A command that outlasted its call. Its status is a `Fate`.
+    BACKGROUND = "background"
     # A check that passed, or whose end is not known. One that failed is a FAILURE.
     CHECK = "check"
     # From the model: where the topic stands, and what holds for the project beyond it.
@@ -107,6 +111,9 @@ class Source:
     turn: int = 0
     at: float = 0.0
 
+    def is_turn_of(self, other: "Source") -> bool:
+        return (self.session, self.turn) == (other.session, other.turn)
+
 
 @frozen
 class Item:
@@ -134,7 +141,7 @@ class Item:
     markdown: str = ""
     # Empty for what belongs to a branch as a whole, or to the project.
     topic: str = ""
-    # A request with all that was pasted into it, while the note may need that.
+    # All of a request whose text is only its gist, or the text behind a reference.
     whole: str = ""
     # The id of the item that a written line was put after.
     after: str = ""
@@ -142,6 +149,10 @@ class Item:
     @property
     def key(self) -> tuple[str, str]:
         return self.branch, self.id
+
+    @property
+    def in_full(self) -> str:
+        return self.whole or self.text
 
     @property
     def pinned(self) -> bool:
@@ -160,7 +171,7 @@ class Item:
 
 def item_id(kind: Kind, text: str) -> str:
     """Clones agree on this. Paths and commands differ by case, words do not."""
-    exact = kind in (Kind.FILE, Kind.COMMAND, Kind.SECTION)
+    exact = kind in (Kind.FILE, Kind.COMMAND, Kind.SECTION, Kind.BACKGROUND)
     return digest(kind, text if exact else fold(text).strip(' .。!！"“”'), length=12)
 
 

@@ -66,6 +66,16 @@ def clip_middle(text: str, limit: int) -> str:
     return f"{clip(text, limit - len(tail) - 1)} {tail}"
 
 
+def skipped(count: int) -> str:
+    """What stands in the place of text that was too long to keep."""
+    return f"[… about {count:,} characters skipped …]"
+
+
+def skipped_in(text: str) -> int:
+    counts = (rest[:60].partition(" characters skipped …]")[0] for rest in text.split("[… about ")[1:])
+    return sum(int(digits) for count in counts if (digits := count.replace(",", "")).isdecimal())
+
+
 def fold(text: str) -> str:
     """The form in which texts are compared: no case, width or spacing differences."""
     import unicodedata

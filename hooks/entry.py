@@ -25,6 +25,8 @@ _WORKING = ("UserPromptSubmit", "Stop", "StopFailure", "Interrupt")
 # These can show a message to the user.
 _SPEAKING = ("Stop", "UserPromptSubmit", "PostToolUse")
 _MONITOR_SECONDS = 5
+# A longer name of a transcripts' folder is cut, and gets a hash.
+_LONGEST_NAME = 200
 
 
 def main(agent: str, event: str = "", fallback: str = "", complaint: str = "") -> None:
@@ -64,6 +66,10 @@ def _settled(folder: str) -> places.Place:
     from handover.service import access
 
     return access.first_use(folder).place
+
+
+def _letters(path: str) -> str:
+    return "".join(char for char in path if char.isascii() and char.isalnum())
 
 
 class Hook:
@@ -218,8 +224,20 @@ class Hook:
         if launched := os.environ.get(self.agent.upper() + "_PROJECT_DIR"):
             home = _settled(launched)
             if home.state != place.state:
-                return home
+                return _settled(self._moved_to() or launched)
         return place
+
+    def _moved_to(self) -> str:
+        """After `/cd` the variable stays as it was, and only the transcript's folder is named after the new one."""
+        name = _letters(os.path.basename(os.path.dirname(self.payload.text("transcript_path"))))
+        folder = self.payload.text("cwd")
+        while name and folder != os.path.dirname(folder):
+            if _letters(folder) == name or (
+                len(folder) > _LONGEST_NAME and name.startswith(_letters(folder[:_LONGEST_NAME]))
+            ):
+                return folder
+            folder = os.path.dirname(folder)
+        return ""
 
     def _serve(self, place: places.Place, marks: list[str]) -> str:
         job = self._job(place)

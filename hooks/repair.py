@@ -28,7 +28,8 @@ def complete(place: Place, agent: str, payload: Payload) -> None:
     session, path = payload.text("session_id"), payload.text("transcript_path")
     if session and not _find(agent, payload):
         known = agents.get(agent).source.transcripts(Path(place.root))
-        if found := next((found for found in known if found.name.split(".")[0].endswith(session)), None):
+        named = (found for found in known if found.name.split(".")[0].endswith(session))
+        if found := agents.get(agent).successor(session, Path(path)) or next(named, None):
             payload.fields["transcript_path"] = str(found)
     elif not session and os.path.isfile(path):
         own = (found.id for found in transcripts.find(Project(place)) if found.path.samefile(path))

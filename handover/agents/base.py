@@ -19,7 +19,8 @@ class UnknownRecordError(Exception):
 class Reader(Protocol):
     """Turns records into events. All that it remembers is in `state`, which is saved as JSON.
 
-    It keeps `session`, `cwd` (where the client was started) and `branch` there when it learns them.
+    It keeps `session`, `cwd` (where the client was started, or where it has `moved`) and `branch` there when it
+    learns them. While an interrupt would take the last prompt back, `recallable` says from when on.
     """
 
     state: Json

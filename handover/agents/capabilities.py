@@ -216,6 +216,10 @@ class Agent:
     is_indexed: bool = False
     # From a session's id and transcript: how to ask whether it is alive, as `host.presence` takes it.
     probe: Callable[[str, Path], str] = lambda session, transcript: ""
+    # From the same: the transcript that has taken this one's place, if the client has moved or rewritten it.
+    successor: Callable[[str, Path], Path | None] = lambda session, transcript: None
+    # Whether a transcript goes on from an earlier point of its own session, whose later turns it abandons.
+    is_revision: Callable[[Path], bool] = lambda transcript: False
     # The variable in which the agent's own commands find their session's id.
     session_variable: str = ""
 

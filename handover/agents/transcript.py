@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from handover import agents
+from handover.agents import long_lines
 from handover.agents.base import Json, Reader, UnknownRecordError, text_of
 from handover.agents.capabilities import Agent
 from handover.agents.decoding import Decoder
 from handover.errors import HandoverError
-from handover.events import Command, Event, FileChange
+from handover.events import Command, Event, FileChange, Reference, Rewind
 from handover.host import files
 from handover.text import epoch, printable
 from handover.values import mutable
@@ -24,6 +25,7 @@ _BUFFER = 1024 * 1024
 _MARK_BYTES = 256
 _END_BYTES = 4 * 1024 * 1024
 _SNIFFED_LINES = 1000
+_MOST_ANCESTORS = 100
 _BOM = b"\xef\xbb\xbf"
 _decoder = Decoder()
 
@@ -83,23 +85,36 @@ def _parse(line: bytes) -> Json:
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
-    """Each line (None if it is over the limit), its size, and whether it has its end."""
+    """Each line (abridged or None if it is over the limit), its size, and whether it has its end."""
     while line := file.readline(LINE_LIMIT):
         size = len(line)
         if size < LINE_LIMIT or line.endswith(b"\n"):
             yield line, size, line.endswith(b"\n")
             continue
-        while not line.endswith(b"\n") and (line := file.readline(_BUFFER)):
-            size += len(line)
-        yield None, size, bool(line)
+        yield _long_line(line, file)
 
 
-def records(path: Path) -> Iterator[Json]:
-    """Every line that is a JSON object."""
+def _long_line(start: bytes, file: BinaryIO) -> tuple[bytes | None, int, bool]:
+    size, ended = len(start), False
+
+    def chunks() -> Iterator[bytes]:
+        nonlocal size, ended
+        yield start
+        while not ended and (chunk := file.readline(_BUFFER)):
+            size, ended = size + len(chunk), chunk.endswith(b"\n")
+            yield chunk
+
+    line = long_lines.abridged(chunks(), LINE_LIMIT)
+    return line, size, ended
+
+
+def records(path: Path, holding: bytes = b"") -> Iterator[Json]:
+    """Every line that is a JSON object, and has these bytes."""
     with _opened(path) as file:
         for line, _, _ in _lines(file):
             try:
-                yield _parse(line or b"")
+                if line and holding in line:
+                    yield _parse(line)
             except (ValueError, RecursionError):
                 continue
 
@@ -144,7 +159,9 @@ def continues(path: Path, cursor: Cursor) -> bool:
     return cursor.mark == _mark(path, cursor.offset)
 
 
-def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> Iterator[Event]:
+def read(
+    path: Path, agent: Agent, cursor: Cursor, until: int | None = None, depth: int = 0
+) -> Iterator[Event]:
     """Yield the events of the lines that start before `until`, and move the cursor past them."""
     if agent.finder and not cursor.offset:
         cursor.state.update(agent.finder.known_beside(path))
@@ -161,7 +178,29 @@ def read(path: Path, agent: Agent, cursor: Cursor, until: int | None = None) -> 
                 break
             cursor.offset += size
             yield from found
+            if cursor.offset == size and agent.is_revision(path):
+                yield from _before_revision(path, agent, cursor, depth)
     cursor.mark = _mark(path, cursor.offset)
+
+
+def _before_revision(path: Path, agent: Agent, cursor: Cursor, depth: int) -> list[Event]:
+    """What the session has abandoned, and what it keeps: that may not have been read from its earlier file."""
+    cursor.state["revision"] = cursor.at
+    ancestor = agent.source.reader(cursor.state).ancestor(path)
+    if ancestor is None or cursor.learned("session") not in ancestor[0].name:
+        is_lost = ancestor is None and "base" in cursor.state
+        return [] if is_lost else [Rewind(cursor.at, 0)]
+    earlier = Cursor()
+    kept = list(read(ancestor[0], agent, earlier, ancestor[1], depth + 1)) if depth < _MOST_ANCESTORS else []
+    return [Rewind(cursor.at, 0, earlier.at), *kept] if earlier.at else []
+
+
+def take_back(cursor: Cursor, interrupted: float) -> list[Event]:
+    """A client that is interrupted before it has shown anything may take the prompt back, and record nothing."""
+    if not 0 < cursor.state.get("recallable", 0) < interrupted:
+        return []
+    cursor.state.update(recallable=0, recalled=True)
+    return [Rewind(interrupted, 1)]
 
 
 def skip_to_end(path: Path, agent: Agent, cursor: Cursor) -> None:
@@ -201,9 +240,8 @@ def read_helpers(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
     for helper in agent.source.reader(cursor.state).helpers(path):
         own = Cursor(**cursor.helpers.get(helper.name, {}))
         if helper.stat().st_size > own.offset:
-            yield from (
-                event for event in read(helper, agent, own) if isinstance(event, FileChange | Command)
-            )
+            found = read(helper, agent, own)
+            yield from (event for event in found if isinstance(event, FileChange | Command | Reference))
             cursor.helpers[helper.name] = vars(own)
 
 
@@ -212,7 +250,8 @@ def read_whole(
 ) -> Iterator[Event]:
     """Yield a whole session: the history that a fork inherits, its own lines, and its subagents' work."""
     first = list(read(path, agent, cursor, 1))
-    if depth < 20 and (ancestor := agent.source.reader(cursor.state).ancestor(path)):
+    ancestor = agent.source.reader(cursor.state).ancestor(path)
+    if depth < _MOST_ANCESTORS and ancestor and cursor.learned("session") not in ancestor[0].name:
         yield from read_whole(ancestor[0], agent, Cursor(), ancestor[1], depth + 1)
     yield from first
     yield from read(path, agent, cursor, until)

@@ -15,6 +15,7 @@ from handover.service import notes
 @options.budget
 @click.option("--branch", metavar="NAME", help="Another branch's note.")
 @click.option("--brief", is_flag=True, help="What a new session is given.")
+@click.option("--full", is_flag=True, help="The topic's requests, whole, with what they point at.")
 @options.as_json
 def show(
     level: int | None,
@@ -23,15 +24,23 @@ def show(
     brief: bool,
     as_json: bool,
     topic: str | None = None,
+    full: bool = False,
 ) -> None:
     """Print the note, or that of the topic ID."""
     if topic and branch:
         raise click.UsageError("Give a topic's id or --branch, not both.")
+    if full and (brief or level or budget):
+        raise click.UsageError("--full shortens nothing, so it takes no --brief, --level or --budget.")
     project = options.here()
     if topic:
         from handover.service import standing
 
         project = standing.project_of(topic, project)
+    if full:
+        from handover.cli import requests
+
+        requests.show(project, branch, topic, as_json)
+        return
     shown = notes.show(project, branch, level or 0, budget or 0, brief, topic)
     output.warn(shown.problems)
     if as_json:

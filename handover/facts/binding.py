@@ -53,13 +53,29 @@ class Binding:
             elif item.text in (*taken.ambiguous, *taken.ended) and item.kind is Kind.RULE:
                 self.ambiguous.append(item)
 
+    def retract(self, words: str, turn: int, others: list[str]) -> None:
+        """Undo what some words of a turn did, unless its `others` do the same."""
+        page = self.page
+        gave = {found.text for found in rules.find_instructions(words)}
+        for item in (*page.own(Kind.RULE), *page.own(Kind.CONSTRAINT)):
+            is_theirs = item.source.turn == turn and item.text in gave and not item.pinned
+            if is_theirs and not any(item.text in other for other in others):
+                page.ledger.drop(item)
+                self.made = [rule for rule in self.made if rule.id != item.id]
+        in_turn = [item for item in self.withdrawn if item.outcome == mark(page.session, turn)]
+        ended = rules.withdrawn(words, [item.text for item in in_turn]).ended if in_turn else ()
+        self._restore([item for item in in_turn if item.text in ended])
+
     def rewind(self, turns: list[int]) -> None:
         """Take back the withdrawals of abandoned turns."""
         marks = {mark(self.page.session, turn) for turn in turns}
-        for item in self.withdrawn:
-            if item.outcome in marks:
-                self.page.ledger.put(replace(item, state=State.OPEN, reason="", outcome=""))
-        self.withdrawn = [item for item in self.withdrawn if item.outcome not in marks]
+        self._restore([item for item in self.withdrawn if item.outcome in marks])
+        self.made = [rule for rule in self.made if rule.source.turn not in turns]
+
+    def _restore(self, items: list[Item]) -> None:
+        for item in items:
+            self.page.ledger.put(replace(item, state=State.OPEN, reason="", outcome=""))
+        self.withdrawn = [item for item in self.withdrawn if item not in items]
 
 
 def mark(session: str, turn: int | str = "") -> str:

@@ -1,17 +1,18 @@
 """Requests and replies: what was asked, what the agent said as it worked, and how the turn ended."""
 
+import re
 from dataclasses import field, replace
 
 from handover import events
-from handover.events import UNFINISHED, Ending
-from handover.facts import prose, requests, rules
+from handover.events import UNFINISHED, Ending, Fate, Referent
+from handover.facts import pasted, prose, requests, rules
 from handover.facts.page import Page
 from handover.items import MOST_REQUESTS, Item, Kind, Origin, Reason, Source, item_id, make_item, oldest_first
 from handover.text import clip_middle, one_line
 from handover.values import mutable
 
 _MOST_REMARKS, _MOST_REPLIES = 40, 3
-_WHOLE_REQUEST, _REMARK, _OUTCOME = 6000, 2500, 900
+_REMARK, _OUTCOME = 2500, 900
 
 
 @mutable
@@ -34,18 +35,19 @@ class Dialogue:
         self.page.progress.taken, self.page.progress.held = waiting, []
         return bool(waiting)
 
-    def cut_requests(self) -> list[Item]:
-        """The topic's latest, if a limit or an error ended its turn."""
-        return [
-            r for r in self.page.of(Kind.REQUEST) if r.current and r.status in (Ending.LIMIT, Ending.ERROR)
-        ]
+    def cut_requests(self, is_aside: bool) -> list[Item]:
+        """The topic's latest, if a limit or an error ended its turn, or the session that was forked is still in it."""
+        latest = [request for request in self.page.of(Kind.REQUEST) if request.current]
+        is_forked = any(request.source.session == self.page.progress.parent for request in latest)
+        endings = UNFINISHED if is_aside or is_forked else (Ending.LIMIT, Ending.ERROR)
+        return [request for request in latest if request.status in endings]
 
-    def hold(self, prompt: str) -> None:
+    def hold(self, prompt: str, cut: list[Item]) -> None:
         """A new turn begins beside cut requests. It takes their place only once it works, or answers no side question."""
-        page, cut = self.page, self.cut_requests()
+        page = self.page
         cut_sessions = {request.source.session for request in cut}
         is_in_a_fork = page.progress.parent in cut_sessions and not page.progress.taken
-        page.progress.may_be_aside = is_in_a_fork or "?" in prompt or "？" in prompt
+        page.progress.may_be_aside = page.progress.is_aside or is_in_a_fork or "?" in prompt or "？" in prompt
         page.progress.held, page.progress.taken = [request.id for request in cut], []
 
     def release(self) -> None:
@@ -70,22 +72,52 @@ class Dialogue:
             )
 
     def supersede(self) -> None:
-        """A new turn begins: its request will be the topic's latest, and only the first is still kept whole."""
+        """A new turn begins: its request will be the topic's latest."""
         page = self.page
         asked = oldest_first(page.of(Kind.REQUEST))
         for index, request in enumerate(asked):
             if request.current:
-                asked[index] = replace(request, current=False, whole="" if index else request.whole)
+                asked[index] = replace(request, current=False)
                 page.ledger.put(asked[index])
         page.keep_newest(asked[1:], MOST_REQUESTS)
+        page.keep_newest(page.of(Kind.REFERENCE), MOST_REQUESTS)
         page.progress.taken, page.progress.held = [], []
         self._drop_remarks()
+        for command in page.of(Kind.BACKGROUND):
+            if command.status == Fate.ENDED:
+                page.ledger.drop(command)
+
+    def go_back(self) -> None:
+        """The turn in hand is gone, so the one before it is the latest again."""
+        page, progress = self.page, self.page.progress
+        self._said, asked = [], oldest_first(page.of(Kind.REQUEST))
+        progress.ending = Ending.ANSWERED
+        progress.held = [request.id for request in asked if request.current and request.id in progress.held]
+        if progress.held:
+            progress.may_be_aside = True
+        elif asked:
+            is_any_current = any(request.current for request in asked)
+            latest = [
+                r for r in asked if (r.current if is_any_current else r.source.is_turn_of(asked[-1].source))
+            ]
+            for request in latest:
+                page.ledger.put(replace(request, current=True))
+            progress.taken, progress.ending = [request.id for request in latest], latest[-1].status
+            progress.turn_started = latest[0].source.at
+
+    def retract(self, prompt: str) -> Item | None:
+        """Drop the request that has these words, and return it."""
+        words = pasted.unmarked(prompt)
+        request = next((r for r in self.page.own(Kind.REQUEST) if r.in_full == words), None)
+        if request:
+            self.page.ledger.drop(request)
+        return request
 
     def cancel(self) -> None:
         """The user called off the request in hand."""
         page = self.page
         turns = {request.source.turn for request in self.current()}
-        for kind in (Kind.REQUEST, Kind.CONSTRAINT, Kind.TODO, Kind.GOAL, Kind.PLAN):
+        for kind in (Kind.REQUEST, Kind.REFERENCE, Kind.CONSTRAINT, Kind.TODO, Kind.GOAL, Kind.PLAN):
             for item in page.own(kind):
                 if item.source.turn in turns and not item.pinned:
                     page.ledger.close(item, Reason.WITHDRAWN)
@@ -94,21 +126,41 @@ class Dialogue:
         page, text = self.page, requests.gist(prompt)
         answers = bool(page.progress.reply) and rules.is_short_answer(prompt)
         question = prose.question_before(prompt, page.progress.reply) if answers else ""
-        whole = clip_middle(prompt, _WHOLE_REQUEST) if text != prompt else ""
+        whole = pasted.unmarked(prompt)
         request = page.item(
             Kind.REQUEST,
             text,
             Origin.USER,
             status=page.progress.ending,
             context=question,
-            whole=whole,
+            whole=whole if whole != text else "",
             current=True,
         )
-        page.ledger.add(
-            replace(request, id=item_id(Kind.REQUEST, f"{text} {question}")) if question else request
-        )
+        # Two requests may have one gist.
+        page.ledger.add(replace(request, id=item_id(Kind.REQUEST, f"{whole} {question}")))
         if not (page.of(Kind.GOAL) or answers or requests.continues(prompt)):
             page.entitle(requests.title(text), "request")
+
+    def refer(self, event: events.Reference) -> None:
+        """A reference belongs to the latest request that names it, or else to the latest."""
+        page = self.page
+        asked = [r for r in oldest_first(page.own(Kind.REQUEST)) if r.source.turn == page.progress.turn]
+        naming = [request for request in asked if _names(request.in_full, event)]
+        is_the_agents = event.kind is Referent.TEXT and not naming
+        if not asked or is_the_agents or (event.kind is Referent.FILE and naming):
+            return
+        request, text = (naming or asked)[-1], event.name or event.path
+        name = event.path if event.kind is Referent.SELECTION else text
+        item = page.item(
+            Kind.REFERENCE,
+            text,
+            status=event.kind,
+            context=event.path,
+            whole=event.text.strip("\n"),
+            runs=event.index,
+            after=request.id,
+        )
+        page.ledger.put(replace(item, id=item_id(Kind.REFERENCE, f"{request.id} {event.kind} {name}")))
 
     def answer(self, event: events.Answer) -> None:
         question = one_line(event.question)
@@ -178,3 +230,8 @@ class Dialogue:
     def _drop_remarks(self) -> None:
         for remark in self.page.of(Kind.REMARK):
             self.page.ledger.drop(remark)
+
+
+def _names(request: str, event: events.Reference) -> bool:
+    name = event.name or event.path
+    return re.search(rf"(?<![\w/]){re.escape(name)}(?![\w-])", request) is not None

@@ -23,6 +23,7 @@ _SETTING = lazy_regex(r"\s+[\w.-]+ ?[:=] ?\S*$")
 _FENCE = lazy_regex(r"(`{3,})[^`]*$|(~{3,})")
 _TAG = lazy_regex(r"<([a-z][\w-]*)[^<>]*>$")
 _PASTE_TAG = lazy_regex(r"\n?(</?pasted_content(?: [^<>\n]{0,200})?>)[ \t]*\n?")
+_PASTE_LINE = lazy_regex(r"^</?pasted_content(?: [^<>\n]{0,200})?>$\n?", re.MULTILINE)
 _ASKS = ("?", "？")
 _REACH = 20_000
 _GAP = "\0"
@@ -44,6 +45,13 @@ def own_lines(prompt: str) -> Iterator[str | None]:
     reader = _Reader()
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         yield line if reader.is_own(line, following) else None
+
+
+def unmarked(prompt: str) -> str:
+    """The prompt without the tags that a client put around each paste."""
+    if "</pasted_content" not in prompt:
+        return prompt
+    return _PASTE_LINE.sub("", _with_pastes_apart(prompt)).strip()
 
 
 def _with_pastes_apart(prompt: str) -> str:

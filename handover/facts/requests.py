@@ -2,7 +2,7 @@
 
 import re
 
-from handover.facts import prose, reports, rules
+from handover.facts import pasted, prose, reports, rules
 from handover.text import WRAPPER, clip, clip_middle, fold, one_line
 from handover.values import lazy_regex
 
@@ -43,7 +43,7 @@ def goes_on(prompt: str) -> bool:
 
 def says_again(prompt: str, request: str) -> bool:
     """Whether a prompt is an earlier request typed once more. One word that differs can make it another."""
-    new, old = (_WORD.findall(fold(text)) for text in (prompt, request))
+    new, old = (_WORD.findall(fold(text)) for text in (pasted.unmarked(prompt), request))
     return new == old and len(new) > 1
 
 
@@ -53,14 +53,15 @@ def continues(prompt: str) -> bool:
 
 def gist(prompt: str) -> str:
     """The prompt, word for word if it is short. Of a long paste only the most telling line stays."""
-    if len(prompt) <= 400:
-        return prompt
+    plain = pasted.unmarked(prompt)
+    if len(plain) <= 400:
+        return plain
     own = rules.own_words(prompt)
-    if len(prompt) - len(own) < 200:
-        return clip_middle(prompt, _LIMIT)
+    if len(plain) - len(own) < 200:
+        return clip_middle(plain, _LIMIT)
     typed = set(own.split("\n"))
-    pasted = "\n".join(line for line in prompt.split("\n") if line not in typed).strip()
-    sample = one_line(reports.telling(reports.lines_of(pasted[-20_000:])) or pasted.partition("\n")[0])
+    paste = "\n".join(line for line in plain.split("\n") if line not in typed).strip()
+    sample = one_line(reports.telling(reports.lines_of(paste[-20_000:])) or paste.partition("\n")[0])
     return f"{clip_middle(own, _LIMIT)}\n[pasted: {clip_middle(sample, 240)}]".strip()
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import field
 
 from handover import events
+from handover.events import Fate
 from handover.facts import checks, compiling, shell
 from handover.facts.checks import Check, Outcome
 from handover.facts.page import Page
@@ -18,7 +19,7 @@ OPENED = lazy_regex(r"(?i:\b(?:opened|created)\b)[^\n]{0,60}?" + _ADDRESS)
 _COMMIT = lazy_regex(r"^\[[^\]\n]+ ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
 _ROOT = "/the-repository"
 _LINE_LIMIT = 1000
-_MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS = 15, 12, 30
+_MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS, _MOST_IN_BACKGROUND = 15, 12, 30, 10
 
 
 @mutable
@@ -45,6 +46,14 @@ class Running:
             self._outdate_refusals(command)
         self._commits(command)
         self._pull_request(command)
+
+    def in_background(self, event: events.Background) -> None:
+        page, line = self.page, self._shown(event.line)
+        if event.fate is not Fate.OVER:
+            page.add(Kind.BACKGROUND, line, status=event.fate)
+            page.keep_newest(page.of(Kind.BACKGROUND), _MOST_IN_BACKGROUND)
+        elif known := page.get(Kind.BACKGROUND, line):
+            page.ledger.drop(known)
 
     def decline(self, event: events.Declined) -> None:
         self._forget_start(event.what, "")

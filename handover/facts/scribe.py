@@ -15,7 +15,7 @@ from handover.text import one_line
 
 _MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
 # A rewind need not restore files, and undoes no commit.
-_OUTLASTS_REWIND = (Kind.FILE, Kind.PR)
+_OUTLASTS_REWIND = (Kind.FILE, Kind.PR, Kind.BACKGROUND)
 
 
 class Scribe:
@@ -38,6 +38,7 @@ class Scribe:
             events.Label: self._label,
             events.Compaction: self._compaction,
             events.Rewind: self._rewind,
+            events.Retracted: self._retract,
         }
         self._at_work: dict[type, Callable[[Any], None]] = {
             events.Working: self._working,
@@ -47,6 +48,8 @@ class Scribe:
             events.FileChange: self._file,
             events.Started: self.running.start,
             events.Command: self.running.end,
+            events.Background: self.running.in_background,
+            events.Reference: lambda event: self.dialogue.refer(event),
             events.Declined: self.running.decline,
             events.Todos: lambda event: planning.list_todos(page, event),
             events.Plan: lambda event: planning.note_plan(page, event),
@@ -54,7 +57,7 @@ class Scribe:
 
     def apply(self, event: Event) -> None:
         progress = self.page.progress
-        self._moved |= not isinstance(event, events.Usage | events.Quota | events.Label)
+        self._moved |= not isinstance(event, events.Usage | events.Quota | events.Label | events.Background)
         progress.at = max(progress.at, event.at)
         progress.started = progress.started or event.at
         if handle := self._always.get(type(event)):
@@ -111,7 +114,7 @@ class Scribe:
         if event.key:
             self._next_turn()
             progress.ending, progress.idle = Ending.WORKING, not is_work
-            progress.noting = prompt.startswith(requests.HANDOFF)
+            progress.noting, progress.is_aside = prompt.startswith(requests.HANDOFF), event.aside
         if is_work and not progress.noting:
             progress.has_goal, progress.idle = True, False
             self._work_on(prompt, event)
@@ -144,9 +147,9 @@ class Scribe:
             self.dialogue.cancel()
         if not rules.is_short_answer(prompt):
             page.progress.size = 0
-        cut = self.dialogue.cut_requests()
-        if cut and not any(requests.says_again(prompt, request.whole or request.text) for request in cut):
-            self.dialogue.hold(prompt)
+        cut = self.dialogue.cut_requests(page.progress.is_aside)
+        if cut and not any(requests.says_again(prompt, request.in_full) for request in cut):
+            self.dialogue.hold(prompt, cut)
         else:
             self.dialogue.supersede()
         page.keep_newest(page.of(Kind.FILE), _MOST_FILES)
@@ -184,6 +187,9 @@ class Scribe:
 
     def _ended(self, event: events.Ended) -> None:
         progress = self.page.progress
+        if progress.held and progress.is_aside and event.how in (Ending.LIMIT, Ending.ERROR):
+            self._abandon([progress.turn])
+            return
         progress.ending = event.how
         if event.how is not Ending.ANSWERED:
             self.dialogue.goes_on()
@@ -218,15 +224,27 @@ class Scribe:
             page.ledger.add(make_item(Kind.FILE, name, page.branch, Origin.EXTRACTED, source))
             self._edited = True
 
+    def _retract(self, event: events.Retracted) -> None:
+        prompt = requests.without_our_note(event.text)
+        if request := self.dialogue.retract(prompt):
+            others = [r.in_full for r in self.page.own(Kind.REQUEST) if r.source.is_turn_of(request.source)]
+            self.binding.retract(prompt, request.source.turn, others)
+
     def _rewind(self, event: events.Rewind) -> None:
-        """Drop what the abandoned turns said."""
-        self.flush()
-        page, progress = self.page, self.page.progress
+        progress = self.page.progress
         kept = max(len(progress.live_turns) - event.turns, 0)
         progress.live_turns, abandoned = progress.live_turns[:kept], progress.live_turns[kept:]
+        if abandoned:
+            self._abandon(abandoned)
+
+    def _abandon(self, abandoned: list[int]) -> None:
+        """Drop what these turns said."""
+        self.flush()
+        page, progress = self.page, self.page.progress
         self.binding.rewind(abandoned)
         for item in page.ledger.all():
             said_there = item.source.session == page.session and item.source.turn in abandoned
             if said_there and not (item.pinned or item.kind in _OUTLASTS_REWIND or item.status == "commit"):
                 page.ledger.close(item, Reason.REWOUND)
-        progress.todos, progress.reply = [], ""
+        progress.todos, progress.reply, progress.idle = [], "", False
+        self.dialogue.go_back()

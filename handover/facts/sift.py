@@ -21,6 +21,8 @@ def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
             return
         case events.FileChange():
             yield from _file(event, where, cwd)
+        case events.Reference() if event.path:
+            yield replace(event, path=where.relative(event.path, cwd))
         case events.Declined() if " " not in event.what and "/" in event.what:
             yield replace(event, what=where.relative(event.what, cwd))
         case _:

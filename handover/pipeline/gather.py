@@ -13,6 +13,7 @@ from pathlib import Path
 
 from handover import events
 from handover.agents import transcript
+from handover.agents.base import text_of
 from handover.agents.capabilities import Agent
 from handover.agents.transcript import Cursor
 from handover.facts import pasted, requests
@@ -52,6 +53,9 @@ class Passage:
     event: events.Event
     stretch: Stretch | None
     offset: int
+    # The session's folder at that point, and whether that is in another repository: it can be resumed or moved there.
+    folder: str = ""
+    foreign: bool = False
 
 
 @frozen
@@ -65,16 +69,21 @@ class Batch:
     # When the transcript was last written.
     written: float
     paths: Paths
-    # A resumed session may bring the turns of another repository.
-    foreign: bool
     # The keys of the turns in which a session from a folder above worked in other repositories.
     elsewhere: frozenset[str] = frozenset()
     # The time in which the session worked in an earlier repository at this path.
     earlier_repository: tuple[tuple[float, float], ...] = ()
 
 
-def batch(project: Project, session: Session, agent: Agent, entry: Entry | None, jobs: list[Job]) -> Batch:
-    """Read on from the session's cursor. `jobs` are those that point past it."""
+def batch(
+    project: Project,
+    session: Session,
+    agent: Agent,
+    entry: Entry | None,
+    jobs: list[Job],
+    interrupted: float = 0,
+) -> Batch:
+    """Read on from the session's cursor. `jobs` point past it, and a hook last told of an interrupt at that time."""
     path = Path(session.transcript)
     restarted = not transcript.continues(path, session.cursor)
     start = Cursor() if restarted else session.cursor
@@ -86,17 +95,23 @@ def batch(project: Project, session: Session, agent: Agent, entry: Entry | None,
     if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
         passages, cursor = _read(path, agent, start, stretches, until)
     passages = _no_later_than(path.stat().st_mtime, passages)
+    if is_last and not cursor.partial:
+        passages += _placed(transcript.take_back(cursor, interrupted), stretches[-1], cursor)
+    if not top:
+        passages = _judged(passages, project, session, has_moved=bool(cursor.state.get("moved")))
     cwd = cursor.state.get("cwd") or session.root
     forgotten.bring_back(project, _typed(project, session, passages))
     where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
-    safe = _safe(passages, where, top or cwd, clean)
+    safe = _safe(passages, session, top, clean)
+    if not top and _is_foreign(cwd, project, bool(cursor.state.get("moved"))):
+        cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
     # A reader's state holds the commands that still await their result.
     cursor = Cursor(**clean.deep(asdict(cursor)))
-    found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where, False)
+    found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where)
     if top:
         return replace(found, elsewhere=_elsewhere(passages, session, top))
     earlier = _in_earlier_repository(project, session, agent, passages)
-    return replace(found, foreign=_is_foreign(cwd, project), earlier_repository=tuple(earlier))
+    return replace(found, earlier_repository=tuple(earlier))
 
 
 def _in_earlier_repository(
@@ -127,7 +142,7 @@ def _read(
 def _typed(project: Project, session: Session, passages: list[Passage]) -> Iterator[tuple[str, float]]:
     """What a person typed, and when: not what they pasted, nor the name in a command to forget it."""
     off = unrecorded.while_off(project, session.agent, session.id)
-    for event in (passage.event for passage in passages if passage.stretch):
+    for event in (passage.event for passage in passages if passage.stretch and not passage.foreign):
         if not isinstance(event, events.Request) or event.doubtful:
             continue
         was_off = any(start <= event.at < end for start, end in off)
@@ -135,13 +150,28 @@ def _typed(project: Project, session: Session, passages: list[Passage]) -> Itera
             yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
 
 
-def _safe(passages: list[Passage], where: Paths, cwd: str, clean: Cleaner) -> list[Passage]:
+def _safe(passages: list[Passage], session: Session, top: str, clean: Cleaner) -> list[Passage]:
     without_personal = personal.masker(clean)
+    paths = {folder: _paths(folder or session.root, session) for folder in {p.folder for p in passages}}
     return [
-        Passage(without_personal(cleaned(event, clean)), passage.stretch, passage.offset)
-        for passage in passages
-        for event in sifted(passage.event, where, cwd)
+        Passage(without_personal(cleaned(event, clean)), p.stretch, p.offset, p.folder, p.foreign)
+        for p in passages
+        for event in sifted(p.event, paths[p.folder], top or p.folder or session.root)
     ]
+
+
+def _paths(folder: str, session: Session) -> Paths:
+    """A session that has moved between worktrees names each file by the one that it was in."""
+    own = places.locate(folder) if os.path.isdir(folder) else None
+    if own and own.git and own.root != session.root and own.state == places.locate(session.root).state:
+        return Paths(own.root)
+    return Paths(session.root, _alias(folder, session))
+
+
+def _judged(passages: list[Passage], project: Project, session: Session, has_moved: bool) -> list[Passage]:
+    folders = {passage.folder for passage in passages}
+    foreign = {folder for folder in folders if _is_foreign(folder or session.root, project, has_moved)}
+    return [replace(p, foreign=True) if p.folder in foreign else p for p in passages] if foreign else passages
 
 
 def _before_unplaced(passages: list[Passage], cursor: Cursor, top: str) -> int | None:
@@ -166,7 +196,7 @@ def _elsewhere(passages: list[Passage], session: Session, top: str) -> frozenset
 def _placed(found: Iterable[events.Event], stretch: Stretch | None, cursor: Cursor) -> Iterator[Passage]:
     offset = cursor.offset
     for event in found:
-        yield Passage(event, stretch, offset)
+        yield Passage(event, stretch, offset, text_of(cursor.state.get("cwd")))
         offset = cursor.offset
 
 
@@ -208,11 +238,12 @@ def _alias(cwd: str, session: Session) -> str:
     return "" if os.path.isdir(cwd) else cwd
 
 
-def _is_foreign(cwd: str, project: Project) -> bool:
-    if not os.path.isdir(cwd):
-        return False
-    place = places.locate(cwd)
-    return bool(place.git) and place.state != project.place.state
+def _is_foreign(cwd: str, project: Project, has_moved: bool) -> bool:
+    """A folder that is gone, or is in no repository, was the project's own unless the session has been in several."""
+    place = places.locate(cwd) if os.path.isdir(cwd) else None
+    if place and place.git:
+        return place.state != project.place.state
+    return has_moved and not any(map(Path(cwd).resolve().is_relative_to, git.worktree_roots(project.place)))
 
 
 def changed_files(project: Project) -> dict[str, float]:

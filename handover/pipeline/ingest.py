@@ -12,6 +12,8 @@ from handover.store import inbox, registry
 from handover.store.handle import Store
 from handover.store.rows import Session
 
+_LAG_SECONDS = 0.3
+
 
 def read(store: Store, name: str, deadline: float = math.inf) -> bool:
     """Read a session until the monotonic `deadline`, and tell whether its end was reached."""
@@ -33,7 +35,13 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
     """Storing a batch's items and moving the offset are one transaction. Returns whether it was the last."""
     project = store.project
     entry = registry.read(project, session.id)
-    batch = gather.batch(project, session, agent, entry, store.jobs.beyond(session.id, session.cursor.offset))
+    jobs, interrupted = (
+        store.jobs.beyond(session.id, session.cursor.offset),
+        store.jobs.interrupted(session.id),
+    )
+    # What the agent had begun to say may reach the transcript just after the hook.
+    time.sleep(min(max(interrupted + _LAG_SECONDS - time.time(), 0), _LAG_SECONDS))
+    batch = gather.batch(project, session, agent, entry, jobs, interrupted)
     changed = gather.changed_files(project) if batch.last and not store.rebuilding else {}
     with store.transaction():
         current = store.sessions.get(session.id)

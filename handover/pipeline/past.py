@@ -88,11 +88,13 @@ def _read_batch(store: Store, session: Session) -> bool:
     batch = gather.batch(store.project, session, agent, _if_from_above(session, agent), [])
     if not session.topic and (branch := batch.cursor.state.get("branch")):
         session = replace(session, branch=label(str(branch), store.project.place.state))
+    if not batch.cursor.state.get("moved"):  # The user may name a session of any folder.
+        batch = replace(batch, passages=[replace(passage, foreign=False) for passage in batch.passages])
     with store.transaction():
         current = store.sessions.get(session.id)
         if current is None or (current.cursor, current.active) != (session.cursor, PAST):
             return False
-        _Archivist(store, session, agent, None).record(replace(batch, foreign=False), {}, seen)
+        _Archivist(store, session, agent, None).record(batch, {}, seen)
     return batch.last
 
 

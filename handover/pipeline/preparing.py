@@ -49,7 +49,7 @@ def _render(store: Store, key: str) -> Body:
         topic, branch = store.topics.get(key), bodies.branch_in(key)
         if topic:
             sheet = Sheet(
-                store.items.own_open(topic.id),
+                sheets.with_fates(store, store.items.own_open(topic.id)),
                 topic.branch,
                 "",
                 topic=topic,

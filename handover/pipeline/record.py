@@ -7,12 +7,13 @@ from pathlib import Path
 from handover import events
 from handover.agents.capabilities import Agent
 from handover.events import Ending
-from handover.facts import binding, requests
+from handover.facts import binding, pasted, requests
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
 from handover.items import UNATTENDED, Kind, Reason
 from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
+from handover.privacy.events import REQUEST_LIMIT
 from handover.store import registry, unrecorded
 from handover.store.handle import Store
 from handover.store.rows import Session, Turn
@@ -20,10 +21,10 @@ from handover.summarize import digest, summarizer
 from handover.text import clip_middle
 from handover.topic import Topic
 
-_PROMPT_LIMIT = 8000
+_PROMPT_LIMIT = 2 * REQUEST_LIMIT
 _WORK = (events.Command, events.FileChange, events.Todos)
 # These tell nothing of the work, so they do not make its topic the latest.
-_BOOKKEEPING = (events.Usage, events.Quota, events.Label, events.Compaction)
+_BOOKKEEPING = (events.Usage, events.Quota, events.Label, events.Compaction, events.Background)
 
 
 class Recorder:
@@ -76,9 +77,12 @@ class Recorder:
             event = replace(event, attended=True)
         is_off = any(start <= event.at < end for start, end in (*self._pauses, *batch.earlier_repository))
         if isinstance(event, events.Request) and event.key:
-            self._next_turn(event, passage, skip=is_off or batch.foreign or event.key in batch.elsewhere)
+            self._next_turn(event, passage, skip=is_off or passage.foreign or event.key in batch.elsewhere)
         elif isinstance(event, events.Label) and event.name == "parent":
             self.scribe.apply(event)
+        elif isinstance(event, events.Rewind):
+            self._rewind(event)
+            return
         if self.turn is not None and not is_off:
             if isinstance(event, _WORK):
                 self._follow_branch(passage)
@@ -239,8 +243,9 @@ class Recorder:
             turn = self._hear(event, turn)
         elif isinstance(event, events.Compaction):
             self._audit(event)
-        elif isinstance(event, events.Rewind):
-            turn = self._abandon(event.turns, turn)
+        elif isinstance(event, events.Retracted):
+            words = pasted.unmarked(requests.without_our_note(event.text))
+            turn = replace(turn, prompt="".join(turn.prompt.rsplit(f"\n\n{words}", 1)))
         self._ran_commands |= isinstance(event, events.Command)
         self.scribe.apply(event)
         if not (self.page.progress.idle or isinstance(event, _BOOKKEEPING)):
@@ -261,12 +266,21 @@ class Recorder:
         words = requests.without_our_note(event.text)
         if isinstance(event, events.Request) and self.scribe.is_work(words):
             self._place(event)
-        return replace(turn, prompt=clip_middle(f"{turn.prompt}\n\n{words}".strip(), _PROMPT_LIMIT))
+        prompt = f"{turn.prompt}\n\n{pasted.unmarked(words)}".strip()
+        return replace(turn, prompt=clip_middle(prompt, _PROMPT_LIMIT))
 
-    def _abandon(self, count: int, turn: Turn) -> Turn:
-        if count > 0:
-            self.store.turns.withhold(self.session.id, self.page.progress.live_turns[-count:])
-        return replace(turn, digest="", job=None)
+    def _rewind(self, event: events.Rewind) -> None:
+        live, count = self.page.progress.live_turns, event.turns
+        if not count and (
+            first := self.store.turns.first_among(self.session.id, live, event.since, event.at)
+        ):
+            count = sum(number >= first.number for number in live)
+        if count <= 0:
+            return
+        self.store.turns.withhold(self.session.id, live[-count:])
+        self.turn = self.turn and replace(self.turn, prompt="", digest="", job=None)
+        self.scribe.apply(replace(event, turns=count))
+        self._worked = self.page.progress.at
 
     def _add_scripted_changes(self, changed: dict[str, float], until: float) -> None:
         """Add the files that commands changed in ways that their text does not show."""

@@ -1,9 +1,12 @@
 """A note's material, taken from the store and checked against the worktree."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from handover.host import since
-from handover.items import Item
+from handover import agents
+from handover.events import Fate
+from handover.host import presence, since
+from handover.items import Item, Kind
 from handover.note.header import Mention
 from handover.note.sheet import Sheet
 from handover.project import Project
@@ -22,7 +25,7 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         store.db.connection(), project.place, branch, store.counts_unattended(), id, []
     )
     found = Sheet(
-        items=store.items.open_in(branch, id),
+        items=with_fates(store, store.items.open_in(branch, id)),
         branch=branch,
         name=project.root.name if project.place.is_trunk(branch) else branch,
         commit=topic.commit if topic else "",
@@ -35,6 +38,21 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         writer=project.writer,
     )
     return _checked(project, found) if branch == project.place.branch() else found
+
+
+def with_fates(store: Store, items: list[Item]) -> list[Item]:
+    """A client that a signal ends takes its commands along, and records nothing of that."""
+    return [replace(item, status=Fate.ENDED) if _went_with_client(store, item) else item for item in items]
+
+
+def _went_with_client(store: Store, item: Item) -> bool:
+    is_tied = item.kind is Kind.BACKGROUND and item.status == Fate.TIED
+    session = store.sessions.get(item.source.session) if is_tied else None
+    if session is None or session.agent not in agents.NAMES:
+        return False
+    return (
+        presence.ask(agents.get(session.agent).probe(session.id, Path(session.transcript))) == presence.GONE
+    )
 
 
 def mentions(store: Store, topics: list[Topic]) -> tuple[Mention, ...]:

@@ -2,9 +2,11 @@
 
 import contextlib
 import math
+import os
 import time
 from collections.abc import Iterable
 from dataclasses import field
+from pathlib import Path
 
 from handover import agents, location
 from handover.errors import HandoverError
@@ -56,6 +58,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     reported = store.jobs.unread()
     _enroll_registered(store)
     _enroll_reported(store, reported)
+    _follow_transcripts(store, reported)
     _find_transcripts(store)
     for branch in {project.place.branch(), *(job.branch for job in reported)}:
         _follow_renames(store, branch)
@@ -232,13 +235,30 @@ def _enroll_reported(store: Store, reported: list[Job]) -> None:
         if windows.get(job.session, session.window) != session.window:
             store.sessions.change(job.session, window=windows[job.session])
         if (session.transcript, session.root) != (job.transcript, job.root):
-            _repoint(store, job)
+            _repoint(store, job.session, _successor(session.agent, job.session, job.transcript), job.root)
+        if job.event == "Interrupt":  # It may have taken back a prompt, and left the transcript as it was.
+            store.sessions.change(job.session, seen="")
 
 
-def _repoint(store: Store, job: Job) -> None:
-    store.sessions.change(job.session, transcript=job.transcript, root=job.root)
-    if entry := registry.read(store.project, job.session):
-        entry.transcript, entry.root = job.transcript, job.root
+def _follow_transcripts(store: Store, reported: list[Job]) -> None:
+    """A client can move or replace a session's file, and fire no hook."""
+    active = {job.session for job in reported}
+    for name, path, _ in store.sessions.watched(list(active)):
+        session = store.sessions.get(name) if name in active or not os.path.exists(path) else None
+        if session and (successor := _successor(session.agent, name, path)) != path:
+            _repoint(store, name, successor, session.root)
+
+
+def _successor(agent: str, session: str, transcript: str) -> str:
+    found = agents.get(agent).successor(session, Path(transcript)) if agent in agents.NAMES else None
+    return str(found or transcript)
+
+
+def _repoint(store: Store, session: str, transcript: str, root: str) -> None:
+    store.sessions.change(session, transcript=transcript, root=root)
+    entry = registry.read(store.project, session)
+    if entry and (entry.transcript, entry.root) != (transcript, root):
+        entry.transcript, entry.root = transcript, root
         registry.write(store.project, entry)
 
 

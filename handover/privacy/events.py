@@ -6,11 +6,16 @@ from typing import Any
 from handover import events
 from handover.events import Event
 from handover.privacy import Cleaner
+from handover.privacy.redact_private import strip_private
+from handover.text import skipped, skipped_in
 
+# Of a longer request the start and the end are kept.
+REQUEST_LIMIT, _REQUEST_END = 250_000, 50_000
 # The fields that hold text, and how much of each is kept.
 _TEXTS: dict[type, dict[str, int]] = {
-    events.Request: {"text": 60_000},
-    events.Answer: {"question": 300, "text": 1000},
+    events.Reference: {"name": 1000, "path": 400, "text": 60_000},
+    events.Background: {"line": 4000},
+    events.Answer: {"question": 300, "text": 6000},
     events.Reply: {"text": 6000},
     events.Started: {"line": 4000, "cwd": 1000},
     events.Command: {"line": 4000, "output": 12_000, "cwd": 1000},
@@ -32,6 +37,8 @@ def cleaned(event: Event, clean: Cleaner) -> Event:
     if clean.forgotten:
         clean = clean.as_of(event.at)
     match event:
+        case events.Request() | events.Retracted():
+            return replace(event, text=_request(event.text, clean))
         case events.Todos():
             entries = tuple((clean(text, 400), done) for text, done in event.entries[:_MOST_ENTRIES])
             return replace(event, entries=entries, active=tuple(clean(text, 400) for text in event.active))
@@ -39,6 +46,19 @@ def cleaned(event: Event, clean: Cleaner) -> Event:
             kept = tuple(clean(message, 20_000) for message in event.kept[-_MOST_ENTRIES:])
             return replace(event, summary=event.summary and clean(event.summary, 100_000), kept=kept)
     return _with_clean_texts(event, clean)
+
+
+def _request(text: str, clean: Cleaner) -> str:
+    """Redacted before it is cut to size, so that no cut leaves half a secret."""
+    if len(text) <= REQUEST_LIMIT:
+        return clean(text)
+    text = strip_private(text)
+    head = clean(text[: REQUEST_LIMIT + _REQUEST_END])
+    if len(head) <= REQUEST_LIMIT >= len(text):
+        return head
+    head, tail = head[: REQUEST_LIMIT - _REQUEST_END], clean(text[-2 * _REQUEST_END :])[-_REQUEST_END:]
+    count = len(text) + skipped_in(text) - len(head) - len(tail)
+    return f"{head}\n{skipped(count)}\n{tail}"
 
 
 def _with_clean_texts(event: Event, clean: Cleaner) -> Event:

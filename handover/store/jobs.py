@@ -49,6 +49,11 @@ class Jobs(Queries):
         """A session's jobs that point past an offset in its transcript."""
         return self._where(JobRow.session == session, JobRow.size > offset)
 
+    def interrupted(self, session: str) -> float:
+        """When the user last interrupted a session."""
+        jobs = self._where(JobRow.session == session, JobRow.event == "Interrupt")
+        return jobs[-1].created if jobs else 0.0
+
     def of_run(self, run: int) -> list[Job]:
         return self._where(JobRow.run == run, JobRow.state == JobState.RUNNING)
 

@@ -80,7 +80,7 @@ def _masked(event: events.Event, mask: Callable[[str], str]) -> events.Event:
             return replace(event, entries=entries, active=tuple(map(mask, event.active)))
         case events.Command() if "handover" in event.line:
             return replace(event, line=mask(event.line), output=mask(event.output))
-        case events.Started() if "handover" in event.line:
+        case events.Started() | events.Background() if "handover" in event.line:
             return replace(event, line=mask(event.line))
     return event
 

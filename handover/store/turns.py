@@ -39,6 +39,11 @@ class Turns(Queries):
         query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
         return self._first(str, query.order_by(TurnRow.at.desc())) or ""
 
+    def first_among(self, session: str, numbers: list[int], since: float, until: float) -> Turn | None:
+        own = TurnRow.whole_rows().where(TurnRow.session == session, TurnRow.number.in_(numbers))
+        within = own.where(TurnRow.at > since, TurnRow.at < until)
+        return self._first(Turn, within.order_by(TurnRow.number))
+
     def add(self, turn: Turn) -> int:
         names = [name for name in plain.columns(TurnRow) if name != "id"]
         added = self.db.execute_sql(plain.insertion(TurnRow, names), [getattr(turn, name) for name in names])
@@ -61,6 +66,6 @@ class Turns(Queries):
         return self._all(Turn, TurnRow.whole_rows().where(owned).order_by(TurnRow.id))
 
     def withhold(self, session: str, numbers: Collection[int]) -> None:
-        """Keep these turns from the model."""
+        """Keep these turns from the model, and their words from a search."""
         chosen = (TurnRow.session == session) & TurnRow.number.in_(list(numbers))
-        self.db.execute(TurnRow.update(digest="", job=None).where(chosen))
+        self.db.execute(TurnRow.update(prompt="", digest="", job=None).where(chosen))

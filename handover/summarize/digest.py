@@ -37,6 +37,9 @@ def extended(digest: str, event: events.Event, paths: Paths | None = None) -> st
     """A turn's digest with one more redacted event."""
     if isinstance(event, events.Working):
         return _without_closing_reply(digest)
+    if isinstance(event, events.Retracted):
+        said = _request(events.Request(event.at, event.text), _Room(0, Paths()))
+        return "".join(f"\n{digest}".rsplit(f"\n{said}", 1))[1:] if f"\n{said}\n" in f"\n{digest}" else digest
     tell = _TELLERS.get(type(event))
     line = tell(event, _Room(len(digest), paths or Paths())) if tell else ""
     if not line or _is_repeat(line, digest):
@@ -82,6 +85,8 @@ def indented(text: str) -> str:
 def _request(event: events.Request, room: _Room) -> str:
     label = _TYPED if event.attended and not event.doubtful else _SCRIPTED
     text = requests.without_our_note(event.text)
+    if not text:
+        return ""
     is_mostly_pasted = len(text) > 3000 and 0 < len(rules.own_words(text)) < 2000
     return label + indented(requests.gist(text) if is_mostly_pasted else clip_middle(text, 3000))
 

@@ -173,6 +173,7 @@ def test_background_commands_end_once_and_refused_ones_never_ran():
         ("echo forbidden", "declined"),
         failing,
         ("sleep 4; echo late", 0),
+        ("echo hi", None),
     ]
     assert ends("codex/rollout-background") == [failing, ("echo forbidden", "declined")]
     assert read("codex/rollout-background", Started)[-1].line == "sleep 100"

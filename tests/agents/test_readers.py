@@ -10,7 +10,9 @@ from handover import events
 from handover.agents import transcript
 from handover.agents.calls import reset_time
 from handover.agents.todos import todo_list
-from handover.facts.extract import Extractor, Progress
+from handover.facts.page import Page
+from handover.facts.progress import Progress
+from handover.facts.scribe import Scribe
 from handover.items import Ledger
 from handover.privacy import Cleaner
 from handover.store import transcripts
@@ -205,10 +207,10 @@ def test_any_split_of_a_file_gives_the_same_items(machine, path, cuts):
         cursor, progress, ledger = transcript.Cursor(), Progress(), Ledger()
         for size in sizes:
             growing.write_bytes(data[:size])
-            extractor = Extractor(ledger, progress, agent.name, "s", Cleaner())
+            scribe = Scribe(Page(ledger, progress, agent.name, "s"))
             for event in transcript.read(growing, agent, cursor):
-                extractor.apply(event)
-            extractor.flush()
+                scribe.apply(event)
+            scribe.flush()
             cursor = transcript.Cursor(**json.loads(json.dumps(vars(cursor))))
             progress = Progress(**json.loads(json.dumps(vars(progress))))
         # Items of one moment are kept in order by tiny steps of time, which depend on the reads.
@@ -251,7 +253,7 @@ def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
         )
     reading = transcripts.read_whole(claude.turn("The last request").path, Cleaner())
     assert {"Never push to main", "The last request"} <= {item.text for item in reading.items}
-    assert (reading.cursor.skipped, reading.cursor.unknown) == (4, 1)
+    assert (reading.cursor.skipped, reading.cursor.unknown) == (3, 2)
 
 
 def test_compactions_are_counted_once_and_titles_are_none(claude):

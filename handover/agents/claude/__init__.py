@@ -122,6 +122,15 @@ def _probe(session: str, transcript: Path) -> str:
     return presence.by_status_file(str(home / "sessions"), session)
 
 
+def _successor(session: str, transcript: Path) -> Path | None:
+    """`/cd` and a move into a worktree take the file to that folder's place among the projects."""
+    if transcript.is_file() or not re.fullmatch(r"[\w-]+", session):
+        return None
+    homes = [folder.parent for folder in transcript.parents[1:2] if folder.name == "projects"]
+    found = (path for home in homes or [settings.home()] for path in home.glob(f"projects/*/{session}.jsonl"))
+    return next(found, None)
+
+
 AGENT = Agent(
     "claude",
     "Claude Code",
@@ -133,6 +142,7 @@ AGENT = Agent(
     ClaudeMeter(),
     mcp=ClaudeServers(),
     probe=_probe,
+    successor=_successor,
     session_variable="CLAUDE_CODE_SESSION_ID",
     script_signs='CLAUDE_CODE_ENTRYPOINT=sdk-cli "entrypoint":"sdk-cli"',
 )

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from handover import events
 from handover.agents.base import Json, call_key, number, remember, table, text_of
-from handover.events import Command
+from handover.events import Command, Event, Fate
 from handover.values import lazy_regex
 
 _SENT = lazy_regex(r"Command [^\n]{0,80}background[^\n]{0,30}ID: (\w+)")
@@ -13,6 +14,7 @@ _FIELD = lazy_regex(r"<(task-id|shell-id|status|summary)>(.*?)</\1>", re.DOTALL)
 _SUMMARY_EXIT = lazy_regex(r"exit code (-?\d{1,9})\W*\Z")
 _OUTPUT_FILE = lazy_regex(r"[/\\]tasks[/\\](\w+)\.output\Z")
 _EXIT_BY_STATUS = {"completed": 0, "failed": 1}
+_DETACHED = lazy_regex(r"\b(?:nohup|setsid) [^\n]*(?<![&>|])&(?![&>])|& *disown\b|\bsetsid -f\b")
 _KEPT = 20
 
 
@@ -21,6 +23,11 @@ def task_id(text: str, details: Json) -> str:
     named = text_of(details.get("backgroundTaskId") or details.get("shellId"))
     sent = _SENT.match(text)
     return sent[1] if sent and not named else named
+
+
+def detaches(line: str) -> bool:
+    """Such a command outlives the client, which never tells of its end."""
+    return "<<" not in line and _DETACHED.search(line) is not None
 
 
 class Background:
@@ -40,27 +47,41 @@ class Background:
         if self.tasks:
             self.tasks[:] = [t for t in self.tasks if "exit" not in t or line not in (None, t["line"])]
 
-    def notified(self, text: str, at: float) -> Iterator[Command]:
+    def notified(self, text: str, at: float) -> Iterator[Event]:
         if not self.tasks:
             return
         for _, notice in _NOTICE.findall(text):
             yield from self._notice(dict(_FIELD.findall(notice)), at)
 
-    def _notice(self, fields: dict[str, str], at: float) -> Iterator[Command]:
+    def _notice(self, fields: dict[str, str], at: float) -> Iterator[Event]:
         task = self._find(fields.get("task-id") or fields.get("shell-id"))
         code = _SUMMARY_EXIT.search(fields.get("summary", ""))
         exit = _exit(fields.get("status"), code and code[1])
         # One notice is written up to three times: queued, taken from the queue and delivered.
         if task and exit is not None and "exit" not in task:
             task.update(exit=exit, at=at)
+            yield events.Background(at, task["line"], Fate.OVER)
             yield Command(at, task["line"], exit, "", task["cwd"])
+        # "stopped" is what a resumed client says of a command that it has lost, and that may still run.
+        elif task and fields.get("status") == "killed":
+            yield from self._gone(task, Fate.ENDED, at)
 
-    def fetched(self, details: Json, at: float) -> Iterator[Command]:
+    def stopped(self, details: Json, at: float) -> Iterator[Event]:
+        """The result of TaskStop or KillShell."""
+        if task := self._find(details.get("task_id") or details.get("shell_id")):
+            yield from self._gone(task, Fate.OVER, at)
+
+    def _gone(self, task: Json, fate: Fate, at: float) -> Iterator[Event]:
+        self.tasks.remove(task)
+        yield events.Background(at, task["line"], fate)
+
+    def fetched(self, details: Json, at: float) -> Iterator[Event]:
         """The result of BashOutput or TaskOutput."""
         report = table(details.get("task")) or details
         task = self._find(report.get("task_id") or report.get("shellId"))
         exit = _exit(report.get("status"), report.get("exitCode"))
         if task and exit is not None:
+            yield events.Background(at, task["line"], Fate.OVER)
             streams = (text_of(report.get(name)) for name in ("output", "stdout", "stderr"))
             yield self._finish({"exit": exit, "at": at} | task, "\n".join(filter(None, streams)))
 

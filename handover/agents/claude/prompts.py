@@ -1,5 +1,6 @@
 """Telling the user's words from the rest of what Claude Code files under the user's role."""
 
+import html
 import re
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _BLOCKED = lazy_regex(KNOWN["blocked"])
 _WRAPPER = lazy_regex(r"\s*<(ide_\w+|system-reminder|system_instruction)>.*?</\1>\s*", re.DOTALL)
 _COMMAND = lazy_regex(r"<command-(name|args)>(.*?)</command-\1>", re.DOTALL)
 _TASK_NOTICE = lazy_regex(r'\{\s*"task_id"\s*:.*\}', re.DOTALL)
+_TYPED_RUN = lazy_regex(r"<bash-input>(.*)</bash-input>\s*", re.DOTALL)
+_RUN_OUTPUT = lazy_regex(r"<bash-(stdout|stderr)>(.*?)</bash-\1>", re.DOTALL)
 _IMAGE = lazy_regex(r"^\[Image: [^\n]*\]$", re.MULTILINE)
 PLAN_HEADING = "Implement the following plan:"
 _PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
@@ -105,6 +108,22 @@ def is_client_command(text: str) -> bool:
         return False
     name = text.split(maxsplit=1)[0][1:]
     return name in _CLIENT_COMMANDS or (name in KNOWN["task_commands"] and not _carries_task(text))
+
+
+def is_review(words: str) -> bool:
+    return words.startswith("/") and words.split(maxsplit=1)[0][1:] in KNOWN["reviews"]
+
+
+def typed_run(text: str) -> str:
+    """The command that the user typed after `!`."""
+    run = _TYPED_RUN.fullmatch(text)
+    return run[1].strip() if run else ""
+
+
+def run_output(text: str) -> str | None:
+    if not text.startswith(("<bash-stdout>", "<bash-stderr>")):
+        return None
+    return html.unescape("\n".join(output.strip("\n") for _, output in _RUN_OUTPUT.findall(text) if output))
 
 
 def plan_prompt(text: str) -> PlanPrompt | None:

@@ -8,7 +8,7 @@ from handover import events
 from handover.agents.base import Json, call_key, remember, table, text_of, whole
 from handover.agents.claude import background, prompts
 from handover.agents.todos import todo_list
-from handover.events import Event
+from handover.events import Event, Fate
 from handover.values import lazy_regex
 
 # Tools that do the same job go by one name.
@@ -20,6 +20,8 @@ _SAME_AS = {
     "Glob": "Grep",
     "Task": "Agent",
     "BashOutput": "TaskOutput",
+    "KillShell": "TaskStop",
+    "KillBash": "TaskStop",
 }
 # The argument that a call's result will be about.
 _SUBJECTS = {"Edit": "file_path", "Bash": "command", "TaskCreate": "subject", "ExitPlanMode": "plan"}
@@ -91,8 +93,14 @@ class Tools:
             return
         if task := background.task_id(result.text, result.details):
             self.background.add(task, result.subject, result.cwd)
+            yield events.Background(result.at, result.subject, Fate.RUNNING)
         elif not result.details.get("interrupted"):
             yield events.Command(result.at, result.subject, 0, _output(result), result.cwd)
+            if background.detaches(result.subject):
+                yield events.Background(result.at, result.subject, Fate.RUNNING)
+
+    def _stopped(self, result: _Result) -> Iterator[Event]:
+        return self.background.stopped(result.details, result.at)
 
     def _fetched(self, result: _Result) -> Iterator[Event]:
         return self.background.fetched(result.details, result.at)
@@ -156,6 +164,7 @@ _HANDLERS = {
     "Edit": Tools._edited,
     "Bash": Tools._ran,
     "TaskOutput": Tools._fetched,
+    "TaskStop": Tools._stopped,
     "Read": Tools._read,
     "Grep": Tools._searched,
     "Agent": Tools._delegated,

@@ -5,17 +5,19 @@ from pathlib import Path
 
 from handover import events
 from handover.agents.base import Json, UnknownRecordError, table, text_of, whole
-from handover.agents.claude import limits, prompts
+from handover.agents.claude import limits, prompts, references
 from handover.agents.claude.tools import Tools
 from handover.agents.claude.turns import Turns
 from handover.events import Ending, Event
+from handover.text import digest
 from handover.values import lazy_regex
 
 _BOOKKEEPING = frozenset(prompts.KNOWN["bookkeeping"])
 _LEADING_TYPE = lazy_regex(rb'\{\s*"type"\s*:\s*"([\w-]+)"')
 _BULK = lazy_regex(
     rb'\{(?:"\w+":(?:"[^"\\]*+"|\w++),)*+'
-    rb'(?:"attachment":\{"type":"(?!queued_command)|"data":\{"type":"(?:hook|bash|mcp)_progress")'
+    rb'(?:"attachment":\{"type":"(?!(?:queued_command|%b)")|"data":\{"type":"(?:hook|bash|mcp)_progress")'
+    % "|".join(references.ATTACHMENTS).encode()
 )
 _HEADER_BYTES = 600
 _SUMMARY_START = lazy_regex(r"\AThis session is being continued[^\n]*\n+")
@@ -83,6 +85,8 @@ class ClaudeReader:
         stop = record["message"].get("stop_reason")
         is_answer = bool(text) and not calls
         if not record.get("isSidechain"):
+            if calls:
+                yield from self._turns.agent_works(at)
             self._turns.agent_spoke(is_done=is_answer and stop == "end_turn")
         if text:
             yield events.Reply(at, text, final=is_answer and stop != "tool_use")
@@ -102,6 +106,8 @@ class ClaudeReader:
             yield from self._tools.background.notified(text, at)
         if texts and not record.get("isSidechain"):
             yield from self._user_text(record, texts, bool(results), at)
+        elif texts and record.get("isMeta") and not record.get("parentUuid"):
+            yield from references.in_skill(texts, at)
 
     def _user_text(self, record: Json, texts: list[str], answers_call: bool, at: float) -> Iterator[Event]:
         if record.get("isCompactSummary"):
@@ -112,7 +118,9 @@ class ClaudeReader:
             yield from self._turns.end(events.Ended(at, Ending.INTERRUPTED))
         elif answers_call:
             yield from self._turns.aside(prompts.record_words(record, texts), at)
-        elif not record.get("isMeta"):
+        elif record.get("isMeta"):
+            yield from self._turns.meta(record, texts, at)
+        else:
             yield from self._turns.prompt(record, texts, at)
 
     def _attachment(self, record: Json, at: float) -> Iterator[Event]:
@@ -122,12 +130,24 @@ class ClaudeReader:
             yield from self._tools.background.notified(text, at)
             if not record.get("isSidechain"):
                 yield from self._turns.delivered(record, text, at)
+        elif not record.get("isSidechain"):
+            yield from self._turns.references.in_attachment(attachment, at)
 
     def _queue(self, record: Json, at: float) -> Iterator[Event]:
-        if record.get("operation") == "enqueue":
-            text = text_of(record.get("content"))
+        operation, text = text_of(record.get("operation")), text_of(record.get("content"))
+        if operation == "enqueue":
             yield from self._tools.background.notified(text, at)
             yield from self._turns.enqueued(record, text, at)
+        elif operation.startswith("pop"):
+            yield from self._turns.unqueued(prompts.record_words(record, [text]), at)
+
+    def _relocated(self, record: Json, at: float) -> Iterator[Event]:
+        self._move(text_of(record.get("relocatedCwd")))
+        return iter(())
+
+    def _move(self, folder: str) -> None:
+        if folder and folder != self.state.setdefault("cwd", folder):
+            self.state.update(cwd=folder, moved=True, runs=[])
 
     def _progress(self, record: Json, at: float) -> Iterator[Event]:
         """For some versions the only trace of a subagent's work."""
@@ -139,13 +159,22 @@ class ClaudeReader:
         subtype = record.get("subtype")
         if subtype == "compact_boundary":
             self.state["compacted"] = True
+            self._turns.compacted()
+        elif subtype == "local_command":
+            yield from self._turns.rewound_to(text_of(record.get("parentUuid")), at)
+            # A fork has no copy of the record that names the new folder.
+            if table(record.get("commandRun")).get("command") == "cd":
+                self._move(text_of(record.get("cwd")))
         elif subtype in ("turn_duration", "stop_hook_summary"):
             yield from self._turns.end(events.Ended(at, Ending.ANSWERED))
 
     def _title(self, record: Json, at: float) -> Iterator[Event]:
         title = text_of(record.get("customTitle") or record.get("aiTitle"))
+        if "cwd" not in self.state:
+            self.state["first_title"] = digest(title)
+        is_left_over = self.state.get("cleared") and digest(title) == self.state.get("first_title")
         # A fork is named after its first prompt, which may be the client's.
-        if not title.startswith(prompts.PLAN_HEADING):
+        if not (is_left_over or title.startswith(prompts.PLAN_HEADING)):
             yield events.Label(at, "title", title)
 
     def _pull_request(self, record: Json, at: float) -> Iterator[Event]:
@@ -157,6 +186,7 @@ _HANDLERS = {
     "user": ClaudeReader._user,
     "attachment": ClaudeReader._attachment,
     "queue-operation": ClaudeReader._queue,
+    "relocated": ClaudeReader._relocated,
     "progress": ClaudeReader._progress,
     "system": ClaudeReader._system,
     "ai-title": ClaudeReader._title,
@@ -166,7 +196,8 @@ _HANDLERS = {
 
 
 def _subagents_work(found: Iterator[Event]) -> Iterator[Event]:
-    return (event for event in found if isinstance(event, events.FileChange | events.Command))
+    kept = (events.FileChange, events.Command, events.Reference)
+    return (event for event in found if isinstance(event, kept))
 
 
 def _text_and_calls(content: str | list[Json]) -> tuple[str, list[Json]]:

@@ -1,6 +1,7 @@
 """Codex."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from handover import config
 from handover.agents.base import Json, Reader, table, whole
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.codex import settings
-from handover.agents.codex.installer import CodexInstaller
+from handover.agents.codex.installer import CodexInstaller, takes_long_context
 from handover.agents.codex.servers import CodexServers
 from handover.host import presence, system
 
@@ -56,6 +57,8 @@ class CodexHooks:
     brief_cap = 10_000
 
     def brief_size(self, text: str) -> int:
+        if text.isascii() or takes_long_context():
+            return len(text)
         return len(text.encode("utf-8", "replace"))
 
     def is_unattended(self) -> bool:
@@ -122,6 +125,23 @@ def _probe(session: str, transcript: Path) -> str:
     return presence.by_lock(str(next(homes, settings.home()) / "thread-writer-locks" / f"{session}.lock"))
 
 
+def _successor(session: str, transcript: Path) -> Path | None:
+    """After an edit of an earlier message the session goes on in a new file, with a second id in its name."""
+    day = transcript.parent
+    sessions = day.parent.parent.parent
+    if sessions.name != "sessions" or not re.fullmatch(r"[\w-]+", session):
+        return None
+    days = (folder for folder in sessions.glob("*/*/*") if folder >= day)
+    revisions = [path for folder in days for path in folder.glob(f"rollout-*-{session}_*.jsonl")]
+    # The ids begin with the time, and unlike the rest of the name do not follow the time zone.
+    latest = max(revisions, key=lambda path: path.name.rpartition("_")[2], default=transcript)
+    return None if latest == transcript else latest
+
+
+def _is_revision(transcript: Path) -> bool:
+    return re.fullmatch(r"rollout-.*-[0-9a-f]{12}_[0-9a-f-]{36}\.jsonl.*", transcript.name) is not None
+
+
 AGENT = Agent(
     "codex",
     "Codex",
@@ -132,6 +152,8 @@ AGENT = Agent(
     CodexHeadless(),
     mcp=CodexServers(),
     probe=_probe,
+    successor=_successor,
+    is_revision=_is_revision,
     session_variable="CODEX_THREAD_ID",
     script_signs='"source":"exec" "turn_trigger":"exec"',
 )

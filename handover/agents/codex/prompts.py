@@ -21,9 +21,14 @@ def typed_words(text: str) -> str:
     """What the user typed, without the wrapper of the IDE or the app. Nothing for injected text."""
     if _is_injected(text):
         return ""
-    if text.lstrip().startswith("# ") and (heading := _REQUEST_HEADING.search(text)):
-        text = text[heading.end() :]
+    text = text[len(editor_context(text)) :]
     return quoted.with_pastes_apart(quoted.without_brief(_IMAGE.sub("", text))).strip()
+
+
+def editor_context(text: str) -> str:
+    """What the IDE or the app put before the user's words."""
+    heading = _REQUEST_HEADING.search(text) if text.lstrip().startswith("# ") else None
+    return text[: heading.end()] if heading else ""
 
 
 def _is_injected(text: str) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from handover import events
+from handover.agents import runs
 from handover.agents.base import Json, UnknownRecordError, remember, table, text_of, whole
-from handover.agents.codex.pending import Pending, patched
+from handover.agents.codex import references
+from handover.agents.codex.pending import Pending, command_of, patched
 from handover.agents.codex.prompts import typed_words
 from handover.agents.codex.turns import Turns
 from handover.events import Event
@@ -21,7 +23,7 @@ _USELESS = lazy_regex(
     rb'thread_settings_applied|(message)))"'
 )
 _THREAD = lazy_regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_CHILDREN = 64
+_CHILDREN, _HEADER_BYTES = 64, 600
 
 
 class CodexReader:
@@ -52,8 +54,8 @@ class CodexReader:
             ("task_complete",): turns.completed,
             ("turn_aborted",): turns.aborted,
             ("error",): turns.failed,
-            ("exec_command_end", "CommandExecution"): self._pending.executed,
-            ("patch_apply_end", "FileChange"): patched,
+            ("exec_command_end", "CommandExecution"): self._executed,
+            ("patch_apply_end", "FileChange"): self._patched,
             ("thread_rolled_back",): _rolled_back,
             ("thread_name_updated",): _named,
             ("collab_agent_spawn_end", "SubAgentActivity", "CollabAgentToolCall"): self._spawned,
@@ -62,7 +64,9 @@ class CodexReader:
 
     def skips(self, line: bytes) -> bool:
         match = _USELESS.match(line)
-        return match is not None and (not match[1] or bool(self.state.get("has_events")))
+        if match is None or not match[1]:
+            return match is not None
+        return bool(self.state.get("has_events")) and line.find(b'"text":"<skill>', 0, _HEADER_BYTES) < 0
 
     def helpers(self, transcript: Path) -> list[Path]:
         return [path for thread in self.state.get("children", []) if (path := _rollout(transcript, thread))]
@@ -106,7 +110,12 @@ class CodexReader:
         base = table(meta.get("history_base"))
         if base:
             self.state["base"] = [text_of(base.get("thread_id")), whole(base.get("end_byte_offset"))]
-        if parent := text_of(meta.get("forked_from_id") or base.get("thread_id")):
+        parent = text_of(meta.get("forked_from_id") or base.get("thread_id"))
+        if (
+            meta.get("thread_source") == "tui_side_chat"
+        ):  # It runs beside its parent's turn, and is no part of it.
+            self.state["side_chat"] = True
+        elif parent not in ("", self.state["session"]):
             yield events.Label(at, "parent", parent)
 
     def _learn_attendance(self, meta: Json) -> None:
@@ -125,6 +134,17 @@ class CodexReader:
         handle = self._events.get(event.get("type"))
         return handle(event, at) if handle else iter(())
 
+    def _executed(self, event: Json, at: float) -> Iterator[Event]:
+        if event.get("source") != "user_shell":
+            return self._pending.executed(event, at)
+        run = command_of(event, at)
+        runs.keep(self.state, run.line, run.exit, run.output, run.cwd)
+        return iter(())
+
+    def _patched(self, event: Json, at: float) -> Iterator[Event]:
+        self.state.pop("side_chat", None)
+        return patched(event, at)
+
     def _spawned(self, event: Json, at: float) -> Iterator[Event]:
         children = self.state.setdefault("children", [])
         for thread in _THREAD.findall(str([value for key, value in event.items() if "thread" in key])):
@@ -142,6 +162,8 @@ class CodexReader:
             yield from self._pending.returned(item, at)
         elif kind == "message" and not self.state.get("has_events"):
             yield from self._message(item, at)
+        elif kind == "message" and item.get("role") == "user":
+            yield from references.in_skill(text_of(item.get("content")), at)
 
     def _message(self, item: Json, at: float) -> Iterator[Event]:
         if item.get("role") == "assistant":

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from handover import events
+from handover.agents import runs
 from handover.agents.base import Json, table, text_of, whole
-from handover.agents.codex import prompts
+from handover.agents.codex import prompts, references
 from handover.events import Ending, Event
 from handover.text import digest
 from handover.values import lazy_regex
@@ -39,6 +40,8 @@ class Turns:
             return
         plan = prompts.approved_plan(words, at)
         yield self._request(prompts.APPROVAL if plan else prompts.as_typed(words), self._key(words), at)
+        yield from references.in_message(message, _text(message), at)
+        yield from runs.take(self.state, at)
         if plan:
             yield plan
 
@@ -47,13 +50,16 @@ class Turns:
             return ""
         self.state["task"] = "asked" if self.state.get("task") else ""
         self.state["turns"] = self.state.get("turns", 0) + 1
-        return digest(self.state.get("session", ""), str(self.state["turns"]), words, length=16)
+        # A revision counts its turns anew.
+        number = f"{self.state['turns']}{self.state.get('revision', '')}"
+        return digest(self.state.get("session", ""), number, words, length=16)
 
     def _request(self, words: str, key: str, at: float) -> Event:
         if key:
             self.state.pop("failed", None)
         self.state["answer"] = "owed"
-        return events.Request(at, words, key, attended=self.state["attended"])
+        is_aside = bool(self.state.get("reviewing") or self.state.get("side_chat"))
+        return events.Request(at, words, key, attended=self.state["attended"], aside=is_aside)
 
     def _command(self, words: str, at: float) -> Event:
         """A command that starts a turn with no message."""
@@ -122,8 +128,20 @@ class Turns:
         self.state["spent"] = bool(limits.get("rate_limit_reached_type") or (resets and not has_credits))
 
     def aborted(self, event: Json, at: float) -> Iterator[Event]:
+        is_asked = self._is_asked()
         self._close()
-        yield events.Ended(at, Ending.INTERRUPTED)
+        if is_asked:
+            yield events.Ended(at, Ending.INTERRUPTED)
+            yield from self._drop_side_question(at)
+
+    def _is_asked(self) -> bool:
+        """A command that the user runs, and a compaction, are tasks too. Their end is not that of a request."""
+        return self.state.get("task") != "started" or bool(self.state.get("answer"))
+
+    def _drop_side_question(self, at: float) -> Iterator[Event]:
+        """One that got no answer is not work that waits for the next agent."""
+        if self.state.get("side_chat"):
+            yield events.Rewind(at, 1)
 
     def failed(self, error: Json, at: float) -> Iterator[Event]:
         self._close()
@@ -139,11 +157,13 @@ class Turns:
     def completed(self, event: Json, at: float) -> Iterator[Event]:
         if error := table(event.get("error")):
             yield from self.failed(error, at)
+            yield from self._drop_side_question(at)
             return
+        is_asked = self._is_asked() or self.state.get("spent")
         answer, is_reported = self._close(), self.state.pop("failed", False)
         if event.get("last_agent_message"):
             yield events.Ended(at, Ending.ANSWERED)
-        elif not is_reported:
+        elif is_asked and not is_reported:
             yield self._silent_end(answer if "last_agent_message" in event else "given", at)
 
     def _silent_end(self, answer: str, at: float) -> Event:

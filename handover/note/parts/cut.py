@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from handover.events import Fate, Referent
 from handover.items import Item, Kind, oldest_first
 from handover.note.lines import Line, quote
-from handover.note.parts import checks, quoting
+from handover.note.parts import checks, quoting, references
 from handover.note.story import Story
-from handover.text import clip_middle, code, one_line
+from handover.text import clip, clip_middle, code, one_line
 
 _ELSEWHERE = ("state",)
 # A request this short leans on the reply before it.
 _LEANING = 300
-_MOST_REQUESTS, _MOST_COMMANDS, _MOST_FILES = 6, 6, 5
+_MOST_COMMANDS, _MOST_FILES = 6, 5
 
 
 def lines(story: Story) -> Iterator[Line]:
@@ -21,6 +22,7 @@ def lines(story: Story) -> Iterator[Line]:
         yield from _remarks(story)
         yield from _commands(story)
         yield from _last_edits(story)
+        yield from _background(story)
 
 
 def _line(forms: tuple[str, ...], items: tuple[Item, ...], rank: float, delay: float = 0) -> Line:
@@ -42,11 +44,18 @@ def _answered(story: Story) -> Iterator[Line]:
 
 
 def _requests(story: Story) -> Iterator[Line]:
-    first, *added = story.turn
-    for request in (first, *added[1 - _MOST_REQUESTS :]):
-        label = story.say("user_asked" if request is first else "user_added")
-        texts = (quoting.request(story, request, limit) for limit in (400, 1500, 3000, 6000))
-        yield _line(tuple(f"{label}\n\n{quote(text)}" for text in texts), (request,), 2, 2.5)
+    """The last form of each is the complete request."""
+    for request in story.turn:
+        label = story.say("user_asked" if request is story.turn[0] else "user_added")
+        whole = quoting.complete(request)
+        shorter = (
+            quoting.request(story, request, limit) for limit in (400, 1500, 3000) if limit < len(whole)
+        )
+        texts = [*dict.fromkeys(shorter), whole]
+        forms = tuple(f"{quoting.labeled(story, label, request, text)}\n\n{quote(text)}" for text in texts)
+        yield _line(forms, (request,), 2, 2.5)
+    for request in story.turn:
+        yield from references.lines(story, request, "cut", 2)
 
 
 def _remarks(story: Story) -> Iterator[Line]:
@@ -67,11 +76,33 @@ def _remarks(story: Story) -> Iterator[Line]:
 
 
 def _commands(story: Story) -> Iterator[Line]:
-    ran = story.in_turn(Kind.COMMAND)[-_MOST_COMMANDS:]
+    own_runs = [item for item in story.in_turn(Kind.REFERENCE) if item.status == Referent.RUN]
+    told = {item.text for item in (*own_runs, *_in_background(story))}
+    ran = [command for command in story.in_turn(Kind.COMMAND) if command.text not in told][-_MOST_COMMANDS:]
     if ran:
         yield Line("cut", (story.say("last_commands"),), (), 4, leads=True, elsewhere=_ELSEWHERE)
     for index, command in enumerate(ran):
         yield _line((checks.command_entry(story, command),), (command,), 4 + (len(ran) - 1 - index) * 1.2)
+
+
+def _in_background(story: Story) -> list[Item]:
+    """Only the session that started a command hears of its end, so those of earlier sessions say nothing."""
+    session = story.topic.session or story.turn[-1].source.session
+    return [
+        item
+        for item in story.of(Kind.BACKGROUND)
+        if item.source.session == session and not story.style.shared
+    ]
+
+
+def _background(story: Story) -> Iterator[Line]:
+    commands = _in_background(story)
+    if commands:
+        yield Line("cut", (story.say("background"),), (), 2.5, leads=True, elsewhere=_ELSEWHERE)
+    for item in commands:
+        command = code(clip(one_line(item.text), 200))
+        entry = story.say(f"background_{Fate(item.status)}", command=command, agent=story.who)
+        yield _line((f"- {entry}",), (item,), 2.5)
 
 
 def _last_edits(story: Story) -> Iterator[Line]:

@@ -1,11 +1,12 @@
 """The dialogue outside a cut turn: the goal, where the work stands, and what else the user said."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from handover.events import Ending
 from handover.items import Item, Kind, Origin, oldest_first
 from handover.note.lines import Line, quote
-from handover.note.parts import quoting
+from handover.note.parts import quoting, references
 from handover.note.story import Story
 from handover.text import clip, clip_middle, one_line
 
@@ -30,11 +31,18 @@ def _goal(story: Story) -> Iterator[Line]:
         texts = (quoting.request(story, first, limit) for limit in (300, 700, 1500))
         later = [story.count_since("followed", first)] if story.requests_since(first) else []
         tag = story.tag(first, *later, dated=True)
-        forms = tuple(quote(text + tag) for text in texts)
+        forms = tuple(_goal_label(story, first, text) + quote(text + tag) for text in texts)
         yield Line("goal", forms, (first,), 3.5, 3 if first.current else 5, elsewhere=("state",))
+        yield from references.lines(story, first, "goal", 6, with_texts=False)
     if began := story.sheet.began:
         text = clip(one_line(began.text), 240)
         yield Line("goal", (story.say("branch_began", text=text, day=story.day(began.source.at)),), (), 7)
+
+
+def _goal_label(story: Story, first: Item, text: str) -> str:
+    if text == first.in_full:
+        return ""
+    return quoting.labeled(story, story.say("first_request"), first, text) + "\n\n"
 
 
 def _standing(story: Story) -> Iterator[Line]:
@@ -59,7 +67,8 @@ def _current_summaries(story: Story) -> list[Item]:
 
 def _last_request(story: Story, request: Item) -> Line:
     label = story.say("in_answer", question=request.context) if request.context else story.say("last_request")
-    forms = tuple(f"{label}\n\n{quote(quoting.request(story, request, limit))}" for limit in (250, 600))
+    texts = (quoting.request(story, request, limit) for limit in (250, 600))
+    forms = tuple(f"{quoting.labeled(story, label, request, text)}\n\n{quote(text)}" for text in texts)
     return Line("reply", forms, (request,), 3.5, 5, elsewhere=("state",))
 
 
@@ -75,7 +84,10 @@ def _also_said(story: Story) -> Iterator[Line]:
         [*(request for request in story.of(Kind.REQUEST) if not request.current), *answers]
     )
     if earlier:
-        yield Line("requests", (story.say("earlier"),), (), 5, leads=True)
+        lead, first = story.say("earlier"), story.of(Kind.REQUEST)[:1]
+        if any(len(item.in_full) > _EARLIER[0][0] for item in earlier if item not in first):
+            lead += story.say("earlier_shortened", where=quoting.where_in_full(story))
+        yield Line("requests", (lead,), (), 5, leads=True)
     day = ""
     for index, item in enumerate(earlier):
         age = len(earlier) - 1 - index
@@ -122,7 +134,8 @@ def _rank(request: Item, age: int) -> float:
 
 
 def _words(story: Story, request: Item, limit: int) -> str:
-    text = one_line(quoting.request(story, request, limit))
+    gist = request if len(request.whole) <= limit else replace(request, whole="")
+    text = one_line(quoting.request(story, gist, limit))
     return (
         story.say("asked", question=clip(request.context, limit + 40), text=text)
         if request.context

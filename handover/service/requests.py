@@ -1,0 +1,62 @@
+"""A topic's requests in full, with what they point at."""
+
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from handover.agents import pictures
+from handover.events import Referent
+from handover.items import Item, Kind, Reason, newest_first, oldest_first
+from handover.project import Project
+from handover.service import access, named
+from handover.store.handle import Store
+from handover.values import frozen
+
+# A long topic closes its older requests. They were not taken back.
+_STANDING = ("", Reason.OLD, Reason.RESOLVED)
+
+
+@frozen
+class Asked:
+    request: Item
+    # A picture's `context` is a file that exists, or nothing.
+    references: list[Item]
+
+
+def in_full(project: Project, branch: str | None, id: str | None) -> list[Asked]:
+    """The newest first."""
+    with access.read_up(project, "show") as store:
+        topic = None if branch else named.by_id_or_session(store, id)
+        topic = topic or store.shown_topic(branch or project.place.branch())
+        if topic is None:
+            return []
+        stored = (*store.items.own_open(topic.id), *store.items.ended_in(topic.branch, topic.id))
+        items = [item for item in stored if item.reason in _STANDING]
+        root = Path(topic.root or project.root)
+        references = [
+            _at_hand(store, root, item) for item in oldest_first(items) if item.kind is Kind.REFERENCE
+        ]
+        return [
+            Asked(request, [reference for reference in references if reference.after == request.id])
+            for request in newest_first(items)
+            if request.kind is Kind.REQUEST
+        ]
+
+
+def _at_hand(store: Store, root: Path, reference: Item) -> Item:
+    """A picture whose file is gone is written out again from the transcript."""
+    if reference.status != Referent.PICTURE:
+        return reference
+    path = os.path.normpath(root / os.path.expanduser(reference.context))
+    if reference.context and os.path.isfile(path):
+        return replace(reference, context=path)
+    session = store.sessions.get(reference.source.session)
+    if session is None or not os.path.isfile(session.transcript):
+        return replace(reference, context="")
+    picture = pictures.find(Path(session.transcript), reference.text, reference.runs, reference.source.at)
+    if picture is None:
+        return replace(reference, context="")
+    with tempfile.NamedTemporaryFile(prefix="handover-", suffix=f".{picture.suffix}", delete=False) as file:
+        file.write(picture.data)
+    return replace(reference, context=file.name)
