@@ -53,18 +53,19 @@ def test_run_ends_codex_at_its_limit_and_gives_the_terminal_back(repo, clients):
     terminal.wait("EXITED 0")
 
 
-def test_a_session_that_goes_on_by_itself_at_the_reset_is_told_first(repo, clients):
+def test_a_session_is_kept_from_going_on_by_itself_with_work_that_codex_finished(repo, clients):
     repo.run("on", "--no-model")
-    clients.anthropic.steps = until_the_limit(clients, "claude", seconds=30)
+    clients.anthropic.steps = until_the_limit(clients, "claude", seconds=35)
     claude = clients.interface("claude")
     claude.type(REQUEST)
     repo.wait_for_note("hit its usage limit")
     clients.anthropic.steps, before = [], len(clients.anthropic.turns)
     repo.run("config", "set", "--local", "sessions.unattended", "record")
     clients.ask("codex", "continue", *finishing(clients, "codex"))
-    wait_for(lambda: len(clients.anthropic.turns) > before, claude.screen, 180)
-    assert "usage limit has reset" in clients.anthropic.turns[before]
-    assert "Codex took over" in clients.anthropic.turns[before]
+    wait_for(lambda: "was kept from going on" in claude.screen(), claude.screen, 180)
+    assert "Codex took this task over" in claude.screen() and len(clients.anthropic.turns) == before
+    claude.type("Where are we?")
+    assert "Codex took over" in wait_for(lambda: clients.anthropic.turns[before:])[0]
 
 
 def test_an_unattended_job_goes_to_claude_and_back_to_codexs_own_session(repo, clients):

@@ -4,6 +4,7 @@ A client takes many seconds to start, so one test follows each through two start
 """
 
 import json
+import re
 import time
 
 import pytest
@@ -33,6 +34,7 @@ def other(request, clients):
 def test_cut_turns_are_handed_over_both_ways_and_the_resumed_session_hears_news_and_compacts(other, clients):
     run_until_both_are_limited(other, clients)
     assert all(part in other.api.turns[0] for part in ("Add the tax to the cart", "tax.py"))
+    assert re.search(re.escape(CONTINUE) + r" \(topic \w+\)", other.api.turns[0])
     check_the_brief_of_claude_code(other, clients)
 
     terminal, first = resume(other, clients)
