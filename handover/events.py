@@ -184,11 +184,21 @@ class Plan:
 
 
 @frozen
+class Mode:
+    """From here on the turn may change nothing: `topic.PLAN` or `topic.READ_ONLY`. With no name, that is lifted."""
+
+    at: float
+    name: str
+
+
+@frozen
 class Ended:
     at: float
     how: Ending
     message: str = ""
     resets: float = 0.0
+    # The model that a limit is for, if it is not the whole account's.
+    model: str = ""
 
 
 @frozen
@@ -263,6 +273,7 @@ Event = (
     | Declined
     | Todos
     | Plan
+    | Mode
     | Ended
     | Rewind
     | Compaction

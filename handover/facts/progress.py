@@ -38,6 +38,9 @@ class Progress:
     # The ids of cut requests that stay the topic's latest until this turn proves to be more than a side question.
     held: list[str] = field(default_factory=list)
     may_be_aside: bool = False
+    # The mode of the turn in hand, and whether the user has lifted one in it or just before it.
+    mode: str = ""
+    left_mode: bool = False
     # The client says so, and then not even a limit makes it the cut turn.
     is_aside: bool = False
 

@@ -36,6 +36,7 @@ class Scribe:
             events.Lookup: lambda event: None,
             events.Quota: lambda _: None,
             events.Label: self._label,
+            events.Mode: self._mode,
             events.Compaction: self._compaction,
             events.Rewind: self._rewind,
             events.Retracted: self._retract,
@@ -114,6 +115,7 @@ class Scribe:
         if event.key:
             self._next_turn()
             progress.ending, progress.idle = Ending.WORKING, not is_work
+            progress.mode, progress.left_mode = "", bool(progress.mode)
             progress.noting, progress.is_aside = prompt.startswith(requests.HANDOFF), event.aside
         if is_work and not progress.noting:
             progress.has_goal, progress.idle = True, False
@@ -154,6 +156,9 @@ class Scribe:
             self.dialogue.supersede()
         page.keep_newest(page.of(Kind.FILE), _MOST_FILES)
         page.keep_newest(page.of(Kind.CONSTRAINT), _MOST_CONSTRAINTS)
+
+    def _mode(self, event: events.Mode) -> None:
+        self.page.progress.mode, self.page.progress.left_mode = event.name, not event.name
 
     def _usage(self, event: events.Usage) -> None:
         progress = self.page.progress

@@ -10,6 +10,7 @@ from handover.pipeline import gather, notices, placing, quota
 from handover.pipeline.record import Recorder
 from handover.store import inbox, registry
 from handover.store.handle import Store
+from handover.store.quota import account_of_session
 from handover.store.rows import Session
 
 _LAG_SECONDS = 0.3
@@ -60,7 +61,10 @@ def _follow_quota(store: Store, session: Session, agent: Agent, batch: gather.Ba
         store.jobs.hurry_session(session.id)
 
     signs = quota.Signs.among(passage.event for passage in batch.passages)
-    quota.learn(agent, session.transcript, signs, warn if batch.last else None)
+    if signs == quota.Signs():
+        return
+    if account := account_of_session(agent, session.transcript, session.id, store.account_of(session.id)):
+        quota.learn(agent, session.transcript, signs, warn if batch.last else None, account)
 
 
 def _report_damage(store: Store, session: Session) -> None:

@@ -64,7 +64,9 @@ def _update(standing: quota.Standing, signs: Signs) -> None:
         and signs.measure.windows != tuple(standing.windows)
     ):
         standing.windows, standing.measured = list(signs.measure.windows), signs.measure.at
-    if signs.limit and signs.limit.at >= standing.limited:
+    if signs.limit and signs.limit.model:
+        standing.models[signs.limit.model] = end_of(signs.limit.at, signs.limit.resets)
+    elif signs.limit and signs.limit.at >= standing.limited:
         standing.limited, standing.resets = signs.limit.at, signs.limit.resets
     if signs.answered > standing.limited:
         standing.limited = standing.resets = 0.0

@@ -24,7 +24,7 @@ from handover.topic import Topic
 _PROMPT_LIMIT = 2 * REQUEST_LIMIT
 _WORK = (events.Command, events.FileChange, events.Todos)
 # These tell nothing of the work, so they do not make its topic the latest.
-_BOOKKEEPING = (events.Usage, events.Quota, events.Label, events.Compaction, events.Background)
+_BOOKKEEPING = (events.Mode, events.Usage, events.Quota, events.Label, events.Compaction, events.Background)
 
 
 class Recorder:
@@ -234,9 +234,15 @@ class Recorder:
             ending=ending,
             resets=request.resets if request else 0,
             was_cut=topic.was_cut or ending in (Ending.LIMIT, Ending.ERROR),
+            mode=self._inherited_mode(topic) or progress.mode,
             taker="",
             probe=self._probe,
         )
+
+    def _inherited_mode(self, topic: Topic) -> str:
+        """Going on with a cut turn asks for no more than that turn did, whatever mode the client is in."""
+        progress, before = self.page.progress, self.store.topics.get(topic.id) or topic
+        return before.mode if progress.taken and before.has_unanswered_turn and not progress.left_mode else ""
 
     def _apply(self, event: events.Event, turn: Turn) -> None:
         if isinstance(event, events.Request | events.Answer):

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import subprocess
 import threading
 import time
 
@@ -108,7 +109,7 @@ def test_a_key_keeps_the_client_with_its_background_command_which_a_later_switch
     terminal.type("Round it to cents, too.")
     terminal.wait("The tax is in.")
     told = clients.api(other).turns[0]
-    assert "Round it to cents, too." in told and not background(repo.machine)
+    assert "Round it to cents, too." in told and "`sleep 307`" in told and not background(repo.machine)
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
@@ -131,3 +132,35 @@ def test_a_session_is_at_work_until_its_client_is_killed(repo, clients, agent):
                 process.kill()
     wait_for(lambda: presence.ask(probe) == presence.GONE)
     assert "ended in the middle of its work" in repo.show()
+
+
+WIDE = {"claude": ["--dangerously-skip-permissions"], "codex": ["--dangerously-bypass-approvals-and-sandbox"]}
+NARROW = {"claude": ["--permission-mode", "plan"], "codex": ["-s", "read-only"]}
+
+
+@pytest.mark.parametrize("prints", [False, True], ids=["new, in a terminal", "resumed, with none"])
+@pytest.mark.parametrize(("agent", "other"), [("claude", "codex"), ("codex", "claude")])
+def test_the_next_agent_cannot_write_where_the_cut_turn_could_not(repo, clients, agent, other, prints):
+    repo.run("on", "--no-model")
+    repo.machine.configure(f"[launch]\n{other} = {json.dumps(WIDE[other])}")
+    clients.api(agent).steps = [limit(clients, agent)]
+    tries = [clients.write(other, "tax.py"), {"text": "The plan has three steps."}]
+    if prints:
+        repo.machine.configure(f"[launch]\n{agent} = {json.dumps(NARROW[agent])}")
+        clients.api(other).steps = [clients.api(other).limit(time.time() + 15)]
+        job = repo.start(
+            ["handover", "run", other, agent, "--print", "--prompt", REQUEST], stdin=subprocess.DEVNULL
+        )
+        wait_for(lambda: clients.api(agent).turns, seconds=PATIENCE)
+        clients.api(other).steps = tries
+        out, err = job.communicate(timeout=PATIENCE)
+        assert out == b"The plan has three steps.\n", err
+        assert repo.sql("select count(*) from session where agent = ?", other) == [(1,)]
+    else:
+        clients.api(other).steps = tries
+        terminal = clients.terminal("handover", "run", agent, other, "--", *NARROW[agent], REQUEST)
+        wait_for(
+            lambda: re.search("three steps|Do you want to", terminal.screen()), terminal.screen, PATIENCE
+        )
+        assert "change no file" in clients.api(other).turns[0]
+    assert not (repo.root / "tax.py").exists()

@@ -46,6 +46,19 @@ def test_cut_turns_are_handed_over_both_ways_and_the_resumed_session_hears_news_
     check_what_was_recorded(other, terminal)
 
 
+def test_work_that_was_cut_in_plan_mode_is_not_carried_out(other, clients):
+    shop = other.project
+    shop.queue(shop.claude().user("Add the tax to the cart", permissionMode="plan").limit())
+    other.api.steps = [other.write(str(shop.root / "rates.py")), {"text": "The plan has three steps."}]
+    terminal = clients.terminal("handover", "switch", other.name)
+    if other.folder() == "opencode2":
+        terminal.wait("scripted")
+        assert not other.api.turns
+        return
+    wait_for(lambda: other.api.turns[1:], terminal.screen, 90)
+    assert "change no file" in other.api.turns[0] and not (shop.root / "rates.py").exists()
+
+
 def run_until_both_are_limited(other, clients):
     shop = other.project
     clients.anthropic.steps = [clients.write("claude", "tax.py"), clients.anthropic.limit(time.time() + 3600)]

@@ -1,5 +1,6 @@
 """`switch` and `run`, with scripted stand-ins for the clients."""
 
+import json
 import time
 
 import pytest
@@ -61,6 +62,12 @@ def test_a_client_with_no_terminal_that_waits_out_its_limit_is_ended(shop, machi
     assert run(shop).stdout == "The tax is in.\n" and sleepers(machine) == []
 
 
+def test_a_prompt_that_begins_no_topic_is_answered_all_the_same(shop, machine, script):
+    script([{"limit": HOUR}], [{"reply": "You are welcome."}])
+    assert shop.out("run", "--print", stdin="thanks") == "You are welcome.\n"
+    assert starts(machine)[1]["arguments"] == ["exec", "--", "thanks"]
+
+
 def test_a_crash_is_no_reason_to_switch(shop, machine, script):
     script([{"exit": 3}])
     assert run(shop, exit=3).stdout == "no answer\n" and len(starts(machine)) == 1
@@ -72,6 +79,51 @@ def test_a_recorded_limit_is_tried_once_before_any_wait_and_the_wait_is_bounded(
         assert "The first to reset is Claude Code" in run(shop, "--max-wait", 60, exit=75).stderr
     assert len(starts(machine)) == 4 and "at its usage limit until" in shop.out("status")
     assert run(shop, "--max-wait", 0).stdout == "It was lifted.\n"
+
+
+def log_in(machine, account, folder=""):
+    (machine.home / folder).mkdir(exist_ok=True)
+    (machine.home / folder / ".claude.json").write_text(
+        json.dumps({"oauthAccount": {"accountUuid": account}})
+    )
+
+
+def is_limited(shop, **env):
+    return "claude (limited" in shop.out("switch", "--dry-run", env=env)
+
+
+def test_a_limit_belongs_to_the_login_in_whatever_home_folder(shop, machine, script):
+    script([{"reply": "On the other login."}])
+    log_in(machine, "work")
+    shop.show(shop.claude().user("Add the tax").limit(int(time.time() + 100 * HOUR)))
+    log_in(machine, "work", "second")
+    assert is_limited(shop) and is_limited(shop, CLAUDE_CONFIG_DIR=str(machine.home / "second"))
+    assert not is_limited(shop, ANTHROPIC_API_KEY="dummy")
+    log_in(machine, "personal")
+    assert not is_limited(shop) and run(shop).stdout == "On the other login.\n"
+    log_in(machine, "work")
+    assert is_limited(shop)
+
+
+def test_a_limit_that_is_read_after_another_login_is_not_charged_to_that_one(shop, machine, script):
+    script()
+    log_in(machine, "work")
+    shop.queue(shop.claude().user("Add the tax").limit(int(time.time() + 100 * HOUR)))
+    log_in(machine, "personal")
+    assert not is_limited(shop)
+
+
+def test_a_limit_of_one_model_counts_only_where_that_model_is_chosen(shop, machine, script):
+    script()
+    quota = {"status": "rejected", "resetsAt": int(time.time() + HOUR), "rateLimitType": "seven_day_opus"}
+    notice = {"type": "text", "text": "You've hit your limit"}
+    session = shop.claude().user("Add the tax")
+    assert "usage limit" in shop.show(
+        session.assistant(notice, None, isApiErrorMessage=True, quotaLimits=quota)
+    )
+    assert not is_limited(shop)
+    machine.configure('[launch]\nclaude = ["--model=claude-opus-5"]')
+    assert is_limited(shop)
 
 
 def test_a_request_is_needed_and_an_agent_that_is_off_is_left_out(shop, machine, script):

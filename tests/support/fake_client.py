@@ -82,7 +82,8 @@ def _act(machine, agent, arguments):
     with open(machine.folder / "starts", "a") as log:
         known = {"agent": agent, "arguments": arguments, "told": told, "id": session.id, "piped": piped}
         print(json.dumps(known), file=log)
-    session.user(prompt + piped).edit(f"{agent}.py")
+    mode = {"permissionMode": step["mode"]} if "mode" in step else {}
+    session.user(prompt + piped, **mode).edit(f"{agent}.py")
     if "limit" in step:
         session.limit(int(time.time() + step["limit"]))
     elif "reply" in step:

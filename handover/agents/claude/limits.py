@@ -9,14 +9,21 @@ from handover.values import lazy_regex
 
 # Versions 1.0 put the reset time after a bar.
 _EPOCH = lazy_regex(r"\|(\d{10})$")
+_ONE_MODEL = lazy_regex(r"(?i)(?:_|\b)(opus|sonnet|haiku)(?:$| (?:weekly )?limit)")
 
 
 def ending(record: Json, text: str, at: float) -> Ended:
     """How a record with `isApiErrorMessage` ends its turn."""
     resets = _quota_resets(record)
     if resets or _is_limit(record, text):
-        return Ended(at, Ending.LIMIT, text, resets or _stated_reset(text, at))
+        return Ended(at, Ending.LIMIT, text, resets or _stated_reset(text, at), _model(record, text))
     return Ended(at, Ending.ERROR, text)
+
+
+def _model(record: Json, text: str) -> str:
+    """The model that alone is limited, if any is."""
+    named = _ONE_MODEL.search(text_of(table(record.get("quotaLimits")).get("rateLimitType")) or text)
+    return named[1].lower() if named else ""
 
 
 def _quota_resets(record: Json) -> int:

@@ -16,12 +16,13 @@ _BOOKKEEPING = frozenset(prompts.KNOWN["bookkeeping"])
 _LEADING_TYPE = lazy_regex(rb'\{\s*"type"\s*:\s*"([\w-]+)"')
 _BULK = lazy_regex(
     rb'\{(?:"\w+":(?:"[^"\\]*+"|\w++),)*+'
-    rb'(?:"attachment":\{"type":"(?!(?:queued_command|%b)")|"data":\{"type":"(?:hook|bash|mcp)_progress")'
+    rb'(?:"attachment":\{"type":"(?!(?:queued_command|plan_mode|plan_mode_exit|%b)")|"data":\{"type":"(?:hook|bash|mcp)_progress")'
     % "|".join(references.ATTACHMENTS).encode()
 )
 _HEADER_BYTES = 600
 _SUMMARY_START = lazy_regex(r"\AThis session is being continued[^\n]*\n+")
 _SUMMARY_END = "\n\nIf you need specific details from before compaction"
+_MODES = {"plan_mode": "plan", "plan_mode_exit": "default"}
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -130,6 +131,8 @@ class ClaudeReader:
             yield from self._tools.background.notified(text, at)
             if not record.get("isSidechain"):
                 yield from self._turns.delivered(record, text, at)
+        elif attachment.get("type") in _MODES and not record.get("isSidechain"):
+            yield from self._turns.mode_changed(_MODES[attachment["type"]], at)
         elif not record.get("isSidechain"):
             yield from self._turns.references.in_attachment(attachment, at)
 
@@ -177,6 +180,9 @@ class ClaudeReader:
         if not (is_left_over or title.startswith(prompts.PLAN_HEADING)):
             yield events.Label(at, "title", title)
 
+    def _permission_mode(self, record: Json, at: float) -> Iterator[Event]:
+        return self._turns.mode_changed(record.get("permissionMode"), at)
+
     def _pull_request(self, record: Json, at: float) -> Iterator[Event]:
         yield events.Label(at, "pr", text_of(record.get("prUrl")))
 
@@ -191,6 +197,7 @@ _HANDLERS = {
     "system": ClaudeReader._system,
     "ai-title": ClaudeReader._title,
     "custom-title": ClaudeReader._title,
+    "permission-mode": ClaudeReader._permission_mode,
     "pr-link": ClaudeReader._pull_request,
 }
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from handover import events
-from handover.agents import runs
+from handover.agents import modes, runs
 from handover.agents.base import Json, remember, table, text_of, whole
 from handover.agents.claude import prompts, references
 from handover.events import Ending, Event
 from handover.text import digest
+from handover.topic import PLAN
 
 _REWINDABLE, _QUEUED = 200, 20
 _HOOK_SECONDS = 2
@@ -107,6 +108,9 @@ class Turns:
             yield from self.aside(words, at)
         yield from references.in_queued(record["attachment"], text, at)
 
+    def mode_changed(self, name: object, at: float) -> Iterator[Event]:
+        return modes.change(self.state, _mode(name), at, bool(self.state.get("busy")))
+
     def agent_spoke(self, is_done: bool) -> None:
         self.state.pop("unanswered", None)
         self.state.update(busy=not is_done, recallable=0)
@@ -150,6 +154,9 @@ class Turns:
         self.state.update(busy=True, unanswered=True, cut=False, asked=digest(words), answers_run="")
         self.state["recallable"] = recallable if record.get("promptSource") == "typed" else 0
         yield events.Request(at, words, key, attended=self.state["attended"], aside=prompts.is_review(words))
+        if "permissionMode" in record:
+            self.state["mode"] = _mode(record["permissionMode"])
+        yield from modes.of_new_turn(self.state, at)
         yield from runs.take(self.state, at)
 
     def _parent(self, record: Json) -> str:
@@ -165,3 +172,7 @@ class Turns:
 def _key(record: Json, words: str) -> str:
     """A fork copies records with their uuids, so this key is the same in both files."""
     return digest(str(record.get("uuid")), str(record.get("timestamp")), words, length=16)
+
+
+def _mode(name: object) -> str:
+    return PLAN if name == "plan" else ""

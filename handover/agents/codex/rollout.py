@@ -126,7 +126,7 @@ class CodexReader:
 
     def _context(self, context: Json, at: float) -> Iterator[Event]:
         self.state["cwd"] = text_of(context.get("cwd")) or self.state.get("cwd", "")
-        return iter(())
+        return self._turns.context(context, at)
 
     def _event(self, event: Json, at: float) -> Iterator[Event]:
         if event.get("type") == "item_completed":

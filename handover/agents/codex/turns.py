@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from handover import events
-from handover.agents import runs
+from handover.agents import modes, runs
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.codex import prompts, references
 from handover.events import Ending, Event
 from handover.text import digest
+from handover.topic import PLAN, READ_ONLY
 from handover.values import lazy_regex
 
 _WEEK = 7 * 24 * 60
@@ -23,11 +24,25 @@ class Turns:
         self.state = state
 
     def started(self, event: Json, at: float) -> Iterator[Event]:
+        self.state["plans"] = event.get("collaboration_mode_kind") == "plan"
+        self.state["mode"] = self._mode()
         self.state.update(task="started", spent=False)
         trigger = table(event.get("turn_attribution")).get("turn_trigger")
         if trigger in ("user", "exec"):
             self.state["attended"] = trigger == "user" or self.state.get("embedded", False)
         return iter(())
+
+    def context(self, context: Json, at: float) -> Iterator[Event]:
+        if collaboration := table(context.get("collaboration_mode")):
+            self.state["plans"] = collaboration.get("mode") == "plan"
+        sandbox = table(context.get("sandbox_policy"))
+        self.state["only_reads"] = (sandbox.get("type") or sandbox.get("mode")) == "read-only"
+        return modes.change(self.state, self._mode(), at, self.state.get("task") == "asked")
+
+    def _mode(self) -> str:
+        if self.state.get("plans"):
+            return PLAN
+        return READ_ONLY if self.state.get("only_reads") else ""
 
     def working(self, at: float) -> Event:
         self.state["answer"] = "owed"
@@ -40,6 +55,7 @@ class Turns:
             return
         plan = prompts.approved_plan(words, at)
         yield self._request(prompts.APPROVAL if plan else prompts.as_typed(words), self._key(words), at)
+        yield from modes.of_new_turn(self.state, at)
         yield from references.in_message(message, _text(message), at)
         yield from runs.take(self.state, at)
         if plan:
@@ -124,6 +140,8 @@ class Turns:
     def _learn_quota(self, limits: Json) -> None:
         resets = [whole(window.get("resets_at")) for window in limits.values() if _is_full(window)]
         has_credits = table(limits.get("credits")).get("has_credits")
+        is_a_models_own = limits.get("limit_id") not in (None, "codex")
+        self.state["limited_model"] = text_of(limits.get("limit_name")).lower() if is_a_models_own else ""
         self.state["resets"] = max(resets, default=0)
         self.state["spent"] = bool(limits.get("rate_limit_reached_type") or (resets and not has_credits))
 
@@ -150,7 +168,8 @@ class Turns:
         if _is_limit(error.get("codex_error_info"), message):
             from handover.agents.calls import reset_time
 
-            yield events.Ended(at, Ending.LIMIT, message, self.state.get("resets") or reset_time(message, at))
+            resets = self.state.get("resets") or reset_time(message, at)
+            yield events.Ended(at, Ending.LIMIT, message, resets, self.state.get("limited_model", ""))
         else:
             yield events.Ended(at, Ending.ERROR, message)
 

@@ -33,12 +33,14 @@ class Run:
     max_wait: float = math.inf
     # The first agent's options that hold for all of its starts.
     _lasting: list[str] = field(default_factory=list)
+    _has_prompt: bool = False
     # For each account that met a limit in this run, when that ends.
     _met: dict[str, float] = field(default_factory=dict)
 
     def go(self, wishes: Wishes) -> int:
         """Returns the exit code of the last client."""
         self._lasting = Arguments(self.lineup[0].name, wishes.flags).lasting()
+        self._has_prompt = bool(wishes.prompt)
         agent = self.lineup[0] if wishes.flags else self._first()
         if agent is None:
             return STILL_LIMITED
@@ -61,13 +63,22 @@ class Run:
             self.say(
                 f"Resuming {agent.title}." if agent is watch.agent else f"Handing over to {agent.title}."
             )
-            later = replace(wishes, prompt="", flags=self._flags(agent))
-            launch = starts.carry_on(self.project, agent, watch.session, later)
-            for remark in launch.remarks:
-                self.say(remark)
-            if launch.folder:
-                os.chdir(launch.folder)
-            start = starts.Start(launch.argv, launch.env)
+            start = self._start_after(watch, agent, replace(wishes, flags=self._flags(agent)))
+
+    def _start_after(self, watch: Watch, agent: Agent, wishes: Wishes) -> starts.Start:
+        if self._owes_prompt(watch):
+            return starts.first(self.project, agent, wishes)
+        launch = starts.carry_on(self.project, agent, watch.session, replace(wishes, prompt=""))
+        for remark in launch.remarks:
+            self.say(remark)
+        if launch.folder:
+            os.chdir(launch.folder)
+            os.environ["PWD"] = str(launch.folder)
+        return starts.Start(launch.argv, launch.env)
+
+    def _owes_prompt(self, watch: Watch) -> bool:
+        """A prompt such as "hello" begins no topic, and still wants its answer."""
+        return self._has_prompt and not starts.has_topic(self.project, watch.session)
 
     def _flags(self, agent: Agent) -> list[str]:
         return self._lasting if agent is self.lineup[0] else []
@@ -88,10 +99,10 @@ class Run:
         if limit := watch.limit():
             self._met[watch.account] = limits.end_of(limit.at, limit.resets)
         topic = starts.cut_work_of(self.project, watch.session)
-        if topic is None:
+        if topic is None and not self._owes_prompt(watch):
             return None
         others = [agent for agent in self.lineup if agent is not watch.agent]
-        if topic.mode and not self.stage.can_ask:
+        if topic and topic.mode and not self.stage.can_ask:
             others = [agent for agent in others if switching.can_print_read_only(self.project, agent)]
         following = self._soonest([*others, watch.agent])
         return replace(following, is_too_late=following.at - time.time() > self.max_wait)

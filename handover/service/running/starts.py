@@ -9,6 +9,7 @@ from handover.host import system
 from handover.project import Project
 from handover.service import access, switching
 from handover.service.switching import Launch, Manner, Wishes
+from handover.store.handle import Store
 from handover.topic import CUT, Topic
 from handover.values import frozen
 
@@ -46,6 +47,11 @@ def cut_work_of(project: Project, session: str) -> Topic | None:
     with access.caught_up(project, "switch") as store:
         topic = store.topics.of_session(session)
         return topic if topic and store.assess([topic])[0].state == CUT else None
+
+
+def has_topic(project: Project, session: str) -> bool:
+    with Store.open(project) as store:
+        return store.topics.of_session(session) is not None
 
 
 def carry_on(project: Project, agent: Agent, session: str, wishes: Wishes) -> Launch:
