@@ -47,6 +47,17 @@ class Killer:
             role = self.random.choice(roles)
             self._kill(role, self.random.choice(running[role]), running, holders)
 
+    def hit_the_move(self, lock: Path) -> None:
+        """Kill whoever is moving the state, a moment into the move, for a fiftieth of the kills."""
+        if self.killed["mover"] > self.kills // 50 or not lock.exists() or sys.platform != "linux":
+            return
+        locks = [line.split() for line in Path("/proc/locks").read_text().splitlines() if "->" not in line]
+        holders = {int(fields[4]) for fields in locks if fields[5].endswith(f":{lock.stat().st_ino}")}
+        for process in filter(None, (ask(pid, self.machine.if_ours) for pid in holders)):
+            time.sleep(self.random.uniform(0, 0.02))
+            if ask(process, psutil.Process.kill, "gone") is None:
+                self.killed["mover"] += 1
+
     def _count_workers(self, running: Running) -> list[psutil.Process]:
         holders = [(role, p) for role in WORKERS for p in running.get(role, []) if ask(p, holds_lock)]
         self.workers |= {(role, process.pid) for role, process in holders}

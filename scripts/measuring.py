@@ -118,12 +118,6 @@ def command(project: Project, *arguments: str) -> list[str]:
     return [str(Path(project.machine.python).with_name("handover")), *arguments]
 
 
-def session_start(project: Project, expected: str) -> float:
-    payload = project.payload(project.claude(), "SessionStart", source="startup")
-    start = time.perf_counter()
-    printed = project.call(project.machine.hook_command("claude"), payload).stdout
-    assert expected in printed
-    return time.perf_counter() - start
 
 
 def processor_seconds(project: Project, session: Transcript, turns: int, pause: float = 2) -> float:

@@ -2,7 +2,7 @@
 
     python scripts/soak.py [--turns 10000] [--hooks 20] [--kills 1000] [--seed 1]
 
-The project starts as release 0.1.0 left it, so its database is migrated under the first hooks. `flush` takes
+The project starts in database format 1, so its state is moved and migrated under the first hooks. `flush` takes
 over now and then, and earlier sessions are imported throughout. It checks that nothing acknowledged is lost
 or applied twice, that two workers never run, that no note is ever half written, and that no process is
 left. It exits 1 if any of that fails.
@@ -45,7 +45,7 @@ class Soak:
         self.turns, self.hooks, self.random = turns, hooks, random.Random(seed)
         self.machine = stored.machine_in(folder)
         self.killer = Killer(self.machine, kills, seed)
-        _, self.main = stored.restore(self.machine, stored.FOLDER / "0.1.0")
+        self.main = stored.restore(self.machine, stored.FOLDER / "format-1")["shop"]
         self.machine.script_model(
             {"code": MODEL}, quiet_seconds=0, retry_seconds=0.05, attempts=1000, daily_calls=10**6
         )
@@ -98,6 +98,11 @@ class Soak:
         while not self.over.wait(0.03):
             self.killer.step(self.finished / self.turns)
 
+    def kill_movers(self) -> None:
+        projects = self.machine.home / ".local/state/handover/projects"
+        while not self.over.wait(0.002) and not list(projects.glob("*/owner.json")):
+            self.killer.hit_the_move(projects / ".lock")
+
     def import_now_and_then(self) -> None:
         while True:
             for _ in range(10):
@@ -132,7 +137,8 @@ class Soak:
                     self.faults.add("a note was half written")
 
     def run(self) -> dict[str, object]:
-        chores = (self.watch_and_kill, self.read_notes, self.flush_now_and_then, self.import_now_and_then)
+        kills = (self.watch_and_kill, self.kill_movers)
+        chores = (*kills, self.read_notes, self.flush_now_and_then, self.import_now_and_then)
         with ThreadPoolExecutor(len(chores) + self.hooks) as pool:
             running = [pool.submit(chore) for chore in chores]
             try:
@@ -184,6 +190,8 @@ class Soak:
             "an earlier turn was not imported exactly once": any(read[name] != 1 for name in self.earlier),
             "an earlier turn reached the model": "Mend fault" in "".join(self.machine.prompts()),
             "something that the release had stored is lost": not self.before <= self.kept(),
+            "the state was left in the repository": project.state.is_relative_to(project.root)
+            or bool(list(project.root.glob(".git/handover*/journal.jsonl"))),
             "the index differs from the ledger": not self.index_is_whole(),
             "two workers ran at once": self.killer.saw_two_workers,
             "a job is not done": set(project.job_states()) != {"done"},

@@ -125,10 +125,10 @@ class Machine:
     def processes(self):
         """The living processes that were started in this machine's environment."""
         # Not `process_iter`, whose objects are shared between calls and threads.
-        found = (ask(pid, self._if_ours) for pid in psutil.pids() if pid != os.getpid())
+        found = (ask(pid, self.if_ours) for pid in psutil.pids() if pid != os.getpid())
         return list(filter(None, found))
 
-    def _if_ours(self, pid):
+    def if_ours(self, pid):
         process = psutil.Process(pid)
         is_ours = process.environ().get("HOME") == str(self.home)
         return process if is_ours and process.status() != psutil.STATUS_ZOMBIE else None
@@ -186,13 +186,17 @@ class Project:
     @property
     def state(self):
         """In the machine's home, by the id in the git folder, unless the git folder has the state itself."""
-        id = self.root / ".git/handover-id"
+        git = self.root / ".git"
+        if git.is_file():
+            git = (self.root / git.read_text().removeprefix("gitdir:").strip()).resolve()
+            git = git.parents[1] if git.parent.name == "worktrees" else git
+        id = git / "handover-id"
         home = (
             self.machine.home
             / ".local/state/handover/projects"
             / (id.read_text().strip() if id.exists() else "-")
         )
-        return home if home.is_dir() else self.root / ".git/handover"
+        return home if home.is_dir() else git / "handover"
 
     def flag(self, name):
         return next((value for (value,) in self.sql("select value from flag where name = ?", name)), None)
