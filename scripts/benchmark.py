@@ -1,8 +1,8 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
-    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,turn,reading,large,meaning,branches,projects,cost]
+    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,starts,turn,reading,large,meaning,branches,projects,cost]
 
-The wheel, session-handover 0.5.0 and release 0.1.0 are installed into scratch environments, and everything runs
+The wheel, session-handover 0.5.0 and the last release are installed into scratch environments, and everything runs
 in a throwaway home. docs/benchmarks.md says what each figure means.
 """
 
@@ -33,21 +33,18 @@ from measuring import (
     peak_megabytes,
     processor_seconds,
     report,
-    session_start,
     then_idle,
     timed,
 )
+from starts import Moments, starts
 from support import CHECKOUT, SAMPLES
 from support.hub import hub
 from support.machine import Machine, Project, wait_for
 from support.transcripts import Transcript
 
-RELEASE = "b7d067e"
+RELEASE = "9d6eff0"
 
 
-def after_an_edit(project: Project) -> float:
-    project.write("a.py", str(time.monotonic_ns()))
-    return session_start(project, "Add the tax")
 
 
 def hooks(machine: Machine, rounds: int) -> None:
@@ -62,11 +59,6 @@ def hooks(machine: Machine, rounds: int) -> None:
     def stop(session: Transcript) -> float:
         return then_idle(shop, timed(shop, hook, shop.payload(session.turn("Go on with it"))))
 
-    def prompt() -> float:
-        payload = shop.payload(small, "UserPromptSubmit", prompt="Go on")
-        shop.call(hook, payload)  # This one takes the news of the other session.
-        return timed(shop, hook, payload)
-
     quiet = machine.project("quiet").on()
     quiet.write("a.py")
     quiet.show(quiet.claude().turn("Add the tax. Never push to main.", files=["a.py"], failing="pytest"))
@@ -77,9 +69,6 @@ def hooks(machine: Machine, rounds: int) -> None:
         "Stop hook, small transcript": lambda: stop(small),
         "Stop hook, 100 MB transcript": lambda: stop(large),
         "Stop hook, project not enabled": lambda: timed(other, hook, other.payload(small)),
-        "A prompt with no news": prompt,
-        "Session start, when nothing has moved": lambda: session_start(quiet, "Add the tax"),
-        "Session start, after an edit": lambda: after_an_edit(quiet),
         "status": lambda: timed(quiet, command(quiet, "status")),
         "search": lambda: timed(quiet, command(quiet, "search", "tax")),
         "show": lambda: timed(quiet, command(quiet, "show")),
@@ -103,7 +92,7 @@ def hooks(machine: Machine, rounds: int) -> None:
 
 
 def turn(machine: Machine, released: Machine, rounds: int) -> None:
-    both = {"release 0.1.0": released.project().on(), "now": machine.project().on()}
+    both = {"the release": released.project().on(), "now": machine.project().on()}
     for project in both.values():
         project.write("a.py")
     for what, turns in (("a turn alone", 1), ("each of five turns, 2 s apart", 5)):
@@ -174,10 +163,9 @@ def large(machine: Machine, rounds: int) -> None:
     sessions = {"a small store": (small, fill(small, 2)), "20,000 turns": (big, fill(big, 2000))}
     report("Turns and topics", str(big.sql("select count(*), count(distinct topic) from turn")[0]))
     compare_turns(sessions, rounds)
-    starts = {
-        f"Session start on {name}": partial(session_start, p, "Add item") for name, (p, _) in sessions.items()
-    }
-    compare(starts, rounds, "small")
+    moments = [(name, Moments(project)) for name, (project, _) in sessions.items()]
+    for what, case in (("Session start", "start"), ("A first prompt", "first_prompt"), ("A prompt", "prompt")):
+        compare({f"{what} on {name}": getattr(each, case) for name, each in moments}, rounds, "small")
     asked = {
         "status": ["status"],
         "search, rare words": ["search", "1234x5"],
@@ -295,7 +283,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also read a 1 GB transcript")
     parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--only", default="hooks,turn,reading,large,meaning,branches,projects,cost")
+    parser.add_argument("--only", default="hooks,starts,turn,reading,large,meaning,branches,projects,cost")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handover-benchmark-") as scratch:
         folder, rounds = Path(scratch), options.rounds
@@ -305,6 +293,7 @@ def main() -> None:
         python = install(folder / "env", folder / "source", "session-handover==0.5.0")
         parts: dict[str, Callable[[Machine], None]] = {
             "hooks": lambda machine: hooks(machine, rounds),
+            "starts": lambda machine: starts(machine, rounds),
             "turn": lambda machine: turn(machine, released(folder), rounds),
             "reading": lambda machine: reading(machine, rounds, options.huge),
             "large": lambda machine: large(machine, rounds),

@@ -148,6 +148,7 @@ def _succeeded(store: Store, attempt: _Attempt, checked: answer.Checked) -> None
         _close(store, attempt, "")
     notices.about_summarizer(store, works=True)
     sync.write_outdated(store, "model")
+    store.index.catch_up()
 
 
 def _interrupted(store: Store, attempt: _Attempt) -> None:

@@ -209,7 +209,8 @@ def integrity(path: Path) -> str:
             if connection.execute("pragma user_version").fetchone()[0] == inbox.SCHEMA_VERSION:
                 for table in TABLES:
                     connection.execute(f"select 1 from {table._meta.table_name} limit 1")
-                connection.execute("insert into passage (passage) values ('integrity-check')")
+                for index in ("passage", "topic_words"):
+                    connection.execute(f"insert into {index} ({index}) values ('integrity-check')")
     except sqlite3.Error as error:
         return str(error) if is_corruption(error) else ""
     return "" if verdict == "ok" else verdict

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from peewee import SqliteDatabase
 
-from handover.store import wording
+from handover.store import topic_index, wording
 from handover.store.queries import Queries
 from handover.values import lazy_regex
 
@@ -64,6 +64,7 @@ class Index(Queries):
             self.db.execute_sql(_PASSAGES)
             self.db.execute_sql("delete from unindexed")
             self.db.execute_sql("insert into unindexed select rowid from item union all select -id from turn")
+            topic_index.begin_anew(self.db)
 
     def catch_up(self) -> None:
         """In short transactions, so that a hook never waits long."""
@@ -74,6 +75,7 @@ class Index(Queries):
                 self.db.execute_sql(
                     f"delete from unindexed where rowid in ({_listed(id for id, _ in changed)})"
                 )
+        topic_index.catch_up(self.db)
 
     def _renew(self, rows: set[int]) -> None:
         self.db.execute_sql(f"delete from passage where rowid in ({_listed(rows)})")

@@ -8,7 +8,7 @@ from peewee import SchemaManager, SqliteDatabase
 from handover.errors import NewerDatabaseError
 from handover.host import mounts
 from handover.project import Project
-from handover.store import bodies, flags, index
+from handover.store import bodies, flags, index, topic_index
 from handover.store.inbox import SCHEMA_VERSION
 from handover.store.tables import TABLES, BriefRow
 
@@ -29,12 +29,14 @@ def _to_format_4(db: SqliteDatabase, project: Project) -> None:
     from handover.store import format_4
 
     format_4.migrate(db, project.state, project.writable)
+    topic_index.begin_anew(db)
     _create_triggers(db)
 
 
 def _create_triggers(db: SqliteDatabase) -> None:
     flags.create_triggers(db.connection())
     bodies.create_triggers(db.connection())
+    topic_index.create_triggers(db)
 
 
 def _create_beside_tables(db: SqliteDatabase) -> None:
