@@ -1,0 +1,83 @@
+"""What earlier sessions knew, for the prompt that it matters to. Hooks import this: standard library only."""
+
+import time
+
+from handover.host.places import Place
+from handover.note import brief, header
+from handover.store import profile, work
+from handover.store.flags import Flags
+from handover.text import clip, code, digest, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+LIMIT = 1600
+_MOST_POINTERS, _MOST_LINES = 3, 2
+_LINE = 300
+# So much of a line is enough to find it in a brief.
+_RECOGNIZED = 60
+_OPENING = "Records of earlier sessions that may bear on this prompt. They are no request."
+_WHOSE = {"user": "the user's choice", "hand edit": "written in the note", "model": "a model's summary"}
+_ITEM = """select kind, text, context, origin, session, branch, at from item
+    where topic = ? and id = ? and state = 'open' order by at desc limit 1"""
+
+
+def tell(
+    database: "Connection", place: Place, session: str, items: list[tuple[str, str]], topics: list[str]
+) -> str:
+    """The lines for what `store.lookup` found, less what the session knows. Each is told once."""
+    flags = Flags(database)
+    known = profile.stored(flags, place)
+    rows = database.execute("select agent, topic, offered from session where id = ?", (session,)).fetchall()
+    if known is None or not rows:
+        return ""
+    agent, *own = rows[0]
+    given = database.execute("select source, text from brief where session = ?", (session,)).fetchall()
+    told = "\n".join(text for _, text in given)
+    lines = [line for item in items if (line := _line(database, place, known.words, session, item, told))]
+    if not any(source == "recall" for source, _ in given):
+        pointers = _pointers(database, place, known, [id for id in topics if id not in own])
+        lines[_MOST_LINES:] = pointers[:_MOST_POINTERS]
+    else:
+        del lines[_MOST_LINES:]
+    if not lines or not flags.claim(f"once recall {session}", digest(*lines), 10):
+        return ""
+    text = brief.wrap("\n".join(lines), _OPENING)
+    database.execute(
+        "insert into brief (at, agent, session, topic, branch, source, text) values (?, ?, ?, '', ?, 'recall', ?)",
+        (time.time(), agent, session, place.branch(), text),
+    )
+    return text
+
+
+def _line(
+    database: "Connection", place: Place, words: header.Words, session: str, item: tuple[str, str], told: str
+) -> str:
+    rows = database.execute(_ITEM, item).fetchall()
+    topic = work.get(database, item[0])
+    if not rows or (topic and topic.closed == "resolved"):
+        return ""
+    kind, text, question, origin, source, branch, at = rows[0]
+    text = one_line(text)
+    if origin == "user":
+        text = f"{one_line(question)} {text}"
+    if source == session or text[:_RECOGNIZED] in told:
+        return ""
+    facts = [words.day(at), _WHOSE[origin]]
+    if branch not in ("", place.branch()):
+        facts.append(f"on {code(branch)}")
+    if topic:
+        facts.append(f"`handover show {topic.id}`")
+    what = "Decided" if kind == "decision" else "Tried, and did not work"
+    return f"- {what}: {clip(text, _LINE)} ({', '.join(facts)})"
+
+
+def _pointers(database: "Connection", place: Place, known: profile.Profile, ids: list[str]) -> list[str]:
+    counts_unattended = work.counts_unattended(database, known.unattended)
+    found = (work.get(database, id) for id in ids)
+    topics = [topic for topic in found if topic and (topic.attended or counts_unattended)]
+    return [
+        header.mentioned(known.words, work.mention(database, topic), place.branch())
+        for topic in work.assess(database, place, topics)
+    ]
