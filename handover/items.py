@@ -18,7 +18,6 @@ FROM_GIT, FROM_FILE = "git", "file"
 ACTIVE, TICKED = "in progress", "ticked"
 PROPOSED, APPROVED = "proposed", "approved"
 RUNNING, DECLINED = "running", "declined"
-UNTRACKED, MISSING = "untracked", "missing"
 # Those of a constraint that sounds lasting, and of a rule that the model picked or doubts, or that a script gave.
 CANDIDATE, PICKED, DOUBTED, UNATTENDED = "candidate", "picked", "doubted", "unattended"
 # That of a rule which the user keeps for every project.

@@ -271,17 +271,19 @@ class Hook:
         return live.note_for_handoff(place, self.agent)
 
     def _prompt(self, place: places.Place, job: inbox.Fields) -> str:
-        from handover.hooks import prompt
+        from handover.hooks.prompt import Prompt
 
-        words = self.payload.text("prompt")
-        answer = "" if self.payload.text("agent_id") else prompt.answer(self._inbox(place), job, words)
-        if answer is not None:
+        if self.payload.text("agent_id"):
+            return ""
+        prompt = Prompt(self._inbox(place), job, self.payload.text("prompt"))
+        prompt.open_turn()
+        if (answer := prompt.answer()) is not None:
             return answer
         self._go_the_long_way()
         from handover.hooks import live
 
         self._decide("looked for news")
-        return live.prompt(place, self.agent, str(job["session"]), words)
+        return live.prompt(place, prompt)
 
     def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
         if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):

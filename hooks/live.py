@@ -6,6 +6,7 @@ import time
 from handover import agents
 from handover.hooks import once
 from handover.hooks.payload import Payload
+from handover.hooks.prompt import Prompt
 from handover.host import system
 from handover.host.places import Place
 from handover.project import Project
@@ -14,9 +15,10 @@ from handover.store import inbox
 _CATCH_UP_SECONDS = 5
 
 
-def prompt(place: Place, name: str, session: str, words: str) -> str:
+def prompt(place: Place, typed: Prompt) -> str:
     from handover.service import live
 
+    name, session, words = typed.agent, typed.session, typed.words
     agent, project = agents.get(name), Project(place)
     own_words = agents.goes_on_with(name)
     if (
@@ -31,6 +33,7 @@ def prompt(place: Place, name: str, session: str, words: str) -> str:
 
         start = briefs.at_start(project, agent, session, "startup").text
     text = "\n\n".join(filter(None, (start, live.at_prompt(project, agent, session, words))))
+    text = typed.with_recall(text)
     return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
 
 

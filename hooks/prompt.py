@@ -2,8 +2,9 @@
 
 from _sqlite3 import Error
 
+import handover
 from handover.host import quick_json
-from handover.store import inbox
+from handover.store import inbox, lookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,43 +13,85 @@ if TYPE_CHECKING:
 # No prompt that only says to go on is longer.
 _LONGEST_GO_ON = 120
 _NAMES_A_TOPIC = "(topic "
-_HAS_WORK = "select 1 from item where topic = ? and kind in ('file', 'todo', 'plan', 'done', 'pr') limit 1"
+_SESSION = """select briefed, turn, next_topic = '' and topic != '' and exists (select 1 from item
+    where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = ?"""
 
 
-def answer(box: inbox.Inbox, job: inbox.Fields, prompt: str) -> str | None:
-    """What the hook prints, or None if the library has to be asked."""
-    agent, session, branch = str(job["agent"]), str(job["session"]), str(job["branch"])
-    before = box.flags.open_turn(session, agent, branch)
-    if (
-        before not in ("", branch) and job["transcript"]
-    ):  # That turn ended with no hook, on the branch that it began on.
-        box.submit({**job, "branch": before, "commit": ""})
-        inbox.wake(box.place)
-    stored = box.flags.get(f"profile {box.place.root}")
-    known: Any = quick_json.parse(stored) if stored else None
-    if known is None or agent not in known["dialects"]:
-        return None
-    if (start := known["dialects"][agent].get("goes_on_with")) and prompt.startswith(start):
-        return None
-    if known["dialects"][agent]["is_followed"]:
-        inbox.wake(box.place)
-    try:
-        rows = (
-            box.database()
-            .execute("select briefed, turn, topic, next_topic from session where id = ?", (session,))
-            .fetchall()
-        )
+class Prompt:
+    def __init__(self, box: inbox.Inbox, job: inbox.Fields, words: str) -> None:
+        self.box, self.job, self.words = box, job, words
+        self.agent, self.session, self.branch = str(job["agent"]), str(job["session"]), str(job["branch"])
+
+    def open_turn(self) -> None:
+        before = self.box.flags.open_turn(self.session, self.agent, self.branch)
+        # A turn that ended with no hook belongs to the branch that it began on.
+        if before not in ("", self.branch) and self.job["transcript"]:
+            self.box.submit({**self.job, "branch": before, "commit": ""})
+            inbox.wake(self.box.place)
+
+    def answer(self) -> str | None:
+        """What the hook prints, or None if the library has to be asked."""
+        if (known := self._profile()) is None:
+            return None
+        dialect = known["dialects"][self.agent]
+        if dialect["goes_on_with"] and self.words.startswith(dialect["goes_on_with"]):
+            return None
+        if dialect["is_followed"]:
+            inbox.wake(self.box.place)
+        try:
+            rows = self.box.database().execute(_SESSION, (self.session,)).fetchall()
+        except Error:
+            return ""
         if not rows:
             return None
-        briefed, turn, topic, next_topic = rows[0]
-        has_work = not next_topic and bool(box.database().execute(_HAS_WORK, (topic,)).fetchall())
-    except Error:
-        return ""
-    if _NAMES_A_TOPIC in prompt or (not has_work and _may_go_on(prompt, known["go_on_words"])):
-        return None
-    if not (known["dialects"][agent]["hears_at_start"] or briefed or turn):
-        return _first_brief(box, job)
-    return "" if box.flags.has_heard(session, branch) else None
+        briefed, turn, has_work = rows[0]
+        if _NAMES_A_TOPIC in self.words or (not has_work and _may_go_on(self.words, known["go_on_words"])):
+            return None
+        if not (dialect["hears_at_start"] or briefed or turn):
+            text = self._first_brief()
+        else:
+            text = "" if self.box.flags.has_heard(self.session, self.branch) else None
+        if text is None or not (text := self.with_recall(text, known)):
+            return text
+        return str(dialect["answers"]["UserPromptSubmit"]).replace('"\\u0000"', quick_json.dump(text))
+
+    def _profile(self) -> "Any":
+        """As plain values: `store.profile` would import what only a brief needs."""
+        stored = self.box.flags.get(f"profile {self.box.place.root}")
+        known: Any = quick_json.parse(stored) if stored else None
+        is_usable = known and known["version"] == handover.__version__ and self.agent in known["dialects"]
+        return known if is_usable else None
+
+    def _first_brief(self) -> str | None:
+        """For a client that loses what it is told at its start."""
+        from handover.hooks import start
+        from handover.store import profile
+
+        known = profile.get(self.box.flags, self.box.place)
+        given = start.brief(self.box, known, self.job, "startup") if known else None
+        return given.text if given else None
+
+    def with_recall(self, text: str, known: "Any" = None) -> str:
+        """What the prompt is told anyway, and then what earlier sessions knew of it, if there is room."""
+        if (known := known or self._profile()) is None:
+            return text
+        try:
+            database = self.box.database()
+            rows = database.execute(
+                "select turn from session where id = ? and briefed", (self.session,)
+            ).fetchall()
+            if not rows:  # A script's run is told nothing.
+                return text
+            items, topics = lookup.named_items(database, self.words), []
+            if rows == [(0,)]:
+                topics = lookup.matching_topics(database, self.words, set(known["common_words"].split()))
+            if not (items or topics):
+                return text
+            from handover.pipeline import recall
+
+            return recall.added_to(text, database, self.box.place, self.session, items, topics)
+        except Error:
+            return text
 
 
 def _may_go_on(prompt: str, words: list[str]) -> bool:
@@ -57,14 +100,3 @@ def _may_go_on(prompt: str, words: list[str]) -> bool:
     said = prompt.lower()
     own = set("".join(character if character.isalnum() else " " for character in said).split())
     return any(word in own if word.isascii() else word in said for word in words)
-
-
-def _first_brief(box: inbox.Inbox, job: inbox.Fields) -> str | None:
-    """For a client that loses what it is told at its start."""
-    from handover.hooks import start
-    from handover.store import profile
-
-    known = profile.get(box.flags, box.place)
-    if known is None or (given := start.brief(box, known, job, "startup")) is None:
-        return None
-    return given.text and known.dialects[str(job["agent"])].answer("UserPromptSubmit", given.text)

@@ -24,6 +24,8 @@ from pathlib import Path
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from starts import Moments, starts
+
 from measuring import (
     Case,
     command,
@@ -36,15 +38,12 @@ from measuring import (
     then_idle,
     timed,
 )
-from starts import Moments, starts
 from support import CHECKOUT, SAMPLES
 from support.hub import hub
 from support.machine import Machine, Project, wait_for
 from support.transcripts import Transcript
 
 RELEASE = "9d6eff0"
-
-
 
 
 def hooks(machine: Machine, rounds: int) -> None:
@@ -164,7 +163,11 @@ def large(machine: Machine, rounds: int) -> None:
     report("Turns and topics", str(big.sql("select count(*), count(distinct topic) from turn")[0]))
     compare_turns(sessions, rounds)
     moments = [(name, Moments(project)) for name, (project, _) in sessions.items()]
-    for what, case in (("Session start", "start"), ("A first prompt", "first_prompt"), ("A prompt", "prompt")):
+    for what, case in (
+        ("Session start", "start"),
+        ("A first prompt", "first_prompt"),
+        ("A prompt", "prompt"),
+    ):
         compare({f"{what} on {name}": getattr(each, case) for name, each in moments}, rounds, "small")
     asked = {
         "status": ["status"],

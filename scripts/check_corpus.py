@@ -13,6 +13,8 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import check_recall
+
 from handover.facts.rules import find_instructions
 from support.machine import Machine, Project
 
@@ -85,6 +87,18 @@ def real_prompts(path: Path) -> Checks:
     return {"real prompts, no false rule": false == 0, "real prompts, rules found: 10 or more": found >= 10}
 
 
+def recall(project: Project, corpus: Path, prompts: Path) -> Checks:
+    more = [json.loads(line)["prompt"] for line in prompts.read_text("utf-8").splitlines()]
+    counts = check_recall.measure(project, corpus, more)
+    print("--- recall", *(f"{what}: {some} of {all}" for what, (some, all) in counts.items()), "", sep="\n")
+    recalled, pointed, right, _ = (some / all for some, all in counts.values())
+    return {
+        "real prompts, an earlier line for one in twenty at most": recalled <= 0.05,
+        "first prompts, a pointer for one in five at most": pointed <= 0.2,
+        "goals, the right pointer first for half or more": right >= 0.5,
+    }
+
+
 def overlap(first: str, second: str) -> bool:
     """Whether two passages share half the words of the shorter."""
     ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
@@ -97,8 +111,9 @@ def main(corpus: Path) -> int:
         project = Machine(folder).project()
         for check in (whole_sessions, compactions, cut_turns, series):
             checks |= check(project, corpus)
-    if (prompts := corpus.parent / "cases/real-prompts.jsonl").exists():
-        checks |= real_prompts(prompts)
+        if (prompts := corpus.parent / "cases/real-prompts.jsonl").exists():
+            checks |= real_prompts(prompts) | recall(project.machine.project("recall"), corpus, prompts)
+        project.machine.close()
     for name, passed in checks.items():
         print(f"{'ok' if passed else 'FAILED'}: {name}")
     return int(not all(checks.values()))

@@ -63,5 +63,8 @@ def measure(project: Project, corpus: Path, more_prompts: list[str]) -> dict[str
         f"prompts that bring up one of {len(lines)} lines": (sum(recalled), len(recalled)),
         "first prompts that get a pointer": (sum(pointed), len(pointed)),
         "goals whose topic is pointed at first": (sum(got[:1] == [own] for got, own in found), len(found)),
-        "goals that point at other topics only": (sum(bool(got) and own not in got for got, own in found), len(found)),
+        "goals that point at other topics only": (
+            sum(bool(got) and own not in got for got, own in found),
+            len(found),
+        ),
     }

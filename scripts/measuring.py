@@ -118,8 +118,6 @@ def command(project: Project, *arguments: str) -> list[str]:
     return [str(Path(project.machine.python).with_name("handover")), *arguments]
 
 
-
-
 def processor_seconds(project: Project, session: Transcript, turns: int, pause: float = 2) -> float:
     """For each of some turns: the hook, the consumer with the time that it stays, and all that they start."""
     hook = project.machine.hook_command(session.agent)

@@ -33,7 +33,7 @@ def runs(words: list[str], unspaced_length: int = _UNSPACED_TERM) -> list[list[s
 
 
 def all_of(text: str) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for words in phrases(text.lower()):
         found.update(words, map(" ".join, runs(words)))
         found.update(word.rpartition("/")[2] for word in words if "/" in word)

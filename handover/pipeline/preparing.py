@@ -4,10 +4,11 @@ import json
 from dataclasses import replace
 from functools import partial
 
+import handover
 from handover import agents, config
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
-from handover.facts import cues
+from handover.facts import cues, subjects
 from handover.host import since
 from handover.items import Item
 from handover.note import lines
@@ -68,6 +69,7 @@ def _profile(store: Store) -> Profile:
     seen = store.worktrees.files_seen()
     others = (path for path in unread.note_paths(project.place, project.note_name) if path not in seen)
     return Profile(
+        version=handover.__version__,
         grounds=grounds,
         branch=project.place.branch(),
         note_name=project.note_name,
@@ -79,6 +81,7 @@ def _profile(store: Store) -> Profile:
         titles={name: agents.title(name) for name in {*project.agents, *store.topics.agents()}},
         dialects={agent.name: _dialect(agent) for agent in map(agents.get, project.agents) if agent.hooks},
         go_on_words=cues.go_on_words(),
+        common_words=" ".join(sorted(subjects.common_words())),
     )
 
 

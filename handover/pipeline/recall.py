@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-LIMIT = 1600
 _MOST_POINTERS, _MOST_LINES = 3, 2
 _LINE = 300
 # So much of a line is enough to find it in a brief.
@@ -23,32 +22,40 @@ _ITEM = """select kind, text, context, origin, session, branch, at from item
     where topic = ? and id = ? and state = 'open' order by at desc limit 1"""
 
 
-def tell(
-    database: "Connection", place: Place, session: str, items: list[tuple[str, str]], topics: list[str]
+def added_to(
+    text: str,
+    database: "Connection",
+    place: Place,
+    session: str,
+    items: list[tuple[str, str]],
+    topics: list[str],
 ) -> str:
-    """The lines for what `store.lookup` found, less what the session knows. Each is told once."""
+    """Add the lines for what `store.lookup` found, less what the session knows. Each is told once."""
     flags = Flags(database)
     known = profile.stored(flags, place)
     rows = database.execute("select agent, topic, offered from session where id = ?", (session,)).fetchall()
     if known is None or not rows:
-        return ""
+        return text
     agent, *own = rows[0]
     given = database.execute("select source, text from brief where session = ?", (session,)).fetchall()
-    told = "\n".join(text for _, text in given)
-    lines = [line for item in items if (line := _line(database, place, known.words, session, item, told))]
+    told = "\n".join(earlier for _, earlier in given)
+    found = (_line(database, place, known.words, session, item, told) for item in items)
+    lines = list(dict.fromkeys(filter(None, found)))[:_MOST_LINES]
     if not any(source == "recall" for source, _ in given):
-        pointers = _pointers(database, place, known, [id for id in topics if id not in own])
-        lines[_MOST_LINES:] = pointers[:_MOST_POINTERS]
-    else:
-        del lines[_MOST_LINES:]
-    if not lines or not flags.claim(f"once recall {session}", digest(*lines), 10):
-        return ""
-    text = brief.wrap("\n".join(lines), _OPENING)
+        lines += _pointers(database, place, known, [id for id in topics if id not in own])[:_MOST_POINTERS]
+    more, limit = brief.wrap("\n".join(lines), _OPENING), known.dialects[agent].limit
+    whole = f"{text}\n\n{more}".lstrip()
+    if (
+        not lines
+        or limit.size(whole) > limit.cap
+        or not flags.claim(f"once recall {session}", digest(more), 10)
+    ):
+        return text
     database.execute(
         "insert into brief (at, agent, session, topic, branch, source, text) values (?, ?, ?, '', ?, 'recall', ?)",
-        (time.time(), agent, session, place.branch(), text),
+        (time.time(), agent, session, place.branch(), more),
     )
-    return text
+    return whole
 
 
 def _line(

@@ -55,7 +55,9 @@ def matching_topics(database: "Connection", prompt: str, common: set[str]) -> li
         f"select rowid, -bm25(topic_words, {_CORE_WEIGHT}) from topic_words(?) order by 2 desc limit 4",
         (" OR ".join(map(_quoted, known)),),
     ).fetchall()
-    least = _LEAST_SHARE * sum(weight for word, weight in weights.items() if word in known or not counts[word])
+    least = _LEAST_SHARE * sum(
+        weight for word, weight in weights.items() if word in known or not counts[word]
+    )
     good = []
     for row, score in ranked:
         shared = _in_core(database, row, known) if score >= _NEAR_THE_BEST * ranked[0][1] else []

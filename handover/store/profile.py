@@ -64,6 +64,7 @@ class Dialect(Record):
 
 
 class Profile(Record):
+    version: str
     # As `grounds_of` gave them before anything else was read.
     grounds: str
     branch: str
@@ -78,6 +79,8 @@ class Profile(Record):
     dialects: dict[str, Dialect]
     # A prompt that only says to go on has one of these.
     go_on_words: list[str]
+    # The words that point at no earlier topic, with spaces between.
+    common_words: str
 
     @property
     def words(self) -> Words:
@@ -114,9 +117,14 @@ def content_mark(data: bytes) -> str:
 
 def get(flags: Flags, place: Place) -> Profile | None:
     """None if it has to be made anew."""
+    found = stored(flags, place)
+    return found if found and found.grounds == grounds_of(place) else None
+
+
+def stored(flags: Flags, place: Place) -> Profile | None:
     text = flags.get(f"profile {place.root}")
     fields: Any = quick_json.parse(text) if text else None
-    if not fields or fields["grounds"] != grounds_of(place):
+    if not fields or fields["version"] != handover.__version__:
         return None
     dialects = {name: Dialect(**dialect) for name, dialect in fields["dialects"].items()}
     return Profile(**{**fields, "dialects": dialects, "personal": bodies.restored(fields["personal"])})

@@ -46,7 +46,9 @@ def begin_anew(db: SqliteDatabase) -> None:
 def catch_up(db: SqliteDatabase) -> None:
     """In short transactions, so that a hook never waits long."""
     while changed := [id for (id,) in db.execute_sql("select id from changed_topic limit ?", (_BATCH,))]:
-        terms = {id: _terms(db, id) for id in changed}  # This may load a dictionary, so not in the transaction.
+        terms = {
+            id: _terms(db, id) for id in changed
+        }  # This may load a dictionary, so not in the transaction.
         with db.atomic():
             for id in changed:
                 if terms[id].keys() == _recalled(db, id).keys():
@@ -84,7 +86,9 @@ def _renew(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> None:
         (_OF_AN_ITEM, topic),
     ).fetchall()
     first = next((text[:_OF_A_FIRST_REQUEST] for kind, text in items if kind == Kind.REQUEST), "")
-    core, rest = ([text for wanted in kinds for kind, text in items if kind == wanted] for kinds in (_CORE, _REST))
+    core, rest = (
+        [text for wanted in kinds for kind, text in items if kind == wanted] for kinds in (_CORE, _REST)
+    )
     if core or rest:
         db.execute_sql(
             "insert into topic_words (rowid, core, rest, topic) values (?, ?, ?, ?)",

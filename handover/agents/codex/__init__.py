@@ -152,6 +152,7 @@ AGENT = Agent(
     CodexHeadless(),
     mcp=CodexServers(),
     probe=_probe,
+    is_silent_at_limit=True,
     successor=_successor,
     is_revision=_is_revision,
     session_variable="CODEX_THREAD_ID",
