@@ -24,8 +24,6 @@ from pathlib import Path
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from starts import Moments, starts
-
 from measuring import (
     Case,
     command,
@@ -38,6 +36,7 @@ from measuring import (
     then_idle,
     timed,
 )
+from starts import Moments, starts
 from support import CHECKOUT, SAMPLES
 from support.hub import hub
 from support.machine import Machine, Project, wait_for

@@ -14,7 +14,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import check_recall
-
 from handover.facts.rules import find_instructions
 from support.machine import Machine, Project
 

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from handover import events, location
+from handover import events
 from handover.agents import transcript
 from handover.pipeline import ingest, summaries
-from handover.project import Project
+from handover.project import Project, location
 from handover.store.handle import Store
 from handover.store.rows import Session, Turn
 from handover.summarize import answer, timing

@@ -51,7 +51,9 @@ def test_a_turn_goes_from_the_hook_through_flush_to_the_next_brief(machine):
     entry = json.loads(machine.hook_file("claude").read_bytes())["hooks"]["Stop"][0]["hooks"][0]
     assert "handover_launcher" in json.dumps(entry)
     hook = [sys.executable, "-m", "handover", "hook", "--agent", "claude"]
-    session = project.claude().turn("Add the tax. Never use tabs.", "We round half up.", files=["src/a.py"])
+    session = project.claude().turn(
+        "Add the tax. Never use tabs.", "We round half up.", ["src/a.py"], todos=["Test"]
+    )
     project.call(hook, project.payload(session))
     project.run("flush")
     brief = project.call(hook, project.payload(project.claude(), "SessionStart", source="startup")).stdout

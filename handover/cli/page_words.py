@@ -40,6 +40,8 @@ _OCCASIONS = {
     "clear": "after a clear",
     "resume": "when it resumed",
     "compact": "after a compaction",
+    "prompt": "when it was told to go on",
+    "recall": "with a prompt",
 }
 _KINDS = {kind: kind.value for kind in Kind} | {Kind.TODO: "to-do", Kind.PR: "PR"}
 

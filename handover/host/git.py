@@ -38,7 +38,7 @@ def tracked(place: Place, *paths: str) -> frozenset[str]:
 def former_names(place: Place, branch: str) -> list[str]:
     """The labels that a branch had before `git branch -m`."""
     messages = "\n".join(entry.message for entry in reflog.of_branch(place, branch))
-    return [label(name) for name in _RENAME.findall(messages) if name != branch]
+    return [label(name, place.state) for name in _RENAME.findall(messages) if name != branch]
 
 
 def was_committed_on(place: Place, branch: str) -> bool:

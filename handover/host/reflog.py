@@ -1,5 +1,6 @@
 """What git's reflogs tell of how branches came to be, and where a worktree stood."""
 
+import functools
 import os
 from itertools import pairwise
 from pathlib import Path
@@ -16,14 +17,8 @@ class Entry(NamedTuple):
     commit: str
     at: float
     message: str
-
-    @property
-    def checkout(self) -> tuple[str, str] | None:
-        """From where and to where, if the entry is of one."""
-        if not self.message.startswith(_CHECKOUT):
-            return None
-        source, _, target = self.message.removeprefix(_CHECKOUT).partition(" to ")
-        return label(source), label(target)
+    # From which branch and to which, if the entry is of a checkout.
+    checkout: tuple[str, str] | None = None
 
 
 def _path(place: Place, ref: str) -> Path:
@@ -32,6 +27,18 @@ def _path(place: Place, ref: str) -> Path:
 
 def entries(place: Place, ref: str) -> list[Entry]:
     """Oldest first."""
+    labelled = functools.cache(lambda name: label(name, place.state))
+
+    def with_checkout(entry: Entry) -> Entry:
+        if not entry.message.startswith(_CHECKOUT):
+            return entry
+        source, _, target = entry.message.removeprefix(_CHECKOUT).partition(" to ")
+        return entry._replace(checkout=(labelled(source), labelled(target)))
+
+    return list(map(with_checkout, _read(place, ref)))
+
+
+def _read(place: Place, ref: str) -> list[Entry]:
     if os.path.isdir(os.path.join(place.common, "reftable")):
         lines = run(
             place.root, "reflog", "show", "--date=unix", "--format=%H %gd %gs", ref, "--"
@@ -73,7 +80,7 @@ def was_made_from(place: Place, branch: str, parent: str) -> bool:
     log = of_branch(place, branch)
     if not log or not log[0].message.startswith(_CREATED):
         return False
-    start = label(log[0].message.removeprefix(_CREATED))
+    start = label(log[0].message.removeprefix(_CREATED), place.state)
     if start not in ("HEAD", parent, f"refs/heads/{parent}") and not start.endswith(f"/{parent}"):
         return False
     for before, entry in pairwise(entries(place, "HEAD")):

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import field
 from pathlib import Path
 
-from handover import agents, location
+from handover import agents
 from handover.errors import HandoverError
 from handover.host import files, git, journal, note_files, places
 from handover.pipeline import closing, placing
-from handover.project import BRANCH_NOTES
+from handover.project import BRANCH_NOTES, location
 from handover.store import database, inbox, registry
 from handover.store.handle import Store
 from handover.store.profile import content_mark

@@ -7,11 +7,11 @@ import unicodedata
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from handover import location, settings
+from handover import settings
 from handover.agents.capabilities import Agent
 from handover.host import everywhere, files, pauses, places
 from handover.install import enabled, hooks
-from handover.project import Project
+from handover.project import Project, location
 from handover.service import setup
 from handover.store.handle import Store
 

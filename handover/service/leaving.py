@@ -5,14 +5,14 @@ import shutil
 from dataclasses import field
 from pathlib import Path
 
-from handover import agents, location
+from handover import agents
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import everywhere, git, git_command, pauses, places, project_list
 from handover.install import commands, enabled, hooks, ignore, launcher, originals, servers
 from handover.meaning import model
 from handover.pipeline import note_location
-from handover.project import Project
+from handover.project import Project, location
 from handover.service import meaning, pages, projects, setup
 from handover.store import quota
 from handover.tasks import worker

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from handover import agents, location, settings
+from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host.ages import ago
@@ -12,7 +12,7 @@ from handover.host.everywhere import agents as on_everywhere
 from handover.host.everywhere import keep_off, off_mark
 from handover.install import enabled, hooks, ignore, packagers, rivals, servers
 from handover.pipeline import note_location, publish
-from handover.project import Project
+from handover.project import Project, location
 from handover.service import access, choices, earlier, everywhere, setup
 from handover.store import database, inbox, registry, transcripts, unrecorded
 from handover.store.handle import Store
@@ -151,6 +151,8 @@ def adopt(project: Project, agent: str, session: str, transcript: Path) -> None:
 
 def enable(project: Project, chosen: list[Agent], options: Options) -> list[str]:
     _check(project, options)
+    for agent in chosen:  # Settings that cannot be edited must stop this before the project gets a state.
+        hooks.plan(project, agent, setup.events_for(agent, False))
     moves, project = _provide_state(project)
     before = set(project.place.marks())
     marks = _marks(before | {agent.name for agent in chosen}, options)

@@ -280,6 +280,7 @@ def test_a_turn_in_which_opencode_was_killed_is_in_the_next_brief(repo, machine)
     _, payload = opencode_session(repo)
     in_opencode("update message set session_id = 'later'")
     fire(repo, payload, "SessionStart")
+    fire(repo, payload, "UserPromptSubmit")
     in_opencode("update message set session_id = ?", payload["session_id"])
     assert "Move the rates into a table" in repo.brief()
 

@@ -103,9 +103,8 @@ def test_switch_puts_the_brief_in_the_prompt_for_an_agent_without_hooks(repo, ma
     (machine.bin / "codex").write_text('#!/bin/sh\nprintf "%s" "$2"; exit 7\n')
     (machine.bin / "codex").chmod(0o755)
     prompt = repo.out("switch", "codex", "be quick", exit=7)
-    assert "> Add the tax" in prompt and prompt.endswith(
-        "Continue the unfinished request in the handover note.\n\nbe quick"
-    )
+    assert "> Add the tax" in prompt and "Continue the unfinished request" in prompt
+    assert prompt.endswith("\n\nbe quick")
 
 
 def test_transcript_text_is_neither_an_escape_nor_markup_and_tables_fit(shop):
@@ -233,7 +232,7 @@ def test_a_call_and_its_result_may_be_read_apart(shop):
 
 
 def test_a_session_with_no_real_work_changes_nothing(shop):
-    shop.show(shop.claude().turn("Add the tax"))
+    shop.show(shop.claude().turn("Add the tax", todos=["Round it"]))
     shop.commit("later.py")
     note = shop.show()
     assert shop.show(shop.codex().turn("hi", "Hello!")) == note and "1 commit since" in shop.brief()

@@ -7,8 +7,8 @@ import pytest
 
 from handover.agents.codex import trust
 from handover.agents.installing.hookfile import HookFile
+from handover.agents.installing.values import Command
 from handover.hooks import router
-from handover.host import system
 from handover.install import launcher
 from support import CHECKOUT
 
@@ -118,12 +118,10 @@ def test_an_environment_with_an_awkward_path_works_and_can_be_replaced(repo, mac
     assert "Add the tax" in repo.brief()
 
 
-def test_the_hook_command_is_fixed_and_is_quoted_for_windows():
+def test_the_hook_command_is_fixed():
     # Codex's trust is a hash of the command: changing this text would switch every user's hooks off.
     fixed = "import os,sys;handover_launcher=sys.argv[1];os.path.isfile(handover_launcher) and exec(open(handover_launcher,'rb').read())"
     assert launcher.argv("codex")[1:5] == ["-I", "-S", "-c", fixed]
-    line = system.shell_line(["C:\\Users\\A B\\道具\\python.exe", "-I", "-c", fixed, "codex"], windows=True)
-    assert line == f'"C:\\Users\\A B\\道具\\python.exe" -I -c "{fixed}" codex'
 
 
 def test_every_process_starts_without_a_window_on_windows():
@@ -171,7 +169,7 @@ def test_the_plugin_matches_the_package():
     plugin = CHECKOUT / "plugin"
     assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"] == __version__
     hooks = HookFile(plugin / "hooks/hooks.json")
-    assert hooks.events(launcher.PORTABLE.format(agent="claude").__eq__) == [
+    assert hooks.events(Command("claude").posix.__eq__) == [
         "SessionStart",
         "Stop",
         "SessionEnd",

@@ -120,7 +120,9 @@ def test_an_old_session_goes_on_where_it_was_left(shop):
     id = "11111111-1111-1111-1111-111111111111"
     session = shop.claude(id)
     session.last = json.loads(session.path.read_text().splitlines()[-1])["uuid"]
-    assert "Round half up" in shop.show(session.turn("Round half up", files=["tax.py"]))
+    shop.show(session.turn("Round half up", files=["tax.py"]))
+    ((topic,),) = shop.sql("select distinct topic from turn where session = ?", id)
+    assert "Round half up" in shop.out("show", topic, env=NO_WORKER)
     assert shop.sql("select number from turn where session = ? order by 1", id) == [(1,), (2,), (3,)]
 
 
@@ -267,7 +269,7 @@ def test_purge_gives_back_the_users_own_note(projects):
 def test_what_the_release_forgot_stays_so_when_an_agent_says_it_and_more_can_be_forgotten(projects):
     depot = projects["depot"]
     assert "Sent it to [forgotten]" in depot.show(
-        depot.claude().turn("Send it", "Sent it to Globex Partners.")
+        depot.claude().turn("Send it", "Sent it to Globex Partners.", files=["sent.txt"])
     )
     depot.run("forget", "floor plan", env=NO_WORKER)
     assert present(depot.stored_bytes().decode(errors="replace"), "Globex", "floor plan") == []

@@ -36,7 +36,7 @@ def test_a_corrupt_database_blocks_nothing_is_named_and_is_rebuilt(shop):
         and "- Ask before deploying (pinned)" in note
         and "Add the discount" in note
     )
-    assert "use tabs" not in note and "Add the feature" not in note and note.count("Add the tax") == 2
+    assert "use tabs" not in note and "> Add the feature" not in note and note.count("Add the tax") == 2
     assert "Add the feature" in shop.out("show", "--branch", "feat") and other.id in shop.out(
         "why", "Add the feature"
     )

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from handover import location
 from handover.host import journal, places
 from handover.project import Project as Opened
+from handover.project import location
 from released import stored
 from support.machine import Machine, Project
 

@@ -203,6 +203,7 @@ def test_the_model_settles_items_and_fills_a_section_of_the_users(shop, machine)
 
 
 def test_a_missing_client_fails_at_once_and_says_how_to_mend_it(repo):
+    repo.machine.configure('[summarizer]\nagent = "claude"')
     repo.on("--model").queue(repo.claude().turn("Add the tax"))
     assert "HANDOVER_CLAUDE_BIN" in repo.out("flush", exit=1)
     assert repo.job_states() == ["failed"] and "Add the tax" in repo.note

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from handover import agents, config, location, settings
+from handover import agents, config, settings
 from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.capabilities import Agent
@@ -16,7 +16,7 @@ from handover.errors import HandoverError
 from handover.host import files, places
 from handover.install import rivals, templates
 from handover.note import template
-from handover.project import Project
+from handover.project import Project, location
 from handover.service.migrate.step import Step
 from handover.store import inbox
 from handover.text import digest

@@ -30,7 +30,7 @@ class Project:
         place = find(str(folder))
         if place.is_settled:
             return cls(place)
-        from handover import location
+        from handover.project import location
 
         location.settle(place)
         return cls(find(str(folder)))
