@@ -81,9 +81,14 @@ class Hook:
         self._box: inbox.Inbox | None = None
 
     def _inbox(self, place: places.Place) -> inbox.Inbox:
-        """Only a job is worth waiting for."""
+        """Only a job is worth waiting for, and a start that `run` or `switch` must hear of."""
         if self._box is None:
-            self._box = inbox.Inbox(place, 0.5 if self.event in TURN_ENDS else 0.1)
+            patience = 0.5 if self.event in TURN_ENDS else 0.1
+            if self.event == "SessionStart" and (
+                "HANDOVER_RUN" in os.environ or "HANDOVER_LAUNCH" in os.environ
+            ):
+                patience = 5
+            self._box = inbox.Inbox(place, patience)
         return self._box
 
     def _go_the_long_way(self) -> None:

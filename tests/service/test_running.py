@@ -68,6 +68,11 @@ def test_a_prompt_that_begins_no_topic_is_answered_all_the_same(shop, machine, s
     assert starts(machine)[1]["arguments"] == ["exec", "--", "thanks"]
 
 
+def test_a_session_that_starts_while_the_database_is_busy_is_still_followed(shop, machine, script):
+    script([{"limit": HOUR, "busy": True}], [{"reply": "The tax is in."}])
+    assert run(shop).stdout == "The tax is in.\n"
+
+
 def test_a_crash_is_no_reason_to_switch(shop, machine, script):
     script([{"exit": 3}])
     assert run(shop, exit=3).stdout == "no answer\n" and len(starts(machine)) == 1

@@ -7,8 +7,10 @@ import json
 import os
 import select
 import signal
+import sqlite3
 import subprocess
 import sys
+import threading
 import time
 import tty
 from pathlib import Path
@@ -76,6 +78,10 @@ def _act(machine, agent, arguments):
     marks = (
         {} if session.attended else {"CLAUDE_CODE_SESSION_ATTENDED": "0", "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
     )
+    if step.get("busy"):
+        writer = sqlite3.connect(project.state / "handover.db", timeout=10, check_same_thread=False)
+        writer.execute("begin immediate")
+        threading.Timer(1, writer.close).start()
     told = project.hook(
         session, "SessionStart", os.environ | marks, source="resume" if resumed else "startup"
     )
