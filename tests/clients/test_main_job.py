@@ -156,7 +156,9 @@ def test_the_session_after_clear_has_the_turn_before_it(repo, clients):
     wait_for(lambda: len(repo.sql("select session from account")) == 2)
     claude.type("What was next?")
     claude.wait("Nothing to add.")
-    assert RULE in clients.anthropic.turns[-1] and clients.anthropic.turns[-1].count("<handover-note>") == 1
+    at_start, on_prompt = re.findall("<handover-note>.*?</handover-note>", clients.anthropic.turns[-1])
+    assert RULE in at_start and REQUEST not in at_start
+    assert REQUEST in on_prompt and "Noted, in cents." in on_prompt
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
@@ -172,7 +174,7 @@ def test_an_interrupted_turn_is_noted_as_unfinished(repo, clients, agent):
     assert REQUEST in repo.wait_for_note("The user interrupted")
 
 
-def test_after_a_real_turn_each_client_gets_the_ready_brief(repo, clients):
+def test_after_a_real_turn_each_client_is_briefed_without_catching_up(repo, clients):
     repo.run("on", "--no-model")
     repo.machine.env["HANDOVER_DEBUG"] = "1"
     clients.anthropic.steps = [clients.write("claude", "cart.py")]
@@ -181,4 +183,4 @@ def test_after_a_real_turn_each_client_gets_the_ready_brief(repo, clients):
         wait_for(lambda turns=turns: repo.job_states() == ["done"] * turns and not repo.worker(), repo.logs)
         repo.run("flush")  # A client writes a few more records after its hook.
         assert "cart.py" in clients.say(agent, "continue")
-        assert f"{agent} SessionStart: gave the ready brief" in repo.logs()
+        assert f"{agent} SessionStart: nothing was unread" in repo.logs()
