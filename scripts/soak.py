@@ -56,6 +56,7 @@ class Soak:
         for tree in self.trees[1:]:
             self.main.git("worktree", "add", "-qb", tree.root.name, tree.root)
         self.before, self.first_note = self.kept(), self.main.note
+        self.failed_before = self.main.sql("select id from job where state = 'failed'")
         self.changed_before = self.changed()
         self.acknowledged: list[str] = []
         self.earlier: list[str] = []
@@ -78,6 +79,9 @@ class Soak:
         for count, turn in enumerate(range(number, self.turns, self.hooks)):
             if count % TURNS_OF_A_SESSION == 0:
                 session = getattr(tree, agent)()
+                # Until a hook has named it, an import would take it for an earlier session.
+                while not self.fire(tree, command, tree.payload(session, "SessionStart", source="startup")):
+                    pass
             session.turn(f"Add feature f{turn}", files=[f"f{turn % 50}.py"])
             if self.fire(tree, command, tree.payload(session)):
                 self.acknowledged.append(f"f{turn}")
@@ -148,6 +152,7 @@ class Soak:
         for chore in running:
             chore.result()
         self.main.run("import")
+        self.main.run("retry", *(id for (id,) in self.failed_before))
         for _ in range(20):
             done = self.main.run("flush", "--timeout", 60, exit=None)
             print(done.stdout.partition("\n")[0], file=sys.stderr, flush=True)
@@ -178,7 +183,10 @@ class Soak:
             prompt.split()[-1] for (prompt,) in project.sql("select prompt from turn where prompt != ''")
         )
         applied = Counter(
-            text.split()[0] for (text,) in project.sql("select text from item where kind = 'decision'")
+            text.split()[0]
+            for (text,) in project.sql(
+                "select text from item where kind = 'decision' and text glob 'f[0-9]*'"
+            )
         )
         sent = set(re.findall(r"USER: Add feature (\S+)", "".join(self.machine.prompts())))
         checks = {

@@ -159,7 +159,8 @@ def test_finished_work_on_the_trunk_is_listed_and_continue_brings_the_rest(shop)
     short = shop.brief(session)
     assert "Never push to main" in short and "Round it" not in short and len(short) < 1300
     assert "Add the tax" in section(short, "Other work") and "Paint the shed" in section(short, "Other work")
-    assert "Round it" in say(shop, session, "continue")
+    rest = say(shop, session, "continue")
+    assert "Round it" in rest and "Paint the shed" not in rest and "word for word" not in rest
     assert say(shop, session, "continue") == ""
 
 

@@ -194,7 +194,7 @@ def test_git_is_asked_nothing_about_a_topic(shop, machine):
         return len(trace.read_text().splitlines())
 
     counts = []
-    for names in (["cart"], ["tax", "feed", "login"]):
+    for names in (["cart", "tax"], ["feed", "login"]):
         for name in names:
             shop.show(shop.claude().turn(f"Rewrite {name}.", files=[f"{name}.py"]))
         counts.append(calls())

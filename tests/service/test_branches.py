@@ -73,7 +73,7 @@ def test_one_on_covers_every_worktree_and_a_submodule_until_that_has_its_own(rep
         tree.at("src").hook(tree.at("src").claude().turn(f"Work in {name}", files=["a.py"]))
         note = tree.wait_for_note(f"Work in {name}")
         assert "Never push" in note and "`src/a.py`" in note and tree.git("status", "--porcelain") == ""
-    assert "Work in" not in repo.show()
+    assert "Work in" not in repo.show().partition("## Other work")[0]
     module = repo.at("lib")
     assert "Never push" in module.brief()
     assert (
