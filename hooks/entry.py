@@ -182,8 +182,7 @@ class Hook:
         from handover.store import watched
 
         source, box = self.payload.source, self._inbox(place)
-        is_unnamed = not self.payload.text("transcript_path")
-        if source not in ("startup", "clear", "") or (is_unnamed and watched.VARIABLE in os.environ):
+        if source not in ("startup", "clear", ""):
             self._find_transcript()
         job = self._job(place)
         self._register(place, job)

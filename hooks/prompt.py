@@ -1,9 +1,8 @@
 """A prompt's hook. Most prompts are told nothing, and finding that out needs the standard library alone."""
 
-from _sqlite3 import Error
-
 import handover
 from handover.host import quick_json
+from handover.host.quick_sqlite import Error
 from handover.store import inbox, lookup
 
 TYPE_CHECKING = False
@@ -12,7 +11,8 @@ if TYPE_CHECKING:
 
 # No prompt that only says to go on is longer.
 _LONGEST_GO_ON = 120
-_NAMES_A_TOPIC = "(topic "
+# What `switch` and `run` say, with or without a topic's id.
+_HANDED = "Continue the unfinished request"
 _SESSION = """select briefed, turn, next_topic = '' and topic != '' and exists (select 1 from item
     where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = ?"""
 
@@ -45,7 +45,7 @@ class Prompt:
         if not rows:
             return None
         briefed, turn, has_work = rows[0]
-        if _NAMES_A_TOPIC in self.words or (not has_work and _may_go_on(self.words, known["go_on_words"])):
+        if _HANDED in self.words or (not has_work and may_go_on(self.words, known)):
             return None
         if not (dialect["hears_at_start"] or briefed or turn):
             text = self._first_brief()
@@ -94,9 +94,12 @@ class Prompt:
             return text
 
 
-def _may_go_on(prompt: str, words: list[str]) -> bool:
-    if len(prompt) > _LONGEST_GO_ON:
+def may_go_on(prompt: str, known: "Any") -> bool:
+    """A quick look, which `facts.replies` settles. In a script without spaces it goes by characters."""
+    if len(prompt.strip()) > _LONGEST_GO_ON:
         return False
-    said = prompt.lower()
-    own = set("".join(character if character.isalnum() else " " for character in said).split())
-    return any(word in own if word.isascii() else word in said for word in words)
+    said, allowed = prompt.lower().replace("'", "").replace("’", ""), f" {known['words_around_go_on']} "
+    own = "".join(character if character.isalnum() else " " for character in said).split()
+    if not all(f" {word} " in allowed if word.isascii() else set(word) <= set(allowed) for word in own):
+        return False
+    return any(word in "".join(own) or word in said for word in known["go_on_words"])

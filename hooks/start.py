@@ -2,8 +2,8 @@
 
 import os
 import time
-from _sqlite3 import Error
 
+from handover.host.quick_sqlite import Error
 from handover.pipeline.briefing import Briefing, NotStoredError, Start
 from handover.store import inbox, profile, unread
 from handover.store.profile import Dialect, Profile

@@ -10,8 +10,6 @@ from support.transcripts import Transcript
 # These lose what they are told at their start, so their brief comes with the first prompt.
 HEAR_AT_PROMPT = ("gemini", "opencode")
 NAME_NO_TRANSCRIPT = ("copilot", "opencode")
-# The consumer that follows a Codex turn would otherwise run beside the next case.
-ALONE = {"HANDOVER_NO_WORKER": "1"}
 
 
 class Moments:
@@ -24,7 +22,7 @@ class Moments:
             fields["transcript_path"] = ""
         command = self._line.replace(" claude 2>", f" {session.agent} 2>")
         payload, began = self.project.payload(session, event, **fields), time.perf_counter()
-        printed = self.project.call(command, payload, ALONE | env).stdout
+        printed = self.project.call(command, payload, env).stdout
         return time.perf_counter() - began, printed
 
     def _session(self, agent: str) -> Transcript:
@@ -40,6 +38,9 @@ class Moments:
             later, printed = self._hook(session, "UserPromptSubmit", env or {}, prompt="Paint the shed")
             seconds = max(seconds, later)
             self.project.sql("delete from flag where name glob 'open *'")
+        if agent == "codex":  # Its first record would be unread input for the next case.
+            self.project.run("flush")
+        self.project.wait_until_idle()
         assert "Add " in printed, printed
         return seconds
 
@@ -58,7 +59,8 @@ class Moments:
         session = self._session("claude")
         self._hook(session, "SessionStart", {}, source="startup")
         self._hook(session, "UserPromptSubmit", {}, prompt="Look at the invoices")
-        self.project.show(session.turn("Look at the invoices"))
+        self.project.queue(session.turn("Look at the invoices"))
+        self.project.run("flush")
         self._hook(session, "UserPromptSubmit", {}, prompt="And at the receipts")  # It takes any news.
         words = "Now move `round_half_up` from billing/tax.py into the shared module, and update its callers."
         return self._hook(session, "UserPromptSubmit", {}, prompt=words)[0]

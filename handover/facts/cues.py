@@ -94,9 +94,20 @@ def _votes(text: str) -> list[str]:
     return list(filter(None, map(_telltales().get, words(text))))
 
 
+def _in_all_languages(*names: str) -> list[str]:
+    languages = ("en", *load("cues/languages")["scripts"], *load("cues/languages")["telltales"])
+    listed = (load(f"cues/{language}")["phrases"][name] for language in languages for name in names)
+    return [phrase for phrases in listed for phrase in phrases.split(",")]
+
+
 def go_on_words() -> list[str]:
     """The longest word of each phrase, in any language, that says to go on."""
-    languages = ("en", *load("cues/languages")["scripts"], *load("cues/languages")["telltales"])
-    listed = (load(f"cues/{language}")["phrases"]["continuation"] for language in languages)
-    found = {max(phrase.split(), key=len, default="") for phrases in listed for phrase in phrases.split(",")}
-    return sorted(found - {""})
+    return sorted(
+        {max(phrase.split(), key=len, default="") for phrase in _in_all_languages("continuation")} - {""}
+    )
+
+
+def words_around_go_on() -> set[str]:
+    """All that a prompt which only says to go on can be made of."""
+    phrases = _in_all_languages("continuation", "assent", "small_talk", "earlier_work", "padding")
+    return set(re.findall(r"[^\W_]+", " ".join(phrases)))

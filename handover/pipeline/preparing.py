@@ -81,6 +81,7 @@ def _profile(store: Store) -> Profile:
         titles={name: agents.title(name) for name in {*project.agents, *store.topics.agents()}},
         dialects={agent.name: _dialect(agent) for agent in map(agents.get, project.agents) if agent.hooks},
         go_on_words=cues.go_on_words(),
+        words_around_go_on=" ".join(sorted(cues.words_around_go_on())),
         common_words=" ".join(sorted(subjects.common_words())),
     )
 

@@ -6,9 +6,9 @@ damaged or of another format reads as empty and takes nothing.
 
 import os
 import time
-from _sqlite3 import Error
 
 from handover.host import places
+from handover.host.quick_sqlite import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

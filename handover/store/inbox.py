@@ -5,11 +5,10 @@ The per-turn hook imports this: standard library only, and lazily all that a pro
 
 import os
 import time
-from _sqlite3 import Error, OperationalError  # `sqlite3` only adds dates, and takes several times as long.
-from _sqlite3 import connect as _connect
 
 from handover.host import journal, quick_json
 from handover.host.places import DATABASE, SPOOL, Place
+from handover.host.quick_sqlite import Error, OperationalError, connect
 from handover.store.flags import WAKE_AT, Flags
 
 SCHEMA_VERSION = 4
@@ -90,7 +89,7 @@ class Inbox:
             path = self.place.file(DATABASE)
             if not os.path.isfile(path):
                 raise OperationalError("there is no database")
-            self._database = _connect(path, timeout=self._patience, isolation_level=None)
+            self._database = connect(path, timeout=self._patience, isolation_level=None)
             self._database.execute("pragma synchronous = normal")
             self._database.execute("pragma secure_delete = 1")
         if self._database.execute("pragma user_version").fetchone()[0] != SCHEMA_VERSION:

@@ -77,8 +77,9 @@ class Profile(Record):
     phrases: dict[str, str]
     titles: dict[str, str]
     dialects: dict[str, Dialect]
-    # A prompt that only says to go on has one of these.
+    # A prompt that only says to go on has one of the first, and no word but the second, with spaces between.
     go_on_words: list[str]
+    words_around_go_on: str
     # The words that point at no earlier topic, with spaces between.
     common_words: str
 

@@ -8,8 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handover import agents
+from handover import agents, config
+from handover.facts import cues
+from handover.facts.replies import is_continuation
 from handover.hooks import start
+from handover.hooks.prompt import may_go_on
 from handover.host import places
 from handover.pipeline import sync
 from handover.project import Project
@@ -19,7 +22,17 @@ from handover.store.handle import Store
 from support.machine import section
 from support.presence import Alive
 
-SLOW_IMPORTS = {"re", "json", "pathlib", "subprocess", "peewee", "dataclasses", "hashlib", "site"}
+SLOW_IMPORTS = {
+    "re",
+    "json",
+    "pathlib",
+    "subprocess",
+    "peewee",
+    "dataclasses",
+    "hashlib",
+    "site",
+    "collections",
+}
 
 
 def catch_up(shop):
@@ -219,3 +232,20 @@ def test_a_limit_that_fires_no_hook_is_in_the_note_without_one(shop):
     text, slow = traced(shop, shop.claude(), source="startup")
     assert "> Add the tax" in text and not slow
     alive.kill()
+
+
+def test_the_quick_look_lets_every_way_of_saying_to_go_on_through_and_no_request():
+    known = {"go_on_words": cues.go_on_words(), "words_around_go_on": " ".join(cues.words_around_go_on())}
+    listed = (
+        config.load(f"cues/{language}")["phrases"]
+        for language in ["en", "de", "es", "fr", "pt", "ja", "zh", "ko"]
+    )
+    prompts = [
+        f"{more} {phrase.capitalize()}."
+        for phrases in listed
+        for phrase in phrases["continuation"].split(",")
+        for more in ("", *phrases["padding"].split(",")[:5], *phrases["earlier_work"].split(",")[:10])
+    ]
+    meant = [*filter(is_continuation, prompts), "OK, let’s pick up where we left off"]
+    assert len(meant) > 1000 and [prompt for prompt in meant if not may_go_on(prompt, known)] == []
+    assert not any(may_go_on(prompt, known) for prompt in ("Work on the tax next", "yes", "次の画面を直して"))

@@ -67,12 +67,19 @@ class Watch:
         """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
         for name in watched.sessions(self.project.place, f"{self.agent.name}-{self._id}"):
             if name not in self._followed and (entry := registry.read(self.project, name)):
-                self._followed[name] = _Followed(self.agent, Path(entry.transcript))
+                if path := entry.transcript or self._find(name):
+                    self._followed[name] = _Followed(self.agent, Path(path))
             if followed := self._followed.get(name):
                 with contextlib.suppress(OSError, HandoverError):
                     followed.read()
                 if not self.session or (self._attended and followed.is_attended):
                     self.session = name
+
+    def _find(self, session: str) -> Path | None:
+        """For a client whose first hook names no transcript."""
+        with contextlib.suppress(OSError, HandoverError):
+            return self.agent.finder.transcript_of(session) if self.agent.finder else None
+        return None
 
 
 class _Followed:
