@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 _LONGEST_GO_ON = 120
 # What `switch` and `run` say, with or without a topic's id.
 _HANDED = "Continue the unfinished request"
-_SESSION = """select briefed, turn, next_topic = '' and topic != '' and exists (select 1 from item
-    where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = ?"""
+_SESSION = """select briefed, turn, exists (select 1 from topic where id = :last_word),
+    next_topic = '' and topic != '' and exists (select 1 from item
+    where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = :id"""
 
 
 class Prompt:
@@ -38,14 +39,17 @@ class Prompt:
             return None
         if dialect["is_followed"]:
             inbox.wake(self.box.place)
+        last_word = ascii(self.words[-20:].strip().rstrip(".").rpartition(" ")[2].lower())[1:-1]
         try:
-            rows = self.box.database().execute(_SESSION, (self.session,)).fetchall()
+            rows = (
+                self.box.database().execute(_SESSION, {"id": self.session, "last_word": last_word}).fetchall()
+            )
         except Error:
             return ""
         if not rows:
             return None
-        briefed, turn, has_work = rows[0]
-        if _HANDED in self.words or (not has_work and may_go_on(self.words, known)):
+        briefed, turn, names_a_topic, has_work = rows[0]
+        if names_a_topic or _HANDED in self.words or (not has_work and may_go_on(self.words, known)):
             return None
         if not (dialect["hears_at_start"] or briefed or turn):
             text = self._first_brief()

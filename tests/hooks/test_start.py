@@ -185,6 +185,17 @@ def test_finished_work_on_a_feature_branch_is_given_in_full(shop):
     assert say(shop, session, "continue") == ""
 
 
+def test_continue_with_an_id_brings_that_topic_into_a_session_with_work_of_its_own(shop):
+    shop.show(shop.codex().turn("Paint the shed", "It needs a second coat.", files=["shed.py"]))
+    ((id,),) = shop.sql("select id from topic")
+    session = shop.claude()
+    shop.brief(session)
+    shop.show(session.turn("Add the tax", files=["a.py"]))
+    shop.run("flush")
+    say(shop, session, "Is it rounded?")
+    assert "second coat" in say(shop, session, f"continue {id}")
+
+
 def long_request():
     return "\n".join(f"Step {number}: rename the column that is called c{number}x." for number in range(310))
 
