@@ -45,6 +45,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def unbroken(text: str) -> str:
+    """A quotation on one line. Unlike `one_line`, it keeps the spaces inside each line, which may be code."""
+    return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
 def clip(text: str, limit: int) -> str:
     """Shorten to `limit` characters, at the end of a sentence or word where one is near."""
     if len(text) <= limit:

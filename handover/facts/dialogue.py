@@ -5,7 +5,7 @@ from dataclasses import field, replace
 
 from handover import events
 from handover.events import UNFINISHED, Ending, Fate, Referent
-from handover.facts import pasted, prose, requests, rules
+from handover.facts import pasted, prose, receipts, requests, rules
 from handover.facts.page import Page
 from handover.items import MOST_REQUESTS, Item, Kind, Origin, Reason, Source, item_id, make_item, oldest_first
 from handover.text import clip_middle, one_line
@@ -210,11 +210,13 @@ class Dialogue:
         """Store a closing reply, and return its gist."""
         page, text = self.page, prose.plain(self.page.paths.shortened(raw))
         page.progress.reply = text[-2000:]
+        status = receipts.RECEIPT if receipts.is_receipt(page, text) else ""
         for earlier in page.of(Kind.REPLY):
-            if (earlier.source.session, earlier.source.turn) != (source.session, source.turn):
+            outlasts_a_receipt = status and not earlier.status
+            if not (earlier.source.is_turn_of(source) or outlasts_a_receipt):
                 page.ledger.close(earlier, Reason.REPLACED)
         if text:
-            page.ledger.add(make_item(Kind.REPLY, text, page.branch, Origin.EXTRACTED, source))
+            page.ledger.add(make_item(Kind.REPLY, text, page.branch, Origin.EXTRACTED, source, status=status))
         page.keep_newest(page.of(Kind.REPLY), _MOST_REPLIES)
         self._drop_remarks()
         return prose.lead(text, _OUTCOME)

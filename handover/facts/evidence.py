@@ -55,7 +55,10 @@ class Evidence:
     @cached_property
     def misfired(self) -> set[int]:
         """The checks that never got to the code."""
-        silent = set(self.checks).difference(*(verdict.speakers for verdict in self.verdicts))
+        of_the_code = [
+            v for v in self.verdicts if not (v.line in self._misfires or (v.relayed and self._misfires))
+        ]
+        silent = set(self.checks).difference(*(verdict.speakers for verdict in of_the_code))
         if silent and len(self.checks) == 1 and matching("nothing_ran", self.lines):
             return silent
         return set(filter(self._has_misfired, silent - self._proved))

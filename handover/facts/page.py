@@ -10,8 +10,8 @@ from handover.values import mutable
 
 # Items are ordered by time, and a transcript's clock can stand still or run backwards.
 _TICK = 1e-4
-# Where a title may come from, weakest first. A person's own beats them all.
-_TITLE_SOURCES = ("request", "plan", "client")
+# Where a title may come from, weakest first: a name is one that the session was given. A pinned title beats them all.
+_TITLE_SOURCES = ("request", "plan", "client", "commits", "name")
 
 
 @mutable
@@ -51,9 +51,9 @@ class Page:
                     self.ledger.close(item, Reason.OLD)
 
     def entitle(self, title: str, source: str) -> None:
-        """Name the topic, unless it has a name from as good a source. A client may change its own."""
+        """Name the topic, unless it has a name from as good a source. The later sources may change their own."""
         strength = _TITLE_SOURCES.index(source)
-        weaker = _TITLE_SOURCES[: strength + (source == "client")]
+        weaker = _TITLE_SOURCES[: strength + (source not in ("request", "plan"))]
         goals = self.of(Kind.GOAL)
         if title and all(
             goal.origin is Origin.EXTRACTED and goal.status in weaker and goal.text != title for goal in goals

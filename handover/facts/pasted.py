@@ -7,6 +7,13 @@ from handover.values import lazy_regex
 
 # Each shape is anchored at the start of a line, so a line is read once however long it is.
 _SHELL = lazy_regex(r"[$❯➜λ] |>>> |PS [A-Z]:|\S{1,60}@\S{1,80}[$#] |diff --git |@@ -\d|Traceback \(")
+# A browser's console puts a message's source before it, or after it, and the message may go on for lines.
+_CONSOLE = lazy_regex(
+    r"""(?:[\w./@-]{1,120}\.(?:[cm]?[jt]sx?|html|vue)(?:\?\S{1,60})?|VM\d+(?:\ \S+)?):\d+\ (?![a-z]+\ )
+    |(?:\(index\)|localhost/\S{0,80}):\d+\ |Uncaught\ |Unchecked\ runtime\.|DevTools\ failed|⚠(?!\ufe0f)
+    |\[(?:Violation|Deprecation|Intervention|DOM|Vue\ warn)\]|.{1,600}\.\ \S{1,120}\.[cm]?js:\d+:\d+$""",
+    re.VERBOSE,
+)
 _MACHINE = lazy_regex(
     r"""[>⎿│┃✗✘✖✓✔]|/\*|//|\*/|<!--|[{}\]]|={3}|-{3}|\+{3}
     |\[(?!Image|Pasted|P\d\])[^\]]{2,60}\](?!\()
@@ -15,7 +22,8 @@ _MACHINE = lazy_regex(
     |(?:npm|yarn)\ (?:ERR|WARN|warn|error|notice)
     |(?:[Ee]rror|[Ww]arning|fatal|hint|remote|panic|[Uu]sage|help|Caused\ by)(?:\[\w+\]|\ TS\d+)?:
     |[\w.]*(?:Error|Exception|Warning):|[A-Z]{1,4}\d{3,5}:|[\w./\\-]+\.\w+[:(]\d+[:,)]
-    |[a-z]+:\ {3}|File\ "|at\ \S+\ ?\(|at\ \S+:\d|[a-z_]+=\S+\ [a-z_]+=|exit\ (?:status|code)\ \d+$""",
+    |[a-z]+:\ {3}|File\ "|at\ \S+\ ?\(|at\ \S+:\d|[a-z_]+=\S+\ [a-z_]+=|exit\ (?:status|code)\ \d+$
+    |\((?:[Nn]o|[Ee]mpty)\ \w+\)$""",
     re.VERBOSE,
 )
 _ITEM = lazy_regex(r"(?:[-*•]|\d{1,2}[.)])\s")
@@ -103,7 +111,7 @@ class _Reader:
         return self.after_paste and line[0].isspace() and not _ITEM.match(text)
 
     def _begins_output(self, text: str) -> bool:
-        if not _SHELL.match(text):
+        if not (_SHELL.match(text) or _CONSOLE.match(text)):
             return False
         self.in_diff = text.startswith(("diff ", "@@"))
         self.in_output = not self.in_diff

@@ -1,17 +1,12 @@
 """The agent's to-do list and its plan."""
 
-import re
 from dataclasses import replace
 
 from handover import events
+from handover.facts import plan_text
 from handover.facts.page import Page
 from handover.items import ACTIVE, APPROVED, PROPOSED, TICKED, Item, Kind, Reason
-from handover.text import clip, one_line
-from handover.values import lazy_regex
-
-_HEADING = lazy_regex(
-    r"^#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)$", re.IGNORECASE | re.MULTILINE
-)
+from handover.text import one_line
 
 
 def list_todos(page: Page, event: events.Todos) -> None:
@@ -66,9 +61,4 @@ def _add_plan(page: Page, event: events.Plan, text: str) -> None:
         Kind.PLAN, page.paths.shortened(text), status=APPROVED if event.approved else PROPOSED, context=path
     )
     if event.approved:
-        page.entitle(heading_of(text), "plan")
-
-
-def heading_of(plan: str) -> str:
-    heading = _HEADING.match(plan.lstrip())
-    return clip(one_line(heading[1]), 90) if heading else ""
+        page.entitle(plan_text.title(text), "plan")

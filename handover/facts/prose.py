@@ -2,17 +2,24 @@
 
 import operator
 import re
+import textwrap
 from itertools import islice
 
-from handover.text import clip, one_line
+from handover.text import clip, code, unbroken
 from handover.values import lazy_regex
 
 _FENCE = lazy_regex(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
 _LOCAL_LINK = lazy_regex(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\n]{1,400}\)")
 _LINK = lazy_regex(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
 _DECORATION = lazy_regex(
-    r"^[ \t]*(?:#{1,6} +|[-*_]{3,}[ \t]*$|\|?[ :|-]*-{3}[ :|-]*$)|\*\*|[✅✓✔🎉] ?", re.MULTILINE
+    r"^[ \t]*(?:#{1,6} +|[-*_]{3,}[ \t]*$|\|?[ :|-]*-{3}[ :|-]*$)|[✅✓✔🎉] ?", re.MULTILINE
 )
+# Only a pair that stands clear of names and paths is emphasis: not that of `**/x/**`, `f(**a, **b)` or `2**3`.
+_BOLD = lazy_regex(
+    r"(?<![A-Za-z0-9_*/\\=])\*\*(?![\s*/,)])([^\n]{1,400}?)(?<![\s*/(,])\*\*(?![A-Za-z0-9_*/])"
+)
+_SPAN = lazy_regex(r"(?<!`)(`{1,2})(?!`)[^\n]{1,600}?(?<!`)\1(?!`)")
+_SET_ASIDE = lazy_regex(r"\0(\d+)\0")
 _BULLET = lazy_regex(r"^[ \t]*[-*•] +", re.MULTILINE)
 _CHEER = lazy_regex(
     r"\A(?:(?:Perfect|Great|Excellent|Done|Good (?:point|catch|idea|call)|You're (?:absolutely )?right)[!.]\s+)+"
@@ -26,22 +33,42 @@ _CAVEAT = lazy_regex(
 )
 # Every caveat holds one of these, which spares other sentences the search.
 _CAVEAT_HINTS = ("not", "n't", "n’t", "untested", "still ", "未", "沒", "没", "아직")
-_MOSTLY_CODE = 120
+_MOSTLY_CODE, _SHORT_BLOCK = 120, 160
 _CHOICE = lazy_regex(r"(?<![\w'’])(\d|[A-Za-z])(?![\w'’])")
 
 
 def plain(reply: str) -> str:
-    """A reply without its Markdown decoration, and with long code blocks left out, unless they are all that it says."""
+    """A reply without its Markdown decoration, and with long code blocks left out, unless they are all that it says.
 
-    def shorten(block: re.Match[str]) -> str:
-        code = one_line(block[1].replace("\\\n", " "))
-        return f"`{code}`" if 0 < len(code) <= 160 and "`" not in code else "[code]"
+    Code is set aside meanwhile, so that it stays as it was typed.
+    """
+    aside: list[str] = []
 
-    text = _FENCE.sub(shorten, reply) if "```" in reply else reply
-    if len(text) < _MOSTLY_CODE:
-        text = _FENCE.sub(r"\1", reply) if "[code]" in text else text
+    def set_aside(text: str) -> str:
+        aside.append(text)
+        return f"\0{len(aside) - 1}\0"
+
+    text = reply.replace("\0", "")
+    if "```" in text:
+        is_mostly_code = len(_FENCE.sub("", text)) < _MOSTLY_CODE
+        text = _FENCE.sub(lambda block: set_aside(_block(block[1], is_mostly_code)), text)
+    text = _SPAN.sub(lambda span: span[0] if "\0" in span[0] else set_aside(span[0]), text)
     text = _DECORATION.sub("", _LOCAL_LINK.sub(r"\1", text) if "](" in text else text)
-    return "\n".join(line.rstrip() for line in _BULLET.sub("- ", text).split("\n") if line.strip())
+    text = _BULLET.sub("- ", _BOLD.sub(r"\1", text))
+    text = _SET_ASIDE.sub(lambda mark: aside[int(mark[1])], text)
+    return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
+
+
+def _block(text: str, is_all_there_is: bool) -> str:
+    """Each line of a short block is a span of its own: joined, two commands would read as one."""
+    lines = textwrap.dedent(re.sub(r" *\\\n\s*", " ", text)).split("\n")
+    if 0 < len(unbroken(text)) <= _SHORT_BLOCK:
+        return "\n".join(code(line.rstrip()) for line in lines if line.strip())
+    return text if is_all_there_is else "[code]"
+
+
+def without_code(text: str) -> str:
+    return _SPAN.sub("", text)
 
 
 def without_links(text: str) -> str:
@@ -53,14 +80,14 @@ def lead(reply: str, limit: int) -> str:
     lines = _CHEER.sub("", without_links(reply)).split("\n")
     # A few words with no full stop are a heading, which says nothing once the layout is gone.
     told = [line for line in lines if not _is_heading(line)] or lines
-    sentences = [part for line in told for part in _sentences(line.removeprefix("- ")) if part]
+    sentences = [part for line in told for part in _sentences(line.strip().removeprefix("- ")) if part]
     ordered = _caveat_second(sentences)
     joined = " ".join(s if s.endswith(_STOPS) or s is ordered[-1] else s + ";" for s in ordered)
-    return clip(one_line(joined), limit)
+    return clip(unbroken(joined), limit)
 
 
 def _caveat_second(sentences: list[str]) -> list[str]:
-    caveats = list(islice(filter(_is_caveat, sentences[1:]), 1))
+    caveats = list(islice(filter(has_caveat, sentences[1:]), 1))
     return [*sentences[:1], *caveats, *(sentence for sentence in sentences[1:30] if sentence not in caveats)]
 
 
@@ -69,7 +96,7 @@ def _sentences(line: str) -> list[str]:
     return [*map(operator.add, parts[::2], parts[1::2]), parts[-1]]
 
 
-def _is_caveat(sentence: str) -> bool:
+def has_caveat(sentence: str) -> bool:
     return any(map(sentence.__contains__, _CAVEAT_HINTS)) and _CAVEAT.search(sentence) is not None
 
 

@@ -31,6 +31,35 @@ def cancels_request(prompt: str) -> bool:
     return cues.pattern(cues.language_of(opening), "cancel").match(opening) is not None
 
 
+def is_errand(prompt: str) -> bool:
+    """Tell whether the prompt only has the work committed or pushed, or runs a command with no words of its own."""
+    return len(prompt) <= _LONGEST and cues.pattern("en", "errand").fullmatch(prompt.strip()) is not None
+
+
+def asks_for_words(prompt: str) -> bool:
+    """Tell whether the prompt wants an answer. "Can you …?" mostly wants something done."""
+    is_question = prompt.rstrip().endswith(("?", "？")) and not _says(prompt, "polite_order")
+    return is_question or _says(prompt, "asks_for_words")
+
+
+def gives_reason(prompt: str) -> bool:
+    return _says(prompt, "gives_reason")
+
+
+def complains(prompt: str) -> bool:
+    """Tell whether the prompt says that something does not work."""
+    return _says(prompt, "complaint") and not is_satisfied(prompt)
+
+
+def is_satisfied(prompt: str) -> bool:
+    return _says(prompt, "satisfied")
+
+
+def _says(prompt: str, kind: str) -> bool:
+    text = prompt.replace("’", "'")
+    return cues.pattern(cues.language_of(text), kind).search(text) is not None
+
+
 def _is_probe(prompt: str) -> bool:
     """Recognize "test" and "ping", which with any other word are requests: "please test"."""
     return any(

@@ -29,6 +29,7 @@ class Dialect(NamedTuple):
     tests: bool
     any_task: bool
     in_parts: bool
+    relays: bool
 
 
 class Verdict(NamedTuple):
@@ -38,6 +39,8 @@ class Verdict(NamedTuple):
     failed: bool
     # It speaks of one package or file among several.
     partial: bool
+    # A runner prints it whatever went wrong, even if the task never started.
+    relayed: bool
     speakers: frozenset[int]
 
 
@@ -55,6 +58,7 @@ def _dialects() -> list[Dialect]:
             tests=row.get("tests", False),
             any_task=row.get("any_task", False),
             in_parts=row.get("in_parts", False),
+            relays=row.get("relays", False),
         )
         for row in config.load("commands")["dialects"].values()
     ]
@@ -119,7 +123,8 @@ def _verdict(line: str, voices: list[_Voice]) -> Verdict | None:
 def _spoken(line: str, failed: bool, voices: list[_Voice]) -> Verdict:
     dialects, likely, possible = zip(*voices, strict=True)
     speakers = frozenset().union(*likely) or frozenset().union(*possible)
-    return Verdict(line, failed, all(dialect.in_parts for dialect in dialects), speakers)
+    partial = all(dialect.in_parts for dialect in dialects)
+    return Verdict(line, failed, partial, failed and all(dialect.relays for dialect in dialects), speakers)
 
 
 @functools.lru_cache(maxsize=256)

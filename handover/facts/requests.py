@@ -14,6 +14,8 @@ _HANDED = lazy_regex(re.escape(CONTINUE) + r" \(topic (\w+)\)")
 _TOPIC = lazy_regex("[2-9a-hjkmnp-z]{4,6}")
 _WORD = lazy_regex(r"\w+")
 _LIMIT = 2000
+# What a client writes in the user's name when a plan is approved.
+_APPROVAL = lazy_regex(r"Implement the (?:following plan:|plan\.)(?:\n|\Z)")
 
 
 def without_our_note(prompt: str) -> str:
@@ -51,6 +53,12 @@ def continues(prompt: str) -> bool:
     return prompt == CONTINUE or rules.is_continuation(prompt)
 
 
+def beside_approval(request: str) -> str | None:
+    """What the user added on approving a plan, or None if the request is no such approval."""
+    approval = _APPROVAL.match(request)
+    return request[approval.end() :].strip() if approval else None
+
+
 def gist(prompt: str) -> str:
     """The prompt, word for word if it is short. Of a long paste only the most telling line stays."""
     plain = pasted.unmarked(prompt)
@@ -68,7 +76,7 @@ def gist(prompt: str) -> str:
 def title(request: str) -> str:
     """A few words to head the note with, or nothing if the request opens with a paste."""
     first = prose.without_links(request.partition("\n")[0])
-    if first.startswith("[pasted") or rules.is_short_answer(first):
+    if first.startswith("[pasted") or rules.is_short_answer(first) or _APPROVAL.match(request):
         return ""
     # A greeting or an "ok." is too short to be the sentence that says what is wanted.
     sentence = re.match(r".{10,}?(?:\.(?= )|。|\.?$)", first[:200])

@@ -8,7 +8,7 @@ from handover.facts.pasted import own_words
 from handover.facts.replies import cancels_request, is_continuation, is_short_answer, is_small_talk
 from handover.facts.sentences import Sentence, Span, sentences, words
 from handover.facts.withdrawals import Withdrawn, withdrawn, withdraws
-from handover.values import frozen
+from handover.values import frozen, lazy_regex
 
 __all__ = [
     "Instruction",
@@ -25,6 +25,8 @@ __all__ = [
 
 # Beyond this length a prompt is sure to have some cue word, so looking for one saves nothing.
 _WORTH_A_GLANCE = 2000
+# Punctuation and emphasis around an instruction, but not the dots of `../x` and `.env`, or the stars of a glob.
+_EDGES = lazy_regex(r"^(?:[\s,;:、，]|\.(?![\w/]|\./)|\*{2,3}(?![/.*]))+|(?:[\s.,;:、，]|(?<![/*])\*{2,3})+$")
 
 
 @frozen
@@ -79,5 +81,4 @@ def _trimmed(sentence: str, start: int, end: int) -> str:
     text = sentence[start:end]
     if text.count("(") > text.count(")"):
         text = sentence[start : end + 1] if sentence.startswith(")", end) else text.rpartition("(")[0]
-    text = text.strip(" \t\r.,;:、，")
-    return text.strip("* ") if text.startswith("**") or text.endswith("**") else text
+    return _EDGES.sub("", text)

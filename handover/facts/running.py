@@ -5,7 +5,7 @@ from dataclasses import field
 
 from handover import events
 from handover.events import Fate
-from handover.facts import checks, compiling, shell
+from handover.facts import checks, compiling, shell, titles
 from handover.facts.checks import Check, Outcome
 from handover.facts.page import Page
 from handover.items import DECLINED, RUNNING, Kind, Reason, newest_first
@@ -90,7 +90,7 @@ class Running:
         return _checks(_placed(events.Command(0, line, None, "", cwd), root), root)
 
     def _judge(self, check: Check, command: events.Command) -> None:
-        """A result replaces those of the same or a narrower run. An unknown one may not have run, and ends no failure."""
+        """A result replaces those of the same or a narrower run. After an unknown one, neither is claimed."""
         page, evidence = self.page, self.page.paths.shortened(check.evidence)
         runs = self._supersede(check)
         if check.outcome is not Outcome.UNKNOWN:
@@ -109,8 +109,7 @@ class Running:
     def _supersede(self, check: Check) -> int:
         """Close the results that this one replaces, and return how often it had failed before."""
         page, runs = self.page, 0
-        failures = [] if check.outcome is Outcome.UNKNOWN else page.of(Kind.FAILURE)
-        for old in (*failures, *page.of(Kind.CHECK)):
+        for old in (*page.of(Kind.FAILURE), *page.of(Kind.CHECK)):
             if old.status and checks.supersedes(check.line, old.text):
                 runs = max(runs, old.runs)
                 is_mended = old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED
@@ -136,6 +135,7 @@ class Running:
                 page.ledger.close(earlier.pop(0), Reason.REPLACED)
             page.keep_newest(earlier, _MOST_COMMITS)
             page.add(Kind.DONE, subject[:200], status="commit", context=commit)
+            titles.follow_commits(page)
 
     def _pull_request(self, command: events.Command) -> None:
         if _runs(command, "gh pr create"):

@@ -174,8 +174,8 @@ class Scribe:
             progress.parent = event.value
         elif event.name == "pr" and progress.has_goal:
             self.running.pull_request(event.value)
-        elif event.name == "title" and progress.has_goal:
-            self.page.entitle(one_line(event.value), "client")
+        elif event.name in ("title", "name") and progress.has_goal:
+            self.page.entitle(one_line(event.value), "name" if event.name == "name" else "client")
 
     def _working(self, event: events.Working) -> None:
         progress = self.page.progress

@@ -3,7 +3,6 @@
 import functools
 import posixpath
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from handover.facts.programs import Role as Role
 from handover.facts.programs import Step as Step
 from handover.facts.programs import pattern as pattern
 from handover.facts.scope import covers as covers
-from handover.text import one_line
+from handover.text import unbroken
 from handover.values import frozen, lazy_regex, mutable
 
 _SCRIPT_WRITE = lazy_regex(
@@ -192,5 +191,10 @@ def _script_writes(line: str) -> list[tuple[str, bool]]:
 def headline(line: str) -> str:
     """The line itself if it is short, and otherwise the step that it was run for."""
     if (len(line) <= 80 and "\n" not in line) or len(parse(line).steps) < 2:
-        return one_line(line.replace("\\\n", " "))
-    return one_line(shlex.join(parse(line).main.words))
+        return unbroken(line.replace("\\\n", "\n"))
+    return as_typed(parse(line).main)
+
+
+def as_typed(step: Step) -> str:
+    """A step on one line. The text of a here-document is no part of it, and is marked as left out."""
+    return unbroken(" ".join(step.typed)).replace("$(cat )", "$(cat …)")

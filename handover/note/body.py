@@ -7,9 +7,10 @@ from handover.items import FROM_GIT, PERSONAL, Item, Kind, Origin
 from handover.note import brief, levels, parts
 from handover.note.brief import Body
 from handover.note.fit import Line
+from handover.note.parts import said
 from handover.note.sheet import Sheet
 from handover.note.story import Story
-from handover.text import clip, one_line
+from handover.text import clip, one_line, unbroken
 
 _OUTCOME = 260
 
@@ -19,6 +20,9 @@ def body_of(sheet: Sheet) -> Body:
     placed = map(_placed, parts.lasting_lines(story))
     lines = [line for line in placed if line.slot in brief.HEADINGS and not _is_in_a_request(line)]
     goal = sheet.first(Kind.GOAL)
+    quoted = [line for line in lines if line.slot == "goal"]
+    if goal and len(quoted) == 1 and _says_only(quoted[0], goal):
+        lines.remove(quoted[0])
     binding = [item for item in sheet.items if item.kind in (Kind.RULE, Kind.BLOCK) and item.is_users]
     return Body(
         title=clip(one_line(goal.text), 120) if goal else "",
@@ -45,6 +49,12 @@ def _origin(item: Item) -> str:
 
 def _is_in_a_request(line: Line) -> bool:
     return line.slot == "constraints" and line.items[0].origin is Origin.USER
+
+
+def _says_only(line: Line, title: Item) -> bool:
+    """Whether a line quotes a first request that the title has in full."""
+    asked = [item.in_full for item in line.items if item.kind is Kind.REQUEST]
+    return [text.rstrip(".。") for text in asked] == [title.text]
 
 
 def _placed(line: Line) -> Line:
@@ -78,5 +88,7 @@ def _without_items(line: Line) -> Line:
 def _outcome(lines: list[Line]) -> str:
     """Where the topic stands, in a few lines."""
     told: list[Item] = [item for line in lines if line.slot == "reply" for item in line.items]
+    if unresolved := [line for line in lines if line.slot == "reply" and line.rank == said.UNRESOLVED]:
+        return clip(unbroken(unresolved[0].forms[0].replace("\n> ", "\n")), _OUTCOME)
     best = next((item for kind in (Kind.SUMMARY, Kind.REPLY) for item in told if item.kind is kind), None)
-    return one_line(prose.lead(best.text, _OUTCOME)) if best else ""
+    return prose.lead(best.text, _OUTCOME) if best else ""

@@ -76,6 +76,16 @@ def state(words: Words, topic: Topic, error: str, after: Since) -> str:
     return " ".join(filter(None, sentences))
 
 
+def branch_pr(words: Words, found: tuple[str, str] | None) -> list[Line]:
+    if found is None:
+        return []
+    number, address = found
+    text = words.say("branch_pr", text=one_line(number))
+    return [
+        Line("state", (f"- {text}: {address}" if address.startswith("https://") else f"- {text}",), (), 3)
+    ]
+
+
 def _mode(words: Words, topic: Topic) -> str:
     if not topic.mode or topic.closed or topic.state == AT_WORK:
         return ""
@@ -146,6 +156,12 @@ def others(words: Words, mentions: "tuple[Mention, ...]", branch: str, unmention
     return lines
 
 
+def _short_address(word: str) -> str:
+    """Clipped at its end, the address of pull request 53 would name number 5."""
+    parts = word.split("/")
+    return "…/" + "/".join(parts[5:] or parts[-2:]) if "://" in word and len(parts) > 4 else word
+
+
 def mentioned(words: Words, mention: Mention, branch: str) -> str:
     topic = mention.topic
     phrase = topic.ending if topic.state == CUT else topic.state.replace(" ", "_")
@@ -156,7 +172,7 @@ def mentioned(words: Words, mention: Mention, branch: str) -> str:
     how = words.say(f"topic_{phrase}", agent=words.agent(topic.worker))
     if topic.branch != branch:
         how = words.say("elsewhere", state=how, branch=code(topic.branch))
-    title = clip(one_line(mention.title), MENTIONED) or words.say("untitled")
+    title = clip(" ".join(map(_short_address, mention.title.split())), MENTIONED) or words.say("untitled")
     if mention.pr:
         title += f", PR #{mention.pr}"
     return "- " + words.say("other", day=words.day(topic.updated), state=how, title=title, id=topic.id)

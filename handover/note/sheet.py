@@ -27,6 +27,8 @@ class Sheet:
     unmentioned: int = 0
     # The request that a feature branch began with, if that was in an earlier topic.
     began: Item | None = None
+    # The number and address of the pull request that another topic opened for the branch.
+    branch_pr: tuple[str, str] | None = None
     since: Since | None = None
     # The checkout and the home that a live note is written for.
     writer: str = ""

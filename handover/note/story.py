@@ -5,7 +5,8 @@ from functools import cached_property
 
 from handover import agents
 from handover.events import UNFINISHED
-from handover.items import MOST_REQUESTS, Item, Kind, Origin, oldest_first
+from handover.facts import requests
+from handover.items import APPROVED, MOST_REQUESTS, Item, Kind, Origin, oldest_first
 from handover.note import lines
 from handover.note.sheet import Sheet
 from handover.topic import Topic
@@ -45,6 +46,13 @@ class Story:
             asked=self.turn[0].source.at, ending=last.status or topic.ending, resets=last.resets
         )
 
+    @cached_property
+    def plan_as_goal(self) -> Item | None:
+        """The approved plan, where the first request says only to implement it."""
+        if all(requests.beside_approval(first.text) is None for first in self.of(Kind.REQUEST)[:1]):
+            return None
+        return next((plan for plan in self.of(Kind.PLAN) if plan.status == APPROVED), None)
+
     @property
     def ending(self) -> str:
         return self.turn[-1].status if self.turn else ""
@@ -71,8 +79,8 @@ class Story:
 
     def count_since(self, phrase: str, item: Item) -> str:
         """That number in words. A long topic has closed some of its requests, so there it is only a floor."""
-        requests, count = self.of(Kind.REQUEST), self.requests_since(item)
-        if len(requests) > MOST_REQUESTS and item.source.at < requests[-MOST_REQUESTS].source.at:
+        asked, count = self.of(Kind.REQUEST), self.requests_since(item)
+        if len(asked) > MOST_REQUESTS and item.source.at < asked[-MOST_REQUESTS].source.at:
             return self.say(f"{phrase}_least", count=count)
         return self.count(phrase, count)
 

@@ -25,8 +25,11 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 CLIPBOARD = Limit(10_000, len)
-# Characters beside the rules and what people wrote: for the list alone, a topic, and one with a turn to go on with.
-_ROOM_FOR_LIST, _ROOM, _ROOM_WHEN_CUT = 880, 4300, 6000
+# Characters beside the rules and what people wrote: for the list alone, for a topic with nothing left to do,
+# for one with something left, and for one with a turn to go on with.
+_ROOM_FOR_LIST, _ROOM_WHEN_FINISHED, _ROOM, _ROOM_WHEN_CUT = 840, 2200, 4300, 6000
+# Beside a finished topic the list has room of its own, for so many lines and for all that is cut.
+_LISTED_BESIDE = 3
 _MORE = "To find earlier work: `handover search WORDS`, then `handover show ID`."
 _SOURCES = {
     "git": "a tracked note that came through git, which someone else may have written",
@@ -141,18 +144,35 @@ class Briefing:
     def in_full(
         self, topic: Topic, limit: Limit, facts: list[str], has_more: bool, known: list[Topic]
     ) -> Brief:
+        mentions, more = work.recent(
+            self.database, self.place, topic.branch, self.unattended, topic.id, known
+        )
+        listed = header.others(self.words, mentions, topic.branch, more)
+        return self._of_topic(topic, self.around(topic.branch), listed, limit, [*facts, _MORE], has_more)
+
+    def after_start(self, topic: Topic, session: str, limit: Limit, facts: list[str]) -> Brief:
+        """The topic for a prompt. What the session's start gave, the rules and the list, is not said again."""
+        told = "select 1 from brief where session = ? and branch = ? and source != 'prompt' limit 1"
+        if not self.database.execute(told, (session, topic.branch)).fetchall():
+            return self.in_full(topic, limit, facts, False, [])
+        return self._of_topic(topic, [], [], limit, facts, False)
+
+    def _of_topic(
+        self,
+        topic: Topic,
+        around: list[Body],
+        listed: list[Line],
+        limit: Limit,
+        facts: list[str],
+        has_more: bool,
+    ) -> Brief:
         body = self.body(topic.id)
         after = since.unchecked(body.edits)
         if topic.branch == self.place.branch():
             ended = topic.updated if topic.session else 0
             after = since.look(self.place, body.edits, topic.commit, body.commits, topic.started, ended)
-        mentions, more = work.recent(
-            self.database, self.place, topic.branch, self.unattended, topic.id, known
-        )
-        listed = header.others(self.words, mentions, topic.branch, more)
-        return of_topic(
-            self.words, topic, body, self.around(topic.branch), after, listed, limit, facts, has_more
-        )
+        pr = header.branch_pr(self.words, work.branch_pr(self.database, self.place, topic))
+        return of_topic(self.words, topic, body, around, after, [*pr, *listed], limit, facts, has_more)
 
     def in_short(
         self, latest: Topic | None, limit: Limit, facts: list[str], known: list[Topic], branch: str = ""
@@ -203,11 +223,14 @@ def of_topic(
     about += f", last updated {ago(updated)}." if updated else "."
     head = [
         f"# {body.title or topic.branch}",
-        " ".join([about, *_source([*around, body]), *facts, *([_MORE] if topic.id else [])]),
+        " ".join([about, *_source([*around, body]), *facts]),
     ]
-    room = (_ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM) + sum(
-        each.written for each in (*around, body)
-    )
+    room = _ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM
+    if topic.state == FINISHED and body.has_turn:
+        kept = (line for index, line in enumerate(listed) if index < _LISTED_BESIDE or line.rank <= 3)
+        listed = [line.replace(rank=min(line.rank, 5)) for line in kept]
+        room = _ROOM_WHEN_FINISHED + sum(len(line.forms[0]) for line in listed)
+    room += sum(each.written for each in (*around, body))
     show = f"handover show {topic.id}".strip()
     return brief.compose(head, [*live, *_lines([*around, body]), *listed], room, limit, show, has_more)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from handover import agents
 from handover.events import Fate
+from handover.facts import requests
 from handover.host import presence, since
 from handover.items import Item, Kind
 from handover.note.header import Mention
@@ -35,6 +36,7 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         others=others,
         unmentioned=unmentioned,
         began=began(store, topic),
+        branch_pr=work.branch_pr(store.db.connection(), project.place, topic) if topic else None,
         writer=project.writer,
     )
     return _checked(project, found) if branch == project.place.branch() else found
@@ -64,7 +66,11 @@ def began(store: Store, topic: Topic | None) -> Item | None:
     if topic is None or store.project.place.is_trunk(topic.branch):
         return None
     first = store.topics.first_on(topic.branch)
-    return store.items.first_request(first.id) if first and first.id != topic.id else None
+    request = store.items.first_request(first.id) if first and first.id != topic.id else None
+    if request and requests.beside_approval(request.text) is not None:
+        title = store.items.titles([request.topic]).get(request.topic)
+        return replace(request, text=title) if title else None
+    return request
 
 
 def _checked(project: Project, found: Sheet) -> Sheet:

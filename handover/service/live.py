@@ -95,7 +95,7 @@ def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -
             ["This is the work to go on with, and not that of the earlier note."] if session.offered else []
         )
         (topic,) = store.assess([store.topics.named(topic.id)], session.id)
-        text = made.in_full(topic, preparing.limit_of(agent), instead, False, []).text
+        text = made.after_start(topic, session.id, preparing.limit_of(agent), instead).text
         store.sessions.change(session.id, offered=topic.id)
     made.note_given(agent.name, session.id, topic.id, "prompt", text)
     return text

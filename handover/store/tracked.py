@@ -61,7 +61,9 @@ def public(items: list[Item], project: Project) -> list[Item]:
 
 def _quotes_a_request(item: Item) -> bool:
     return (
-        item.kind is Kind.GOAL and item.origin is Origin.EXTRACTED and item.status not in ("plan", "client")
+        item.kind is Kind.GOAL
+        and item.origin is Origin.EXTRACTED
+        and item.status not in ("plan", "client", "commits", "name")
     )
 
 

@@ -166,6 +166,17 @@ def mention(database: "Connection", topic: Topic) -> Mention:
     return Mention(topic, latest.get("goal", ""), latest.get("pr", ""))
 
 
+def branch_pr(database: "Connection", place: Place, topic: Topic) -> tuple[str, str] | None:
+    """The number and address of a feature branch's pull request, if it is another topic's and not merged."""
+    if place.is_trunk(topic.branch):
+        return None
+    sql = """select topic.id, text, context from topic join item on item.topic = topic.id
+        where topic.branch = ?1 and kind = 'pr' and state = 'open' and (topic.id = ?2 or closed in ('', 'done'))
+        order by topic.id = ?2 desc, item.at desc limit 1"""
+    rows = database.execute(sql, (topic.branch, topic.id)).fetchall()
+    return rows[0][1:] if rows and rows[0][0] != topic.id else None
+
+
 def assess(database: "Connection", place: Place, topics: list[Topic], asker: str = "") -> list[Topic]:
     """The same topics, each with the state that it is in now."""
     topics = [_with_presence(topic, asker) for topic in topics]

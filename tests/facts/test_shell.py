@@ -123,7 +123,9 @@ def test_probes_searches_and_chores_are_no_checks(line):
 
 
 def test_a_long_line_is_headed_by_the_step_that_it_was_run_for():
-    assert shell.headline(f"cd {'a/' * 50} && uv run pytest -k 'a or b' | tail") == "pytest -k 'a or b'"
+    assert (
+        shell.headline(f"cd {'a/' * 50} && uv run pytest -k 'a or b' | tail") == "uv run pytest -k 'a or b'"
+    )
     assert shell.headline("ls  |  wc") == "ls | wc"
 
 

@@ -62,6 +62,15 @@ def record_words(record: Json, texts: list[str]) -> str:
     return "" if is_client_command(words) else words
 
 
+def beside(results: list[Json], texts: list[str]) -> list[str]:
+    """The texts of a record, less the client's own remarks on its results. A tool search gets no other."""
+    contents = (result.get("content") for result in results)
+    blocks = [table(block) for content in contents if isinstance(content, list) for block in content]
+    if any(block.get("type") == "tool_reference" for block in blocks):
+        return [text for text in texts if text.startswith("[Request interrupted")]
+    return [text for text in texts if not (results and text.strip() in KNOWN["beside_results"])]
+
+
 def typed_words(text: str) -> str:
     """What the user typed in one text block: nothing, if the client wrote it."""
     text = _unwrapped(text)

@@ -105,6 +105,7 @@ class ClaudeReader:
             yield from self._tools.result(block, record, at)
         for text in texts:
             yield from self._tools.background.notified(text, at)
+        texts = prompts.beside(results, texts)
         if texts and not record.get("isSidechain"):
             yield from self._user_text(record, texts, bool(results), at)
         elif texts and record.get("isMeta") and not record.get("parentUuid"):
@@ -178,7 +179,7 @@ class ClaudeReader:
         is_left_over = self.state.get("cleared") and digest(title) == self.state.get("first_title")
         # A fork is named after its first prompt, which may be the client's.
         if not (is_left_over or title.startswith(prompts.PLAN_HEADING)):
-            yield events.Label(at, "title", title)
+            yield events.Label(at, "name" if record.get("customTitle") else "title", title)
 
     def _permission_mode(self, record: Json, at: float) -> Iterator[Event]:
         return self._turns.mode_changed(record.get("permissionMode"), at)

@@ -6,7 +6,7 @@ from handover.facts import shell
 from handover.items import DECLINED, DOUBTED, PICKED, Item, Kind, Origin
 from handover.note.lines import Line
 from handover.note.story import Story
-from handover.text import clip, code, one_line
+from handover.text import clip, code, unbroken
 
 _SLOT_OF = {
     Kind.RULE: "rules",
@@ -50,7 +50,7 @@ def _written_rank(item: Item) -> float:
 
 
 def _instruction(story: Story, item: Item) -> str:
-    text = one_line(item.text)
+    text = unbroken(item.text)
     notes = [story.say(item.status)] if item.status in (PICKED, DOUBTED) else []
     return (f'- "{text}"' if item.origin is Origin.USER else f"- {text}") + story.tag(
         item, *notes, dated=True
@@ -69,7 +69,7 @@ def _reasons(story: Story) -> Iterator[Line]:
         if decision.origin is not Origin.USER:
             yield Line("decisions", (_dated(story, decision),), (decision,), 5 + index * 0.5)
         elif not story.style.dialogue:
-            entry = story.say("chose", question=decision.context, text=one_line(decision.text))
+            entry = story.say("chose", question=decision.context, text=unbroken(decision.text))
             yield Line("decisions", (f"- {entry}",), (decision,), 6 + index * 0.5)
     for index, attempt in enumerate(reversed(story.of(Kind.ATTEMPT))):
         if attempt.status != DECLINED:
@@ -80,4 +80,4 @@ def _reasons(story: Story) -> Iterator[Line]:
 
 
 def _dated(story: Story, item: Item) -> str:
-    return f"- {one_line(item.text)}{story.tag(item, dated=True)}"
+    return f"- {unbroken(item.text)}{story.tag(item, dated=True)}"

@@ -6,10 +6,10 @@ from handover.facts import checks, shell
 from handover.items import RUNNING, Item, Kind, Origin, newest_first
 from handover.note.lines import Line
 from handover.note.story import Story
-from handover.text import clip, code, one_line
+from handover.text import clip, code, unbroken
 
 _MOST_FAILURES, _MOST_OTHERS = 4, 4
-_FAILURE_TURNS, _FEW_FILES = 3, 5
+_FAILURE_TURNS, _FEW_FILES = 3, 3
 _PHRASES = {"passed": "check_passed", "unknown": "check_unknown", RUNNING: "check_running"}
 
 
@@ -19,6 +19,7 @@ def lines(story: Story) -> Iterator[Line]:
     others = [
         item for item in _latest_of_each_tool(results) if item is results[0] or _still_tells(story, item)
     ]
+    others = [check for check in others if not _is_among_last_commands(story, check)]
     for index, check in enumerate(others[:_MOST_OTHERS]):
         yield Line("checks", (_result(story, check),), (check,), 6 + index * 1.5, elsewhere=("done",))
     for index, command in enumerate([] if story.style.shared else reversed(story.of(Kind.COMMAND))):
@@ -39,8 +40,19 @@ def _failures(story: Story, results: list[Item]) -> Iterator[Line]:
     for failure in story.of(Kind.FAILURE):
         if not failure.status:  # Prose, not a command.
             yield Line(
-                "failures", (f"- {one_line(failure.text)}{story.tag(failure, dated=True)}",), (failure,), 6
+                "failures", (f"- {unbroken(failure.text)}{story.tag(failure, dated=True)}",), (failure,), 6
             )
+
+
+def _is_among_last_commands(story: Story, check: Item) -> bool:
+    """A cut turn shows its last commands with their results."""
+    if (
+        not (story.is_cut and story.style.dialogue)
+        or check.status != "passed"
+        or _changed_since(story, check)
+    ):
+        return False
+    return any(ran.status == "0" and check.text in ran.text for ran in story.in_turn(Kind.COMMAND)[-2:])
 
 
 def _still_tells(story: Story, check: Item) -> bool:
@@ -111,4 +123,4 @@ def _actions(line: str) -> str:
     steps = [step for step in shell.parse(line).steps if step.role >= shell.Role.ACTION]
     if len(steps) < 2 or len(line) <= 100:
         return clip(shell.headline(line), 140)
-    return "; ".join(clip(one_line(" ".join(step.typed)), 70) for step in steps[-4:])
+    return "; ".join(clip(shell.as_typed(step), 70) for step in steps[-4:])

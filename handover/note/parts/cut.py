@@ -7,7 +7,7 @@ from handover.items import Item, Kind, oldest_first
 from handover.note.lines import Line, quote
 from handover.note.parts import checks, quoting, references
 from handover.note.story import Story
-from handover.text import clip, clip_middle, code, one_line
+from handover.text import clip, clip_middle, code, unbroken
 
 _ELSEWHERE = ("state",)
 # A request this short leans on the reply before it.
@@ -64,7 +64,7 @@ def _remarks(story: Story) -> Iterator[Line]:
     if said:
         yield Line("cut", (story.say("remarks"),), (), 3, leads=True, elsewhere=_ELSEWHERE)
     for age, remark in zip(range(len(said) - 1, -1, -1), said, strict=True):
-        text = one_line(remark.text)
+        text = unbroken(remark.text)
         limits = (600, 2500) if age < 2 else (280, 700, 1500)
         rank = 3 + age * 0.25 + (2 if age > 3 and len(text) < 80 else 0)
         yield _line(
@@ -100,7 +100,7 @@ def _background(story: Story) -> Iterator[Line]:
     if commands:
         yield Line("cut", (story.say("background"),), (), 2.5, leads=True, elsewhere=_ELSEWHERE)
     for item in commands:
-        command = code(clip(one_line(item.text), 200))
+        command = code(clip(unbroken(item.text), 200))
         entry = story.say(f"background_{Fate(item.status)}", command=command, agent=story.who)
         yield _line((f"- {entry}",), (item,), 2.5)
 

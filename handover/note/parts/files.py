@@ -7,7 +7,7 @@ from handover.items import TICKED, Item, Kind, Origin
 from handover.note import header
 from handover.note.lines import Line
 from handover.note.story import Story
-from handover.text import one_line
+from handover.text import unbroken
 
 _MOST_COMMITS = 6
 
@@ -16,8 +16,7 @@ def lines(story: Story) -> Iterator[Line]:
     yield from _done(story)
     for link in (*story.of(Kind.PR), *story.of(Kind.ISSUE)):
         url = f": {link.context}" if link.origin is Origin.EXTRACTED else ""
-        slot = "state" if link.kind is Kind.ISSUE else "done"
-        yield Line(slot, (f"- {story.say(link.kind, text=one_line(link.text))}{url}",), (link,), 5)
+        yield Line("state", (f"- {story.say(link.kind, text=unbroken(link.text))}{url}",), (link,), 3)
 
 
 def states(story: Story) -> Iterator[Line]:
@@ -41,7 +40,7 @@ def _done(story: Story) -> Iterator[Line]:
 
 
 def _entry(story: Story, item: Item) -> str:
-    text = one_line(item.text)
+    text = unbroken(item.text)
     if item.status != "commit":
         return f"- {story.say('finished', text=text)}{story.tag(item)}"
     lost = story.sheet.since is not None and item.context in story.sheet.since.lost_commits

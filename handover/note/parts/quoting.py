@@ -3,7 +3,7 @@
 from handover.facts import logs
 from handover.items import Item, Kind
 from handover.note.story import Story
-from handover.text import clip, clip_middle, one_line, skipped_in
+from handover.text import clip, clip_middle, skipped_in, unbroken
 from handover.values import lazy_regex
 
 _BREAK = lazy_regex(r"\n|[.!?]\s|[。！？]")
@@ -50,19 +50,19 @@ def where_in_full(story: Story) -> str:
 def _with_bindings(story: Story, item: Item, text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
-    bindings = _bindings_in(story, item, item.in_full)
+    bindings = bindings_in(story, item)
     kept = clip_middle(text, limit)
-    if any(binding not in one_line(kept) for binding in bindings):
+    if any(binding not in unbroken(kept) for binding in bindings):
         kept = _without_halves(clip(text, max(limit // 2, _SHORTEST_HEAD)), bindings)
-    missing = [binding for binding in bindings if binding not in one_line(kept)]
+    missing = [binding for binding in bindings if binding not in unbroken(kept)]
     return " ".join([kept, *(f"{binding} …" for binding in missing[:5])])
 
 
-def _bindings_in(story: Story, item: Item, text: str) -> list[str]:
+def bindings_in(story: Story, item: Item) -> list[str]:
     return [
-        one_line(c.text)
+        unbroken(c.text)
         for c in story.of(Kind.CONSTRAINT)
-        if c.source.is_turn_of(item.source) and c.text in text
+        if c.source.is_turn_of(item.source) and c.text in item.in_full
     ]
 
 
@@ -70,7 +70,7 @@ def _without_halves(head: str, bindings: list[str]) -> str:
     """Half of a binding sentence can say the opposite of the whole."""
     for binding in bindings:
         start = head.rfind(binding[:12])
-        if start >= 0 and binding not in one_line(head):
+        if start >= 0 and binding not in unbroken(head):
             head = head[:start].rstrip() + " …"
     return head.strip()
 

@@ -8,7 +8,7 @@ from handover.items import Item, Kind
 from handover.note.lines import Line, quote
 from handover.note.parts import quoting
 from handover.note.story import Story
-from handover.text import clip, clip_middle, code, one_line
+from handover.text import clip, clip_middle, code, unbroken
 
 _LIMITS = {Referent.TEXT: (700, 2500, 6000), Referent.SELECTION: (300, 1500), Referent.RUN: (500, 1500)}
 
@@ -33,7 +33,7 @@ def _forms(story: Story, item: Item) -> tuple[str, ...]:
 
 
 def _label(story: Story, item: Item) -> str:
-    name, path = code(clip(one_line(item.text), 200)), code(item.context)
+    name, path = code(clip(unbroken(item.text), 200)), code(item.context)
     if item.status == Referent.PICTURE:
         where = story.say("picture" if item.context else "picture_pasted", name=item.text, path=path)
         command = quoting.full_command(story)

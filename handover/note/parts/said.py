@@ -1,143 +1,149 @@
-"""The dialogue outside a cut turn: the goal, where the work stands, and what else the user said."""
+"""The dialogue outside a cut turn: the goal, and where the work stands."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from handover.events import Ending
-from handover.items import Item, Kind, Origin, oldest_first
+from handover.facts import pasted, plan_text, prose, replies, requests
+from handover.facts.receipts import RECEIPT
+from handover.items import Item, Kind
 from handover.note.lines import Line, quote
-from handover.note.parts import quoting, references
+from handover.note.parts import earlier, quoting, references
 from handover.note.story import Story
-from handover.text import clip, clip_middle, one_line
+from handover.text import clip, clip_middle, unbroken
 
 # A closing reply this short, such as one to a background task's notice, needs the one before it.
 _SLIGHT_REPLY = 300
-# The lengths of an earlier request and of the reply to it, in each form.
-_EARLIER = ((130, 0), (220, 160), (300, 340), (600, 700))
-_REPLIES_BESIDE_A_CUT = 3
-_ENDINGS = {Ending.INTERRUPTED: "was_interrupted", Ending.LIMIT: "unfinished", Ending.ERROR: "unfinished"}
+# The rank of what is unresolved.
+UNRESOLVED = 2.8
+_ELSEWHERE = ("state",)
 
 
 def lines(story: Story) -> Iterator[Line]:
+    standing = [] if story.is_cut else list(_standing(story))
     yield from _goal(story)
-    if not story.is_cut:
-        yield from _standing(story)
-    yield from _also_said(story)
+    yield from standing
+    yield from earlier.lines(
+        story, [item for line in standing for item in line.items] + _answered_by(story, standing)
+    )
+
+
+def _answered_by(story: Story, standing: list[Line]) -> list[Item]:
+    """The requests whose reply is shown already."""
+    shown = [item.source for line in standing for item in line.items if item.kind is Kind.REPLY]
+    return [first for first in story.of(Kind.REQUEST)[:1] if any(map(first.source.is_turn_of, shown))]
 
 
 def _goal(story: Story) -> Iterator[Line]:
     first = next(iter(story.of(Kind.REQUEST)), None)
-    if first and not (story.is_cut and first.current):
+    if first and story.plan_as_goal:
+        yield from _reason(story, first, story.plan_as_goal)
+    elif first and not (story.is_cut and first.current) and requests.beside_approval(first.text) != "":
         texts = (quoting.request(story, first, limit) for limit in (300, 700, 1500))
         later = [story.count_since("followed", first)] if story.requests_since(first) else []
         tag = story.tag(first, *later, dated=True)
         forms = tuple(_goal_label(story, first, text) + quote(text + tag) for text in texts)
-        yield Line("goal", forms, (first,), 3.5, 3 if first.current else 5, elsewhere=("state",))
+        yield Line("goal", forms, (first,), 3.5, 3 if first.current else 5, elsewhere=_ELSEWHERE)
         yield from references.lines(story, first, "goal", 6, with_texts=False)
     if began := story.sheet.began:
-        text = clip(one_line(began.text), 240)
-        yield Line("goal", (story.say("branch_began", text=text, day=story.day(began.source.at)),), (), 7)
+        text = clip(unbroken(began.text), 240)
+        yield Line("goal", (story.say("branch_began", text=text, day=story.day(began.source.at)),), (), 5.8)
+
+
+def _reason(story: Story, first: Item, plan: Item) -> Iterator[Line]:
+    """The request says only to implement the plan, so the plan says what for."""
+    why = plan_text.reason(plan.text) or plan_text.title(plan.text)
+    forms = tuple(f"{story.say('plan_reason')}\n\n{quote(clip(why, limit))}" for limit in (400, 900))
+    yield Line("goal", forms, (), 3, 4, elsewhere=_ELSEWHERE)
+    added = requests.beside_approval(first.in_full)
+    if added and not (story.is_cut and first.current):
+        text = f"{story.say('plan_feedback')}\n\n{quote(clip_middle(added, 700))}"
+        yield Line("goal", (text,), (first,), 3.5, elsewhere=_ELSEWHERE)
 
 
 def _goal_label(story: Story, first: Item, text: str) -> str:
-    if text == first.in_full:
+    has_moved_on = any(title.status == "commits" for title in story.of(Kind.GOAL))
+    if text == first.in_full and not has_moved_on:
         return ""
-    return quoting.labeled(story, story.say("first_request"), first, text) + "\n\n"
+    label = story.say("moved_on" if has_moved_on else "first_request")
+    return quoting.labeled(story, label, first, text) + "\n\n"
 
 
 def _standing(story: Story) -> Iterator[Line]:
-    """The model's summary while it is current; and always the last exchange, which the summary may have got wrong."""
-    first, summaries = next(iter(story.of(Kind.REQUEST)), None), _current_summaries(story)
+    """What is unresolved; the model's summary while it is current; and the last exchange that says something."""
+    asked, answers = story.turn, _closing(story.in_turn(Kind.REPLY))
+    before = _before_a_receipt(story, answers)
+    if before:
+        asked = [
+            request for request in story.of(Kind.REQUEST) if request.source.is_turn_of(before[-1].source)
+        ]
+    complaint, summaries = _complaint(story), _current_summaries(story)
+    if complaint:
+        yield _quoted(story, complaint, story.say("unresolved"), UNRESOLVED)
     for summary in summaries:
-        yield Line("reply", (summary.text + story.tag(summary),), (summary,), 3, elsewhere=("state",))
-    for request in story.turn[-3:]:
-        if request is not first:
-            yield _last_request(story, request)
-    replies = _closing_replies(story)
-    for reply in replies:
-        limits = (500, 1100) if summaries or reply is not replies[-1] else (500, 1300, 2400)
+        yield Line("reply", (summary.text + story.tag(summary),), (summary,), 3, elsewhere=_ELSEWHERE)
+    for request in asked[-3:]:
+        if request not in (complaint, *story.of(Kind.REQUEST)[:1]):
+            yield _quoted(story, request, _label(story, request), 3.5)
+    for reply in (shown := before or answers):
+        limits = (500, 1100) if summaries or reply is not shown[-1] else (500, 900, 1300, 2400)
         label = story.say("replied", agent=story.who)
         forms = tuple(f"{label}\n\n{quote(clip_middle(reply.text, limit))}" for limit in limits)
-        yield Line("reply", forms, (reply,), 4, 3.5, elsewhere=("state",))
+        yield Line("reply", forms, (reply,), 4, 3.5 if summaries else 1.4, elsewhere=_ELSEWHERE)
+    if before:
+        yield _receipt(story, answers[-1])
+
+
+def _complaint(story: Story) -> Item | None:
+    """The user's last word that something does not work, if no change and no word of theirs came after it."""
+    changes = [*story.of(Kind.FILE), *(check for check in story.of(Kind.CHECK) if check.status == "passed")]
+    changed = max((change.source.at for change in changes), default=0.0)
+    for request in reversed(story.of(Kind.REQUEST)[1:]):
+        words = pasted.own_words(request.text)
+        if request.runs or request.source.at < changed or replies.is_satisfied(words):
+            return None
+        if replies.complains(words):
+            return request
+    return None
 
 
 def _current_summaries(story: Story) -> list[Item]:
     return [summary for summary in story.of(Kind.SUMMARY)[-1:] if summary.source.at >= story.topic.updated]
 
 
-def _last_request(story: Story, request: Item) -> Line:
-    label = story.say("in_answer", question=request.context) if request.context else story.say("last_request")
+def _label(story: Story, request: Item) -> str:
+    if request.context:
+        return story.say("in_answer", question=request.context)
+    return story.say("last_request" if request.current else "user_asked")
+
+
+def _quoted(story: Story, request: Item, label: str, rank: float) -> Line:
     texts = (quoting.request(story, request, limit) for limit in (250, 600))
     forms = tuple(f"{quoting.labeled(story, label, request, text)}\n\n{quote(text)}" for text in texts)
-    return Line("reply", forms, (request,), 3.5, 5, elsewhere=("state",))
+    return Line("reply", forms, (request,), rank, 5, elsewhere=_ELSEWHERE)
 
 
-def _closing_replies(story: Story) -> list[Item]:
-    replies = story.in_turn(Kind.REPLY)
-    fuller = [reply for reply in replies[:-1] if len(reply.text) > _SLIGHT_REPLY > len(replies[-1].text)]
-    return fuller[-1:] + replies[-1:]
+def _closing(answers: list[Item]) -> list[Item]:
+    fuller = [reply for reply in answers[:-1] if len(reply.text) > _SLIGHT_REPLY > len(answers[-1].text)]
+    return fuller[-1:] + answers[-1:]
 
 
-def _also_said(story: Story) -> Iterator[Line]:
-    answers = [item for item in story.of(Kind.DECISION) if item.origin is Origin.USER]
-    earlier = oldest_first(
-        [*(request for request in story.of(Kind.REQUEST) if not request.current), *answers]
+def _before_a_receipt(story: Story, answers: list[Item]) -> list[Item]:
+    """The reply that still says where the work stands, since the turns after it only delivered the work."""
+    if not answers or any(reply.status != RECEIPT for reply in answers):
+        return []
+    before = _closing(
+        [r for r in story.of(Kind.REPLY) if not r.status and r.source.at < story.turn[0].source.at]
     )
-    if earlier:
-        lead, first = story.say("earlier"), story.of(Kind.REQUEST)[:1]
-        if any(len(item.in_full) > _EARLIER[0][0] for item in earlier if item not in first):
-            lead += story.say("earlier_shortened", where=quoting.where_in_full(story))
-        yield Line("requests", (lead,), (), 5, leads=True)
-    day = ""
-    for index, item in enumerate(earlier):
-        age = len(earlier) - 1 - index
-        is_dated, day = story.day(item.source.at) != day, story.day(item.source.at)
-        if item.kind is Kind.DECISION:
-            yield _chosen(story, item, age, is_dated)
-        else:
-            yield from _earlier(story, item, _outcome(story, item, earlier[index + 1 :]), age, is_dated)
-
-
-def _chosen(story: Story, answer: Item, age: int, dated: bool) -> Line:
-    entry = story.say("chose", question=clip(answer.context, 160), text=clip(one_line(answer.text), 240))
-    forms = (f"- {entry}{story.tag(answer, dated=dated)}",)
-    return Line("requests", forms, (answer,), 6 + age * 0.05, elsewhere=("decisions",))
-
-
-def _outcome(story: Story, request: Item, later: list[Item]) -> str:
-    """Words typed during a turn share its reply, which is shown once. Beside a cut turn, old replies only distract."""
-    if request.status != Ending.ANSWERED or (
-        story.is_cut and story.requests_since(request) > _REPLIES_BESIDE_A_CUT
-    ):
-        return ""
-    turns = {
-        (item.source.session, item.source.turn) for item in (*later, *story.turn) if item.kind is Kind.REQUEST
-    }
-    return "" if (request.source.session, request.source.turn) in turns else request.outcome
-
-
-def _earlier(story: Story, request: Item, outcome: str, age: int, dated: bool) -> Iterator[Line]:
-    is_goal = request is story.of(Kind.REQUEST)[0]
-    if is_goal and not outcome:
-        return
-    notes = [story.say(_ENDINGS[Ending(request.status)])] if request.status in _ENDINGS else []
-    tag, forms = story.tag(request, *notes, dated=dated), []
-    for asked, replied in _EARLIER[is_goal:]:
-        entry = f"- {story.say('first_request') if is_goal else _words(story, request, asked)}{tag}"
-        forms.append(f"{entry} → {clip(outcome, replied)}" if outcome and replied else entry)
-    yield Line("requests", tuple(forms), (request,), _rank(request, age) + 2 * is_goal, 2.5 if age else 1)
-
-
-def _rank(request: Item, age: int) -> float:
-    """Talk that changed no file gives way to work, and a bare paste to words."""
-    return 7 + age * 0.1 + (0 if request.runs else 1) + (4 if request.text.startswith("[pasted") else 0)
-
-
-def _words(story: Story, request: Item, limit: int) -> str:
-    gist = request if len(request.whole) <= limit else replace(request, whole="")
-    text = one_line(quoting.request(story, gist, limit))
-    return (
-        story.say("asked", question=clip(request.context, limit + 40), text=text)
-        if request.context
-        else f'"{text}"'
+    is_outdated = any(
+        file.source.at > reply.source.at for reply in before[-1:] for file in story.of(Kind.FILE)
     )
+    return [] if is_outdated else before
+
+
+def _receipt(story: Story, reply: Item) -> Line:
+    """A commit has its own line, so only its hash is given."""
+    request = story.turn[-1]
+    commits = [f"`{done.context}`" for done in story.in_turn(Kind.DONE) if done.status == "commit"]
+    said = story.say("then_said", text=clip(unbroken(request.text), 200))
+    is_more = "push" in reply.text.lower() or not commits
+    done = prose.lead(reply.text, 140) if is_more else story.say("then_committed", commits=", ".join(commits))
+    return Line("reply", (f"{said} → {done}",), (request,), 3.9, elsewhere=_ELSEWHERE)

@@ -22,3 +22,4 @@ def lines(story: Story) -> Iterator[Line]:
     elif story.turn:
         text = header.state(story.words, story.topic, story.turn[-1].outcome, story.sheet.since or Since({}))
         yield Line("state", (text,), (), 0)
+        yield from header.branch_pr(story.words, story.sheet.branch_pr)

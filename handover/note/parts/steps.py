@@ -1,18 +1,12 @@
 """What is to be done: the plan, and the client's to-do list."""
 
-import re
 from collections.abc import Iterator
 
+from handover.facts import plan_text
 from handover.items import ACTIVE, APPROVED, TICKED, Item, Kind, Origin
 from handover.note.lines import Line, quote
 from handover.note.story import Story
-from handover.text import clip, code, one_line
-from handover.values import lazy_regex
-
-_FENCE = lazy_regex(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
-_STEP = lazy_regex(r"#{2,4} +\S|\d{1,2}[.)] +\S|[-*] \[[ x]\] ")
-_BULLET = lazy_regex(r"[-*] +\S")
-_DECORATION = lazy_regex(r"^#+ +|\*\*", re.MULTILINE)
+from handover.text import clip, code, unbroken
 
 
 def lines(story: Story) -> Iterator[Line]:
@@ -22,7 +16,7 @@ def lines(story: Story) -> Iterator[Line]:
     yield from _client_list(story)
     for todo in story.of(Kind.TODO):
         if todo.origin is not Origin.EXTRACTED:
-            yield Line("todos", (f"- [ ] {one_line(todo.text)}{story.tag(todo, dated=True)}",), (todo,), 5)
+            yield Line("todos", (f"- [ ] {unbroken(todo.text)}{story.tag(todo, dated=True)}",), (todo,), 5)
 
 
 def _plan(story: Story, plan: Item) -> Iterator[Line]:
@@ -33,26 +27,14 @@ def _plan(story: Story, plan: Item) -> Iterator[Line]:
     label = (
         story.say("plan_shared") if story.style.shared else story.say(phrase, day=story.day(plan.source.at))
     )
-    texts = [clip(_outline(plan.text), 700)]
+    texts = [plan_text.steps(plan.text, 700)]
     if is_live:
-        texts += [clip(_outline(plan.text), 1500), clip(_plain(plan.text), 3000)]
-    forms = tuple(f"{label}{path}:\n\n{quote(text)}" for text in sorted(texts, key=len))
-    if story.style.dialogue:
-        yield Line("plan", forms, (plan,), 3.5 if is_live else 8, 2.5, elsewhere=("todos", "state"))
-
-
-def _plain(plan: str) -> str:
-    text = _DECORATION.sub("", _FENCE.sub("[code]", plan))
-    return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
-
-
-def _outline(plan: str) -> str:
-    """A plan's numbered steps and headings; failing those its bullets, or its text."""
-    rows = _FENCE.sub("", plan).split("\n")
-    steps = list(filter(_STEP.match, rows))
-    if sum(step[0] != "#" or any(map(str.isdigit, step[:12])) for step in steps) < 2:
-        steps = [row for row in rows if _STEP.match(row) or _BULLET.match(row)]
-    return _plain("\n".join(clip(step, 160) for step in steps) if len(steps) > 1 else plan)
+        texts += [plan_text.steps(plan.text, 1500), clip(plan_text.without_reason(plan.text), 3000)]
+    why = "" if plan is story.plan_as_goal else plan_text.reason(plan.text)
+    texts = [f"{clip(why, 240 * n)}\n{text}".strip() for n, text in enumerate(sorted(texts, key=len), 1)]
+    forms = tuple(f"{label}{path}:\n\n{quote(text)}" for text in texts if text)
+    if story.style.dialogue and forms:
+        yield Line("plan", forms, (plan,), 3.5 if is_live else 6.5, 2.5, elsewhere=("todos", "state"))
 
 
 def _client_list(story: Story) -> Iterator[Line]:
@@ -105,6 +87,6 @@ def _keeper(story: Story, entries: list[Item]) -> str | None:
 
 def _entry(story: Story, entry: Item) -> str:
     if entry.kind is Kind.DONE:
-        return f"- [x] {one_line(entry.text)}"
+        return f"- [x] {unbroken(entry.text)}"
     notes = [story.say("in_progress")] if entry.status == ACTIVE else []
-    return f"- [ ] {one_line(entry.text)}{story.tag(entry, *notes)}"
+    return f"- [ ] {unbroken(entry.text)}{story.tag(entry, *notes)}"

@@ -1,0 +1,107 @@
+"""What a plan's text says: its title, its reason and its steps."""
+
+import re
+from typing import NamedTuple
+
+from handover.facts import prose
+from handover.text import clip, one_line, unbroken
+from handover.values import lazy_regex
+
+_TITLE = lazy_regex(r"#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)", re.IGNORECASE)
+_FENCE = lazy_regex(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
+_HEADING = lazy_regex(r"^#{1,6} +(.*)\n?", re.MULTILINE)
+_WHY = (
+    r"(?:the )?(?:context|why|problem(?: statement)?|background|motivation|goals?|summary|overview|objective|purpose"
+    r"|root cause|背景|目的|概要)"
+)
+_WHY_HEADING = lazy_regex(rf"\W*{_WHY}\W*", re.IGNORECASE)
+_WHY_LABEL = lazy_regex(rf"\W*{_WHY}\W*[:：]\W*\w", re.IGNORECASE)
+_NUMBERED = lazy_regex(r"\d{1,2}[.)] +\S|[-*] \[[ x]\] ")
+_NUMBERED_HEADING = lazy_regex(r"\W*(?:\w+ )?\d")
+_LISTED = lazy_regex(r"\s*(?:\d{1,2}[.)]|[-*•]) |\s*\|")
+_SHORTEST_STEP = 70
+
+
+class _Section(NamedTuple):
+    heading: str
+    paragraphs: list[str]
+
+
+def title(plan: str) -> str:
+    """Its heading, or else the start of its reason or of its steps."""
+    heading = _TITLE.match(plan.lstrip())
+    if heading and heading[1].strip() and not _WHY_HEADING.fullmatch(heading[1]):
+        return clip(one_line(heading[1]), 90)
+    start = (reason(plan) or steps(plan, 700)).partition("\n")[0].lstrip("-0123456789.) ")
+    return clip(one_line(start.partition(". ")[0]).rstrip("."), 90)
+
+
+def reason(plan: str) -> str:
+    """The plan's own statement of why, if it makes one."""
+    return prose.plain("\n".join(_reason_in(_sections(plan))))
+
+
+def without_reason(plan: str) -> str:
+    """All the rest, as plain text. A heading that this leaves empty goes too."""
+    sections = _sections(plan, code="[code]")
+    why, rows = _reason_in(sections), []
+    for heading, paragraphs in sections:
+        rest = [paragraph for paragraph in paragraphs if paragraph not in why]
+        if rest or _NUMBERED_HEADING.match(heading):
+            rows += [heading, *rest]
+    return prose.plain("\n".join(rows))
+
+
+def steps(plan: str, limit: int) -> str:
+    """Each step in a line, within about `limit` characters. A heading comes with what stands under it."""
+    sections = _sections(plan)
+    why = _reason_in(sections)
+    found = []
+    for heading, paragraphs in sections:
+        if not _WHY_HEADING.fullmatch(heading):
+            rest = "\n".join(paragraph for paragraph in paragraphs if paragraph not in why)
+            found += _steps_in(prose.plain(heading), prose.plain(rest).splitlines())
+    if not found:
+        return clip(without_reason(plan), limit)
+    each = max(limit // len(found) - 1, _SHORTEST_STEP)
+    return clip("\n".join(clip(step, each) for step in found), limit)
+
+
+def _steps_in(heading: str, rows: list[str]) -> list[str]:
+    is_step = bool(_NUMBERED_HEADING.match(heading))
+    numbered = [index for index, row in enumerate(rows) if _NUMBERED.match(row)]
+    if numbered and not is_step:
+        ends = [*numbered[1:], len(rows)]
+        listed = [_joined(rows[start:end]) for start, end in zip(numbered, ends, strict=True)]
+        return [f"{heading.rstrip(':')}:\n{listed[0]}", *listed[1:]] if heading else listed
+    if not rows:
+        return [heading] if is_step else []
+    return [f"{heading.rstrip(':')}: {_joined(rows).removeprefix('- ')}"] if heading else rows
+
+
+def _joined(rows: list[str]) -> str:
+    return unbroken("\n".join(rows))
+
+
+def _sections(plan: str, code: str = "") -> list[_Section]:
+    """The plan's own title heads no step, so its section has no heading."""
+    pieces = _HEADING.split(_FENCE.sub(code, plan.strip()))
+    headings, bodies = ["", *pieces[1::2]], pieces[::2]
+    is_title = len(headings) > 1 and not bodies[0] and not _WHY_HEADING.fullmatch(headings[1])
+    if is_title and not _NUMBERED_HEADING.match(headings[1].removeprefix("Plan")[:8]):
+        headings[1] = ""
+    return [
+        _Section(heading.strip(), [part.strip("\n") for part in re.split(r"\n\s*\n", body) if part.strip()])
+        for heading, body in zip(headings, bodies, strict=True)
+    ]
+
+
+def _reason_in(sections: list[_Section]) -> list[str]:
+    for heading, paragraphs in sections:
+        if paragraphs and _WHY_HEADING.fullmatch(heading):
+            return paragraphs[:3]
+    opening = [paragraph for heading, paragraphs in sections if not heading for paragraph in paragraphs]
+    worded = [text for text in opening if not any(map(_LISTED.match, text.split("\n")))]
+    labeled = list(filter(_WHY_LABEL.match, worded))
+    has_more = sum(len(section.paragraphs) for section in sections) > 1
+    return labeled[:1] or [text for text in opening[:1] if text in worded and has_more]

@@ -1,0 +1,119 @@
+"""What else the user said: the earlier requests that still bind or explain, with what came of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from handover.events import Ending
+from handover.facts import pasted, replies, requests
+from handover.items import Item, Kind, Origin, oldest_first
+from handover.note.lines import Line
+from handover.note.parts import quoting
+from handover.note.story import Story
+from handover.text import clip, unbroken
+
+# The lengths of a request and of the reply to it, in each form.
+_FORMS = ((200, 0), (240, 180), (300, 340), (600, 700))
+_RECENT = 3
+# Beyond this, a request is mostly a review or a log, which its turn has dealt with.
+_TYPED = 600
+_FRAGMENT = 12
+_ENDINGS = {Ending.INTERRUPTED: "was_interrupted", Ending.LIMIT: "unfinished", Ending.ERROR: "unfinished"}
+
+
+def lines(story: Story, told: list[Item]) -> Iterator[Line]:
+    """`told` has the requests that other parts quote."""
+    answers = [item for item in story.of(Kind.DECISION) if item.origin is Origin.USER]
+    asked = [request for request in story.of(Kind.REQUEST) if not request.current and request not in told]
+    outcomes = {request.id: _outcome(story, request) for request in asked}
+    earlier = oldest_first([*(r for r in asked if _still_tells(story, r, outcomes[r.id])), *answers])
+    if earlier:
+        lead, first = story.say("earlier"), story.of(Kind.REQUEST)[:1]
+        if any(len(item.in_full) > _FORMS[0][0] for item in earlier if item not in first):
+            lead += story.say("earlier_shortened", where=quoting.where_in_full(story))
+        yield Line("requests", (lead,), (), 5, leads=True)
+    day = ""
+    for index, item in enumerate(earlier):
+        age = len(earlier) - 1 - index
+        is_dated, day = story.day(item.source.at) != day, story.day(item.source.at)
+        if item.kind is Kind.DECISION:
+            yield _chosen(story, item, age, is_dated)
+        else:
+            yield _entry(story, item, outcomes[item.id], age, is_dated)
+
+
+def _chosen(story: Story, answer: Item, age: int, dated: bool) -> Line:
+    entry = story.say("chose", question=clip(answer.context, 160), text=clip(unbroken(answer.text), 240))
+    forms = (f"- {entry}{story.tag(answer, dated=dated)}",)
+    return Line("requests", forms, (answer,), 6 + age * 0.05, elsewhere=("decisions",))
+
+
+def _outcome(story: Story, request: Item) -> str:
+    """Words typed during a turn share its reply, which is shown once. An old reply is left out once work has gone on."""
+    later = [other for other in story.of(Kind.REQUEST) if other.source.at > request.source.at]
+    if request.status != Ending.ANSWERED or any(other.source.is_turn_of(request.source) for other in later):
+        return ""
+    is_old = story.requests_since(request) > _RECENT
+    return "" if is_old and (story.is_cut or any(other.runs for other in later)) else request.outcome
+
+
+def _still_tells(story: Story, request: Item, outcome: str) -> bool:
+    if request is story.of(Kind.REQUEST)[0]:
+        return bool(outcome)
+    if _binds(story, request):
+        return True
+    if replies.is_errand(request.text) or requests.beside_approval(request.text) == "":
+        return False
+    if story.requests_since(request) <= 1 or request.status in (Ending.LIMIT, Ending.ERROR):
+        return True  # The latest request may lean on the one before, and one that was cut is still to do.
+    if _is_pasted(request):
+        return bool(outcome) and not request.runs
+    if request.context:
+        return request.status == Ending.ANSWERED
+    return bool(outcome) or not (_is_question(request) or _is_fragment(request))
+
+
+def _binds(story: Story, request: Item) -> bool:
+    return not _is_pasted(request) and bool(quoting.bindings_in(story, request))
+
+
+def _is_question(request: Item) -> bool:
+    return request.status == Ending.ANSWERED and not request.runs and replies.asks_for_words(request.text)
+
+
+def _is_fragment(request: Item) -> bool:
+    """A few words that led to no change say nothing without the talk around them."""
+    return len(request.text) < _FRAGMENT and request.text.isascii() and not request.runs
+
+
+def _is_pasted(request: Item) -> bool:
+    text = request.in_full
+    return len(text) > _TYPED or 2 * len(pasted.own_words(text)) < len(text)
+
+
+def _entry(story: Story, request: Item, outcome: str, age: int, dated: bool) -> Line:
+    is_goal = request is story.of(Kind.REQUEST)[0]
+    needs_answer = is_goal or (outcome and not _still_tells(story, request, ""))
+    notes = [story.say(_ENDINGS[Ending(request.status)])] if request.status in _ENDINGS else []
+    tag, forms = story.tag(request, *notes, dated=dated), []
+    for asked, replied in _FORMS[1:] if needs_answer else _FORMS:
+        entry = f"- {story.say('first_request') if is_goal else _words(story, request, asked)}{tag}"
+        forms.append(f"{entry} → {clip(outcome, replied)}" if outcome and replied else entry)
+    return Line(
+        "requests", tuple(forms), (request,), _rank(story, request, age) + 2 * is_goal, 2.5 if age else 1
+    )
+
+
+def _rank(story: Story, request: Item, age: int) -> float:
+    """What binds, explains or has just been said comes first. Talk that changed no file gives way to work."""
+    explains = not _is_pasted(request) and replies.gives_reason(request.text)
+    if explains or _binds(story, request) or story.requests_since(request) <= 1:
+        return 6 + age * 0.1
+    return 7 + age * 0.1 + (0 if request.runs else 0.5)
+
+
+def _words(story: Story, request: Item, limit: int) -> str:
+    gist = request if len(request.whole) <= limit else replace(request, whole="")
+    text = unbroken(quoting.request(story, gist, limit))
+    if request.context:
+        return story.say("asked", question=clip(request.context, limit + 40), text=text)
+    return f'"{text}"'
