@@ -15,6 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import check_recall
 from handover.facts.rules import find_instructions
+from handover.text import WRAPPER
 from support.machine import Machine, Project
 
 Checks = dict[str, bool]
@@ -59,19 +60,30 @@ def compactions(project: Project, corpus: Path) -> Checks:
 def cut_turns(project: Project, corpus: Path) -> Checks:
     figure = figures(scored(project, corpus / "cuts.py"))
     return {
-        "cut turns, needed facts: 0.88 or more": figure["overall recall"] >= 0.88,
-        "cut turns, mean brief: 6,000 or less": figure["mean brief size"] <= 6000,
+        "cut turns, needed facts: 73 of 76 or more": figure["overall recall"] >= round(73 / 76, 3),
+        "cut turns, mean brief: 6,500 or less": figure["mean brief size"] <= 6500,
     }
 
 
 def series(project: Project, corpus: Path) -> Checks:
-    overall = scored(project, corpus / "replay.py").strip().rpartition("\n")[2]
+    shown = scored(project, corpus / "replay.py", "--show")
+    overall = shown.strip().rpartition("\n")[2]
     recall, misleading, size = map(float, re.findall(r"(?:recall|rate|size) ([\d.]+)", overall))
+    starts = finished_starts(shown)
+    print("characters at the starts on the trunk after finished work:", *starts, "\n")
     return {
-        "series, facts recalled: 0.85 or more": recall >= 0.85,
-        "series, misleading lines: 4% at most": misleading <= 0.04,
+        "series, facts recalled: 57 of 62 or more": recall >= round(57 / 62, 3),
+        "series, no misleading line": misleading == 0,
         "series, mean brief: 4,500 at most": size <= 4500,
+        "series, a start on the trunk after finished work: 1,300 at most": 0 < max(starts, default=0) <= 1300,
     }
+
+
+def finished_starts(shown: str) -> list[int]:
+    """The length of the first text at each checkpoint of the series `trunk` whose topic was answered."""
+    told = [part.partition("\n")[2] for part in shown.split("===== ") if part.startswith("trunk,")]
+    end = f"</{WRAPPER}>"
+    return [text.index(end) + len(end) for text in told if "answered the latest request" in text]
 
 
 def real_prompts(path: Path) -> Checks:

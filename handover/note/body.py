@@ -1,6 +1,7 @@
 """Items as the body of a brief: all of it that depends on them alone."""
 
 import re
+from dataclasses import replace
 
 from handover.facts import prose
 from handover.items import FROM_GIT, PERSONAL, Item, Kind, Origin
@@ -16,7 +17,7 @@ _OUTCOME = 260
 
 
 def body_of(sheet: Sheet) -> Body:
-    story = Story(sheet)
+    story = Story(replace(sheet, style=replace(sheet.style, terse=True)))
     placed = map(_placed, parts.lasting_lines(story))
     lines = [line for line in placed if line.slot in brief.HEADINGS and not _is_in_a_request(line)]
     goal = sheet.first(Kind.GOAL)

@@ -12,6 +12,8 @@ class Style:
     # A shared note has no dates, which would differ between clones, and by default quotes no dialogue.
     shared: bool = False
     dialogue: bool = True
+    # A brief is paid for at every start, so it has no old answers, and no pastes that their turn has dealt with.
+    terse: bool = False
     # Lines that mention these words get space first.
     topic: str = ""
 

@@ -23,7 +23,7 @@ def test_continue_brings_the_topic_without_the_rules_and_list_of_the_start(shop)
     shop.show(shop.claude().turn("Translate the bill", "It is in German now.", files=["b.py"]))
     session = shop.claude()
     start = shop.brief(session)
-    told = shop.hook(session, "UserPromptSubmit", prompt="continue").stdout
+    told = shop.hook(session, "UserPromptSubmit", prompt="continue")
     assert "Never use tabs" in start and "Other work" in start
     assert "in German now" in told and told.count("Translate the bill") == 1
     assert "Never use tabs" not in told and "Other work" not in told

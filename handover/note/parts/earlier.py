@@ -48,12 +48,13 @@ def _chosen(story: Story, answer: Item, age: int, dated: bool) -> Line:
 
 
 def _outcome(story: Story, request: Item) -> str:
-    """Words typed during a turn share its reply, which is shown once. An old reply is left out once work has gone on."""
+    """Words typed during a turn share its reply, which is shown once. Beside later work, old replies distract."""
     later = [other for other in story.of(Kind.REQUEST) if other.source.at > request.source.at]
     if request.status != Ending.ANSWERED or any(other.source.is_turn_of(request.source) for other in later):
         return ""
     is_old = story.requests_since(request) > _RECENT
-    return "" if is_old and (story.is_cut or any(other.runs for other in later)) else request.outcome
+    is_overtaken = story.is_cut or (story.style.terse and any(other.runs for other in later))
+    return "" if is_old and is_overtaken else request.outcome
 
 
 def _still_tells(story: Story, request: Item, outcome: str) -> bool:
@@ -66,7 +67,7 @@ def _still_tells(story: Story, request: Item, outcome: str) -> bool:
     if story.requests_since(request) <= 1 or request.status in (Ending.LIMIT, Ending.ERROR):
         return True  # The latest request may lean on the one before, and one that was cut is still to do.
     if _is_pasted(request):
-        return bool(outcome) and not request.runs
+        return bool(outcome) and not (request.runs and story.style.terse)
     if request.context:
         return request.status == Ending.ANSWERED
     return bool(outcome) or not (_is_question(request) or _is_fragment(request))
