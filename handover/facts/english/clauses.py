@@ -9,7 +9,9 @@ from handover.facts.english.lexicon import Words, has, holds, opens, opens_any, 
 from handover.facts.sentences import Sentence, pieces, words
 from handover.values import frozen, lazy_regex
 
-_JOINT = lazy_regex(r"[,;:]\s+|\s[-–]+\s|—|\.{2,}+(?!/)|\s\(|\)\s|\s(?=(?:and|but|so|because|since|then)\s)", re.I)
+_JOINT = lazy_regex(
+    r"[,;:]\s+|\s[-–]+\s|—|\.{2,}+(?!/)|\s\(|\)\s|\s(?=(?:and|but|so|because|since|then)\s)", re.I
+)
 _ORDER_OPENINGS = ("always", "never", "dont", "please", "we")
 _LONGEST_PLACE = 6
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from handover.events import Ending
-from handover.facts import pasted, replies, requests
+from handover.facts import pasted, replies, requests, rules
 from handover.items import Item, Kind, Origin, oldest_first
 from handover.note.lines import Line
 from handover.note.parts import quoting
@@ -77,6 +77,12 @@ def _binds(story: Story, request: Item) -> bool:
     return not _is_pasted(request) and bool(quoting.bindings_in(story, request))
 
 
+def _is_only_a_rule(request: Item) -> bool:
+    """The rules have it already, unless it has ended since."""
+    words = request.text.rstrip(".。")
+    return any(found.lasting and found.text == words for found in rules.find_instructions(words))
+
+
 def _is_question(request: Item) -> bool:
     return request.status == Ending.ANSWERED and not request.runs and replies.asks_for_words(request.text)
 
@@ -107,6 +113,8 @@ def _entry(story: Story, request: Item, outcome: str, age: int, dated: bool) -> 
 def _rank(story: Story, request: Item, age: int) -> float:
     """What binds, explains or has just been said comes first. Talk that changed no file gives way to work."""
     explains = not _is_pasted(request) and replies.gives_reason(request.text)
+    if _is_only_a_rule(request):
+        return 11
     if explains or _binds(story, request) or story.requests_since(request) <= 1:
         return 6 + age * 0.1
     return 7 + age * 0.1 + (0 if request.runs else 0.5)
