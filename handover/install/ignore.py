@@ -113,7 +113,9 @@ def _is_wide(file: Path) -> bool:
 
 def add_lines(project: Project, for_note: bool) -> list[str]:
     """Add to the work tree's ignore files the lines that they lack, and say which."""
-    changes = []
+    changes = _add(
+        project, packagers.for_state(project)
+    )  # First: a new .dockerignore needs the note's line too.
     if project.settings.flag("share.handover"):
         changes += _take_out(project, rb"(?:/|exclude )?" + re.escape(project.note_name.encode()))
     elif for_note:
@@ -121,7 +123,7 @@ def add_lines(project: Project, for_note: bool) -> list[str]:
         if not patterns.ignored(project.root, project.note_name, (".gitignore",)):
             changes += _add(project, [_for_git(project)])
         changes += _add(project, risks(project)) + _add(project, _for_originals(project))
-    return changes + _add(project, packagers.for_state(project))
+    return changes
 
 
 def _for_originals(project: Project) -> list[Risk]:

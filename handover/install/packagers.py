@@ -72,7 +72,16 @@ def for_state(project: Project) -> list[Risk]:
     if not (project.state_is_in_repository and project.state.is_relative_to(project.root)):
         return []
     state = project.state.relative_to(project.root).as_posix()
-    return [*_setuptools(project.root, state), *_docker(project.root, state)]
+    docker = list(_docker(project.root, state)) or before_any_dockerfile(project.root, state)
+    return [*_setuptools(project.root, state), *docker]
+
+
+def before_any_dockerfile(root: Path, state: str) -> list[Risk]:
+    """A state cannot step aside, as the note does, when a Dockerfile comes later."""
+    file = root / ".dockerignore"
+    return (
+        [] if patterns.like_docker(patterns.lines_of(file), state) else [Risk("A Docker build", file, state)]
+    )
 
 
 def _package_roots(project: Project, path: Path) -> list[Path]:

@@ -180,6 +180,12 @@ def _check(project: Project, options: Options) -> None:
         raise HandoverError(
             "--no-file changes nothing in the work tree. Leave out it or the flag that would."
         )
+    if options.file is False and location.wants_repository(project.place):
+        if packagers.before_any_dockerfile(project.root, ".git/handover"):
+            raise HandoverError(
+                "Here the state is kept in .git/handover, which a Docker build would take along. "
+                "Add the line `.git/handover` to .dockerignore, or leave out --no-file."
+            )
     if options.enforce and not (
         options.per_branch or options.track_handover or publish.shared_files(project)
     ):

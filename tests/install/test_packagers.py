@@ -164,8 +164,11 @@ def test_a_worktree_inside_the_checkout_is_in_that_ones_docker_context(repo):
     assert not inner.note_file.exists()
 
 
-def test_docker_is_told_to_leave_out_a_state_in_the_git_folder(repo):
-    repo.write("Dockerfile", "COPY . .")
+@pytest.mark.parametrize("file", ["Dockerfile", "README.md"])
+def test_docker_is_told_to_leave_out_a_state_in_the_git_folder_before_any_dockerfile_comes(repo, file):
+    repo.write(file, "COPY . .")
+    refusal = repo.run("on", "--claude", "--no-file", env={"DEVCONTAINER": "true"}, exit=1).stderr
+    assert ".dockerignore" in refusal and not repo.state.exists()
     repo.run("on", "--claude", "--no-model", env={"DEVCONTAINER": "true"})
     assert ".git/handover" in (repo.root / ".dockerignore").read_text().splitlines()
     repo.run("uninstall", "--purge", env={"DEVCONTAINER": "true"})

@@ -201,6 +201,7 @@ def test_on_moves_the_state_into_the_repository_and_out_again(used):
 
 @pytest.mark.parametrize("sign", [{}, CONTAINER])
 def test_two_homes_in_one_checkout_keep_their_own_projects(repo, other_home, sign):
+    repo.write(".dockerignore", ".git/handover\nHANDOVER.md\n")
     theirs = Project(other_home, repo.root)
     theirs.run("on", "--claude", "--no-model", "--no-file", env=sign)
     theirs.show(theirs.claude().turn("Add the discount"))

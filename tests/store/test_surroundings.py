@@ -11,6 +11,7 @@ import zstandard
 
 import handover
 from handover import agents
+from handover.pipeline import ingest
 from handover.project import Project
 from handover.service import briefs
 
@@ -87,6 +88,25 @@ def test_behind_a_backlog_the_newest_work_comes_first_and_the_brief_says_so(shop
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
     brief = briefs.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup").text
     assert all(words in brief for words in ("This is behind", "> Add the tax", "Rates are in."))
+
+
+def test_a_small_new_session_behind_a_large_backlog_is_read_first_and_given(shop, monkeypatch):
+    large = shop.claude()
+    for number in range(300):
+        large.turn(f"Old step {number}", "x" * 3000)
+    shop.queue(large)
+    shop.queue(shop.codex().user("Add the tax").say("Rates are in.").limit())
+    monkeypatch.setattr("handover.pipeline.sync._LONG_BACKLOG", 1000)
+    monkeypatch.setattr("handover.pipeline.sync._SMALL", 10_000)
+    read = ingest.read
+    monkeypatch.setattr(
+        ingest, "read", lambda store, name, until: name != large.id and read(store, name, until)
+    )
+    monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
+    brief = briefs.at_start(Project.at(shop.root), agents.get("claude"), "new", "startup").text
+    assert "This is behind" in brief and "> Add the tax" in brief and "Old step" not in brief
+    shop.run("flush")
+    assert "> Add the tax" in shop.brief()
 
 
 def test_all_of_a_large_compressed_rollout_is_read(shop):
