@@ -150,6 +150,9 @@ class FileChange:
     at: float
     path: str
     deleted: bool = False
+    # Only for a memory file: the text that was written, and whether some of it may have been there before.
+    added: str = ""
+    is_rewrite: bool = False
 
 
 @frozen

@@ -1,10 +1,12 @@
 """What the readers share whose client writes a tool's call and its result as two records."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config, events
+from handover.agents import additions
 from handover.agents.base import Json, call_key, remember
 from handover.agents.quoted import without_brief
 from handover.events import Ending, Event
@@ -21,6 +23,13 @@ class Call:
 
     line: str = ""
     path: str = ""
+    # As in `events.FileChange`.
+    added: str = ""
+    is_rewrite: bool = False
+
+
+def writing(path: str, arguments: Json) -> Call:
+    return Call("", path, *additions.by_tool(path, arguments))
 
 
 class CallReader:
@@ -43,17 +52,18 @@ class CallReader:
     def begin(self, at: float, id: object, call: Call) -> Iterator[Event]:
         yield events.Working(at)
         if call.line or call.path:
-            remember(self.state.setdefault("calls", []), [call_key(id), call.line, call.path], _MOST_CALLS)
+            entry = [call_key(id), call.line, call.path, call.added, call.is_rewrite]
+            remember(self.state.setdefault("calls", []), entry, _MOST_CALLS)
         if call.line:
             yield events.Started(at, call.line, self.state.get("cwd", ""))
 
     def take(self, id: object) -> Call:
         """The call that a result answers, once."""
         calls, key = self.state.get("calls", []), call_key(id)
-        for index, (known, line, path) in enumerate(calls):
+        for index, (known, *fields) in enumerate(calls):
             if known == key:
                 del calls[index]
-                return Call(line, path)
+                return Call(*fields)
         return Call()
 
     def finish(self, at: float, call: Call, failed: bool, exit: int | None, output: str) -> Iterator[Event]:
@@ -64,7 +74,7 @@ class CallReader:
         elif call.line:
             yield events.Command(at, call.line, exit, output, cwd)
         elif call.path and not failed:
-            yield events.FileChange(at, str(Path(cwd, call.path)))
+            yield events.FileChange(at, str(Path(cwd, os.path.expanduser(call.path))), False, call.added, call.is_rewrite)
 
 
 def said(at: float, text: str, final: bool) -> Iterator[Event]:

@@ -43,6 +43,8 @@ class Progress:
     left_mode: bool = False
     # The client says so, and then not even a limit makes it the cut turn.
     is_aside: bool = False
+    # Whether the user asked in this turn to have something remembered.
+    remembers: bool = False
 
     @classmethod
     def restored(cls, stored: str) -> "Progress":

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from handover import events
 from handover.events import Event
-from handover.facts import paths, shell
+from handover.facts import memory, paths, shell
 from handover.facts.paths import Paths
 
 _SEARCHES = ("rg", "grep", "find", "fd")
@@ -19,6 +19,8 @@ def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
             yield from _command(event, where, cwd)
         case events.Started() if shell.parse(event.line).main.role < shell.Role.ACTION:
             return
+        case events.Started():
+            yield replace(event, line=_without_memory(event.line))
         case events.FileChange():
             yield from _file(event, where, cwd)
         case events.Reference() if event.path:
@@ -33,16 +35,25 @@ def _file(event: events.FileChange, where: Paths, cwd: str) -> Iterator[Event]:
     """A tool's edit counts wherever it is, but for a client's own files."""
     name = where.relative(event.path, cwd)
     if name.startswith("/") or not paths.is_scratch(name):
-        yield events.FileChange(event.at, name, event.deleted)
+        yield replace(event, path=name)
+
+
+def _without_memory(line: str) -> str:
+    """What a command writes into a memory file is for briefs alone."""
+    if any(memory.is_file(path) for path, _ in shell.parse(line).changes):
+        for text in memory.printed_by(line):
+            line = line.replace(text, "…")
+    return line
 
 
 def _command(command: events.Command, where: Paths, cwd: str) -> Iterator[Event]:
     script = shell.parse(command.line)
     for path, deleted in () if command.exit else script.changes:
         if not paths.is_scratch(name := where.relative(path, command.cwd or cwd)):
-            yield events.FileChange(command.at, name, deleted)
+            added = memory.by_command(command.line) if memory.is_file(name) else ("", False)
+            yield events.FileChange(command.at, name, deleted, *added)
     if script.main.role >= shell.Role.ACTION:
-        yield command
+        yield replace(command, line=_without_memory(command.line))
     elif script.main.family.startswith(_STANDING):
         yield events.Lookup(command.at, command.line, command.output)
     elif script.main.family in _SEARCHES and command.output:

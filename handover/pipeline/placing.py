@@ -6,7 +6,7 @@ from dataclasses import replace
 from handover import events
 from handover.facts import kinship, requests
 from handover.host import places, reflog
-from handover.items import Closed, Kind, Reason, oldest_first
+from handover.items import PROPOSED, Closed, Kind, Reason, oldest_first
 from handover.store import work
 from handover.store.handle import Store
 from handover.store.rows import Session
@@ -25,9 +25,33 @@ def topic_for(store: Store, session: Session, request: events.Request, new: Topi
     if named and (topic := _brought_along(store, named, session)):
         return topic
     topic = _own(store, session) or _carried_on(store, session, request)
+    if topic and is_beside_a_fork(store, session, topic, request):
+        topic = None
     if topic and (topic.closed in ("", Closed.HISTORY) or requests.continues(prompt)):
         return _beyond_a_question(store, session, topic, prompt) or topic
     return store.topics.start(new, request.key)
+
+
+def is_beside_a_fork(store: Store, session: Session, topic: Topic, request: events.Request) -> bool:
+    """Whether this is other work, while the session's parent or fork has an unfinished turn in the topic."""
+    if topic.session == session.id or not _is_unfinished_by_kin(store, session, topic):
+        return False
+    prompt = requests.without_our_note(request.text)
+    if requests.continues(prompt) or requests.goes_on(prompt):
+        return False
+    asked = [item for item in store.items.own_open(topic.id) if item.current]
+    return not any(requests.says_again(prompt, item.in_full) for item in asked)
+
+
+def _is_unfinished_by_kin(store: Store, session: Session, topic: Topic) -> bool:
+    if not topic.has_unanswered_turn or topic.ending == events.Ending.INTERRUPTED:
+        return False
+    if topic.session != session.progress.parent:
+        other = store.sessions.get(topic.session)
+        return bool(other and other.progress.parent == session.id) and topic.ending == events.Ending.WORKING
+    # A turn that ends in a plan gets no answer if a fresh session implements that.
+    plans = (item for item in store.items.own_open(topic.id) if item.kind is Kind.PLAN)
+    return not any(plan.status == PROPOSED and plan.source.at >= topic.asked for plan in plans)
 
 
 def _own(store: Store, session: Session) -> Topic | None:
@@ -127,6 +151,9 @@ def join_if_same_work(store: Store, topic: Topic) -> None:
         is_same = kinship.has_same_files(ours, theirs) or any(
             kinship.has_plan(theirs, plan) for plan in plans
         )
+        session = store.sessions.get(topic.session) if is_same else None
+        if session and _is_unfinished_by_kin(store, session, before):
+            continue
         if is_same and store.assess([before])[0].state != AT_WORK:
             join(store, topic, before)
             return

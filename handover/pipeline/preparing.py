@@ -88,6 +88,7 @@ def _profile(store: Store) -> Profile:
 
 def _dialect(agent: Agent) -> Dialect:
     hooks, events = agent.hooks, ("SessionStart", "UserPromptSubmit")
+    memory = config.load("memory")["clients"].get(agent.name, {})
     return Dialect(
         cap=hooks.brief_cap,
         weights=[hooks.brief_size(character) for character in "aéあ😀"],
@@ -96,6 +97,8 @@ def _dialect(agent: Agent) -> Dialect:
         script_signs=[*agent.script_signs.split(), f"HANDOVER_UNATTENDED={agent.name}"],
         is_followed=agent.is_silent_at_limit,
         is_indexed=agent.is_indexed,
+        reads=memory.get("reads", []),
+        follows_imports=memory.get("imports", False),
         goes_on_with=agents.goes_on_with(agent.name),
     )
 
@@ -126,6 +129,7 @@ def limit_of(agent: Agent | None) -> Limit:
 def in_full(store: Store, topic: Topic | None, agent: Agent | None = None, branch: str = "") -> str:
     """The brief of a topic whatever its state, for a command to print or pass on."""
     made = briefing_of(store)
+    made.remember(_dialect(agent) if agent and agent.hooks else None)
     if topic is None:
         return made.in_short(None, limit_of(agent), [], [], branch).text
     return made.in_full(topic, limit_of(agent), [], False, []).text

@@ -1,5 +1,6 @@
 """The last step of a turn's way: a batch of redacted events becomes turns, topics and items in the store."""
 
+import os
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,14 +8,14 @@ from pathlib import Path
 from handover import events
 from handover.agents.capabilities import Agent
 from handover.events import Ending
-from handover.facts import binding, pasted, requests
+from handover.facts import binding, memory, pasted, requests
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
 from handover.items import UNATTENDED, Kind, Reason
 from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
 from handover.privacy.events import REQUEST_LIMIT
-from handover.store import registry, unrecorded
+from handover.store import memories, registry, unrecorded
 from handover.store.handle import Store
 from handover.store.rows import Session, Turn
 from handover.summarize import digest, summarizer
@@ -43,7 +44,7 @@ class Recorder:
         self._pauses = unrecorded.while_off(store.project, session.agent, session.id)
         self._summarized = self._is_summarized()
         self._unattended = store.project.settings.text("sessions.unattended")
-        self._ran_commands = False
+        self._ran_commands = self._rewound = False
         self._probe = agent.probe(session.id, Path(session.transcript))
         # When the passage in hand was written at the latest, and when it was reported.
         self._received = self._reported = 0.0
@@ -175,6 +176,8 @@ class Recorder:
     def _may_leave(self, topic: Topic, request: events.Request) -> bool:
         if topic.branch != self.session.branch or topic.closed or self.session.next_topic:
             return True
+        if placing.is_beside_a_fork(self.store, self.session, topic, request):
+            return True
         return bool(requests.topic_named(request.text)) or requests.continues(request.text.strip())
 
     def _attend(self, topic: Topic) -> None:
@@ -252,6 +255,7 @@ class Recorder:
         elif isinstance(event, events.Retracted):
             words = pasted.unmarked(requests.without_our_note(event.text))
             turn = replace(turn, prompt="".join(turn.prompt.rsplit(f"\n\n{words}", 1)))
+        self._remember(event, turn)
         self._ran_commands |= isinstance(event, events.Command)
         self.scribe.apply(event)
         if not (self.page.progress.idle or isinstance(event, _BOOKKEEPING)):
@@ -260,6 +264,17 @@ class Recorder:
         self.turn = (
             replace(turn, digest=digest.extended(turn.digest, event, self.page.paths)) if is_told else turn
         )
+
+    def _remember(self, event: events.Event, turn: Turn) -> None:
+        progress = self.page.progress
+        if isinstance(event, events.Request):
+            progress.remembers = memory.is_asked(event, progress.reply, progress.remembers)
+        elif isinstance(event, events.FileChange) and event.added and progress.remembers:
+            file = event.path
+            if file.startswith("../"):  # Another worktree has other neighbors.
+                file = os.path.normpath(os.path.join(self.session.root, file))
+            for text in memory.passages(event, turn.prompt):
+                memories.add(self.store.db.connection(), memories.Memory(file, text, self.page.agent, event.at))
 
     def _audit(self, event: events.Compaction) -> None:
         from handover.compaction import audit
@@ -286,6 +301,7 @@ class Recorder:
         self.store.turns.withhold(self.session.id, live[-count:])
         self.turn = self.turn and replace(self.turn, prompt="", digest="", job=None)
         self.scribe.apply(replace(event, turns=count))
+        self._rewound = True
         self._worked = self.page.progress.at
 
     def _add_scripted_changes(self, changed: dict[str, float], until: float) -> None:
@@ -304,6 +320,8 @@ class Recorder:
         store.sessions.save(
             replace(self.session, cursor=batch.cursor, turn=in_hand, seen=seen, active=time.time())
         )
+        if self._rewound and self.topic:
+            store.topics.drop_if_empty(self.topic.id)
         if not store.rebuilding:
             notices.about_rules(store, self.session.id, self.scribe.binding)
         if batch.last:

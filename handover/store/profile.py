@@ -45,6 +45,9 @@ class Dialect(Record):
     is_followed: bool
     # Its transcript is written by us, from a database, and so does not grow by itself.
     is_indexed: bool
+    # The instruction files that it loads, as `config/memory.toml` lists them.
+    reads: list[list[str]]
+    follows_imports: bool
     # How the prompt starts with which it goes on by itself at a reset, if it does.
     goes_on_with: str = ""
 

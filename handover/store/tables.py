@@ -279,7 +279,18 @@ class VectorRow(Table):
     data = BlobField()
 
 
+class MemoryRow(Table):
+    file = TextField()
+    text = TextField()
+    agent = TextField()
+    at = FloatField()
+
+    class Meta:
+        primary_key = CompositeKey("file", "text")
+
+
 TABLES = (
+    MemoryRow,
     VectorRow,
     FlagRow,
     NoticeRow,

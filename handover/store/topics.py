@@ -160,6 +160,15 @@ class Topics(Queries):
         self.db.execute(TopicRow.insert(_stored(topic)))
         return topic
 
+    def drop_if_empty(self, id: str) -> None:
+        """A topic whose every turn was taken back is none."""
+        if self._column(ItemRow.select(ItemRow.id).where(ItemRow.topic == id, ItemRow.state == "open").limit(1)):
+            return
+        self.db.execute(ItemRow.delete().where(ItemRow.topic == id))
+        for table in (TurnRow, SessionRow):
+            self.db.execute(table.update(topic="").where(table.topic == id))
+        self.db.execute(TopicRow.delete().where(TopicRow.id == id))
+
     def change(self, id: str, **fields: Any) -> None:
         plain.update(self.db, TopicRow, id, fields)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from handover import events
+from handover.agents import additions
 from handover.agents.base import Json, call_key, remember, table, text_of, whole
 from handover.agents.claude import background, prompts
 from handover.agents.todos import todo_list
@@ -86,7 +87,7 @@ class Tools:
     def _edited(self, result: _Result) -> Iterator[Event]:
         if result.subject:
             self.background.forget_ended()
-            yield events.FileChange(result.at, result.subject)
+            yield additions.change(result.at, result.subject, result.details)
 
     def _ran(self, result: _Result) -> Iterator[Event]:
         if not result.subject:

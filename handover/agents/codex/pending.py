@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from handover import events
+from handover.agents import additions
 from handover.agents.base import Json, call_key, number, remember, table, text_of
 from handover.agents.codex import scripts, tools
 from handover.agents.todos import todo_list
@@ -113,7 +114,10 @@ def command_of(event: Json, at: float) -> events.Command:
 
 def patched(event: Json, at: float) -> Iterator[Event]:
     if event.get("success", event.get("status") == "completed"):
-        yield from (events.FileChange(at, *change) for change in tools.changed_files(event.get("changes")))
+        changes = table(event.get("changes"))
+        for path, deleted in tools.changed_files(changes):
+            change = {} if deleted else table(changes.get(path))
+            yield additions.change(at, path, table(change.get("update") or change.get("add") or change), deleted)
 
 
 def _entry(call: tools.Call) -> Json:

@@ -1,5 +1,6 @@
 """Gemini CLI's chat file, in which a message is written again each time that it changes."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice, takewhile
@@ -7,7 +8,7 @@ from itertools import dropwhile, islice, takewhile
 from handover import events
 from handover.agents.base import Json, UnknownRecordError, call_key, number, remember, table, text_of, whole
 from handover.agents.plain import read_again
-from handover.agents.reading import Call, CallReader, said
+from handover.agents.reading import Call, CallReader, said, writing
 from handover.agents.todos import todo_list
 from handover.events import Event
 
@@ -102,7 +103,9 @@ def _words(content: object) -> str:
 def _call(tool: str, arguments: Json) -> Call:
     if tool == "run_shell_command":
         return Call(line=text_of(arguments.get("command")))
-    return Call(path=text_of(arguments.get("file_path"))) if tool in ("write_file", "replace") else Call()
+    if tool == "save_memory":
+        return writing(os.path.join(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini/GEMINI.md"), arguments)
+    return writing(text_of(arguments.get("file_path")), arguments) if tool in ("write_file", "replace") else Call()
 
 
 def _outcome(call: Json) -> tuple[int | None, str]:

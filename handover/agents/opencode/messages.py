@@ -9,7 +9,7 @@ from handover import config, events
 from handover.agents.base import Json, UnknownRecordError, number, table, text_of, whole
 from handover.agents.opencode.database import query
 from handover.agents.quoted import without_brief
-from handover.agents.reading import Call, CallReader, failure, said
+from handover.agents.reading import Call, CallReader, failure, said, writing
 from handover.agents.todos import todo_list
 from handover.events import Ending, Event
 
@@ -148,7 +148,7 @@ def _call(tool: str, given: Json) -> Call:
     if tool in ("bash", "shell"):
         return Call(line=text_of(given.get("command")))
     return (
-        Call(path=text_of(given.get("filePath", given.get("path")))) if tool in ("write", "edit") else Call()
+        writing(text_of(given.get("filePath", given.get("path"))), given) if tool in ("write", "edit") else Call()
     )
 
 

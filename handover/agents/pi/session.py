@@ -8,7 +8,7 @@ from handover import events
 from handover.agents.base import Json, UnknownRecordError, call_key, number, remember, table, text_of, whole
 from handover.agents.plain import read_again
 from handover.agents.quoted import without_brief
-from handover.agents.reading import Call, CallReader, failure, said
+from handover.agents.reading import Call, CallReader, failure, said, writing
 from handover.events import Ending, Event
 
 _QUIET = (
@@ -90,4 +90,4 @@ class PiReader(CallReader):
 def _call(tool: str, arguments: Json) -> Call:
     if tool == "bash":
         return Call(line=text_of(arguments.get("command")))
-    return Call(path=text_of(arguments.get("path"))) if tool in ("write", "edit") else Call()
+    return writing(text_of(arguments.get("path")), arguments) if tool in ("write", "edit") else Call()

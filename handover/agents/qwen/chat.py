@@ -1,11 +1,12 @@
 """Qwen Code's chat file."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from handover import events
 from handover.agents.base import Json, UnknownRecordError, number, table, text_of, whole
-from handover.agents.reading import Call, CallReader, failure, said
+from handover.agents.reading import Call, CallReader, failure, said, writing
 from handover.agents.todos import todo_list
 from handover.events import Event
 
@@ -70,4 +71,7 @@ def _is_of_a_turn(event: Json, record: Json) -> bool:
 def _call(tool: str, arguments: Json) -> Call:
     if tool == "run_shell_command":
         return Call(line=text_of(arguments.get("command")))
-    return Call(path=text_of(arguments.get("file_path"))) if tool in ("write_file", "edit") else Call()
+    if tool == "save_memory":
+        folder = "" if arguments.get("scope") == "project" else os.environ.get("QWEN_HOME") or "~/.qwen"
+        return writing(os.path.join(folder, "QWEN.md"), arguments)
+    return writing(text_of(arguments.get("file_path")), arguments) if tool in ("write_file", "edit") else Call()
