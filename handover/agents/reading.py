@@ -74,7 +74,9 @@ class CallReader:
         elif call.line:
             yield events.Command(at, call.line, exit, output, cwd)
         elif call.path and not failed:
-            yield events.FileChange(at, str(Path(cwd, os.path.expanduser(call.path))), False, call.added, call.is_rewrite)
+            yield events.FileChange(
+                at, str(Path(cwd, os.path.expanduser(call.path))), False, call.added, call.is_rewrite
+            )
 
 
 def said(at: float, text: str, final: bool) -> Iterator[Event]:

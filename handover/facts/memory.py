@@ -11,7 +11,9 @@ _FRONT_MATTER = lazy_regex(r"\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)
 _BULLET = lazy_regex(r"(?:[-*+]|\d+[.)])\s")
 _WORD = lazy_regex(r"[a-z0-9à-ÿ]{3,}|[ぁ-힣]{2}")
 _HEREDOC = lazy_regex(r"<<-?\s*\\?['\"]?(\w+)[^\n]*\n(.*?)\n\s*\1\b", re.DOTALL)
-_PRINTED = lazy_regex(r"""\b(?:echo|printf)\s+(?:-\w+\s+)*((?:(?:'[^']*'|"(?:[^"\\]|\\.)*")\s*)+)""", re.DOTALL)
+_PRINTED = lazy_regex(
+    r"""\b(?:echo|printf)\s+(?:-\w+\s+)*((?:(?:'[^']*'|"(?:[^"\\]|\\.)*")\s*)+)""", re.DOTALL
+)
 _QUOTED = lazy_regex(r"""'([^']*)'|"((?:[^"\\]|\\.)*)\"""", re.DOTALL)
 _APPENDS = lazy_regex(r">>|\btee\s+(?:-a|--append)")
 # More passages than this at once are a document, of which only a part was asked for.

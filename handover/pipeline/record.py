@@ -274,7 +274,9 @@ class Recorder:
             if file.startswith("../"):  # Another worktree has other neighbors.
                 file = os.path.normpath(os.path.join(self.session.root, file))
             for text in memory.passages(event, turn.prompt):
-                memories.add(self.store.db.connection(), memories.Memory(file, text, self.page.agent, event.at))
+                memories.add(
+                    self.store.db.connection(), memories.Memory(file, text, self.page.agent, event.at)
+                )
 
     def _audit(self, event: events.Compaction) -> None:
         from handover.compaction import audit

@@ -162,7 +162,9 @@ class Topics(Queries):
 
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""
-        if self._column(ItemRow.select(ItemRow.id).where(ItemRow.topic == id, ItemRow.state == "open").limit(1)):
+        if self._column(
+            ItemRow.select(ItemRow.id).where(ItemRow.topic == id, ItemRow.state == "open").limit(1)
+        ):
             return
         self.db.execute(ItemRow.delete().where(ItemRow.topic == id))
         for table in (TurnRow, SessionRow):

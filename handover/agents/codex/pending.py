@@ -117,7 +117,9 @@ def patched(event: Json, at: float) -> Iterator[Event]:
         changes = table(event.get("changes"))
         for path, deleted in tools.changed_files(changes):
             change = {} if deleted else table(changes.get(path))
-            yield additions.change(at, path, table(change.get("update") or change.get("add") or change), deleted)
+            yield additions.change(
+                at, path, table(change.get("update") or change.get("add") or change), deleted
+            )
 
 
 def _entry(call: tools.Call) -> Json:

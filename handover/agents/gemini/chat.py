@@ -105,7 +105,11 @@ def _call(tool: str, arguments: Json) -> Call:
         return Call(line=text_of(arguments.get("command")))
     if tool == "save_memory":
         return writing(os.path.join(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini/GEMINI.md"), arguments)
-    return writing(text_of(arguments.get("file_path")), arguments) if tool in ("write_file", "replace") else Call()
+    return (
+        writing(text_of(arguments.get("file_path")), arguments)
+        if tool in ("write_file", "replace")
+        else Call()
+    )
 
 
 def _outcome(call: Json) -> tuple[int | None, str]:

@@ -148,7 +148,9 @@ def _call(tool: str, given: Json) -> Call:
     if tool in ("bash", "shell"):
         return Call(line=text_of(given.get("command")))
     return (
-        writing(text_of(given.get("filePath", given.get("path"))), given) if tool in ("write", "edit") else Call()
+        writing(text_of(given.get("filePath", given.get("path"))), given)
+        if tool in ("write", "edit")
+        else Call()
     )
 
 

@@ -74,4 +74,6 @@ def _call(tool: str, arguments: Json) -> Call:
     if tool == "save_memory":
         folder = "" if arguments.get("scope") == "project" else os.environ.get("QWEN_HOME") or "~/.qwen"
         return writing(os.path.join(folder, "QWEN.md"), arguments)
-    return writing(text_of(arguments.get("file_path")), arguments) if tool in ("write_file", "edit") else Call()
+    return (
+        writing(text_of(arguments.get("file_path")), arguments) if tool in ("write_file", "edit") else Call()
+    )
