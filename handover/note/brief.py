@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 BLOCKED, REQUEST, RULES = "blocked", "request", ("rules", "hearsay")
+MEMORY = "memory"
 # In their order. Slots with one heading share its section.
 HEADINGS = {
     BLOCKED: "",
     "state": "",
     "rules": "The user's rules, word for word",
     "hearsay": "Rules that a file or a model lists, not confirmed as the user's words",
+    MEMORY: "What the user had an agent remember, in that agent's wording",
     "goal": "Goal",
     "plan": "Plan",
     "cut": "The turn that was cut off",
@@ -109,6 +111,16 @@ def _is_frame(after_bracket: str) -> bool:
     if name.startswith("system") and name[6:7].isalnum():
         return name[6:].startswith(("reminder", "message", "prompt"))
     return name.startswith(_FRAMES)
+
+
+def without_memory(text: str) -> str:
+    """A brief as it is kept, for the page."""
+    start, found, rest = text.partition(f"\n\n## {HEADINGS[MEMORY]}\n")
+    if not found:
+        return text
+    lines = rest.split("\n")
+    end = next((index for index, line in enumerate(lines) if not line.startswith("- ")), len(lines))
+    return "\n".join([start, *lines[end:]])
 
 
 def rules_alone(rules: list[str], limit: Limit) -> str:

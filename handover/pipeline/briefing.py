@@ -13,9 +13,9 @@ from handover.host.since import Since
 from handover.note import brief, header
 from handover.note.brief import Body, Brief, Limit
 from handover.note.fit import Line
-from handover.store import bodies, launches, work
+from handover.store import bodies, launches, memories, work
 from handover.store.flags import Flags
-from handover.store.profile import Profile
+from handover.store.profile import Dialect, Profile
 from handover.text import clip, code, plural
 from handover.topic import FINISHED, LAUNCH, Topic
 
@@ -30,6 +30,7 @@ CLIPBOARD = Limit(10_000, len)
 _ROOM_FOR_LIST, _ROOM_WHEN_FINISHED, _ROOM, _ROOM_WHEN_CUT = 840, 2200, 4300, 6000
 # Beside a finished topic the list has room of its own, for so many lines and for all that is cut.
 _LISTED_BESIDE = 3
+_ROOM_FOR_MEMORY = 2000
 _MORE = "To find earlier work: `handover search WORDS`, then `handover show ID`."
 _SOURCES = {
     "git": "a tracked note that came through git, which someone else may have written",
@@ -60,6 +61,24 @@ class Briefing:
         self.database, self.place, self.profile, self._render = database, place, profile, render
         self.flags, self.words = Flags(database), profile.words
         self.unattended = work.counts_unattended(database, profile.unattended)
+        self._remembered: list[Line] = []
+
+    def remember(self, dialect: Dialect | None) -> None:
+        """Have the briefs carry what stands in the memory files that this client does not read."""
+        if not (stored := memories.latest(self.database)):
+            return
+        from handover.pipeline import memory_files
+
+        rules = [
+            line.forms[0].lower() for line in _lines(self.around(self.place.branch())) if line.slot == "rules"
+        ]
+        room = _ROOM_FOR_MEMORY
+        for memory in memory_files.owed(stored, self.place.root, dialect):
+            entry = memory_files.entry(memory, self.profile.titles.get(memory.agent, memory.agent))
+            words = memory_files.wording(memory).lower().rstrip(".")
+            if len(entry) <= room and not any(words in rule for rule in rules):
+                room -= len(entry)
+                self._remembered.append(Line(brief.MEMORY, (entry,), (), 2.5))
 
     def body(self, key: str) -> Body:
         if found := bodies.get(self.database, key):
@@ -70,7 +89,15 @@ class Briefing:
 
     def around(self, branch: str) -> list[Body]:
         """What holds beside any topic."""
-        return [self.profile.personal, self.body(bodies.PROJECT), self.body(bodies.of_branch(branch))]
+        personal = self.profile.personal
+        if self._remembered:
+            size = len(brief.HEADINGS[brief.MEMORY]) + sum(
+                len(line.forms[0]) + 2 for line in self._remembered
+            )
+            personal = personal.replace(
+                lines=[*personal.lines, *self._remembered], written=personal.written + size
+            )
+        return [personal, self.body(bodies.PROJECT), self.body(bodies.of_branch(branch))]
 
     def at_start(self, agent: str, session: str, source: str, gaps: list[str]) -> Start:
         """For a session that is enrolled. `gaps` say what could not be read in time."""
@@ -82,6 +109,7 @@ class Briefing:
         is_wanted = topic and (own or topic.state != FINISHED or not self.place.is_trunk(branch))
         facts = [*([] if own else _rivals(choice)), *gaps]
         dialect = self.profile.dialects[agent]
+        self.remember(dialect)
         if topic and is_wanted:
             has_more = dialect.hears_at_start and source != "compact"
             made = self.in_full(topic, dialect.limit, facts, has_more, choice.assessed)
@@ -134,6 +162,7 @@ class Briefing:
 
     def note_given(self, agent: str, session: str, topic: str, source: str, text: str) -> None:
         """A hook that is installed twice gives its text once."""
+        text = brief.without_memory(text)
         last = "select session, source, text from brief order by id desc limit 1"
         if text and self.database.execute(last).fetchall() != [(session, source, text)]:
             self.database.execute(

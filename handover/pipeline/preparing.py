@@ -129,6 +129,7 @@ def limit_of(agent: Agent | None) -> Limit:
 def in_full(store: Store, topic: Topic | None, agent: Agent | None = None, branch: str = "") -> str:
     """The brief of a topic whatever its state, for a command to print or pass on."""
     made = briefing_of(store)
+    made.remember(_dialect(agent) if agent and agent.hooks else None)
     if topic is None:
         return made.in_short(None, limit_of(agent), [], [], branch).text
     return made.in_full(topic, limit_of(agent), [], False, []).text

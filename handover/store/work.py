@@ -27,9 +27,10 @@ _NOT_DONE = "joined = '' and closed = ''"
 _UNANSWERED = "ending in ('working', 'limit', 'error')"
 _IS_WORK = """(session = '' or exists (select 1 from item
     where item.topic = topic.id and kind in ('file', 'todo', 'plan', 'done', 'pr')))"""
-# Work that met the same limit was begun beside the cut work, and not in its place.
+# Work that met the same limit, or that a fork of the cut session does, was begun beside the cut work, and not in its place.
 _BEGUN_AFTER = f"""select * from topic where branch = :branch and joined = '' and closed != 'history' and id != :id
     and (attended or :unattended) and began > :cut and not (was_cut and began < :lifted) and {_IS_WORK}
+    and not exists (select 1 from session where session.id = topic.session and instr(progress, :parent))
     order by received limit {_LOOKED_AT}"""
 _HAS_LEFTOVERS = """select exists (select 1 from item where topic = :id and kind = 'todo' and state = 'open')
     or exists (select 1 from item where topic = :id and kind = 'failure' and state = 'open' and at > coalesce(
@@ -96,6 +97,7 @@ def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
         "unattended": unattended,
         "cut": cut.received,
         "lifted": lifted,
+        "parent": f'"parent": "{cut.session or cut.id}"',
     }
     later = (Topic(*row) for row in database.execute(_BEGUN_AFTER, values).fetchall())
     return all(_with_presence(topic, "").state == CUT for topic in later)
