@@ -9,7 +9,6 @@ from handover.items import Kind, Origin
 from handover.store import wording
 from handover.text import digest
 
-_BATCH = 50
 # How much of one item and of one topic is indexed.
 _OF_AN_ITEM, _OF_A_TOPIC = 1500, 12_000
 # What a topic is about, with its first request, and what else was said in it.
@@ -44,15 +43,12 @@ def begin_anew(db: SqliteDatabase) -> None:
 
 
 def catch_up(db: SqliteDatabase) -> None:
-    """In short transactions, so that a hook never waits long."""
-    while changed := [id for (id,) in db.execute_sql("select id from changed_topic limit ?", (_BATCH,))]:
-        terms = {
-            id: _terms(db, id) for id in changed
-        }  # This may load a dictionary, so not in the transaction.
+    """Only what has changed so far, or steady work would never let this end. Each transaction is short."""
+    for (topic,) in db.execute_sql("select id from changed_topic").fetchall():
+        terms = _terms(db, topic)  # This may load a dictionary, so not in the transaction.
         with db.atomic():
-            for id in changed:
-                if terms[id].keys() == _recalled(db, id).keys():
-                    _renew(db, id, terms[id])
+            if terms.keys() == _recalled(db, topic).keys():
+                _renew(db, topic, terms)
 
 
 def _recalled(db: SqliteDatabase, topic: str) -> dict[str, str]:

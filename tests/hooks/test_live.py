@@ -30,7 +30,7 @@ def cut(shop):
 def test_a_cut_session_is_told_once_that_another_finished_its_turn(shop, cut):
     other = shop.codex().user("continue").edit("tax.py").run("git commit -m Tax", 0, "[main 1a2b3c4] Add tax")
     shop.queue(other.reply("The tax is in.").turn("Thanks. Never use floats for money.", "Noted."))
-    news = told(shop, cut, prompt="Your claude.ai usage limit has reset")
+    news = told(shop, cut, prompt="What is left to do?")
     wanted = ("Codex took over", "and answered it", "`tax.py`", "1a2b3c4", '"Never use floats for money"')
     assert [words for words in wanted if words not in news] == [] and "cart.py" not in news
     assert told(shop, cut) == "" and told(shop, cut, "SessionStart", source="resume") == ""

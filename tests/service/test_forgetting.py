@@ -80,7 +80,7 @@ def test_the_name_goes_and_the_pinned_rule_stays(shop):
     assert "Forgot it" in shop.queue(session, "UserPromptSubmit", prompt="@handover forget Ines")
     for note in (shop.note, shop.brief(), shop.out("history", 2)):
         assert f"{RULE} [forgotten]" in note and "pipelines" in note
-    assert traces(shop, " Ines", "Ines ", "askingInes") == []
+    assert traces(shop, r"\bInes", "askingInes") == []
 
 
 def test_all_deletes_the_items_too_also_when_it_is_typed_last_in_a_session(shop):
