@@ -65,11 +65,11 @@ def carry_out(project: Project, order: Order, say: Callable[[str], None]) -> int
 
 
 def _stage(prints: bool) -> Stage:
-    if prints or sys.platform == "win32":
-        return Unattended(sys.stdout.buffer)
-    from handover.service.running.attended import Attended
+    if sys.platform != "win32" and not prints:
+        from handover.service.running.attended import Attended
 
-    return Attended()
+        return Attended()
+    return Unattended(sys.stdout.buffer)
 
 
 def _named(project: Project, names: Sequence[str]) -> list[Agent]:
