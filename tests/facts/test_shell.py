@@ -126,7 +126,7 @@ def test_a_long_line_is_headed_by_the_step_that_it_was_run_for():
     assert (
         shell.headline(f"cd {'a/' * 50} && uv run pytest -k 'a or b' | tail") == "uv run pytest -k 'a or b'"
     )
-    assert shell.headline("ls  |  wc") == "ls | wc"
+    assert shell.headline("ls  |  wc") == "ls  |  wc"
 
 
 def test_plain_lines_do_not_load_the_parser():

@@ -127,7 +127,7 @@ def test_the_hook_command_is_fixed():
 def test_every_process_starts_without_a_window_on_windows():
     import ast
 
-    shown_in_the_terminal = {"demo.py", "stages.py", "system.py"}
+    shown_in_the_terminal = {"demo.py", "unattended.py", "system.py"}
     for path in (
         path for folder in ("handover", "hooks", "tasks") for path in (CHECKOUT / folder).rglob("*.py")
     ):
