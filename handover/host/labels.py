@@ -1,11 +1,14 @@
 """A branch's name as it is stored and shown. The per-turn hook uses this, so it cannot afford real redaction."""
 
+import os
+
 from handover.host import journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_known: "dict[str, tuple[tuple[int, int, int], list[dict[str, Any]]]]" = {}
 _SHORTEST_SECRET = 16
 _HEX = frozenset("0123456789abcdef")
 _SEPARATORS = str.maketrans("-_.+=", "     ")
@@ -15,8 +18,21 @@ def label(branch: str, state: str = "") -> str:
     """The name, without generated words and what was forgotten in a project. Different names keep different labels."""
     if len(branch) >= _SHORTEST_SECRET:
         branch = "/".join(map(_masked, branch.split("/")))
-    entries = journal.entries(state, journal.FORGOTTEN) if state else []
-    return without(branch, [entry.get("mark") or {} for entry in entries])
+    return without(branch, _marks(state) if state else [])
+
+
+def _marks(state: str) -> "list[dict[str, Any]]":
+    """A start asks for its branch many times, and the journal grows with every session."""
+    try:
+        status = os.stat(os.path.join(state, journal.NAME))
+    except OSError:
+        return []
+    version = (status.st_ino, status.st_size, status.st_mtime_ns)
+    known = _known.get(state)
+    if known is None or known[0] != version:
+        marks = [entry.get("mark") or {} for entry in journal.entries(state, journal.FORGOTTEN)]
+        known = _known[state] = version, marks
+    return known[1]
 
 
 def without(label: str, marks: "list[dict[str, Any]]") -> str:

@@ -67,8 +67,9 @@ class Index(Queries):
             topic_index.begin_anew(self.db)
 
     def catch_up(self) -> None:
-        """In short transactions, so that a hook never waits long."""
-        while self._rows("select 1 from unindexed limit 1"):
+        """Only what has changed so far, or steady work would never let this end. A hook never waits long."""
+        ((waiting,),) = self._rows("select count(*) from unindexed")
+        for _ in range(0, waiting, _BATCH):
             with self.db.atomic():
                 changed = self._rows("select rowid, row from unindexed order by rowid limit ?", _BATCH)
                 self._renew({row for _, row in changed})

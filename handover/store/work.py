@@ -184,10 +184,12 @@ def assess(database: "Connection", place: Place, topics: list[Topic], asker: str
     topics = [_with_presence(topic, asker) for topic in topics]
     answered = [topic for topic in topics if topic.state == OPEN and not topic.found]
     files = {topic.id: files_of(database, topic.id) for topic in answered}
-    uncommitted = _uncommitted(place, answered, files)
+    still_open = {id for id in files if database.execute(_HAS_LEFTOVERS, {"id": id}).fetchone()[0]}
+    if still_open != set(files):
+        still_open |= _uncommitted(place, answered, files)
     found = {}
     for topic in answered:
-        is_open = topic.id in uncommitted or database.execute(_HAS_LEFTOVERS, {"id": topic.id}).fetchone()[0]
+        is_open = topic.id in still_open
         is_work = database.execute(f"select {_IS_WORK} from topic where id = ?", (topic.id,)).fetchone()
         found[topic.id] = topic.replace(found=OPEN if is_open else FINISHED, is_question=is_work == (0,))
     return [found.get(topic.id, topic) for topic in topics]
