@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from handover.values import frozen
+from msgspec import Struct
 
 
 class Ending(StrEnum):
@@ -18,8 +18,7 @@ class Ending(StrEnum):
 UNFINISHED = (Ending.WORKING, Ending.INTERRUPTED, Ending.LIMIT, Ending.ERROR)
 
 
-@frozen
-class Request:
+class Request(Struct, frozen=True):
     """The user's words. With a `key` they start a turn; without one they were typed during it."""
 
     at: float
@@ -47,8 +46,7 @@ class Referent(StrEnum):
     RUN = "run"
 
 
-@frozen
-class Reference:
+class Reference(Struct, frozen=True):
     """Something that the latest request only points at. A later one of the same name tells more of it.
 
     `name` is what the request calls it, a selection's lines, or a run's command. `index` counts its pictures.
@@ -62,16 +60,14 @@ class Reference:
     index: int = 0
 
 
-@frozen
-class Retracted:
+class Retracted(Struct, frozen=True):
     """Words that were queued during a turn have left the queue, and are no longer part of that turn."""
 
     at: float
     text: str
 
 
-@frozen
-class Answer:
+class Answer(Struct, frozen=True):
     """The user's answer in a dialog."""
 
     at: float
@@ -79,8 +75,7 @@ class Answer:
     text: str
 
 
-@frozen
-class Reply:
+class Reply(Struct, frozen=True):
     """The agent's words. Not `final`, or followed by `Working`, they are a remark as it worked."""
 
     at: float
@@ -88,16 +83,14 @@ class Reply:
     final: bool = True
 
 
-@frozen
-class Working:
+class Working(Struct, frozen=True):
     """The agent used a tool. `found` counts the files that a search returned."""
 
     at: float
     found: int = 0
 
 
-@frozen
-class Started:
+class Started(Struct, frozen=True):
     """A shell command began. A `Command` or `Declined` with the same line ends it, if any does."""
 
     at: float
@@ -105,8 +98,7 @@ class Started:
     cwd: str = ""
 
 
-@frozen
-class Command:
+class Command(Struct, frozen=True):
     """A shell command that ended. Some formats lose the exit code."""
 
     at: float
@@ -129,15 +121,13 @@ class Fate(StrEnum):
     OVER = "over"
 
 
-@frozen
-class Background:
+class Background(Struct, frozen=True):
     at: float
     line: str
     fate: Fate
 
 
-@frozen
-class Lookup:
+class Lookup(Struct, frozen=True):
     """A command that only asked git or the code host how things stand. It is told to the model alone."""
 
     at: float
@@ -145,8 +135,7 @@ class Lookup:
     output: str
 
 
-@frozen
-class FileChange:
+class FileChange(Struct, frozen=True):
     at: float
     path: str
     deleted: bool = False
@@ -155,8 +144,7 @@ class FileChange:
     is_rewrite: bool = False
 
 
-@frozen
-class Declined:
+class Declined(Struct, frozen=True):
     """A tool call that was refused or stopped, by the user, a hook or the client.
 
     `what` is its command or file.
@@ -166,8 +154,7 @@ class Declined:
     what: str
 
 
-@frozen
-class Todos:
+class Todos(Struct, frozen=True):
     """The agent's whole to-do list as it now stands: each entry's text, and whether it is done."""
 
     at: float
@@ -176,8 +163,7 @@ class Todos:
     active: tuple[str, ...] = ()
 
 
-@frozen
-class Plan:
+class Plan(Struct, frozen=True):
     """A plan that the agent put to the user. An approval with no `text` is of the last one."""
 
     at: float
@@ -186,16 +172,14 @@ class Plan:
     approved: bool = True
 
 
-@frozen
-class Mode:
+class Mode(Struct, frozen=True):
     """From here on the turn may change nothing: `topic.PLAN` or `topic.READ_ONLY`. With no name, that is lifted."""
 
     at: float
     name: str
 
 
-@frozen
-class Ended:
+class Ended(Struct, frozen=True):
     at: float
     how: Ending
     message: str = ""
@@ -204,8 +188,7 @@ class Ended:
     model: str = ""
 
 
-@frozen
-class Rewind:
+class Rewind(Struct, frozen=True):
     """The user abandoned the last `turns` turns, or else those that began between `since` and `at`."""
 
     at: float
@@ -213,8 +196,7 @@ class Rewind:
     since: float = 0.0
 
 
-@frozen
-class Compaction:
+class Compaction(Struct, frozen=True):
     """`summary` is None when it is encrypted. `kept` holds the messages that survive beside it."""
 
     at: float
@@ -222,8 +204,7 @@ class Compaction:
     kept: tuple[str, ...] = ()
 
 
-@frozen
-class Usage:
+class Usage(Struct, frozen=True):
     """The tokens in the context, and the model's window if the transcript gives it."""
 
     at: float
@@ -232,8 +213,7 @@ class Usage:
     model: str = ""
 
 
-@frozen
-class Window:
+class Window(Struct, frozen=True):
     """A stretch of time in which an account may use only so much, such as "5-hour"."""
 
     name: str
@@ -241,16 +221,14 @@ class Window:
     resets: float
 
 
-@frozen
-class Quota:
+class Quota(Struct, frozen=True):
     """How much of the account's windows is used."""
 
     at: float
     windows: tuple[Window, ...]
 
 
-@frozen
-class Label:
+class Label(Struct, frozen=True):
     """Something that the client knows of the session: its "title", its "pr" or its "parent".
 
     The parent is the id of the session that this one was forked from, or whose plan it implements.

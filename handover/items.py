@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from handover.text import digest, fold
-from handover.values import frozen
 
 # The branch label of what holds in the whole project.
 EVERYWHERE = ""
@@ -103,8 +104,7 @@ _TEXTS = ("text", "context", "outcome", "markdown", "whole")
 _BEYOND_TOPICS = (Kind.RULE, Kind.FACT, Kind.BLOCK, Kind.ISSUE, Kind.SECTION)
 
 
-@frozen
-class Source:
+class Source(Struct, frozen=True):
     agent: str = ""
     session: str = ""
     turn: int = 0
@@ -114,8 +114,7 @@ class Source:
         return (self.session, self.turn) == (other.session, other.turn)
 
 
-@frozen
-class Item:
+class Item(Struct, frozen=True):
     id: str
     kind: Kind
     text: str

@@ -4,14 +4,14 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import field
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from msgspec import Struct
 
 from handover import agents, config
 from handover.errors import HandoverError
 from handover.host import files, places, system
-from handover.values import frozen
 
 Value = bool | int | float | str | list[str]
 
@@ -42,17 +42,16 @@ _SWITCHES = {
 _INSTRUCTIONS = ("claude", "claude.local", "agents", "agents.override", "gemini", "qwen", "memory", "skill")
 
 
-@frozen
-class Settings:
+class Settings(Struct, frozen=True):
     values: dict[str, Value]
     # For each key, the level and the file or variable that it came from.
     sources: dict[str, tuple[str, str]]
     # A bad setting is skipped and named here: it must not stop the note from being updated.
-    problems: list[str] = field(default_factory=list)
+    problems: list[str] = []
     # The levels at which something could not be read that may have named another summarizer.
-    unclear: list[str] = field(default_factory=list)
+    unclear: list[str] = []
     # The same for the folders that are excluded from `on --everywhere`.
-    exclusions_unclear: list[str] = field(default_factory=list)
+    exclusions_unclear: list[str] = []
 
     def flag(self, key: str) -> bool:
         return bool(self.values[key])

@@ -2,6 +2,11 @@
 
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from typing import AnyStr
+
 try:  # `hashlib` loads OpenSSL, which takes as long as the rest of a hook.
     from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
 except ImportError:
@@ -17,6 +22,23 @@ _UNPRINTABLE = (
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _PLAIN_BYTES = bytes([*b"\t\n", *range(0x20, 0x7F)])
+
+
+class _LazyPattern:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self._source, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> object:
+        import re
+
+        found = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, found)
+        return found
+
+
+def lazy_regex(source: "AnyStr", flags: int = 0) -> "re.Pattern[AnyStr]":
+    """A pattern that is compiled on first use. Call its methods: the functions of `re` do not take it."""
+    return _LazyPattern(source, flags)  # type: ignore[return-value]
 
 
 def printable(text: str) -> str:

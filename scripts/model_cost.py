@@ -10,8 +10,9 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from handover import events
@@ -26,8 +27,7 @@ from support.machine import Machine
 MOST_CALLS_A_TURN, MOST_BYTES_A_TURN = 0.25, 4096
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(Struct, frozen=True):
     """The end of a turn, or the moment before a compaction."""
 
     offset: int
@@ -54,11 +54,10 @@ def _line_end(path: Path, offset: int) -> int:
         return file.tell()
 
 
-@dataclass
-class Replay:
+class Replay(Struct):
     store: Store
     quiet: float
-    prompts: list[str] = field(default_factory=list)
+    prompts: list[str] = []
 
     def play(self, source: Path) -> int:
         """Returns the number of turns."""

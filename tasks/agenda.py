@@ -4,12 +4,13 @@ import time
 from collections import defaultdict
 from datetime import datetime, timedelta
 
+from msgspec import Struct
+
 from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import Backlog, Job, JobState, Spending
 from handover.summarize import timing
 from handover.tasks import importing, retry, vectors
-from handover.values import frozen
 
 # A limit that resets later than this is taken for a clock that was set back.
 _LONGEST_HOLD = 8 * 86400
@@ -19,8 +20,7 @@ READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL = "read", "sweep", "follow", "tidy"
 ENCODE = "encode"
 
 
-@frozen
-class Call:
+class Call(Struct, frozen=True):
     """A model call that waiting jobs ask for. Turns coalesce until it is due."""
 
     at: float
@@ -31,8 +31,7 @@ class Call:
     reason: str
 
 
-@frozen
-class Wanted:
+class Wanted(Struct, frozen=True):
     """A task that should exist."""
 
     at: float

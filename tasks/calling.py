@@ -3,6 +3,8 @@
 import threading
 import time
 
+from msgspec import Struct
+
 from handover.agents.calls import CallError, Completion, Trouble, classify
 from handover.agents.routes import NoKeyError, NoRouteError
 from handover.pipeline import accounts, notices, summaries, sync
@@ -13,7 +15,6 @@ from handover.summarize.summarizer import Summarizer
 from handover.summarize.supervise import CallInterruptedError
 from handover.tasks import agenda, log, retry
 from handover.text import one_line
-from handover.values import mutable
 
 _STORED_TEXT = 20_000
 # Longer than a consumer lingers, so that the next one can come from a hook with the session's environment.
@@ -21,8 +22,7 @@ _ANOTHER_CONSUMER = 120
 _LONGEST_WITHOUT_KEY = 86400
 
 
-@mutable
-class _Attempt:
+class _Attempt(Struct):
     run: int
     started: float
     summarizer: Summarizer

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from huey.api import Task
+from msgspec import Struct
 
 from handover.host import system
 from handover.pipeline import sync
@@ -13,7 +14,6 @@ from handover.store.handle import Store
 from handover.store.rows import UNFINISHED, Job, JobState
 from handover.tasks import agenda, follower, worker
 from handover.tasks.loop import Consumer
-from handover.values import frozen
 
 _POLL = 0.02
 # What is due later than this is not waited for.
@@ -22,8 +22,7 @@ _PATIENCE = 1
 Progress = Callable[[dict[str, int]], None]
 
 
-@frozen
-class Drained:
+class Drained(Struct, frozen=True):
     done: int
     failed: list[Job]
     waiting: list[Job]

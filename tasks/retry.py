@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from handover.settings import Settings
 from handover.store.rows import Job, JobState
-from handover.values import frozen
 
 if TYPE_CHECKING:
     from handover.agents.calls import CallError
@@ -17,8 +18,7 @@ _UNKNOWN_RESET, _PAST_RESET = 900, 60
 _LASTING = ("login", "model", "setup")
 
 
-@frozen
-class Retry:
+class Retry(Struct, frozen=True):
     state: JobState
     attempts: int
     not_before: float = 0
@@ -26,8 +26,7 @@ class Retry:
     hold: float = 0
 
 
-@frozen
-class RetryPolicy:
+class RetryPolicy(Struct, frozen=True):
     attempts: int
     first_wait: float
 

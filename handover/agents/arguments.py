@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec import Struct
+
 from handover import config
-from handover.values import frozen
 
 
-@frozen
-class _Part:
+class _Part(Struct, frozen=True):
     """An option by its long name, with its values. A word that is no option has no name."""
 
     name: str

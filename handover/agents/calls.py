@@ -3,14 +3,15 @@
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import field
 from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
+from msgspec import Struct
+
 from handover import config
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 # The task itself goes to standard input, where no limit on the length of a command line applies.
 SYSTEM_PROMPT = "You keep a handover note. Answer with one JSON object and nothing else."
@@ -50,21 +51,23 @@ class CallError(Exception):
         )
 
 
-@frozen
-class Route:
+class Route(Struct, frozen=True):
     """What has a client call the account and provider that one session used."""
 
     # Variables to set, and with None to remove.
-    env: Mapping[str, str | None] = field(default_factory=dict, repr=False)
+    env: Mapping[str, str | None] = {}
     flags: tuple[str, ...] = ()
     # Variables that must beat the client's own settings too.
-    overrides: Mapping[str, str] = field(default_factory=dict, repr=False)
+    overrides: Mapping[str, str] = {}
     # The session's model, if it is known.
     model: str = ""
 
+    def __repr__(self) -> str:
+        """Without the variables, which may hold a credential."""
+        return f"Route(flags={self.flags!r}, model={self.model!r})"
 
-@frozen
-class Schema:
+
+class Schema(Struct, frozen=True):
     """The answer's JSON schema, as text."""
 
     # For a client that checks the answer itself, and would lose all of it over a missing key.
@@ -73,15 +76,13 @@ class Schema:
     strict: str
 
 
-@frozen
-class Output:
+class Output(Struct, frozen=True):
     exit: int
     stdout: str
     stderr: str
 
 
-@frozen
-class Completion:
+class Completion(Struct, frozen=True):
     text: str
     tokens_in: int = 0
     tokens_out: int = 0

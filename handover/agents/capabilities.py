@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
+from msgspec import Struct
+
 from handover.agents.base import Json, Reader
 from handover.agents.installing.values import Command, Edit, Hook, Obstacle
 from handover.agents.versions import Version
 from handover.errors import HandoverError
 from handover.events import Window
-from handover.values import frozen
 
 if TYPE_CHECKING:
     from handover.agents.calls import Completion, Route, Runner, Schema
@@ -191,8 +192,7 @@ class _Lacking:
 LACKING: Any = _Lacking()
 
 
-@frozen
-class Agent:
+class Agent(Struct, frozen=True):
     name: str
     title: str
     source: Source

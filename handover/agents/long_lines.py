@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from handover.text import skipped
-from handover.values import lazy_regex
+from handover.text import lazy_regex, skipped
 
 # In bytes. Each end has more than is stored of any text, however it is escaped.
 _END = 1024 * 1024

@@ -5,17 +5,17 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.agents import transcript
 from handover.agents.base import Json, table, text_of
 from handover.text import epoch
-from handover.values import frozen
 
 # A record is written within moments of the request that it belongs to, unless that was queued.
 _WITHIN_SECONDS = 3600
 
 
-@frozen
-class Picture:
+class Picture(Struct, frozen=True):
     suffix: str
     data: bytes
 

@@ -2,8 +2,7 @@
 
 import re
 
-from handover.text import WRAPPER
-from handover.values import lazy_regex
+from handover.text import WRAPPER, lazy_regex
 
 _PASTE_TAG = lazy_regex(r"\n?(</?pasted_content(?: [^<>\n]*)?>)\n?")
 _BRIEF_START = lazy_regex(rf"^<{WRAPPER}[ >]", re.MULTILINE)

@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover import config, events
 from handover.agents import additions
 from handover.agents.base import Json, call_key, remember
 from handover.agents.quoted import without_brief
 from handover.events import Ending, Event
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 _MOST_CALLS = 64
 _MESSAGE_LIMIT = 300
 _MESSAGE = lazy_regex(r'"message":\s*"((?:[^"\\]|\\.)+)"')
 
 
-@frozen
-class Call:
+class Call(Struct, frozen=True):
     """A tool call that runs a shell `line`, or writes to `path`, or neither."""
 
     line: str = ""

@@ -5,11 +5,11 @@ This process may have another session's environment, and the user may have anoth
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import field
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.host import accounts, logins
-from handover.values import frozen
 
 ANOTHER_LOGIN = "the stored login is no longer the one that the session used"
 
@@ -22,8 +22,7 @@ class NoKeyError(NoRouteError):
     """Another process may have the session's key."""
 
 
-@frozen
-class Trail:
+class Trail(Struct, frozen=True):
     """What a session left of its account."""
 
     session: str
@@ -33,7 +32,7 @@ class Trail:
     # As `accounts` notes them. Empty for a session that no hook has reported.
     marks: Mapping[str, str]
     # Those of the agent's session before this one.
-    earlier: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, str] = {}
     # A summarizer that the user named needs none.
     needs_proof: bool = True
 

@@ -3,11 +3,13 @@
 import contextlib
 import zlib
 from collections.abc import Iterator
-from dataclasses import field
 from io import BufferedReader
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from handover import agents
 from handover.agents import long_lines
@@ -18,7 +20,6 @@ from handover.errors import HandoverError
 from handover.events import Command, Event, FileChange, Reference, Rewind
 from handover.host import files
 from handover.text import epoch, printable
-from handover.values import mutable
 
 LINE_LIMIT = 8 * 1024 * 1024
 _BUFFER = 1024 * 1024
@@ -30,21 +31,20 @@ _BOM = b"\xef\xbb\xbf"
 _decoder = Decoder()
 
 
-@mutable
-class Cursor:
+class Cursor(Struct):
     """How far a transcript has been read, and what its reader must remember."""
 
     offset: int = 0
     # A checksum of the first bytes and of those before the offset, to notice a replaced file.
     mark: int = 0
     at: float = 0.0
-    state: Json = field(default_factory=dict)
+    state: Json = {}
     records: int = 0
     skipped: int = 0
     unknown: int = 0
     # Whether a line is still being written at the offset.
     partial: bool = False
-    helpers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    helpers: dict[str, dict[str, Any]] = {}
 
     def learned(self, name: str) -> str:
         """The session's "session", "cwd" or "branch", fit to be shown on a line and to name a file."""
@@ -242,7 +242,7 @@ def read_helpers(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
         if helper.stat().st_size > own.offset:
             found = read(helper, agent, own)
             yield from (event for event in found if isinstance(event, FileChange | Command | Reference))
-            cursor.helpers[helper.name] = vars(own)
+            cursor.helpers[helper.name] = asdict(own)
 
 
 def read_whole(

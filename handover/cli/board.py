@@ -1,8 +1,7 @@
 """board."""
 
-from dataclasses import asdict
-
 import click
+from msgspec.structs import asdict
 
 from handover.cli import options, output, standing
 from handover.note import data

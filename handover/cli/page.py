@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from msgspec import Struct
 
 from handover import templates
 from handover.cli import page_words
@@ -16,15 +17,13 @@ from handover.service.overview import Overview, Work
 from handover.service.threads import Thread, grouped
 from handover.store.briefs import Given
 from handover.text import printable
-from handover.values import frozen
 
 _FOLDER = Path(templates.FOLDER, "page")
 # Typesetting a note takes as long as making it, so only those at the top of the page are.
 _MOST_TYPESET = 100
 
 
-@frozen
-class _Project:
+class _Project(Struct, frozen=True):
     """`key` starts the anchor of all that is in it."""
 
     key: str
@@ -36,8 +35,7 @@ class _Project:
     briefs: dict[str, list[tuple[str, Given]]]
 
 
-@frozen
-class _Row:
+class _Row(Struct, frozen=True):
     project: _Project
     thread: Thread
     group: str

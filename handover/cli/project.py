@@ -1,11 +1,11 @@
 """on, off, doctor."""
 
 import sys
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec.structs import replace
 
 from handover import agents
 from handover.cli import options, output

@@ -6,10 +6,10 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from handover.cli import options, output
 from handover.cli.status import waiting_for

@@ -1,9 +1,9 @@
 """list, make, audit-compact, snapshot, audit, compact-matrix."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
+from msgspec.structs import asdict
 
 from handover.cli import options, output
 from handover.note import data

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import click
+from msgspec import to_builtins
 
 from handover import agents
 from handover.cli import options, output
@@ -25,7 +25,7 @@ def status(as_json: bool) -> None:
     project = Project.at()
     state = service.status(project)
     if as_json:
-        output.data(asdict(state))
+        output.data(to_builtins(state))
     elif not project.known:
         output.say("\n".join([_off(project), *state.problems]))
     else:

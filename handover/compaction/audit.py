@@ -1,9 +1,11 @@
 """Did a compaction's summary keep what mattered before it?"""
 
 import json
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from handover import events
 from handover.events import UNFINISHED
@@ -14,14 +16,12 @@ from handover.items import Item, Kind, Origin
 from handover.privacy import Cleaner
 from handover.store import transcripts
 from handover.text import clip, fold, iso, one_line
-from handover.values import frozen
 
 _AUDITED = (Kind.RULE, Kind.CONSTRAINT, Kind.REQUEST, Kind.TODO, Kind.FAILURE, Kind.DECISION)
 LOST = ("dropped", "reversed")
 
 
-@frozen
-class Finding:
+class Finding(Struct, frozen=True):
     kind: str
     text: str
     turn: int
@@ -34,8 +34,7 @@ class Finding:
         return f"{label.get(self.kind, 'Remember this ' + self.kind)}: {self.text}"
 
 
-@frozen
-class Boundary:
+class Boundary(Struct, frozen=True):
     at: float
     turn: int
     summary: str | None
@@ -51,14 +50,14 @@ class Boundary:
         return cls.from_json(json.loads(stored))
 
     def stored(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False)
+        return json.dumps(to_builtins(self), ensure_ascii=False)
 
     @property
     def lost(self) -> list[Finding]:
         return [item for item in self.items if item.verdict in LOST]
 
     def report(self) -> dict[str, Any]:
-        items = [{**asdict(item), "paste": item.paste} for item in self.items]
+        items = [{**to_builtins(item), "paste": item.paste} for item in self.items]
         return {
             "at": iso(self.at),
             "turn": self.turn,

@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
+from msgspec import Struct
+
 from handover.compaction.meaning import Meaning
 from handover.compaction.vocabulary import LIGHT_WEIGHT, vocabulary
-from handover.values import frozen
 
 # The share of a statement's terms that a sentence must hold. An instruction on the same subject is
 # likely to be the statement in other words, while a report may share its words by chance.
@@ -21,8 +22,7 @@ _SOLID_WEIGHT = 1.3
 LONG_STATEMENT = 7
 
 
-@frozen
-class Comparison:
+class Comparison(Struct, frozen=True, dict=True):
     statement: Meaning
     sentence: Meaning
     # Among a few instructions, even a small overlap is unlikely to be chance.

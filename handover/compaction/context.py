@@ -1,14 +1,14 @@
 """How full a session's context is, and the warnings and checkpoints that follow from it."""
 
 import time
-from dataclasses import asdict
 from pathlib import Path
+
+from msgspec import Struct, to_builtins
 
 from handover import agents, config
 from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import Session
-from handover.values import frozen
 
 _ADVICE = (
     "A good moment to hand over is coming.",
@@ -17,8 +17,7 @@ _ADVICE = (
 )
 
 
-@frozen
-class Fill:
+class Fill(Struct, frozen=True):
     tokens: int
     compacts_at: int
     task: str
@@ -51,14 +50,14 @@ def take_checkpoint(store: Store, session: Session | None, cause: str, backup: b
     branch = project.place.branch()
     topic = (session and store.topics.get(session.topic)) or store.shown_topic(branch)
     items = store.items.open_in(topic.branch, topic.id) if topic else store.items.open_in(branch)
-    snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(asdict, items))}
+    snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(to_builtins, items))}
     if session is None:
         return snapshots.keep(project, snapshot)
     fill = fill_of(session)
     snapshot |= {
         "session": session.id,
         "agent": session.agent,
-        "context": {**asdict(fill), "share": round(fill.share, 3)},
+        "context": {**to_builtins(fill), "share": round(fill.share, 3)},
     }
     store.sessions.change(session.id, checkpoint_at=time.time(), checkpoint_tokens=fill.tokens)
     return snapshots.keep(project, snapshot, Path(session.transcript) if backup else None)

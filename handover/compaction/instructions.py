@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.compaction import snapshots
 from handover.compaction.audit import LOST
 from handover.compaction.snapshots import Json, Watched
@@ -13,7 +15,6 @@ from handover.host import files
 from handover.note import markdown
 from handover.project import Project
 from handover.text import plural
-from handover.values import frozen
 
 # Some file systems keep times to two seconds.
 _TIME_SLACK = 2.0
@@ -21,8 +22,7 @@ _WRITTEN_AGAIN = "It was written again after the snapshot with the old content, 
 _LOOK_FOR_EDITS = "The snapshot has only the old text: look for the edits in git or your editor."
 
 
-@frozen
-class Problem:
+class Problem(Struct, frozen=True):
     category: str
     file: str
     detail: str

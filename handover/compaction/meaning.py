@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
 from handover.compaction.tokens import cues_of, tokens
 from handover.compaction.vocabulary import Token, vocabulary
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 # Code, paths and capitalized words: a paraphrase leaves these as they are.
 _NAME = lazy_regex(
@@ -16,8 +18,7 @@ _REFUSING = frozenset({"negation", "contrast", "contrast_after"})
 _CONTRASTING_OVER = Token("over", cues=frozenset({"contrast"}))
 
 
-@frozen
-class Meaning:
+class Meaning(Struct, frozen=True):
     order: tuple[str, ...]
     weights: dict[str, float]
     signs: dict[str, int]
@@ -48,8 +49,7 @@ class Meaning:
         return {(step, self.order[index + step]) for step in (-1, 1) if 0 <= index + step < len(self.order)}
 
 
-@frozen
-class _Clause:
+class _Clause(Struct, frozen=True):
     tokens: list[Token]
     closer: str
     cues: frozenset[str]

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from handover import agents
 from handover.errors import HandoverError
 from handover.host import files, git
@@ -15,7 +17,6 @@ from handover.privacy import Cleaner
 from handover.project import Project
 from handover.store import inbox
 from handover.text import digest, epoch, iso
-from handover.values import frozen
 
 FORMAT, VERSION = "handover-snapshot", 1
 _THEIR_FORMAT = "session-handover-snapshot"
@@ -26,8 +27,7 @@ _SIZE_LIMIT = 64 * 1024 * 1024
 Json = dict[str, Any]
 
 
-@frozen
-class Watched:
+class Watched(Struct, frozen=True):
     """Paths that the user named, in place of the usual ones."""
 
     skills: Sequence[Path] = ()

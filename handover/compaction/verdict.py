@@ -11,12 +11,14 @@ import unicodedata
 from collections import defaultdict
 from enum import StrEnum
 
+from msgspec import Struct
+
 from handover.compaction import meaning
 from handover.compaction.comparison import LONG_STATEMENT, Comparison
 from handover.compaction.meaning import Meaning
 from handover.compaction.tokens import cues_of, tokens
 from handover.compaction.vocabulary import vocabulary
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 
 class Verdict(StrEnum):
@@ -37,8 +39,7 @@ _SEMICOLON = lazy_regex(r"[;；]")
 _CLAUSE_END = lazy_regex(r"[.!?。;,\n]")
 
 
-@frozen
-class _Summary:
+class _Summary(Struct, frozen=True):
     flat: str
     sentences: tuple[Meaning, ...]
     places: dict[str, list[int]]

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from handover import config
-from handover.values import frozen
 
 LIGHT_WEIGHT = 0.3
 _HAN = "\u3400-\u9fff々"
@@ -14,16 +15,14 @@ _LATIN = r"\d+(?:\.\d+)*(?![a-z\d]{4})|[a-zß-ɏа-я][a-zß-ɏа-я\d]*|\d[a-z\
 _PAUSE = r"[,;:()、—–]| - |\b(?:but|(?<!say )so|and(?= (?:never|do not|no|not|avoid|always)\b))\b"
 
 
-@frozen
-class Token:
+class Token(Struct, frozen=True):
     word: str
     term: str = ""
     weight: float = 0.0
     cues: frozenset[str] = frozenset()
 
 
-@frozen
-class Vocabulary:
+class Vocabulary(Struct, frozen=True):
     entries: dict[str, Token]
     scanner: re.Pattern[str]
     rivals: dict[str, set[str]]

@@ -3,11 +3,12 @@
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from handover.values import lazy_regex, mutable
+from msgspec import Struct
+
+from handover.text import lazy_regex
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -57,14 +58,13 @@ _GROUPS = {
 }
 
 
-@mutable
-class Call:
+class Call(Struct):
     """A simple command with its words as they were typed, or a group of calls."""
 
-    words: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
+    words: list[str] = []
+    writes: list[str] = []
     group: Group | None = None
-    inner: list["Call"] = field(default_factory=list)
+    inner: list["Call"] = []
     # The operator that follows: ";", "&", "&&", "||" or "|".
     then: str = ";"
 

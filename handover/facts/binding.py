@@ -1,21 +1,20 @@
 """What the user's words do to the rules and constraints."""
 
-from dataclasses import field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.facts import rules
 from handover.facts.page import Page
 from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Origin, Reason, State, item_id
-from handover.values import mutable
 
 
-@mutable
-class Binding:
+class Binding(Struct):
     page: Page
     # What this session has withdrawn, in case it rewinds. Each item's outcome names the turn.
-    withdrawn: list[Item] = field(default_factory=list)
+    withdrawn: list[Item] = []
     # For telling the user: the new rules, and those that a withdrawal could have meant.
-    made: list[Item] = field(default_factory=list)
-    ambiguous: list[Item] = field(default_factory=list)
+    made: list[Item] = []
+    ambiguous: list[Item] = []
     # Off for a run that no person attends.
     makes_rules: bool = True
 

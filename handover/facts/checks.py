@@ -14,8 +14,7 @@ from handover.facts import reports, shell
 from handover.facts.evidence import Evidence
 from handover.facts.scope import Scope
 from handover.facts.shell import Role, Script, Step
-from handover.text import printable
-from handover.values import lazy_regex
+from handover.text import lazy_regex, printable
 
 _LONGEST_RESULT = 200
 _EVIDENCE_LIMIT = 240

@@ -7,7 +7,7 @@ import re
 from handover import config
 from handover.facts import scope, shell
 from handover.facts.programs import Step
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _GO_FILE = lazy_regex(r"(?<!\S)([^\s:]+\.go):\d")
 

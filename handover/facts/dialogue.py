@@ -1,7 +1,9 @@
 """Requests and replies: what was asked, what the agent said as it worked, and how the turn ended."""
 
 import re
-from dataclasses import field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import events
 from handover.events import UNFINISHED, Ending, Fate, Referent
@@ -9,17 +11,15 @@ from handover.facts import pasted, prose, receipts, requests, rules
 from handover.facts.page import Page
 from handover.items import MOST_REQUESTS, Item, Kind, Origin, Reason, Source, item_id, make_item, oldest_first
 from handover.text import clip_middle, one_line
-from handover.values import mutable
 
 _MOST_REMARKS, _MOST_REPLIES = 40, 3
 _REMARK, _OUTCOME = 2500, 900
 
 
-@mutable
-class Dialogue:
+class Dialogue(Struct):
     page: Page
     # What the agent has said since the ledger was last brought up to date. Most of it will never be shown.
-    _said: list[tuple[Source, str]] = field(default_factory=list)
+    _said: list[tuple[Source, str]] = []
     # How many of the last of those are closing replies. A background task can bring several.
     _closing: int = 0
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from handover.facts import programs, reports
 from handover.facts.reports import Verdict, matching
 from handover.facts.shell import Role, Script, Step
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # A timeout or a signal ended the command, or it could not start.
 _NO_VERDICT = frozenset((124, 126, 127, 129, 130, 137, 141, 143))

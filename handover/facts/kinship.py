@@ -3,8 +3,7 @@
 import re
 
 from handover.items import Item, Kind, oldest_first
-from handover.text import fold
-from handover.values import lazy_regex
+from handover.text import fold, lazy_regex
 
 _REFERENCE = lazy_regex(
     r"(?:\b(?:PR|pull request|issue)\s*#?|/(?:pull|issues|merge_requests)/|(?<![\w/&])#)(\d{2,6})\b",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from handover.facts import cues
 from handover.facts.pasted import own_lines, within_reach
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # People seldom type more than this, so a longer prompt may hold a paste that nothing marks.
 _LONGEST_TYPED = 1200

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _LOGGED = lazy_regex(
     r"""\s*(?:[\w.-]+\ +\|\ )?

@@ -4,7 +4,7 @@ import re
 
 from handover import config, events
 from handover.facts import pasted, requests, rules, subjects
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _CLAUSE_END = lazy_regex(r"[.!?;]\s|[。！？\n]")
 _FRONT_MATTER = lazy_regex(r"\A---\n.*?\n---$", re.DOTALL | re.MULTILINE)

@@ -1,12 +1,12 @@
 """Where one session's facts are written: the ledger of its topic, and its place in the session."""
 
-from dataclasses import field
 from typing import Any
+
+from msgspec import Struct, field
 
 from handover.facts.paths import Paths
 from handover.facts.progress import Progress
 from handover.items import Item, Kind, Ledger, Origin, Reason, Source, item_id, make_item, newest_first
-from handover.values import mutable
 
 # Items are ordered by time, and a transcript's clock can stand still or run backwards.
 _TICK = 1e-4
@@ -14,8 +14,7 @@ _TICK = 1e-4
 _TITLE_SOURCES = ("request", "plan", "client", "commits", "name")
 
 
-@mutable
-class Page:
+class Page(Struct):
     ledger: Ledger
     progress: Progress
     agent: str

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # Each shape is anchored at the start of a line, so a line is read once however long it is.
 _SHELL = lazy_regex(r"[$❯➜λ] |>>> |PS [A-Z]:|\S{1,60}@\S{1,80}[$#] |diff --git |@@ -\d|Traceback \(")

@@ -4,7 +4,9 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from handover.values import frozen, lazy_regex
+from msgspec import Struct
+
+from handover.text import lazy_regex
 
 _SCRATCH = lazy_regex(
     r"(?:/private)?/(?:tmp|var/tmp|var/folders|dev)/|.*/\.claude/plans/|(?:.*/)?(?:\.git(?!/handover/notes/)|node_modules|__pycache__)(?:/|$)"
@@ -16,8 +18,7 @@ _BEFORE_DRIVE = lazy_regex(r"^(?://\?)?/(?=[A-Za-z]:/)")
 _ABSOLUTE = lazy_regex(r"[/~]|[A-Za-z]:/")
 
 
-@frozen
-class Paths:
+class Paths(Struct, frozen=True):
     root: str = ""
     # The same folder as the transcript spells it: through a link, or from before a move.
     alias: str = ""

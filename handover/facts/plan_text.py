@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from handover.facts import prose
-from handover.text import clip, one_line, unbroken
-from handover.values import lazy_regex
+from handover.text import clip, lazy_regex, one_line, unbroken
 
 _TITLE = lazy_regex(r"#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)", re.IGNORECASE)
 _FENCE = lazy_regex(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)

@@ -1,6 +1,6 @@
 """The agent's to-do list and its plan."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from handover import events
 from handover.facts import plan_text

@@ -5,8 +5,10 @@ import posixpath
 import re
 from enum import IntEnum
 
+from msgspec import Struct
+
 from handover import config
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 _PYTHON = lazy_regex(r"python[\d.]*")
 _VERSIONED = lazy_regex(r"(?<=\w)@[\w.^~-]+$|\.(?:exe|cmd|bat)$")
@@ -25,8 +27,7 @@ class Role(IntEnum):
     CHECK = 4
 
 
-@frozen
-class Step:
+class Step(Struct, frozen=True):
     """One simple command. `family` is the program with its subcommand, such as "cargo test"."""
 
     family: str

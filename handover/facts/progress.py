@@ -1,14 +1,13 @@
 """What is remembered of a session between two reads."""
 
 import json
-from dataclasses import field, fields
+
+from msgspec import Struct
 
 from handover.events import Ending
-from handover.values import mutable
 
 
-@mutable
-class Progress:
+class Progress(Struct):
     """It is stored as JSON."""
 
     turn: int = 0
@@ -17,7 +16,7 @@ class Progress:
     turn_started: float = 0.0
     ending: str = Ending.ANSWERED
     # The turns that a rewind can still reach.
-    live_turns: list[int] = field(default_factory=list)
+    live_turns: list[int] = []
     # The end of the latest reply, which a short answer refers to.
     reply: str = ""
     # Small talk is held back until the turn turns out to hold work.
@@ -26,17 +25,17 @@ class Progress:
     noting: bool = False
     # Whether anything was asked for yet. What an agent does before that is no work.
     has_goal: bool = False
-    todos: list[tuple[str, bool]] = field(default_factory=list)
+    todos: list[tuple[str, bool]] = []
     tokens: int = 0
     window: int = 0
     size: int = 0
     # The ids of another session's requests that this one carries on.
-    taken: list[str] = field(default_factory=list)
+    taken: list[str] = []
     # The session that this one was forked from, or whose plan it implements.
     parent: str = ""
     model: str = ""
     # The ids of cut requests that stay the topic's latest until this turn proves to be more than a side question.
-    held: list[str] = field(default_factory=list)
+    held: list[str] = []
     may_be_aside: bool = False
     # The mode of the turn in hand, and whether the user has lifted one in it or just before it.
     mode: str = ""
@@ -49,5 +48,5 @@ class Progress:
     @classmethod
     def restored(cls, stored: str) -> "Progress":
         """Another release may have stored other fields."""
-        known = {field.name for field in fields(cls)}
+        known = cls.__struct_fields__
         return cls(**{name: value for name, value in json.loads(stored).items() if name in known})

@@ -5,8 +5,7 @@ import re
 import textwrap
 from itertools import islice
 
-from handover.text import clip, code, unbroken
-from handover.values import lazy_regex
+from handover.text import clip, code, lazy_regex, unbroken
 
 _FENCE = lazy_regex(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
 _LOCAL_LINK = lazy_regex(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\n]{1,400}\)")

@@ -5,7 +5,7 @@ import re
 from handover.facts import prose, shell
 from handover.facts.page import Page
 from handover.items import Kind
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 RECEIPT = "receipt"
 _DELIVERING = ("git commit", "git push", "gh pr create")

@@ -4,7 +4,7 @@ import functools
 
 from handover.facts import cues
 from handover.facts.sentences import words
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _LONGEST = 120
 _CHOICE = lazy_regex(r"\d{1,2}|[a-e]")

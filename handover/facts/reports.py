@@ -8,8 +8,7 @@ from typing import NamedTuple
 from handover import config
 from handover.facts import programs
 from handover.facts.programs import Step
-from handover.text import clip, one_line, printable
-from handover.values import lazy_regex
+from handover.text import clip, lazy_regex, one_line, printable
 
 JOINT = " · "
 _HEAD, _TAIL = 6000, 18_000

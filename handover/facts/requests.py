@@ -3,8 +3,7 @@
 import re
 
 from handover.facts import pasted, prose, reports, rules
-from handover.text import WRAPPER, clip, clip_middle, fold, one_line
-from handover.values import lazy_regex
+from handover.text import WRAPPER, clip, clip_middle, fold, lazy_regex, one_line
 
 # What `switch` tells the next agent. It is recognized, so that it never passes for a new request.
 CONTINUE = "Continue the unfinished request in the handover note."

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
 from handover.facts import cues, english, patterned
 from handover.facts.layout import Line, Voice, voiced_lines
 from handover.facts.pasted import own_words
 from handover.facts.replies import cancels_request, is_continuation, is_short_answer, is_small_talk
 from handover.facts.sentences import Sentence, Span, sentences, words
 from handover.facts.withdrawals import Withdrawn, withdrawn, withdraws
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 __all__ = [
     "Instruction",
@@ -29,8 +31,7 @@ _WORTH_A_GLANCE = 2000
 _EDGES = lazy_regex(r"^(?:[\s,;:、，]|\.(?![\w/]|\./)|\*{2,3}(?![/.*]))+|(?:[\s.,;:、，]|(?<![/*])\*{2,3})+$")
 
 
-@frozen
-class Instruction:
+class Instruction(Struct, frozen=True):
     text: str  # verbatim from the prompt
     lasting: bool  # a rule for the whole project, as opposed to a constraint on the task in hand
     candidate: bool = False  # a constraint that sounds lasting, but not surely enough to be a rule

@@ -1,7 +1,8 @@
 """What commands add to the ledger: their results, the checks among them, commits and pull requests."""
 
 import re
-from dataclasses import field
+
+from msgspec import Struct
 
 from handover import events
 from handover.events import Fate
@@ -9,8 +10,7 @@ from handover.facts import checks, compiling, shell, titles
 from handover.facts.checks import Check, Outcome
 from handover.facts.page import Page
 from handover.items import DECLINED, RUNNING, Kind, Reason, newest_first
-from handover.text import clip_middle
-from handover.values import lazy_regex, mutable
+from handover.text import clip_middle, lazy_regex
 
 _ADDRESS = r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)"
 PULL_REQUEST = lazy_regex(_ADDRESS)
@@ -22,11 +22,10 @@ _LINE_LIMIT = 1000
 _MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS, _MOST_IN_BACKGROUND = 15, 12, 30, 10
 
 
-@mutable
-class Running:
+class Running(Struct):
     page: Page
     # The commands that have begun since the last flush, and not ended.
-    _started: dict[str, events.Started] = field(default_factory=dict)
+    _started: dict[str, events.Started] = {}
 
     def start(self, event: events.Started) -> None:
         self._started[event.line] = event

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # Quotations are bounded so that an unclosed mark cannot make the search quadratic.
 _QUOTED = lazy_regex(

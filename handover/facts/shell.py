@@ -4,8 +4,10 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.facts import bash, programs
 from handover.facts.bash import Call, Group
@@ -13,8 +15,7 @@ from handover.facts.programs import Role as Role
 from handover.facts.programs import Step as Step
 from handover.facts.programs import pattern as pattern
 from handover.facts.scope import covers as covers
-from handover.text import unbroken
-from handover.values import frozen, lazy_regex, mutable
+from handover.text import lazy_regex, unbroken
 
 _SCRIPT_WRITE = lazy_regex(
     r"""(?:open\(\s*(["'])([^"'\n]+)\1\s*,\s*["'][wa]|Path\((["'])([^"'\n]+)\3\)\.write_|writeFileSync\((["'])([^"'\n]+)\5)"""
@@ -50,8 +51,7 @@ class Exit(NamedTuple):
         return Exit(self.proves | other.proves, self.blames | other.blames)
 
 
-@frozen
-class Script:
+class Script(Struct, frozen=True):
     steps: tuple[Step, ...]
     # Each path that the line writes or removes, and whether it removes it.
     changes: tuple[tuple[str, bool], ...]
@@ -62,8 +62,7 @@ class Script:
     exit: Exit = Exit()
 
 
-@mutable
-class _Shell:
+class _Shell(Struct):
     """What a subshell inherits and cannot hand back."""
 
     folder: str = ""

@@ -1,7 +1,8 @@
 """The step before redaction: drop what cannot matter, and make paths relative while they are still whole."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover import events
 from handover.events import Event

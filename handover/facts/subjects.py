@@ -6,7 +6,7 @@ from collections.abc import Container
 
 from handover import config
 from handover.host import terms
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # What follows is the reason, which names other things than the subject.
 _REASON = lazy_regex(r"(?i)\b(?:because|since|so that|as it|which|due to)\b|, so |因为|因為")

@@ -4,8 +4,7 @@ import re
 
 from handover.facts.page import Page
 from handover.items import Item, Kind, newest, oldest_first
-from handover.text import clip
-from handover.values import lazy_regex
+from handover.text import clip, lazy_regex
 
 # So many requests after it got its title, a session has moved on if so many of its latest commits share no word with it.
 _LONG, _LATEST = 6, 5

@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from handover.facts import cues
 from handover.facts.pasted import own_lines, within_reach
 from handover.facts.sentences import Sentence, pieces, sentences, words
 from handover.text import fold
-from handover.values import frozen
 
 # revoke names the instruction, permit allows what it forbade, release drops what it demanded.
 _KINDS = ("revoke", "permit", "release")
@@ -27,8 +28,7 @@ class _Withdrawal(NamedTuple):
     topic: frozenset[str]
 
 
-@frozen
-class Withdrawn:
+class Withdrawn(Struct, frozen=True):
     ended: tuple[str, ...] = ()
     # These still hold: the words that matched each of them matched another too.
     ambiguous: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from handover.host import quick_git, reflog
 from handover.host.git_command import ask, run
 from handover.host.labels import label
 from handover.host.places import Place, locate
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _RENAME = lazy_regex(r"(?m)^[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
 

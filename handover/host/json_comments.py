@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _COMMENT = r"//(?:[^\r\n]|\r(?!\n))*+|/\*(?s:.*?)(?:\*/|\Z)"
 _STRING_OR_COMMENT = lazy_regex(rf'"(?:[^"\\]|\\.)*+"?|({_COMMENT})')

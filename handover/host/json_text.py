@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import field, replace
 from difflib import SequenceMatcher
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from handover.host import json_comments
 from handover.host.json_comments import blanked, comments
-from handover.values import frozen, mutable
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _COLON = re.compile(r"[ \t\r\n]*:[ \t\r\n]*")
@@ -17,8 +18,7 @@ _BEFORE_THE_VALUE = re.compile(r"\ufeff?[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 
 
-@frozen
-class _Member:
+class _Member(Struct, frozen=True):
     """One entry of an object or an array, with the space and comments around it. `head` is its key and colon."""
 
     lead: str
@@ -72,13 +72,12 @@ def _paired_by_likeness(members: list[_Member], values: list[Any]) -> Iterator[_
             yield members[start - 1] if likeness else None
 
 
-@mutable
-class Layout:
+class Layout(Struct):
     """A JSON text, and how to write other values in its manner."""
 
     text: str
     # How the empty values were written that were filled since, by path: emptied again, they look as they did.
-    blanks: dict[str, str] = field(default_factory=dict)
+    blanks: dict[str, str] = {}
 
     def holding(self, value: Any) -> str:
         plain = blanked(self.text)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from handover.values import frozen
+from msgspec import Struct
 
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _TOKEN = re.compile(
@@ -46,8 +46,7 @@ class Kind(Enum):
     REPORT = auto()
 
 
-@frozen
-class Input:
+class Input(Struct, frozen=True):
     kind: Kind
     data: bytes
 

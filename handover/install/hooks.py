@@ -2,8 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import agents
 from handover.agents import versions

@@ -8,8 +8,7 @@ from pathlib import Path
 from handover.host import files
 from handover.note import markdown
 from handover.project import Project
-from handover.text import digest
-from handover.values import lazy_regex
+from handover.text import digest, lazy_regex
 
 BESIDE = ".before-handover"
 # In the state. Release 0.1.0 kept there, unredacted, each file that a note had replaced.

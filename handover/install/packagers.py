@@ -11,12 +11,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.agents.base import Json, table
 from handover.errors import HandoverError
 from handover.host import files, git_command
 from handover.install import patterns
 from handover.project import Project
-from handover.values import frozen
 
 _DOCKER_FILE = re.compile(
     r"(?:.*[._-])?(?:docker|container)file(?:[._-].*)?|(?:docker-|podman-)?compose(?:[.-].*)?\.ya?ml"
@@ -47,8 +48,7 @@ _PYTHON_INCLUDES = (
 )
 
 
-@frozen
-class Risk:
+class Risk(Struct, frozen=True):
     tool: str
     # The file that decides it.
     file: Path

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover import agents, config
 from handover.agents.base import table
 from handover.agents.capabilities import Agent
@@ -15,13 +17,11 @@ from handover.install import commands, hooks, launcher
 from handover.project import Project
 from handover.store import tracked
 from handover.store.handle import Store
-from handover.values import frozen
 
 MIGRATED = "migrated"
 
 
-@frozen
-class Installed:
+class Installed(Struct, frozen=True):
     """One tool's presence in one settings file."""
 
     tool: str
@@ -31,8 +31,7 @@ class Installed:
     plugins: list[str]
 
 
-@frozen
-class SlashCommand:
+class SlashCommand(Struct, frozen=True):
     """A command or skill of another tool's that has the name of one of ours."""
 
     tool: str

@@ -1,7 +1,8 @@
 """Items as the body of a brief: all of it that depends on them alone."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover.facts import prose
 from handover.items import FROM_GIT, PERSONAL, Item, Kind, Origin

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _LISTS = ("bullet_list", "ordered_list")
 _LITERAL = ("text", "code_inline", "fence", "code_block")

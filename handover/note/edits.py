@@ -1,8 +1,10 @@
 """What an edited note means for the ledger."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
 from itertools import filterfalse, product
+
+from msgspec import field
+from msgspec.structs import replace
 
 from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, State, item_id, make_item
 from handover.note import changes
@@ -10,16 +12,14 @@ from handover.note.changes import Shown, Spot
 from handover.note.markdown import Block, Document, Section, plain_title
 from handover.note.reading import CODE, Reading, is_phrase, words_of
 from handover.privacy import ERASED
-from handover.values import mutable
 
 
-@mutable
 class Edit(Reading):
     """A saved file, compared with the version that its editor had before."""
 
     # What people have deleted, and the lines that showed it: a line that comes back brings its item back.
     deleted: Sequence[Item] = ()
-    once_shown: Mapping[str, list[str]] = field(default_factory=dict)
+    once_shown: Mapping[str, list[str]] = {}
     # With this, only what it holds too counts as removed. A stale copy lacks the rest without meaning to.
     removable: Document | None = None
     # For each line of the saved file, the ids of its items.

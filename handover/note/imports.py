@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Container, Iterator
-from dataclasses import field, replace
+
+from msgspec import field
+from msgspec.structs import replace
 
 from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, item_id, make_item
 from handover.note import changes, markdown
 from handover.note.markdown import Block, Document, Section
 from handover.note.reading import CODE, Reading, is_phrase, untagged
 from handover.privacy import ERASED
-from handover.text import one_line
-from handover.values import lazy_regex, mutable
+from handover.text import lazy_regex, one_line
 
 _MOST_BLOCKS = 2000
 _FILE_LISTS = ("uncommitted_files", "committed_files", "changed_files", "missing_files", "deleted_files")
@@ -33,7 +34,6 @@ _OWN_PHRASES = (
 )
 
 
-@mutable
 class Import(Reading):
     """A file from elsewhere. It adds what the ledger has never held, and pins and removes nothing."""
 

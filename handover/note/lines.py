@@ -1,13 +1,13 @@
 """What the parts of a note share: its style, and its own words."""
 
+from msgspec import Struct
+
 from handover import agents, config
 from handover.note.fit import Line as Line
 from handover.note.header import Words
-from handover.values import frozen
 
 
-@frozen
-class Style:
+class Style(Struct, frozen=True):
     language: str = "en"
     # A shared note has no dates, which would differ between clones, and by default quotes no dialogue.
     shared: bool = False

@@ -7,8 +7,9 @@ import functools
 import re
 from typing import NamedTuple
 
-from handover.text import fold, one_line
-from handover.values import frozen, lazy_regex
+from msgspec import Struct
+
+from handover.text import fold, lazy_regex, one_line
 
 SIZE_LIMIT, LINE_LIMIT = 512 * 1024, 5000
 _FRONT_LINE = lazy_regex(r"([\w-]+)\s*:\s*(.*)")
@@ -26,8 +27,7 @@ _WIDE_SPACE = lazy_regex("[\u00a0\u2000-\u200a\u202f]")
 _UNTELLING = lazy_regex(r"^\s*•|^\s*\[[ xX✓]\]|[\s*_\\`]")
 
 
-@frozen
-class Block:
+class Block(Struct, frozen=True):
     """A list entry with all that hangs under it, a paragraph, a quotation, a fenced block or a table."""
 
     markdown: str
@@ -57,8 +57,7 @@ def _identity(markdown: str) -> str:
     return _UNTELLING.sub("", commonmark.words(markdown))
 
 
-@frozen
-class Section:
+class Section(Struct, frozen=True):
     """The part before the first heading has an empty one."""
 
     heading: str
@@ -73,8 +72,7 @@ class Section:
         return blocks(self.body)
 
 
-@frozen
-class Document:
+class Document(Struct, frozen=True):
     front: dict[str, str]
     title: str
     sections: tuple[Section, ...]

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
+from msgspec import Struct
+
 from handover.events import Ending
 from handover.facts import shell
 from handover.host.ages import ago
 from handover.items import Item, Kind, Origin, oldest_first
 from handover.note import brief
 from handover.text import clip, clip_middle, code, one_line, plural
-from handover.values import frozen
 
 LIMIT = 1500
 _OPENING = "News since this session was last told. It is a record, not a request."
@@ -42,8 +43,7 @@ class Cut(Enum):
     )
 
 
-@frozen
-class Work:
+class Work(Struct, frozen=True):
     """What one other session did."""
 
     who: str
@@ -56,8 +56,7 @@ class Work:
         return oldest_first(item for item in self.items if item.kind in kinds)
 
 
-@frozen
-class News:
+class News(Struct, frozen=True):
     # The one that bears on the listener's cut turn first, and then the latest.
     work: Sequence[Work]
     rules: Sequence[Item]

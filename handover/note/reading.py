@@ -4,13 +4,14 @@ import functools
 import re
 from collections.abc import Iterator, Mapping
 
+from msgspec import Struct
+
 from handover import config
 from handover.items import Item, Kind, Ledger, Origin, Reason, Source, item_id, make_item
 from handover.note import markdown
 from handover.note.markdown import Block, Section
 from handover.note.template import SLOTS, Template, slot_of_heading
-from handover.text import one_line
-from handover.values import lazy_regex, mutable
+from handover.text import lazy_regex, one_line
 
 _TAG = lazy_regex(r"\s\(([^()]{1,120})\)")
 _DATE = r"[A-Z][a-z]{2} \d{1,2}|\d{1,2}月\d{1,2}日"
@@ -44,8 +45,7 @@ def words_of(block: Block) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
 
 
-@mutable
-class Reading:
+class Reading(Struct):
     """Applies one version of a note to the ledger."""
 
     ledger: Ledger

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import agents
 from handover.items import Kind
@@ -12,7 +14,6 @@ from handover.note.lines import Line, say
 from handover.note.sheet import Sheet
 from handover.note.template import PLACEHOLDER, Template
 from handover.text import digest, iso
-from handover.values import frozen
 
 # What a tracked note has in place of a revision. Nothing in its front matter may differ between two clones.
 SHARED = "shared"
@@ -21,8 +22,7 @@ _COUNTED = ("rules", "constraints", "todos", "failures", "decisions", "requests"
 _FRAME = 200
 
 
-@frozen
-class Note:
+class Note(Struct, frozen=True):
     text: str
     revision: str
     # For the text of each line, the ids of the items that it shows: how an edit finds its items.

@@ -1,6 +1,7 @@
 """All that a note is made from."""
 
-from dataclasses import field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from handover.host.since import Edit, Since
 from handover.items import Item, Kind, Origin, newest, newest_first
@@ -8,11 +9,9 @@ from handover.note.header import Mention
 from handover.note.lines import Style
 from handover.text import one_line
 from handover.topic import Topic
-from handover.values import frozen
 
 
-@frozen
-class Sheet:
+class Sheet(Struct, frozen=True):
     items: list[Item]
     branch: str
     # Heads the note when no goal is known.

@@ -3,11 +3,13 @@
 import functools
 import re
 
+from msgspec import Struct
+
 from handover import config
 from handover.errors import HandoverError
 from handover.items import Kind
 from handover.note import markdown
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 TEMPLATE, PROMPT = "template.md", "prompt.md"
 # Each slot, and the kind that a line gets when a person adds it there.
@@ -36,8 +38,7 @@ PLACEHOLDER = lazy_regex(r"\{\{\s*(\w+)\s*\}\}")
 _COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
-@frozen
-class Part:
+class Part(Struct, frozen=True):
     heading: str
     slots: tuple[str, ...]
     # Before the first heading: lines that every note repeats. In a model's section: what to write there.
@@ -48,8 +49,7 @@ class Part:
         return markdown.heading_name(self.heading)
 
 
-@frozen
-class Template:
+class Template(Struct, frozen=True):
     title: str
     parts: tuple[Part, ...]
     language: str

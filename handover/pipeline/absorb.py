@@ -4,6 +4,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.host import exchange, files, git
 from handover.install import templates
@@ -19,13 +21,11 @@ from handover.store.profile import content_mark
 from handover.store.rows import Version
 from handover.text import epoch
 from handover.topic import Topic
-from handover.values import frozen
 
 _TOPICS_COMPARED = 10
 
 
-@frozen
-class _File:
+class _File(Struct, frozen=True):
     path: Path
     # The branch that it is for, if its place tells that.
     branch: str | None

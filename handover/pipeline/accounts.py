@@ -1,8 +1,9 @@
 """Whose account a job's turns are summarized on."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from handover import agents, config
 from handover.agents.routes import NoKeyError, NoRouteError, Trail

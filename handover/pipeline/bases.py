@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.note import changes, markdown, render
 from handover.store.handle import Store
 from handover.store.rows import Version
-from handover.values import frozen
 
 # An editor that keeps its buffer names one revision in every save. Each save is stored under that with this mark.
 SAVED = "+"
@@ -13,8 +14,7 @@ _COMPARED = 10
 _FARTHEST = 0.7
 
 
-@frozen
-class Base:
+class Base(Struct, frozen=True):
     # The version that we wrote, and what the editor last had: that, or its own earlier save.
     written: Version
     last: Version

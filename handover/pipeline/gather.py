@@ -8,8 +8,10 @@ import copy
 import os
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
 from pathlib import Path
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from handover import events
 from handover.agents import transcript
@@ -27,7 +29,6 @@ from handover.project import Project
 from handover.store import forgotten, personal, transcripts, unrecorded
 from handover.store.registry import Entry
 from handover.store.rows import PAST, Job, Session
-from handover.values import frozen
 
 # One batch is about this much, so that hooks never wait long for the database.
 _BATCH_BYTES = 2 * 1024 * 1024
@@ -35,8 +36,7 @@ _MOST_FILES = 2000
 _CLOCK_SLACK = 120
 
 
-@frozen
-class Stretch:
+class Stretch(Struct, frozen=True):
     """A run of transcript bytes, and where HEAD stood when they had been written."""
 
     until: int | None
@@ -46,8 +46,7 @@ class Stretch:
     reported: float
 
 
-@frozen
-class Passage:
+class Passage(Struct, frozen=True):
     """An event and where it stood. A subagent's has no stretch."""
 
     event: events.Event
@@ -58,8 +57,7 @@ class Passage:
     foreign: bool = False
 
 
-@frozen
-class Batch:
+class Batch(Struct, frozen=True):
     passages: list[Passage]
     cursor: Cursor
     # The transcript was truncated or replaced, and is read from its start.
@@ -106,7 +104,7 @@ def batch(
     if not top and _is_foreign(cwd, project, bool(cursor.state.get("moved"))):
         cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
     # A reader's state holds the commands that still await their result.
-    cursor = Cursor(**clean.deep(asdict(cursor)))
+    cursor = Cursor(**clean.deep(to_builtins(cursor)))
     found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where)
     if top:
         return replace(found, elsewhere=_elsewhere(passages, session, top))

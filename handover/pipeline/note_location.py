@@ -5,6 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.host import exchange, files, git, git_command
 from handover.install import ignore, originals
@@ -13,15 +15,13 @@ from handover.pipeline import absorb, notices
 from handover.project import Project
 from handover.store.flags import ANY_SESSION
 from handover.store.handle import Store
-from handover.values import frozen
 
 # These record or offer every new file, and have no ignore list that holds on all branches.
 _OTHER_SYSTEMS = {".jj": "Jujutsu", ".hg": "Mercurial", ".sl": "Sapling"}
 _ELSEWHERE = "so the note is kept in the state folder"
 
 
-@frozen
-class Obstacle:
+class Obstacle(Struct, frozen=True):
     """Why the note is not in the work tree though it is wanted there, and how to get it back."""
 
     cause: str

@@ -3,8 +3,9 @@
 import math
 import os
 import time
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import events
 from handover.agents import transcript

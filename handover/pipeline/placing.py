@@ -1,7 +1,8 @@
 """Which topic a session's turn belongs to."""
 
 import time
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover import events
 from handover.facts import kinship, requests

@@ -1,8 +1,9 @@
 """Making what a hook cannot make: the bodies of briefs, and the profile of a worktree."""
 
 import json
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 import handover
 from handover import agents, config

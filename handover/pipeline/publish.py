@@ -3,8 +3,9 @@
 import contextlib
 import errno
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.host import exchange, files, note_files

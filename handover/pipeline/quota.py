@@ -4,12 +4,13 @@ import contextlib
 import time
 from collections.abc import Callable, Iterable
 
+from msgspec import Struct
+
 from handover import events
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.events import Ending, Window
 from handover.store import quota
-from handover.values import mutable
 
 WARNING_PERCENT = 90
 # How long a limit that names no reset is taken to last.
@@ -18,8 +19,7 @@ _UNNAMED_SECONDS = 900
 _SAME_RESET = 600
 
 
-@mutable
-class Signs:
+class Signs(Struct):
     """The last of each kind of event that says something about the account."""
 
     measure: events.Quota | None = None

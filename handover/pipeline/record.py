@@ -2,8 +2,9 @@
 
 import os
 import time
-from dataclasses import asdict, replace
 from pathlib import Path
+
+from msgspec.structs import asdict, replace
 
 from handover import events
 from handover.agents.capabilities import Agent

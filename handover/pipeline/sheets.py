@@ -1,7 +1,8 @@
 """A note's material, taken from the store and checked against the worktree."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import agents
 from handover.events import Fate

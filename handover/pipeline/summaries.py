@@ -1,7 +1,9 @@
 """Between the store and the model: the turns to tell it of, and its answer's way back."""
 
 from collections.abc import Collection
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.host.files import read_text
@@ -17,13 +19,11 @@ from handover.summarize.answer import Checked
 from handover.summarize.changes import Changes
 from handover.summarize.decoding import BadEntryError
 from handover.topic import Topic
-from handover.values import frozen
 
 _NEIGHBORS = 4
 
 
-@frozen
-class Question:
+class Question(Struct, frozen=True):
     """One call's turns and its prompt."""
 
     turns: list[Turn]

@@ -5,8 +5,9 @@ import math
 import os
 import time
 from collections.abc import Iterable
-from dataclasses import field
 from pathlib import Path
+
+from msgspec import Struct
 
 from handover import agents
 from handover.errors import HandoverError
@@ -18,19 +19,17 @@ from handover.store.handle import Store
 from handover.store.profile import content_mark
 from handover.store.rows import Job, Session
 from handover.text import plural
-from handover.values import frozen
 
 # In bytes: what may not be read in one go, a session that is read in no time, and what a client writes as it exits.
 _LONG_BACKLOG, _SMALL, _LAST_RECORDS = 8_000_000, 1_000_000, 2000
 _LONGEST_TURN = 6 * 3600
 
 
-@frozen
-class Behind:
+class Behind(Struct, frozen=True):
     """The sessions that were not read to their end: with the error of each that failed, or for lack of time."""
 
-    errors: dict[str, str] = field(default_factory=dict)
-    unfinished: set[str] = field(default_factory=set)
+    errors: dict[str, str] = {}
+    unfinished: set[str] = set()
 
 
 def catch_up(

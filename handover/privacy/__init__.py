@@ -3,15 +3,16 @@
 import time
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.host import spellings
 from handover.host.spellings import Spelling
 from handover.privacy.redact import redact
 from handover.privacy.redact_private import strip_private
-from handover.text import clip_middle, digest, printable
-from handover.values import frozen, lazy_regex
+from handover.text import clip_middle, digest, lazy_regex, printable
 
 ERASED = spellings.ERASED
 # Text is cut roughly, redacted, and only then cut to size, so that no cut leaves half a secret.
@@ -22,8 +23,7 @@ _SHORTEST = 4
 _WORD = lazy_regex(r"\S+")
 
 
-@frozen
-class Forgotten:
+class Forgotten(Struct, frozen=True):
     """Enough to recognize erased text when it comes by again, and too little to read it."""
 
     first: str
@@ -111,8 +111,7 @@ def said_again(marks: Sequence[Forgotten], typed: str, at: float) -> tuple[Forgo
     )
 
 
-@frozen
-class Cleaner:
+class Cleaner(Struct, frozen=True):
     secrets: bool = True
     forgotten: tuple[Forgotten, ...] = ()
 

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
+
+from msgspec import to_builtins
 
 from handover.host import labels, spellings
 from handover.privacy import ERASED, Forgotten, erase
@@ -34,7 +35,7 @@ _SHORTEST_PIECE = 3
 
 class Eraser:
     def __init__(self, marks: Sequence[Forgotten]) -> None:
-        self.marks, self._stored_marks = marks, list(map(asdict, marks))
+        self.marks, self._stored_marks = marks, list(map(to_builtins, marks))
         # The passages as they were found, in memory only: a mark cannot recognize a part of one.
         self.found: set[str] = set()
         # What becomes of the ids of items, which are hashes of their texts, and of texts that held a half.

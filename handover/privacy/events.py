@@ -1,7 +1,8 @@
 """The redaction of an event. Whatever comes after this step may keep any text that it is given."""
 
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from handover import events
 from handover.events import Event

@@ -2,21 +2,20 @@
 
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.compaction import audit, instructions, snapshots
 from handover.errors import HandoverError
 from handover.project import Project
 from handover.service.sessions import Choice
-from handover.values import frozen
 
 
-@frozen
-class Compactions:
+class Compactions(Struct, frozen=True):
     transcript: Path
     boundaries: list[audit.Boundary]
 
 
-@frozen
-class Compared:
+class Compared(Struct, frozen=True):
     snapshot: Path
     problems: list[instructions.Problem]
     fine: list[str]

@@ -1,7 +1,9 @@
 """The board: each branch that has work, with its topics."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.host import files, git, merges, places
 from handover.items import Closed, Kind
@@ -14,13 +16,11 @@ from handover.service import access
 from handover.store import tracked
 from handover.store.handle import Store
 from handover.text import epoch
-from handover.values import frozen
 
 _LISTED_TOPICS = 8
 
 
-@frozen
-class Row:
+class Row(Struct, frozen=True):
     branch: str
     status: str
     title: str

@@ -1,7 +1,9 @@
 """Each branch's note as a whole: blocking, resolving and pruning."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.install import templates
@@ -14,11 +16,9 @@ from handover.service import access, board, named, notes
 from handover.store import tracked
 from handover.store.handle import Store
 from handover.topic import Topic
-from handover.values import frozen
 
 
-@frozen
-class Resolved:
+class Resolved(Struct, frozen=True):
     branch: str
     # The version that brings the work back; None after a dry run.
     undo: int | None
@@ -27,8 +27,7 @@ class Resolved:
     why: str = ""
 
 
-@frozen
-class Done:
+class Done(Struct, frozen=True):
     mention: Mention
     undo: int
 

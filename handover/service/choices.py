@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from handover import settings
 from handover.install import ignore, templates
 from handover.note.template import PROMPT, TEMPLATE
 from handover.project import Project
-from handover.values import frozen
 
 
-@frozen
-class TemplatePlaces:
+class TemplatePlaces(Struct, frozen=True):
     in_use: Path
     # By level, strongest first.
     levels: dict[str, Path]

@@ -9,21 +9,21 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover import agents, templates
 from handover.agents.installing.values import Command
 from handover.errors import HandoverError
 from handover.host import system
 from handover.install import launcher
 from handover.text import iso
-from handover.values import frozen
 
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "LANG", "LC_ALL", "TZ")
 _WEEK = 7 * 86400
 _FILES = ("auth/refresh.py", "tests/test_refresh.py", "migrations/0008_token_family.py")
 
 
-@frozen
-class _Step:
+class _Step(Struct, frozen=True):
     """A line of `demo-story.jsonl`: what an agent writes and the hook that it then fires, or a command."""
 
     branch: str
@@ -75,8 +75,7 @@ def _scratch(**variables: str) -> Iterator["_Scratch"]:
         yield scratch
 
 
-@frozen
-class _Scratch:
+class _Scratch(Struct, frozen=True):
     home: Path
     git: str
     variables: dict[str, str]

@@ -4,17 +4,17 @@ import math
 import os
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.host import git
 from handover.install import ignore
 from handover.pipeline import publish
 from handover.project import Project
 from handover.service import access
 from handover.store.handle import Store
-from handover.values import frozen
 
 
-@frozen
-class Stale:
+class Stale(Struct, frozen=True):
     note: Path
     changed_files: int
     # When it was last written; 0 if it never was.

@@ -3,8 +3,9 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import field
 from pathlib import Path
+
+from msgspec import Struct
 
 from handover.errors import HandoverError
 from handover.host import places
@@ -18,27 +19,24 @@ from handover.service import access, memory, pages
 from handover.store import database, erasing
 from handover.store.forgotten import Pending
 from handover.store.handle import Store
-from handover.values import frozen, mutable
 
 _ID = re.compile(r"[0-9a-f]{6,12}")
 # A hook or the consumer lets go of the database within this time.
 _PATIENCE_SECONDS = 3
 
 
-@mutable
-class Erasure:
+class Erasure(Struct):
     # The items that go whole, and those that only lose the words.
-    deleted: list[Item] = field(default_factory=list)
-    reworded: list[Item] = field(default_factory=list)
+    deleted: list[Item] = []
+    reworded: list[Item] = []
     done: bool = False
     # The other projects that hold the words too, and the projects whose database another program has open.
-    also_in: list[str] = field(default_factory=list)
-    unfinished: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    also_in: list[str] = []
+    unfinished: list[str] = []
+    problems: list[str] = []
 
 
-@frozen
-class _Plan:
+class _Plan(Struct, frozen=True):
     store: Store
     work: Pending
     deleted: list[Item]

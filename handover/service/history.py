@@ -2,7 +2,9 @@
 
 import difflib
 import time
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.install import templates
 from handover.items import FROM_FILE, Item, Kind, Ledger, Origin, Reason, State, item_id
@@ -13,21 +15,18 @@ from handover.project import Project
 from handover.service import access
 from handover.store.handle import Store
 from handover.store.rows import Version
-from handover.values import frozen
 
 _MOST_TOPICS = 10_000
 # An item that ended for one of these reasons is no longer true, so no restore brings it back.
 _OUTDATED = (Reason.PASSED, Reason.DONE, Reason.REPLACED, Reason.REWOUND)
 
 
-@frozen
-class Listed:
+class Listed(Struct, frozen=True):
     version: Version
     diff: str
 
 
-@frozen
-class Restored:
+class Restored(Struct, frozen=True):
     # As they stood before, with the reason for which each had left.
     items: list[Item]
     branch: str

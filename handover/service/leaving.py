@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from dataclasses import field
 from pathlib import Path
+
+from msgspec import Struct
 
 from handover import agents
 from handover.agents.capabilities import Agent
@@ -16,7 +17,6 @@ from handover.project import Project, location
 from handover.service import meaning, pages, projects, setup
 from handover.store import quota
 from handover.tasks import worker
-from handover.values import frozen
 
 _DIGEST = "[0-9a-f]" * 8
 # By exact name, because the user may have chosen a folder that holds other files too.
@@ -28,13 +28,12 @@ _OUR_FILES = (
 _MEMOS = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}")
 
 
-@frozen
-class Removed:
-    changes: list[str] = field(default_factory=list)
+class Removed(Struct, frozen=True):
+    changes: list[str] = []
     # The files that could not be edited.
-    problems: list[str] = field(default_factory=list)
+    problems: list[str] = []
     # What stays, and why.
-    left: list[str] = field(default_factory=list)
+    left: list[str] = []
 
 
 def uninstall(here: Project, purge: bool) -> Removed:

@@ -1,8 +1,9 @@
 """What a session is told while it lasts: the news, and the rules for its subagents."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import agents
 from handover.agents.capabilities import Agent

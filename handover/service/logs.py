@@ -5,16 +5,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.project import Project
 from handover.store import inbox
 from handover.tasks import log
-from handover.values import frozen
 
 _POLL = 0.2
 
 
-@frozen
-class Record:
+class Record(Struct, frozen=True):
     timestamp: str
     event: str
     fields: dict[str, object]

@@ -3,6 +3,8 @@
 import contextlib
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover import settings
 from handover.errors import HandoverError
 from handover.host import places
@@ -11,14 +13,12 @@ from handover.project import Project
 from handover.store import database
 from handover.store.handle import Store
 from handover.tasks import vectors, worker
-from handover.values import frozen
 
 # A file that says that the user has been told of it.
 MENTIONED = "meaning-mentioned"
 
 
-@frozen
-class Meaning:
+class Meaning(Struct, frozen=True):
     on: bool = False
     # How many lines cannot be found by meaning yet.
     waiting: int = 0

@@ -1,5 +1,7 @@
 """Finding one item, and `why`."""
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.items import Item, Kind, State
 from handover.project import Project
@@ -7,15 +9,13 @@ from handover.service import access
 from handover.store.handle import Store
 from handover.store.rows import Turn
 from handover.text import fold
-from handover.values import frozen
 
 # These record what was said and done. The other kinds were drawn from them.
 RECORDS = (Kind.REQUEST, Kind.REPLY, Kind.COMMAND, Kind.GOAL)
 _SHORTEST_ID = 6
 
 
-@frozen
-class Why:
+class Why(Struct, frozen=True):
     item: Item
     turn: Turn | None
     matches: int

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.install import templates
@@ -16,21 +18,18 @@ from handover.project import Project
 from handover.service import access, named
 from handover.store.handle import Store
 from handover.text import one_line
-from handover.values import frozen
 
 _TEXT_LIMIT = 2000
 
 
-@frozen
-class Shown:
+class Shown(Struct, frozen=True):
     sheet: Sheet
     # Empty if there is no note yet.
     text: str
     problems: list[str]
 
 
-@frozen
-class Saved:
+class Saved(Struct, frozen=True):
     notes: list[Path]
     written: list[Path]
     problems: list[str]

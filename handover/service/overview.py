@@ -3,6 +3,8 @@
 import time
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.install import templates
 from handover.items import EVERYWHERE, Item, Kind, Reason, State
@@ -19,7 +21,6 @@ from handover.store.bulk import Bulk
 from handover.store.handle import Store
 from handover.store.rows import UNFINISHED, Job, JobState, Run, Spending, Turn
 from handover.topic import Topic
-from handover.values import frozen
 
 # A long backlog is left to the consumer.
 _CATCH_UP_SECONDS = 3
@@ -27,15 +28,13 @@ _MOST_BRIEFS, _MOST_JOBS, _MOST_RUNS = 300, 30, 20
 _DAY = 86400
 
 
-@frozen
-class Rule:
+class Rule(Struct, frozen=True):
     item: Item
     # The topic in which it was said, if that is known.
     topic: str
 
 
-@frozen
-class Queue:
+class Queue(Struct, frozen=True):
     counts: dict[str, int]
     # The newest jobs that are not done, and the newest model calls.
     jobs: tuple[Job, ...]
@@ -45,8 +44,7 @@ class Queue:
     kept: Spending
 
 
-@frozen
-class Work:
+class Work(Struct, frozen=True):
     """One project's."""
 
     root: Path
@@ -58,8 +56,7 @@ class Work:
     counts_unattended: bool
 
 
-@frozen
-class Overview:
+class Overview(Struct, frozen=True):
     projects: tuple[Work, ...]
     # The user's rules for every project.
     personal: tuple[Rule, ...]

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
@@ -17,11 +19,9 @@ from handover.service import access, choices, earlier, everywhere, setup
 from handover.store import database, inbox, registry, transcripts, unrecorded
 from handover.store.handle import Store
 from handover.summarize import summarizer
-from handover.values import frozen
 
 
-@frozen
-class Options:
+class Options(Struct, frozen=True):
     """What `on` was asked for. None leaves a choice as it was."""
 
     model: bool | None = None
@@ -37,8 +37,7 @@ class Options:
     mcp: bool | None = None
 
 
-@frozen
-class FirstNote:
+class FirstNote(Struct, frozen=True):
     """Which earlier session the note starts from."""
 
     # The start of its id; empty for the latest, and None if none was asked for.
@@ -48,8 +47,7 @@ class FirstNote:
     confirm: Callable[[str], bool] | None = None
 
 
-@frozen
-class SwitchedOn:
+class SwitchedOn(Struct, frozen=True):
     root: Path
     changes: list[str]
     hints: list[str]

@@ -4,17 +4,17 @@ import math
 import os
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.items import Item
 from handover.project import Project
 from handover.service import notes, queueing, rules, searching, sessions, status
 from handover.service.queueing import Flushed
 from handover.service.status import Status
-from handover.values import frozen
 
 
-@frozen
-class Handle:
+class Handle(Struct, frozen=True):
     """One worktree of a project. It holds nothing open, so it can be kept and used from any thread."""
 
     root: Path
@@ -43,8 +43,7 @@ class Handle:
         return queueing.flush(Project.at(self.root), lambda _: None, timeout)
 
 
-@frozen
-class Session:
+class Session(Struct, frozen=True):
     agent: str
     id: str
     branch: str

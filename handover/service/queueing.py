@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from handover.errors import HandoverError
 from handover.project import Project
 from handover.service import access, notes
@@ -11,14 +13,12 @@ from handover.store.handle import Store
 from handover.store.rows import Job, JobState, Run
 from handover.tasks import worker
 from handover.tasks.agenda import Call
-from handover.values import frozen
 
 if TYPE_CHECKING:
     from handover.tasks.foreground import Progress
 
 
-@frozen
-class Flushed:
+class Flushed(Struct, frozen=True):
     done: int
     failed: list[Job]
     waiting: list[Job]
@@ -33,8 +33,7 @@ class Flushed:
         return not (self.failed or self.waiting or self.problems)
 
 
-@frozen
-class Detail:
+class Detail(Struct, frozen=True):
     job: Job
     run: Run | None
 

@@ -2,8 +2,10 @@
 
 import os
 import tempfile
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.agents import pictures
 from handover.events import Referent
@@ -11,14 +13,12 @@ from handover.items import Item, Kind, Reason, newest_first, oldest_first
 from handover.project import Project
 from handover.service import access, named
 from handover.store.handle import Store
-from handover.values import frozen
 
 # A long topic closes its older requests. They were not taken back.
 _STANDING = ("", Reason.OLD, Reason.RESOLVED)
 
 
-@frozen
-class Asked:
+class Asked(Struct, frozen=True):
     request: Item
     # A picture's `context` is a file that exists, or nothing.
     references: list[Item]

@@ -1,6 +1,7 @@
 """The user's rules."""
 
-from dataclasses import replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.items import PERSONAL, Item, Kind, Origin, Reason, item_id, make_item, oldest_first
@@ -9,20 +10,17 @@ from handover.project import Project
 from handover.service import access, notes
 from handover.store import forgotten, personal
 from handover.store.handle import Store
-from handover.values import frozen
 
 # Such a rule holds in every project, so a slip of one character must not end it.
 _SHORTEST_PERSONAL_ID = 4
 
 
-@frozen
-class Pinned:
+class Pinned(Struct, frozen=True):
     rule: Item
     problems: list[str]
 
 
-@frozen
-class Rules:
+class Rules(Struct, frozen=True):
     rules: list[Item]
     # Constraints that sound lasting, or were said in several topics.
     candidates: list[Item]

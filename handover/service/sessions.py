@@ -3,16 +3,16 @@
 from itertools import islice
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.install import templates
 from handover.note import render
 from handover.note.sheet import Sheet
 from handover.project import Project
 from handover.store import inbox, transcripts
-from handover.values import frozen
 
 
-@frozen
-class Choice:
+class Choice(Struct, frozen=True):
     """Which session is meant: the one whose id starts so, the one in this file, or else the project's latest."""
 
     prefix: str | None = None
@@ -22,8 +22,7 @@ class Choice:
         return transcripts.choose(project, self.prefix, self.transcript)
 
 
-@frozen
-class Listed:
+class Listed(Struct, frozen=True):
     agent: str
     session: str
     started: float
@@ -33,8 +32,7 @@ class Listed:
     first_request: str
 
 
-@frozen
-class Made:
+class Made(Struct, frozen=True):
     agent: str
     session: str
     sheet: Sheet

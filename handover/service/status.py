@@ -1,8 +1,10 @@
 """The state of a project. The field names are the keys of `status --json`."""
 
 import time
-from dataclasses import field, replace
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from handover import agents, settings
 from handover.agents.capabilities import Agent
@@ -20,44 +22,38 @@ from handover.store.rows import JobState, Session
 from handover.summarize import summarizer
 from handover.tasks import agenda, worker
 from handover.text import iso
-from handover.values import frozen
 
 _NEW_SECONDS = 86400
 
 
-@frozen
-class QuotaWindow:
+class QuotaWindow(Struct, frozen=True):
     window: str
     percent: float
     resets: str
 
 
-@frozen
-class AgentStatus:
+class AgentStatus(Struct, frozen=True):
     enabled: bool
     program: str | None
     summarizer: str | None
     model: str | None
-    quota: list[QuotaWindow] = field(default_factory=list)
+    quota: list[QuotaWindow] = []
     limited_until: str | None = None
 
 
-@frozen
-class NextCall:
+class NextCall(Struct, frozen=True):
     at: str
     reason: str
     summarizer: str
 
 
-@frozen
-class LastError:
+class LastError(Struct, frozen=True):
     job: int
     state: str
     error: str
 
 
-@frozen
-class Today:
+class Today(Struct, frozen=True):
     cap: float
     calls: int = 0
     tokens_in: int = 0
@@ -65,21 +61,18 @@ class Today:
     cost: float = 0
 
 
-@frozen
-class NewRule:
+class NewRule(Struct, frozen=True):
     id: str
     text: str
 
 
-@frozen
-class Context:
+class Context(Struct, frozen=True):
     tokens: int
     compacts_at: int
     share: float
 
 
-@frozen
-class InHand:
+class InHand(Struct, frozen=True):
     id: str
     title: str
     state: str
@@ -90,8 +83,7 @@ class InHand:
     phase: str
 
 
-@frozen
-class Status:
+class Status(Struct, frozen=True):
     enabled: bool
     root: str
     branch: str
@@ -106,7 +98,7 @@ class Status:
     next_call: NextCall | None = None
     updated: str | None = None
     last_error: LastError | None = None
-    new_rules: list[NewRule] = field(default_factory=list)
+    new_rules: list[NewRule] = []
     context: Context | None = None
     # The audit of the latest compaction, as `audit-compact --json` gives it.
     compaction: dict[str, Any] | None = None

@@ -3,9 +3,11 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import field, replace
 from enum import Enum, auto
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import agents, settings
 from handover.agents.arguments import Arguments
@@ -24,7 +26,6 @@ from handover.store.handle import Store
 from handover.store.rows import Session
 from handover.tasks import hurrying
 from handover.topic import AT_WORK, CUT, LAUNCH, PLAN, STOPPED, Topic
-from handover.values import frozen
 
 
 class Manner(Enum):
@@ -36,20 +37,18 @@ class Manner(Enum):
     PRINT = auto()
 
 
-@frozen
-class Launch:
+class Launch(Struct, frozen=True):
     argv: list[str]
     problems: list[str]
     resumes: bool = False
     # Where the client starts, and the variables that it needs beside ours.
     folder: Path | None = None
-    env: dict[str, str] = field(default_factory=dict)
+    env: dict[str, str] = {}
     # What the user should know of the work that it gets, or does not get.
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = []
 
 
-@frozen
-class Wishes:
+class Wishes(Struct, frozen=True):
     prompt: str = ""
     topic: str | None = None
     # Start a session even if the agent has one in this topic.

@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import groupby, pairwise
 from typing import TypeVar
 
+from msgspec import Struct
+
 from handover.events import UNFINISHED, Ending
 from handover.facts import requests
 from handover.items import Item, Kind, State
 from handover.store.rows import Turn
 from handover.topic import Topic
-from handover.values import frozen
 
 # Where a turn has no ending on record and its request was taken up, two things can still be known:
 # that it was handed on as unfinished, or only that the user said to go on before any closing reply.
@@ -22,8 +23,7 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
-@frozen
-class Exchange:
+class Exchange(Struct, frozen=True):
     turn: Turn
     replies: tuple[str, ...]
     # What else the turn left in the ledger, oldest first.
@@ -32,8 +32,7 @@ class Exchange:
     cut: str
 
 
-@frozen
-class Stint:
+class Stint(Struct, frozen=True):
     """One session's unbroken run of turns, which a cut ends."""
 
     exchanges: tuple[Exchange, ...]
@@ -49,8 +48,7 @@ class Stint:
         return self.exchanges[-1].cut
 
 
-@frozen
-class Thread:
+class Thread(Struct, frozen=True):
     topic: Topic
     title: str
     # The note's Markdown, without the project's rules.

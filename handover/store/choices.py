@@ -2,8 +2,10 @@
 
 import contextlib
 from collections.abc import Iterable
-from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
+
+from msgspec import to_builtins
+from msgspec.structs import replace
 
 from handover.host import journal
 from handover.items import Item, Kind, Origin, Reason, Source, State
@@ -21,7 +23,7 @@ def is_chosen(item: Item) -> bool:
 
 def item_entry(item: Item, is_gone: bool = False) -> "journal.Entry":
     """The whole text of a request is in the transcript, and is no choice."""
-    return journal.entry(journal.ITEM, item=asdict(replace(item, whole="")), gone=is_gone)
+    return journal.entry(journal.ITEM, item=to_builtins(replace(item, whole="")), gone=is_gone)
 
 
 def topic_entry(id: str, last_turn: str, closed: str, at: float) -> "journal.Entry":

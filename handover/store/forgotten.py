@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from pathlib import Path
+
+from msgspec import Struct, to_builtins
 
 from handover.host import files, journal, places
 from handover.privacy import Forgotten, said_again
 from handover.project import Project
-from handover.values import frozen
 
 
-@frozen
-class Pending:
+class Pending(Struct, frozen=True):
     """With nothing in it, only the database's log is left to be emptied."""
 
     marks: tuple[Forgotten, ...] = ()
@@ -21,7 +20,7 @@ class Pending:
 
 
 def add(project: Project, marks: Sequence[Forgotten]) -> None:
-    entries = (journal.entry(journal.FORGOTTEN, mark=asdict(mark)) for mark in marks)
+    entries = (journal.entry(journal.FORGOTTEN, mark=to_builtins(mark)) for mark in marks)
     journal.append(project.place.state, *entries)
 
 
@@ -52,4 +51,4 @@ def set_pending(project: Project, work: Pending | None) -> None:
     if work is None:
         _file(project).unlink(missing_ok=True)
     else:
-        files.write_atomic(_file(project), json.dumps(asdict(work)), 0o600)
+        files.write_atomic(_file(project), json.dumps(to_builtins(work)), 0o600)

@@ -1,7 +1,6 @@
 """From database format 1 to 2: turns and items are grouped into topics. No row is dropped."""
 
-from dataclasses import replace
-
+from msgspec.structs import replace
 from peewee import SchemaManager, SqliteDatabase
 
 from handover.events import Ending

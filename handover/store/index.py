@@ -12,7 +12,7 @@ from peewee import SqliteDatabase
 
 from handover.store import topic_index, wording
 from handover.store.queries import Queries
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _BATCH = 1000
 _MOST_RANKED = 2000

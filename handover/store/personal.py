@@ -5,16 +5,16 @@ They are given to agents and are written into no note, since any note file can e
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import events
 from handover.errors import HandoverError
 from handover.host import files, places
 from handover.items import EVERYWHERE, PERSONAL, Item, Kind, Origin, Source, item_id, make_item
 from handover.privacy import Cleaner
-from handover.text import one_line, printable
-from handover.values import lazy_regex
+from handover.text import lazy_regex, one_line, printable
 
 _BULLET = lazy_regex(r"^[-*•] ")
 _MASK = "[a personal rule]"

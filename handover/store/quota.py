@@ -5,34 +5,33 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, field
 from pathlib import Path
+
+from msgspec import Struct, to_builtins
 
 from handover import config
 from handover.agents.capabilities import Agent
 from handover.events import Window
 from handover.host import accounts, files, logins, places
 from handover.text import digest
-from handover.values import mutable
 
 FOLDER = "quota"
 # The folders under a client's home that hold its transcripts.
 _SESSION_FOLDERS = ("projects", "sessions", "archived_sessions")
 
 
-@mutable
-class Standing:
+class Standing(Struct):
     """What is known of one account. Each part has the time of the record that told it."""
 
-    windows: list[Window] = field(default_factory=list)
+    windows: list[Window] = []
     measured: float = 0.0
     # The last limit: when it was hit, and its reset if the client gave one.
     limited: float = 0.0
     resets: float = 0.0
     # For each model that has a limit of its own, when that ends.
-    models: dict[str, float] = field(default_factory=dict)
+    models: dict[str, float] = {}
     # For each window, the reset before which the user has been warned.
-    warned: dict[str, float] = field(default_factory=dict)
+    warned: dict[str, float] = {}
 
     def current(self) -> list[Window]:
         return [window for window in self.windows if window.resets > time.time()]
@@ -98,7 +97,7 @@ def changing(account: str) -> Iterator[Standing]:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(path.with_name("lock"), timeout=2):
         known = standing_of(account)
-        before = asdict(known)
+        before = to_builtins(known)
         yield known
-        if asdict(known) != before:
-            files.write_atomic(path, json.dumps(asdict(known)), 0o600)
+        if to_builtins(known) != before:
+            files.write_atomic(path, json.dumps(to_builtins(known)), 0o600)

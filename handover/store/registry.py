@@ -1,22 +1,20 @@
 """The sessions that may be read. They are kept in the journal, so that a rebuild reads no others."""
 
-from dataclasses import asdict, field
+from msgspec import Struct, to_builtins
 
 from handover.host import journal
 from handover.project import Project
 from handover.store.unread import signature as signature
-from handover.values import mutable
 
 
-@mutable
-class Entry:
+class Entry(Struct):
     agent: str
     session: str
     transcript: str
     root: str
     # The branch at registration, and each later change as the offset from which it holds.
     branch: str
-    moves: list[tuple[int, str]] = field(default_factory=list)
+    moves: list[tuple[int, str]] = []
     # `run` started it, so it counts as attended even without a terminal.
     launched: bool = False
     # The folder in which it was started, if that lies above the repository.
@@ -41,7 +39,8 @@ def read(project: Project, session: str) -> Entry | None:
 
 def write(project: Project, entry: Entry) -> None:
     if project.writable:
-        fields = {"session": entry.session, **asdict(entry)}  # A session's entries are found by their start.
+        # A session's entries are found by their start.
+        fields = {"session": entry.session, **to_builtins(entry)}
         journal.append(project.place.state, journal.entry(journal.SESSION, **fields))
 
 

@@ -1,11 +1,11 @@
 """What the store hands out: frozen values, with their fields in the order of their table's columns."""
 
-from dataclasses import field
 from enum import StrEnum
+
+from msgspec import Struct, field
 
 from handover.agents.transcript import Cursor
 from handover.facts.progress import Progress
-from handover.values import frozen
 
 # For each block of a note, the ids of the items that it shows.
 Sources = dict[str, list[str]]
@@ -25,8 +25,7 @@ UNFINISHED = (*WAITING, JobState.RUNNING)
 IMPORT, PAST = "import", -1.0
 
 
-@frozen
-class Job:
+class Job(Struct, frozen=True):
     """One hook delivery. It holds pointers, never message text."""
 
     id: int
@@ -52,8 +51,7 @@ class Job:
     run: int
 
 
-@frozen
-class Run:
+class Run(Struct, frozen=True):
     """One summarizer call."""
 
     id: int
@@ -76,16 +74,14 @@ class Run:
     fallback: str = ""
 
 
-@frozen
-class Spending:
+class Spending(Struct, frozen=True):
     calls: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
     cost: float = 0
 
 
-@frozen
-class Session:
+class Session(Struct, frozen=True):
     id: str
     agent: str
     transcript: str
@@ -112,8 +108,7 @@ class Session:
     next_topic: str = ""
 
 
-@frozen
-class Turn:
+class Turn(Struct, frozen=True):
     id: int
     key: str
     agent: str
@@ -131,8 +126,7 @@ class Turn:
     ending: str = ""
 
 
-@frozen
-class Backlog:
+class Backlog(Struct, frozen=True):
     """Jobs that wait for the model, with the size of what they have to tell of one topic."""
 
     job: Job
@@ -140,8 +134,7 @@ class Backlog:
     size: int
 
 
-@frozen
-class Version:
+class Version(Struct, frozen=True):
     """One stored version of a note."""
 
     id: int
@@ -155,8 +148,7 @@ class Version:
     topic: str
 
 
-@frozen
-class Worktree:
+class Worktree(Struct, frozen=True):
     root: str
     # How often the ledger has changed since its note was written.
     stale: int = 0
@@ -165,8 +157,7 @@ class Worktree:
     error: str = ""
 
 
-@frozen
-class NoteFile:
+class NoteFile(Struct, frozen=True):
     path: str
     # A hash of the content that was last written or absorbed.
     seen: str = ""
@@ -176,8 +167,7 @@ class NoteFile:
     revision: str = ""
 
 
-@frozen
-class Audit:
+class Audit(Struct, frozen=True):
     """One compaction: what it had to keep (JSON), and later the verdicts."""
 
     id: int

@@ -2,8 +2,10 @@
 
 import json
 import time
-from dataclasses import asdict, fields
 from typing import Any
+
+from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from handover.agents.transcript import Cursor
 from handover.facts.progress import Progress
@@ -15,7 +17,7 @@ from handover.store.tables import SessionRow
 
 def _session(*row: Any) -> Session:
     """A session whose place is damaged is read from its start again. Its turns are known by their keys."""
-    stored = dict(zip((field.name for field in fields(Session)), row, strict=True))
+    stored = dict(zip(Session.__struct_fields__, row, strict=True))
     stored["cursor"], stored["progress"] = _place(stored["cursor"], stored["progress"]) or (
         Cursor(),
         Progress(),
@@ -31,8 +33,8 @@ def _place(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
 
 
 def _columns(session: Session) -> dict[str, Any]:
-    plain = {field.name: getattr(session, field.name) for field in fields(session)}
-    return plain | {name: json.dumps(asdict(plain[name])) for name in ("cursor", "progress")}
+    plain = asdict(session)
+    return plain | {name: json.dumps(to_builtins(plain[name])) for name in ("cursor", "progress")}
 
 
 class Sessions(Queries):

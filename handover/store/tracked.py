@@ -2,9 +2,10 @@
 
 import getpass
 import re
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.facts import paths
@@ -12,8 +13,7 @@ from handover.host import files
 from handover.items import Item, Kind, Origin, oldest_first
 from handover.note import markdown
 from handover.project import BRANCH_NOTES, Project
-from handover.text import clip, digest
-from handover.values import lazy_regex
+from handover.text import clip, digest, lazy_regex
 
 LEGACY = "HANDOFF.md"
 _ABSOLUTE = lazy_regex(

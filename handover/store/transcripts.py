@@ -3,8 +3,10 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import agents, events
 from handover.agents import transcript
@@ -22,11 +24,9 @@ from handover.items import Item, Ledger
 from handover.privacy import Cleaner, erase
 from handover.privacy.events import cleaned
 from handover.project import Project
-from handover.values import frozen
 
 
-@frozen
-class Found:
+class Found(Struct, frozen=True):
     agent: Agent
     path: Path
     id: str
@@ -39,8 +39,7 @@ class Found:
     commit: str = ""
 
 
-@frozen
-class Reading:
+class Reading(Struct, frozen=True):
     """One whole session as a ledger."""
 
     agent: Agent

@@ -3,8 +3,9 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import field
 from pathlib import Path
+
+from msgspec import Struct
 
 from handover import events
 from handover.agents import transcript
@@ -12,15 +13,13 @@ from handover.agents.capabilities import Agent
 from handover.agents.transcript import Cursor
 from handover.facts import shell
 from handover.host import places
-from handover.values import mutable
 
 
-@mutable
-class _Turn:
+class _Turn(Struct):
     key: str
     # The repositories in which it changed files and in which it ran commands, the latest last.
-    changed: list[str] = field(default_factory=list)
-    visited: list[str] = field(default_factory=list)
+    changed: list[str] = []
+    visited: list[str] = []
     has_ended: bool = False
 
     @property

@@ -9,7 +9,7 @@ import unicodedata
 from typing import NamedTuple
 
 from handover import config
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 GAP = "\u200b"
 _HAN, _HIRAGANA, _KATAKANA, _HANGUL = "々-〇㐀-䶿一-鿿", "ぁ-ゟ", "ァ-ヺー-ヿ", "가-힣"

@@ -4,9 +4,9 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import field
 
 import msgspec
+from msgspec import Struct
 
 from handover.facts.sentences import sentences, words
 from handover.items import CANDIDATE, PICKED, Item, Kind, Origin
@@ -17,7 +17,6 @@ from handover.summarize.decoding import BadEntryError
 from handover.summarize.decoding import InvalidAnswerError as InvalidAnswerError
 from handover.summarize.prompt import Prompt, Told
 from handover.text import clip, fold, one_line
-from handover.values import frozen, mutable
 
 _MOST_ENTRIES = 60
 _TITLE, _LINE, _PROSE = 100, 400, 900
@@ -26,31 +25,28 @@ _COPIED_BYTES = 30
 _MARKUP = re.compile(r"^(?:[#>~<=+*\s-]|`{3,}\w*|\[[ x]\] )+")
 
 
-@frozen
-class Added:
+class Added(Struct, frozen=True):
     kind: Kind
     text: str
     turn: int
     status: str = ""
 
 
-@frozen
-class Ended:
+class Ended(Struct, frozen=True):
     item: Item
     turn: int
     how: str
 
 
-@mutable
-class Checked:
+class Checked(Struct):
     title: str = ""
     state: str = ""
-    add: list[Added] = field(default_factory=list)
-    close: list[Ended] = field(default_factory=list)
-    sections: dict[str, str] = field(default_factory=dict)
+    add: list[Added] = []
+    close: list[Ended] = []
+    sections: dict[str, str] = {}
     topic: str = ""
     # Each entry that was left out, and why.
-    dropped: list[str] = field(default_factory=list)
+    dropped: list[str] = []
 
     @contextlib.contextmanager
     def trying(self, key: str, entry: object) -> Iterator[None]:

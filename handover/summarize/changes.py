@@ -1,8 +1,10 @@
 """What a checked answer does to a topic's ledger. It ends no rule, and brings back nothing that was ended."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
 from difflib import SequenceMatcher
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.facts.sentences import words
 from handover.items import (
@@ -23,7 +25,6 @@ from handover.summarize.answer import Added, Checked, Ended
 from handover.summarize.decoding import BadEntryError
 from handover.summarize.quoting import overlap
 from handover.text import clip
-from handover.values import mutable
 
 _MOST_FACTS = 8
 # Two facts whose words are this much alike are one fact, before and after a change.
@@ -34,8 +35,7 @@ _REASONS = {"done": Reason.SETTLED, "dropped": Reason.DROPPED, "wrong": Reason.W
 _MAY_RETURN = (Reason.OLD, Reason.REPLACED)
 
 
-@mutable
-class Changes:
+class Changes(Struct):
     ledger: Ledger
     branch: str
     # The turns that the answer is about, less any that were rewound during the call.
@@ -44,9 +44,9 @@ class Changes:
     seen: Source
     # The branch label of a new fact.
     home_of_facts: str
-    ended: list[Item] = field(default_factory=list)
+    ended: list[Item] = []
     # For telling the user.
-    new_rules: list[Item] = field(default_factory=list)
+    new_rules: list[Item] = []
 
     def make(self, answer: Checked) -> None:
         """Entries that do not fit the ledger as it is now join the answer's dropped ones."""

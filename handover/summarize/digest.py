@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import Struct
+
 from handover import events
 from handover.facts import checks, prose, requests, rules, shell
 from handover.facts.paths import Paths
 from handover.text import clip, clip_middle, one_line
-from handover.values import frozen
 
 # Once a turn's unsent digest is this long it takes no more routine lines, and past the second size
 # only the user's words and the closing reply.
@@ -18,8 +19,7 @@ _REPLY, _REMARK = "AGENT: ", "agent, while working: "
 _GIT_HINT = re.compile(r'\(use "git [^\n]*')
 
 
-@frozen
-class _Room:
+class _Room(Struct, frozen=True):
     used: int
     paths: Paths
 

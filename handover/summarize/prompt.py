@@ -1,15 +1,15 @@
 """The summarizer's input. Users can replace its policy; the form of the answer is fixed, and comes last."""
 
 from collections.abc import Iterator
-from dataclasses import field
 from itertools import chain, zip_longest
+
+from msgspec import Struct
 
 from handover.items import DECLINED, Item, Kind, Origin, newest_first, oldest_first
 from handover.note.template import Template
 from handover.summarize import form
 from handover.summarize.digest import has_request, indented
 from handover.text import clip, clip_middle, one_line
-from handover.values import frozen
 
 _LISTED = (
     Kind.TODO,
@@ -26,8 +26,7 @@ _ITEM_BYTES = 3500
 _SHORT_REQUEST = 300
 
 
-@frozen
-class Told:
+class Told(Struct, frozen=True):
     """A turn as one call presents it."""
 
     id: int
@@ -39,15 +38,13 @@ class Told:
     at: float = 0.0
 
 
-@frozen
-class Neighbor:
+class Neighbor(Struct, frozen=True):
     id: str
     title: str
     state: str
 
 
-@frozen
-class Scene:
+class Scene(Struct, frozen=True):
     """What one call is about."""
 
     items: list[Item]
@@ -60,8 +57,7 @@ class Scene:
     refusal: str = ""
 
 
-@frozen
-class Prompt:
+class Prompt(Struct, frozen=True):
     text: str
     turns: dict[int, Told]
     offered: dict[str, Item]
@@ -70,7 +66,7 @@ class Prompt:
     # Our own words in it, which are no answer.
     instructions: str = ""
     # What the user asked in the topic, which a title must not copy.
-    requests: list[str] = field(default_factory=list)
+    requests: list[str] = []
 
 
 def compose(policy: str, template: Template, scene: Scene) -> Prompt:

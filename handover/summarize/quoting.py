@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from handover.facts import cues, rules
 from handover.facts.english import lexicon
 from handover.facts.layout import Voice, voiced_lines
@@ -9,14 +11,12 @@ from handover.facts.sentences import QUOTATION, Sentence, sentences, words
 from handover.summarize.decoding import BadEntryError
 from handover.summarize.prompt import Told
 from handover.text import fold
-from handover.values import frozen
 
 _SHORTEST = 6
 _MARKS = " \"'“”‘’「」.。!！*-"
 
 
-@frozen
-class Quotation:
+class Quotation(Struct, frozen=True):
     # Whole clauses, so that it cannot leave out a "never" or an "unless".
     text: str
     # It is an instruction, surely typed, that stands alone and is not said to be for now.

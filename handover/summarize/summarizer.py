@@ -4,9 +4,10 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from handover import agents, config
 from handover.settings import Settings, program_of
-from handover.values import mutable
 
 if TYPE_CHECKING:
     from handover.agents.calls import CallError, Completion, Route, Runner, Schema
@@ -52,8 +53,7 @@ def disclosure(names: list[str], settings: Settings) -> str:
     )
 
 
-@mutable
-class Summarizer:
+class Summarizer(Struct):
     name: str
     settings: Settings
     model: str = ""

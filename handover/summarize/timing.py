@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from handover.values import frozen
+from msgspec import Struct
 
 # This much new digest is worth a call without waiting for a quiet spell.
 PART_BYTES = 48_000
 
 
-@frozen
-class Unsent:
+class Unsent(Struct, frozen=True):
     """Work that the model has not been told of."""
 
     at: float

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from msgspec import to_builtins
 
 from handover import agents, events
 from handover.agents import reading, transcript
@@ -126,7 +127,7 @@ def test_reading_line_by_line_from_a_saved_cursor_gives_the_same_events(name):
     cursor, found = Cursor(), []
     while cursor.offset < sample(name).stat().st_size:
         found += read(sample(name), cursor, cursor.offset + 1)
-        cursor = Cursor(**json.loads(json.dumps(vars(cursor))))
+        cursor = Cursor(**json.loads(json.dumps(to_builtins(cursor))))
     assert found == read(sample(name))
 
 

@@ -1,10 +1,11 @@
 import json
-from dataclasses import replace
 
 import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import to_builtins
+from msgspec.structs import replace
 
 from handover import events
 from handover.agents import transcript
@@ -211,8 +212,8 @@ def test_any_split_of_a_file_gives_the_same_items(machine, path, cuts):
             for event in transcript.read(growing, agent, cursor):
                 scribe.apply(event)
             scribe.flush()
-            cursor = transcript.Cursor(**json.loads(json.dumps(vars(cursor))))
-            progress = Progress(**json.loads(json.dumps(vars(progress))))
+            cursor = transcript.Cursor(**json.loads(json.dumps(to_builtins(cursor))))
+            progress = Progress(**json.loads(json.dumps(to_builtins(progress))))
         # Items of one moment are kept in order by tiny steps of time, which depend on the reads.
         return {replace(item, source=replace(item.source, at=0)) for item in ledger.all()}, cursor.skipped
 

@@ -2,9 +2,9 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
 
 import pytest
+from msgspec import Struct
 
 from handover import agents
 from handover.host import places
@@ -17,8 +17,7 @@ from support.presence import Alive
 STEPS = 28
 
 
-@dataclass
-class Task:
+class Task(Struct):
     title: str
     branch: str
     file: str

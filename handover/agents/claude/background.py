@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from handover import events
 from handover.agents.base import Json, call_key, number, remember, table, text_of
 from handover.events import Command, Event, Fate
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _SENT = lazy_regex(r"Command [^\n]{0,80}background[^\n]{0,30}ID: (\w+)")
 _NOTICE = lazy_regex(r"<(task|bash)-notification>(.*?)</\1-notification>", re.DOTALL)

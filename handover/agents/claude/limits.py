@@ -5,7 +5,7 @@ import re
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.claude.prompts import KNOWN
 from handover.events import Ended, Ending
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # Versions 1.0 put the reset time after a bar.
 _EPOCH = lazy_regex(r"\|(\d{10})$")

@@ -8,7 +8,7 @@ from handover.agents.base import Json, table, text_of, whole
 from handover.agents.claude.installer import ClaudeInstaller
 from handover.agents.installing.values import Command, Edit
 from handover.events import Window
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _WINDOWS = {"five_hour": "5-hour", "seven_day": "weekly"}
 # The user's command stays in the line, so that it runs and can be put back even when handover is gone.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from handover import config
 from handover.agents import quoted
 from handover.agents.base import Json, table
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 KNOWN = config.load("clients/claude-records")
 _CLIENT_TEXT = tuple(KNOWN["client_text"])

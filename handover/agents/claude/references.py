@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from handover.agents.base import Json, table, text_of, whole
 from handover.events import Reference, Referent
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 ATTACHMENTS = (
     "file",

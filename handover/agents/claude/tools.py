@@ -10,7 +10,7 @@ from handover.agents.base import Json, call_key, remember, table, text_of, whole
 from handover.agents.claude import background, prompts
 from handover.agents.todos import todo_list
 from handover.events import Event, Fate
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # Tools that do the same job go by one name.
 _SAME_AS = {

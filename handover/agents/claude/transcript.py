@@ -9,8 +9,7 @@ from handover.agents.claude import limits, prompts, references
 from handover.agents.claude.tools import Tools
 from handover.agents.claude.turns import Turns
 from handover.events import Ending, Event
-from handover.text import digest
-from handover.values import lazy_regex
+from handover.text import digest, lazy_regex
 
 _BOOKKEEPING = frozenset(prompts.KNOWN["bookkeeping"])
 _LEADING_TYPE = lazy_regex(rb'\{\s*"type"\s*:\s*"([\w-]+)"')

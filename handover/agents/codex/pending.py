@@ -9,7 +9,7 @@ from handover.agents.base import Json, call_key, number, remember, table, text_o
 from handover.agents.codex import scripts, tools
 from handover.agents.todos import todo_list
 from handover.events import Event, Fate
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _PENDING = 64
 # Whatever else a command leaves behind is ended with it.

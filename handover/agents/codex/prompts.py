@@ -5,7 +5,7 @@ import re
 from handover import config
 from handover.agents import quoted
 from handover.events import Plan
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 KNOWN = config.load("clients/codex-records")
 APPROVAL = "Implement the plan."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from handover.agents.base import Json, table, text_of
 from handover.agents.codex.prompts import editor_context
 from handover.events import Reference, Referent
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _LABEL = lazy_regex(r"\[Image #\d+\]")
 _SKILL = lazy_regex(r"<skill>\s*<name>(.+?)</name>\s*<path>(.+?)</path>\s*(.*?)\s*</skill>\s*\Z", re.DOTALL)

@@ -11,7 +11,7 @@ from handover.agents.codex.pending import Pending, command_of, patched
 from handover.agents.codex.prompts import typed_words
 from handover.agents.codex.turns import Turns
 from handover.events import Event
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 _Handler = Callable[[Json, float], Iterator[Event]]
 

@@ -1,11 +1,12 @@
 """How a command stands after a script of code mode, which prints only what the model chose to print."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover.agents.base import Json
 from handover.agents.codex.tools import Result
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 # The words that a script prints before a field of the result, in a template or a concatenation.
 _LABEL = lazy_regex(

@@ -6,9 +6,11 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from handover.agents.base import Json, number, table, text_of
 from handover.agents.codex.prompts import KNOWN
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
 _FIELD = lazy_regex(rf"""\b(cmd|workdir|step|status)["']?\s*:\s*({_STRING})""", re.DOTALL)
@@ -32,8 +34,7 @@ class Call(NamedTuple):
     awaits: str
 
 
-@frozen
-class Result:
+class Result(Struct, frozen=True):
     output: str
     exit: int | None = None
     # Set while the command still runs: the name under which a later call will bring its end.

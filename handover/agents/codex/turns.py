@@ -8,9 +8,8 @@ from handover.agents import modes, runs
 from handover.agents.base import Json, table, text_of, whole
 from handover.agents.codex import prompts, references
 from handover.events import Ending, Event
-from handover.text import digest
+from handover.text import digest, lazy_regex
 from handover.topic import PLAN, READ_ONLY
-from handover.values import lazy_regex
 
 _WEEK = 7 * 24 * 60
 _DIRECTIVE = lazy_regex(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import config, events
 from handover.agents.base import Json, UnknownRecordError, call_key, number, remember, table, text_of, whole

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover.agents.base import Json, Position, table
 from handover.agents.installing.defaults import Defaults

@@ -3,11 +3,12 @@
 import os
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from handover.host import system
-from handover.values import frozen
 
 MARK = "handover_launcher"
 # For hooks that a repository or the plugin brings, which cannot know where anything is installed.
@@ -22,8 +23,7 @@ def is_ours(command: str) -> bool:
     return f"{MARK}=sys.argv[1]" in command or "&& handover hook --agent " in command
 
 
-@frozen
-class Hook:
+class Hook(Struct, frozen=True):
     """One hook in a client's settings, ours or anyone's."""
 
     # By our name for it.
@@ -45,8 +45,7 @@ def _expanded(word: str) -> str:
     return str(Path.home()) + word.removeprefix(_HOME) if word.startswith(_HOME + "/") else word
 
 
-@frozen
-class Command:
+class Command(Struct, frozen=True):
     """Our hook, in each form that a client may need."""
 
     agent: str
@@ -84,16 +83,14 @@ def _quoted_from_home(word: str) -> str:
     )
 
 
-@frozen
-class Edit:
+class Edit(Struct, frozen=True):
     """A change of one file that is worked out and not yet made, so that a bad file stops all before any write."""
 
     is_needed: bool
     apply: Callable[[], object]
 
 
-@frozen
-class Obstacle:
+class Obstacle(Struct, frozen=True):
     """Something in the client's own settings that keeps installed hooks from running."""
 
     detail: str

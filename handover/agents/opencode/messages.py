@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover import config, events
 from handover.agents.base import Json, UnknownRecordError, number, table, text_of, whole

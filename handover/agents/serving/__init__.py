@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec import Struct
+
 from handover.agents.base import Json, table
 from handover.errors import HandoverError
-from handover.values import frozen
 
 NAME, TOOL = "handover", "search"
 # With -E and -P no file of a repository is imported. They also tell our entry from one that a user wrote.
@@ -14,8 +15,7 @@ ARGUMENTS = ("-E", "-P", "-m", "handover", "mcp")
 ASKER = "HANDOVER_MCP_AGENT"
 
 
-@frozen
-class Server:
+class Server(Struct, frozen=True):
     """How a client starts a server."""
 
     argv: tuple[str, ...]

@@ -7,7 +7,7 @@ from handover.facts.english import lifetime, orders
 from handover.facts.english.clauses import Clause, Order, asserted
 from handover.facts.english.lexicon import has, has_cue, looks_ahead
 from handover.facts.sentences import Sentence, Span, words
-from handover.values import lazy_regex
+from handover.text import lazy_regex
 
 __all__ = ["bind", "has_cue", "looks_ahead"]
 

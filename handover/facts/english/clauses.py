@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from handover.facts.english import lexicon
 from handover.facts.english.lexicon import Words, has, holds, opens, opens_any, phrases, starts
 from handover.facts.sentences import Sentence, pieces, words
-from handover.values import frozen, lazy_regex
+from handover.text import lazy_regex
 
 _JOINT = lazy_regex(
     r"[,;:]\s+|\s[-–]+\s|—|\.{2,}+(?!/)|\s\(|\)\s|\s(?=(?:and|but|so|because|since|then)\s)", re.I
@@ -24,8 +26,7 @@ class Clause(NamedTuple):
     joined: bool  # tied to the clause before by a conjunction alone
 
 
-@frozen
-class Order:
+class Order(Struct, frozen=True):
     """A clause that may bind, at `index` among its sentence's. With its setting and riders it runs from `first` to `last`."""
 
     clauses: list[Clause]

@@ -1,6 +1,6 @@
 """Tell whether an English clause binds later turns, and how far the instruction runs."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from handover.facts.english import statements
 from handover.facts.english.clauses import Clause, Order, is_question

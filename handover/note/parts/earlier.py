@@ -1,7 +1,8 @@
 """What else the user said: the earlier requests that still bind or explain, with what came of them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover.events import Ending
 from handover.facts import pasted, replies, requests, rules

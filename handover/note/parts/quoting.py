@@ -3,8 +3,7 @@
 from handover.facts import logs
 from handover.items import Item, Kind
 from handover.note.story import Story
-from handover.text import clip, clip_middle, skipped_in, unbroken
-from handover.values import lazy_regex
+from handover.text import clip, clip_middle, lazy_regex, skipped_in, unbroken
 
 _BREAK = lazy_regex(r"\n|[.!?]\s|[。！？]")
 _SHORTEST_HEAD = 60

@@ -1,7 +1,8 @@
 """What a request only points at. None of it is the user's words."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handover.events import Referent
 from handover.items import Item, Kind

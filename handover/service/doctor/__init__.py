@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import agents
 from handover.host.everywhere import agents as on_everywhere
@@ -12,11 +14,9 @@ from handover.service import everywhere
 from handover.service.doctor import clients, meaning, state, traces
 from handover.service.doctor.finding import Finding, Outcome
 from handover.store import inbox
-from handover.values import frozen
 
 
-@frozen
-class Report:
+class Report(Struct, frozen=True):
     findings: list[Finding]
     fixed: list[Finding]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from handover.values import frozen
+from msgspec import Struct
 
 FIX = "Run `handover doctor --fix`."
 # A stamp: what the hooks' log holds from before it has been seen.
@@ -11,8 +11,7 @@ ACKNOWLEDGED = "doctor-fix"
 RECENT = 86400
 
 
-@frozen
-class Finding:
+class Finding(Struct, frozen=True):
     check: str
     level: Literal["ok", "warning", "error"]
     detail: str
@@ -20,8 +19,7 @@ class Finding:
     fix: Callable[[], object] | None = None
 
 
-@frozen
-class Outcome:
+class Outcome(Struct, frozen=True):
     """What a remedy returns if the user has to know how it went."""
 
     words: str

@@ -3,10 +3,11 @@
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain, filterfalse
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from handover import settings
 from handover.agents import versions

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from handover import agents, config, settings
 from handover.agents import transcript
 from handover.agents.base import Json, table, text_of, whole
@@ -20,13 +22,11 @@ from handover.project import Project, location
 from handover.service.migrate.step import Step
 from handover.store import inbox
 from handover.text import digest
-from handover.values import frozen
 
 _HEADER_VALUES = ((r"最終更新|(?:last )?updated", "updated"), (r"エージェント|agent", "agent"))
 
 
-@frozen
-class Choices:
+class Choices(Struct, frozen=True):
     is_off: bool
     agents: list[str]
     tracks_note: bool

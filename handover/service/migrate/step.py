@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from handover.values import frozen
+from msgspec import Struct
 
 
-@frozen
-class Step:
+class Step(Struct, frozen=True):
     says: str
     # None for something that is only reported.
     does: Callable[[], object] | None = None

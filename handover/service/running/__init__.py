@@ -4,7 +4,9 @@ import math
 import os
 import time
 from collections.abc import Callable
-from dataclasses import field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
@@ -16,7 +18,6 @@ from handover.service.running.stage import Next, Stage, at_limit
 from handover.service.running.watch import Watch
 from handover.service.switching import Manner, Wishes
 from handover.store import quota
-from handover.values import mutable
 
 # EX_TEMPFAIL: the same command may work later.
 STILL_LIMITED = 75
@@ -24,18 +25,17 @@ STILL_LIMITED = 75
 _AFTER_RESET = 2
 
 
-@mutable
-class Run:
+class Run(Struct):
     project: Project
     lineup: list[Agent]
     stage: Stage
     say: Callable[[str], None]
     max_wait: float = math.inf
     # The first agent's options that hold for all of its starts.
-    _lasting: list[str] = field(default_factory=list)
+    _lasting: list[str] = []
     _has_prompt: bool = False
     # For each account that met a limit in this run, when that ends.
-    _met: dict[str, float] = field(default_factory=dict)
+    _met: dict[str, float] = {}
 
     def go(self, wishes: Wishes) -> int:
         """Returns the exit code of the last client."""

@@ -6,6 +6,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 
+from msgspec import Struct
+
 from handover import agents, settings
 from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
@@ -18,11 +20,9 @@ from handover.service.running.stage import Stage
 from handover.service.running.unattended import Unattended
 from handover.service.switching import Manner, Wishes
 from handover.store import database, inbox
-from handover.values import frozen
 
 
-@frozen
-class Order:
+class Order(Struct, frozen=True):
     names: Sequence[str]
     # For the first agent alone.
     arguments: Sequence[str]

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
+from msgspec import Struct
+
 from handover.agents.capabilities import Agent
 from handover.pipeline.quota import local_time
 from handover.service.running.starts import Start
 from handover.service.running.watch import Watch
-from handover.values import frozen
 
 
-@frozen
-class Next:
+class Next(Struct, frozen=True):
     """Who goes on, and when: 0 is at once."""
 
     agent: Agent

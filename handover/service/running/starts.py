@@ -1,6 +1,6 @@
 """How `run` starts a client: the first time, and to go on with a cut turn."""
 
-from dataclasses import field
+from msgspec import Struct
 
 from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
@@ -11,16 +11,14 @@ from handover.service import access, switching
 from handover.service.switching import Launch, Manner, Wishes
 from handover.store.handle import Store
 from handover.topic import CUT, Topic
-from handover.values import frozen
 
 # Linux takes no argument of more than 128 KiB, and Windows no command line of more than 32,767 characters.
 _LONGEST_ARGUMENT = 30_000 if system.WINDOWS else 120_000
 
 
-@frozen
-class Start:
+class Start(Struct, frozen=True):
     argv: list[str]
-    env: dict[str, str] = field(default_factory=dict)
+    env: dict[str, str] = {}
     # What a client with no terminal reads. With None it reads our own standard input.
     piped: bytes | None = b""
 

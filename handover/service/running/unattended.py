@@ -9,19 +9,19 @@ import time
 from collections.abc import Callable
 from typing import IO, BinaryIO
 
+from msgspec import Struct
+
 from handover.agents.capabilities import Agent
 from handover.host import family, system
 from handover.service.running.stage import Next
 from handover.service.running.starts import Start
 from handover.service.running.watch import Watch
-from handover.values import mutable
 
 # A client that is going to exit at its limit has done so by then.
 _EXIT_SECONDS = 5
 
 
-@mutable
-class Unattended:
+class Unattended(Struct):
     """Only the last agent's answer is the run's answer."""
 
     answer: BinaryIO
