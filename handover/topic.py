@@ -52,6 +52,7 @@ class Topic(Record):
     # The rest is not stored. `store.work` finds it out from the clients, git and the items.
     found: str = ""
     is_question: bool = False
+    uncommitted: frozenset[str] = frozenset()
 
     @property
     def state(self) -> str:

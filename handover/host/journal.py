@@ -102,8 +102,7 @@ def entry(kind: str, **fields: object) -> "Entry":
     return {"kind": kind, **fields, "at": fields.get("at") or time.time()}
 
 
-def append(state: str, *added: "Entry") -> None:
-    """Add entries durably."""
+def append(state: str, *added: "Entry", sync: bool = True) -> None:
     path = os.path.join(state, NAME)
     lock = _lock(state)
     try:
@@ -111,11 +110,15 @@ def append(state: str, *added: "Entry") -> None:
             _replace(state, _text(state)[1:] + _lines(list(added)))
             return
         with open(path, "r+b") as file:
-            file.truncate(file.read().rfind(b"\n") + 1)
+            file.seek(max(os.path.getsize(path) - 1, 0))
+            if file.read(1) != b"\n":
+                file.seek(0)
+                file.truncate(file.read().rfind(b"\n") + 1)
             file.seek(0, os.SEEK_END)
             file.write(_lines(list(added)).encode())
             file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
     finally:
         os.close(lock)
 

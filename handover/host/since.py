@@ -52,11 +52,24 @@ def unchecked(edits: list[Edit]) -> Since:
     )
 
 
-def look(place: Place, edits: list[Edit], commit: str, made: list[str], began: float, ended: float) -> Since:
-    """`commit` is where HEAD stood at the last turn, and `made` has the hashes of the topic's own commits."""
+def look(
+    place: Place,
+    edits: list[Edit],
+    commit: str,
+    made: list[str],
+    began: float,
+    ended: float,
+    uncommitted: frozenset[str] = frozenset(),
+) -> Since:
+    """`commit` is where HEAD stood at the last turn, and `made` has the hashes of the topic's own commits.
+
+    git is not asked again about the files that it has just called `uncommitted`.
+    """
     inside = [edit for edit in edits if not is_outside(edit.name)]
-    names, made = [edit.name for edit in inside], list(filter(quick_git.is_hash, made))
-    written = {name: _written(place, name) for name in names}
+    made = list(filter(quick_git.is_hash, made))
+    written = {edit.name: _written(place, edit.name) for edit in inside}
+    known = {name: UNCOMMITTED for name in written if name in uncommitted and written[name]}
+    names = [name for name in written if name not in known]
     has_moved = quick_git.is_hash(commit) and not place.loose_commit().startswith(commit)
     questions = {
         "status": names and (*quick_git.STATUS, "--ignored=matching", "--", *names),
@@ -71,7 +84,7 @@ def look(place: Place, edits: list[Edit], commit: str, made: list[str], began: f
         if isinstance(question, tuple) and question and place.git
     }
     answers = dict(zip(asked, quick_git.ask(place.root, *asked.values()), strict=True)) if asked else {}
-    files = unchecked(edits).files | _states(place.root, inside, written, answers)
+    files = unchecked(edits).files | _states(place.root, inside, written, answers) | known
     gone = (answers.get("lost") or "").split()
     return Since(
         files,

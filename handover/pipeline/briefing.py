@@ -199,7 +199,10 @@ class Briefing:
         after = since.unchecked(body.edits)
         if topic.branch == self.place.branch():
             ended = topic.updated if topic.session else 0
-            after = since.look(self.place, body.edits, topic.commit, body.commits, topic.started, ended)
+            uncommitted = topic.uncommitted if topic.root == self.place.root else frozenset()
+            after = since.look(
+                self.place, body.edits, topic.commit, body.commits, topic.started, ended, uncommitted
+            )
         pr = header.branch_pr(self.words, work.branch_pr(self.database, self.place, topic))
         return of_topic(self.words, topic, body, around, after, [*pr, *listed], limit, facts, has_more)
 

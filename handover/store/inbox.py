@@ -175,8 +175,10 @@ def register(place: Place, job: Fields) -> None:
     """Put the session on the list of those that may be read. That list outlives the database."""
     if journal.last(place.state, journal.SESSION, session=str(job["session"])) is None:
         fields = {key: job[key] for key in ("session", "agent", "transcript", "root", "branch")}
+        # A start has no turn to lose, and each later hook of the session comes here again.
+        sync = job.get("event") != "SessionStart"
         try:
-            journal.append(place.state, journal.entry(journal.SESSION, **fields))
+            journal.append(place.state, journal.entry(journal.SESSION, **fields), sync=sync)
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
 

@@ -184,14 +184,17 @@ def assess(database: "Connection", place: Place, topics: list[Topic], asker: str
     topics = [_with_presence(topic, asker) for topic in topics]
     answered = [topic for topic in topics if topic.state == OPEN and not topic.found]
     files = {topic.id: files_of(database, topic.id) for topic in answered}
-    still_open = {id for id in files if database.execute(_HAS_LEFTOVERS, {"id": id}).fetchone()[0]}
-    if still_open != set(files):
-        still_open |= _uncommitted(place, answered, files)
+    with_leftovers = {id for id in files if database.execute(_HAS_LEFTOVERS, {"id": id}).fetchone()[0]}
+    uncommitted = {} if with_leftovers == set(files) else _uncommitted(place, answered, files)
     found = {}
     for topic in answered:
-        is_open = topic.id in still_open
+        is_open = topic.id in with_leftovers or topic.id in uncommitted
         is_work = database.execute(f"select {_IS_WORK} from topic where id = ?", (topic.id,)).fetchone()
-        found[topic.id] = topic.replace(found=OPEN if is_open else FINISHED, is_question=is_work == (0,))
+        found[topic.id] = topic.replace(
+            found=OPEN if is_open else FINISHED,
+            is_question=is_work == (0,),
+            uncommitted=frozenset(uncommitted.get(topic.id, ())),
+        )
     return [found.get(topic.id, topic) for topic in topics]
 
 
@@ -224,9 +227,9 @@ def has_uncommitted(database: "Connection", place: Place, topic: Topic) -> bool:
     return bool(_uncommitted(place, [topic], {topic.id: files_of(database, topic.id)}))
 
 
-def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]]) -> set[str]:
-    """The ids of the topics that have uncommitted changes of their own."""
-    ids = set()
+def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]]) -> dict[str, set[str]]:
+    """The files in which each topic has uncommitted changes of its own, for the topics that have any."""
+    own: dict[str, set[str]] = {}
     for root in {topic.root for topic in topics if files[topic.id]}:
         worktree = places.nearest(root) if root != place.root and os.path.isdir(root) else place
         branch, head = worktree.branch(), worktree.loose_commit()
@@ -240,9 +243,9 @@ def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]])
                 # Once it was written again, the change may be that of later work, made after a commit.
                 is_undisturbed = name not in touched_later and head in ("", topic.commit)
                 if is_undisturbed or _written(worktree, name) <= topic.received + _SLACK:
-                    ids.add(topic.id)
+                    own.setdefault(topic.id, set()).add(name)
             touched_later.update(files[topic.id])
-    return ids
+    return own
 
 
 def _written(place: Place, name: str) -> float:
