@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
+from msgspec.structs import asdict
 
 from handover import agents, config
 from handover.errors import HandoverError
@@ -42,32 +43,163 @@ _SWITCHES = {
 _INSTRUCTIONS = ("claude", "claude.local", "agents", "agents.override", "gemini", "qwen", "memory", "skill")
 
 
+class NoteSettings(Struct, frozen=True):
+    file: str
+    in_tree: bool
+    lines_added: list[str]
+    template: str
+    level: int
+    budget: int
+
+
+class SessionSettings(Struct, frozen=True):
+    unattended: str
+
+
+class SearchSettings(Struct, frozen=True):
+    meaning: bool
+
+
+class EverywhereSettings(Struct, frozen=True):
+    exclude: list[str]
+
+
+class ReadingSettings(Struct, frozen=True):
+    timeout: float
+    stay_seconds: float
+
+
+class SummarizerSettings(Struct, frozen=True):
+    enabled: bool
+    agent: str
+    command: list[str]
+    timeout: float
+    quiet_seconds: float
+    retry_seconds: float
+    attempts: int
+    daily_calls: int
+
+
+class ShareSettings(Struct, frozen=True):
+    handover: bool
+    per_branch: bool
+    prompts: bool
+    min_changed_files: int
+
+
+class CompactionSettings(Struct, frozen=True):
+    warn: bool
+    backup: bool
+    checkpoint_minutes: float
+    checkpoint_tokens: int
+
+
+class RecordSettings(Struct, frozen=True):
+    format: str
+    folder: str
+
+
+class StateSettings(Struct, frozen=True):
+    in_repository: bool
+
+
+class AgentSettings(Struct, frozen=True):
+    """The keys `NAME.model`, `NAME.bin` and `launch.NAME`."""
+
+    model: str
+    bin: str
+    launch: list[str]
+
+
+class Setting(Struct, frozen=True):
+    value: Value
+    level: str = "package"
+    # The file or variable that it came from.
+    where: str = ""
+
+
 class Settings(Struct, frozen=True):
-    values: dict[str, Value]
-    # For each key, the level and the file or variable that it came from.
-    sources: dict[str, tuple[str, str]]
+    """Each key of `config/defaults.toml` is a field here, under the same name."""
+
+    redact: bool
+    notices: bool
+    note: NoteSettings
+    sessions: SessionSettings
+    search: SearchSettings
+    everywhere: EverywhereSettings
+    reading: ReadingSettings
+    summarizer: SummarizerSettings
+    share: ShareSettings
+    compaction: CompactionSettings
+    records: RecordSettings
+    state: StateSettings
+    agents: dict[str, AgentSettings]
+    # For the commands that list or change settings, and so must know where each came from.
+    by_key: dict[str, Setting]
     # A bad setting is skipped and named here: it must not stop the note from being updated.
-    problems: list[str] = []
-    # The levels at which something could not be read that may have named another summarizer.
-    unclear: list[str] = []
-    # The same for the folders that are excluded from `on --everywhere`.
-    exclusions_unclear: list[str] = []
+    problems: list[str]
+    # The levels at which something could not be read that may have excluded a folder from `on --everywhere`.
+    exclusions_unclear: list[str]
 
     def flag(self, key: str) -> bool:
-        return bool(self.values[key])
+        return bool(self.by_key[key].value)
 
     def number(self, key: str) -> float:
-        value = self.values[key]
+        value = self.by_key[key].value
         assert isinstance(value, int | float)
         return value
 
     def text(self, key: str) -> str:
-        return str(self.values[key])
+        return str(self.by_key[key].value)
 
-    def words(self, key: str) -> list[str]:
-        value = self.values[key]
-        assert isinstance(value, list)
-        return value
+
+class _Gathered(Struct):
+    """What the levels that were read so far have said."""
+
+    by_key: dict[str, Setting]
+    problems: list[str] = []
+    # The levels at which something could not be read that may have named another summarizer.
+    summarizer_unclear: list[str] = []
+    exclusions_unclear: list[str] = []
+
+    def take(self, key: str, value: Any, level: str, where: str) -> None:
+        try:
+            self.by_key[key] = Setting(checked(key, value, level, where), level, where)
+        except HandoverError as error:
+            if level != "project" and ("exclu" in key or "everyw" in key):
+                self.exclusions_unclear.append(level)
+                self.problems.append(f"{error} Until that is mended, `on --everywhere` records nothing.")
+            elif _may_choose_the_summarizer(key):
+                self.summarizer_unclear.append(level)
+                self.problems.append(f"{error} Until that is mended, no model is called.")
+            else:
+                self.problems.append(str(error))
+
+    def take_file(self, level: str, place: places.Place) -> None:
+        try:
+            path = file_of(level, place)
+            found = _read(path)
+        except HandoverError as error:
+            self.problems.append(str(error))
+            if level != "project":  # The file may have said to send nothing.
+                self.summarizer_unclear.append(level)
+                self.exclusions_unclear.append(level)
+            return
+        for key, value in found:
+            self.take(key, value, level, str(path))
+
+    def take_environment(self) -> None:
+        for key in list(self.by_key):
+            name = "HANDOVER_" + key.upper().replace(".", "_")
+            for variable in (*_ALIASES.get(key, ()), "PB" + name, name):
+                if os.environ.get(variable):
+                    self.take(key, parse(key, os.environ[variable]), "environment", variable)
+
+        # A mistyped variable may have been meant to name another summarizer.
+        for variable in sorted(name for name in os.environ if name.startswith("HANDOVER_SUMM")):
+            key = variable.removeprefix("HANDOVER_").lower().replace("_", ".", 1)
+            if os.environ[variable] and key not in self.by_key:
+                self.take(key, "", "environment", variable)
 
 
 def defaults() -> dict[str, Value]:
@@ -84,55 +216,23 @@ def file_of(level: str, place: places.Place) -> Path:
 
 
 def load(place: places.Place) -> Settings:
-    values = defaults()
-    settings = Settings(values, dict.fromkeys(values, ("package", "")))
+    gathered = _Gathered({key: Setting(value) for key, value in defaults().items()})
     for level in ("user", "project", "local"):
-        try:
-            path = file_of(level, place)
-            found = _read(path)
-        except HandoverError as error:
-            settings.problems.append(str(error))
-            if level != "project":  # The file may have said to send nothing.
-                settings.unclear.append(level)
-                settings.exclusions_unclear.append(level)
-            continue
-        for key, value in found:
-            _take(settings, key, value, level, str(path))
-    for key in list(values):
-        name = "HANDOVER_" + key.upper().replace(".", "_")
-        for variable in (*_ALIASES.get(key, ()), "PB" + name, name):
-            if os.environ.get(variable):
-                _take(settings, key, parse(key, os.environ[variable]), "environment", variable)
-    _look_for_mistyped_variables(settings)
-    if settings.unclear:
-        values["summarizer.enabled"] = False
-        level = settings.unclear[0].replace("project", "package")
-        settings.sources["summarizer.enabled"] = (level, "a setting that cannot be understood")
-    return settings
+        gathered.take_file(level, place)
+    gathered.take_environment()
+    if gathered.summarizer_unclear:
+        level = gathered.summarizer_unclear[0].replace("project", "package")
+        gathered.by_key["summarizer.enabled"] = Setting(False, level, "a setting that cannot be understood")
 
-
-def _look_for_mistyped_variables(settings: Settings) -> None:
-    for variable in sorted(
-        name for name in os.environ if name.startswith("HANDOVER_SUMM") and os.environ[name]
-    ):
-        key = variable.removeprefix("HANDOVER_").lower().replace("_", ".", 1)
-        if key not in settings.values:
-            _take(settings, key, "", "environment", variable)
-
-
-def _take(settings: Settings, key: str, value: Any, level: str, where: str) -> None:
-    try:
-        settings.values[key] = checked(key, value, level, where)
-        settings.sources[key] = (level, where)
-    except HandoverError as error:
-        if level != "project" and ("exclu" in key or "everyw" in key):
-            settings.exclusions_unclear.append(level)
-            settings.problems.append(f"{error} Until that is mended, `on --everywhere` records nothing.")
-        elif _may_choose_the_summarizer(key):
-            settings.unclear.append(level)
-            settings.problems.append(f"{error} Until that is mended, no model is called.")
+    tables: dict[str, Any] = {}
+    for key, setting in gathered.by_key.items():
+        table, _, name = key.rpartition(".")
+        if table:
+            tables.setdefault(table, {})[name] = setting.value
         else:
-            settings.problems.append(str(error))
+            tables[name] = setting.value
+    tables["agents"] = {name: tables[name] | {"launch": tables["launch"][name]} for name in agents.NAMES}
+    return convert(tables | asdict(gathered), Settings)
 
 
 def _may_choose_the_summarizer(key: str) -> bool:
@@ -260,4 +360,4 @@ def store(place: places.Place, level: str, key: str, value: Value | None) -> Pat
 
 def program_of(agent: str, settings: Settings) -> str | None:
     """The full path of an agent's program, if it is installed."""
-    return system.find_program(os.path.expanduser(settings.text(f"{agent}.bin") or agent))
+    return system.find_program(os.path.expanduser(settings.agents[agent].bin or agent))

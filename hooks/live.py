@@ -71,7 +71,7 @@ def status(place: Place, name: str, payload: Payload) -> None:
     from handover.pipeline import quota
 
     def warn(warning: str) -> None:
-        if Project(place).settings.flag("notices"):
+        if Project(place).settings.notices:
             with inbox.Inbox(place) as box:
                 box.flags.notify(payload.text("session_id"), f"handover: {warning}")
         if not inbox.switched_on("NO_WORKER"):  # The model pass is made while the account still answers.

@@ -27,9 +27,5 @@ def serve(place: Place, payload: Payload, job: inbox.Fields) -> str:
         inbox.wake(place)
     if not start.text or not once.claim(place, f"brief {name} {source}", start.text):
         return ""
-    shown = (
-        {"systemMessage": f"handover: {start.line}"}
-        if start.line and project.settings.flag("notices")
-        else {}
-    )
+    shown = {"systemMessage": f"handover: {start.line}"} if start.line and project.settings.notices else {}
     return json.dumps(agent.hooks.give_context("SessionStart", start.text) | shown)

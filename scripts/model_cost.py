@@ -103,9 +103,7 @@ def replayed(source: Path, quiet: float | None) -> tuple[int, list[str]]:
         project = Project(location.provide(project.place, in_repository=False))
         project.set_marks(["claude", "codex"], "on")
         with Store.open(project) as store:
-            replay = Replay(
-                store, project.settings.number("summarizer.quiet_seconds") if quiet is None else quiet
-            )
+            replay = Replay(store, project.settings.summarizer.quiet_seconds if quiet is None else quiet)
             return replay.play(source), replay.prompts
 
 

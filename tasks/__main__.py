@@ -21,5 +21,5 @@ if __name__ == "__main__":
     project = Project.at(sys.argv[1])
     os.chdir(project.root.anchor)  # A working directory would keep its worktree from being removed.
     with contextlib.suppress(KeyboardInterrupt):
-        consumer.run(project, lock, project.settings.number("reading.stay_seconds"))
+        consumer.run(project, lock, project.settings.reading.stay_seconds)
     os._exit(0)  # Everything is on disk, and taking the interpreter apart takes a while.

@@ -72,7 +72,7 @@ def _call(store: Store, backlog: list[Backlog], now: float) -> Call:
     ids, subject = tuple(waiting.job.id for waiting in backlog), backlog[0].subject
     settings, first = store.project.settings, backlog[0].job
     name = summarizer.name_for(first.agent, settings)
-    if not settings.flag("summarizer.enabled") or not subject:  # The jobs have only to be marked as done.
+    if not settings.summarizer.enabled or not subject:  # The jobs have only to be marked as done.
         return Call(0.0, name, subject, ids, "quiet")
     retried = max(retry.due_at(waiting.job, now) for waiting in backlog)
     at, reason = max(
@@ -85,7 +85,7 @@ def _quiet_at(backlog: list[Backlog], settings: Settings, now: float) -> float:
     unsent = [timing.Unsent(w.job.created, w.size, bool(w.job.urgent or w.job.attempts)) for w in backlog]
     if any(work.at > now + 1 for work in unsent):  # The clock was set back.
         return 0.0
-    return timing.due_at(unsent, settings.number("summarizer.quiet_seconds"))
+    return timing.due_at(unsent, settings.summarizer.quiet_seconds)
 
 
 def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, str]]:
@@ -94,7 +94,7 @@ def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, 
     waits, holds = [], store.runs.holds()
     if holds and 0 < (held := holds.get(accounts.holder(store, name, job), 0)) < now + _LONGEST_HOLD:
         waits.append((held, "usage limit"))
-    if spent_today(store, now).calls >= store.project.settings.number("summarizer.daily_calls"):
+    if spent_today(store, now).calls >= store.project.settings.summarizer.daily_calls:
         waits.append((midnight(now, 1), "daily cap"))
     return waits
 
@@ -137,7 +137,7 @@ def is_due(store: Store) -> bool:
 
 def is_soon(tasks: list[Wanted], settings: Settings) -> bool:
     """Whether any of these is worth a consumer's waiting for it."""
-    horizon, quiet = time.time() + _LINGER, settings.number("summarizer.quiet_seconds")
+    horizon, quiet = time.time() + _LINGER, settings.summarizer.quiet_seconds
     return any(task.at <= horizon + (quiet if task.quiet else 0) for task in tasks)
 
 

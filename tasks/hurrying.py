@@ -10,7 +10,7 @@ from handover.tasks import worker
 
 def hurry(store: Store, only: str | None = None) -> None:
     """For one session, or for all."""
-    if not (store.project.writable and store.project.settings.flag("summarizer.enabled")):
+    if not (store.project.writable and store.project.settings.summarizer.enabled):
         return
     with store.transaction():
         for session in filter(None, map(store.sessions.get, store.turns.unclaimed_sessions())):

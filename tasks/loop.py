@@ -12,6 +12,7 @@ from huey.api import Task
 
 from handover.host import files, journal, places
 from handover.project import Project
+from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import JobState
 from handover.tasks import agenda, log, worker
@@ -86,11 +87,11 @@ class Consumer:
             raise self.queue.damage
 
     async def _with_lanes(self, main: Callable[[], Awaitable[None]]) -> None:
-        reads = self.reading.serve(lambda: self._setting("reading.timeout"), self._read_overdue)
+        reads = self.reading.serve(lambda: self._settings.reading.timeout, self._read_overdue)
         calls = self.calling.serve(
-            lambda: self._setting("summarizer.timeout") + _CALL_GRACE, self._call_overdue, self._admits_call
+            lambda: self._settings.summarizer.timeout + _CALL_GRACE, self._call_overdue, self._admits_call
         )
-        recalls = self.recalling.serve(lambda: self._setting("reading.timeout"), self._read_overdue)
+        recalls = self.recalling.serve(lambda: self._settings.reading.timeout, self._read_overdue)
         running = [asyncio.ensure_future(part) for part in (main(), reads, calls, recalls)]
         with _cancelled_by_termination(running[0]):
             done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
@@ -152,11 +153,12 @@ class Consumer:
         await within(_FACTS_FIRST, self.reading.drained())
         return self.makes_calls
 
-    def _setting(self, key: str) -> float:
-        return self.store.project.settings.number(key)
+    @property
+    def _settings(self) -> Settings:
+        return self.store.project.settings
 
     def _read_overdue(self, task: Task) -> None:
-        seconds = self._setting("reading.timeout")
+        seconds = self._settings.reading.timeout
         why = f"reading took over {seconds:g} s; is a file on a dead mount, or a pipe?"
         log.record(self.store.project.state, "task_overdue", task=task.name, error=why)
         self.stuck |= self.queue.charge(self.store, task.name, task.args, why)

@@ -37,7 +37,7 @@ def read(store: Store, id: int | None) -> None:
 
 def _read_slice(store: Store, session: str | None) -> sync.Behind:
     """A slice that is over before any reading has begun is made longer, or it would repeat for ever."""
-    seconds = min(_SLICE_SECONDS, store.project.settings.number("reading.timeout") / 4)
+    seconds = min(_SLICE_SECONDS, store.project.settings.reading.timeout / 4)
     start = _offset(store, session)
     while True:
         behind = sync.catch_up(store, "turn", seconds, here=False, only=session)

@@ -32,7 +32,7 @@ class RetryPolicy(Struct, frozen=True):
 
     @classmethod
     def of(cls, settings: Settings) -> "RetryPolicy":
-        return cls(int(settings.number("summarizer.attempts")), settings.number("summarizer.retry_seconds"))
+        return cls(settings.summarizer.attempts, settings.summarizer.retry_seconds)
 
     def wait(self, attempts: int) -> float:
         return float(min(self.first_wait * _GROWTH ** min(attempts - 1, 20), LONGEST_WAIT))

@@ -20,7 +20,7 @@ _MOST_TEXTS = 200
 
 def are_wanted(store: Store) -> bool:
     project = store.project
-    if not (project.settings.flag(model.SETTING) and project.agents) or store.rebuilding:
+    if not (project.settings.search.meaning and project.agents) or store.rebuilding:
         return False
     return store.flags.get(FAULT) is None and store.vectors.may_be_behind() and not model.lack()
 
@@ -43,7 +43,7 @@ def make_slice(store: Store, interrupt: threading.Event) -> None:
         return
     finally:
         os.close(lock)
-    if store.afresh().project.settings.flag(model.SETTING):
+    if store.afresh().project.settings.search.meaning:
         store.vectors.add(made)
 
 

@@ -100,12 +100,12 @@ def _action(words: tuple[str, ...]) -> tuple[str, list[str]]:
 
 
 def _setting_json(current: settings.Settings, key: str) -> dict[str, object]:
-    level, where = current.sources[key]
-    return {"value": current.values[key], "level": level, "source": where or None}
+    setting = current.by_key[key]
+    return {"value": setting.value, "level": setting.level, "source": setting.where or None}
 
 
 def _print_setting(current: settings.Settings, key: str, as_json: bool) -> None:
-    value = current.values[key]
+    value = current.by_key[key].value
     if as_json:
         output.data({"key": key, **_setting_json(current, key)})
     else:
@@ -113,17 +113,18 @@ def _print_setting(current: settings.Settings, key: str, as_json: bool) -> None:
 
 
 def _print_settings(current: settings.Settings, as_json: bool) -> None:
-    keys = sorted(current.values)
+    keys = sorted(current.by_key)
     if as_json:
         output.data(
             {"settings": {key: _setting_json(current, key) for key in keys}, "problems": current.problems}
         )
         return
     rows = [
-        (key, json.dumps(current.values[key], ensure_ascii=False), current.sources[key][0]) for key in keys
+        (key, json.dumps(current.by_key[key].value, ensure_ascii=False), current.by_key[key].level)
+        for key in keys
     ]
     output.table(("Key", "Value", "From"), rows)
-    for level, where in sorted(set(current.sources.values())):
+    for level, where in sorted({(setting.level, setting.where) for setting in current.by_key.values()}):
         if where:
             output.say(f"{level}: {where}")
 

@@ -53,7 +53,7 @@ def exclude(project: Project, wanted: bool = True) -> bool:
 
 
 def _block(project: Project) -> bytes:
-    note = [] if project.settings.flag("share.handover") else ["/" + project.note_name]
+    note = [] if project.settings.share.handover else ["/" + project.note_name]
     aside = [f"/{name}" for name in _uncovered_originals(project, project.root / ".gitignore")]
     return "\n".join(["# handover: begin", ASIDE, *note, *aside, "# handover: end\n"]).encode()
 
@@ -116,7 +116,7 @@ def add_lines(project: Project, for_note: bool) -> list[str]:
     changes = _add(
         project, packagers.for_state(project)
     )  # First: a new .dockerignore needs the note's line too.
-    if project.settings.flag("share.handover"):
+    if project.settings.share.handover:
         changes += _take_out(project, rb"(?:/|exclude )?" + re.escape(project.note_name.encode()))
     elif for_note:
         # Also where git ignores the note already: many tools read .gitignore and nothing else.
@@ -183,7 +183,7 @@ def without_our_lines(text: bytes) -> bytes:
 
 
 def _recorded(project: Project) -> dict[str, str]:
-    entries = (entry.rpartition(": ") for entry in settings.load(project.place).words(_RECORD))
+    entries = (entry.rpartition(": ") for entry in settings.load(project.place).note.lines_added)
     return {name: was for name, _, was in entries}
 
 

@@ -18,7 +18,7 @@ def packaged(name: str) -> Path:
 
 def levels(project: Project, name: str) -> dict[str, Path]:
     """Where `template.md` or `prompt.md` may be, strongest level first."""
-    own = f"notes/{project.settings.text('note.template')}.md" if name == TEMPLATE else name
+    own = f"notes/{project.settings.note.template}.md" if name == TEMPLATE else name
     return {
         "project": project.root / ".handover" / name,
         "user": Path(places.config_folder(), name),
@@ -29,7 +29,7 @@ def levels(project: Project, name: str) -> dict[str, Path]:
 def in_use(project: Project, name: str, skip: str = "") -> Path:
     paths = levels(project, name)
     # `setup` writes the user's file unasked, so a template that is named beats it.
-    if name == TEMPLATE and project.settings.sources["note.template"][0] != "package":
+    if name == TEMPLATE and project.settings.by_key["note.template"].level != "package":
         del paths["user"]
     level = next(
         level for level, path in paths.items() if level != skip and (path.exists() or path.is_symlink())

@@ -29,7 +29,7 @@ def route(store: Store, summarizer: str, job: Job) -> "Route | None":
     if summarizer == COMMAND:
         return None
     headless, trail = agents.get(summarizer).headless, _trail(store, job)
-    if not store.project.settings.text("summarizer.agent"):
+    if not store.project.settings.summarizer.agent:
         return headless.route(replace(trail, earlier=_earlier_marks(store, job)))
     try:
         return headless.route(replace(trail, needs_proof=False))

@@ -35,7 +35,7 @@ def obstacle(store: Store) -> Obstacle | None:
     project = store.project
     if not project.wants_note_in_tree:
         return None
-    if project.settings.flag("share.handover"):
+    if project.settings.share.handover:
         return _other_spelling(project) or (None if is_tracked(project) else _occupant(store))
     return lasting_obstacle(project) or _occupant(store) or _packager(project) or _stash(project)
 

@@ -34,9 +34,9 @@ def lock(project: Project) -> Iterator[None]:
 def shared_files(project: Project) -> list[Path]:
     """The notes that `save` writes for git to carry."""
     found = []
-    if project.settings.flag("share.handover"):
+    if project.settings.share.handover:
         found.append(project.note_in_tree)
-    if project.settings.flag("share.per_branch"):
+    if project.settings.share.per_branch:
         found.append(tracked.branch_file(project, project.place.branch()))
     return found
 
@@ -151,7 +151,7 @@ def _targets(project: Project, share: bool, is_placed: bool) -> dict[Path, bool]
 def compose(store: Store, path: Path, for_git: bool) -> tuple[Note, Sheet]:
     project, current = store.project, sheets.sheet(store)
     if for_git:
-        dialogue = project.settings.flag("share.prompts")
+        dialogue = project.settings.share.prompts
         # The name of a clone's folder is its own business, and a commit must not change the text.
         current = replace(
             current, name=current.branch, style=Style(shared=True, dialogue=dialogue), since=None, began=None

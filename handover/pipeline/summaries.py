@@ -34,7 +34,7 @@ class Question(Struct, frozen=True):
 
 def next_part(store: Store, jobs: Collection[int], subject: str, limit: int) -> list[Turn]:
     """The oldest unsent turns of one subject, up to the size of one call. Turns with nothing to tell are let go."""
-    enabled = store.project.settings.flag("summarizer.enabled")
+    enabled = store.project.settings.summarizer.enabled
     unsent = []
     for turn in store.turns.owned_by(jobs):
         if not (enabled and turn.digest and turn.topic):

@@ -48,7 +48,7 @@ class Project:
 
     @property
     def cleaner(self) -> Cleaner:
-        return Cleaner(self.settings.flag("redact"), self.forgotten())
+        return Cleaner(self.settings.redact, self.forgotten())
 
     def forgotten(self) -> tuple[Forgotten, ...]:
         """A later mark for the same words takes the place of the earlier."""
@@ -81,7 +81,7 @@ class Project:
 
     @property
     def note_name(self) -> str:
-        return self.settings.text("note.file")
+        return self.settings.note.file
 
     @property
     def note_in_tree(self) -> Path:
@@ -93,7 +93,7 @@ class Project:
 
     @cached_property
     def wants_note_in_tree(self) -> bool:
-        return self.settings.flag("share.handover") or (self.settings.flag("note.in_tree") and self.by_hand)
+        return self.settings.share.handover or (self.settings.note.in_tree and self.by_hand)
 
     @property
     def note_path(self) -> Path:

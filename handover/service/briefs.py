@@ -99,9 +99,7 @@ def before_compaction(project: Project, agent: Agent, name: str, is_first: Calla
         session = store.sessions.get(name)
         if session is None or not is_first(session.seen):
             return ""
-        context.take_checkpoint(
-            store, session, "compaction", backup=project.settings.flag("compaction.backup")
-        )
+        context.take_checkpoint(store, session, "compaction", backup=project.settings.compaction.backup)
         records.of_stored_session(store, session, "precompact")
         hurrying.hurry(store, name)
         items = [*preparing.personal_rules(project), *store.items.open_in(session.branch, session.topic)]

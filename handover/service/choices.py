@@ -34,9 +34,10 @@ def change(project: Project, level: str, key: str, value: Any) -> list[str]:
             lines = ignore.add_lines(project, for_note=True)
     if value is None:
         return [f"Removed {key} in {path}", *lines]
-    winner, where = project.settings.sources[key]
-    overridden = [] if winner == level else [f"The {winner} level still overrides it here: {where}"]
-    return [f"Set {key} in {path}", *overridden, *lines]
+    winner = project.settings.by_key[key]
+    if winner.level != level:
+        lines.insert(0, f"The {winner.level} level still overrides it here: {winner.where}")
+    return [f"Set {key} in {path}", *lines]
 
 
 def template_places(project: Project) -> dict[str, TemplatePlaces]:

@@ -24,8 +24,9 @@ class Stale(Struct, frozen=True):
 def stale_note(project: Project) -> Stale | None:
     dirty = git.dirty_files(project.place) or ()
     changed = [project.root / name for name in dirty if _is_work(project, name)]
-    if os.environ.get("HANDOFF_STOP_ENFORCE") == "0" or len(changed) < project.settings.number(
-        "share.min_changed_files"
+    if (
+        os.environ.get("HANDOFF_STOP_ENFORCE") == "0"
+        or len(changed) < project.settings.share.min_changed_files
     ):
         return None
     edited = max(map(_written, changed), default=0) or math.inf

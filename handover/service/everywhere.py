@@ -20,8 +20,8 @@ _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 def switch_on(project: Project, chosen: list[Agent], model: bool | None, quota: bool | None) -> list[str]:
     changes = hooks.install(project, chosen, setup.events_for) + hooks.listen_for_quota(chosen, quota)
-    is_set = project.settings.sources["summarizer.enabled"][0] == "user"
-    if model is not None and not (is_set and project.settings.flag("summarizer.enabled") == model):
+    is_set = project.settings.by_key["summarizer.enabled"].level == "user"
+    if model is not None and not (is_set and project.settings.summarizer.enabled == model):
         path = settings.store(project.place, "user", "summarizer.enabled", model)
         changes.append(f"Set summarizer.enabled to {str(model).lower()} in {path}")
     before = everywhere.agents()
@@ -160,7 +160,7 @@ def is_excluded(project: Project) -> bool:
     # A linked worktree may lie outside the folder that its repository is in.
     folders = (project.root, Path(project.place.common))
     above = {_folded(str(path)) for folder in folders for path in (folder, *folder.parents)}
-    patterns = map(_pattern, chosen.words("everywhere.exclude"))
+    patterns = map(_pattern, chosen.everywhere.exclude)
     return any(path == pattern or fnmatchcase(path, pattern) for pattern in patterns for path in above)
 
 

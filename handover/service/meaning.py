@@ -27,7 +27,7 @@ class Meaning(Struct, frozen=True):
 
 
 def standing(store: Store) -> Meaning:
-    if not store.project.settings.flag(model.SETTING):
+    if not store.project.settings.search.meaning:
         return Meaning()
     return Meaning(True, store.vectors.waiting(), model.lack() or store.flags.get(vectors.FAULT))
 
@@ -37,7 +37,7 @@ def switch(project: Project, wanted: bool, everywhere: bool) -> list[str]:
     level, changes = "local", []
     if everywhere:
         level = "user"
-    if (project.settings.flag(model.SETTING), project.settings.sources[model.SETTING][0]) != (wanted, level):
+    if (project.settings.search.meaning, project.settings.by_key[model.SETTING].level) != (wanted, level):
         path = settings.store(project.place, level, model.SETTING, wanted)
         changes.append(f"Set {model.SETTING} to {str(wanted).lower()} in {path}")
     if not everywhere:
@@ -54,7 +54,7 @@ def switch(project: Project, wanted: bool, everywhere: bool) -> list[str]:
 def _follow_setting(project: Project) -> None:
     with Store.open(project) as store:
         store.flags.drop(vectors.FAULT)
-        if project.settings.flag(model.SETTING):
+        if project.settings.search.meaning:
             worker.wake_if_due(store)
         else:
             store.vectors.clear()
@@ -62,7 +62,7 @@ def _follow_setting(project: Project) -> None:
 
 def first_mention(project: Project) -> str:
     """What search lacks, for a user who has neither been told nor chosen."""
-    if project.settings.flag(model.SETTING) or project.settings.sources[model.SETTING][1]:
+    if project.settings.search.meaning or project.settings.by_key[model.SETTING].where:
         return ""
     try:
         Path(places.data_folder(), MENTIONED).touch(exist_ok=False)

@@ -110,7 +110,7 @@ def _still_stands(item: Item) -> bool:
 def _threads(
     project: Project, topics: list[Topic], turns: list[Turn], items: list[Item]
 ) -> tuple[Thread, ...]:
-    template, budget = templates.load(project)[0], int(project.settings.number("note.budget"))
+    template, budget = templates.load(project)[0], project.settings.note.budget
     turns_of, items_of = grouped(turns, lambda turn: turn.topic), grouped(items, lambda item: item.topic)
     on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
 

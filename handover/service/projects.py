@@ -219,7 +219,7 @@ def _prepare_tree(project: Project) -> list[str]:
         if is_possible and (aside := note_location.make_room(store)):
             changes.append(f"Took in your own {project.note_name}, and set it aside as {aside}")
     if ignore.exclude(project):
-        what = "Let git see" if project.settings.flag("share.handover") else "Had git ignore"
+        what = "Let git see" if project.settings.share.handover else "Had git ignore"
         changes.append(f"{what} {project.note_name}: {Path(project.place.common, 'info', 'exclude')}")
     return changes + ignore.add_lines(project, for_note=is_possible)
 
@@ -246,7 +246,7 @@ def _store_options(project: Project, options: Options) -> list[str]:
     }
     changes, now = [], project.settings
     for key, value in _given(wanted).items():
-        if now.values[key] != value or now.sources[key][0] != "local":
+        if now.by_key[key].value != value or now.by_key[key].level != "local":
             settings.store(project.place, "local", key, value)
             changes.append(f"Set {key} to {json.dumps(value)} for this project")
     return changes

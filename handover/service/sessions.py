@@ -62,9 +62,9 @@ def listed(project: Project, everywhere: bool, limit: int) -> list[Listed]:
 
 def make(project: Project, choice: Choice, level: int = 0, budget: int = 0) -> Made:
     reading = transcripts.read_whole(choice.path(project), project.cleaner)
-    usual = {key: int(project.settings.number(f"note.{key}")) for key in ("level", "budget")}
+    usual = project.settings.note
     sheet = Sheet(
-        reading.items, reading.branch, _name(project, reading), level=usual["level"], budget=usual["budget"]
+        reading.items, reading.branch, _name(project, reading), level=usual.level, budget=usual.budget
     )
     sheet = sheet.sized(level, budget)
     layout, problem = templates.load(project)

@@ -132,7 +132,7 @@ def without_store(project: Project) -> Status:
         agents={agent.name: _agent(project, agent.name) for agent in _shown(project)},
         queue={state.value: 0 for state in JobState},
         worker=worker.pid(project),
-        today=Today(project.settings.number("summarizer.daily_calls")),
+        today=Today(project.settings.summarizer.daily_calls),
         problems=list(project.settings.problems),
     )
 

@@ -75,7 +75,7 @@ def available(project: Project) -> dict[str, float]:
 
 
 def own_flags(project: Project, agent: Agent) -> list[str]:
-    return project.settings.words(f"launch.{agent.name}") if agent.name in agents.NAMES else []
+    return project.settings.agents[agent.name].launch if agent.name in agents.NAMES else []
 
 
 def recorded_limit(project: Project, agent: Agent, flags: Sequence[str] = ()) -> float:

@@ -104,7 +104,7 @@ class Store:
 
     def counts_unattended(self) -> bool:
         """Whether a run that no person attended counts as one that somebody did."""
-        return work.counts_unattended(self.db.connection(), self.project.settings.text("sessions.unattended"))
+        return work.counts_unattended(self.db.connection(), self.project.settings.sessions.unattended)
 
     def listed_topics(self, branch: str, limit: int) -> list[Topic]:
         return self.topics.on(branch, limit, self.counts_unattended())

@@ -16,7 +16,7 @@ COMMAND = "command"
 
 
 def name_for(agent: str, settings: Settings) -> str:
-    return COMMAND if settings.words("summarizer.command") else settings.text("summarizer.agent") or agent
+    return COMMAND if settings.summarizer.command else settings.summarizer.agent or agent
 
 
 def can_summarize(agent: str, settings: Settings) -> bool:
@@ -26,25 +26,25 @@ def can_summarize(agent: str, settings: Settings) -> bool:
 
 
 def is_used(agent: str, settings: Settings) -> bool:
-    return settings.flag("summarizer.enabled") and can_summarize(agent, settings)
+    return settings.summarizer.enabled and can_summarize(agent, settings)
 
 
 def models_of(name: str, settings: Settings) -> list[str]:
     """The model that is set, or else a cheap one and then "", which stands for the session's own."""
     if name == COMMAND:
         return [""]
-    chosen = settings.text(f"{name}.model")
+    chosen = settings.agents[name].model
     return [chosen] if chosen else list(config.load("agents").get(name, {}).get("models", [""]))
 
 
 def disclosure(names: list[str], settings: Settings) -> str:
     """One line on whose model the work of these agents goes to, if it goes to any."""
     names = [name for name in names if can_summarize(name, settings)]
-    if not (names and settings.flag("summarizer.enabled")):
+    if not (names and settings.summarizer.enabled):
         return ""
     by = dict.fromkeys(name_for(name, settings) for name in names)
     if COMMAND in by:
-        whose = f"your command `{Path(settings.words('summarizer.command')[0]).name}`"
+        whose = f"your command `{Path(settings.summarizer.command[0]).name}`"
     else:
         models = (f"{agents.title(name)} ({models_of(name, settings)[0] or 'its own model'})" for name in by)
         whose = f"{' or '.join(models)} on the account that the session uses"
@@ -71,7 +71,7 @@ class Summarizer(Struct):
         from handover.summarize.supervise import Supervisor
 
         with tempfile.TemporaryDirectory(prefix="handover-", ignore_cleanup_errors=True) as folder:
-            run = Supervisor(Path(folder), self.settings.number("summarizer.timeout"), self.interrupt)
+            run = Supervisor(Path(folder), self.settings.summarizer.timeout, self.interrupt)
             *cheap, last = models_of(self.name, self.settings)
             for model in cheap:
                 try:
@@ -102,7 +102,7 @@ class Summarizer(Struct):
             return self._run_command(run, prompt)
         program = program_of(self.name, self.settings)
         if program is None:
-            wanted = self.settings.text(f"{self.name}.bin") or self.name
+            wanted = self.settings.agents[self.name].bin or self.name
             raise CallError(Trouble.SETUP, f"`{wanted}` was not found")
         headless = agents.get(self.name).headless
         try:
@@ -116,7 +116,7 @@ class Summarizer(Struct):
     def _run_command(self, run: "Runner", prompt: str) -> "Completion":
         from handover.agents.calls import Completion, classify
 
-        output = run(self.settings.words("summarizer.command"), prompt)
+        output = run(self.settings.summarizer.command, prompt)
         if output.exit:
             raise classify((output.stderr or output.stdout).strip()[-500:] or f"exit code {output.exit}")
         return Completion(output.stdout)

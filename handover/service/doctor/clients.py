@@ -58,7 +58,7 @@ def _summarizer(agent: Agent, program: str, version: versions.Version | None) ->
 
 def _summarizes(project: Project, agent: Agent) -> bool:
     chosen = {summarizer.name_for(other, project.settings) for other in project.agents}
-    return bool(agent.headless) and project.settings.flag("summarizer.enabled") and agent.name in chosen
+    return bool(agent.headless) and project.settings.summarizer.enabled and agent.name in chosen
 
 
 def _last_fired(project: Project, agent: Agent) -> str:

@@ -13,7 +13,7 @@ from handover.text import plural
 
 
 def examine(project: Project) -> Iterator[Finding]:
-    if not project.settings.flag(model.SETTING):
+    if not project.settings.search.meaning:
         yield Finding(
             "meaning", "ok", "Search is by words only. `handover on --meaning` adds search by meaning."
         )

@@ -91,7 +91,7 @@ def _settings(project: Project, folder: Path, level: str) -> Iterator[Step]:
             f"{folder} turns redaction off. It stays on; `handover config set redact false` changes that"
         )
     for key, value in _wanted(theirs, folder.name).items():
-        if value is not None and ours.values[key] != value and ours.sources[key][0] != level:
+        if value is not None and ours.by_key[key].value != value and ours.by_key[key].level != level:
             yield _set(project, level, key, value, path)
 
 
