@@ -1,33 +1,27 @@
-"""An item is one line of knowledge. The ledger holds those that are open."""
+"""An item is one line of knowledge, and each kind of item has a class. The ledger holds those that are open."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from handover.events import UNFINISHED, Ending, Fate, Referent
 from handover.text import digest, fold
 
 # The branch label of what holds in the whole project.
 EVERYWHERE = ""
-# The context of an imported item begins with where it came from.
+# What an imported item's `came_from` begins with.
 FROM_GIT, FROM_FILE = "git", "file"
-
-# The statuses of a to-do, a plan, a command and a file.
-ACTIVE, TICKED = "in progress", "ticked"
-PROPOSED, APPROVED = "proposed", "approved"
-RUNNING, DECLINED = "running", "declined"
-# Those of a constraint that sounds lasting, and of a rule that the model picked or doubts, or that a script gave.
-CANDIDATE, PICKED, DOUBTED, UNATTENDED = "candidate", "picked", "doubted", "unattended"
-# That of a rule which the user keeps for every project.
-PERSONAL = "personal"
 # How many of a topic's requests stay open, besides the first and the latest.
 MOST_REQUESTS = 60
 
 
 class Kind(StrEnum):
+    """What each class of item is called in the database and in JSON."""
+
     GOAL = "goal"
     REQUEST = "request"
     RULE = "rule"
@@ -45,16 +39,11 @@ class Kind(StrEnum):
     PR = "pr"
     NOTE = "note"
     SECTION = "section"
-    # What the agent said as it worked on a turn that has not been answered.
     REMARK = "remark"
     PLAN = "plan"
-    # What a request points at. Its status is a `Referent`, and `after` is the request's id.
     REFERENCE = "reference"
-    # A command that outlasted its call. Its status is a `Fate`.
     BACKGROUND = "background"
-    # A check that passed, or whose end is not known. One that failed is a FAILURE.
     CHECK = "check"
-    # From the model: where the topic stands, and what holds for the project beyond it.
     SUMMARY = "summary"
     FACT = "fact"
 
@@ -100,7 +89,43 @@ class Closed(StrEnum):
     HISTORY = "history"
 
 
-_TEXTS = ("text", "context", "outcome", "markdown", "whole")
+class Outcome(StrEnum):
+    """How a command or a check went."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    RUNNING = "running"
+
+
+class RuleStatus(StrEnum):
+    # A constraint that sounds lasting.
+    CANDIDATE = "candidate"
+    # The model picked it from the user's words, or doubts that it still holds.
+    PICKED = "picked"
+    DOUBTED = "doubted"
+    # A script gave it.
+    UNATTENDED = "unattended"
+    # The user keeps it for every project.
+    PERSONAL = "personal"
+
+
+class PlanStatus(StrEnum):
+    PROPOSED = "proposed"
+    APPROVED = "approved"
+
+
+class TitleSource(StrEnum):
+    """Where a title was taken from, weakest first. A pinned title beats them all."""
+
+    REQUEST = "request"
+    PLAN = "plan"
+    CLIENT = "client"
+    COMMITS = "commits"
+    # The name that the session was given.
+    NAME = "name"
+
+
 _BEYOND_TOPICS = (Kind.RULE, Kind.FACT, Kind.BLOCK, Kind.ISSUE, Kind.SECTION)
 
 
@@ -115,34 +140,25 @@ class Source(Struct, frozen=True):
 
 
 class Item(Struct, frozen=True):
+    """What all kinds have in common."""
+
+    kind: ClassVar[Kind]
     id: str
-    kind: Kind
     text: str
     branch: str
     origin: Origin
     source: Source
     state: State = State.OPEN
-    reason: str = ""
-    # A request's `Ending`, a command's exit code, "deleted" for a file, "ticked" for a finished to-do.
-    status: str = ""
-    # The question that a short answer answers, a failure's error line, or where an import came from.
-    context: str = ""
-    # The start of the reply to a request, or the error that ended its turn.
-    outcome: str = ""
-    # Whether a request belongs to its session's latest turn.
-    current: bool = False
-    # How often a command failed; for a request, 1 if it led to a change of files; a to-do's place in its list.
-    runs: int = 0
-    resets: float = 0.0
+    reason: Reason | None = None
+    # Empty for what belongs to a branch as a whole, or to the project.
+    topic: str = ""
     # The heading under which a person or a model wrote the item, and the Markdown as written.
     section: str = ""
     markdown: str = ""
-    # Empty for what belongs to a branch as a whole, or to the project.
-    topic: str = ""
-    # All of a request whose text is only its gist, or the text behind a reference.
-    whole: str = ""
     # The id of the item that a written line was put after.
     after: str = ""
+    # For a hand edit the revision that it was made on; for an import where the file came from.
+    came_from: str = ""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -150,7 +166,7 @@ class Item(Struct, frozen=True):
 
     @property
     def in_full(self) -> str:
-        return self.whole or self.text
+        return self.text
 
     @property
     def pinned(self) -> bool:
@@ -161,10 +177,235 @@ class Item(Struct, frozen=True):
         """Whether a person typed or wrote these words."""
         return self.origin in (Origin.USER, Origin.HAND)
 
-    def reworded(self, change: Callable[[str], str]) -> "Item":
-        """The same item with a change made to each of its texts."""
-        texts: dict[str, Any] = {name: change(getattr(self, name)) for name in _TEXTS}
-        return replace(self, **texts)
+
+class GoalItem(Item, frozen=True):
+    """A topic's title."""
+
+    kind = Kind.GOAL
+    taken_from: TitleSource | None = None
+
+
+class RequestItem(Item, frozen=True):
+    kind = Kind.REQUEST
+    # None for a request that is known only from its turn's prompt.
+    ending: Ending | None = None
+    # What the agent had asked, if the request is a short answer to that.
+    question: str = ""
+    # The start of the reply, or the error that came in its place.
+    answer: str = ""
+    # Whether it belongs to its session's latest turn.
+    current: bool = False
+    changed_files: bool = False
+    # When the limit that ended its turn is lifted.
+    resets: float = 0.0
+    # All of it, if the text is only its gist.
+    whole: str = ""
+
+    @property
+    def in_full(self) -> str:
+        return self.whole or self.text
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self.current and self.ending in UNFINISHED
+
+
+class ReferenceItem(Item, frozen=True):
+    """What a request points at."""
+
+    kind = Kind.REFERENCE
+    referent: Referent = Referent.FILE
+    request_id: str = ""
+    path: str = ""
+    # The text behind it.
+    content: str = ""
+    # Which of its request's pictures it is.
+    index: int = 0
+
+    @property
+    def in_full(self) -> str:
+        return self.content or self.text
+
+
+class ReplyItem(Item, frozen=True):
+    kind = Kind.REPLY
+    # Whether it only confirms a commit, a push or a pull request.
+    is_receipt: bool = False
+
+
+class RemarkItem(Item, frozen=True):
+    """What the agent said as it worked on a turn that has not been answered."""
+
+    kind = Kind.REMARK
+
+
+class BindingItem(Item, frozen=True):
+    """A rule or a constraint."""
+
+    status: RuleStatus | None = None
+    # Names the session and the turn in which the user took it back.
+    withdrawal: str = ""
+
+
+class RuleItem(BindingItem, frozen=True):
+    kind = Kind.RULE
+
+
+class ConstraintItem(BindingItem, frozen=True):
+    kind = Kind.CONSTRAINT
+
+
+class DecisionItem(Item, frozen=True):
+    kind = Kind.DECISION
+    # What the user was asked, if the decision is their answer.
+    question: str = ""
+
+
+class AttemptItem(Item, frozen=True):
+    kind = Kind.ATTEMPT
+    # Whether the user refused to have it done.
+    declined: bool = False
+
+
+class PlanItem(Item, frozen=True):
+    kind = Kind.PLAN
+    status: PlanStatus = PlanStatus.PROPOSED
+    path: str = ""
+
+
+class StepItem(Item, frozen=True):
+    """A to-do, or something that was done."""
+
+    # Its place in the agent's to-do list.
+    position: int = 0
+
+
+class TodoItem(StepItem, frozen=True):
+    kind = Kind.TODO
+    in_progress: bool = False
+
+
+class DoneItem(StepItem, frozen=True):
+    kind = Kind.DONE
+    # Whether it was a to-do.
+    ticked: bool = False
+    # The hash, if it is a commit.
+    commit: str = ""
+
+
+class FileItem(Item, frozen=True):
+    kind = Kind.FILE
+    deleted: bool = False
+
+
+class CommandItem(Item, frozen=True):
+    kind = Kind.COMMAND
+    outcome: Outcome = Outcome.UNKNOWN
+    # Only of one that failed, and None if nothing but its output shows that.
+    exit_code: int | None = None
+    # The line or two of its output that say most.
+    evidence: str = ""
+
+
+class BackgroundItem(Item, frozen=True):
+    """A command that outlasted its call."""
+
+    kind = Kind.BACKGROUND
+    fate: Fate = Fate.RUNNING
+
+
+class ResultItem(Item, frozen=True):
+    """The latest result of a test, a build or a lint."""
+
+    # None for a failure that is told in prose, and is no command.
+    outcome: Outcome | None = None
+    # The error line, or the line that counts the passes.
+    evidence: str = ""
+
+
+class CheckItem(ResultItem, frozen=True):
+    """A check that passed, or whose end is not known."""
+
+    kind = Kind.CHECK
+
+
+class FailureItem(ResultItem, frozen=True):
+    kind = Kind.FAILURE
+    # None if nothing but the output shows the failure.
+    exit_code: int | None = None
+    # How often the check has failed.
+    count: int = 0
+
+
+class PullRequestItem(Item, frozen=True):
+    kind = Kind.PR
+    url: str = ""
+
+
+class IssueItem(Item, frozen=True):
+    kind = Kind.ISSUE
+
+
+class BlockItem(Item, frozen=True):
+    """Why the branch is blocked."""
+
+    kind = Kind.BLOCK
+
+
+class NoteItem(Item, frozen=True):
+    """Prose of no other kind."""
+
+    kind = Kind.NOTE
+
+
+class SectionItem(Item, frozen=True):
+    """A section that the template does not have, kept as it was written."""
+
+    kind = Kind.SECTION
+
+
+class SummaryItem(Item, frozen=True):
+    """From the model: where the topic stands."""
+
+    kind = Kind.SUMMARY
+
+
+class FactItem(Item, frozen=True):
+    """From the model: what holds for the project beyond the topic."""
+
+    kind = Kind.FACT
+
+
+ITEM_TYPES: dict[Kind, type[Item]] = {
+    item_type.kind: item_type
+    for item_type in (
+        GoalItem,
+        RequestItem,
+        RuleItem,
+        ConstraintItem,
+        DecisionItem,
+        FailureItem,
+        AttemptItem,
+        TodoItem,
+        DoneItem,
+        FileItem,
+        CommandItem,
+        ReplyItem,
+        BlockItem,
+        IssueItem,
+        PullRequestItem,
+        NoteItem,
+        SectionItem,
+        RemarkItem,
+        PlanItem,
+        ReferenceItem,
+        BackgroundItem,
+        CheckItem,
+        SummaryItem,
+        FactItem,
+    )
+}
+AnItem = TypeVar("AnItem", bound=Item)
 
 
 def item_id(kind: Kind, text: str) -> str:
@@ -173,26 +414,36 @@ def item_id(kind: Kind, text: str) -> str:
     return digest(kind, text if exact else fold(text).strip(' .。!！"“”'), length=12)
 
 
-def make_item(kind: Kind, text: str, branch: str, origin: Origin, source: Source, **more: Any) -> Item:
+def make_item(
+    item_type: type[AnItem], text: str, branch: str, origin: Origin, source: Source, **more: Any
+) -> AnItem:
     """Make an item from text that is already redacted. A rule gets no branch."""
-    label = EVERYWHERE if kind is Kind.RULE else branch
-    return Item(item_id(kind, text), kind, text, label, origin, source, **more)
+    label = EVERYWHERE if item_type is RuleItem else branch
+    return item_type(item_id(item_type.kind, text), text, label, origin, source, **more)
+
+
+def only(item_type: type[AnItem], items: Iterable[Item]) -> list[AnItem]:
+    return [item for item in items if isinstance(item, item_type)]
 
 
 def _age(item: Item) -> tuple[float, str]:
     return -item.source.at, item.id
 
 
-def newest_first(items: Iterable[Item]) -> list[Item]:
+def newest_first(items: Iterable[AnItem]) -> list[AnItem]:
     return sorted(items, key=_age)
 
 
-def newest(items: Iterable[Item]) -> Item | None:
+def newest(items: Iterable[AnItem]) -> AnItem | None:
     return min(items, key=_age, default=None)
 
 
-def oldest_first(items: Iterable[Item]) -> list[Item]:
+def oldest_first(items: Iterable[AnItem]) -> list[AnItem]:
     return sorted(items, key=lambda item: (item.source.at, item.id))
+
+
+def is_personal(item: Item) -> bool:
+    return isinstance(item, RuleItem) and item.status is RuleStatus.PERSONAL
 
 
 def is_topical(item: Item) -> bool:
@@ -205,7 +456,7 @@ class Ledger:
 
     def __init__(self, items: Iterable[Item] = (), topic: str = "") -> None:
         self.topic = topic
-        self._open: defaultdict[Kind, dict[tuple[str, str], Item]] = defaultdict(dict)
+        self._open: defaultdict[Kind, dict[tuple[str, str], Any]] = defaultdict(dict)
         self.changes: dict[tuple[str, str], Item | None] = {}
         for item in items:
             self._open[item.kind][item.key] = item
@@ -213,12 +464,13 @@ class Ledger:
     def all(self) -> list[Item]:
         return [item for items in self._open.values() for item in items.values()]
 
-    def of(self, kind: Kind, branch: str) -> list[Item]:
+    def of(self, item_type: type[AnItem], branch: str) -> list[AnItem]:
         """The open items of one kind that hold on a branch."""
-        return [item for item in self._open[kind].values() if item.branch in (branch, EVERYWHERE)]
+        return [item for item in self._open[item_type.kind].values() if item.branch in (branch, EVERYWHERE)]
 
-    def get(self, kind: Kind, branch: str, id: str) -> Item | None:
-        return self._open[kind].get((branch, id))
+    def get(self, item_type: type[AnItem], branch: str, id: str) -> AnItem | None:
+        found: AnItem | None = self._open[item_type.kind].get((branch, id))
+        return found
 
     def drop(self, item: Item) -> None:
         """Remove an item without a trace."""
@@ -247,15 +499,21 @@ class Ledger:
 
     def replace_all(self, item: Item) -> None:
         """Make an item the only one of its kind on its branch."""
-        for other in self.of(item.kind, item.branch):
+        for other in self.of(type(item), item.branch):
             self.close(other, Reason.REPLACED)
         self.put(item)
 
-    def finish(self, todo: Item, reason: Reason, source: Source) -> None:
+    def finish(self, todo: TodoItem, reason: Reason, source: Source) -> None:
         """Close a to-do, and list it as done."""
         self.close(todo, reason)
         self.add(
             make_item(
-                Kind.DONE, todo.text, todo.branch, Origin.EXTRACTED, source, status=TICKED, runs=todo.runs
+                DoneItem,
+                todo.text,
+                todo.branch,
+                Origin.EXTRACTED,
+                source,
+                ticked=True,
+                position=todo.position,
             )
         )

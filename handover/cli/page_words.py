@@ -8,7 +8,7 @@ from typing import Any
 
 from handover import __version__, agents
 from handover.events import Ending
-from handover.items import DOUBTED, PICKED, Item, Kind, Origin, Reason
+from handover.items import DecisionItem, FailureItem, Item, Kind, Origin, Reason, RuleStatus
 from handover.service.threads import HANDED_ON, UNANSWERED, grouped
 from handover.text import plural
 
@@ -34,7 +34,7 @@ _ORIGINS = {
     Origin.IMPORTED: "From a file",
     Origin.EXTRACTED: "Extracted",
 }
-_STATUSES = {PICKED: "picked by the model", DOUBTED: "doubted by the model"}
+_STATUSES = {RuleStatus.PICKED: "picked by the model", RuleStatus.DOUBTED: "doubted by the model"}
 _OCCASIONS = {
     "startup": "at its start",
     "clear": "after a clear",
@@ -66,9 +66,11 @@ def _kind(item: Item) -> str:
 
 def _words(item: Item) -> str:
     """An answer follows its question, and an error its command."""
-    if item.context and item.kind is Kind.DECISION and item.origin is Origin.USER:
-        return f"{item.context} → {item.text}"
-    return f"{item.text}\n{item.context}" if item.context and item.kind is Kind.FAILURE else item.text
+    if isinstance(item, DecisionItem) and item.question and item.origin is Origin.USER:
+        return f"{item.question} → {item.text}"
+    if isinstance(item, FailureItem) and item.evidence:
+        return f"{item.text}\n{item.evidence}"
+    return item.text
 
 
 def _tally(items: tuple[Item, ...]) -> str:

@@ -2,7 +2,7 @@
 
 from handover.cli import output
 from handover.events import Referent
-from handover.items import Item
+from handover.items import Item, ReferenceItem
 from handover.note import data
 from handover.project import Project
 from handover.service import requests
@@ -30,7 +30,7 @@ def show(project: Project, branch: str | None, topic: str | None, as_json: bool)
         pieces.append(f"=== Request {number} of {len(found)}, {iso(asked.request.source.at)}")
         pieces.append(asked.request.in_full)
         for reference in asked.references:
-            pieces += [f"--- {_heading(reference)}", reference.whole]
+            pieces += [f"--- {_heading(reference)}", reference.content]
     output.say("\n\n".join(filter(None, pieces)) or "There is no request here yet.")
 
 
@@ -38,10 +38,10 @@ def _json(item: Item) -> dict[str, object]:
     return {**data.item_json(item), "full": item.in_full}
 
 
-def _heading(reference: Item) -> str:
-    heading = _HEADINGS[Referent(reference.status)].format(name=reference.text)
-    if reference.status == Referent.PICTURE and not reference.context:
+def _heading(reference: ReferenceItem) -> str:
+    heading = _HEADINGS[reference.referent].format(name=reference.text)
+    if reference.referent is Referent.PICTURE and not reference.path:
         return f"{heading}: its file and its transcript are gone"
-    if reference.status == Referent.SELECTION and reference.text != reference.context:
+    if reference.referent is Referent.SELECTION and reference.text != reference.path:
         heading += f", lines {reference.text}"
-    return f"{heading}: {reference.context}" if reference.context else heading
+    return f"{heading}: {reference.path}" if reference.path else heading

@@ -3,14 +3,18 @@
 import click
 
 from handover.cli import options, output
-from handover.items import DOUBTED, PERSONAL, PICKED, Item, Origin
+from handover.items import BindingItem, Origin, RuleStatus
 from handover.note import data
 from handover.note.lines import words_in
 from handover.service import rules as service
 from handover.text import one_line
 
 _ORIGINS = {Origin.HAND: "pinned", Origin.MODEL: "written by a model", Origin.IMPORTED: "from a file"}
-_STATUSES = {PICKED: "picked by the model", DOUBTED: "doubted by the model", PERSONAL: "in every project"}
+_STATUSES = {
+    RuleStatus.PICKED: "picked by the model",
+    RuleStatus.DOUBTED: "doubted by the model",
+    RuleStatus.PERSONAL: "in every project",
+}
 
 
 @click.command()
@@ -71,7 +75,8 @@ def _list(known: service.Rules, as_json: bool) -> None:
         output.say("\n".join(map(_line, known.candidates)))
 
 
-def _line(item: Item) -> str:
+def _line(item: BindingItem) -> str:
     where = f"on {item.branch}" if item.branch and not item.topic else ""
-    notes = (_ORIGINS.get(item.origin), _STATUSES.get(item.status), where, words_in("en").day(item.source.at))
+    status = _STATUSES.get(item.status) if item.status else None
+    notes = (_ORIGINS.get(item.origin), status, where, words_in("en").day(item.source.at))
     return f"{item.id[:6]}  {one_line(item.text)} ({', '.join(filter(None, notes))})"

@@ -8,16 +8,25 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from handover import events
-from handover.events import UNFINISHED
 from handover.facts import shell
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
-from handover.items import Item, Kind, Origin
+from handover.items import (
+    ConstraintItem,
+    DecisionItem,
+    FailureItem,
+    Item,
+    Kind,
+    Origin,
+    RequestItem,
+    RuleItem,
+    TodoItem,
+)
 from handover.privacy import Cleaner
 from handover.store import transcripts
 from handover.text import clip, fold, iso, one_line
 
-_AUDITED = (Kind.RULE, Kind.CONSTRAINT, Kind.REQUEST, Kind.TODO, Kind.FAILURE, Kind.DECISION)
+_AUDITED = (RuleItem, ConstraintItem, RequestItem, TodoItem, FailureItem, DecisionItem)
 LOST = ("dropped", "reversed")
 
 
@@ -69,7 +78,10 @@ class Boundary(Struct, frozen=True):
 def boundary_at(event: events.Compaction, page: Page) -> Boundary:
     """Note what the session had said up to a compaction. `judged` gives the verdicts later."""
     own = [
-        item for kind in _AUDITED for item in page.own(kind) if item.origin in (Origin.USER, Origin.EXTRACTED)
+        item
+        for item_type in _AUDITED
+        for item in page.own(item_type)
+        if item.origin in (Origin.USER, Origin.EXTRACTED)
     ]
     findings = [Finding(item.kind, _statement(item), item.source.turn) for item in own if _matters(item)]
     return Boundary(event.at, page.progress.turn, event.summary, event.kept, tuple(findings))
@@ -77,13 +89,14 @@ def boundary_at(event: events.Compaction, page: Page) -> Boundary:
 
 def _matters(item: Item) -> bool:
     """A request that was answered is finished, and a summary may leave it out."""
-    return item.kind is not Kind.REQUEST or (item.current and item.status in UNFINISHED)
+    return not isinstance(item, RequestItem) or item.awaits_answer
 
 
 def _statement(item: Item) -> str:
     if item.kind is Kind.FAILURE:
         return clip(shell.headline(item.text), 200)
-    return clip(one_line(f"{item.context} {item.text}"), 600)
+    question = item.question if isinstance(item, RequestItem | DecisionItem) else ""
+    return clip(one_line(f"{question} {item.text}"), 600)
 
 
 def judged(boundary: Boundary) -> Boundary:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct, to_builtins
 
-from handover import agents, config
+from handover import agents, config, item_row
 from handover.settings import Settings
 from handover.store.handle import Store
 from handover.store.rows import Session
@@ -50,7 +50,7 @@ def take_checkpoint(store: Store, session: Session | None, cause: str, backup: b
     branch = project.place.branch()
     topic = (session and store.topics.get(session.topic)) or store.shown_topic(branch)
     items = store.items.open_in(topic.branch, topic.id) if topic else store.items.open_in(branch)
-    snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(to_builtins, items))}
+    snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(item_row.to_stored, items))}
     if session is None:
         return snapshots.keep(project, snapshot)
     fill = fill_of(session)

@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handover.events import UNFINISHED
+from handover import item_row
 from handover.host import files, places
-from handover.items import Item, Kind, newest_first
+from handover.items import Item, Kind, RequestItem, newest_first
 from handover.project import Project
 from handover.store import inbox, transcripts
 from handover.text import iso, one_line
@@ -31,12 +31,11 @@ _HEADINGS = {
 def _sections(items: list[Item]) -> dict[str, list[dict[str, object]]]:
     def listed(*kinds: Kind) -> list[dict[str, object]]:
         chosen = [item for item in newest_first(items) if item.kind in kinds]
-        chosen = [
-            item
-            for item in chosen
-            if item.kind is not Kind.REQUEST or (item.current and item.status in UNFINISHED)
+        chosen = [item for item in chosen if not isinstance(item, RequestItem) or item.awaits_answer]
+        rows = map(item_row.to_row, chosen)
+        return [
+            {"kind": row.kind, "text": row.text, "context": row.context, "turn": row.turn} for row in rows
         ]
-        return [{"kind": i.kind, "text": i.text, "context": i.context, "turn": i.source.turn} for i in chosen]
 
     return {
         "rules": listed(Kind.RULE, Kind.CONSTRAINT),

@@ -5,7 +5,6 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
@@ -14,17 +13,12 @@ from handover.facts import reports, shell
 from handover.facts.evidence import Evidence
 from handover.facts.scope import Scope
 from handover.facts.shell import Role, Script, Step
+from handover.items import Outcome
 from handover.text import lazy_regex, printable
 
 _LONGEST_RESULT = 200
 _EVIDENCE_LIMIT = 240
 _WORD = lazy_regex(r"\w")
-
-
-class Outcome(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    UNKNOWN = "unknown"
 
 
 class Check(NamedTuple):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from handover import events
 from handover.facts import plan_text
 from handover.facts.page import Page
-from handover.items import ACTIVE, APPROVED, PROPOSED, TICKED, Item, Kind, Reason
+from handover.items import DoneItem, Item, PlanItem, PlanStatus, Reason, StepItem, TitleSource, TodoItem
 from handover.text import one_line
 
 
@@ -19,34 +19,34 @@ def list_todos(page: Page, event: events.Todos) -> None:
     for position, (text, done) in enumerate(listed.items()):
         if done != before.get(text):
             _change(page, text, done)
-        if entry := page.get(Kind.TODO, text) or page.get(Kind.DONE, text):
+        if entry := page.get(TodoItem, text) or page.get(DoneItem, text):
             _place(page, entry, position, text in active)
     page.progress.todos = list(listed.items())
 
 
 def _listed(page: Page) -> list[Item]:
-    return [*page.own(Kind.TODO), *(done for done in page.own(Kind.DONE) if done.status == TICKED)]
+    return [*page.own(TodoItem), *(done for done in page.own(DoneItem) if done.ticked)]
 
 
 def _change(page: Page, text: str, done: bool) -> None:
-    if other := page.get(Kind.TODO if done else Kind.DONE, text):
+    if other := page.get(TodoItem if done else DoneItem, text):
         page.ledger.close(other, Reason.DONE if done else Reason.REPLACED)
     if done:
-        page.add(Kind.DONE, text, status=TICKED)
+        page.add(DoneItem, text, ticked=True)
     else:
-        page.add(Kind.TODO, text)
+        page.add(TodoItem, text)
 
 
-def _place(page: Page, entry: Item, position: int, is_active: bool) -> None:
-    if entry.kind is Kind.TODO:
-        entry = replace(entry, status=ACTIVE if is_active else "")
-    page.ledger.add(replace(entry, runs=position, source=page.source()))
+def _place(page: Page, entry: StepItem, position: int, is_active: bool) -> None:
+    if isinstance(entry, TodoItem):
+        entry = replace(entry, in_progress=is_active)
+    page.ledger.add(replace(entry, position=position, source=page.source()))
 
 
 def note_plan(page: Page, event: events.Plan) -> None:
     """An approved plan replaces the last. A proposal stands beside it until it is approved."""
-    known = page.of(Kind.PLAN)
-    proposals = [plan for plan in known if plan.status == PROPOSED]
+    known = page.of(PlanItem)
+    proposals = [plan for plan in known if plan.status is PlanStatus.PROPOSED]
     if not (event.text or proposals):
         return
     text = event.text or proposals[0].text
@@ -57,8 +57,7 @@ def note_plan(page: Page, event: events.Plan) -> None:
 
 def _add_plan(page: Page, event: events.Plan, text: str) -> None:
     path = event.path and page.paths.relative(event.path)
-    page.add(
-        Kind.PLAN, page.paths.shortened(text), status=APPROVED if event.approved else PROPOSED, context=path
-    )
+    status = PlanStatus.APPROVED if event.approved else PlanStatus.PROPOSED
+    page.add(PlanItem, page.paths.shortened(text), status=status, path=path)
     if event.approved:
-        page.entitle(plan_text.title(text), "plan")
+        page.entitle(plan_text.title(text), TitleSource.PLAN)

@@ -14,7 +14,7 @@ class Progress(Struct):
     at: float = 0.0
     started: float = 0.0
     turn_started: float = 0.0
-    ending: str = Ending.ANSWERED
+    ending: Ending = Ending.ANSWERED
     # The turns that a rewind can still reach.
     live_turns: list[int] = []
     # The end of the latest reply, which a short answer refers to.
@@ -48,5 +48,7 @@ class Progress(Struct):
     @classmethod
     def restored(cls, stored: str) -> "Progress":
         """Another release may have stored other fields."""
-        known = cls.__struct_fields__
-        return cls(**{name: value for name, value in json.loads(stored).items() if name in known})
+        known = {name: value for name, value in json.loads(stored).items() if name in cls.__struct_fields__}
+        progress = cls(**known)
+        progress.ending = Ending(progress.ending or Ending.ANSWERED)
+        return progress

@@ -4,10 +4,9 @@ import re
 
 from handover.facts import prose, shell
 from handover.facts.page import Page
-from handover.items import Kind
+from handover.items import CommandItem, Outcome
 from handover.text import lazy_regex
 
-RECEIPT = "receipt"
 _DELIVERING = ("git commit", "git push", "gh pr create")
 _LONGEST, _OPENING = 900, 100
 _CONFIRMS = lazy_regex(
@@ -24,10 +23,10 @@ def is_receipt(page: Page, reply: str) -> bool:
         return False
     if prose.has_caveat(reply) or _RESERVATION.search(prose.without_code(reply)):
         return False
-    ran = [item for item in page.own(Kind.COMMAND) if item.source.turn == page.progress.turn]
+    ran = [item for item in page.own(CommandItem) if item.source.turn == page.progress.turn]
     return any(
         step.family in _DELIVERING
         for command in ran
-        if command.status in ("", "0")
+        if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN)
         for step in shell.parse(command.text).steps
     )

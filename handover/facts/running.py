@@ -7,9 +7,21 @@ from msgspec import Struct
 from handover import events
 from handover.events import Fate
 from handover.facts import checks, compiling, shell, titles
-from handover.facts.checks import Check, Outcome
+from handover.facts.checks import Check
 from handover.facts.page import Page
-from handover.items import DECLINED, RUNNING, Kind, Reason, newest_first
+from handover.items import (
+    AttemptItem,
+    BackgroundItem,
+    CheckItem,
+    CommandItem,
+    DoneItem,
+    FailureItem,
+    Kind,
+    Outcome,
+    PullRequestItem,
+    Reason,
+    newest_first,
+)
 from handover.text import clip_middle, lazy_regex
 
 _ADDRESS = r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)"
@@ -36,8 +48,10 @@ class Running(Struct):
         placed = _placed(command, root)
         failed, found = checks.has_failed(placed), _checks(placed, root)
         result = self.page.paths.shortened(checks.result_line(placed))
+        outcome = Outcome.FAILED if failed else _outcome(command, found)
+        exit_code = command.exit if failed and command.exit else None
         self.page.add(
-            Kind.COMMAND, self._shown(command.line), status=_status(command, failed, found), context=result
+            CommandItem, self._shown(command.line), outcome=outcome, exit_code=exit_code, evidence=result
         )
         for check in found:
             self._judge(check, command)
@@ -49,35 +63,35 @@ class Running(Struct):
     def in_background(self, event: events.Background) -> None:
         page, line = self.page, self._shown(event.line)
         if event.fate is not Fate.OVER:
-            page.add(Kind.BACKGROUND, line, status=event.fate)
-            page.keep_newest(page.of(Kind.BACKGROUND), _MOST_IN_BACKGROUND)
-        elif known := page.get(Kind.BACKGROUND, line):
+            page.add(BackgroundItem, line, fate=event.fate)
+            page.keep_newest(page.of(BackgroundItem), _MOST_IN_BACKGROUND)
+        elif known := page.get(BackgroundItem, line):
             page.ledger.drop(known)
 
     def decline(self, event: events.Declined) -> None:
         self._forget_start(event.what, "")
         if shell.parse(event.what).main.role >= shell.Role.ACTION:
-            self.page.add(Kind.ATTEMPT, self._shown(event.what), status=DECLINED)
+            self.page.add(AttemptItem, self._shown(event.what), declined=True)
 
     def flush(self) -> None:
         """Note the commands whose end is not known, which a later batch may still bring."""
         page = self.page
         for started in self._started.values():
-            page.add(Kind.COMMAND, self._shown(started.line), status=RUNNING)
+            page.add(CommandItem, self._shown(started.line), outcome=Outcome.RUNNING)
             for check in self._expected(started.line, started.cwd):
-                page.add(Kind.CHECK, check.line, status=RUNNING)
+                page.add(CheckItem, check.line, outcome=Outcome.RUNNING)
         self._started.clear()
-        page.keep_newest(page.of(Kind.COMMAND), _MOST_COMMANDS)
-        page.keep_newest(page.of(Kind.CHECK), _MOST_CHECKS)
-        page.keep_newest(page.of(Kind.FAILURE), _MOST_CHECKS)
+        page.keep_newest(page.of(CommandItem), _MOST_COMMANDS)
+        page.keep_newest(page.of(CheckItem), _MOST_CHECKS)
+        page.keep_newest(page.of(FailureItem), _MOST_CHECKS)
 
     def _forget_start(self, line: str, cwd: str) -> None:
         page = self.page
-        if self._started.pop(line, None) or not (noted := page.get(Kind.COMMAND, self._shown(line))):
+        if self._started.pop(line, None) or not (noted := page.get(CommandItem, self._shown(line))):
             return
-        found = (page.get(Kind.CHECK, check.line) for check in self._expected(line, cwd))
+        found = (page.get(CheckItem, check.line) for check in self._expected(line, cwd))
         for item in (noted, *found):
-            if item and item.status == RUNNING:
+            if item and item.outcome is Outcome.RUNNING:
                 page.ledger.drop(item)
 
     def _shown(self, line: str) -> str:
@@ -91,49 +105,51 @@ class Running(Struct):
     def _judge(self, check: Check, command: events.Command) -> None:
         """A result replaces those of the same or a narrower run. After an unknown one, neither is claimed."""
         page, evidence = self.page, self.page.paths.shortened(check.evidence)
-        runs = self._supersede(check)
+        failures = self._supersede(check)
         if check.outcome is not Outcome.UNKNOWN:
             self._outdate_compile_errors(check)
         if check.outcome is Outcome.FAILED:
             page.add(
-                Kind.FAILURE,
+                FailureItem,
                 check.line,
-                status=str(command.exit or "failed"),
-                context=evidence,
-                runs=runs + 1,
+                outcome=Outcome.FAILED,
+                exit_code=command.exit or None,
+                evidence=evidence,
+                count=failures + 1,
             )
         else:
-            page.add(Kind.CHECK, check.line, status=check.outcome, context=evidence)
+            page.add(CheckItem, check.line, outcome=check.outcome, evidence=evidence)
 
     def _supersede(self, check: Check) -> int:
         """Close the results that this one replaces, and return how often it had failed before."""
-        page, runs = self.page, 0
-        for old in (*page.of(Kind.FAILURE), *page.of(Kind.CHECK)):
-            if old.status and checks.supersedes(check.line, old.text):
-                runs = max(runs, old.runs)
+        page, failures = self.page, 0
+        for old in (*page.of(FailureItem), *page.of(CheckItem)):
+            if old.outcome and checks.supersedes(check.line, old.text):
+                if isinstance(old, FailureItem):
+                    failures = max(failures, old.count)
                 is_mended = old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED
                 page.ledger.close(old, Reason.PASSED if is_mended else Reason.REPLACED)
-        return runs
+        return failures
 
     def _outdate_compile_errors(self, check: Check) -> None:
         """Whether it passed or failed, this check has the later word on whether the code compiles."""
-        for old in self.page.of(Kind.FAILURE):
-            if old.status and compiling.outdates(check.line, old.text, old.context):
+        for old in self.page.of(FailureItem):
+            if old.outcome and compiling.outdates(check.line, old.text, old.evidence):
                 self.page.ledger.close(old, Reason.REPLACED)
 
     def _outdate_refusals(self, command: events.Command) -> None:
-        for attempt in self.page.of(Kind.ATTEMPT):
-            if attempt.status == DECLINED and _does(command.line, attempt.text):
+        for attempt in self.page.of(AttemptItem):
+            if attempt.declined and _does(command.line, attempt.text):
                 self.page.ledger.close(attempt, Reason.DONE)
 
     def _commits(self, command: events.Command) -> None:
         page = self.page
         for commit, subject in _COMMIT.findall(command.output) if _runs(command, "git commit") else ():
-            earlier = newest_first(done for done in page.of(Kind.DONE) if done.status == "commit")
+            earlier = newest_first(done for done in page.of(DoneItem) if done.commit)
             if earlier and "--amend" in command.line:
                 page.ledger.close(earlier.pop(0), Reason.REPLACED)
             page.keep_newest(earlier, _MOST_COMMITS)
-            page.add(Kind.DONE, subject[:200], status="commit", context=commit)
+            page.add(DoneItem, subject[:200], commit=commit)
             titles.follow_commits(page)
 
     def _pull_request(self, command: events.Command) -> None:
@@ -143,8 +159,12 @@ class Running(Struct):
     def pull_request(self, text: str) -> None:
         """Take the first pull request that a text links to for the topic's own."""
         page, url = self.page, PULL_REQUEST.search(text)
-        if url and not page.get(Kind.PR, url[1]) and not any(known.pinned for known in page.of(Kind.PR)):
-            page.ledger.replace_all(page.item(Kind.PR, url[1], context=url[0]))
+        if (
+            url
+            and not page.get(PullRequestItem, url[1])
+            and not any(known.pinned for known in page.of(PullRequestItem))
+        ):
+            page.ledger.replace_all(page.item(PullRequestItem, url[1], url=url[0]))
 
 
 def _placed(command: events.Command, root: str) -> events.Command:
@@ -170,11 +190,11 @@ def _does(line: str, refused: str) -> bool:
     return any(shell.covers(step, wanted) for step in shell.parse(line).steps)
 
 
-def _status(command: events.Command, failed: bool, found: list[Check]) -> str:
-    """The exit code; "failed" if only the output shows that; nothing if a pass is not certain."""
-    if failed:
-        return str(command.exit or "failed")
+def _outcome(command: events.Command, found: list[Check]) -> Outcome:
+    """Of a command that did not fail. It has passed only if that is certain."""
     if found:
-        return "0" if all(check.outcome is Outcome.PASSED for check in found) else ""
-    script = shell.parse(command.line)
-    return "0" if command.exit == 0 and script.steps and script.steps[-1] is script.main else ""
+        has_passed = all(check.outcome is Outcome.PASSED for check in found)
+    else:
+        script = shell.parse(command.line)
+        has_passed = command.exit == 0 and bool(script.steps) and script.steps[-1] is script.main
+    return Outcome.PASSED if has_passed else Outcome.UNKNOWN

@@ -10,7 +10,19 @@ from handover.facts.binding import Binding
 from handover.facts.dialogue import Dialogue
 from handover.facts.page import Page
 from handover.facts.running import OPENED, Running
-from handover.items import Kind, Origin, Reason, Source, make_item
+from handover.items import (
+    AttemptItem,
+    ConstraintItem,
+    DoneItem,
+    FileItem,
+    Kind,
+    Origin,
+    Reason,
+    RequestItem,
+    Source,
+    TitleSource,
+    make_item,
+)
 from handover.text import one_line
 
 _MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
@@ -139,7 +151,7 @@ class Scribe:
     def _is_answer(self) -> bool:
         """After a question, "go on" is an answer, and is shown with that question."""
         return self._was_asked() and all(
-            request.status == Ending.ANSWERED for request in self.dialogue.current()
+            request.ending is Ending.ANSWERED for request in self.dialogue.current()
         )
 
     def _begin(self, prompt: str) -> None:
@@ -154,8 +166,8 @@ class Scribe:
             self.dialogue.hold(prompt, cut)
         else:
             self.dialogue.supersede()
-        page.keep_newest(page.of(Kind.FILE), _MOST_FILES)
-        page.keep_newest(page.of(Kind.CONSTRAINT), _MOST_CONSTRAINTS)
+        page.keep_newest(page.of(FileItem), _MOST_FILES)
+        page.keep_newest(page.of(ConstraintItem), _MOST_CONSTRAINTS)
 
     def _mode(self, event: events.Mode) -> None:
         self.page.progress.mode, self.page.progress.left_mode = event.name, not event.name
@@ -175,7 +187,8 @@ class Scribe:
         elif event.name == "pr" and progress.has_goal:
             self.running.pull_request(event.value)
         elif event.name in ("title", "name") and progress.has_goal:
-            self.page.entitle(one_line(event.value), "name" if event.name == "name" else "client")
+            source = TitleSource.NAME if event.name == "name" else TitleSource.CLIENT
+            self.page.entitle(one_line(event.value), source)
 
     def _working(self, event: events.Working) -> None:
         progress = self.page.progress
@@ -213,26 +226,26 @@ class Scribe:
             self.note_edits.add(event.path)
             return
         self.dialogue.release()
-        page.add(Kind.FILE, event.path, status="deleted" if event.deleted else "")
+        page.add(FileItem, event.path, deleted=event.deleted)
         self._edited = True
-        if declined := page.get(Kind.ATTEMPT, event.path):
+        if declined := page.get(AttemptItem, event.path):
             page.ledger.close(declined, Reason.DONE)
 
     def unless_known(self, name: str) -> None:
         """Add a file that git shows as changed in this turn, unless the turn has named it already."""
         page, started = self.page, self.page.progress.turn_started
-        known = page.get(Kind.FILE, name)
+        known = page.get(FileItem, name)
         if not paths.is_scratch(name) and (known is None or known.source.at < started):
             self.dialogue.release()
             # Dated at the turn's start, or the very command that wrote it would look older than the edit.
             source = Source(page.agent, page.session, page.progress.turn, started)
-            page.ledger.add(make_item(Kind.FILE, name, page.branch, Origin.EXTRACTED, source))
+            page.ledger.add(make_item(FileItem, name, page.branch, Origin.EXTRACTED, source))
             self._edited = True
 
     def _retract(self, event: events.Retracted) -> None:
         prompt = requests.without_our_note(event.text)
         if request := self.dialogue.retract(prompt):
-            others = [r.in_full for r in self.page.own(Kind.REQUEST) if r.source.is_turn_of(request.source)]
+            others = [r.in_full for r in self.page.own(RequestItem) if r.source.is_turn_of(request.source)]
             self.binding.retract(prompt, request.source.turn, others)
 
     def _rewind(self, event: events.Rewind) -> None:
@@ -249,7 +262,8 @@ class Scribe:
         self.binding.rewind(abandoned)
         for item in page.ledger.all():
             said_there = item.source.session == page.session and item.source.turn in abandoned
-            if said_there and not (item.pinned or item.kind in _OUTLASTS_REWIND or item.status == "commit"):
+            is_commit = isinstance(item, DoneItem) and item.commit
+            if said_there and not (item.pinned or item.kind in _OUTLASTS_REWIND or is_commit):
                 page.ledger.close(item, Reason.REWOUND)
         progress.todos, progress.reply, progress.idle = [], "", False
         self.dialogue.go_back()

@@ -3,7 +3,7 @@
 import re
 
 from handover.facts.page import Page
-from handover.items import Item, Kind, newest, oldest_first
+from handover.items import DoneItem, GoalItem, Item, RequestItem, TitleSource, newest, oldest_first
 from handover.text import clip, lazy_regex
 
 # So many requests after it got its title, a session has moved on if so many of its latest commits share no word with it.
@@ -22,18 +22,16 @@ _FOLLOW_UP = lazy_regex(
 
 def follow_commits(page: Page) -> None:
     """Call this after each commit."""
-    title = newest(page.of(Kind.GOAL))
+    title = newest(page.of(GoalItem))
     if title is None:
         return
-    later = [
-        request for request in oldest_first(page.of(Kind.REQUEST)) if request.source.at > title.source.at
-    ]
-    commits = oldest_first(done for done in page.of(Kind.DONE) if done.status == "commit")[-_LATEST:]
+    later = [request for request in oldest_first(page.of(RequestItem)) if request.source.at > title.source.at]
+    commits = oldest_first(done for done in page.of(DoneItem) if done.commit)[-_LATEST:]
     if len(later) < _LONG or any(_stems(commit) & _stems(title) for commit in commits):
         return
     for commit in commits:
         if commit.source.at > later[_LONG - 1].source.at and not _FOLLOW_UP.search(commit.text):
-            page.entitle(clip(commit.text, 90), "commits")
+            page.entitle(clip(commit.text, 90), TitleSource.COMMITS)
             return
 
 

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from handover.facts import prose
-from handover.items import FROM_GIT, PERSONAL, Item, Kind, Origin
+from handover.items import FROM_GIT, Item, Kind, Origin, is_personal
 from handover.note import brief, levels, parts
 from handover.note.brief import Body
 from handover.note.fit import Line
@@ -35,10 +35,10 @@ def body_of(sheet: Sheet) -> Body:
         edits=sheet.edits,
         commits=sheet.commits,
         has_turn=bool(story.turn),
-        error=story.turn[-1].outcome if story.turn and story.is_cut else "",
+        error=story.turn[-1].answer if story.turn and story.is_cut else "",
         outcome=_outcome(lines),
         updated=sheet.updated,
-        binding={item.id: item.text if item.status == PERSONAL else "" for item in binding},
+        binding={item.id: item.text if is_personal(item) else "" for item in binding},
         origins=sorted(set(map(_origin, sheet.items))),
     )
 
@@ -46,7 +46,7 @@ def body_of(sheet: Sheet) -> Body:
 def _origin(item: Item) -> str:
     if item.origin is not Origin.IMPORTED:
         return "ledger"
-    return "git" if item.context.startswith(FROM_GIT) else "file"
+    return "git" if item.came_from.startswith(FROM_GIT) else "file"
 
 
 def _is_in_a_request(line: Line) -> bool:

@@ -1,5 +1,6 @@
 """A sheet, a topic and an item as JSON."""
 
+from handover import item_row
 from handover.items import Item, newest_first
 from handover.note.sheet import Sheet
 from handover.text import iso
@@ -35,7 +36,8 @@ def topic_json(topic: Topic, title: str) -> dict[str, object]:
 
 def item_json(item: Item) -> dict[str, object]:
     source = item.source
-    details = {name: getattr(item, name) for name in ("status", "context", "outcome", "reason", "topic")}
+    row = item_row.to_row(item)
+    details = {name: getattr(row, name) for name in ("status", "context", "outcome", "reason", "topic")}
     place = {name: getattr(source, name) or None for name in ("agent", "session", "turn")}
     return {
         "id": item.id,

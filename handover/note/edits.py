@@ -6,7 +6,20 @@ from itertools import filterfalse, product
 from msgspec import field
 from msgspec.structs import replace
 
-from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, State, item_id, make_item
+from handover.items import (
+    EVERYWHERE,
+    ITEM_TYPES,
+    BlockItem,
+    GoalItem,
+    Item,
+    Kind,
+    Origin,
+    Reason,
+    State,
+    TodoItem,
+    item_id,
+    make_item,
+)
 from handover.note import changes
 from handover.note.changes import Shown, Spot
 from handover.note.markdown import Block, Document, Section, plain_title
@@ -73,8 +86,8 @@ class Edit(Reading):
         return [other for other in added if other is not shortened]
 
     def _held(self, ids: list[str]) -> list[Item]:
-        places = product(dict.fromkeys(ids), Kind, dict.fromkeys((self.branch, EVERYWHERE)))
-        return [item for id, kind, branch in places if (item := self.ledger.get(kind, branch, id))]
+        places = product(dict.fromkeys(ids), ITEM_TYPES.values(), dict.fromkeys((self.branch, EVERYWHERE)))
+        return [item for id, item_type, branch in places if (item := self.ledger.get(item_type, branch, id))]
 
     def _dismiss(self, item: Item) -> None:
         """An agent cannot end what the user said."""
@@ -110,7 +123,7 @@ class Edit(Reading):
         if spot.block.box is None or spot.block.box == old.block.box:
             return ids
         for item in self._held(ids):
-            if spot.block.box and item.kind is Kind.TODO:
+            if spot.block.box and isinstance(item, TodoItem):
                 self.ledger.finish(item, Reason.TICKED, self._source())
                 return [item_id(Kind.DONE, item.text)]
             self.ledger.close(item, Reason.DELETED if item.kind is Kind.DONE else Reason.REPLACED)
@@ -119,7 +132,7 @@ class Edit(Reading):
     def _bring_back(self, ids: list[str]) -> list[str]:
         back = [item for item in self.deleted if item.id in ids and item.key not in self.ledger.changes]
         for item in back:
-            self.ledger.put(replace(item, state=State.OPEN, reason=""))
+            self.ledger.put(replace(item, state=State.OPEN, reason=None))
         return [item.id for item in back]
 
     def _add(self, spot: Spot) -> list[str]:
@@ -129,7 +142,7 @@ class Edit(Reading):
         if block.box and self._tick(block):
             return [item_id(Kind.DONE, words_of(block))]
         item = self._numbered(spot)
-        known = self.ledger.get(item.kind, item.branch, item.id)
+        known = self.ledger.get(type(item), item.branch, item.id)
         if known is None or (self.origin is Origin.HAND and not known.pinned):
             self.ledger.put(item)
         return [item.id]
@@ -165,7 +178,7 @@ class Edit(Reading):
         if new.title and Block(new.title).identity != Block(base.title).identity and ERASED not in new.title:
             text = plain_title(new.title) or new.title
             self.ledger.replace_all(
-                make_item(Kind.GOAL, text, self.branch, self.origin, self._source(), markdown=new.title)
+                make_item(GoalItem, text, self.branch, self.origin, self._source(), markdown=new.title)
             )
         for item in self._front(new.front, base.front):
             self.ledger.replace_all(item)
@@ -173,7 +186,7 @@ class Edit(Reading):
             "blocked",
             "active",
         ):
-            for block in self.ledger.of(Kind.BLOCK, self.branch):
+            for block in self.ledger.of(BlockItem, self.branch):
                 self.ledger.close(block, Reason.DELETED)
 
 

@@ -2,11 +2,26 @@
 
 import re
 from collections.abc import Callable, Container, Iterator
+from typing import Any
 
 from msgspec import field
 from msgspec.structs import replace
 
-from handover.items import EVERYWHERE, Item, Kind, Origin, Reason, item_id, make_item
+from handover.items import (
+    EVERYWHERE,
+    BlockItem,
+    FailureItem,
+    FileItem,
+    GoalItem,
+    Item,
+    Kind,
+    Origin,
+    Outcome,
+    Reason,
+    RuleItem,
+    item_id,
+    make_item,
+)
 from handover.note import changes, markdown
 from handover.note.markdown import Block, Document, Section
 from handover.note.reading import CODE, Reading, is_phrase, untagged
@@ -15,7 +30,7 @@ from handover.text import lazy_regex, one_line
 
 _MOST_BLOCKS = 2000
 _FILE_LISTS = ("uncommitted_files", "committed_files", "changed_files", "missing_files", "deleted_files")
-_FAILURE = lazy_regex(r"`([^`]+)`(?:(?: exits | は終了コード )(-?\d+)| failed| は失敗)")
+_FAILURE = lazy_regex(r"`([^`]+)`(?:(?: exits | は終了コード )(-?\d{1,20})| failed| は失敗)")
 # The slots whose lines only restate a session. They are of no use without it.
 _RETOLD = ("goal", "plan", "cut", "reply", "requests", "others", "commands")
 _RESTATED = (Kind.REQUEST, Kind.DECISION, Kind.DONE, Kind.FAILURE, Kind.ATTEMPT, Kind.REMARK, Kind.COMMAND)
@@ -53,21 +68,21 @@ class Import(Reading):
         marked = {item.kind for item in found}
         found += [item for item in self._front(document.front, {}) if item.kind not in marked]
         for item in filter(self._is_new, [*found, *self._title(document)]):
-            self.ledger.add(self._merged(replace(item, context=self.context)))
+            self.ledger.add(self._merged(replace(item, came_from=self.came_from)))
 
     def _title(self, document: Document) -> Iterator[Item]:
         title = markdown.plain_title(document.title)
-        if title not in ("", document.front.get("branch")) and not self.ledger.of(Kind.GOAL, self.branch):
-            yield self._made(Kind.GOAL, title)
+        if title not in ("", document.front.get("branch")) and not self.ledger.of(GoalItem, self.branch):
+            yield self._made(GoalItem, title)
 
     def _is_new(self, item: Item) -> bool:
         is_rule = item.kind is Kind.CONSTRAINT and self.ledger.get(
-            Kind.RULE, EVERYWHERE, item_id(Kind.RULE, item.text)
+            RuleItem, EVERYWHERE, item_id(Kind.RULE, item.text)
         )
         return not (ERASED in item.text or self.is_known(item) or is_rule)
 
-    def _made(self, kind: Kind, text: str, status: str = "") -> Item:
-        return make_item(kind, text, self.branch, self.origin, self._source(), status=status)
+    def _made(self, item_type: type[Item], text: str, **more: Any) -> Item:
+        return make_item(item_type, text, self.branch, self.origin, self._source(), **more)
 
     def _merged(self, item: Item) -> Item:
         """A section that both sides have keeps the lines of both."""
@@ -98,7 +113,7 @@ class Import(Reading):
     def _any(self, section: Section, block: Block) -> list[Item]:
         text, tag = untagged(block.text)
         if is_phrase(text, "blocked"):
-            return [self._made(Kind.BLOCK, text.partition("** ")[2])]
+            return [self._made(BlockItem, text.partition("** ")[2])]
         item = self._item(section, block)
         return [replace(item, origin=Origin.HAND) if self.recovering and is_phrase(tag, "pinned") else item]
 
@@ -106,12 +121,13 @@ class Import(Reading):
         text = one_line(untagged(block.text)[0])
         label, _, rest = text.partition(": ")
         if is_phrase(label, *_FILE_LISTS):
-            status = "deleted" if is_phrase(label, "deleted_files") else ""
-            return [self._made(Kind.FILE, name, status) for name in CODE.findall(rest)]
+            deleted = is_phrase(label, "deleted_files")
+            return [self._made(FileItem, name, deleted=deleted) for name in CODE.findall(rest)]
         if self._is_composed(section, block, text):
             return []
         if failure := _FAILURE.match(text):  # As a command, so that a pass here ends it.
-            return [self._made(Kind.FAILURE, failure[1], failure[2] or "failed")]
+            exit_code = int(failure[2]) if failure[2] else None
+            return [self._made(FailureItem, failure[1], outcome=Outcome.FAILED, exit_code=exit_code)]
         return self._any(section, block)
 
     def _is_composed(self, section: Section, block: Block, text: str) -> bool:

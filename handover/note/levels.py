@@ -1,7 +1,6 @@
 """How deep a note goes, and what no level drops."""
 
-from handover.events import UNFINISHED
-from handover.items import Item, Kind, Origin
+from handover.items import Item, Kind, Origin, RequestItem, only
 from handover.note.fit import Line
 
 # Characters for each level of depth.
@@ -14,7 +13,7 @@ def level_of(items: list[Item]) -> int:
     """Depth follows the work, and a turn that was cut off gets the most."""
     kinds = [item.kind for item in items]
     work = sum(map(kinds.count, (Kind.REQUEST, Kind.COMMAND, Kind.FILE)))
-    is_cut = any(item.current and item.status in UNFINISHED for item in items)
+    is_cut = any(request.awaits_answer for request in only(RequestItem, items))
     return 3 if is_cut or work > _MUCH_WORK or kinds.count(Kind.FILE) > _MANY_FILES else 2
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from handover.events import Ending
 from handover.facts import shell
 from handover.host.ages import ago
-from handover.items import Item, Kind, Origin, oldest_first
+from handover.items import DoneItem, FileItem, Item, Kind, Origin, oldest_first, only
 from handover.note import brief
 from handover.text import clip, clip_middle, code, one_line, plural
 
@@ -108,10 +108,12 @@ def _deeds(work: Work, length: int, most: int) -> Iterator[str]:
 
 
 def _results(work: Work, length: int, most: int) -> Iterator[str]:
-    yield from _listed("Files", [_file(item, length) for item in work.of(Kind.FILE)], most)
-    commits = [item for item in work.of(Kind.DONE) if item.status == "commit"]
     yield from _listed(
-        "Commits", [f"{item.context} {clip(one_line(item.text), length // 3)}" for item in commits], most
+        "Files", [_file(item, length) for item in oldest_first(only(FileItem, work.items))], most
+    )
+    commits = [item for item in oldest_first(only(DoneItem, work.items)) if item.commit]
+    yield from _listed(
+        "Commits", [f"{item.commit} {clip(one_line(item.text), length // 3)}" for item in commits], most
     )
     failures = [item for item in work.of(Kind.FAILURE) if item.origin is Origin.EXTRACTED]
     yield from _listed(
@@ -121,9 +123,9 @@ def _results(work: Work, length: int, most: int) -> Iterator[str]:
     )
 
 
-def _file(item: Item, length: int) -> str:
+def _file(item: FileItem, length: int) -> str:
     name = code(clip_middle(one_line(item.text), max(length, 80)))
-    return f"{name} (deleted)" if item.status == "deleted" else name
+    return f"{name} (deleted)" if item.deleted else name
 
 
 def _listed(label: str, entries: list[str], most: int) -> Iterator[str]:

@@ -7,7 +7,20 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from handover import config
-from handover.items import Item, Kind, Ledger, Origin, Reason, Source, item_id, make_item
+from handover.items import (
+    ITEM_TYPES,
+    BlockItem,
+    Item,
+    Kind,
+    Ledger,
+    Origin,
+    Reason,
+    SectionItem,
+    Source,
+    TodoItem,
+    item_id,
+    make_item,
+)
 from handover.note import markdown
 from handover.note.markdown import Block, Section
 from handover.note.template import SLOTS, Template, slot_of_heading
@@ -54,7 +67,7 @@ class Reading(Struct):
     origin: Origin
     at: float
     # For a hand edit the revision that it was made on; for an import where the file came from.
-    context: str
+    came_from: str
     agent: str = ""
 
     def _source(self) -> Source:
@@ -78,20 +91,22 @@ class Reading(Struct):
             kind = Kind.DONE if block.box else Kind.TODO
         written = untagged(block.markdown)[0]
         section_name = "" if block.box and self._slot(section) == "todos" else section.heading
-        details = {"section": section_name, "markdown": written, "context": self.context}
-        return make_item(kind, words_of(block), self.branch, self.origin, self._source(), **details)
+        details = {"section": section_name, "markdown": written, "came_from": self.came_from}
+        return make_item(
+            ITEM_TYPES[kind], words_of(block), self.branch, self.origin, self._source(), **details
+        )
 
     def _whole(self, section: Section) -> Item:
         text = f"{section.heading}\n{section.body}"
-        details = {"section": section.heading, "markdown": section.body or " ", "context": self.context}
-        return make_item(Kind.SECTION, text, self.branch, self.origin, self._source(), **details)
+        details = {"section": section.heading, "markdown": section.body or " ", "came_from": self.came_from}
+        return make_item(SectionItem, text, self.branch, self.origin, self._source(), **details)
 
     def _own_section(self, section: Section) -> Item | None:
-        kept = self.ledger.of(Kind.SECTION, self.branch)
+        kept = self.ledger.of(SectionItem, self.branch)
         return next((item for item in kept if markdown.heading_name(item.section) == section.name), None)
 
     def _tick(self, block: Block) -> bool:
-        todo = self.ledger.get(Kind.TODO, self.branch, item_id(Kind.TODO, words_of(block)))
+        todo = self.ledger.get(TodoItem, self.branch, item_id(Kind.TODO, words_of(block)))
         if todo:
             self.ledger.finish(todo, Reason.TICKED, self._source())
         return todo is not None
@@ -99,6 +114,6 @@ class Reading(Struct):
     def _front(self, front: Mapping[str, str], old: Mapping[str, str]) -> Iterator[Item]:
         for kind in (Kind.ISSUE, Kind.PR):
             if (number := front.get(kind, "").lstrip("#")) and front[kind] != old.get(kind):
-                yield make_item(kind, number[:200], self.branch, self.origin, self._source())
+                yield make_item(ITEM_TYPES[kind], number[:200], self.branch, self.origin, self._source())
         if front.get("status", "").lower() == "blocked" != old.get("status"):
-            yield make_item(Kind.BLOCK, "see the note", self.branch, self.origin, self._source())
+            yield make_item(BlockItem, "see the note", self.branch, self.origin, self._source())

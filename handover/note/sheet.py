@@ -4,7 +4,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from handover.host.since import Edit, Since
-from handover.items import Item, Kind, Origin, newest, newest_first
+from handover.items import DoneItem, FileItem, Item, Kind, Origin, newest, newest_first, only
 from handover.note.header import Mention
 from handover.note.lines import Style
 from handover.text import one_line
@@ -39,13 +39,15 @@ class Sheet(Struct, frozen=True):
     @property
     def edits(self) -> list[Edit]:
         """The latest first."""
-        files = newest_first(item for item in self.items if item.kind is Kind.FILE and not item.markdown)
-        return [Edit(item.text, item.source.at, item.status == "deleted") for item in files]
+        files = newest_first(item for item in only(FileItem, self.items) if not item.markdown)
+        return [Edit(item.text, item.source.at, item.deleted) for item in files]
 
     @property
     def commits(self) -> list[str]:
         return [
-            item.context for item in self.items if item.status == "commit" and item.origin is Origin.EXTRACTED
+            item.commit
+            for item in only(DoneItem, self.items)
+            if item.commit and item.origin is Origin.EXTRACTED
         ]
 
     def first(self, kind: Kind) -> Item | None:

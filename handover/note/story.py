@@ -2,11 +2,22 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 from handover import agents
-from handover.events import UNFINISHED
+from handover.events import UNFINISHED, Ending
 from handover.facts import requests
-from handover.items import APPROVED, MOST_REQUESTS, Item, Kind, Origin, oldest_first
+from handover.items import (
+    MOST_REQUESTS,
+    AnItem,
+    Item,
+    Kind,
+    Origin,
+    PlanItem,
+    PlanStatus,
+    RequestItem,
+    oldest_first,
+)
 from handover.note import lines
 from handover.note.sheet import Sheet
 from handover.topic import Topic
@@ -17,20 +28,20 @@ _MARKS = {Origin.HAND: "pinned", Origin.MODEL: "summary", Origin.IMPORTED: "impo
 class Story:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.style, self.words = sheet, sheet.style, lines.words_in(sheet.style.language)
-        self._by_kind: dict[Kind, list[Item]] = defaultdict(list)
+        self._by_kind: dict[Kind, list[Any]] = defaultdict(list)
         # What a person or an agent wrote into the note, and what came with a file, is shown as it was written.
         self.written: list[Item] = []
         for item in oldest_first(sheet.items):
             (self.written if item.markdown else self._by_kind[item.kind]).append(item)
 
-    def of(self, kind: Kind) -> list[Item]:
+    def of(self, item_type: type[AnItem]) -> list[AnItem]:
         """Oldest first."""
-        return self._by_kind[kind]
+        return self._by_kind[item_type.kind]
 
     @cached_property
-    def turn(self) -> list[Item]:
+    def turn(self) -> list[RequestItem]:
         """The latest request, and what the user added while it ran."""
-        return [request for request in self.of(Kind.REQUEST) if request.current]
+        return [request for request in self.of(RequestItem) if request.current]
 
     @cached_property
     def topic(self) -> Topic:
@@ -43,19 +54,19 @@ class Story:
             return topic
         last = self.turn[-1]
         return topic.replace(
-            asked=self.turn[0].source.at, ending=last.status or topic.ending, resets=last.resets
+            asked=self.turn[0].source.at, ending=last.ending or topic.ending, resets=last.resets
         )
 
     @cached_property
-    def plan_as_goal(self) -> Item | None:
+    def plan_as_goal(self) -> PlanItem | None:
         """The approved plan, where the first request says only to implement it."""
-        if all(requests.beside_approval(first.text) is None for first in self.of(Kind.REQUEST)[:1]):
+        if all(requests.beside_approval(first.text) is None for first in self.of(RequestItem)[:1]):
             return None
-        return next((plan for plan in self.of(Kind.PLAN) if plan.status == APPROVED), None)
+        return next((plan for plan in self.of(PlanItem) if plan.status is PlanStatus.APPROVED), None)
 
     @property
-    def ending(self) -> str:
-        return self.turn[-1].status if self.turn else ""
+    def ending(self) -> Ending | None:
+        return self.turn[-1].ending if self.turn else None
 
     @property
     def is_cut(self) -> bool:
@@ -66,20 +77,20 @@ class Story:
     def who(self) -> str:
         return agents.title(self.topic.agent)
 
-    def in_turn(self, kind: Kind) -> list[Item]:
+    def in_turn(self, item_type: type[AnItem]) -> list[AnItem]:
         """The items from the latest request on."""
-        return [item for item in self.of(kind) if self.turn and item.source.at >= self.turn[0].source.at]
+        return [item for item in self.of(item_type) if self.turn and item.source.at >= self.turn[0].source.at]
 
     def requests_since(self, item: Item) -> int:
         """How many turns began after an item."""
-        later = (request.source for request in self.of(Kind.REQUEST) if request.source.at > item.source.at)
+        later = (request.source for request in self.of(RequestItem) if request.source.at > item.source.at)
         return len(
             {(source.session, source.turn) for source in later} - {(item.source.session, item.source.turn)}
         )
 
     def count_since(self, phrase: str, item: Item) -> str:
         """That number in words. A long topic has closed some of its requests, so there it is only a floor."""
-        asked, count = self.of(Kind.REQUEST), self.requests_since(item)
+        asked, count = self.of(RequestItem), self.requests_since(item)
         if len(asked) > MOST_REQUESTS and item.source.at < asked[-MOST_REQUESTS].source.at:
             return self.say(f"{phrase}_least", count=count)
         return self.count(phrase, count)

@@ -3,7 +3,7 @@
 import time
 
 from handover.host import git, merges, reflog
-from handover.items import EVERYWHERE, Closed, Kind
+from handover.items import EVERYWHERE, Closed, DoneItem, FactItem, Kind, only
 from handover.store import unread, work
 from handover.store.handle import Store
 from handover.text import digest
@@ -22,7 +22,7 @@ def close(store: Store, topics: list[Topic], how: Closed) -> None:
 def share_facts(store: Store, branch: str) -> None:
     """What was learned about the project on a branch now holds on all."""
     with store.items.editing(branch) as ledger:
-        for fact in ledger.of(Kind.FACT, branch):
+        for fact in ledger.of(FactItem, branch):
             if fact.branch != EVERYWHERE:
                 ledger.move(fact, EVERYWHERE)
 
@@ -75,7 +75,7 @@ def _tip_of(store: Store, branch: str, known: dict[str, str]) -> tuple[str, bool
 
 
 def _has_committed(store: Store, topic: Topic) -> bool:
-    return bool(topic.commit) and any(item.status == "commit" for item in store.items.own_open(topic.id))
+    return bool(topic.commit) and any(done.commit for done in only(DoneItem, store.items.own_open(topic.id)))
 
 
 def _is_all_in(store: Store, topic: Topic, merged_at: float) -> bool:

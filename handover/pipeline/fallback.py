@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from handover import item_row
 from handover.agents.capabilities import Agent
 from handover.compaction import snapshots
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.install import originals, templates
-from handover.items import Item, Kind, Ledger, Origin, Source, State
+from handover.items import Item, Ledger, Origin, State
 from handover.note import markdown
 from handover.note.imports import Import
 from handover.note.sheet import Sheet
@@ -65,9 +66,4 @@ def _from_file(project: Project, branch: str, path: Path) -> Iterator[tuple[str,
 
 
 def _item(stored: dict[str, Any]) -> Item:
-    typed = {
-        "kind": Kind(stored["kind"]),
-        "origin": Origin(stored["origin"]),
-        "source": Source(**stored["source"]),
-    }
-    return Item(**{**stored, **typed, "state": State.OPEN})
+    return item_row.from_stored({**stored, "state": State.OPEN})

@@ -5,7 +5,18 @@ import json
 from handover import agents
 from handover.events import UNFINISHED, Ending
 from handover.facts import binding
-from handover.items import PERSONAL, Item, Kind, Origin, Reason, State, oldest_first
+from handover.items import (
+    BindingItem,
+    Item,
+    Kind,
+    Origin,
+    Reason,
+    RequestItem,
+    State,
+    is_personal,
+    oldest_first,
+    only,
+)
 from handover.note.news import Cut, News, Work
 from handover.pipeline import preparing
 from handover.store.handle import Store
@@ -52,17 +63,18 @@ def _told(store: Store, listener: Session, moment: float) -> dict[str, str]:
 
 
 def remember_told(store: Store, session: str) -> None:
-    told = {id: item.text if item.status == PERSONAL else "" for id, item in _binding(store).items()}
+    told = {id: item.text if is_personal(item) else "" for id, item in _binding(store).items()}
     store.flags.put(f"told {session}", json.dumps(told))
 
 
 def _ended(store: Store, listener: Session, id: str) -> str:
     """The words of a rule or block that has ended, unless this session's own user ended it there."""
     ended = next((item for item in store.items.with_id(id) if item.state is not State.OPEN), None)
-    if ended is None or (
-        ended.reason == Reason.WITHDRAWN and ended.outcome.startswith(binding.mark(listener.id))
-    ):
+    if ended is None:
         return ""
+    if isinstance(ended, BindingItem) and ended.reason is Reason.WITHDRAWN:
+        if ended.withdrawal.startswith(binding.mark(listener.id)):
+            return ""
     return f"The branch is blocked: {ended.text}" if ended.kind is Kind.BLOCK else ended.text
 
 
@@ -84,7 +96,7 @@ def _work(store: Store, topic: Topic, other: Session, moment: float) -> Work | N
 
 def _with_their_request(new: list[Item], items: list[Item]) -> list[Item]:
     """A turn that had begun when the listener last heard still needs its request."""
-    return [*(item for item in items if item.current and item not in new), *new]
+    return [*(item for item in only(RequestItem, items) if item.current and item not in new), *new]
 
 
 def _heir(store: Store, listener: Session, names: list[str]) -> Session | None:
@@ -95,18 +107,18 @@ def _heir(store: Store, listener: Session, names: list[str]) -> Session | None:
     return max(heirs, key=lambda other: other.progress.at, default=None)
 
 
-def _cut_requests(store: Store, listener: Session) -> list[Item]:
+def _cut_requests(store: Store, listener: Session) -> list[RequestItem]:
     topic = store.topics.get(listener.topic)
     if topic is None or listener.progress.ending not in UNFINISHED:
         return []
-    asked = [item for item in store.items.open_in(topic.branch, topic.id) if item.kind is Kind.REQUEST]
+    asked = only(RequestItem, store.items.open_in(topic.branch, topic.id))
     own = (listener.id, listener.progress.turn)
     return [r for r in asked if (r.source.session, r.source.turn) == own or r.id in listener.progress.taken]
 
 
 def _went_on(store: Store, other: Session, listener: Session) -> bool:
     """Once a later request has come, only the cut request's own state still shows that it was taken over."""
-    is_answered = any(request.status == Ending.ANSWERED for request in _cut_requests(store, listener))
+    is_answered = any(request.ending is Ending.ANSWERED for request in _cut_requests(store, listener))
     return is_answered and other.topic == listener.topic
 
 
@@ -116,4 +128,4 @@ def _fate(store: Store, listener: Session, heir: Session | None) -> Cut:
         return Cut.NONE
     if heir is None:
         return Cut.UNKNOWN
-    return Cut.ANSWERED if all(request.status == Ending.ANSWERED for request in cut) else Cut.TAKEN
+    return Cut.ANSWERED if all(request.ending is Ending.ANSWERED for request in cut) else Cut.TAKEN

@@ -1,9 +1,10 @@
 """The single lines that the user is shown in a session."""
 
 import math
+from collections.abc import Sequence
 
 from handover.facts.binding import Binding
-from handover.items import Item, Kind
+from handover.items import Item, RuleItem
 from handover.store.flags import ANY_SESSION
 from handover.store.handle import Store
 from handover.text import clip, one_line
@@ -13,7 +14,7 @@ _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 
 
 def about_rules(store: Store, session: str, binding: Binding) -> None:
-    holding = {rule.id for rule in binding.page.of(Kind.RULE)}
+    holding = {rule.id for rule in binding.page.of(RuleItem)}
     made = [rule for rule in binding.made if rule.id in holding]
     tell(store, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
 
@@ -39,7 +40,7 @@ def _quoted(rule: Item) -> str:
     return f'"{clip(one_line(rule.text), 120)}"'
 
 
-def _new(rules: list[Item]) -> str:
+def _new(rules: Sequence[Item]) -> str:
     if len(rules) > 1:
         return f"{len(rules)} new rules, the last {_quoted(rules[-1])}. {_HOW}"
     return "".join(

@@ -11,7 +11,16 @@ from handover import events
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.host.labels import label
-from handover.items import CANDIDATE, Closed, Item, Kind, Ledger, is_topical, item_id
+from handover.items import (
+    Closed,
+    ConstraintItem,
+    Item,
+    Kind,
+    Ledger,
+    RuleStatus,
+    is_topical,
+    make_item,
+)
 from handover.pipeline import gather
 from handover.pipeline.gather import Batch, Passage
 from handover.pipeline.record import Recorder
@@ -30,8 +39,9 @@ class _Archive(Ledger):
 
     def put(self, item: Item) -> None:
         if item.kind is Kind.RULE:
-            id = item_id(Kind.CONSTRAINT, item.text)
-            item = replace(item, id=id, kind=Kind.CONSTRAINT, branch=self._branch, status=CANDIDATE)
+            item = make_item(
+                ConstraintItem, item.text, self._branch, item.origin, item.source, status=RuleStatus.CANDIDATE
+            )
         if self.topic and is_topical(item):
             super().put(item)
 

@@ -7,7 +7,18 @@ from msgspec.structs import replace
 from handover import events
 from handover.facts import kinship, requests
 from handover.host import places, reflog
-from handover.items import PROPOSED, Closed, Kind, Reason, oldest_first
+from handover.items import (
+    ITEM_TYPES,
+    Closed,
+    GoalItem,
+    Kind,
+    PlanItem,
+    PlanStatus,
+    Reason,
+    RequestItem,
+    oldest_first,
+    only,
+)
 from handover.store import work
 from handover.store.handle import Store
 from handover.store.rows import Session
@@ -40,7 +51,7 @@ def is_beside_a_fork(store: Store, session: Session, topic: Topic, request: even
     prompt = requests.without_our_note(request.text)
     if requests.continues(prompt) or requests.goes_on(prompt):
         return False
-    asked = [item for item in store.items.own_open(topic.id) if item.current]
+    asked = [item for item in only(RequestItem, store.items.own_open(topic.id)) if item.current]
     return not any(requests.says_again(prompt, item.in_full) for item in asked)
 
 
@@ -51,8 +62,8 @@ def _is_unfinished_by_kin(store: Store, session: Session, topic: Topic) -> bool:
         other = store.sessions.get(topic.session)
         return bool(other and other.progress.parent == session.id) and topic.ending == events.Ending.WORKING
     # A turn that ends in a plan gets no answer if a fresh session implements that.
-    plans = (item for item in store.items.own_open(topic.id) if item.kind is Kind.PLAN)
-    return not any(plan.status == PROPOSED and plan.source.at >= topic.asked for plan in plans)
+    plans = only(PlanItem, store.items.own_open(topic.id))
+    return not any(plan.status is PlanStatus.PROPOSED and plan.source.at >= topic.asked for plan in plans)
 
 
 def _own(store: Store, session: Session) -> Topic | None:
@@ -107,10 +118,8 @@ def _carried_on(store: Store, session: Session, request: events.Request) -> Topi
         offered = store.topics.get(session.offered)
         return (offered and _brought_along(store, offered, session)) or to_go_on_with(store, session)
     for topic in store.assess(store.topics.cut_on(branch, _LOOKED_AT, unattended=True)):
-        asked = [item for item in store.items.own_open(topic.id) if item.current]
-        if topic.state != AT_WORK and any(
-            requests.says_again(prompt, item.whole or item.text) for item in asked
-        ):
+        asked = [item for item in only(RequestItem, store.items.own_open(topic.id)) if item.current]
+        if topic.state != AT_WORK and any(requests.says_again(prompt, item.in_full) for item in asked):
             return topic
     earlier = [topic for topic in store.listed_topics(branch, _LOOKED_AT) if not topic.closed]
     wanted = [
@@ -164,11 +173,11 @@ def join(store: Store, later: Topic, earlier: Topic) -> None:
     """The joined topic keeps the earlier title, unless a person gave a later one, and the later plan and replies."""
     store.topics.join(later, earlier)
     with store.items.editing(earlier.branch, earlier.id) as ledger:
-        goals = sorted(oldest_first(ledger.of(Kind.GOAL, earlier.branch)), key=lambda goal: not goal.pinned)
+        goals = sorted(oldest_first(ledger.of(GoalItem, earlier.branch)), key=lambda goal: not goal.pinned)
         for goal in goals[1:]:
             ledger.close(goal, Reason.REPLACED)
         for kind in (Kind.PLAN, Kind.PR, Kind.SUMMARY):
-            for item in oldest_first(ledger.of(kind, earlier.branch))[:-1]:
+            for item in oldest_first(ledger.of(ITEM_TYPES[kind], earlier.branch))[:-1]:
                 ledger.close(item, Reason.REPLACED)
 
 

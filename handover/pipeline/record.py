@@ -12,7 +12,7 @@ from handover.events import Ending
 from handover.facts import binding, memory, pasted, requests
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
-from handover.items import UNATTENDED, Kind, Reason
+from handover.items import Reason, RuleItem, RuleStatus
 from handover.pipeline import notices, placing
 from handover.pipeline.gather import Batch, Passage
 from handover.privacy.events import REQUEST_LIMIT
@@ -183,8 +183,8 @@ class Recorder:
 
     def _attend(self, topic: Topic) -> None:
         """Once a person types here, the rules that only scripts gave are none."""
-        for rule in self.page.of(Kind.RULE):
-            if rule.status == UNATTENDED:
+        for rule in self.page.of(RuleItem):
+            if rule.status is RuleStatus.UNATTENDED:
                 self.page.ledger.close(rule, Reason.WITHDRAWN)
         if not topic.attended:
             self.store.topics.change(topic.id, attended=True)
@@ -205,7 +205,7 @@ class Recorder:
         self.scribe.flush()
         if self.topic and not self.topic.attended and self._unattended == "auto":
             for rule in self.scribe.binding.made:
-                self.page.ledger.put(replace(rule, status=UNATTENDED))
+                self.page.ledger.put(replace(rule, status=RuleStatus.UNATTENDED))
         if self.page.ledger.changes or self._worked:
             self.store.worktrees.outdate(self.session.root)
         self.store.items.save(self.page.ledger)
@@ -223,7 +223,7 @@ class Recorder:
             topics.change(topic.id, taker="")
             return
         request = next(iter(self.scribe.dialogue.current()), None)
-        ending = request.status if request else Ending.ANSWERED
+        ending = request.ending if request and request.ending else Ending.ANSWERED
         topics.change(
             topic.id,
             closed=topic.closed if self._worked <= topic.closed_at else "",

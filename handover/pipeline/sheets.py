@@ -8,7 +8,7 @@ from handover import agents
 from handover.events import Fate
 from handover.facts import requests
 from handover.host import presence, since
-from handover.items import Item, Kind
+from handover.items import BackgroundItem, Item
 from handover.note.header import Mention
 from handover.note.sheet import Sheet
 from handover.project import Project
@@ -45,11 +45,11 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
 
 def with_fates(store: Store, items: list[Item]) -> list[Item]:
     """A client that a signal ends takes its commands along, and records nothing of that."""
-    return [replace(item, status=Fate.ENDED) if _went_with_client(store, item) else item for item in items]
+    return [replace(item, fate=Fate.ENDED) if _went_with_client(store, item) else item for item in items]
 
 
 def _went_with_client(store: Store, item: Item) -> bool:
-    is_tied = item.kind is Kind.BACKGROUND and item.status == Fate.TIED
+    is_tied = isinstance(item, BackgroundItem) and item.fate is Fate.TIED
     session = store.sessions.get(item.source.session) if is_tied else None
     if session is None or session.agent not in agents.NAMES:
         return False

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.install import templates
-from handover.items import Closed, Kind, Reason
+from handover.items import BlockItem, Closed, Kind, Reason
 from handover.note import render
 from handover.note.header import Mention
 from handover.pipeline import absorb, closing, publish, sheets
@@ -38,11 +38,11 @@ def block(project: Project, reason: str | None) -> bool:
         branch = project.place.branch()
         _keep_version(store, branch, "before block")
         with store.items.editing(branch) as ledger:
-            before = ledger.of(Kind.BLOCK, branch)
+            before = ledger.of(BlockItem, branch)
             for old in before:
                 ledger.close(old, Reason.RESOLVED)
             if reason is not None:
-                ledger.put(notes.by_hand(project, Kind.BLOCK, reason))
+                ledger.put(notes.by_hand(project, BlockItem, reason))
         publish.publish(store, "block")
         return bool(before)
 

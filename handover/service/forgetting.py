@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from handover import item_row
 from handover.errors import HandoverError
 from handover.host import places
 from handover.install import enabled
@@ -145,7 +146,7 @@ def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _Plan:
     marks = list({mark.hash: mark for mark in (*longer, *marks)}.values())
     ids = {item.id for item in deleted}
     kept = (item for item in items if item.id not in ids)
-    reworded = [item for item in kept if item.reworded(lambda text: erase(text, marks)) != item]
+    reworded = [item for item in kept if item_row.reworded(item, lambda text: erase(text, marks)) != item]
     return _Plan(store, Pending(tuple(marks), tuple(sorted(ids))), deleted, reworded)
 
 

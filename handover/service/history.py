@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from handover.install import templates
-from handover.items import FROM_FILE, Item, Kind, Ledger, Origin, Reason, State, item_id
+from handover.items import FROM_FILE, BlockItem, DoneItem, Item, Kind, Ledger, Origin, Reason, State, item_id
 from handover.note import markdown
 from handover.note.imports import Import
 from handover.pipeline import publish
@@ -74,10 +74,10 @@ def reopen(store: Store, number: int) -> Restored:
 
 
 def _reopen_item(ledger: Ledger, item: Item) -> None:
-    done = ledger.get(Kind.DONE, item.branch, item_id(Kind.DONE, item.text))
+    done = ledger.get(DoneItem, item.branch, item_id(Kind.DONE, item.text))
     if done and item.kind is Kind.TODO:
         ledger.close(done, Reason.REPLACED)
-    ledger.put(replace(item, state=State.OPEN, reason=""))
+    ledger.put(replace(item, state=State.OPEN, reason=None))
 
 
 def _read_again(project: Project, ledger: Ledger, version: Version) -> None:
@@ -85,12 +85,12 @@ def _read_again(project: Project, ledger: Ledger, version: Version) -> None:
     reading = Import(
         ledger, templates.load(project)[0], version.branch, Origin.IMPORTED, time.time(), FROM_FILE
     )
-    reading.is_known = lambda item: ledger.get(item.kind, item.branch, item.id) is not None
+    reading.is_known = lambda item: ledger.get(type(item), item.branch, item.id) is not None
     reading.apply(markdown.parse(version.text))
 
 
 def _unblock(ledger: Ledger, version: Version) -> None:
-    for block in ledger.of(Kind.BLOCK, version.branch):
+    for block in ledger.of(BlockItem, version.branch):
         if block.id not in version.open_items:
             ledger.close(block, Reason.DELETED)
 

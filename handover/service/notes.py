@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.install import templates
-from handover.items import Item, Kind, Origin, Source, make_item
+from handover.items import ITEM_TYPES, AnItem, Kind, Origin, Source, make_item
 from handover.note import render
 from handover.note.sheet import Sheet
 from handover.pipeline import closing, sheets, sync
@@ -94,15 +94,15 @@ def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[
     branch = topic.branch if topic else branch
     with store.items.editing(branch, topic.id if topic else "") as ledger:
         for kind, text in marks.items():
-            ledger.replace_all(replace(by_hand(project, kind, text), branch=branch))
+            ledger.replace_all(replace(by_hand(project, ITEM_TYPES[kind], text), branch=branch))
     if level:
         store.worktrees.change(project.place.root, level=level)
     return publish.publish(store, "save", share=True)
 
 
-def by_hand(project: Project, kind: Kind, text: str) -> Item:
+def by_hand(project: Project, item_type: type[AnItem], text: str) -> AnItem:
     """An item for the current branch, from text that the user gave on the command line."""
     words = one_line(Cleaner(project.settings.flag("redact"))(text))
     if not words or len(words) > _TEXT_LIMIT:
         raise HandoverError(f"Give a text of 1 to {_TEXT_LIMIT} characters.")
-    return make_item(kind, words, project.place.branch(), Origin.HAND, Source(at=time.time()))
+    return make_item(item_type, words, project.place.branch(), Origin.HAND, Source(at=time.time()))

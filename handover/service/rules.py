@@ -1,10 +1,25 @@
 """The user's rules."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from handover.errors import HandoverError
-from handover.items import PERSONAL, Item, Kind, Origin, Reason, item_id, make_item, oldest_first
+from handover.items import (
+    BindingItem,
+    ConstraintItem,
+    Item,
+    Kind,
+    Origin,
+    Reason,
+    RuleItem,
+    RuleStatus,
+    item_id,
+    make_item,
+    oldest_first,
+    only,
+)
 from handover.pipeline import publish, sync
 from handover.project import Project
 from handover.service import access, notes
@@ -21,9 +36,9 @@ class Pinned(Struct, frozen=True):
 
 
 class Rules(Struct, frozen=True):
-    rules: list[Item]
+    rules: Sequence[BindingItem]
     # Constraints that sound lasting, or were said in several topics.
-    candidates: list[Item]
+    candidates: Sequence[BindingItem]
 
 
 def pin(project: Project, text: str, this_branch: bool = False) -> Pinned:
@@ -32,19 +47,19 @@ def pin(project: Project, text: str, this_branch: bool = False) -> Pinned:
 
 
 def pin_for_user(project: Project, text: str) -> Pinned:
-    rule = replace(notes.by_hand(project, Kind.RULE, text), status=PERSONAL)
+    rule = replace(notes.by_hand(project, RuleItem, text), status=RuleStatus.PERSONAL)
     personal.add(rule)
     return Pinned(rule, [])
 
 
 def add(store: Store, text: str, this_branch: bool) -> Item:
     branch = store.project.place.branch()
-    rule = notes.by_hand(store.project, Kind.RULE, text)
+    rule = notes.by_hand(store.project, RuleItem, text)
     rule = replace(rule, branch=branch) if this_branch else rule
     forgotten.bring_back(store.project, [(rule.text, rule.source.at)])
     topic = store.shown_topic(branch)
     with store.items.editing(branch, topic.id if topic else "") as ledger:
-        for same in (*ledger.of(Kind.RULE, branch), *ledger.of(Kind.CONSTRAINT, branch)):
+        for same in (*ledger.of(RuleItem, branch), *ledger.of(ConstraintItem, branch)):
             if same.id == item_id(same.kind, rule.text):
                 ledger.close(same, Reason.REPLACED)
         ledger.put(rule)
@@ -54,7 +69,7 @@ def add(store: Store, text: str, this_branch: bool) -> Item:
 
 def listed(project: Project) -> Rules:
     """Outside a project, the personal rules alone."""
-    own = personal.rules(project.cleaner)
+    own = only(RuleItem, personal.rules(project.cleaner))
     if own and not project.known:
         return Rules(own, [])
     with access.caught_up(project, "rules") as store:
@@ -63,7 +78,7 @@ def listed(project: Project) -> Rules:
 
 
 def _rules(store: Store) -> Rules:
-    rules = oldest_first(store.items.open_of_kind(Kind.RULE))
+    rules = oldest_first(only(RuleItem, store.items.open_of_kind(Kind.RULE)))
     settled = {item_id(Kind.CONSTRAINT, rule.text) for rule in store.items.of_kind(Kind.RULE)}
     candidates = {item.id: item for item in reversed(store.items.candidates()) if item.id not in settled}
     return Rules(rules, list(candidates.values()))
@@ -73,7 +88,7 @@ def keep(project: Project, id: str) -> Item:
     """Make a candidate a rule, or confirm a rule. Either is then pinned."""
     with access.caught_up(project, "rules", to_change=True) as store:
         item = _named(store, id)
-        rule = replace(_as_rule(item), origin=Origin.HAND, status="", markdown="", context="")
+        rule = replace(_as_rule(item), origin=Origin.HAND, status=None, markdown="", came_from="")
         with store.items.editing(rule.branch) as ledger:
             ledger.put(rule)
         sync.write_outdated(store, "rules keep", [project.place.root])
@@ -96,8 +111,10 @@ def drop(project: Project, id: str) -> Item:
         return item
 
 
-def _as_rule(item: Item) -> Item:
-    return item if item.kind is Kind.RULE else make_item(Kind.RULE, item.text, "", item.origin, item.source)
+def _as_rule(item: Item) -> RuleItem:
+    return (
+        item if isinstance(item, RuleItem) else make_item(RuleItem, item.text, "", item.origin, item.source)
+    )
 
 
 def _is_named(item: Item, id: str) -> bool:

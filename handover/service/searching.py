@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from handover import item_row
 from handover.errors import HandoverError
 from handover.items import Item, Kind
 from handover.meaning import encoder, model
@@ -210,9 +211,10 @@ def _pattern(store: Store, words: list[wording.Word], rows: list[int]) -> re.Pat
 
 def _parts(item: Item) -> dict[str, str]:
     """The user's words and the agent's never share an excerpt."""
+    row = item_row.to_row(item)
     if item.kind in (Kind.REQUEST, Kind.DECISION):
-        return {"question": item.context, "": item.text, "reply": item.outcome}
-    return {"": " → ".join(filter(None, (item.text, item.context)))}
+        return {"question": row.context, "": row.text, "reply": row.outcome}
+    return {"": " → ".join(filter(None, (row.text, row.context)))}
 
 
 def _excerpts(item: Item, marked: re.Pattern[str]) -> list[Excerpt]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handover.errors import HandoverError
-from handover.items import Kind
+from handover.items import BlockItem, FailureItem, RuleItem, TodoItem, only
 from handover.note.header import Mention
 from handover.pipeline import sheets
 from handover.project import Project
@@ -63,16 +63,15 @@ def here(project: Project) -> Standing:
         topic = store.shown_topic(branch)
         items = store.items.open_in(branch, topic.id if topic else "")
 
-        def texts(kind: Kind) -> list[str]:
-            return [item.text for item in sorted(items, key=lambda item: item.runs) if item.kind is kind]
-
+        todos = sorted(only(TodoItem, items), key=lambda todo: todo.position)
+        failures = sorted(only(FailureItem, items), key=lambda failure: failure.count)
         return Standing(
             branch,
             next(iter(sheets.mentions(store, [topic] if topic else [])), None),
-            texts(Kind.TODO),
-            texts(Kind.FAILURE),
-            " ".join(texts(Kind.BLOCK)),
-            len(texts(Kind.RULE)),
+            [todo.text for todo in todos],
+            [failure.text for failure in failures],
+            " ".join(block.text for block in only(BlockItem, items)),
+            len(only(RuleItem, items)),
             latest(store),
             recording.of(store),
         )

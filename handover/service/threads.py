@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from handover.events import UNFINISHED, Ending
 from handover.facts import requests
-from handover.items import Item, Kind, State
+from handover.items import Item, Kind, RequestItem, State, only
 from handover.store.rows import Turn
 from handover.topic import Topic
 
@@ -81,7 +81,7 @@ def thread(topic: Topic, title: str, note: str, turns: list[Turn], items: list[I
 
 
 def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> Exchange:
-    asked = [item for item in items if item.kind is Kind.REQUEST]
+    asked = only(RequestItem, items)
     replies = tuple(item.text for item in items if item.kind is Kind.REPLY)
     others = tuple(item for item in items if item.kind not in _DIALOGUE)
     cut = _recorded_cut(turn) if turn.ending else _inferred_cut(topic, turn, following, asked, replies)
@@ -93,24 +93,24 @@ def _recorded_cut(turn: Turn) -> str:
 
 
 def _inferred_cut(
-    topic: Topic, turn: Turn, following: Turn | None, asked: list[Item], replies: tuple[str, ...]
+    topic: Topic, turn: Turn, following: Turn | None, asked: list[RequestItem], replies: tuple[str, ...]
 ) -> str:
     if following is None:
         return _last_ending(topic, turn, asked)
     return _taken_up(following, replies) if _goes_on(following) else _ending(asked)
 
 
-def _gists(asked: list[Item], cut: str) -> tuple[str, ...]:
+def _gists(asked: list[RequestItem], cut: str) -> tuple[str, ...]:
     """A reply that a later turn repeats word for word moves there, and only its request still has it."""
-    return () if cut else tuple(request.outcome for request in asked[-1:] if request.outcome)
+    return () if cut else tuple(request.answer for request in asked[-1:] if request.answer)
 
 
-def _ending(asked: list[Item]) -> str:
-    status = asked[-1].status if asked else ""
-    return status if status in UNFINISHED else ""
+def _ending(asked: list[RequestItem]) -> str:
+    ending = asked[-1].ending if asked else None
+    return ending if ending and ending in UNFINISHED else ""
 
 
-def _last_ending(topic: Topic, turn: Turn, asked: list[Item]) -> str:
+def _last_ending(topic: Topic, turn: Turn, asked: list[RequestItem]) -> str:
     if asked or not _goes_on(turn):
         return _ending(asked)
     return "" if topic.ending == Ending.ANSWERED else topic.ending

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from msgspec import to_builtins
 from msgspec.structs import replace
 
+from handover import item_row
 from handover.host import journal
-from handover.items import Item, Kind, Origin, Reason, Source, State
+from handover.items import Item, Reason
 
 if TYPE_CHECKING:
     from handover.store.handle import Store
@@ -23,7 +23,7 @@ def is_chosen(item: Item) -> bool:
 
 def item_entry(item: Item, is_gone: bool = False) -> "journal.Entry":
     """The whole text of a request is in the transcript, and is no choice."""
-    return journal.entry(journal.ITEM, item=to_builtins(replace(item, whole="")), gone=is_gone)
+    return journal.entry(journal.ITEM, item=item_row.to_stored(item) | {"whole": ""}, gone=is_gone)
 
 
 def topic_entry(id: str, last_turn: str, closed: str, at: float) -> "journal.Entry":
@@ -55,13 +55,7 @@ def replay(store: "Store") -> None:
 
 
 def _replay_item(store: "Store", entry: "journal.Entry") -> None:
-    fields = entry["item"]
-    typed = {
-        "kind": Kind(fields["kind"]),
-        "origin": Origin(fields["origin"]),
-        "state": State(fields["state"]),
-    }
-    item = Item(**{**fields, **typed, "source": Source(**fields["source"])})
+    item = item_row.from_stored(entry["item"])
     turn = store.turns.numbered(item.source.session, item.source.turn)
     topic = store.topics.get(turn.topic if turn else item.topic) if item.topic else None
     if topic:

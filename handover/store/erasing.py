@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from handover import item_row
 from handover.facts import requests
 from handover.host import journal, spellings
 from handover.items import Item, Kind, Origin, item_id
@@ -90,7 +91,8 @@ def prepare(store: Store, eraser: Eraser) -> None:
     broken = _broken_passages(store, items, eraser)
     for item in items:
         passages = broken.get((item.source.session, item.source.turn), ())
-        for text in filter(None, (item.text, item.context, item.outcome) if passages else ()):
+        row = item_row.to_row(item)
+        for text in filter(None, (row.text, row.context, row.outcome) if passages else ()):
             whole = erase(text, eraser.marks)
             if (halved := without_halves(whole, passages)) != whole:
                 eraser.halved[whole] = halved

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from handover.items import Item, Kind, Origin, Source, State, make_item
+from handover.items import Item, Kind, Origin, RequestItem, Source, State, make_item
 from handover.store.handle import Store
 from handover.store.index import Match
 from handover.store.rows import Turn
@@ -138,7 +138,7 @@ def _hits(store: Store, matches: list[Match], has: dict[int, frozenset[int]]) ->
 def as_request(turn: Turn) -> Item:
     source = Source(turn.agent, turn.session, turn.number, turn.at)
     return make_item(
-        Kind.REQUEST, turn.prompt, turn.branch, Origin.USER, source, state=State.CLOSED, topic=turn.topic
+        RequestItem, turn.prompt, turn.branch, Origin.USER, source, state=State.CLOSED, topic=turn.topic
     )
 
 

@@ -8,14 +8,18 @@ from handover.facts import requests, rules, shell
 from handover.items import (
     EVERYWHERE,
     Closed,
+    FailureItem,
+    GoalItem,
     Item,
     Kind,
     Origin,
     Reason,
+    RequestItem,
     State,
     is_topical,
     make_item,
     oldest_first,
+    only,
 )
 from handover.store.ledger import Items
 from handover.store.rows import Turn
@@ -96,42 +100,40 @@ def _belongs_to_a_topic(item: Item) -> bool:
 
 def _brought_up_to_date(own: list[Item]) -> list[Item]:
     """Format 1 closed the goal and title of older work, and held any failed command for a failure."""
-    asked = [
-        item for item in own if item.kind is Kind.REQUEST and item.reason in ("", Reason.OLD, Reason.RESOLVED)
-    ]
+    asked = [item for item in only(RequestItem, own) if item.reason in (None, Reason.OLD, Reason.RESOLVED)]
     changed = [replace(item, state=State.CLOSED, reason=Reason.OLD) for item in own if _is_no_check(item)]
     if asked and asked[0].reason == Reason.OLD:
-        changed.append(replace(asked[0], state=State.OPEN, reason=""))
+        changed.append(replace(asked[0], state=State.OPEN, reason=None))
     return [*own, *changed, *_title(own, asked)]
 
 
 def _is_no_check(item: Item) -> bool:
-    failed = item.kind is Kind.FAILURE and item.state is State.OPEN and bool(item.status)
+    failed = isinstance(item, FailureItem) and item.state is State.OPEN and item.outcome is not None
     return failed and shell.parse(item.text).main.role is not shell.Role.CHECK
 
 
-def _title(own: list[Item], asked: list[Item]) -> list[Item]:
+def _title(own: list[Item], asked: list[RequestItem]) -> list[Item]:
     goals = [item for item in own if item.kind is Kind.GOAL]
     if any(goal.state is State.OPEN for goal in goals):
         return []
     if goals:
-        return [replace(goals[-1], state=State.OPEN, reason="")]
+        return [replace(goals[-1], state=State.OPEN, reason=None)]
     titles = [(request, title) for request in asked if (title := requests.title(request.text))]
     return [
-        make_item(Kind.GOAL, title, r.branch, Origin.EXTRACTED, r.source, topic=r.topic)
+        make_item(GoalItem, title, r.branch, Origin.EXTRACTED, r.source, topic=r.topic)
         for r, title in titles[:1]
     ]
 
 
 def _describe(topics: Topics, id: str, own: list[Item]) -> None:
-    asked = [item for item in own if item.kind is Kind.REQUEST]
+    asked = only(RequestItem, own)
     spoken = [item.source.at for item in own if item.source.session]
     if asked:
         closed = Closed.RESOLVED if asked[-1].reason == Reason.RESOLVED else ""
         topics.change(
             id,
             updated=max(spoken),
-            ending=asked[-1].status or Ending.ANSWERED,
+            ending=asked[-1].ending or Ending.ANSWERED,
             resets=asked[-1].resets,
             closed=closed,
         )

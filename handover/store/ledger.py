@@ -5,9 +5,24 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import astuple
 from peewee import SqliteDatabase, chunked, fn
 
-from handover.items import CANDIDATE, EVERYWHERE, Item, Kind, Ledger, Origin, Reason, Source, State, item_id
+from handover import item_row
+from handover.items import (
+    EVERYWHERE,
+    BindingItem,
+    ConstraintItem,
+    Item,
+    Kind,
+    Ledger,
+    Origin,
+    Reason,
+    RuleStatus,
+    State,
+    item_id,
+    only,
+)
 from handover.store import choices, plain
 from handover.store.queries import Queries
 from handover.store.tables import ItemRow, TopicRow
@@ -19,29 +34,7 @@ _CHOSEN = (ItemRow.origin == Origin.HAND) | ItemRow.reason.in_(choices.BY_HAND)
 
 
 def _item(*row: Any) -> Item:
-    id, kind, text, branch, origin = row[:5]
-    state, reason, status, context, outcome, current, *rest = row[9:]
-    details: tuple[Any, ...] = (reason, status, context, outcome, bool(current), *rest)
-    return Item(id, Kind(kind), text, branch, Origin(origin), Source(*row[5:9]), State(state), *details)
-
-
-def _row(item: Item) -> tuple[Any, ...]:
-    source = item.source
-    identity = (item.id, item.kind, item.text, item.branch, item.origin)
-    place = (source.agent, source.session, source.turn, source.at)
-    details = (item.status, item.context, item.outcome, item.current, item.runs, item.resets)
-    return (
-        *identity,
-        *place,
-        item.state,
-        item.reason,
-        *details,
-        item.section,
-        item.markdown,
-        item.topic,
-        item.whole,
-        item.after,
-    )
+    return item_row.from_row(item_row.ItemRow(**dict(zip(plain.columns(ItemRow), row, strict=True))))
 
 
 def _in_view(branch: str, topic: str) -> Any:
@@ -99,12 +92,12 @@ class Items(Queries):
         query = ItemRow.whole_rows().where(_OPEN, ItemRow.topic == topic, ItemRow.kind == Kind.REQUEST)
         return self._first(_item, query.order_by(ItemRow.at))
 
-    def withdrawn(self, mark: str) -> list[Item]:
+    def withdrawn(self, mark: str) -> list[BindingItem]:
         """What the user's words have ended, by the start of the mark that it got then."""
         bound = ItemRow.kind.in_([Kind.RULE, Kind.CONSTRAINT]) & (ItemRow.reason == Reason.WITHDRAWN)
-        return self.where(bound, ItemRow.outcome.startswith(mark))
+        return only(BindingItem, self.where(bound, ItemRow.outcome.startswith(mark)))
 
-    def candidates(self) -> list[Item]:
+    def candidates(self) -> list[ConstraintItem]:
         """The constraints that sound lasting, or that a person gave in several topics."""
         attended = ItemRow.topic.in_(TopicRow.select(TopicRow.id).where(TopicRow.attended))
         said = (ItemRow.kind == Kind.CONSTRAINT) & (ItemRow.origin == Origin.USER) & attended
@@ -112,7 +105,10 @@ class Items(Queries):
         repeated = (
             ItemRow.select(ItemRow.id).where(live).group_by(ItemRow.id).having(fn.count(ItemRow.id) > 1)
         )
-        return self.where(live, (ItemRow.status == CANDIDATE) | ItemRow.id.in_(repeated))
+        return only(
+            ConstraintItem,
+            self.where(live, (ItemRow.status == RuleStatus.CANDIDATE) | ItemRow.id.in_(repeated)),
+        )
 
     def with_id(self, start: str) -> list[Item]:
         return self.where(fn.substr(ItemRow.id, 1, len(start)) == start.lower())
@@ -143,7 +139,7 @@ class Items(Queries):
         sql = plain.insertion(ItemRow, plain.columns(ItemRow), "insert or replace")
         with self.db.atomic():
             for item in items:
-                self.db.execute_sql(sql, _row(item))
+                self.db.execute_sql(sql, astuple(item_row.to_row(item)))
 
     def remove(self, item: Item) -> None:
         self.db.execute(

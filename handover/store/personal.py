@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from handover import events
 from handover.errors import HandoverError
 from handover.host import files, places
-from handover.items import EVERYWHERE, PERSONAL, Item, Kind, Origin, Source, item_id, make_item
+from handover.items import EVERYWHERE, Item, Kind, Origin, RuleItem, RuleStatus, Source, item_id, make_item
 from handover.privacy import Cleaner
 from handover.text import lazy_regex, one_line, printable
 
@@ -45,7 +45,7 @@ def rules(clean: Cleaner) -> list[Item]:
     written = file().stat().st_mtime if texts else 0
     sources = (Source(at=written - len(texts) + number) for number in range(len(texts)))
     made = (
-        make_item(Kind.RULE, clean(text), EVERYWHERE, Origin.HAND, source, status=PERSONAL)
+        make_item(RuleItem, clean(text), EVERYWHERE, Origin.HAND, source, status=RuleStatus.PERSONAL)
         for text, source in zip(texts, sources, strict=True)
     )
     return list({rule.id: rule for rule in made}.values())

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from handover import item_row
 from handover.errors import HandoverError
 from handover.facts import paths
 from handover.host import files
-from handover.items import Item, Kind, Origin, oldest_first
+from handover.items import DoneItem, GoalItem, Item, Kind, Origin, StepItem, TitleSource, oldest_first, only
 from handover.note import markdown
 from handover.project import BRANCH_NOTES, Project
 from handover.text import clip, digest, lazy_regex
@@ -55,25 +56,25 @@ def public(items: list[Item], project: Project) -> list[Item]:
     if not project.settings.flag("share.prompts"):
         items = [_retitled(item, items) if _quotes_a_request(item) else item for item in items]
     return [
-        item.reworded(partial(_anonymous, root=project.root, kind=item.kind)) for item in items if item.text
+        item_row.reworded(item, partial(_anonymous, root=project.root, kind=item.kind))
+        for item in items
+        if item.text
     ]
 
 
 def _quotes_a_request(item: Item) -> bool:
     return (
-        item.kind is Kind.GOAL
+        isinstance(item, GoalItem)
         and item.origin is Origin.EXTRACTED
-        and item.status not in ("plan", "client", "commits", "name")
+        and item.taken_from in (None, TitleSource.REQUEST)
     )
 
 
 def _retitled(goal: Item, items: list[Item]) -> Item:
     """Say what the work is by what was done: its first commit, its first to-do, or its files."""
     own = oldest_first(item for item in items if item.topic == goal.topic)
-    commits = [item.text for item in own if item.status == "commit"]
-    steps = [
-        item.text for item in sorted(own, key=lambda item: item.runs) if item.kind in (Kind.TODO, Kind.DONE)
-    ]
+    commits = [item.text for item in only(DoneItem, own) if item.commit]
+    steps = [item.text for item in sorted(only(StepItem, own), key=lambda step: step.position)]
     return replace(goal, text=clip(next(iter([*commits, *steps, _by_files(own)])), 90))
 
 

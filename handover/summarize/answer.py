@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from handover.facts.sentences import sentences, words
-from handover.items import CANDIDATE, PICKED, Item, Kind, Origin
+from handover.items import Item, Kind, Origin, RuleStatus
 from handover.note import markdown
 from handover.privacy import ERASED, Cleaner
 from handover.summarize import decoding, form, quoting
@@ -29,7 +29,7 @@ class Added(Struct, frozen=True):
     kind: Kind
     text: str
     turn: int
-    status: str = ""
+    status: RuleStatus | None = None
 
 
 class Ended(Struct, frozen=True):
@@ -133,8 +133,10 @@ class _Checker:
         if ERASED in (text := self.clean(found.text)):
             raise BadEntryError("it repeats what was forgotten")
         if kind is Kind.CONSTRAINT or found.may_last:
-            return Added(kind, text, turn.id, PICKED)
-        return Added(Kind.CONSTRAINT, text, turn.id, PICKED if found.is_passing else CANDIDATE)
+            return Added(kind, text, turn.id, RuleStatus.PICKED)
+        return Added(
+            Kind.CONSTRAINT, text, turn.id, RuleStatus.PICKED if found.is_passing else RuleStatus.CANDIDATE
+        )
 
     def _close(self, raw: object) -> None:
         entry = decoding.entry({"id": raw} if isinstance(raw, str) else raw, form.Closing, self.only_turn)

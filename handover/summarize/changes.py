@@ -8,15 +8,23 @@ from msgspec.structs import replace
 
 from handover.facts.sentences import words
 from handover.items import (
-    CANDIDATE,
-    DOUBTED,
-    UNATTENDED,
+    ITEM_TYPES,
+    AnItem,
+    BindingItem,
+    ConstraintItem,
+    FactItem,
+    GoalItem,
     Item,
     Kind,
     Ledger,
+    NoteItem,
     Origin,
     Reason,
+    RuleItem,
+    RuleStatus,
     Source,
+    SummaryItem,
+    TodoItem,
     item_id,
     make_item,
     newest_first,
@@ -56,14 +64,14 @@ class Changes(Struct):
         for added in answer.add:
             with answer.trying("add", clip(added.text, 100)):
                 self._add(added)
-        for kind, key, text in ((Kind.GOAL, "title", answer.title), (Kind.SUMMARY, "state", answer.state)):
+        for item_type, key, text in ((GoalItem, "title", answer.title), (SummaryItem, "state", answer.state)):
             with answer.trying(key, clip(text, 100)):
-                self._replace(kind, text)
+                self._replace(item_type, text)
         for heading, prose in answer.sections.items():
             self._section(heading, prose)
 
-    def _of(self, kind: Kind) -> list[Item]:
-        return self.ledger.of(kind, self.branch)
+    def _of(self, item_type: type[AnItem]) -> list[AnItem]:
+        return self.ledger.of(item_type, self.branch)
 
     def _source(self, turn: int) -> Source:
         if turn not in self.sources:
@@ -71,7 +79,7 @@ class Changes(Struct):
         return self.sources[turn]
 
     def _as_it_is(self, offered: Item) -> Item:
-        for item in self._of(offered.kind):
+        for item in self._of(type(offered)):
             if item.id == offered.id:
                 return item
         raise BadEntryError("it is no longer open")
@@ -84,35 +92,33 @@ class Changes(Struct):
             raise BadEntryError("what a person wrote or pinned ends only by hand")
         if not _can_end(source, item):
             raise BadEntryError("the turn that it cites is not later than the item")
-        if item.kind is Kind.RULE:
+        if isinstance(item, RuleItem):
             self._doubt(item)
-        elif is_finished:
+        elif isinstance(item, TodoItem) and is_finished:
             self._finish(item, source)
         else:
             self.ledger.close(item, _REASONS[ended.how])
             self.ended.append(replace(item, reason=_REASONS[ended.how]))
 
-    def _finish(self, todo: Item, source: Source) -> None:
+    def _finish(self, todo: TodoItem, source: Source) -> None:
         """A to-do of the client's stays in its list, ticked. One of the model's is the model's word still."""
         if todo.origin is Origin.MODEL:
             self.ledger.close(todo, Reason.SETTLED)
         else:
             self.ledger.finish(todo, Reason.SETTLED, source)
 
-    def _doubt(self, rule: Item) -> None:
-        if rule.status != UNATTENDED:  # That mark is what ends it once a person types.
-            self.ledger.put(replace(rule, status=DOUBTED))
+    def _doubt(self, rule: RuleItem) -> None:
+        if rule.status is not RuleStatus.UNATTENDED:  # That mark is what ends it once a person types.
+            self.ledger.put(replace(rule, status=RuleStatus.DOUBTED))
 
     def _add(self, added: Added) -> None:
         origin = Origin.USER if added.kind in _BINDING else Origin.MODEL
         branch = self.home_of_facts if added.kind is Kind.FACT else self.branch
-        item = make_item(
-            added.kind, added.text, branch, origin, self._source(added.turn), status=added.status
-        )
+        item = make_item(ITEM_TYPES[added.kind], added.text, branch, origin, self._source(added.turn))
         if self._was_ended(item):
             raise BadEntryError("it was ended before")
-        if item.kind in _BINDING:
-            self._bind(item)
+        if isinstance(item, BindingItem):
+            self._bind(replace(item, status=added.status))
         elif self._has(item.text):
             raise BadEntryError("the note has it already")
         elif item.kind is Kind.FACT:
@@ -126,16 +132,16 @@ class Changes(Struct):
     def _was_ended(self, item: Item) -> bool:
         return any(_bars(old, item) for old in self.ended if old.reason not in _MAY_RETURN)
 
-    def _bind(self, item: Item) -> None:
-        if any(overlap(rule.text, item.text) for rule in self._of(Kind.RULE)):
+    def _bind(self, item: BindingItem) -> None:
+        if any(overlap(rule.text, item.text) for rule in self._of(RuleItem)):
             raise BadEntryError("it is a rule already")
-        known = self.ledger.get(Kind.CONSTRAINT, self.branch, item_id(Kind.CONSTRAINT, item.text))
+        known = self.ledger.get(ConstraintItem, self.branch, item_id(Kind.CONSTRAINT, item.text))
         if item.kind is Kind.RULE:
             self._promote(known, item)
         elif known is None:
             self.ledger.put(item)
-        elif item.status == CANDIDATE:
-            self.ledger.add(replace(known, status=CANDIDATE))
+        elif item.status is RuleStatus.CANDIDATE:
+            self.ledger.add(replace(known, status=RuleStatus.CANDIDATE))
 
     def _promote(self, constraint: Item | None, picked: Item) -> None:
         """Only an instruction that still binds this topic can become a rule."""
@@ -155,24 +161,24 @@ class Changes(Struct):
             self.ledger.close(old, Reason.OLD)
         self.ledger.put(fact)
 
-    def _own_facts(self) -> list[Item]:
-        return newest_first(fact for fact in self._of(Kind.FACT) if fact.origin is Origin.MODEL)
+    def _own_facts(self) -> list[FactItem]:
+        return newest_first(fact for fact in self._of(FactItem) if fact.origin is Origin.MODEL)
 
-    def _replace(self, kind: Kind, text: str) -> None:
+    def _replace(self, item_type: type[Item], text: str) -> None:
         if not text:
             return
-        for known in self._of(kind):
+        for known in self._of(item_type):
             if known.pinned or known.markdown:
                 raise BadEntryError("a person's own stands")
             if known.origin is Origin.MODEL and known.source.at > self.seen.at:
                 raise BadEntryError("a newer one stands")
-        self.ledger.replace_all(make_item(kind, text, self.branch, Origin.MODEL, self.seen))
+        self.ledger.replace_all(make_item(item_type, text, self.branch, Origin.MODEL, self.seen))
 
     def _section(self, heading: str, prose: str) -> None:
-        for note in self._of(Kind.NOTE):
+        for note in self._of(NoteItem):
             if note.section == heading and not note.markdown:
                 self.ledger.close(note, Reason.REPLACED)
-        note = make_item(Kind.NOTE, prose, self.branch, Origin.MODEL, self.seen, section=heading)
+        note = make_item(NoteItem, prose, self.branch, Origin.MODEL, self.seen, section=heading)
         if prose and not self._was_ended(note):
             self.ledger.add(note)
 

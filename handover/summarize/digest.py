@@ -9,6 +9,7 @@ from msgspec import Struct
 from handover import events
 from handover.facts import checks, prose, requests, rules, shell
 from handover.facts.paths import Paths
+from handover.items import Outcome
 from handover.text import clip, clip_middle, one_line
 
 # Once a turn's unsent digest is this long it takes no more routine lines, and past the second size
@@ -120,7 +121,7 @@ def _command(event: events.Command, room: _Room) -> str:
 
 def _verdict(event: events.Command) -> str:
     outcomes = {check.outcome for check in checks.checks_in(event)}
-    return "passed" if outcomes == {checks.Outcome.PASSED} else ""
+    return "passed" if outcomes == {Outcome.PASSED} else ""
 
 
 def _lookup(event: events.Lookup, room: _Room) -> str:

@@ -5,21 +5,42 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from handover.items import DECLINED, Item, Kind, Origin, newest_first, oldest_first
+from handover.items import (
+    AnItem,
+    AttemptItem,
+    ConstraintItem,
+    DecisionItem,
+    DoneItem,
+    FactItem,
+    FailureItem,
+    GoalItem,
+    Item,
+    Kind,
+    NoteItem,
+    Origin,
+    PlanItem,
+    RequestItem,
+    RuleItem,
+    SummaryItem,
+    TodoItem,
+    newest_first,
+    oldest_first,
+    only,
+)
 from handover.note.template import Template
 from handover.summarize import form
 from handover.summarize.digest import has_request, indented
 from handover.text import clip, clip_middle, one_line
 
 _LISTED = (
-    Kind.TODO,
-    Kind.FAILURE,
-    Kind.FACT,
-    Kind.CONSTRAINT,
-    Kind.RULE,
-    Kind.DECISION,
-    Kind.ATTEMPT,
-    Kind.DONE,
+    TodoItem,
+    FailureItem,
+    FactItem,
+    ConstraintItem,
+    RuleItem,
+    DecisionItem,
+    AttemptItem,
+    DoneItem,
 )
 _ITEM_BYTES = 3500
 # A request this short makes sense only after the reply before it.
@@ -92,12 +113,12 @@ def compose(policy: str, template: Template, scene: Scene) -> Prompt:
         headings,
         tuple(neighbor.id for neighbor in scene.neighbors),
         "\n".join([policy, described, *(part.text for part in template.model_parts)]),
-        [item.text for item in _of(scene.items, Kind.REQUEST)],
+        [item.text for item in _of(scene.items, RequestItem)],
     )
 
 
-def _of(items: list[Item], kind: Kind) -> list[Item]:
-    return oldest_first(item for item in items if item.kind is kind)
+def _of(items: list[Item], item_type: type[AnItem]) -> list[AnItem]:
+    return oldest_first(only(item_type, items))
 
 
 def _list(name: str, lines: list[str]) -> str:
@@ -106,14 +127,14 @@ def _list(name: str, lines: list[str]) -> str:
 
 def _topic(scene: Scene) -> Iterator[str]:
     """What came before these turns. They tell the rest themselves."""
-    for title in _of(scene.items, Kind.GOAL)[-1:]:
+    for title in _of(scene.items, GoalItem)[-1:]:
         yield f"Title so far: {one_line(title.text)}"
     earlier = _before_the_turns(scene)
-    for goal in _of(earlier, Kind.REQUEST)[:1]:
+    for goal in _of(earlier, RequestItem)[:1]:
         yield f"Goal: {indented(clip_middle(goal.text, 800))}"
-    for plan in _of(earlier, Kind.PLAN)[-1:]:
+    for plan in _of(earlier, PlanItem)[-1:]:
         yield f"Plan ({plan.status}): {indented(clip(plan.text, 1500))}"
-    for state in _of(scene.items, Kind.SUMMARY)[-1:]:
+    for state in _of(scene.items, SummaryItem)[-1:]:
         yield f"State before these turns: {state.text}"
 
 
@@ -123,7 +144,7 @@ def _before_the_turns(scene: Scene) -> list[Item]:
 
 
 def _sections(template: Template, items: list[Item]) -> Iterator[str]:
-    notes = [note for note in _of(items, Kind.NOTE) if not note.markdown]
+    notes = [note for note in _of(items, NoteItem) if not note.markdown]
     for part in template.model_parts:
         written = " ".join(note.text for note in notes if note.section == part.heading)
         yield f"Section {part.heading!r}. {one_line(part.text)}\nNow: {one_line(written) or '(empty)'}"
@@ -140,7 +161,7 @@ def _turns(scene: Scene) -> Iterator[str]:
 def _offered(items: list[Item]) -> dict[str, Item]:
     """The newest of every kind come first, so that one long list cannot crowd out the others."""
     worth = list(filter(_is_worth_listing, items))
-    by_kind = (newest_first(_of(worth, kind)) for kind in _LISTED)
+    by_kind = (newest_first(_of(worth, item_type)) for item_type in _LISTED)
     offered, room = {}, _ITEM_BYTES
     for item in filter(None, chain.from_iterable(zip_longest(*by_kind))):
         room -= len(_line(item).encode())
@@ -151,10 +172,12 @@ def _offered(items: list[Item]) -> dict[str, Item]:
 
 def _is_worth_listing(item: Item) -> bool:
     """The turns show commits, ticked to-dos and refusals, and nothing makes those untrue."""
-    return item.status != DECLINED and not (item.kind is Kind.DONE and item.origin is Origin.EXTRACTED)
+    is_refusal = isinstance(item, AttemptItem) and item.declined
+    return not is_refusal and not (item.kind is Kind.DONE and item.origin is Origin.EXTRACTED)
 
 
 def _line(item: Item) -> str:
-    is_answer = item.kind is Kind.DECISION and item.origin is Origin.USER
-    text = f"{clip(item.context, 80)} {item.text}" if is_answer else item.text
+    text = item.text
+    if isinstance(item, DecisionItem) and item.origin is Origin.USER:
+        text = f"{clip(item.question, 80)} {text}"
     return f"{item.id} {item.kind}: {clip(one_line(text), 160)}"

@@ -50,20 +50,20 @@ def test_a_plain_claude_session():
     path = SAMPLES / "claude/plain.jsonl"
     assert texts(path, "file") == ["src/cart.py"] and texts(path, "todo") == ["Support discount codes"]
     assert texts(path, "failure") == [] and texts(path, "reply") == ["Noted: percent codes only."]
-    assert [(item.context, item.text) for item in items(path, "decision")] == [
+    assert [(item.question, item.text) for item in items(path, "decision")] == [
         ("Which kind of discount?", "Percent")
     ]
 
 
 def test_interruptions_words_typed_mid_turn_and_the_limit():
     requests = items(SAMPLES / "claude/interrupt-errors.jsonl", "request")
-    assert [(item.text, item.status) for item in requests[1:5]] == [
+    assert [(item.text, item.ending) for item in requests[1:5]] == [
         ("Explain the plan.", "interrupted"),
         ("Do not drop anything. Run the migration.", "interrupted"),
         ("Do a dry run.", "limit"),
         ("Also keep the old column.", "limit"),
     ]
-    assert (requests[-1].status, requests[-1].resets) == ("limit", 1798201987)
+    assert (requests[-1].ending, requests[-1].resets) == ("limit", 1798201987)
     assert [item.text for item in requests if item.current] == ["Do a dry run.", "Also keep the old column."]
 
 
@@ -87,7 +87,7 @@ def test_codex_in_both_tool_modes_and_its_injected_text_is_no_rule(name):
         "Add tax to total()",
         "Run the tests",
     ]
-    assert [(i.text, i.context, i.runs) for i in items(path, "failure")] == [
+    assert [(i.text, i.evidence, i.count) for i in items(path, "failure")] == [
         ("python3 test_cart.py", "FAILED: expected 11.99, got 11.988", 1)
     ]
 
@@ -291,7 +291,7 @@ def test_words_typed_during_a_codex_turn_join_its_request(codex):
     codex.payload("event_msg", type="task_started").user("Add the tax").edit("a.py").user(
         "In cents, too"
     ).limit()
-    assert [(item.source.turn, item.current, item.status) for item in items(codex.path, "request")] == [
+    assert [(item.source.turn, item.current, item.ending) for item in items(codex.path, "request")] == [
         (1, True, "limit")
     ] * 2
 

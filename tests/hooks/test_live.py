@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from handover.items import Kind, Origin, Source, make_item
+from handover.items import FileItem, Origin, ReplyItem, RequestItem, RuleItem, Source, make_item
 from handover.note import news as wording
 from support.machine import wait_for
 
@@ -61,13 +61,13 @@ def test_without_news_a_prompt_loads_nothing(shop, cut):
 
 
 def test_news_fits_its_limit_however_much_happened():
-    def items(kind, text):
-        return [make_item(kind, f"{n} {text}", "main", Origin.USER, Source(at=n)) for n in range(40)]
+    def items(item_type, text):
+        return [make_item(item_type, f"{n} {text}", "main", Origin.USER, Source(at=n)) for n in range(40)]
 
-    much = [*items(Kind.REQUEST, "x" * 900), *items(Kind.REPLY, "y" * 900), *items(Kind.FILE, "z/" * 190)]
+    much = [*items(RequestItem, "x" * 900), *items(ReplyItem, "y" * 900), *items(FileItem, "z/" * 190)]
     work = [wording.Work("Claude Code", "abcd", time.time(), "limit", much)] * 20
     for length in (20, 115, 2000):
-        text = wording.compose(wording.News(work, items(Kind.RULE, "r" * length), wording.Cut.ANSWERED))
+        text = wording.compose(wording.News(work, items(RuleItem, "r" * length), wording.Cut.ANSWERED))
         assert len(text) <= 1500 and "took over" in text and "new rules left out" in text
 
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handover.events import Ending
 from handover.install import templates
-from handover.items import Kind, Ledger, Origin, Source, make_item
+from handover.items import ITEM_TYPES, Kind, Ledger, Origin, RequestItem, Source, make_item
 from handover.note import edits, markdown, render, template
 from support.machine import section
 
@@ -158,18 +159,18 @@ TEXTS = (
 def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(entries, name):
     layout = template.parse(templates.packaged(f"notes/{name}.md").read_text("utf-8"))
     items = [
-        make_item(kind, text.strip(), "main", Origin.EXTRACTED, Source("claude", "s", 1, n))
+        make_item(ITEM_TYPES[kind], text.strip(), "main", Origin.EXTRACTED, Source("claude", "s", 1, n))
         for n, (kind, text) in enumerate(entries)
     ]
     items.append(
         make_item(
-            Kind.REQUEST,
+            RequestItem,
             "go\n## on",
             "main",
             Origin.USER,
             Source("claude", "s", 1, 0),
             current=True,
-            status="answered",
+            ending=Ending.ANSWERED,
         )
     )
     note = render.render(render.Sheet(items, "main", "shop"), layout)

@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 
 from handover.facts import shell
-from handover.items import DECLINED, DOUBTED, PICKED, Item, Kind, Origin
+from handover.items import (
+    AttemptItem,
+    BindingItem,
+    ConstraintItem,
+    DecisionItem,
+    FactItem,
+    Item,
+    Kind,
+    NoteItem,
+    Origin,
+    RuleItem,
+    RuleStatus,
+)
 from handover.note.lines import Line
 from handover.note.story import Story
 from handover.text import clip, code, unbroken
@@ -23,13 +35,13 @@ _SLOT_OF = {
 
 def lines(story: Story) -> Iterator[Line]:
     yield from _written(story)
-    for index, rule in enumerate(reversed(story.of(Kind.RULE))):
+    for index, rule in enumerate(reversed(story.of(RuleItem))):
         yield Line("rules", (_instruction(story, rule),), (rule,), 0 if rule.pinned else 1 + index * 0.01)
     yield from _constraints(story)
     yield from _reasons(story)
-    for index, fact in enumerate(reversed(story.of(Kind.FACT))):
+    for index, fact in enumerate(reversed(story.of(FactItem))):
         yield Line("facts", (_dated(story, fact),), (fact,), 6 + index * 0.5, elsewhere=("decisions",))
-    for note in story.of(Kind.NOTE):
+    for note in story.of(NoteItem):
         yield Line("state", (note.text + story.tag(note),), (note,), 6)
 
 
@@ -49,9 +61,9 @@ def _written_rank(item: Item) -> float:
     return 4 if item.pinned else 6
 
 
-def _instruction(story: Story, item: Item) -> str:
+def _instruction(story: Story, item: BindingItem) -> str:
     text = unbroken(item.text)
-    notes = [story.say(item.status)] if item.status in (PICKED, DOUBTED) else []
+    notes = [story.say(item.status)] if item.status in (RuleStatus.PICKED, RuleStatus.DOUBTED) else []
     return (f'- "{text}"' if item.origin is Origin.USER else f"- {text}") + story.tag(
         item, *notes, dated=True
     )
@@ -59,20 +71,20 @@ def _instruction(story: Story, item: Item) -> str:
 
 def _constraints(story: Story) -> Iterator[Line]:
     """Where a template has no slot for them, they are seen in the requests that they are part of."""
-    for index, item in enumerate(reversed(story.of(Kind.CONSTRAINT))):
+    for index, item in enumerate(reversed(story.of(ConstraintItem))):
         elsewhere = () if item.origin is Origin.USER else ("requests",)
         yield Line("constraints", (_instruction(story, item),), (item,), 5 + index * 0.5, elsewhere=elsewhere)
 
 
 def _reasons(story: Story) -> Iterator[Line]:
-    for index, decision in enumerate(reversed(story.of(Kind.DECISION))):
+    for index, decision in enumerate(reversed(story.of(DecisionItem))):
         if decision.origin is not Origin.USER:
             yield Line("decisions", (_dated(story, decision),), (decision,), 5 + index * 0.5)
         elif not story.style.dialogue:
-            entry = story.say("chose", question=decision.context, text=unbroken(decision.text))
+            entry = story.say("chose", question=decision.question, text=unbroken(decision.text))
             yield Line("decisions", (f"- {entry}",), (decision,), 6 + index * 0.5)
-    for index, attempt in enumerate(reversed(story.of(Kind.ATTEMPT))):
-        if attempt.status != DECLINED:
+    for index, attempt in enumerate(reversed(story.of(AttemptItem))):
+        if not attempt.declined:
             yield Line("attempts", (_dated(story, attempt),), (attempt,), 5 + index * 0.5)
         elif not story.requests_since(attempt):  # Later the user has said what they want instead.
             entry = story.say("declined", what=code(clip(shell.headline(attempt.text), 110)))

@@ -2,8 +2,17 @@
 
 from collections.abc import Iterator
 
-from handover.events import Fate, Referent
-from handover.items import Item, Kind, oldest_first
+from handover.events import Referent
+from handover.items import (
+    BackgroundItem,
+    CommandItem,
+    FileItem,
+    Item,
+    ReferenceItem,
+    RemarkItem,
+    ReplyItem,
+    oldest_first,
+)
 from handover.note.lines import Line, quote
 from handover.note.parts import checks, quoting, references
 from handover.note.story import Story
@@ -32,15 +41,15 @@ def _line(forms: tuple[str, ...], items: tuple[Item, ...], rank: float, delay: f
 def _answered(story: Story) -> Iterator[Line]:
     """The end of the reply that the request answers."""
     request = story.turn[0]
-    before = [reply for reply in story.of(Kind.REPLY) if reply.source.at < request.source.at]
+    before = [reply for reply in story.of(ReplyItem) if reply.source.at < request.source.at]
     if before and story.requests_since(before[-1]) == 1 and len(request.text) <= _LEANING:
-        limits = (500, 1300, 2200) if request.context else (300, 800)
+        limits = (500, 1300, 2200) if request.question else (300, 800)
         forms = tuple(
             f"{story.say('had_said')}\n\n{quote(quoting.end_of(before[-1].text, n))}" for n in limits
         )
-        yield _line(forms, (before[-1],), 3 if request.context else 6, 3.5)
-    elif request.context:
-        yield _line((story.say("in_answer", question=request.context),), (), 3)
+        yield _line(forms, (before[-1],), 3 if request.question else 6, 3.5)
+    elif request.question:
+        yield _line((story.say("in_answer", question=request.question),), (), 3)
 
 
 def _requests(story: Story) -> Iterator[Line]:
@@ -60,7 +69,7 @@ def _requests(story: Story) -> Iterator[Line]:
 
 def _remarks(story: Story) -> Iterator[Line]:
     """The newest in full, and older ones ever shorter. One that only announces a step gives way to one that tells."""
-    said = oldest_first([*story.in_turn(Kind.REPLY), *story.in_turn(Kind.REMARK)])
+    said = oldest_first([*story.in_turn(ReplyItem), *story.in_turn(RemarkItem)])
     if said:
         yield Line("cut", (story.say("remarks"),), (), 3, leads=True, elsewhere=_ELSEWHERE)
     for age, remark in zip(range(len(said) - 1, -1, -1), said, strict=True):
@@ -76,22 +85,20 @@ def _remarks(story: Story) -> Iterator[Line]:
 
 
 def _commands(story: Story) -> Iterator[Line]:
-    own_runs = [item for item in story.in_turn(Kind.REFERENCE) if item.status == Referent.RUN]
+    own_runs = [item for item in story.in_turn(ReferenceItem) if item.referent is Referent.RUN]
     told = {item.text for item in (*own_runs, *_in_background(story))}
-    ran = [command for command in story.in_turn(Kind.COMMAND) if command.text not in told][-_MOST_COMMANDS:]
+    ran = [command for command in story.in_turn(CommandItem) if command.text not in told][-_MOST_COMMANDS:]
     if ran:
         yield Line("cut", (story.say("last_commands"),), (), 4, leads=True, elsewhere=_ELSEWHERE)
     for index, command in enumerate(ran):
         yield _line((checks.command_entry(story, command),), (command,), 4 + (len(ran) - 1 - index) * 1.2)
 
 
-def _in_background(story: Story) -> list[Item]:
+def _in_background(story: Story) -> list[BackgroundItem]:
     """Only the session that started a command hears of its end, so those of earlier sessions say nothing."""
     session = story.topic.session or story.turn[-1].source.session
     return [
-        item
-        for item in story.of(Kind.BACKGROUND)
-        if item.source.session == session and not story.style.shared
+        item for item in story.of(BackgroundItem) if item.source.session == session and not story.style.shared
     ]
 
 
@@ -101,14 +108,14 @@ def _background(story: Story) -> Iterator[Line]:
         yield Line("cut", (story.say("background"),), (), 2.5, leads=True, elsewhere=_ELSEWHERE)
     for item in commands:
         command = code(clip(unbroken(item.text), 200))
-        entry = story.say(f"background_{Fate(item.status)}", command=command, agent=story.who)
+        entry = story.say(f"background_{item.fate}", command=command, agent=story.who)
         yield _line((f"- {entry}",), (item,), 2.5)
 
 
 def _last_edits(story: Story) -> Iterator[Line]:
     """What it did after its last words and commands."""
-    told = (item.source.at for kind in (Kind.REMARK, Kind.COMMAND) for item in story.in_turn(kind))
+    told = (item.source.at for item in (*story.in_turn(RemarkItem), *story.in_turn(CommandItem)))
     last = max(told, default=0.0)
-    edited = [file.text for file in story.in_turn(Kind.FILE) if file.source.at > last]
+    edited = [file.text for file in story.in_turn(FileItem) if file.source.at > last]
     if edited:
         yield _line((story.say("then_edited", files=", ".join(map(code, edited[-_MOST_FILES:]))),), (), 4)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from handover.events import Ending
 from handover.facts import pasted, replies, requests, rules
-from handover.items import Item, Kind, Origin, oldest_first
+from handover.items import DecisionItem, Item, Origin, RequestItem, oldest_first
 from handover.note.lines import Line
 from handover.note.parts import quoting
 from handover.note.story import Story
@@ -23,12 +23,13 @@ _ENDINGS = {Ending.INTERRUPTED: "was_interrupted", Ending.LIMIT: "unfinished", E
 
 def lines(story: Story, told: list[Item]) -> Iterator[Line]:
     """`told` has the requests that other parts quote."""
-    answers = [item for item in story.of(Kind.DECISION) if item.origin is Origin.USER]
-    asked = [request for request in story.of(Kind.REQUEST) if not request.current and request not in told]
+    answers = [item for item in story.of(DecisionItem) if item.origin is Origin.USER]
+    asked = [request for request in story.of(RequestItem) if not request.current and request not in told]
     outcomes = {request.id: _outcome(story, request) for request in asked}
-    earlier = oldest_first([*(r for r in asked if _still_tells(story, r, outcomes[r.id])), *answers])
+    telling = [request for request in asked if _still_tells(story, request, outcomes[request.id])]
+    earlier: list[RequestItem | DecisionItem] = oldest_first([*telling, *answers])
     if earlier:
-        lead, first = story.say("earlier"), story.of(Kind.REQUEST)[:1]
+        lead, first = story.say("earlier"), story.of(RequestItem)[:1]
         if any(len(item.in_full) > _FORMS[0][0] for item in earlier if item not in first):
             lead += story.say("earlier_shortened", where=quoting.where_in_full(story))
         yield Line("requests", (lead,), (), 5, leads=True)
@@ -36,72 +37,76 @@ def lines(story: Story, told: list[Item]) -> Iterator[Line]:
     for index, item in enumerate(earlier):
         age = len(earlier) - 1 - index
         is_dated, day = story.day(item.source.at) != day, story.day(item.source.at)
-        if item.kind is Kind.DECISION:
+        if isinstance(item, DecisionItem):
             yield _chosen(story, item, age, is_dated)
         else:
             yield _entry(story, item, outcomes[item.id], age, is_dated)
 
 
-def _chosen(story: Story, answer: Item, age: int, dated: bool) -> Line:
-    entry = story.say("chose", question=clip(answer.context, 160), text=clip(unbroken(answer.text), 240))
+def _chosen(story: Story, answer: DecisionItem, age: int, dated: bool) -> Line:
+    entry = story.say("chose", question=clip(answer.question, 160), text=clip(unbroken(answer.text), 240))
     forms = (f"- {entry}{story.tag(answer, dated=dated)}",)
     return Line("requests", forms, (answer,), 6 + age * 0.05, elsewhere=("decisions",))
 
 
-def _outcome(story: Story, request: Item) -> str:
+def _outcome(story: Story, request: RequestItem) -> str:
     """Words typed during a turn share its reply, which is shown once. Beside later work, old replies distract."""
-    later = [other for other in story.of(Kind.REQUEST) if other.source.at > request.source.at]
-    if request.status != Ending.ANSWERED or any(other.source.is_turn_of(request.source) for other in later):
+    later = [other for other in story.of(RequestItem) if other.source.at > request.source.at]
+    if request.ending != Ending.ANSWERED or any(other.source.is_turn_of(request.source) for other in later):
         return ""
     is_old = story.requests_since(request) > _RECENT
-    is_overtaken = story.is_cut or (story.style.terse and any(other.runs for other in later))
-    return "" if is_old and is_overtaken else request.outcome
+    is_overtaken = story.is_cut or (story.style.terse and any(other.changed_files for other in later))
+    return "" if is_old and is_overtaken else request.answer
 
 
-def _still_tells(story: Story, request: Item, outcome: str) -> bool:
-    if request is story.of(Kind.REQUEST)[0]:
+def _still_tells(story: Story, request: RequestItem, outcome: str) -> bool:
+    if request is story.of(RequestItem)[0]:
         return bool(outcome)
     if _binds(story, request):
         return True
     if replies.is_errand(request.text) or requests.beside_approval(request.text) == "":
         return False
-    if story.requests_since(request) <= 1 or request.status in (Ending.LIMIT, Ending.ERROR):
+    if story.requests_since(request) <= 1 or request.ending in (Ending.LIMIT, Ending.ERROR):
         return True  # The latest request may lean on the one before, and one that was cut is still to do.
     if _is_pasted(request):
-        return bool(outcome) and not (request.runs and story.style.terse)
-    if request.context:
-        return request.status == Ending.ANSWERED
+        return bool(outcome) and not (request.changed_files and story.style.terse)
+    if request.question:
+        return request.ending == Ending.ANSWERED
     return bool(outcome) or not (_is_question(request) or _is_fragment(request))
 
 
-def _binds(story: Story, request: Item) -> bool:
+def _binds(story: Story, request: RequestItem) -> bool:
     return not _is_pasted(request) and bool(quoting.bindings_in(story, request))
 
 
-def _is_only_a_rule(request: Item) -> bool:
+def _is_only_a_rule(request: RequestItem) -> bool:
     """The rules have it already, unless it has ended since."""
     words = request.text.rstrip(".。")
     return any(found.lasting and found.text == words for found in rules.find_instructions(words))
 
 
-def _is_question(request: Item) -> bool:
-    return request.status == Ending.ANSWERED and not request.runs and replies.asks_for_words(request.text)
+def _is_question(request: RequestItem) -> bool:
+    return (
+        request.ending == Ending.ANSWERED
+        and not request.changed_files
+        and replies.asks_for_words(request.text)
+    )
 
 
-def _is_fragment(request: Item) -> bool:
+def _is_fragment(request: RequestItem) -> bool:
     """A few words that led to no change say nothing without the talk around them."""
-    return len(request.text) < _FRAGMENT and request.text.isascii() and not request.runs
+    return len(request.text) < _FRAGMENT and request.text.isascii() and not request.changed_files
 
 
-def _is_pasted(request: Item) -> bool:
+def _is_pasted(request: RequestItem) -> bool:
     text = request.in_full
     return len(text) > _TYPED or 2 * len(pasted.own_words(text)) < len(text)
 
 
-def _entry(story: Story, request: Item, outcome: str, age: int, dated: bool) -> Line:
-    is_goal = request is story.of(Kind.REQUEST)[0]
+def _entry(story: Story, request: RequestItem, outcome: str, age: int, dated: bool) -> Line:
+    is_goal = request is story.of(RequestItem)[0]
     needs_answer = is_goal or (outcome and not _still_tells(story, request, ""))
-    notes = [story.say(_ENDINGS[Ending(request.status)])] if request.status in _ENDINGS else []
+    notes = [story.say(_ENDINGS[request.ending])] if request.ending in _ENDINGS else []
     tag, forms = story.tag(request, *notes, dated=dated), []
     for asked, replied in _FORMS[1:] if needs_answer else _FORMS:
         entry = f"- {story.say('first_request') if is_goal else _words(story, request, asked)}{tag}"
@@ -111,19 +116,19 @@ def _entry(story: Story, request: Item, outcome: str, age: int, dated: bool) -> 
     )
 
 
-def _rank(story: Story, request: Item, age: int) -> float:
+def _rank(story: Story, request: RequestItem, age: int) -> float:
     """What binds, explains or has just been said comes first. Talk that changed no file gives way to work."""
     explains = not _is_pasted(request) and replies.gives_reason(request.text)
     if _is_only_a_rule(request):
         return 11
     if explains or _binds(story, request) or story.requests_since(request) <= 1:
         return 6 + age * 0.1
-    return 7 + age * 0.1 + (0 if request.runs else 0.5)
+    return 7 + age * 0.1 + (0 if request.changed_files else 0.5)
 
 
-def _words(story: Story, request: Item, limit: int) -> str:
+def _words(story: Story, request: RequestItem, limit: int) -> str:
     gist = request if len(request.whole) <= limit else replace(request, whole="")
     text = unbroken(quoting.request(story, gist, limit))
-    if request.context:
-        return story.say("asked", question=clip(request.context, limit + 40), text=text)
+    if request.question:
+        return story.say("asked", question=clip(request.question, limit + 40), text=text)
     return f'"{text}"'

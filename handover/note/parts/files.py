@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from handover.host import since
-from handover.items import TICKED, Item, Kind, Origin
+from handover.items import DoneItem, FileItem, IssueItem, Origin, PullRequestItem
 from handover.note import header
 from handover.note.lines import Line
 from handover.note.story import Story
@@ -14,13 +14,13 @@ _MOST_COMMITS = 6
 
 def lines(story: Story) -> Iterator[Line]:
     yield from _done(story)
-    for link in (*story.of(Kind.PR), *story.of(Kind.ISSUE)):
-        url = f": {link.context}" if link.origin is Origin.EXTRACTED else ""
+    for link in (*story.of(PullRequestItem), *story.of(IssueItem)):
+        url = f": {link.url}" if isinstance(link, PullRequestItem) and link.url else ""
         yield Line("state", (f"- {story.say(link.kind, text=unbroken(link.text))}{url}",), (link,), 3)
 
 
 def states(story: Story) -> Iterator[Line]:
-    items = {item.text: item for item in story.of(Kind.FILE)}
+    items = {item.text: item for item in story.of(FileItem)}
     found = story.sheet.since or since.unchecked(story.sheet.edits)
     if story.style.shared:
         found = found.replace(
@@ -31,17 +31,15 @@ def states(story: Story) -> Iterator[Line]:
 
 
 def _done(story: Story) -> Iterator[Line]:
-    done = [
-        item for item in story.of(Kind.DONE) if item.status != TICKED or item.origin is not Origin.EXTRACTED
-    ]
+    done = [item for item in story.of(DoneItem) if not item.ticked or item.origin is not Origin.EXTRACTED]
     shown = done[-_MOST_COMMITS:]
     for index, item in enumerate(shown):
         yield Line("done", (_entry(story, item),), (item,), 6 + (len(shown) - 1 - index) * 1.5)
 
 
-def _entry(story: Story, item: Item) -> str:
+def _entry(story: Story, item: DoneItem) -> str:
     text = unbroken(item.text)
-    if item.status != "commit":
+    if not item.commit:
         return f"- {story.say('finished', text=text)}{story.tag(item)}"
-    lost = story.sheet.since is not None and item.context in story.sheet.since.lost_commits
-    return "- " + story.say("committed_elsewhere" if lost else "committed", commit=item.context, text=text)
+    lost = story.sheet.since is not None and item.commit in story.sheet.since.lost_commits
+    return "- " + story.say("committed_elsewhere" if lost else "committed", commit=item.commit, text=text)

@@ -1,7 +1,7 @@
 """Shortening what was said without changing what it means."""
 
 from handover.facts import logs
-from handover.items import Item, Kind
+from handover.items import ConstraintItem, Item, RequestItem
 from handover.note.story import Story
 from handover.text import clip, clip_middle, lazy_regex, skipped_in, unbroken
 
@@ -11,7 +11,7 @@ _SHORTEST_HEAD = 60
 _SURELY_WHOLE = 6000
 
 
-def request(story: Story, item: Item, limit: int) -> str:
+def request(story: Story, item: RequestItem, limit: int) -> str:
     """A request within about `limit` characters. Its binding sentences stay whole, even beyond that."""
     if len(item.in_full) <= limit:
         return item.in_full
@@ -60,7 +60,7 @@ def _with_bindings(story: Story, item: Item, text: str, limit: int) -> str:
 def bindings_in(story: Story, item: Item) -> list[str]:
     return [
         unbroken(c.text)
-        for c in story.of(Kind.CONSTRAINT)
+        for c in story.of(ConstraintItem)
         if c.source.is_turn_of(item.source) and c.text in item.in_full
     ]
 

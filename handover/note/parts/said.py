@@ -3,8 +3,19 @@
 from collections.abc import Iterator
 
 from handover.facts import pasted, plan_text, prose, replies, requests
-from handover.facts.receipts import RECEIPT
-from handover.items import Item, Kind
+from handover.items import (
+    CheckItem,
+    DoneItem,
+    FileItem,
+    GoalItem,
+    Item,
+    Kind,
+    Outcome,
+    ReplyItem,
+    RequestItem,
+    SummaryItem,
+    TitleSource,
+)
 from handover.note.lines import Line, quote
 from handover.note.parts import earlier, quoting, references
 from handover.note.story import Story
@@ -29,11 +40,11 @@ def lines(story: Story) -> Iterator[Line]:
 def _answered_by(story: Story, standing: list[Line]) -> list[Item]:
     """The requests whose reply is shown already."""
     shown = [item.source for line in standing for item in line.items if item.kind is Kind.REPLY]
-    return [first for first in story.of(Kind.REQUEST)[:1] if any(map(first.source.is_turn_of, shown))]
+    return [first for first in story.of(RequestItem)[:1] if any(map(first.source.is_turn_of, shown))]
 
 
 def _goal(story: Story) -> Iterator[Line]:
-    first = next(iter(story.of(Kind.REQUEST)), None)
+    first = next(iter(story.of(RequestItem)), None)
     if first and story.plan_as_goal:
         yield from _reason(story, first, story.plan_as_goal)
     elif first and not (story.is_cut and first.current) and requests.beside_approval(first.text) != "":
@@ -48,7 +59,7 @@ def _goal(story: Story) -> Iterator[Line]:
         yield Line("goal", (story.say("branch_began", text=text, day=story.day(began.source.at)),), (), 5.8)
 
 
-def _reason(story: Story, first: Item, plan: Item) -> Iterator[Line]:
+def _reason(story: Story, first: RequestItem, plan: Item) -> Iterator[Line]:
     """The request says only to implement the plan, so the plan says what for."""
     why = plan_text.reason(plan.text) or plan_text.title(plan.text)
     forms = tuple(f"{story.say('plan_reason')}\n\n{quote(clip(why, limit))}" for limit in (400, 900))
@@ -60,7 +71,7 @@ def _reason(story: Story, first: Item, plan: Item) -> Iterator[Line]:
 
 
 def _goal_label(story: Story, first: Item, text: str) -> str:
-    has_moved_on = any(title.status == "commits" for title in story.of(Kind.GOAL))
+    has_moved_on = any(title.taken_from is TitleSource.COMMITS for title in story.of(GoalItem))
     if text == first.in_full and not has_moved_on:
         return ""
     label = story.say("moved_on" if has_moved_on else "first_request")
@@ -69,19 +80,17 @@ def _goal_label(story: Story, first: Item, text: str) -> str:
 
 def _standing(story: Story) -> Iterator[Line]:
     """What is unresolved; the model's summary while it is current; and the last exchange that says something."""
-    asked, answers = story.turn, _closing(story.in_turn(Kind.REPLY))
+    asked, answers = story.turn, _closing(story.in_turn(ReplyItem))
     before = _before_a_receipt(story, answers)
     if before:
-        asked = [
-            request for request in story.of(Kind.REQUEST) if request.source.is_turn_of(before[-1].source)
-        ]
+        asked = [request for request in story.of(RequestItem) if request.source.is_turn_of(before[-1].source)]
     complaint, summaries = _complaint(story), _current_summaries(story)
     if complaint:
         yield _quoted(story, complaint, story.say("unresolved"), UNRESOLVED)
     for summary in summaries:
         yield Line("reply", (summary.text + story.tag(summary),), (summary,), 3, elsewhere=_ELSEWHERE)
     for request in asked[-3:]:
-        if request not in (complaint, *story.of(Kind.REQUEST)[:1]):
+        if request not in (complaint, *story.of(RequestItem)[:1]):
             yield _quoted(story, request, _label(story, request), 3.5)
     for reply in (shown := before or answers):
         limits = (500, 1100) if summaries or reply is not shown[-1] else (500, 900, 1300, 2400)
@@ -92,49 +101,52 @@ def _standing(story: Story) -> Iterator[Line]:
         yield _receipt(story, answers[-1])
 
 
-def _complaint(story: Story) -> Item | None:
+def _complaint(story: Story) -> RequestItem | None:
     """The user's last word that something does not work, if no change and no word of theirs came after it."""
-    changes = [*story.of(Kind.FILE), *(check for check in story.of(Kind.CHECK) if check.status == "passed")]
+    changes = [
+        *story.of(FileItem),
+        *(check for check in story.of(CheckItem) if check.outcome is Outcome.PASSED),
+    ]
     changed = max((change.source.at for change in changes), default=0.0)
-    for request in reversed(story.of(Kind.REQUEST)[1:]):
+    for request in reversed(story.of(RequestItem)[1:]):
         words = pasted.own_words(request.text)
-        if request.runs or request.source.at < changed or replies.is_satisfied(words):
+        if request.changed_files or request.source.at < changed or replies.is_satisfied(words):
             return None
         if replies.complains(words):
             return request
     return None
 
 
-def _current_summaries(story: Story) -> list[Item]:
-    return [summary for summary in story.of(Kind.SUMMARY)[-1:] if summary.source.at >= story.topic.updated]
+def _current_summaries(story: Story) -> list[SummaryItem]:
+    return [summary for summary in story.of(SummaryItem)[-1:] if summary.source.at >= story.topic.updated]
 
 
-def _label(story: Story, request: Item) -> str:
-    if request.context:
-        return story.say("in_answer", question=request.context)
+def _label(story: Story, request: RequestItem) -> str:
+    if request.question:
+        return story.say("in_answer", question=request.question)
     return story.say("last_request" if request.current else "user_asked")
 
 
-def _quoted(story: Story, request: Item, label: str, rank: float) -> Line:
+def _quoted(story: Story, request: RequestItem, label: str, rank: float) -> Line:
     texts = (quoting.request(story, request, limit) for limit in (250, 600))
     forms = tuple(f"{quoting.labeled(story, label, request, text)}\n\n{quote(text)}" for text in texts)
     return Line("reply", forms, (request,), rank, 5, elsewhere=_ELSEWHERE)
 
 
-def _closing(answers: list[Item]) -> list[Item]:
+def _closing(answers: list[ReplyItem]) -> list[ReplyItem]:
     fuller = [reply for reply in answers[:-1] if len(reply.text) > _SLIGHT_REPLY > len(answers[-1].text)]
     return fuller[-1:] + answers[-1:]
 
 
-def _before_a_receipt(story: Story, answers: list[Item]) -> list[Item]:
+def _before_a_receipt(story: Story, answers: list[ReplyItem]) -> list[ReplyItem]:
     """The reply that still says where the work stands, since the turns after it only delivered the work."""
-    if not answers or any(reply.status != RECEIPT for reply in answers):
+    if not answers or not all(reply.is_receipt for reply in answers):
         return []
     before = _closing(
-        [r for r in story.of(Kind.REPLY) if not r.status and r.source.at < story.turn[0].source.at]
+        [r for r in story.of(ReplyItem) if not r.is_receipt and r.source.at < story.turn[0].source.at]
     )
     is_outdated = any(
-        file.source.at > reply.source.at for reply in before[-1:] for file in story.of(Kind.FILE)
+        file.source.at > reply.source.at for reply in before[-1:] for file in story.of(FileItem)
     )
     return [] if is_outdated else before
 
@@ -142,7 +154,7 @@ def _before_a_receipt(story: Story, answers: list[Item]) -> list[Item]:
 def _receipt(story: Story, reply: Item) -> Line:
     """A commit has its own line, so only its hash is given."""
     request = story.turn[-1]
-    commits = [f"`{done.context}`" for done in story.in_turn(Kind.DONE) if done.status == "commit"]
+    commits = [f"`{done.commit}`" for done in story.in_turn(DoneItem) if done.commit]
     said = story.say("then_said", text=clip(unbroken(request.text), 200))
     is_more = "push" in reply.text.lower() or not commits
     done = prose.lead(reply.text, 140) if is_more else story.say("then_committed", commits=", ".join(commits))

@@ -3,26 +3,35 @@
 from collections.abc import Iterator
 
 from handover.facts import plan_text
-from handover.items import ACTIVE, APPROVED, TICKED, Item, Kind, Origin
+from handover.items import (
+    DoneItem,
+    Kind,
+    Origin,
+    PlanItem,
+    PlanStatus,
+    ReplyItem,
+    StepItem,
+    TodoItem,
+)
 from handover.note.lines import Line, quote
 from handover.note.story import Story
 from handover.text import clip, code, unbroken
 
 
 def lines(story: Story) -> Iterator[Line]:
-    for plan in story.of(Kind.PLAN):
-        if plan.status == APPROVED or not story.requests_since(plan):
+    for plan in story.of(PlanItem):
+        if plan.status is PlanStatus.APPROVED or not story.requests_since(plan):
             yield from _plan(story, plan)
     yield from _client_list(story)
-    for todo in story.of(Kind.TODO):
+    for todo in story.of(TodoItem):
         if todo.origin is not Origin.EXTRACTED:
             yield Line("todos", (f"- [ ] {unbroken(todo.text)}{story.tag(todo, dated=True)}",), (todo,), 5)
 
 
-def _plan(story: Story, plan: Item) -> Iterator[Line]:
+def _plan(story: Story, plan: PlanItem) -> Iterator[Line]:
     """In full only while it is being carried out. Later its steps are enough."""
-    is_live = story.is_cut or plan.status != APPROVED
-    path = story.say("plan_file", path=code(plan.context)) if plan.context and not story.style.shared else ""
+    is_live = story.is_cut or plan.status is not PlanStatus.APPROVED
+    path = story.say("plan_file", path=code(plan.path)) if plan.path and not story.style.shared else ""
     phrase = f"plan_{plan.status}" if is_live else "plan_earlier"
     label = (
         story.say("plan_shared") if story.style.shared else story.say(phrase, day=story.day(plan.source.at))
@@ -54,30 +63,30 @@ def _client_list(story: Story) -> Iterator[Line]:
     yield from _entry_lines(story, entries, later)
 
 
-def _entry_lines(story: Story, entries: list[Item], later: int) -> Iterator[Line]:
+def _entry_lines(story: Story, entries: list[StepItem], later: int) -> Iterator[Line]:
     for index, entry in enumerate(entries):
         rank = (4.5 if entry.kind is Kind.TODO else 7) + index * 0.05
         yield Line("todos", (_entry(story, entry),), (entry,), rank + min(later, 5))
 
 
-def _latest_list(story: Story) -> list[Item]:
+def _latest_list(story: Story) -> list[StepItem]:
     """The list of the session that kept one last, unless another has answered since."""
-    ticked = [done for done in story.of(Kind.DONE) if done.status == TICKED]
-    entries = [entry for entry in (*story.of(Kind.TODO), *ticked) if entry.origin is Origin.EXTRACTED]
+    ticked = [done for done in story.of(DoneItem) if done.ticked]
+    entries = [entry for entry in (*story.of(TodoItem), *ticked) if entry.origin is Origin.EXTRACTED]
     owner = _keeper(story, entries)
     if owner is None:
         return []
     return sorted(
-        (entry for entry in entries if entry.source.session in (owner, "")), key=lambda entry: entry.runs
+        (entry for entry in entries if entry.source.session in (owner, "")), key=lambda entry: entry.position
     )
 
 
-def _keeper(story: Story, entries: list[Item]) -> str | None:
+def _keeper(story: Story, entries: list[StepItem]) -> str | None:
     kept = [entry.source for entry in entries if entry.source.session]
     if not kept:
         return ""
     last = max(kept, key=lambda source: source.at)
-    answers = [reply.source for reply in story.of(Kind.REPLY)[-1:]]
+    answers = [reply.source for reply in story.of(ReplyItem)[-1:]]
     return (
         None
         if any(answer.session != last.session and answer.at > last.at for answer in answers)
@@ -85,8 +94,8 @@ def _keeper(story: Story, entries: list[Item]) -> str | None:
     )
 
 
-def _entry(story: Story, entry: Item) -> str:
-    if entry.kind is Kind.DONE:
+def _entry(story: Story, entry: StepItem) -> str:
+    if not isinstance(entry, TodoItem):
         return f"- [x] {unbroken(entry.text)}"
-    notes = [story.say("in_progress")] if entry.status == ACTIVE else []
+    notes = [story.say("in_progress")] if entry.in_progress else []
     return f"- [ ] {unbroken(entry.text)}{story.tag(entry, *notes)}"
