@@ -9,7 +9,7 @@ from handover.agents.calls import CallError, Completion, Trouble, classify
 from handover.agents.routes import NoKeyError, NoRouteError
 from handover.pipeline import accounts, notices, summaries, sync
 from handover.store.handle import Store
-from handover.store.rows import WAITING, JobState, Turn
+from handover.store.rows import WAITING, JobState, RunState, Turn
 from handover.summarize import answer, form, timing
 from handover.summarize.summarizer import Summarizer
 from handover.summarize.supervise import CallInterruptedError
@@ -97,7 +97,7 @@ def _begin(store: Store, due: agenda.Call, summarizer: Summarizer) -> _Attempt |
 
 def _last_refusal(store: Store, jobs: set[int]) -> str:
     run = store.runs.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
-    return run.refusal if run and run.state != JobState.DONE else ""
+    return run.refusal if run and run.state is not RunState.DONE else ""
 
 
 def _withhold(store: Store, due: agenda.Call, error: NoRouteError) -> None:
@@ -182,7 +182,7 @@ def _close(store: Store, attempt: _Attempt, error: str) -> None:
     outcome = {"model": summarizer.model, "seconds": round(time.time() - attempt.started, 2), "error": error}
     store.runs.change(
         attempt.run,
-        state=JobState.FAILED if error else JobState.DONE,
+        state=RunState.FAILED if error else RunState.DONE,
         answer=store.project.cleaner(completion.text, _STORED_TEXT),
         tokens_in=completion.tokens_in,
         tokens_out=completion.tokens_out,

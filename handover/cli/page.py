@@ -15,7 +15,7 @@ from handover import templates
 from handover.cli import page_words
 from handover.service.overview import Overview, Work
 from handover.service.threads import Thread, grouped
-from handover.store.briefs import Given
+from handover.store.rows import GivenBrief
 from handover.text import printable
 
 _FOLDER = Path(templates.FOLDER, "page")
@@ -32,7 +32,7 @@ class _Project(Struct, frozen=True):
     work: Work
     titles: dict[str, str]
     # Each session's briefs, newest first, with their anchors.
-    briefs: dict[str, list[tuple[str, Given]]]
+    briefs: dict[str, list[tuple[str, GivenBrief]]]
 
 
 class _Row(Struct, frozen=True):
@@ -62,7 +62,7 @@ def html(overview: Overview) -> str:
 def _project(work: Work, has_namesake: bool) -> _Project:
     folder = _from_home(work.root)
     key = hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest()[:6]
-    briefs: dict[str, list[tuple[str, Given]]] = {}
+    briefs: dict[str, list[tuple[str, GivenBrief]]] = {}
     for number, given in enumerate(work.briefs):
         briefs.setdefault(given.session, []).append((f"brief-{key}-{number}", given))
     titles = {thread.topic.id: thread.title for thread in work.threads}
@@ -87,7 +87,7 @@ def _group(thread: Thread, work: Work) -> str:
     return topic.coarse_state if is_listed else "script"
 
 
-def _newest_briefs(projects: list[_Project]) -> list[tuple[_Project, str, Given]]:
+def _newest_briefs(projects: list[_Project]) -> list[tuple[_Project, str, GivenBrief]]:
     found = [(each, *brief) for each in projects for briefs in each.briefs.values() for brief in briefs]
     return sorted(found, key=lambda entry: -entry[2].at)
 

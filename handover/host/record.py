@@ -2,6 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sqlite3 import Cursor
     from typing import Any, Self, dataclass_transform
 else:
 
@@ -30,3 +31,9 @@ class Record:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.fields()})"
+
+
+def named_rows(cursor: "Cursor") -> "list[dict[str, Any]]":
+    """A query's rows, each by the names of its columns."""
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.install import templates
@@ -16,10 +17,9 @@ from handover.project import Project
 from handover.service import access, threads
 from handover.service.threads import Thread, grouped
 from handover.store import personal
-from handover.store.briefs import Given
 from handover.store.bulk import Bulk
 from handover.store.handle import Store
-from handover.store.rows import UNFINISHED, Job, JobState, Run, Spending, Turn
+from handover.store.rows import UNFINISHED, GivenBrief, Job, JobState, Run, Spending, Turn
 from handover.topic import Topic
 
 # A long backlog is left to the consumer.
@@ -51,7 +51,7 @@ class Work(Struct, frozen=True):
     threads: tuple[Thread, ...]
     rules: tuple[Rule, ...]
     facts: tuple[Rule, ...]
-    briefs: tuple[Given, ...]
+    briefs: tuple[GivenBrief, ...]
     queue: Queue
     counts_unattended: bool
 
@@ -144,11 +144,11 @@ def _with_topics(kind: Kind, items: list[Item], turns: list[Turn]) -> tuple[Rule
     return tuple(Rule(item, topics.get((item.source.session, item.source.turn), "")) for item in chosen)
 
 
-def _briefs(store: Store, joined: dict[str, str]) -> tuple[Given, ...]:
+def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
     def now_called(topic: str) -> str:
         return now_called(joined[topic]) if topic in joined else topic
 
-    return tuple(given._replace(topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
+    return tuple(replace(given, topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
 
 
 def _queue(store: Store, bulk: Bulk) -> Queue:
@@ -156,7 +156,7 @@ def _queue(store: Store, bulk: Bulk) -> Queue:
     return Queue(
         counts=store.jobs.counts(),
         jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
-        runs=tuple(bulk.runs(_MOST_RUNS)),
+        runs=tuple(store.runs.newest(_MOST_RUNS)),
         last_day=store.runs.spending(now - _DAY, now),
         kept=store.runs.spending(0, now),
     )

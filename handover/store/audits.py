@@ -2,23 +2,25 @@
 
 from handover.store.queries import Queries
 from handover.store.rows import Audit
-from handover.store.tables import AuditRow
+from handover.store.tables import AuditTable
 
 
 class Audits(Queries):
     def add(self, session: str, at: float, boundary: str) -> None:
-        self.db.execute(AuditRow.insert(session=session, at=at, boundary=boundary))
+        self.db.execute(AuditTable.insert(session=session, at=at, boundary=boundary))
 
     def unjudged(self) -> list[Audit]:
-        return self._all(Audit, AuditRow.whole_rows().where(~AuditRow.judged))
+        return self._all(Audit, AuditTable.whole_rows().where(~AuditTable.judged))
 
     def judge(self, id: int, boundary: str) -> None:
-        self.db.execute(AuditRow.update(boundary=boundary, judged=True).where(AuditRow.id == id))
+        self.db.execute(AuditTable.update(boundary=boundary, judged=True).where(AuditTable.id == id))
 
     def last_judged(self) -> Audit | None:
-        return self._first(Audit, AuditRow.whole_rows().where(AuditRow.judged).order_by(AuditRow.id.desc()))
+        return self._first(
+            Audit, AuditTable.whole_rows().where(AuditTable.judged).order_by(AuditTable.id.desc())
+        )
 
     def any_since(self, session: str, moment: float) -> bool:
         return self._exists(
-            AuditRow.select(AuditRow.id).where(AuditRow.session == session, AuditRow.at > moment)
+            AuditTable.select(AuditTable.id).where(AuditTable.session == session, AuditTable.at > moment)
         )

@@ -19,7 +19,7 @@ from handover.privacy.eraser import Eraser, is_ours, without_halves
 from handover.store.handle import Store
 from handover.store.queries import LARGEST_ID
 from handover.store.rows import Version
-from handover.store.tables import ItemRow, NoteFileRow, RevisionRow, RunRow, TurnRow
+from handover.store.tables import ItemTable, NoteFileTable, RevisionTable, RunTable, TurnTable
 from handover.text import digest
 
 # Made from the rest, and in forms that no search finds.
@@ -111,8 +111,8 @@ def _note_new_id(eraser: Eraser, id: str, kind: Kind, text: str) -> None:
 def _broken_passages(store: Store, items: list[Item], eraser: Eraser) -> dict[tuple[str, int], set[str]]:
     """For each turn, the passages as they stand in it."""
     texts = [(item.source.session, item.source.turn, item.text) for item in items]
-    for column in (TurnRow.prompt, TurnRow.digest):
-        texts += store.db.execute(TurnRow.select(TurnRow.session, TurnRow.number, column)).fetchall()
+    for column in (TurnTable.prompt, TurnTable.digest):
+        texts += store.db.execute(TurnTable.select(TurnTable.session, TurnTable.number, column)).fetchall()
     found: dict[tuple[str, int], set[str]] = defaultdict(set)
     for session, turn, text in texts:
         if session:
@@ -138,14 +138,14 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     cut = {item.id for item in gone}
     cut |= {item.id for item in items if eraser.halved and erase(item.text, eraser.marks) in eraser.halved}
     for item in gone:
-        store.db.execute(ItemRow.delete().where(ItemRow.id == item.id))
+        store.db.execute(ItemTable.delete().where(ItemTable.id == item.id))
         if item.kind is Kind.REQUEST:
             _erase_turn(store, item)
     for version in store.versions.newest(LARGEST_ID):
         _erase_from_version(store, version, eraser, cut)
-    for (path,) in store.db.execute(NoteFileRow.select(NoteFileRow.path)).fetchall():
+    for (path,) in store.db.execute(NoteFileTable.select(NoteFileTable.path)).fetchall():
         if eraser.found_in(os.path.basename(path)):  # A branch's note, which gets another name.
-            store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
+            store.db.execute(NoteFileTable.delete().where(NoteFileTable.path == path))
     for table in _tables(store).keys() & _DERIVED:
         store.db.execute_sql(f'delete from "{table}"')
     store.flags.drop_derived()
@@ -177,9 +177,9 @@ def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None
 
 
 def _erase_turn(store: Store, request: Item) -> None:
-    of_turn = (TurnRow.session == request.source.session) & (TurnRow.number == request.source.turn)
-    store.db.execute(TurnRow.update(prompt=ERASED, digest="").where(of_turn))
-    store.db.execute(RunRow.update(prompt="", answer="", dropped=""))
+    of_turn = (TurnTable.session == request.source.session) & (TurnTable.number == request.source.turn)
+    store.db.execute(TurnTable.update(prompt=ERASED, digest="").where(of_turn))
+    store.db.execute(RunTable.update(prompt="", answer="", dropped=""))
 
 
 def _erase_from_version(store: Store, version: Version, eraser: Eraser, cut: set[str]) -> None:
@@ -199,8 +199,8 @@ def _erase_from_version(store: Store, version: Version, eraser: Eraser, cut: set
     }
     stale = markdown.split_front(erase(version.text, eraser.marks))[1]
     sources |= {_token(line): [] for line in set(stale.split("\n")) - set(text.split("\n"))}
-    changes = RevisionRow.update(text=text, sources=json.dumps(sources, ensure_ascii=False))
-    store.db.execute(changes.where(RevisionRow.id == version.id))
+    changes = RevisionTable.update(text=text, sources=json.dumps(sources, ensure_ascii=False))
+    store.db.execute(changes.where(RevisionTable.id == version.id))
 
 
 def _token(line: str) -> str:

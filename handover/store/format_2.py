@@ -5,6 +5,7 @@ from peewee import SchemaManager, SqliteDatabase
 
 from handover.events import Ending
 from handover.facts import requests, rules, shell
+from handover.host.record import named_rows
 from handover.items import (
     EVERYWHERE,
     Closed,
@@ -23,7 +24,7 @@ from handover.items import (
 )
 from handover.store.ledger import Items
 from handover.store.rows import Turn
-from handover.store.tables import ItemRow, TopicRow
+from handover.store.tables import ItemTable, TopicTable
 from handover.store.topics import Topics
 from handover.topic import Topic
 
@@ -52,7 +53,7 @@ def _change_tables(db: SqliteDatabase) -> None:
         db.execute_sql(f'alter table "{table}" add column "{column}" text not null default \'\'')
     db.execute_sql("create index turn_topic on turn (topic)")
     db.execute_sql("alter table item rename to item_1")  # Its primary key changes.
-    for table_class in (ItemRow, TopicRow):
+    for table_class in (ItemTable, TopicTable):
         SchemaManager(table_class, db).create_all()
     db.execute_sql("insert into item select *, '', '', '' from item_1")
     db.execute_sql("drop table item_1")
@@ -63,7 +64,8 @@ def _group_turns(db: SqliteDatabase, topics: Topics) -> dict[tuple[str, str], To
     placed: dict[tuple[str, str], Topic] = {}
     latest: dict[str, Topic] = {}
     columns = 'id, key, agent, session, number, branch, "commit", at, prompt'
-    for turn in [Turn(*row) for row in db.execute_sql(f"select {columns} from turn order by at, id")]:
+    for row in named_rows(db.execute_sql(f"select {columns} from turn order by at, id")):
+        turn = Turn(**row)
         key = (turn.session, turn.branch)
         if not turn.prompt or rules.is_small_talk(turn.prompt):
             continue

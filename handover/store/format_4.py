@@ -12,7 +12,7 @@ from handover.items import Closed
 from handover.store import choices, inbox
 from handover.store.flags import ANY_SESSION, WAKE_AT, Flags
 from handover.store.ledger import Items
-from handover.store.tables import TABLES, AccountRow, FlagRow
+from handover.store.tables import TABLES, AccountTable, FlagTable
 
 
 def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
@@ -50,7 +50,7 @@ def _complete_tables(db: SqliteDatabase) -> None:
 def _take_accounts(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:
     for path in state.glob("accounts/*"):
         if path.name in sessions:
-            db.execute(AccountRow.insert(session=sessions[path.name], marks=places.read_small(str(path))))
+            db.execute(AccountTable.insert(session=sessions[path.name], marks=places.read_small(str(path))))
 
 
 def _take_flags(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:
@@ -58,7 +58,7 @@ def _take_flags(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> No
     for path in (*state.glob("fired/*"), *state.glob("migrated"), *state.glob("legacy-taken")):
         if not path.name.startswith("once-") and path.suffix != ".lock":
             value = places.read_small(str(path))
-            db.execute(FlagRow.insert(name=path.name, value=value, at=path.stat().st_mtime))
+            db.execute(FlagTable.insert(name=path.name, value=value, at=path.stat().st_mtime))
     for path in sorted(state.glob("notices/*.json*")):
         with contextlib.suppress(ValueError, KeyError, TypeError):
             flags.notify(

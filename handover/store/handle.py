@@ -19,7 +19,7 @@ from handover.store.ledger import Items
 from handover.store.revisions import Versions
 from handover.store.runs import Runs
 from handover.store.sessions import Sessions
-from handover.store.tables import ItemRow, JobRow, RevisionRow, SessionRow, TopicRow, TurnRow
+from handover.store.tables import ItemTable, JobTable, RevisionTable, SessionTable, TopicTable, TurnTable
 from handover.store.topics import Topics
 from handover.store.turns import Turns
 from handover.store.vectors import Vectors
@@ -126,11 +126,13 @@ class Store:
 
     def rename_branch(self, old: str, new: str) -> None:
         with self.transaction():
-            ids = ItemRow.select(ItemRow.id).where(ItemRow.branch == old, ItemRow.topic == "")
+            ids = ItemTable.select(ItemTable.id).where(ItemTable.branch == old, ItemTable.topic == "")
             self.db.execute(
-                ItemRow.delete().where(ItemRow.branch == new, ItemRow.topic == "", ItemRow.id.in_(ids))
+                ItemTable.delete().where(
+                    ItemTable.branch == new, ItemTable.topic == "", ItemTable.id.in_(ids)
+                )
             )
-            for table in (TopicRow, ItemRow, TurnRow, SessionRow, JobRow, RevisionRow):
+            for table in (TopicTable, ItemTable, TurnTable, SessionTable, JobTable, RevisionTable):
                 self.db.execute(table.update(branch=new).where(table.branch == old))
             self.worktrees.outdate_all()
 

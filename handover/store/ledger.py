@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from peewee import SqliteDatabase, chunked, fn
 
 from handover import item_row
+from handover.host.record import named_rows
 from handover.items import (
     EVERYWHERE,
     BindingItem,
@@ -25,21 +26,21 @@ from handover.items import (
 )
 from handover.store import choices, plain
 from handover.store.queries import Queries
-from handover.store.tables import ItemRow, TopicRow
+from handover.store.tables import ItemTable, TopicTable
 from handover.store.worktrees import Worktrees
 from handover.text import fold
 
-_OPEN = ItemRow.state == State.OPEN
-_CHOSEN = (ItemRow.origin == Origin.HAND) | ItemRow.reason.in_(choices.BY_HAND)
+_OPEN = ItemTable.state == State.OPEN
+_CHOSEN = (ItemTable.origin == Origin.HAND) | ItemTable.reason.in_(choices.BY_HAND)
 
 
-def _item(*row: Any) -> Item:
-    return item_row.from_row(item_row.ItemRow(**dict(zip(plain.columns(ItemRow), row, strict=True))))
+def _item(**columns: Any) -> Item:
+    return item_row.from_row(item_row.ItemRow(**columns))
 
 
 def _in_view(branch: str, topic: str) -> Any:
     """A topic's own items, those of its branch as a whole, and those of the project."""
-    return ItemRow.topic.in_([topic, ""]) & ItemRow.branch.in_([branch, EVERYWHERE])
+    return ItemTable.topic.in_([topic, ""]) & ItemTable.branch.in_([branch, EVERYWHERE])
 
 
 class Items(Queries):
@@ -51,100 +52,113 @@ class Items(Queries):
         self._journaled = journaled
 
     def stored_like(self, item: Item) -> Item | None:
-        same = (ItemRow.id == item.id, ItemRow.branch == item.branch, ItemRow.topic == item.topic)
+        same = (ItemTable.id == item.id, ItemTable.branch == item.branch, ItemTable.topic == item.topic)
         return next(iter(self.where(*same)), None)
 
     def where(self, *conditions: Any, limit: int | None = None) -> list[Item]:
-        query = ItemRow.whole_rows().order_by(ItemRow.at.desc()).limit(limit)
+        query = ItemTable.whole_rows().order_by(ItemTable.at.desc()).limit(limit)
         return self._all(_item, query.where(*conditions) if conditions else query)
 
     def open_in(self, branch: str = EVERYWHERE, topic: str = "") -> list[Item]:
         return self.where(_OPEN, _in_view(branch, topic))
 
     def own_open(self, topic: str) -> list[Item]:
-        return self.where(_OPEN, ItemRow.topic == topic) if topic else []
+        return self.where(_OPEN, ItemTable.topic == topic) if topic else []
 
     def at_rows(self, rows: list[int]) -> dict[int, Item]:
         found = self.db.execute_sql(
             "select rowid, * from item where rowid in (select value from json_each(?))", (json.dumps(rows),)
         )
-        return {row: _item(*columns) for row, *columns in found}
+        items = {}
+        for columns in named_rows(found):
+            rowid = columns.pop("rowid")
+            items[rowid] = _item(**columns)
+        return items
 
     def changes_of(self, name: str) -> list[Item]:
         """The files whose path has this as whole parts: at its end, or as a folder. With "." that is all."""
-        parts = fn.instr(fn.printf("/%s/", ItemRow.text), f"/{name}/") > 0
-        return self.where(ItemRow.kind == Kind.FILE, ItemRow.topic != "", *([] if name == "." else [parts]))
+        parts = fn.instr(fn.printf("/%s/", ItemTable.text), f"/{name}/") > 0
+        return self.where(
+            ItemTable.kind == Kind.FILE, ItemTable.topic != "", *([] if name == "." else [parts])
+        )
 
     def ended_in(self, branch: str, topic: str) -> list[Item]:
         return self.where(~_OPEN, _in_view(branch, topic))
 
     def of_kind(self, kind: Kind) -> list[Item]:
-        return self.where(ItemRow.kind == kind)
+        return self.where(ItemTable.kind == kind)
 
     def open_of_kind(self, kind: Kind) -> list[Item]:
-        return self.where(ItemRow.kind == kind, _OPEN)
+        return self.where(ItemTable.kind == kind, _OPEN)
 
     def titles(self, topics: Iterable[str]) -> dict[str, str]:
-        goals = self.where(_OPEN, ItemRow.topic.in_(list(topics)), ItemRow.kind == Kind.GOAL)
+        goals = self.where(_OPEN, ItemTable.topic.in_(list(topics)), ItemTable.kind == Kind.GOAL)
         return {goal.topic: goal.text for goal in reversed(goals)}
 
     def first_request(self, topic: str) -> Item | None:
-        query = ItemRow.whole_rows().where(_OPEN, ItemRow.topic == topic, ItemRow.kind == Kind.REQUEST)
-        return self._first(_item, query.order_by(ItemRow.at))
+        query = ItemTable.whole_rows().where(_OPEN, ItemTable.topic == topic, ItemTable.kind == Kind.REQUEST)
+        return self._first(_item, query.order_by(ItemTable.at))
 
     def withdrawn(self, mark: str) -> list[BindingItem]:
         """What the user's words have ended, by the start of the mark that it got then."""
-        bound = ItemRow.kind.in_([Kind.RULE, Kind.CONSTRAINT]) & (ItemRow.reason == Reason.WITHDRAWN)
-        return only(BindingItem, self.where(bound, ItemRow.outcome.startswith(mark)))
+        bound = ItemTable.kind.in_([Kind.RULE, Kind.CONSTRAINT]) & (ItemTable.reason == Reason.WITHDRAWN)
+        return only(BindingItem, self.where(bound, ItemTable.outcome.startswith(mark)))
 
     def candidates(self) -> list[ConstraintItem]:
         """The constraints that sound lasting, or that a person gave in several topics."""
-        attended = ItemRow.topic.in_(TopicRow.select(TopicRow.id).where(TopicRow.attended))
-        said = (ItemRow.kind == Kind.CONSTRAINT) & (ItemRow.origin == Origin.USER) & attended
-        live = said & ItemRow.reason.in_(["", Reason.OLD, Reason.RESOLVED])
+        attended = ItemTable.topic.in_(TopicTable.select(TopicTable.id).where(TopicTable.attended))
+        said = (ItemTable.kind == Kind.CONSTRAINT) & (ItemTable.origin == Origin.USER) & attended
+        live = said & ItemTable.reason.in_(["", Reason.OLD, Reason.RESOLVED])
         repeated = (
-            ItemRow.select(ItemRow.id).where(live).group_by(ItemRow.id).having(fn.count(ItemRow.id) > 1)
+            ItemTable.select(ItemTable.id)
+            .where(live)
+            .group_by(ItemTable.id)
+            .having(fn.count(ItemTable.id) > 1)
         )
         return only(
             ConstraintItem,
-            self.where(live, (ItemRow.status == RuleStatus.CANDIDATE) | ItemRow.id.in_(repeated)),
+            self.where(live, (ItemTable.status == RuleStatus.CANDIDATE) | ItemTable.id.in_(repeated)),
         )
 
     def with_id(self, start: str) -> list[Item]:
-        return self.where(fn.substr(ItemRow.id, 1, len(start)) == start.lower())
+        return self.where(fn.substr(ItemTable.id, 1, len(start)) == start.lower())
 
     def containing(self, *words: str, limit: int | None = None) -> list[Item]:
         """Items in any state that hold all the words, also inside other words, in any case or width."""
-        whole = fn.fold(ItemRow.text.concat(" ").concat(ItemRow.context).concat(" ").concat(ItemRow.outcome))
+        whole = fn.fold(
+            ItemTable.text.concat(" ").concat(ItemTable.context).concat(" ").concat(ItemTable.outcome)
+        )
         return self.where(*(fn.instr(whole, fold(word)) > 0 for word in words), limit=limit)
 
     def has_held(self, item: Item, topic: str = "") -> bool:
         """Tell whether a topic's ledger has ever held this item, open or not."""
         return self._exists(
-            ItemRow.select(ItemRow.id).where(ItemRow.id == item.id, _in_view(item.branch, topic))
+            ItemTable.select(ItemTable.id).where(ItemTable.id == item.id, _in_view(item.branch, topic))
         )
 
     def noted_branches(self) -> list[str]:
         """The branches with open lines that belong to no topic. A rule that is pinned to a branch is none."""
-        noted = _OPEN & (ItemRow.topic == "") & (ItemRow.branch != EVERYWHERE) & (ItemRow.kind != Kind.RULE)
-        return self._column(ItemRow.select(ItemRow.branch).where(noted).distinct())
+        noted = (
+            _OPEN & (ItemTable.topic == "") & (ItemTable.branch != EVERYWHERE) & (ItemTable.kind != Kind.RULE)
+        )
+        return self._column(ItemTable.select(ItemTable.branch).where(noted).distinct())
 
     def any_open_on(self, branch: str) -> bool:
         return self._exists(
-            ItemRow.select(ItemRow.id).where(_OPEN, ItemRow.topic == "", ItemRow.branch == branch)
+            ItemTable.select(ItemTable.id).where(_OPEN, ItemTable.topic == "", ItemTable.branch == branch)
         )
 
     def put(self, items: Iterable[Item]) -> None:
         """Store items as they are, whichever topics they are in."""
-        sql = plain.insertion(ItemRow, plain.columns(ItemRow), "insert or replace")
+        sql = plain.insertion(ItemTable, plain.columns(ItemTable), "insert or replace")
         with self.db.atomic():
             for item in items:
                 self.db.execute_sql(sql, astuple(item_row.to_row(item)))
 
     def remove(self, item: Item) -> None:
         self.db.execute(
-            ItemRow.delete().where(
-                ItemRow.id == item.id, ItemRow.branch == item.branch, ItemRow.topic == item.topic
+            ItemTable.delete().where(
+                ItemTable.id == item.id, ItemTable.branch == item.branch, ItemTable.topic == item.topic
             )
         )
 
@@ -153,9 +167,13 @@ class Items(Queries):
         chosen: list[Item] = []
         for branch in {branch for branch, _ in ledger.changes}:
             for ids in chunked((id for where, id in ledger.changes if where == branch), 500):
-                old = ItemRow.id.in_(ids) & (ItemRow.branch == branch) & ItemRow.topic.in_([ledger.topic, ""])
+                old = (
+                    ItemTable.id.in_(ids)
+                    & (ItemTable.branch == branch)
+                    & ItemTable.topic.in_([ledger.topic, ""])
+                )
                 chosen += self.where(old, _CHOSEN)
-                self.db.execute(ItemRow.delete().where(old))
+                self.db.execute(ItemTable.delete().where(old))
             if branch == EVERYWHERE:
                 Worktrees(self.db).outdate_all()
         self.put(filter(None, ledger.changes.values()))

@@ -3,7 +3,7 @@
 Hooks import this: standard library only.
 """
 
-from handover.host.record import Record
+from handover.host.record import Record, named_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,10 @@ class Memory(Record):
 
 
 def add(database: "Connection", memory: Memory) -> None:
-    database.execute("insert or replace into memory values (?, ?, ?, ?)", tuple(memory.fields().values()))
+    sql = "insert or replace into memory (file, text, agent, at) values (:file, :text, :agent, :at)"
+    database.execute(sql, memory.fields())
 
 
 def latest(database: "Connection") -> list[Memory]:
     rows = database.execute(f"select * from memory order by at desc, rowid limit {_LOOKED_AT}")
-    return [Memory(*row) for row in rows.fetchall()]
+    return [Memory(**row) for row in named_rows(rows)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from peewee import SqliteDatabase
 
+from handover.host.record import named_rows
 from handover.store.tables import Table
 
 
@@ -20,10 +21,10 @@ def insertion(table: type[Table], names: list[str], verb: str = "insert") -> str
     return f"{verb} into {table._meta.table_name} ({_quoted(names)}) values ({', '.join('?' * len(names))})"
 
 
-def row_with(db: SqliteDatabase, table: type[Table], column: str, value: Any) -> Any:
-    """By a column whose values are unique. None if there is none."""
-    sql = f'select {_quoted(columns(table))} from {table._meta.table_name} where "{column}" = ?'
-    return next(iter(db.execute_sql(sql, (value,)).fetchall()), None)
+def row_with(db: SqliteDatabase, table: type[Table], column: str, value: Any) -> dict[str, Any] | None:
+    """By a column whose values are unique."""
+    cursor = db.execute_sql(f'select * from {table._meta.table_name} where "{column}" = ?', (value,))
+    return next(iter(named_rows(cursor)), None)
 
 
 def update(db: SqliteDatabase, table: type[Table], id: Any, fields: dict[str, Any]) -> None:

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from peewee import SqliteDatabase
 
+from handover.host.record import named_rows
+
 Row = TypeVar("Row")
 # SQLite refuses larger numbers, and no row has one.
 LARGEST_ID = 1 << 62
@@ -15,13 +17,17 @@ class Queries:
         self.db = db
 
     def _all(self, make: Callable[..., Row], query: Any) -> list[Row]:
-        return [make(*row) for row in self.db.execute(query)]
+        """`make` gets each column by its name."""
+        return [make(**row) for row in named_rows(self.db.execute(query))]
 
     def _first(self, make: Callable[..., Row], query: Any) -> Row | None:
         return next(iter(self._all(make, query.limit(1))), None)
 
     def _column(self, query: Any) -> list[Any]:
         return [row[0] for row in self.db.execute(query)]
+
+    def _first_text(self, query: Any) -> str:
+        return str(next(iter(self._column(query.limit(1))), ""))
 
     def _exists(self, query: Any) -> bool:
         return bool(self.db.execute(query.limit(1)).fetchall())

@@ -9,7 +9,7 @@ from handover.errors import HandoverError
 from handover.items import Item
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Sources, Version
-from handover.store.tables import RevisionRow
+from handover.store.tables import RevisionTable
 
 if TYPE_CHECKING:
     from handover.note.render import Note
@@ -17,13 +17,12 @@ if TYPE_CHECKING:
 FOR_GIT = "(for git)"
 
 
-def _version(*row: Any) -> Version:
-    id, revision, branch, at, cause, text, sources, open_items, topic = row
-    return Version(id, revision, branch, at, cause, text, json.loads(sources), json.loads(open_items), topic)
+def _version(sources: str, open_items: str, **columns: Any) -> Version:
+    return Version(sources=json.loads(sources), open_items=json.loads(open_items), **columns)
 
 
 def _newest(*conditions: Any) -> Any:
-    query = RevisionRow.whole_rows().order_by(RevisionRow.id.desc())
+    query = RevisionTable.whole_rows().order_by(RevisionTable.id.desc())
     return query.where(*conditions) if conditions else query
 
 
@@ -31,7 +30,7 @@ class Versions(Queries):
     def add(
         self, note: "Note", branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
     ) -> int:
-        row = RevisionRow.insert(
+        row = RevisionTable.insert(
             revision=note.revision.lower(),
             branch=branch,
             topic=topic,
@@ -47,8 +46,8 @@ class Versions(Queries):
         self, note: "Note", branch: str, cause: str, open_items: Iterable[Item], topic: str = ""
     ) -> int:
         """Store a version, unless it is the one stored last for its branch and file."""
-        same_file = RevisionRow.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
-        last = self._first(_version, _newest(RevisionRow.branch == branch, same_file))
+        same_file = RevisionTable.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
+        last = self._first(_version, _newest(RevisionTable.branch == branch, same_file))
         if last and (last.revision, last.topic) == (note.revision, topic):
             return last.id
         return self.add(note, branch, cause, open_items, topic)
@@ -57,20 +56,24 @@ class Versions(Queries):
         return self._all(_version, _newest().limit(limit))
 
     def latest_on(self, branch: str, before: int = LARGEST_ID) -> Version | None:
-        return self._first(_version, _newest(RevisionRow.branch == branch, RevisionRow.id < before))
+        return self._first(_version, _newest(RevisionTable.branch == branch, RevisionTable.id < before))
 
     def named(self, revision: str) -> Version | None:
-        return self._first(_version, _newest(RevisionRow.revision == revision.lower())) if revision else None
+        return (
+            self._first(_version, _newest(RevisionTable.revision == revision.lower())) if revision else None
+        )
 
     def numbered(self, number: int) -> Version:
-        found = self._first(_version, _newest(RevisionRow.id == number)) if 0 < number < LARGEST_ID else None
+        found = (
+            self._first(_version, _newest(RevisionTable.id == number)) if 0 < number < LARGEST_ID else None
+        )
         if found is None:
             raise HandoverError(f"There is no version {number}. `handover history` lists them.")
         return found
 
     def lines_shared(self, branch: str) -> Sources:
         """The lines that this clone has lately written for git to carry, with their items."""
-        query = _newest(RevisionRow.branch == branch, RevisionRow.cause.endswith(FOR_GIT)).limit(20)
+        query = _newest(RevisionTable.branch == branch, RevisionTable.cause.endswith(FOR_GIT)).limit(20)
         return {line: ids for version in self._all(_version, query) for line, ids in version.sources.items()}
 
     def lines_shown(self, branch: str) -> Sources:
@@ -79,5 +82,5 @@ class Versions(Queries):
 
     def written_on(self, branch: str, limit: int) -> list[Version]:
         """The latest versions that we wrote ourselves."""
-        foreign = RevisionRow.cause.startswith("edited ") | RevisionRow.cause.startswith("found ")
-        return self._all(_version, _newest(RevisionRow.branch == branch, ~foreign).limit(limit))
+        foreign = RevisionTable.cause.startswith("edited ") | RevisionTable.cause.startswith("found ")
+        return self._all(_version, _newest(RevisionTable.branch == branch, ~foreign).limit(limit))

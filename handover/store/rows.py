@@ -1,10 +1,12 @@
-"""What the store hands out: frozen values, with their fields in the order of their table's columns."""
+"""The rows of the tables, which `tables` makes its columns from, and what queries sum up of them."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
 from handover.agents.transcript import Cursor
+from handover.events import Ending
 from handover.facts.progress import Progress
 
 # For each block of a note, the ids of the items that it shows.
@@ -15,6 +17,12 @@ class JobState(StrEnum):
     PENDING = "pending"
     RUNNING = "running"
     RETRYING = "retrying"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class RunState(StrEnum):
+    RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
 
@@ -40,32 +48,32 @@ class Job(Struct, frozen=True):
     commit: str
     window: int
     created: float
-    state: str
+    state: JobState = JobState.PENDING
     # Its facts are in the note; if it is not done, it waits for the model.
-    read: bool
+    read: bool = False
     # It does not wait for a quiet spell.
-    urgent: bool
-    attempts: int
-    not_before: float
-    error: str
-    run: int
+    urgent: bool = False
+    attempts: int = 0
+    not_before: float = 0
+    error: str = ""
+    run: int = 0
 
 
-class Run(Struct, frozen=True):
+class Run(Struct, frozen=True, kw_only=True):
     """One summarizer call."""
 
     id: int
     summarizer: str
-    model: str
-    state: str
+    model: str = ""
+    state: RunState = RunState.RUNNING
     started: float
-    seconds: float
+    seconds: float = 0
     prompt: str
-    answer: str
-    error: str
-    tokens_in: int
-    tokens_out: int
-    cost: float
+    answer: str = ""
+    error: str = ""
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cost: float = 0
     # The entries of the answer that were left out, one a line, each with the reason.
     dropped: str = ""
     # Why this answer, or the last one about the same turns, could not be used at all.
@@ -122,8 +130,8 @@ class Turn(Struct, frozen=True):
     digest: str = ""
     job: int | None = None
     topic: str = ""
-    # An `Ending`. A turn that was stored in format 2 or earlier has none.
-    ending: str = ""
+    # A turn that was stored in format 2 or earlier has none.
+    ending: Ending | Literal[""] = ""
 
 
 class Backlog(Struct, frozen=True):
@@ -145,7 +153,7 @@ class Version(Struct, frozen=True):
     text: str
     sources: Sources
     open_items: list[str]
-    topic: str
+    topic: str = ""
 
 
 class Worktree(Struct, frozen=True):
@@ -174,4 +182,58 @@ class Audit(Struct, frozen=True):
     session: str
     at: float
     boundary: str
-    judged: bool
+    judged: bool = False
+
+
+class Hold(Struct, frozen=True):
+    """A summarizer at its usage limit, which no job may call before `until`."""
+
+    summarizer: str
+    until: float
+
+
+class GivenBrief(Struct, frozen=True):
+    id: int
+    at: float
+    agent: str
+    session: str
+    topic: str
+    branch: str
+    # How the session began: startup, clear, resume or compact.
+    source: str
+    text: str
+
+
+class StoredBody(Struct, frozen=True):
+    key: str
+    # The release that wrote it.
+    version: str
+    text: str
+
+
+class Flag(Struct, frozen=True):
+    name: str
+    value: str
+    at: float
+
+
+class PendingNotice(Struct, frozen=True):
+    """A line for the user, which the session's next hook shows."""
+
+    id: int
+    session: str
+    text: str
+
+
+class SessionAccount(Struct, frozen=True):
+    """What a session's hooks saw of its account, as `host.accounts` writes it."""
+
+    session: str
+    marks: str
+
+
+class Vector(Struct, frozen=True):
+    """What an item means, as `meaning.encoder` writes it."""
+
+    row: int
+    data: bytes

@@ -13,7 +13,9 @@ from typing import Any
 
 from peewee import SqliteDatabase
 
+from handover.events import Ending
 from handover.store import plain
+from handover.store.rows import JobState, RunState
 from handover.store.tables import TABLES
 
 Row = dict[str, Any]
@@ -34,6 +36,7 @@ _DERIVED = (
     "vector",
     "body",
 )
+_STATES = {"job": ("state", JobState), "run": ("state", RunState), "turn": ("ending", Ending)}
 _OLDEST_READABLE_FORMAT = 3
 # How far apart the rows are sought that may follow a damaged page, and how often.
 _STRIDE, _MOST_TRIES = 8, 20_000
@@ -86,6 +89,9 @@ def _insert(db: SqliteDatabase, table: str, row: Row) -> None:
     model = next(model for model in TABLES if model._meta.table_name == table)
     if table == "topic" and "received" not in row:  # From format 3.
         row = {**row, "began": row["started"], "received": row["updated"], "reported": time.time()}
+    if table in _STATES:  # A state that is garbled gives way to the column's default.
+        column, states = _STATES[table]
+        row = {name: value for name, value in row.items() if name != column or value in list(states)}
     names = [name for name in plain.columns(model) if name in row]
     db.execute_sql(plain.insertion(model, names, "insert or ignore"), [row[name] for name in names])
 

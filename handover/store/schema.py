@@ -10,7 +10,7 @@ from handover.host import mounts
 from handover.project import Project
 from handover.store import bodies, flags, index, topic_index
 from handover.store.inbox import SCHEMA_VERSION
-from handover.store.tables import TABLES, BriefRow
+from handover.store.tables import TABLES, BriefTable
 
 
 def _to_format_2(db: SqliteDatabase, project: Project) -> None:
@@ -21,7 +21,7 @@ def _to_format_2(db: SqliteDatabase, project: Project) -> None:
 
 def _to_format_3(db: SqliteDatabase, project: Project) -> None:
     db.execute_sql("alter table turn add column ending text not null default ''")
-    SchemaManager(BriefRow, db).create_all()
+    SchemaManager(BriefTable, db).create_all()
     _create_beside_tables(db)
 
 

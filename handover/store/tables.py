@@ -1,8 +1,9 @@
-"""The tables. `rows` says what their columns mean. Changing one needs a step in `schema`."""
+"""The tables. Each has a column for each field of its row's class, in that order. Changing one needs a step in `schema`."""
 
-import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec import NODEFAULT, Struct, structs
 from peewee import (
     SQL,
     AutoField,
@@ -12,20 +13,23 @@ from peewee import (
     FloatField,
     IntegerField,
     Model,
-    Node,
     TextField,
 )
 
-from handover.store.rows import JobState
+from handover.host.record import Record
+from handover.item_row import ItemRow
+from handover.store import rows
+from handover.store.memories import Memory
+from handover.topic import Topic
 
-
-def _default(value: str) -> list[Node]:
-    """The hook inserts jobs with plain SQL, so their defaults must be in the schema."""
-    return [SQL(f"DEFAULT {value}")]
-
-
-def _table_name(table: type) -> str:
-    return re.sub(r"\B[A-Z]", r"_\g<0>", table.__name__.removesuffix("Row")).lower()
+# Anything else is text: a string, a state or JSON.
+_COLUMN_TYPES = {
+    int: IntegerField,
+    int | None: IntegerField,
+    float: FloatField,
+    bool: BooleanField,
+    bytes: BlobField,
+}
 
 
 class Table(Model):
@@ -33,279 +37,118 @@ class Table(Model):
 
     class Meta:
         legacy_table_names = False
-        table_function = _table_name
 
     @classmethod
     def whole_rows(cls) -> Any:
-        """Naming every column takes peewee longer than SQLite takes to answer. A step adds columns at the end."""
+        """Naming every column takes peewee longer than SQLite takes to answer."""
         return cls.select(SQL("*"))
 
 
-class JobRow(Table):
-    id = AutoField()
-    key = TextField(unique=True)
-    agent = TextField()
-    session = TextField()
-    event = TextField()
-    transcript = TextField()
-    size = IntegerField()
-    root = TextField()
-    branch = TextField()
-    commit = TextField()
-    window = IntegerField()
-    created = FloatField()
-    state = TextField(default=JobState.PENDING, constraints=_default("'pending'"), index=True)
-    read = BooleanField(default=False, constraints=_default("0"))
-    urgent = BooleanField(default=False, constraints=_default("0"))
-    attempts = IntegerField(default=0, constraints=_default("0"))
-    not_before = FloatField(default=0, constraints=_default("0"))
-    error = TextField(default="", constraints=_default("''"))
-    run = IntegerField(default=0, constraints=_default("0"))
-
-    class Meta:
-        indexes = ((("session", "size"), False),)
+def _fields(row: type[Struct] | type[Record]) -> Iterator[tuple[str, Any, Any]]:
+    """Each field's name, type and default."""
+    if issubclass(row, Record):
+        for name, annotation in row.__annotations__.items():
+            yield name, annotation, getattr(row, name, NODEFAULT)
+    else:
+        for field in structs.fields(row):
+            yield field.name, field.type, field.default
 
 
-class RunRow(Table):
-    id = AutoField()
-    summarizer = TextField()
-    model = TextField(default="")
-    state = TextField(default=JobState.RUNNING)
-    started = FloatField(index=True)
-    seconds = FloatField(default=0)
-    prompt = TextField()
-    answer = TextField(default="")
-    error = TextField(default="")
-    tokens_in = IntegerField(default=0)
-    tokens_out = IntegerField(default=0)
-    cost = FloatField(default=0)
-    dropped = TextField(default="", constraints=_default("''"))
-    refusal = TextField(default="", constraints=_default("''"))
-    fallback = TextField(default="", constraints=_default("''"))
+def _literal(default: str | float) -> str:
+    return f"'{default}'" if isinstance(default, str) else f"{default:g}"
 
 
-class HoldRow(Table):
-    """A summarizer at its usage limit, which no job may call before `until`."""
+def _table(
+    name: str,
+    row: type[Struct] | type[Record],
+    key: str = "id",
+    unique: str = "",
+    indexes: Iterable[str] = (),
+    sql_defaults_from: str = "",
+    not_stored_from: str = "",
+) -> Any:
+    """A key or an index names its columns with spaces between them.
 
-    summarizer = TextField(primary_key=True)
-    until = FloatField()
-
-
-class SessionRow(Table):
-    id = TextField(primary_key=True)
-    agent = TextField()
-    transcript = TextField()
-    root = TextField()
-    branch = TextField()
-    commit = TextField(default="")
-    seen = TextField(default="")
-    settled = IntegerField(default=0)
-    active = FloatField(default=0)
-    cursor = TextField(default="{}")
-    progress = TextField(default="{}")
-    turn = IntegerField(default=0)
-    briefed = FloatField(default=0)
-    window = IntegerField(default=0)
-    warned = IntegerField(default=0)
-    checkpoint_at = FloatField(default=0)
-    checkpoint_tokens = IntegerField(default=0)
-    topic = TextField(default="", constraints=_default("''"))
-    offered = TextField(default="", constraints=_default("''"))
-    next_topic = TextField(default="", constraints=_default("''"))
-
-
-class TurnRow(Table):
-    id = AutoField()
-    key = TextField(unique=True)
-    agent = TextField()
-    session = TextField()
-    number = IntegerField()
-    branch = TextField()
-    commit = TextField(default="")
-    at = FloatField()
-    prompt = TextField(default="")
-    digest = TextField(default="")
-    job = IntegerField(null=True, index=True)
-    topic = TextField(default="", constraints=_default("''"), index=True)
-    ending = TextField(default="", constraints=_default("''"))
-
-    class Meta:
-        indexes = ((("session", "number"), False), (("branch", "at"), False))
-
-
-TurnRow.add_index(TurnRow.index(TurnRow.session, where=SQL("digest != ''"), name="turn_unsent"))
-
-
-class ItemRow(Table):
-    id = TextField()
-    kind = TextField()
-    text = TextField()
-    branch = TextField()
-    origin = TextField()
-    agent = TextField()
-    session = TextField()
-    turn = IntegerField()
-    at = FloatField()
-    state = TextField()
-    reason = TextField()
-    status = TextField()
-    context = TextField()
-    outcome = TextField()
-    current = BooleanField()
-    runs = IntegerField()
-    resets = FloatField()
-    section = TextField()
-    markdown = TextField()
-    topic = TextField(default="", constraints=_default("''"))
-    whole = TextField(default="", constraints=_default("''"))
-    after = TextField(default="", constraints=_default("''"))
-
-    class Meta:
-        primary_key = CompositeKey("id", "branch", "topic")
-        indexes = (
-            (("topic", "state", "branch"), False),
-            (("kind", "state"), False),
-            (("topic", "kind", "state", "at"), False),
+    From `sql_defaults_from` on, the defaults are in the schema too: a later format added those columns, or a hook
+    leaves them out of its plain SQL.
+    """
+    columns: dict[str, Any] = {}
+    has_sql_default = False
+    for column, annotation, default in _fields(row):
+        if column == not_stored_from:
+            break
+        has_sql_default |= column == sql_defaults_from
+        column_type = _COLUMN_TYPES.get(annotation, TextField)
+        if column == key and annotation is int:
+            column_type = AutoField
+        columns[column] = column_type(
+            primary_key=column == key,
+            unique=column == unique,
+            null=default is None,
+            default=None if default is NODEFAULT else default,
+            constraints=[SQL(f"DEFAULT {_literal(default)}")] if has_sql_default else None,
         )
+    meta: dict[str, Any] = {"table_name": name, "indexes": [(index.split(), False) for index in indexes]}
+    if key not in columns:
+        meta["primary_key"] = CompositeKey(*key.split())
+    return type(name, (Table,), {**columns, "Meta": type("Meta", (), meta)})
 
 
-class TopicRow(Table):
-    id = TextField(primary_key=True)
-    branch = TextField()
-    started = FloatField()
-    updated = FloatField()
-    agent = TextField()
-    session = TextField()
-    asked = FloatField()
-    ending = TextField()
-    resets = FloatField()
-    commit = TextField()
-    attended = BooleanField()
-    closed = TextField()
-    closed_at = FloatField()
-    joined = TextField()
-    handed_to = TextField()
-    handed_at = FloatField()
-    taker = TextField(default="", constraints=_default("''"))
-    probe = TextField(default="", constraints=_default("''"))
-    root = TextField(default="", constraints=_default("''"))
-    began = FloatField(default=0, constraints=_default("0"))
-    received = FloatField(default=0, constraints=_default("0"), index=True)
-    reported = FloatField(default=0, constraints=_default("0"))
-    was_cut = BooleanField(default=False, constraints=_default("0"))
-    mode = TextField(default="", constraints=_default("''"))
-
-    class Meta:
-        indexes = ((("branch", "received"), False), (("closed", "ending"), False))
-
-
-class RevisionRow(Table):
-    id = AutoField()
-    revision = TextField(index=True)
-    branch = TextField()
-    at = FloatField()
-    cause = TextField()
-    text = TextField()
-    sources = TextField(default="{}")
-    open_items = TextField(default="[]")
-    topic = TextField(default="", constraints=_default("''"))
-
-
-class WorktreeRow(Table):
-    root = TextField(primary_key=True)
-    stale = IntegerField(default=0)
-    level = IntegerField(default=0)
-    error = TextField(default="")
-
-
-class NoteFileRow(Table):
-    path = TextField(primary_key=True)
-    seen = TextField(default="")
-    agent_edit = FloatField(default=0)
-    revision = TextField(default="", constraints=_default("''"))
-
-
-class AuditRow(Table):
-    id = AutoField()
-    session = TextField()
-    at = FloatField()
-    boundary = TextField()
-    judged = BooleanField(default=False)
-
-
-class BriefRow(Table):
-    id = AutoField()
-    at = FloatField()
-    agent = TextField()
-    session = TextField()
-    topic = TextField()
-    branch = TextField()
-    source = TextField()
-    text = TextField()
-
-
-class BodyRow(Table):
-    key = TextField(primary_key=True)
-    # The release that wrote it.
-    version = TextField()
-    text = TextField()
-
-
-class FlagRow(Table):
-    name = TextField(primary_key=True)
-    value = TextField()
-    at = FloatField()
-
-
-class NoticeRow(Table):
-    """A line for the user, which the session's next hook shows."""
-
-    id = AutoField()
-    session = TextField()
-    text = TextField()
-
-
-class AccountRow(Table):
-    """What a session's hooks saw of its account, as `host.accounts` writes it."""
-
-    session = TextField(primary_key=True)
-    marks = TextField()
-
-
-class VectorRow(Table):
-    """What an item means, as `meaning.encoder` writes it."""
-
-    row = IntegerField(primary_key=True)
-    data = BlobField()
-
-
-class MemoryRow(Table):
-    file = TextField()
-    text = TextField()
-    agent = TextField()
-    at = FloatField()
-
-    class Meta:
-        primary_key = CompositeKey("file", "text")
-
+AccountTable = _table("account", rows.SessionAccount, key="session")
+AuditTable = _table("audit", rows.Audit)
+BodyTable = _table("body", rows.StoredBody, key="key")
+BriefTable = _table("brief", rows.GivenBrief)
+FlagTable = _table("flag", rows.Flag, key="name")
+HoldTable = _table("hold", rows.Hold, key="summarizer")
+ItemTable = _table(
+    "item",
+    ItemRow,
+    key="id branch topic",
+    indexes=["topic state branch", "kind state", "topic kind state at"],
+    sql_defaults_from="topic",
+)
+JobTable = _table("job", rows.Job, unique="key", indexes=["state", "session size"], sql_defaults_from="state")
+MemoryTable = _table("memory", Memory, key="file text")
+NoteFileTable = _table("note_file", rows.NoteFile, key="path", sql_defaults_from="revision")
+NoticeTable = _table("notice", rows.PendingNotice)
+RevisionTable = _table("revision", rows.Version, indexes=["revision"], sql_defaults_from="topic")
+RunTable = _table("run", rows.Run, indexes=["started"], sql_defaults_from="dropped")
+SessionTable = _table("session", rows.Session, sql_defaults_from="topic")
+TopicTable = _table(
+    "topic",
+    Topic,
+    indexes=["received", "branch received", "closed ending"],
+    sql_defaults_from="taker",
+    not_stored_from="found",
+)
+TurnTable = _table(
+    "turn",
+    rows.Turn,
+    unique="key",
+    indexes=["job", "topic", "session number", "branch at"],
+    sql_defaults_from="topic",
+)
+TurnTable.add_index(TurnTable.index(TurnTable.session, where=SQL("digest != ''"), name="turn_unsent"))
+VectorTable = _table("vector", rows.Vector, key="row")
+WorktreeTable = _table("worktree", rows.Worktree, key="root")
 
 TABLES = (
-    MemoryRow,
-    VectorRow,
-    FlagRow,
-    NoticeRow,
-    AccountRow,
-    BodyRow,
-    BriefRow,
-    TopicRow,
-    JobRow,
-    RunRow,
-    HoldRow,
-    SessionRow,
-    TurnRow,
-    ItemRow,
-    RevisionRow,
-    WorktreeRow,
-    NoteFileRow,
-    AuditRow,
+    MemoryTable,
+    VectorTable,
+    FlagTable,
+    NoticeTable,
+    AccountTable,
+    BodyTable,
+    BriefTable,
+    TopicTable,
+    JobTable,
+    RunTable,
+    HoldTable,
+    SessionTable,
+    TurnTable,
+    ItemTable,
+    RevisionTable,
+    WorktreeTable,
+    NoteFileTable,
+    AuditTable,
 )

@@ -11,39 +11,39 @@ from handover.host import presence
 from handover.items import Closed
 from handover.store import choices, plain, work
 from handover.store.queries import Queries
-from handover.store.tables import ItemRow, RevisionRow, SessionRow, TopicRow, TurnRow
+from handover.store.tables import ItemTable, RevisionTable, SessionTable, TopicTable, TurnTable
 from handover.text import digest
 from handover.topic import Topic
 
 # Without the characters that are mistaken for one another.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 _SHORTEST_ID = 4
-_APART = TopicRow.joined == ""
-_IMPORTED = TopicRow.closed == Closed.HISTORY
+_APART = TopicTable.joined == ""
+_IMPORTED = TopicTable.closed == Closed.HISTORY
 # An import closes a topic at its last event, and `done` later.
-_DISMISSED = TopicRow.closed_at > TopicRow.updated
-_UNRESOLVED = TopicRow.closed.not_in([Closed.RESOLVED, Closed.HISTORY])
-_CUT = (TopicRow.closed == "") & TopicRow.ending.in_(UNFINISHED)
+_DISMISSED = TopicTable.closed_at > TopicTable.updated
+_UNRESOLVED = TopicTable.closed.not_in([Closed.RESOLVED, Closed.HISTORY])
+_CUT = (TopicTable.closed == "") & TopicTable.ending.in_(UNFINISHED)
 
 
 def _newest(*conditions: Any) -> Any:
     return (
-        TopicRow.whole_rows()
+        TopicTable.whole_rows()
         .where(_APART, *conditions)
-        .order_by(TopicRow.received.desc(), TopicRow.updated.desc())
+        .order_by(TopicTable.received.desc(), TopicTable.updated.desc())
     )
 
 
 def _stored(topic: Topic) -> dict[str, Any]:
-    return {name: getattr(topic, name) for name in plain.columns(TopicRow)}
+    return {name: getattr(topic, name) for name in plain.columns(TopicTable)}
 
 
 def _listed(branch: str, unattended: bool) -> list[Any]:
-    return [TopicRow.branch == branch, ~_IMPORTED, *_attended(unattended)]
+    return [TopicTable.branch == branch, ~_IMPORTED, *_attended(unattended)]
 
 
 def _attended(unattended: bool) -> list[Any]:
-    return [] if unattended else [TopicRow.attended]
+    return [] if unattended else [TopicTable.attended]
 
 
 class Topics(Queries):
@@ -72,13 +72,14 @@ class Topics(Queries):
 
     def with_ids(self, ids: list[str]) -> dict[str, Topic]:
         return {
-            topic.id: topic for topic in self._all(Topic, TopicRow.whole_rows().where(TopicRow.id.in_(ids)))
+            topic.id: topic
+            for topic in self._all(Topic, TopicTable.whole_rows().where(TopicTable.id.in_(ids)))
         }
 
     def latest(self, limit: int, unattended: bool) -> list[Topic]:
         """On any branch, and imported ones too."""
         return self._all(
-            Topic, _newest(TopicRow.closed != Closed.RESOLVED, *_attended(unattended)).limit(limit)
+            Topic, _newest(TopicTable.closed != Closed.RESOLVED, *_attended(unattended)).limit(limit)
         )
 
     def cut(self, limit: int, unattended: bool) -> list[Topic]:
@@ -86,11 +87,11 @@ class Topics(Queries):
 
     def left_cut(self, limit: int, unattended: bool) -> list[Topic]:
         """Imported topics that were cut, with no later work on their branch. Any later work may have finished them."""
-        later = TopicRow.alias()
+        later = TopicTable.alias()
         followed = later.select(later.id).where(
-            later.branch == TopicRow.branch, later.updated > TopicRow.updated, later.attended
+            later.branch == TopicTable.branch, later.updated > TopicTable.updated, later.attended
         )
-        left = (_IMPORTED, TopicRow.ending.in_(UNFINISHED), ~_DISMISSED, ~fn.EXISTS(followed))
+        left = (_IMPORTED, TopicTable.ending.in_(UNFINISHED), ~_DISMISSED, ~fn.EXISTS(followed))
         return self._all(Topic, _newest(*left, *_attended(unattended)).limit(limit))
 
     def imported(self, limit: int, unattended: bool) -> list[Topic]:
@@ -100,17 +101,17 @@ class Topics(Queries):
         return self._count(_IMPORTED, *_attended(unattended))
 
     def _count(self, *conditions: Any) -> int:
-        return int(self._column(TopicRow.select(fn.count(TopicRow.id)).where(_APART, *conditions))[0])
+        return int(self._column(TopicTable.select(fn.count(TopicTable.id)).where(_APART, *conditions))[0])
 
     def first_on(self, branch: str) -> Topic | None:
-        current = _UNRESOLVED & TopicRow.attended
-        return self._first(Topic, _newest(TopicRow.branch == branch, current).order_by(TopicRow.started))
+        current = _UNRESOLVED & TopicTable.attended
+        return self._first(Topic, _newest(TopicTable.branch == branch, current).order_by(TopicTable.started))
 
     def unresolved(self, branch: str) -> list[Topic]:
-        return self._all(Topic, _newest(TopicRow.branch == branch, _UNRESOLVED))
+        return self._all(Topic, _newest(TopicTable.branch == branch, _UNRESOLVED))
 
     def unresolved_branches(self) -> list[str]:
-        return self._column(TopicRow.select(TopicRow.branch).where(_APART, _UNRESOLVED).distinct())
+        return self._column(TopicTable.select(TopicTable.branch).where(_APART, _UNRESOLVED).distinct())
 
     def take(self, id: str, agent: str, taker: str, probe: str) -> None:
         """A session, or a client that is being started, goes on with a topic."""
@@ -118,37 +119,44 @@ class Topics(Queries):
 
     def session_is_gone(self, session: str, and_back: bool = False) -> None:
         """Its client has ended, whatever its files say later. One that is back keeps what it has taken since."""
-        has_it = (TopicRow.taker == "") & (TopicRow.session == session)
+        has_it = (TopicTable.taker == "") & (TopicTable.session == session)
         if not and_back:
-            has_it |= TopicRow.taker == session
+            has_it |= TopicTable.taker == session
         self.db.execute(
-            TopicRow.update(probe=presence.GONE).where(_CUT, has_it, TopicRow.probe != presence.GONE)
+            TopicTable.update(probe=presence.GONE).where(_CUT, has_it, TopicTable.probe != presence.GONE)
         )
 
     def answered(self, limit: int) -> list[Topic]:
         """Those that are not done, on any branch."""
         return self._all(
-            Topic, _newest(TopicRow.closed == "", TopicRow.ending == Ending.ANSWERED).limit(limit)
+            Topic, _newest(TopicTable.closed == "", TopicTable.ending == Ending.ANSWERED).limit(limit)
         )
 
     def reported_before(self, branch: str, moment: float) -> list[Topic]:
-        earlier = (TopicRow.branch == branch, ~_IMPORTED, TopicRow.session != "", TopicRow.reported < moment)
+        earlier = (
+            TopicTable.branch == branch,
+            ~_IMPORTED,
+            TopicTable.session != "",
+            TopicTable.reported < moment,
+        )
         return self._all(Topic, _newest(*earlier))
 
     def of_session(self, session: str, branch: str | None = None) -> Topic | None:
         """The topic of a session's latest turn, or of its latest on one branch."""
-        query = TurnRow.select(TurnRow.topic).where(TurnRow.session == session, TurnRow.topic != "")
+        query = TurnTable.select(TurnTable.topic).where(TurnTable.session == session, TurnTable.topic != "")
         if branch is not None:
-            query = query.where(TurnRow.branch == branch)
-        id = self._first(str, query.order_by(TurnRow.number.desc()))
+            query = query.where(TurnTable.branch == branch)
+        id = self._first_text(query.order_by(TurnTable.number.desc()))
         return self.get(id) if id else None
 
     def agents(self) -> list[str]:
         """Those of the latest topics."""
-        return self._column(TopicRow.select(TopicRow.agent).order_by(TopicRow.received.desc()).limit(100))
+        return self._column(
+            TopicTable.select(TopicTable.agent).order_by(TopicTable.received.desc()).limit(100)
+        )
 
     def sessions_of(self, id: str) -> list[str]:
-        return self._column(TurnRow.select(TurnRow.session).where(TurnRow.topic == id).distinct())
+        return self._column(TurnTable.select(TurnTable.session).where(TurnTable.topic == id).distinct())
 
     def start(self, topic: Topic, seed: str) -> Topic:
         """Store a new topic. Its id comes from `seed`, so that a rebuild gives the same one."""
@@ -157,42 +165,42 @@ class Topics(Queries):
         received = topic.received or min(topic.updated, time.time())
         topic = topic.replace(id=next(id for id in ids if self.get(id) is None), received=received)
         topic = topic.replace(began=min(topic.started, received), reported=topic.reported or time.time())
-        self.db.execute(TopicRow.insert(_stored(topic)))
+        self.db.execute(TopicTable.insert(_stored(topic)))
         return topic
 
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""
         if self._column(
-            ItemRow.select(ItemRow.id).where(ItemRow.topic == id, ItemRow.state == "open").limit(1)
+            ItemTable.select(ItemTable.id).where(ItemTable.topic == id, ItemTable.state == "open").limit(1)
         ):
             return
-        self.db.execute(ItemRow.delete().where(ItemRow.topic == id))
-        for table in (TurnRow, SessionRow):
+        self.db.execute(ItemTable.delete().where(ItemTable.topic == id))
+        for table in (TurnTable, SessionTable):
             self.db.execute(table.update(topic="").where(table.topic == id))
-        self.db.execute(TopicRow.delete().where(TopicRow.id == id))
+        self.db.execute(TopicTable.delete().where(TopicTable.id == id))
 
     def change(self, id: str, **fields: Any) -> None:
-        plain.update(self.db, TopicRow, id, fields)
+        plain.update(self.db, TopicTable, id, fields)
 
     def set_closed(self, id: str, how: str, at: float = 0) -> None:
         """Close a topic, or open it again with an empty `how`, in a way that a rebuild keeps."""
-        last = self._first(
-            str, TurnRow.select(TurnRow.key).where(TurnRow.topic == id).order_by(TurnRow.id.desc())
+        last = self._first_text(
+            TurnTable.select(TurnTable.key).where(TurnTable.topic == id).order_by(TurnTable.id.desc())
         )
-        choices.keep(self._journaled, [choices.topic_entry(id, last or "", how, at)])
+        choices.keep(self._journaled, [choices.topic_entry(id, last, how, at)])
         self.change(id, closed=how, closed_at=at)
 
     def move(self, id: str, branch: str) -> None:
         self.change(id, branch=branch)
-        for table in (ItemRow, TurnRow):
+        for table in (ItemTable, TurnTable):
             self.db.execute(table.update(branch=branch).where(table.topic == id))
 
     def join(self, later: Topic, earlier: Topic) -> None:
         """Make one topic of two on one branch. The later one's id goes on naming it."""
-        again = ItemRow.select(ItemRow.id).where(ItemRow.topic == later.id)
-        self.db.execute(ItemRow.delete().where(ItemRow.topic == earlier.id, ItemRow.id.in_(again)))
-        self.db.execute(ItemRow.update(current=False).where(ItemRow.topic == earlier.id))
-        for table in (ItemRow, TurnRow, SessionRow, RevisionRow):
+        again = ItemTable.select(ItemTable.id).where(ItemTable.topic == later.id)
+        self.db.execute(ItemTable.delete().where(ItemTable.topic == earlier.id, ItemTable.id.in_(again)))
+        self.db.execute(ItemTable.update(current=False).where(ItemTable.topic == earlier.id))
+        for table in (ItemTable, TurnTable, SessionTable, RevisionTable):
             self.db.execute(table.update(topic=earlier.id).where(table.topic == later.id))
         was_cut = later.was_cut or earlier.was_cut
         self.change(

@@ -5,67 +5,76 @@ from typing import Any
 
 from peewee import SQL
 
+from handover.events import Ending
 from handover.store import plain
 from handover.store.queries import Queries
 from handover.store.rows import Job, Turn
-from handover.store.tables import TurnRow
+from handover.store.tables import TurnTable
 
 _UNSENT = SQL("digest != ''")
 # More values than this do not fit into one statement.
 _MOST_JOBS = 5000
 
 
+def turn_from_row(ending: str, **columns: Any) -> Turn:
+    return Turn(ending=Ending(ending) if ending else "", **columns)
+
+
 class Turns(Queries):
     def _one(self, *conditions: Any) -> Turn | None:
-        return self._first(Turn, TurnRow.whole_rows().where(*conditions))
+        return self._first(turn_from_row, TurnTable.whole_rows().where(*conditions))
 
     def _with(self, column: str, value: int | str) -> Turn | None:
-        row = plain.row_with(self.db, TurnRow, column, value)
-        return Turn(*row) if row else None
+        row = plain.row_with(self.db, TurnTable, column, value)
+        return turn_from_row(**row) if row else None
 
     def get(self, id: int) -> Turn | None:
         return self._with("id", id)
 
     def with_ids(self, ids: list[int]) -> list[Turn]:
-        return self._all(Turn, TurnRow.whole_rows().where(TurnRow.id.in_(ids[:_MOST_JOBS])))
+        return self._all(turn_from_row, TurnTable.whole_rows().where(TurnTable.id.in_(ids[:_MOST_JOBS])))
 
     def with_key(self, key: str) -> Turn | None:
         return self._with("key", key)
 
     def numbered(self, session: str, number: int) -> Turn | None:
-        return self._one(TurnRow.session == session, TurnRow.number == number)
+        return self._one(TurnTable.session == session, TurnTable.number == number)
 
     def last_commit(self, branch: str) -> str:
-        query = TurnRow.select(TurnRow.commit).where(TurnRow.branch == branch, TurnRow.commit != "")
-        return self._first(str, query.order_by(TurnRow.at.desc())) or ""
+        query = TurnTable.select(TurnTable.commit).where(TurnTable.branch == branch, TurnTable.commit != "")
+        return self._first_text(query.order_by(TurnTable.at.desc()))
 
     def first_among(self, session: str, numbers: list[int], since: float, until: float) -> Turn | None:
-        own = TurnRow.whole_rows().where(TurnRow.session == session, TurnRow.number.in_(numbers))
-        within = own.where(TurnRow.at > since, TurnRow.at < until)
-        return self._first(Turn, within.order_by(TurnRow.number))
+        own = TurnTable.whole_rows().where(TurnTable.session == session, TurnTable.number.in_(numbers))
+        within = own.where(TurnTable.at > since, TurnTable.at < until)
+        return self._first(turn_from_row, within.order_by(TurnTable.number))
 
     def add(self, turn: Turn) -> int:
-        names = [name for name in plain.columns(TurnRow) if name != "id"]
-        added = self.db.execute_sql(plain.insertion(TurnRow, names), [getattr(turn, name) for name in names])
+        names = [name for name in plain.columns(TurnTable) if name != "id"]
+        added = self.db.execute_sql(
+            plain.insertion(TurnTable, names), [getattr(turn, name) for name in names]
+        )
         return int(added.lastrowid or 0)
 
     def change(self, id: int, **fields: Any) -> None:
-        plain.update(self.db, TurnRow, id, fields)
+        plain.update(self.db, TurnTable, id, fields)
 
     def claim(self, job: Job) -> bool:
         """Give a job its session's unsent turns that no other job has, and tell whether it has any."""
-        free = (TurnRow.session == job.session) & _UNSENT & TurnRow.job.is_null()
-        self.db.execute(TurnRow.update(job=job.id).where(free))
-        return self._exists(TurnRow.select(TurnRow.id).where(TurnRow.job == job.id))
+        free = (TurnTable.session == job.session) & _UNSENT & TurnTable.job.is_null()
+        self.db.execute(TurnTable.update(job=job.id).where(free))
+        return self._exists(TurnTable.select(TurnTable.id).where(TurnTable.job == job.id))
 
     def unclaimed_sessions(self) -> list[str]:
-        return self._column(TurnRow.select(TurnRow.session).where(_UNSENT, TurnRow.job.is_null()).distinct())
+        return self._column(
+            TurnTable.select(TurnTable.session).where(_UNSENT, TurnTable.job.is_null()).distinct()
+        )
 
     def owned_by(self, jobs: Collection[int]) -> list[Turn]:
-        owned = TurnRow.job.in_(list(jobs)[:_MOST_JOBS])
-        return self._all(Turn, TurnRow.whole_rows().where(owned).order_by(TurnRow.id))
+        owned = TurnTable.job.in_(list(jobs)[:_MOST_JOBS])
+        return self._all(turn_from_row, TurnTable.whole_rows().where(owned).order_by(TurnTable.id))
 
     def withhold(self, session: str, numbers: Collection[int]) -> None:
         """Keep these turns from the model, and their words from a search."""
-        chosen = (TurnRow.session == session) & TurnRow.number.in_(list(numbers))
-        self.db.execute(TurnRow.update(prompt="", digest="", job=None).where(chosen))
+        chosen = (TurnTable.session == session) & TurnTable.number.in_(list(numbers))
+        self.db.execute(TurnTable.update(prompt="", digest="", job=None).where(chosen))

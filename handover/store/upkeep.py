@@ -13,20 +13,20 @@ from handover.store import database
 from handover.store.handle import Store
 from handover.store.rows import PAST, JobState
 from handover.store.tables import (
-    AccountRow,
-    AuditRow,
-    BodyRow,
-    BriefRow,
-    FlagRow,
-    HoldRow,
-    JobRow,
-    NoteFileRow,
-    NoticeRow,
-    RevisionRow,
-    RunRow,
-    SessionRow,
-    TopicRow,
-    TurnRow,
+    AccountTable,
+    AuditTable,
+    BodyTable,
+    BriefTable,
+    FlagTable,
+    HoldTable,
+    JobTable,
+    NoteFileTable,
+    NoticeTable,
+    RevisionTable,
+    RunTable,
+    SessionTable,
+    TopicTable,
+    TurnTable,
 )
 
 KEPT_JOBS, KEPT_RUNS, KEPT_VERSIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100
@@ -77,18 +77,18 @@ def _beyond(table: Any, newest: int, *conditions: Any) -> Any:
 def _old_jobs() -> list[Any]:
     queries = []
     for state in (JobState.DONE, JobState.FAILED):
-        old = (JobRow.state == state) & _beyond(JobRow, KEPT_JOBS, JobRow.state == state)
-        owned = TurnRow.job.in_(JobRow.select(JobRow.id).where(old))
-        queries += [TurnRow.update(digest="", job=None).where(owned), JobRow.delete().where(old)]
+        old = (JobTable.state == state) & _beyond(JobTable, KEPT_JOBS, JobTable.state == state)
+        owned = TurnTable.job.in_(JobTable.select(JobTable.id).where(old))
+        queries += [TurnTable.update(digest="", job=None).where(owned), JobTable.delete().where(old)]
     return queries
 
 
 def _old_runs(now: float) -> list[Any]:
     return [
-        HoldRow.delete().where(HoldRow.until < now - _DAY),
-        RunRow.delete().where(_beyond(RunRow, KEPT_RUNS), RunRow.started < now - 2 * _DAY),
-        RunRow.update(prompt="", answer="", dropped="").where(
-            _beyond(RunRow, _KEPT_PROMPTS), RunRow.prompt != ""
+        HoldTable.delete().where(HoldTable.until < now - _DAY),
+        RunTable.delete().where(_beyond(RunTable, KEPT_RUNS), RunTable.started < now - 2 * _DAY),
+        RunTable.update(prompt="", answer="", dropped="").where(
+            _beyond(RunTable, _KEPT_PROMPTS), RunTable.prompt != ""
         ),
     ]
 
@@ -99,55 +99,59 @@ def _old_versions() -> list[Any]:
     Nor is the version that a note file still has, or one of the files that were there before us.
     """
     routine, found = (
-        RevisionRow.cause.in_(["turn", "model", "session start"]),
-        RevisionRow.cause.startswith("found"),
+        RevisionTable.cause.in_(["turn", "model", "session start"]),
+        RevisionTable.cause.startswith("found"),
     )
-    first_found = RevisionRow.select(RevisionRow.id).where(found).order_by(RevisionRow.id).limit(_FIRST_FOUND)
-    needed = RevisionRow.id.in_(_bases_of_files()) | RevisionRow.id.in_(first_found)
+    first_found = (
+        RevisionTable.select(RevisionTable.id).where(found).order_by(RevisionTable.id).limit(_FIRST_FOUND)
+    )
+    needed = RevisionTable.id.in_(_bases_of_files()) | RevisionTable.id.in_(first_found)
     groups = (routine, found, ~routine & ~found)
     return [
-        RevisionRow.delete().where(group, _beyond(RevisionRow, KEPT_VERSIONS, group), ~needed)
+        RevisionTable.delete().where(group, _beyond(RevisionTable, KEPT_VERSIONS, group), ~needed)
         for group in groups
     ]
 
 
 def _bases_of_files() -> Any:
     """Many versions can have one revision, and an edit is compared with the newest of them alone."""
-    named = RevisionRow.revision.in_(NoteFileRow.select(fn.lower(NoteFileRow.revision)))
-    return RevisionRow.select(fn.max(RevisionRow.id)).where(named).group_by(RevisionRow.revision)
+    named = RevisionTable.revision.in_(NoteFileTable.select(fn.lower(NoteFileTable.revision)))
+    return RevisionTable.select(fn.max(RevisionTable.id)).where(named).group_by(RevisionTable.revision)
 
 
 def _drop_note_files(store: Store, before: float) -> None:
     """Those of removed worktrees and branches. A file that was lately there may return with a checkout."""
-    recent = RevisionRow.select(RevisionRow.revision).where(RevisionRow.at >= before)
-    idle = NoteFileRow.select(NoteFileRow.path).where(fn.lower(NoteFileRow.revision).not_in(recent))
+    recent = RevisionTable.select(RevisionTable.revision).where(RevisionTable.at >= before)
+    idle = NoteFileTable.select(NoteFileTable.path).where(fn.lower(NoteFileTable.revision).not_in(recent))
     for (path,) in store.db.execute(idle).fetchall():
         if not files.written(path):
-            store.db.execute(NoteFileRow.delete().where(NoteFileRow.path == path))
+            store.db.execute(NoteFileTable.delete().where(NoteFileTable.path == path))
 
 
 def _old_records(now: float) -> list[Any]:
     return [
         *(
-            FlagRow.delete().where(FlagRow.name.startswith(name), FlagRow.at < now - age)
+            FlagTable.delete().where(FlagTable.name.startswith(name), FlagTable.at < now - age)
             for name, age in _FLAG_AGES.items()
         ),
-        BodyRow.delete().where(
-            BodyRow.key.in_(TopicRow.select(TopicRow.id).where(TopicRow.received < now - 14 * _DAY))
+        BodyTable.delete().where(
+            BodyTable.key.in_(TopicTable.select(TopicTable.id).where(TopicTable.received < now - 14 * _DAY))
         ),
-        NoticeRow.delete().where(_beyond(NoticeRow, KEPT_FILES)),
-        AuditRow.delete().where(_beyond(AuditRow, KEPT_AUDITS)),
-        BriefRow.delete().where(_beyond(BriefRow, _KEPT_BRIEFS)),
+        NoticeTable.delete().where(_beyond(NoticeTable, KEPT_FILES)),
+        AuditTable.delete().where(_beyond(AuditTable, KEPT_AUDITS)),
+        BriefTable.delete().where(_beyond(BriefTable, _KEPT_BRIEFS)),
     ]
 
 
 def _end_sessions(store: Store, before: float) -> None:
     """An old session keeps only how far it was read."""
-    old = SessionRow.select(SessionRow.id).where(SessionRow.active < before, SessionRow.active != PAST)
-    store.db.execute(
-        TurnRow.update(digest="", job=None).where(TurnRow.digest != "", TurnRow.session.in_(old))
+    old = SessionTable.select(SessionTable.id).where(
+        SessionTable.active < before, SessionTable.active != PAST
     )
-    store.db.execute(AccountRow.delete().where(AccountRow.session.in_(old)))
+    store.db.execute(
+        TurnTable.update(digest="", job=None).where(TurnTable.digest != "", TurnTable.session.in_(old))
+    )
+    store.db.execute(AccountTable.delete().where(AccountTable.session.in_(old)))
 
 
 def _drop_files(state: Path, now: float) -> None:

@@ -8,12 +8,13 @@ import time
 
 from handover.host import places, presence, quick_git, since
 from handover.host.places import Place
-from handover.host.record import Record
+from handover.host.record import Record, named_rows
 from handover.note.header import Mention
 from handover.topic import AT_WORK, CUT, FINISHED, LAUNCH, OPEN, STOPPED, Topic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from sqlite3 import Connection
 
 _LOOKED_AT, _LISTED, _COUNTED, _MOST_FILES = 12, 5, 100, 500
@@ -49,10 +50,15 @@ class Choice(Record):
     assessed: list[Topic]
 
 
+def _topics(
+    database: "Connection", sql: str, values: "tuple[object, ...] | Mapping[str, object]"
+) -> list[Topic]:
+    return [Topic(**row) for row in named_rows(database.execute(sql, values))]
+
+
 def get(database: "Connection", id: str) -> Topic | None:
     """The topic with this id, or the one that it was joined to."""
-    rows = database.execute("select * from topic where id = ?", (id,)).fetchall()
-    topic = Topic(*rows[0]) if rows else None
+    topic = next(iter(_topics(database, "select * from topic where id = ?", (id,))), None)
     return get(database, topic.joined) if topic and topic.joined else topic
 
 
@@ -65,13 +71,13 @@ def counts_unattended(database: "Connection", setting: str) -> bool:
 def choose(database: "Connection", place: Place, branch: str, unattended: bool, asker: str = "") -> Choice:
     """The work on a branch. `asker` is a session, to which its own turn is no obstacle."""
     listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
-    rows = [
-        *database.execute(f"{listed} order by received desc limit ?", (branch, unattended, _LOOKED_AT)),
-        *database.execute(
-            f"{listed} and {_UNANSWERED} order by received desc limit 50", (branch, unattended)
+    found = [
+        *_topics(database, f"{listed} order by received desc limit ?", (branch, unattended, _LOOKED_AT)),
+        *_topics(
+            database, f"{listed} and {_UNANSWERED} order by received desc limit 50", (branch, unattended)
         ),
     ]
-    topics = assess(database, place, [Topic(*row) for row in dict.fromkeys(rows)], asker)
+    topics = assess(database, place, list({topic.id: topic for topic in found}.values()), asker)
     topics.sort(key=lambda topic: (topic.received, topic.updated), reverse=True)
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
     at_work = [topic for topic in topics if topic.state == AT_WORK]
@@ -99,14 +105,14 @@ def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
         "lifted": lifted,
         "parent": f'"parent": "{cut.session or cut.id}"',
     }
-    later = (Topic(*row) for row in database.execute(_BEGUN_AFTER, values).fetchall())
+    later = _topics(database, _BEGUN_AFTER, values)
     return all(_with_presence(topic, "").state == CUT for topic in later)
 
 
 def cut_anywhere(database: "Connection", place: Place, unattended: bool) -> list[Topic]:
     """The cut work that still leads on any branch, the latest first."""
     sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and (attended or ?) order by received desc limit 50"
-    topics = assess(database, place, [Topic(*row) for row in database.execute(sql, (unattended,)).fetchall()])
+    topics = assess(database, place, _topics(database, sql, (unattended,)))
     return [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
 
 
@@ -126,8 +132,7 @@ def is_awaited(database: "Connection", agent: str) -> bool:
     """Whether a client is being started on some topic, and no hook has said in which session."""
     sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and taker = ? and handed_to = ?"
     return any(
-        _with_presence(Topic(*row), "").state == AT_WORK
-        for row in database.execute(sql, (LAUNCH, agent)).fetchall()
+        _with_presence(topic, "").state == AT_WORK for topic in _topics(database, sql, (LAUNCH, agent))
     )
 
 
@@ -140,10 +145,9 @@ def recent(
     values = {"all": unattended, "shown": shown, "branch": branch}
 
     def latest(condition: str, limit: int) -> list[Topic]:
-        rows = database.execute(
-            f"select * {listed} and {condition} order by received desc limit {limit}", values
+        return _topics(
+            database, f"select * {listed} and {condition} order by received desc limit {limit}", values
         )
-        return [Topic(*row) for row in rows.fetchall()]
 
     unanswered = "closed = '' and ending in ('working', 'limit', 'error')"
     first = {
