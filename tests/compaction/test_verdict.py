@@ -1,22 +1,13 @@
-import json
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover.compaction.audit import LOST
 from handover.compaction.verdict import Verdict, judge
+from support import cases
 
-
-def cases_of(name):
-    """A line has one rule, or a summary with its `rules`."""
-    lines = (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return [{**line, **rule} for line in map(json.loads, lines) for rule in line.get("rules", [{}])]
-
-
-CASES = cases_of("audit")
-each_set = pytest.mark.parametrize("name", ["audit", "summaries", "summaries-held-out"])
+CASES = list(cases.read("audit").values())
+SETS = ("audit", "summaries", "summaries-held-out")
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
@@ -24,18 +15,19 @@ def within_summary(sentence):
     return f"Worked on the billing export. {sentence} Next step is the cache."
 
 
-def share_flagged(cases):
-    return sum(judge(case["rule"], case["summary"]) in LOST for case in cases) / len(cases)
+@cases.each(*SETS, where=lambda case: case["verdict"] != "kept", misses="misjudged")
+def test_a_dropped_or_reversed_rule_is_flagged(case):
+    assert judge(case["rule"], case["summary"]) in LOST
 
 
-@each_set
-def test_most_dropped_and_reversed_rules_are_flagged(name):
-    assert share_flagged([case for case in cases_of(name) if case["verdict"] != "kept"]) >= 0.8
+@cases.each(*SETS, where=lambda case: case["verdict"] != "kept" and case.get("misjudged"))
+def test_a_lost_rule_that_is_not_flagged_is_not_called_kept_either(case):
+    assert judge(case["rule"], case["summary"]) is Verdict.UNKNOWN
 
 
-@each_set
-def test_few_kept_rules_are_flagged(name):
-    assert share_flagged([case for case in cases_of(name) if case["verdict"] == "kept"]) <= 0.2
+@cases.each(*SETS, where=lambda case: case["verdict"] == "kept", misses="misjudged")
+def test_a_kept_rule_is_not_flagged(case):
+    assert judge(case["rule"], case["summary"]) not in LOST
 
 
 def test_an_instruction_that_may_be_a_paraphrase_is_neither_kept_nor_flagged():
@@ -184,5 +176,5 @@ TEXT = st.lists(st.sampled_from([*WORDS, ",", ".", ":", "`", "\n"]) | st.text(ma
 
 @seeded
 @given(TEXT, TEXT)
-def test_any_two_texts_get_a_verdict(statement, summary):
-    assert judge(statement, summary) in set(Verdict)
+def test_no_two_texts_crash_the_judge(statement, summary):
+    assert isinstance(judge(statement, summary), Verdict)

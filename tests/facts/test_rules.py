@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -19,13 +18,10 @@ from handover.facts.rules import (
     withdrawn,
     withdraws,
 )
+from support import cases
 
-CASES = Path(__file__).parent.parent / "cases"
+HARD = ("rules", "rules-more")
 LANGUAGES = sorted(path.stem for path in Path(config.FOLDER, "cues").glob("??.toml"))
-
-
-def cases(name):
-    return [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
 
 
 def covers(case, instruction):
@@ -37,18 +33,17 @@ def covers(case, instruction):
     return shared >= len(case["rule"]) / 2
 
 
-@pytest.mark.parametrize("name", ["rules.jsonl", "rules-more.jsonl"])
-def test_hard_cases_keep_their_recall_and_precision(name):
-    hits = [
-        (case, [covers(case, found) for found in find_instructions(case["message"])]) for case in cases(name)
-    ]
-    recalled = [any(found) for case, found in hits if case["rule"]]
-    correct = [hit for _, found in hits for hit in found]
-    assert sum(recalled) / len(recalled) >= 0.80
-    assert sum(correct) / len(correct) >= 0.85
+@cases.each(*HARD, where=lambda case: case["rule"], misses="missed")
+def test_the_binding_part_of_a_hard_case_is_found(case):
+    assert any(covers(case, found) for found in find_instructions(case["message"]))
 
 
-@pytest.mark.parametrize("case", cases("plain-rules.jsonl"), ids=lambda case: case["lang"])
+@cases.each(*HARD, misses="false_find")
+def test_nothing_else_in_a_hard_case_is_taken_to_bind(case):
+    assert [found.text for found in find_instructions(case["message"]) if not covers(case, found)] == []
+
+
+@cases.each("plain-rules")
 def test_plain_wording_gives_a_lasting_rule(case):
     assert any(found.lasting and covers(case, found) for found in find_instructions(case["message"]))
 
@@ -188,7 +183,7 @@ def test_a_marked_paste_is_not_the_users(gap, closer):
 
 
 def test_leaving_early_misses_no_instruction(monkeypatch):
-    prompts = [case["message"] for name in ("rules.jsonl", "rules-more.jsonl") for case in cases(name)]
+    prompts = [case["message"] for name in HARD for case in cases.read(name).values()]
     found = list(map(find_instructions, prompts))
     monkeypatch.setattr(rules.english, "has_cue", lambda said: True)
     assert list(map(find_instructions, prompts)) == found
@@ -442,7 +437,7 @@ def test_an_english_prompt_loads_no_other_language():
 
 
 FRAGMENTS = sorted(
-    {word for case in cases("rules.jsonl") for word in case["message"].split()}
+    {word for case in cases.read("rules").values() for word in case["message"].split()}
     | {
         *',.:;()"`\n?，。',
         "**",

@@ -1,8 +1,6 @@
-import json
 import random
 import re
 import string
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +9,8 @@ from hypothesis import strategies as st
 from handover import config
 from handover.privacy.redact import redact
 from handover.privacy.redact_private import strip_private
+from support import cases
 
-CASES = Path(__file__).parents[1] / "cases"
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
     "alnum": ALNUM,
@@ -23,10 +21,6 @@ ALPHABETS = {
     "digit": string.digits,
 }
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
-
-
-def cases(name):
-    return [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
 
 
 def generate(recipe, seed=0):
@@ -40,26 +34,26 @@ def generate(recipe, seed=0):
     return re.sub(r"<(\w+):(\d+)>", fill, recipe), parts
 
 
-def leaks(template, recipe, seed):
-    secret, parts = generate(recipe, seed)
-    result = redact(template.replace("{S}", secret))
+def leaks(case, seed):
+    secret, parts = generate(case["secret"], f"{case['text']} {seed}")
+    result = redact(case["text"].replace("{S}", secret))
     return any(part[index : index + 8] in result for part in parts for index in range(len(part) - 7))
 
 
-def test_at_least_57_of_the_60_secret_cases_are_masked_for_every_seed():
-    lines = cases("secrets.jsonl")
-    for seed in range(30):
-        missed = [
-            line["text"]
-            for number, line in enumerate(lines)
-            if leaks(line["text"], line["secret"], seed * len(lines) + number)
-        ]
-        assert len(missed) <= 3, (seed, missed)
+@cases.each("secrets")
+def test_a_secret_case_is_masked(case):
+    seeds = [seed for seed in range(30) if seed not in case.get("leaking_seeds", ())]
+    assert [seed for seed in seeds if leaks(case, seed)] == []
 
 
-def test_at_most_two_harmless_cases_change():
-    changed = [line["text"] for line in cases("harmless.jsonl") if redact(line["text"]) != line["text"]]
-    assert len(changed) <= 2, changed
+@cases.each("secrets", where=lambda case: "leaking_seeds" in case, misses="leaking_seeds")
+def test_a_secret_case_is_masked_with_its_hardest_seeds(case):
+    assert [seed for seed in case["leaking_seeds"] if leaks(case, seed)] == []
+
+
+@cases.each("harmless")
+def test_a_harmless_case_is_left_alone(case):
+    assert redact(case["text"]) == case["text"]
 
 
 @pytest.mark.parametrize(
