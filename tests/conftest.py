@@ -6,11 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from handover.agents import versions
+from handover.tasks import log
 from support import clients as real
-from support.machine import Machine
+from support.machine import Machine, wait_for
+from support.scenes import Stage, scene
 from support.warm import Warm
 
 IN_CI = bool(os.environ.get("CI"))
@@ -56,12 +60,30 @@ def warm(pytestconfig):
             yield server
 
 
+def new_folder():
+    """A short path, because tmux and the clients put sockets under it."""
+    return tempfile.mkdtemp(prefix="ho", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
+
+
+@pytest.fixture(scope="session")
+def stage():
+    folder = Path(new_folder()).resolve()
+    yield Stage(folder / "m")
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 @pytest.fixture(autouse=True)
-def machine(monkeypatch, warm):
+def machine(request, monkeypatch, warm):
     """Every test runs on a throwaway machine, in this process too: the real home and environment are out of reach."""
-    # A short path, because tmux and the clients put sockets under it.
-    folder = tempfile.mkdtemp(prefix="ho", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
-    machine = Machine(folder, warm=warm)
+    has_scene = "stage" in request.fixturenames
+    if has_scene:
+        stage = request.getfixturevalue("stage")
+        if stage.folder.exists():  # The last test left something that could not be removed.
+            stage.folder = Path(tempfile.mkdtemp(dir=stage.folder.parent))
+        folder = stage.folder
+    else:
+        folder = new_folder()
+    machine = Machine(folder, warm=warm, older=psutil.pids())
     for name in list(os.environ):
         if not name.startswith("PYTEST_") and name != "SYSTEMROOT":
             monkeypatch.delenv(name)
@@ -71,17 +93,21 @@ def machine(monkeypatch, warm):
     assert Path.home() == machine.home
     yield machine
     machine.close()
+    if has_scene:  # The next test has the same paths.
+        wait_for(lambda: machine.close() or machine.is_idle(), "the end of the test's processes")
+        versions.of.cache_clear()
+        log._logger.cache_clear()
     monkeypatch.undo()
     shutil.rmtree(folder, ignore_errors=True)
 
 
-@pytest.fixture
+@scene
 def repo(machine):
     """A repository in which handover is not enabled."""
     return machine.project()
 
 
-@pytest.fixture
+@scene
 def shop(repo):
     """A repository in which handover is on for both agents, with no model."""
     return repo.on()

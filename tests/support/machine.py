@@ -52,11 +52,12 @@ time.sleep(300)
 
 
 def wait_for(condition, what="the condition", seconds=30):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - began
+        if waited > seconds:
             raise AssertionError(f"Gave up waiting for {what() if callable(what) else what}")
-        time.sleep(0.02)
+        time.sleep(0.02 if waited < 2 else 0.1)  # A look may start a process, and other tests need the cores.
     return result
 
 
@@ -84,8 +85,9 @@ def section(note, heading):
 
 
 class Machine:
-    def __init__(self, folder, python=sys.executable, warm=None):
-        self.warm = warm
+    def __init__(self, folder, python=sys.executable, warm=None, older=()):
+        """`older` has the pids of processes that were there before it, which saves asking each for its home."""
+        self.warm, self._older = warm, {os.getpid(), *older}
         self.folder = Path(folder).resolve()
         self.home, self.bin, self.python = self.folder / "home", self.folder / "bin", str(python)
         for path in (self.home, self.bin, self.folder / "tmp"):
@@ -125,7 +127,7 @@ class Machine:
     def processes(self):
         """The living processes that were started in this machine's environment."""
         # Not `process_iter`, whose objects are shared between calls and threads.
-        found = (ask(pid, self.if_ours) for pid in psutil.pids() if pid != os.getpid())
+        found = (ask(pid, self.if_ours) for pid in psutil.pids() if pid not in self._older)
         return list(filter(None, found))
 
     def if_ours(self, pid):

@@ -3,10 +3,14 @@
 Each command is still a process of its own, with the test's environment and folder. `pytest --cold` does without.
 """
 
+import contextlib
+import gc
 import importlib
 import json
 import os
+import pickle
 import pkgutil
+import re
 import socket
 import subprocess
 import sys
@@ -60,17 +64,26 @@ class Warm:
 
 def _import_all():
     import handover
+    from handover import config
 
     for module in pkgutil.walk_packages(handover.__path__, "handover."):
         if "._" not in module.name:
             importlib.import_module(module.name)
     for name in _LIBRARIES:
         importlib.import_module(name)
+    for path in Path(config.FOLDER).rglob("*.toml"):
+        config.load(path.relative_to(config.FOLDER).with_suffix("").as_posix())
 
 
-def _become_command(arguments, folder, env, streams):
+def _compiled():
+    """The patterns in the cache of `re`."""
+    return set(re._cache.values())
+
+
+def _become_command(arguments, folder, env, streams, patterns):
     from handover.cli.main import main
 
+    known = _compiled()
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -87,20 +100,30 @@ def _become_command(arguments, folder, env, streams):
         traceback.print_exc()
     sys.stdout.flush()
     sys.stderr.flush()
+    with contextlib.suppress(OSError):
+        os.write(patterns.fileno(), pickle.dumps(_compiled() - known))
     os._exit(code)
 
 
 def _serve(link):
+    re._MAXCACHE = 10_000
     _import_all()
+    gc.freeze()
     while streams := socket.recv_fds(link, 1, 3)[1]:
         with link.makefile("rb") as lines:
             request = json.loads(lines.readline())
-        if not (child := os.fork()):
-            link.close()
-            _become_command(*request, streams)
-        for stream in streams:
-            os.close(stream)
-        link.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        with tempfile.TemporaryFile() as patterns:
+            if not (child := os.fork()):
+                link.close()
+                _become_command(*request, streams, patterns)
+            for stream in streams:
+                os.close(stream)
+            link.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            patterns.seek(0)
+            with contextlib.suppress(
+                EOFError, pickle.UnpicklingError
+            ):  # The command did not come to its end.
+                pickle.load(patterns)  # This compiles them here, so no later command has to.
 
 
 if __name__ == "__main__":
