@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -20,6 +21,15 @@ READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL = "read", "sweep", "follow", "tidy"
 ENCODE = "encode"
 
 
+class Delay(StrEnum):
+    """Why a call is not due yet."""
+
+    QUIET = "quiet"
+    RETRY = "retry"
+    USAGE_LIMIT = "usage limit"
+    DAILY_CAP = "daily cap"
+
+
 class Call(Struct, frozen=True):
     """A model call that waiting jobs ask for. Turns coalesce until it is due."""
 
@@ -27,8 +37,7 @@ class Call(Struct, frozen=True):
     summarizer: str
     subject: str
     jobs: tuple[int, ...]
-    # Why it is not due yet: "quiet", "retry", "usage limit" or "daily cap".
-    reason: str
+    reason: Delay
 
 
 class Wanted(Struct, frozen=True):
@@ -73,10 +82,12 @@ def _call(store: Store, backlog: list[Backlog], now: float) -> Call:
     settings, first = store.project.settings, backlog[0].job
     name = summarizer.name_for(first.agent, settings)
     if not settings.summarizer.enabled or not subject:  # The jobs have only to be marked as done.
-        return Call(0.0, name, subject, ids, "quiet")
+        return Call(0.0, name, subject, ids, Delay.QUIET)
     retried = max(retry.due_at(waiting.job, now) for waiting in backlog)
     at, reason = max(
-        (_quiet_at(backlog, settings, now), "quiet"), (retried, "retry"), *_limits(store, name, first, now)
+        (_quiet_at(backlog, settings, now), Delay.QUIET),
+        (retried, Delay.RETRY),
+        *_limits(store, name, first, now),
     )
     return Call(at, name, subject, ids, reason)
 
@@ -88,14 +99,14 @@ def _quiet_at(backlog: list[Backlog], settings: Settings, now: float) -> float:
     return timing.due_at(unsent, settings.summarizer.quiet_seconds)
 
 
-def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, str]]:
+def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, Delay]]:
     from handover.pipeline import accounts
 
     waits, holds = [], store.runs.holds()
     if holds and 0 < (held := holds.get(accounts.holder(store, name, job), 0)) < now + _LONGEST_HOLD:
-        waits.append((held, "usage limit"))
+        waits.append((held, Delay.USAGE_LIMIT))
     if spent_today(store, now).calls >= store.project.settings.summarizer.daily_calls:
-        waits.append((midnight(now, 1), "daily cap"))
+        waits.append((midnight(now, 1), Delay.DAILY_CAP))
     return waits
 
 
@@ -113,7 +124,7 @@ def wanted(store: Store, now: float) -> list[Wanted]:
     # One snapshot: a job that passes from one stage to the next must be seen in one of them.
     with store.snapshot():
         asked = [
-            Wanted(call.at, SUMMARIZE, (call.summarizer, call.subject), call.reason == "quiet")
+            Wanted(call.at, SUMMARIZE, (call.summarizer, call.subject), call.reason is Delay.QUIET)
             for call in calls(store, now)
         ]
         recalls = [Wanted(now, RECALL)] if importing.is_left_over(store) else []

@@ -9,7 +9,7 @@ from typing import Any
 from handover import __version__, agents
 from handover.events import Ending
 from handover.items import DecisionItem, FailureItem, Item, Kind, Origin, Reason, RuleStatus
-from handover.service.threads import HANDED_ON, UNANSWERED, grouped
+from handover.service.threads import InferredCut, grouped
 from handover.text import plural
 
 GROUPS = {
@@ -24,8 +24,8 @@ _CUTS = {
     Ending.ERROR: "Cut off by an error",
     Ending.INTERRUPTED: "Interrupted",
     Ending.WORKING: "No end on record",
-    HANDED_ON: "Cut off, and handed on",
-    UNANSWERED: "Stopped with no closing reply",
+    InferredCut.HANDED_ON: "Cut off, and handed on",
+    InferredCut.UNANSWERED: "Stopped with no closing reply",
 }
 _ORIGINS = {
     Origin.USER: "Said",

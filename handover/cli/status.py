@@ -13,6 +13,7 @@ from handover.project import Project
 from handover.service import status as service
 from handover.service.recording import Recording
 from handover.service.status import AgentStatus, Status
+from handover.tasks.agenda import Delay
 from handover.text import clip, epoch, one_line, plural
 
 Lines = Iterator[tuple[str, str]]
@@ -139,11 +140,11 @@ def _attention(state: Status) -> Lines:
         yield "Problem", problem
 
 
-def waiting_for(reason: str, at: float) -> str:
+def waiting_for(reason: Delay, at: float) -> str:
     when = output.local_time(at)
     return {
-        "quiet": f"at {when}, after a quiet spell; `handover flush` makes it now",
-        "retry": f"a retry at {when}, or with the first hook or command after that",
-        "usage limit": f"usage limit: it resets at {when}, and the first hook or command after that retries",
-        "daily cap": f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
+        Delay.QUIET: f"at {when}, after a quiet spell; `handover flush` makes it now",
+        Delay.RETRY: f"a retry at {when}, or with the first hook or command after that",
+        Delay.USAGE_LIMIT: f"usage limit: it resets at {when}, and the first hook or command after that retries",
+        Delay.DAILY_CAP: f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
     }[reason]

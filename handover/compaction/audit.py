@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 
 from handover import events
+from handover.compaction import Verdict
 from handover.facts import shell
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
@@ -27,14 +28,14 @@ from handover.store import transcripts
 from handover.text import clip, fold, iso, one_line
 
 _AUDITED = (RuleItem, ConstraintItem, RequestItem, TodoItem, FailureItem, DecisionItem)
-LOST = ("dropped", "reversed")
+LOST = (Verdict.DROPPED, Verdict.REVERSED)
 
 
 class Finding(Struct, frozen=True):
     kind: str
     text: str
     turn: int
-    verdict: str = "unknown"
+    verdict: Verdict = Verdict.UNKNOWN
 
     @property
     def paste(self) -> str:
@@ -52,7 +53,7 @@ class Boundary(Struct, frozen=True):
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Boundary":
-        return cls(**{**data, "items": tuple(Finding(**item) for item in data["items"])})
+        return cls(**{**data, "items": convert(data["items"], tuple[Finding, ...])})
 
     @classmethod
     def restored(cls, stored: str) -> "Boundary":
@@ -101,7 +102,7 @@ def _statement(item: Item) -> str:
 
 def judged(boundary: Boundary) -> Boundary:
     """Give each item its verdict. The result holds no dialogue beyond the items."""
-    from handover.compaction.verdict import Verdict, judge
+    from handover.compaction.verdict import judge
 
     kept = fold("\n".join(boundary.kept))
 
@@ -139,7 +140,7 @@ def as_markdown(found: list[Boundary], path: Path) -> str:
             f"- **{item.verdict}** {item.kind}, turn {item.turn}: {item.text}" for item in boundary.items
         ]
         lines += [*(listed or ["No rule, constraint, decision or open work came before it."]), ""]
-        if boundary.summary is not None and any(item.verdict == "unknown" for item in boundary.items):
+        if boundary.summary is not None and any(item.verdict is Verdict.UNKNOWN for item in boundary.items):
             lines += [
                 "For those marked unknown, the summary has something similar, which may or may not say the same.",
                 "",

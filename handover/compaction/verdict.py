@@ -9,24 +9,15 @@ import functools
 import re
 import unicodedata
 from collections import defaultdict
-from enum import StrEnum
 
 from msgspec import Struct
 
-from handover.compaction import meaning
+from handover.compaction import Verdict, meaning
 from handover.compaction.comparison import LONG_STATEMENT, Comparison
 from handover.compaction.meaning import Meaning
 from handover.compaction.tokens import cues_of, tokens
 from handover.compaction.vocabulary import vocabulary
 from handover.text import lazy_regex
-
-
-class Verdict(StrEnum):
-    KEPT = "kept"
-    DROPPED = "dropped"
-    REVERSED = "reversed"
-    UNKNOWN = "unknown"
-
 
 _FEW_INSTRUCTIONS = 3
 _FEW_SENTENCES = 30

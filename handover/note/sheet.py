@@ -1,5 +1,7 @@
 """All that a note is made from."""
 
+from enum import StrEnum
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -9,6 +11,11 @@ from handover.note.header import Mention
 from handover.note.lines import Style
 from handover.text import one_line
 from handover.topic import Topic
+
+
+class BranchStatus(StrEnum):
+    ACTIVE = "active"
+    BLOCKED = "blocked"
 
 
 class Sheet(Struct, frozen=True):
@@ -80,8 +87,8 @@ class Sheet(Struct, frozen=True):
         return one_line(goal.text) if goal else self.name
 
     @property
-    def status(self) -> str:
-        return "blocked" if self.first(Kind.BLOCK) else "active"
+    def status(self) -> BranchStatus:
+        return BranchStatus.BLOCKED if self.first(Kind.BLOCK) else BranchStatus.ACTIVE
 
     @property
     def is_empty(self) -> bool:

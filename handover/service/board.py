@@ -9,7 +9,7 @@ from handover.host import files, git, merges, places
 from handover.items import Closed, Kind
 from handover.note import markdown
 from handover.note.header import Mention
-from handover.note.sheet import Sheet
+from handover.note.sheet import BranchStatus, Sheet
 from handover.pipeline import closing, sheets, sync
 from handover.project import Project
 from handover.service import access
@@ -22,7 +22,7 @@ _LISTED_TOPICS = 8
 
 class Row(Struct, frozen=True):
     branch: str
-    status: str
+    status: BranchStatus
     title: str
     updated: float
     issue: str
@@ -77,7 +77,8 @@ def _from_file(project: Project, branch: str, path: Path) -> Row:
     document = markdown.parse(project.cleaner(files.read_text(path)))
     front = document.front
     issue, pr = (front.get(key, "").lstrip("#") for key in ("issue", "pr"))
-    status = "blocked" if front.get("status", "").lower() == "blocked" else "active"
+    is_blocked = front.get("status", "").lower() == BranchStatus.BLOCKED
+    status = BranchStatus.BLOCKED if is_blocked else BranchStatus.ACTIVE
     return Row(branch, status, document.title, epoch(front.get("updated")) or path.stat().st_mtime, issue, pr)
 
 

@@ -43,13 +43,13 @@ class AgentStatus(Struct, frozen=True):
 
 class NextCall(Struct, frozen=True):
     at: str
-    reason: str
+    reason: agenda.Delay
     summarizer: str
 
 
 class LastError(Struct, frozen=True):
     job: int
-    state: str
+    state: JobState
     error: str
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from enum import StrEnum
 from itertools import groupby, pairwise
 from typing import TypeVar
 
@@ -13,9 +14,6 @@ from handover.items import Item, Kind, RequestItem, State, only
 from handover.store.rows import Turn
 from handover.topic import Topic
 
-# Where a turn has no ending on record and its request was taken up, two things can still be known:
-# that it was handed on as unfinished, or only that the user said to go on before any closing reply.
-HANDED_ON, UNANSWERED = "handed on", "unanswered"
 # These are shown as the turn itself, or as the title.
 _DIALOGUE = (Kind.REQUEST, Kind.REPLY, Kind.GOAL)
 
@@ -23,12 +21,21 @@ Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
+class InferredCut(StrEnum):
+    """What can still be known of a turn that has no ending on record, and whose request was taken up."""
+
+    # It was handed on as unfinished.
+    HANDED_ON = "handed on"
+    # The user said to go on before any closing reply.
+    UNANSWERED = "unanswered"
+
+
 class Exchange(Struct, frozen=True):
     turn: Turn
     replies: tuple[str, ...]
     # What else the turn left in the ledger, oldest first.
     items: tuple[Item, ...]
-    # How it was cut off, if it was: an `Ending`, `HANDED_ON` or `UNANSWERED`.
+    # How it was cut off, if it was: an `Ending` or an `InferredCut`.
     cut: str
 
 
@@ -122,8 +129,8 @@ def _goes_on(turn: Turn) -> bool:
 
 def _taken_up(following: Turn, replies: tuple[str, ...]) -> str:
     if following.prompt.startswith(requests.CONTINUE):
-        return HANDED_ON
-    return "" if replies else UNANSWERED
+        return InferredCut.HANDED_ON
+    return "" if replies else InferredCut.UNANSWERED
 
 
 def _stints(exchanges: list[Exchange]) -> tuple[Stint, ...]:

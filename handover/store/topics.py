@@ -8,7 +8,7 @@ from peewee import SqliteDatabase, fn
 from handover.errors import HandoverError
 from handover.events import UNFINISHED, Ending
 from handover.host import presence
-from handover.items import Closed
+from handover.items import Closed, State
 from handover.store import choices, plain, work
 from handover.store.queries import Queries
 from handover.store.tables import ItemTable, RevisionTable, SessionTable, TopicTable, TurnTable
@@ -171,7 +171,9 @@ class Topics(Queries):
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""
         if self._column(
-            ItemTable.select(ItemTable.id).where(ItemTable.topic == id, ItemTable.state == "open").limit(1)
+            ItemTable.select(ItemTable.id)
+            .where(ItemTable.topic == id, ItemTable.state == State.OPEN)
+            .limit(1)
         ):
             return
         self.db.execute(ItemTable.delete().where(ItemTable.topic == id))

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from handover.facts.sentences import sentences, words
-from handover.items import Item, Kind, Origin, RuleStatus
+from handover.items import Item, Kind, Origin, Reason, RuleStatus
 from handover.note import markdown
 from handover.privacy import ERASED, Cleaner
 from handover.summarize import decoding, form, quoting
@@ -18,6 +18,7 @@ from handover.summarize.decoding import InvalidAnswerError as InvalidAnswerError
 from handover.summarize.prompt import Prompt, Told
 from handover.text import clip, fold, one_line
 
+_REASONS = {"done": Reason.SETTLED, "dropped": Reason.DROPPED, "wrong": Reason.WRONG}
 _MOST_ENTRIES = 60
 _TITLE, _LINE, _PROSE = 100, 400, 900
 # A shorter run of words can be in the instructions, or in a request, by chance.
@@ -35,7 +36,7 @@ class Added(Struct, frozen=True):
 class Ended(Struct, frozen=True):
     item: Item
     turn: int
-    how: str
+    reason: Reason
 
 
 class Checked(Struct):
@@ -147,7 +148,7 @@ class _Checker:
             _require_other_words(item, entry.quote, turn)
         elif entry.how == "wrong" and item.origin is not Origin.MODEL:
             raise BadEntryError("the model can mark only its own lines as wrong")
-        self.checked.close.append(Ended(item, turn.id, entry.how))
+        self.checked.close.append(Ended(item, turn.id, _REASONS[entry.how]))
 
     def _section(self, entry: object) -> None:
         if not isinstance(entry, dict):

@@ -38,7 +38,6 @@ _MOST_FACTS = 8
 # Two facts whose words are this much alike are one fact, before and after a change.
 _SAME_FACT = 0.8
 _BINDING = (Kind.RULE, Kind.CONSTRAINT)
-_REASONS = {"done": Reason.SETTLED, "dropped": Reason.DROPPED, "wrong": Reason.WRONG}
 # What left the note for these reasons may come back.
 _MAY_RETURN = (Reason.OLD, Reason.REPLACED)
 
@@ -87,7 +86,7 @@ class Changes(Struct):
     def _close(self, ended: Ended) -> None:
         source = self._source(ended.turn)
         item = self._as_it_is(ended.item)
-        is_finished = item.kind is Kind.TODO and ended.how == "done"
+        is_finished = item.kind is Kind.TODO and ended.reason is Reason.SETTLED
         if item.pinned and not is_finished:
             raise BadEntryError("what a person wrote or pinned ends only by hand")
         if not _can_end(source, item):
@@ -97,8 +96,8 @@ class Changes(Struct):
         elif isinstance(item, TodoItem) and is_finished:
             self._finish(item, source)
         else:
-            self.ledger.close(item, _REASONS[ended.how])
-            self.ended.append(replace(item, reason=_REASONS[ended.how]))
+            self.ledger.close(item, ended.reason)
+            self.ended.append(replace(item, reason=ended.reason))
 
     def _finish(self, todo: TodoItem, source: Source) -> None:
         """A to-do of the client's stays in its list, ticked. One of the model's is the model's word still."""

@@ -88,7 +88,7 @@ def _queue(store: Store) -> Iterator[Finding]:
         yield Finding(
             "queue", "warning", detail, "Run `handover flush`.", lambda: inbox.start_consumer(project.place)
         )
-    elif call and call.reason != "quiet":
+    elif call and call.reason is not agenda.Delay.QUIET:
         detail = f"The model pass waits ({call.reason}); facts are still noted."
         yield Finding("queue", "warning", detail, "`handover status` says until when.")
     elif not failed:
