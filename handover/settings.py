@@ -336,25 +336,19 @@ def template_names() -> list[str]:
 
 def store(place: places.Place, level: str, key: str, value: Value | None) -> Path:
     """Set a key in one level's file, or remove it with None. Comments stay."""
-    import tomlkit
+    from handover.host import toml_editor
 
     path = file_of(level, place)
     if value is not None:
         checked(key, value, level, str(path))
     _read(path)
-    document = tomlkit.parse(files.read_text(path) if path.exists() else "")
-    *tables, name = key.split(".")
-    table: Any = document
-    for part in tables:
-        table = table.setdefault(part, tomlkit.table())
-        if not isinstance(table, Mapping):
-            raise HandoverError(f"{path}: {part} should be a table. Remove that line.")
-    if value is None:
-        table.pop(name, None)
-    else:
-        table[name] = value
+    text = files.read_text(path) if path.exists() else ""
+    names = key.split(".")
+    if len(names) > 1 and not isinstance(tomllib.loads(text).get(names[0], {}), dict):
+        raise HandoverError(f"{path}: {names[0]} should be a table. Remove that line.")
+    text = toml_editor.remove(text, names) if value is None else toml_editor.put(text, names, value)
     path.parent.mkdir(mode=0o777 if level == "project" else 0o700, parents=True, exist_ok=True)
-    files.write_atomic(path, tomlkit.dumps(document))
+    files.write_atomic(path, text)
     return path
 
 

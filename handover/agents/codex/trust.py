@@ -9,7 +9,6 @@ import threading
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from handover import __version__
 from handover.agents.base import Json, Position, table
@@ -17,7 +16,7 @@ from handover.errors import HandoverError
 from handover.host import files, system
 
 _DEADLINE = 20
-_TABLE_START = re.compile(r"^(?=\n[ \t]*\[)|(?<!\n\n)^(?=[ \t]*\[)", re.MULTILINE)
+_STATE = ("hooks", "state")
 
 
 class _AppServer:
@@ -121,7 +120,7 @@ def follow(config: Path, hook_file: Path, moves: Mapping[Position, Position | No
     except tomllib.TOMLDecodeError as error:
         raise HandoverError(f"{config} is not valid TOML ({error}). Correct it and run this again.") from None
     if renames := {old: new for old, new in _renames(hook_file, moves) if old in state}:
-        files.write_atomic(config, files.encode_like(_renamed(before, state, renames), data))
+        files.write_atomic(config, files.encode_like(_renamed(before, renames), data))
 
 
 def _state(config: Json) -> Json:
@@ -134,66 +133,21 @@ def _renames(file: Path, moves: Mapping[Position, Position | None]) -> Iterator[
             yield _key(name, old), new and _key(name, new)
 
 
-def _renamed(text: str, state: Json, renames: Mapping[str, str | None]) -> str:
-    """Line by line where that gives the right values, and otherwise as tomlkit writes it."""
-    import tomlkit
+def _renamed(text: str, renames: Mapping[str, str | None]) -> str:
+    from handover.host import toml_editor
 
-    document: Any = tomlkit.parse(text)
-    remarks = []
-    for old in renames:
-        # A comment above the next table belongs to the table before it, as tomlkit sees things.
-        remarks += _comment_lines(document["hooks"]["state"][old])
-        del document["hooks"]["state"][old]
     for old, new in renames.items():
-        if new:
-            document["hooks"]["state"][new] = state[old]
-    by_lines = _by_headers(text, renames)
-    if _without_empty(_parsed(by_lines)) == _without_empty(document.unwrap()):
-        return by_lines
-    return "\n".join([tomlkit.dumps(document).rstrip("\n"), *remarks, ""])
+        if new is None:
+            text = toml_editor.remove(text, (*_STATE, old))
+    # Hooks only move up, so in this order each new key is free, or holds a hash that no hook has any more.
+    for old in sorted(renames, key=lambda key: [int(number) for number in key.split(":")[-2:]]):
+        if new := renames[old]:
+            text = toml_editor.rename(text, (*_STATE, old), new)
+    if not _state(tomllib.loads(text)):
+        text = toml_editor.remove(text, _STATE)
+    return text
 
 
 def _key(file: str, position: Position) -> str:
     event, group, index = position
     return f"{file}:{re.sub(r'(?<=[a-z])(?=[A-Z])', '_', event).lower()}:{group}:{index}"
-
-
-def _by_headers(text: str, renames: Mapping[str, str | None]) -> str:
-    """Edit the tables as Codex writes them, leaving every other line where it is."""
-    # Each table takes along the blank line above it.
-    edited = "".join(_table_renamed(part, renames) for part in _TABLE_START.split(text))
-    if "[hooks.state." not in edited:
-        edited = re.sub(r"(?m)^\n?\[hooks\.state\]\n(?=\s*(?:[\[#]|\Z))", "", edited)
-    return edited
-
-
-def _table_renamed(text: str, renames: Mapping[str, str | None]) -> str:
-    header = text.lstrip().partition("\n")[0]
-    key = next(iter(_state(_parsed(header))), "")
-    if key not in renames:
-        return text
-    if new := renames[key]:
-        return text.replace(_position_in(key), _position_in(new), 1)
-    lines = text.lstrip().splitlines(keepends=True)
-    return "".join(line for line in lines if line.lstrip()[:1] in ("", "#"))
-
-
-def _position_in(key: str) -> str:
-    return ":".join(key.split(":")[-3:])
-
-
-def _parsed(text: str) -> Json:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return {}
-
-
-def _without_empty(value: Json) -> Json:
-    inner = {key: _without_empty(v) if isinstance(v, dict) else v for key, v in value.items()}
-    return {key: v for key, v in inner.items() if v != {}}
-
-
-def _comment_lines(entry: Any) -> list[str]:
-    text = entry.as_string() if hasattr(entry, "as_string") else ""
-    return [line for line in text.splitlines() if line.lstrip().startswith("#")]
