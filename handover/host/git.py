@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from handover.host import quick_git, reflog
-from handover.host.git_command import ask, run
+from handover.host import reflog
+from handover.host.git_command import STATUS, ask, is_hash, run
 from handover.host.labels import label
 from handover.host.places import Place, locate
 from handover.text import lazy_regex
@@ -20,8 +20,7 @@ def head(place: Place) -> str:
 
 def dirty_files(place: Place) -> frozenset[str] | None:
     """The changed and new files, relative to the root. None where git cannot say."""
-    arguments = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    output = ask(place.root, *arguments) if place.git else None
+    output = ask(place.root, *STATUS) if place.git else None
     return None if output is None else frozenset(entry[3:] for entry in output.split("\0") if entry)
 
 
@@ -79,7 +78,7 @@ def may_track(place: Place, relative: str) -> bool:
 
 
 def has_commit(root: Path, commit: str) -> bool:
-    return quick_git.is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
+    return is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
 
 
 def made_at(place: Place) -> float:

@@ -2,7 +2,7 @@
 
 import os
 
-from handover.host import quick_git
+from handover.host import git_command
 from handover.host.places import Place
 from handover.host.record import Record
 
@@ -66,13 +66,13 @@ def look(
     git is not asked again about the files that it has just called `uncommitted`.
     """
     inside = [edit for edit in edits if not is_outside(edit.name)]
-    made = list(filter(quick_git.is_hash, made))
+    made = list(filter(git_command.is_hash, made))
     written = {edit.name: _written(place, edit.name) for edit in inside}
     known = {name: UNCOMMITTED for name in written if name in uncommitted and written[name]}
     names = [name for name in written if name not in known]
-    has_moved = quick_git.is_hash(commit) and not place.loose_commit().startswith(commit)
+    has_moved = git_command.is_hash(commit) and not place.loose_commit().startswith(commit)
     questions = {
-        "status": names and (*quick_git.STATUS, "--ignored=matching", "--", *names),
+        "status": names and (*git_command.STATUS, "--ignored=matching", "--", *names),
         "commits": has_moved and (*_LOG, "--format=%h %s", f"{commit}..HEAD", "--"),
         "touched": names and (*_FILE_LOG, f"--since=@{int(began) - _SLACK}", "--", *names),
         "lost": made and ("rev-list", "--ignore-missing", *made, "^HEAD", "--"),
@@ -83,7 +83,7 @@ def look(
         for name, question in questions.items()
         if isinstance(question, tuple) and question and place.git
     }
-    answers = dict(zip(asked, quick_git.ask(place.root, *asked.values()), strict=True)) if asked else {}
+    answers = dict(zip(asked, git_command.ask_all(place.root, *asked.values()), strict=True)) if asked else {}
     files = unchecked(edits).files | _states(place.root, inside, written, answers) | known
     gone = (answers.get("lost") or "").split()
     return Since(
@@ -96,7 +96,7 @@ def look(
             )
         ),
         had_commit=bool(commit and place.git),
-        has_commit=quick_git.is_hash(commit) and (not has_moved or answers.get("commits") is not None),
+        has_commit=git_command.is_hash(commit) and (not has_moved or answers.get("commits") is not None),
         commits=tuple((answers.get("commits") or "").splitlines()),
         lost_commits=frozenset(short for short in made if any(whole.startswith(short) for whole in gone)),
     )
@@ -165,7 +165,7 @@ def _stash_question(place: Place, began: float, names: list[str]) -> tuple[str, 
         for words in entries
         if len(words) > 3 and words[-2].isdigit() and int(words[-2]) >= began - _SLACK
     ]
-    commits = [name for stash in stashes if quick_git.is_hash(stash) for name in (stash, f"{stash}^3")]
+    commits = [name for stash in stashes if git_command.is_hash(stash) for name in (stash, f"{stash}^3")]
     shown = (
         "--no-walk",
         "--ignore-missing",

@@ -5,7 +5,7 @@ Hooks import this: standard library only.
 
 import os
 
-from handover.host import journal, note_files, quick_git
+from handover.host import git_command, journal, note_files
 from handover.host.places import ERASING, SPOOL, Place, read_small
 from handover.store import profile
 from handover.store.flags import Flags
@@ -130,7 +130,7 @@ def _may_have_merges(database: "Connection", place: Place) -> bool:
     if set(now) <= set(before):
         return False
     news = ("log", "--no-show-signature", "--no-renames", "--format=%H", "--name-only", "-z", "-n", "500")
-    (log,) = quick_git.ask(place.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
+    (log,) = git_command.ask_all(place.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
     arrived = set((log or "").replace("\n", "\0").split("\0")) - {""}
     tips = place.tips(*{f"refs/heads/{branch}" for _, branch, _ in waiting})
     if log is None or not arrived.isdisjoint([*tips, *(commit for _, _, commit in waiting)]):
