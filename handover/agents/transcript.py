@@ -123,7 +123,7 @@ def identify(path: Path) -> Agent | None:
     """Tell by its content which agent wrote a file: other clients run our hooks too."""
     with _opened(path) as file:
         for index, (line, _, _) in enumerate(islice(_lines(file), _SNIFFED_LINES)):
-            if index == 0 and line and files.encoding_of(line[:4]) != "utf-8-sig":
+            if index == 0 and line and files.is_wide(line):
                 raise HandoverError(
                     f"{path} is saved as UTF-16, and transcripts are UTF-8. Save it as UTF-8."
                 )

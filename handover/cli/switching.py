@@ -1,6 +1,5 @@
 """The commands that start an agent."""
 
-import codecs
 import os
 import select
 import sys
@@ -10,7 +9,7 @@ import click
 from handover import agents
 from handover.cli import options, output
 from handover.errors import HandoverError
-from handover.host import system
+from handover.host import files, system
 
 _AGENT = click.Choice([agent.name for agent in agents.having("launcher")])
 _FOR_CLIENT, _HAS_DASHES = "handover.client_arguments", "handover.has_dashes"
@@ -141,6 +140,4 @@ def _piped_text(is_needed: bool) -> str:
             f"Nothing was piped in within {_PIPE_SECONDS} s, so only --prompt is sent. `< /dev/null` saves the wait."
         )
         return ""
-    data = sys.stdin.buffer.read()
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace").replace("\r\n", "\n").strip("\n")
+    return files.decode_loosely(sys.stdin.buffer.read()).replace("\r\n", "\n").strip("\n")

@@ -79,7 +79,7 @@ def describe(path: Path, project: Project, clean: Cleaner, named: bool = False) 
         changed = path.stat().st_mtime
     except (OSError, HandoverError):
         return None
-    content = clean(data.decode(files.encoding_of(data[:4]), "replace"))
+    content = clean(files.decode_loosely(data))
     return {
         "path": str(path.absolute()),
         "sha256": hashlib.sha256(data).hexdigest(),

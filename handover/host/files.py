@@ -19,16 +19,14 @@ _MARKS = (
 )
 
 
-def encoding_of(head: bytes) -> str:
-    """Name the encoding of a file from its first bytes."""
-    for mark, name in _MARKS:
-        if head.startswith(mark):
-            return name
-    if len(head) >= 4 and head[1:4:2] == b"\0\0" and head[0]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[0:3:2] == b"\0\0" and head[1]:
-        return "utf-16-be"
-    return "utf-8-sig"
+def encoding_of(data: bytes) -> str:
+    """The encoding that a file's byte-order mark names. Without one it is UTF-8."""
+    return next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+
+
+def is_wide(data: bytes) -> bool:
+    """Whether a file is UTF-16 or UTF-32. Without a mark, a NUL between its first letters gives it away."""
+    return encoding_of(data) != "utf-8-sig" or b"\0" in data[:4].strip(b"\0")
 
 
 def read_bytes(path: Path, limit: int = TEXT_LIMIT) -> bytes:
@@ -41,10 +39,18 @@ def read_bytes(path: Path, limit: int = TEXT_LIMIT) -> bytes:
     return path.read_bytes()
 
 
+def decode_loosely(data: bytes) -> str:
+    """For a text that is only looked at, and never written back: bytes that do not fit are replaced."""
+    return data.decode(encoding_of(data), "replace")
+
+
 def decode(data: bytes, path: Path) -> str:
-    """Return the text with plain line ends, whatever its BOM and Unicode encoding."""
+    """Return the text with plain line ends, whatever its byte-order mark."""
+    encoding = encoding_of(data)
+    if encoding == "utf-8-sig" and is_wide(data):  # It would pass for UTF-8, and be rewritten as nonsense.
+        raise HandoverError(f"{path} looks like UTF-16 without a byte-order mark. Save the file as UTF-8.")
     try:
-        text = data.decode(encoding_of(data[:4]))
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise HandoverError(f"{path}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None

@@ -108,7 +108,7 @@ def _can_edit(project: Project, file: Path) -> bool:
 
 
 def _is_wide(file: Path) -> bool:
-    return files.encoding_of(_content(file)[:4]) != "utf-8-sig"
+    return files.is_wide(_content(file))
 
 
 def add_lines(project: Project, for_note: bool) -> list[str]:

@@ -28,7 +28,7 @@ def set_aside(path: Path, ending: str) -> Path:
 
 
 def front_of(data: bytes) -> dict[str, str]:
-    head = data[:8192].decode(files.encoding_of(data[:4]), "replace")
+    head = files.decode_loosely(data[:8192])
     return markdown.split_front("\n".join(head.splitlines()))[0]
 
 

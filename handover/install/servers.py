@@ -43,7 +43,7 @@ def may_be_registered(agent: Agent) -> bool:
         data = files.read_bytes(agent.mcp.file(), _LARGEST_FILE)
     except (HandoverError, OSError):
         return False
-    return "HANDOVER_DATA_DIR" in data.decode(files.encoding_of(data[:4]), "replace")
+    return "HANDOVER_DATA_DIR" in files.decode_loosely(data)
 
 
 def offer(chosen: list[Agent], wanted: bool | None, hints: list[str]) -> list[str]:

@@ -118,7 +118,7 @@ def _erase_in_file(path: Path, eraser: Eraser) -> None:
 
 def _decoded(data: bytes) -> tuple[str, str]:
     """Encoding it again changes no other byte."""
-    encoding = files.encoding_of(data[:4]).removesuffix("-sig")
+    encoding = files.encoding_of(data).removesuffix("-sig")
     try:
         return data.decode(encoding), encoding
     except UnicodeDecodeError:

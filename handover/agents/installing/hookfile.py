@@ -31,7 +31,7 @@ class HookFile:
         self.path = path
         self.blanks = blanks or {}
         self._original = self._read()
-        if files.encoding_of(self._original[:4]) != "utf-8-sig":
+        if files.is_wide(self._original):
             raise HandoverError(f"{path} is saved as UTF-16, which the agent cannot read. Save it as UTF-8.")
         self.data = self._parse()
         self._at_start = list(self.handlers())
