@@ -12,8 +12,9 @@ from hypothesis import HealthCheck, settings
 
 from handover.agents import versions
 from handover.tasks import log
+from released import stored
 from support import clients as real
-from support.machine import Machine, wait_for
+from support.machine import Machine, Project, wait_for
 from support.scenes import Stage, scene
 from support.warm import Warm
 
@@ -65,6 +66,10 @@ def new_folder():
     return tempfile.mkdtemp(prefix="ho", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
 
 
+def end_every_process(machine):
+    wait_for(lambda: machine.close() or machine.is_idle(), "the end of the test's processes")
+
+
 @pytest.fixture(scope="session")
 def stage():
     folder = Path(new_folder()).resolve()
@@ -94,7 +99,7 @@ def machine(request, monkeypatch, warm):
     yield machine
     machine.close()
     if has_scene:  # The next test has the same paths.
-        wait_for(lambda: machine.close() or machine.is_idle(), "the end of the test's processes")
+        end_every_process(machine)
         versions.of.cache_clear()
         log._logger.cache_clear()
     monkeypatch.undo()
@@ -111,6 +116,20 @@ def repo(machine):
 def shop(repo):
     """A repository in which handover is on for both agents, with no model."""
     return repo.on()
+
+
+@pytest.fixture
+def left_by(stage, machine):
+    """Fills a second home as a release left it: `left_by("format-3")`. That returns its projects by name."""
+    old = stored.machine_in(machine.folder)
+    old.warm = machine.warm
+
+    def restore(release):
+        names = stage.provide(machine, release, lambda: list(stored.restore(old, stored.FOLDER / release)))
+        return {name: Project(old, old.home / name) for name in names}
+
+    yield restore
+    end_every_process(old)
 
 
 @pytest.fixture

@@ -47,11 +47,10 @@ def test_two_projects_in_one_process_do_not_mix_in_threads_either(machine, monke
     ]
 
 
-def test_what_cannot_be_opened_says_why(repo):
-    with pytest.raises(handover.HandoverError, match="handover on"):
-        handover.open(repo.root)
-    with pytest.raises(handover.HandoverError, match="not a folder"):
-        handover.open(repo.root / "missing")
+@pytest.mark.parametrize(("path", "cause"), [(".", "handover on"), ("missing", "not a folder")])
+def test_what_cannot_be_opened_says_why(repo, path, cause):
+    with pytest.raises(handover.HandoverError, match=cause):
+        handover.open(repo.root / path)
 
 
 def test_importing_the_package_loads_nothing_else(repo, machine):

@@ -53,22 +53,49 @@ def written(machine, name, *records):
 
 
 @each
-def test_a_sample_gives_the_users_words_the_agents_the_files_and_each_commands_outcome(name):
-    cursor = Cursor()
-    found = read(sample(name), cursor)
+def test_a_sample_is_known_as_its_agents(name):
     assert transcript.identify(sample(name)).name == name.removesuffix("2")
-    assert [r.text for r in of(events.Request, found)] == REQUESTS
-    assert [change.path for change in of(events.FileChange, found)] == [str(Path("/home/dev/shop/rates.py"))]
-    assert [(c.line, c.exit, c.output.strip()) for c in of(events.Command, found)] == [
-        ("echo fine", 0, "fine"),
-        ("sh check.sh", 3, "rate is off"),
-    ]
-    said = [reply.text for reply in of(events.Reply, found)]
+
+
+@each
+def test_a_sample_gives_the_users_words(name):
+    assert [request.text for request in of(events.Request, read(sample(name)))] == REQUESTS
+
+
+@each
+def test_a_sample_gives_the_changed_files(name):
+    changes = of(events.FileChange, read(sample(name)))
+    assert [change.path for change in changes] == [str(Path("/home/dev/shop/rates.py"))]
+
+
+@each
+def test_a_sample_gives_each_commands_outcome(name):
+    outcomes = [(c.line, c.exit, c.output.strip()) for c in of(events.Command, read(sample(name)))]
+    assert outcomes == [("echo fine", 0, "fine"), ("sh check.sh", 3, "rate is off")]
+
+
+@each
+def test_a_sample_gives_the_agents_words(name):
+    said = [reply.text for reply in of(events.Reply, read(sample(name)))]
     assert said == ["The rates are in three places.", "The table is done.", "It rounds down."]
-    limits = [end for end in of(events.Ended, found) if end.how is Ending.LIMIT]
+
+
+@each
+def test_a_sample_gives_its_limit_where_the_client_stores_one(name):
+    limits = [end for end in of(events.Ended, read(sample(name))) if end.how is Ending.LIMIT]
     # OpenCode 1 sleeps at a limit and stores nothing.
     assert bool(limits) == (name not in ("gemini", "opencode"))
+
+
+@each
+def test_a_sample_gives_its_branch_where_the_client_stores_one(name):
+    read(sample(name), cursor := Cursor())
     assert cursor.state.get("branch") == {"copilot": "rates", "qwen": "rates"}.get(name)
+
+
+@each
+def test_every_record_of_a_sample_is_known(name):
+    read(sample(name), cursor := Cursor())
     assert (cursor.skipped, cursor.unknown) == (0, 0)
 
 
@@ -87,9 +114,13 @@ def test_a_scripts_turn_is_told_from_a_persons_where_the_client_leaves_a_trace(n
 
 
 @each
-def test_make_and_the_audit_work_on_a_sample(name, repo):
+def test_make_works_on_a_sample(name, repo):
     note = repo.out("make", "--transcript", sample(name))
     assert "It rounds down." in note and "`sh check.sh` failed" in note
+
+
+@each
+def test_the_audit_works_on_a_sample(name, repo):
     (boundary,) = repo.json("audit-compact", "--transcript", sample(name))["boundaries"]
     verdicts = [item["verdict"] for item in boundary["items"] if item["text"] == "Always round down"]
     assert verdicts == ["dropped" if name == "qwen" else "kept"]

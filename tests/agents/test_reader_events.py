@@ -137,8 +137,11 @@ def test_a_fork_names_its_parent_once(claude):
     ]
 
 
-def test_codex_proposes_a_plan_and_the_user_approves_it(codex):
+def test_a_plan_of_codexs_is_approved_by_the_next_request():
     assert plans("codex/rollout-plan") == [(STEPS.format(1), False), ("", True), (STEPS.format(2), False)]
+
+
+def test_a_plan_inside_a_reply_is_taken_out_of_it(codex):
     codex.user("Plan it").reply("Here.\n<proposed_plan>\n1. Rate\n</proposed_plan>")
     assert plans(codex) == [("1. Rate", False)] and [reply.text for reply in read(codex, Reply)] == ["Here."]
 
@@ -311,15 +314,22 @@ def test_limits_in_versions_without_quota_fields(claude, error, text, how, reset
     assert [(ended.how, bool(ended.resets)) for ended in read(claude, Ended)] == [(how, resets)]
 
 
-def test_a_codex_turn_that_completes_without_an_answer_is_cut(codex):
+def test_a_codex_turn_that_completes_without_an_answer_at_a_full_quota_is_at_its_limit():
     assert [(e.how, e.resets) for e in read("codex/rollout-silent-limit", Ended)] == [
         (Ending.LIMIT, 1798224711)
     ]
-    full = {"primary": {"used_percent": 100, "resets_at": 5}}
+
+
+def test_a_codex_turn_that_completes_without_an_answer_is_an_error(codex):
     codex.user("One").say("Looking.").payload("event_msg", type="task_complete", last_agent_message=None)
+    assert [ended.how for ended in read(codex, Ended)] == [Ending.ERROR]
+
+
+def test_a_plan_is_an_answer_even_at_a_full_quota(codex):
+    full = {"primary": {"used_percent": 100, "resets_at": 5}}
     codex.user("Two").item("Plan", text="1. Rate").payload("event_msg", type="token_count", rate_limits=full)
     codex.payload("event_msg", type="task_complete", last_agent_message=None)
-    assert [ended.how for ended in read(codex, Ended)] == [Ending.ERROR, Ending.ANSWERED]
+    assert [ended.how for ended in read(codex, Ended)] == [Ending.ANSWERED]
 
 
 @pytest.mark.parametrize(
@@ -384,13 +394,15 @@ def test_words_beside_an_image_or_queued_while_idle_start_a_turn(claude):
     assert turns(claude) == ["Match this", "Now in blue"] and len(read(claude, Request)) == 2
 
 
-def test_pastes_stay_with_their_tags_apart_and_our_brief_goes(client, machine):
-    prompt = (
-        '<handover-note>\nOld\n</handover-note>\nSee <pasted_content id="1">a log</pasted_content id="1">why?'
-    )
-    assert turns(client(machine.folder / "s.jsonl", "/srv/shop").user(prompt)) == [
-        'See \n<pasted_content id="1">\na log\n</pasted_content id="1">\nwhy?'
-    ]
+def test_a_paste_stays_with_its_tags_on_lines_of_their_own(client, machine):
+    session = client(machine.folder / "s.jsonl", "/srv/shop")
+    session.user('See <pasted_content id="1">a log</pasted_content id="1">why?')
+    assert turns(session) == ['See \n<pasted_content id="1">\na log\n</pasted_content id="1">\nwhy?']
+
+
+def test_our_brief_is_no_part_of_a_request(client, machine):
+    session = client(machine.folder / "s.jsonl", "/srv/shop")
+    assert turns(session.user("<handover-note>\nOld\n</handover-note>\nSee why")) == ["See why"]
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*/*.jsonl")), ids=lambda path: path.stem)

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import zstandard
@@ -50,6 +51,10 @@ def test_a_plain_claude_session():
     path = SAMPLES / "claude/plain.jsonl"
     assert texts(path, "file") == ["src/cart.py"] and texts(path, "todo") == ["Support discount codes"]
     assert texts(path, "failure") == [] and texts(path, "reply") == ["Noted: percent codes only."]
+
+
+def test_an_answer_in_a_dialog_is_a_decision():
+    path = SAMPLES / "claude/plain.jsonl"
     assert [(item.question, item.text) for item in items(path, "decision")] == [
         ("Which kind of discount?", "Percent")
     ]
@@ -77,12 +82,9 @@ def test_a_rewound_turn_and_a_compaction_summary_are_not_requests():
 
 
 @pytest.mark.parametrize("name", ["plain", "direct-tools"])
-def test_codex_in_both_tool_modes_and_its_injected_text_is_no_rule(name):
+def test_codexs_items_are_the_same_in_both_tool_modes(name):
     path = SAMPLES / f"codex/rollout-{name}.jsonl"
-    assert (
-        texts(path, "goal") == ["Add 20% tax to the cart total"]
-        and texts(path, "rule") + texts(path, "constraint") == []
-    )
+    assert texts(path, "goal") == ["Add 20% tax to the cart total"]
     assert texts(path, "file") == ["cart.py"] and texts(path, "todo") == [
         "Add tax to total()",
         "Run the tests",
@@ -90,6 +92,12 @@ def test_codex_in_both_tool_modes_and_its_injected_text_is_no_rule(name):
     assert [(i.text, i.evidence, i.count) for i in items(path, "failure")] == [
         ("python3 test_cart.py", "FAILED: expected 11.99, got 11.988", 1)
     ]
+
+
+@pytest.mark.parametrize("name", ["plain", "direct-tools"])
+def test_the_text_that_codex_injects_is_no_rule(name):
+    path = SAMPLES / f"codex/rollout-{name}.jsonl"
+    assert texts(path, "rule") + texts(path, "constraint") == []
 
 
 def test_the_harness_is_never_the_user(claude):
@@ -195,9 +203,11 @@ def test_a_bom_crlf_blank_lines_and_other_spacing_change_nothing(path, machine):
         json.dumps(json.loads(line), separators=(" , ", " : "), sort_keys=True)
         for line in path.read_bytes().splitlines()
     ]
-    (variant := machine.folder / path.name).write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
+    # A subagent's transcript and a fork's parent are found beside it.
+    variant = shutil.copytree(path.parent, machine.folder / path.parent.name) / path.name
+    variant.write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
     clean, changed = (transcripts.read_whole(file, Cleaner()) for file in (path, variant))
-    assert changed.items == clean.items or path.stem in ("subagent", "rollout-fork")
+    assert changed.items == clean.items
     assert (changed.cursor.skipped, changed.cursor.unknown) == (0, 0)
 
 
@@ -240,10 +250,11 @@ def test_fields_of_the_wrong_type_cost_at_most_their_line(machine, path, random,
         return sum(map(ord, key)) % 11 == chosen
 
     chosen, lines = random.randrange(11), path.read_bytes().splitlines()
-    (spoiled := machine.folder / "spoiled.jsonl").write_bytes(
-        b"\n".join([*lines, *(json.dumps(spoil(json.loads(line))).encode() for line in lines)])
-    )
-    assert transcripts.read_whole(spoiled, Cleaner()).cursor.records > len(lines) // 3
+    # With another key first, no reader passes over a line by its start.
+    added = [json.dumps({"first": 0, **spoil(json.loads(line))}).encode() for line in lines]
+    (spoiled := machine.folder / "spoiled.jsonl").write_bytes(b"\n".join([*lines, *added, b""]))
+    clean, cursor = (transcripts.read_whole(file, Cleaner()).cursor for file in (path, spoiled))
+    assert (cursor.offset, cursor.records) == (spoiled.stat().st_size, clean.records + len(lines))
 
 
 def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):

@@ -1,61 +1,90 @@
+import gzip
 import json
 import os
 import signal
 
 import pytest
 
-from support.machine import wait_for
+from support.scenes import scene
+
+RULE = "Never mention project Zebrafish"
 
 
-def test_forget_erases_every_copy_and_a_rebuild_brings_none_back(repo, machine):
+@scene
+def forgotten(repo, machine):
+    """A rule that was in the note, a backup, a record and a prompt. Returns its session and the note that had it."""
     machine.script_model()
     repo.on("--model").run("config", "set", "compaction.backup", "true")
-    rule = "Never mention project Zebrafish"
-    session = repo.claude().turn(f"Add the tax. {rule}.", "Noted: never  mention project ZEBRAFISH.")
+    session = repo.claude().turn(f"Add the tax. {RULE}.", "Noted: never  mention project ZEBRAFISH.")
     for event in ("PreCompact", "SessionEnd"):
         repo.queue(session, event)
     repo.run("flush")
     stale = repo.note
-
     repo.run("forget", repo.json("status")["new_rules"][0]["id"])
+    return session, stale
 
-    def gone():
-        import gzip
 
-        backups = b"".join(gzip.decompress(path.read_bytes()) for path in repo.state.rglob("*.gz"))
-        return b"zebrafish" not in (repo.stored_bytes() + backups).lower()
+def is_gone(repo):
+    backups = b"".join(gzip.decompress(path.read_bytes()) for path in repo.state.rglob("*.gz"))
+    return b"zebrafish" not in (repo.stored_bytes() + backups).lower()
 
-    assert gone() and "Add the tax" in repo.note and repo.json("search", "zebrafish")["items"] == []
+
+def test_forget_erases_every_copy(repo, forgotten):
+    assert is_gone(repo) and "Add the tax" in repo.note and repo.json("search", "zebrafish")["items"] == []
+
+
+def test_a_stale_note_does_not_bring_back_what_was_forgotten(repo, forgotten):
+    _, stale = forgotten
     repo.write("HANDOVER.md", stale)
-    assert "Add the tax" in repo.show() and gone()
+    assert "Add the tax" in repo.show() and is_gone(repo)
+
+
+def test_a_rebuild_does_not_bring_back_what_was_forgotten(repo, forgotten):
     (repo.state / "handover.db").unlink()
-    assert "Add the tax" in repo.show() and gone()
-    assert rule in repo.show(session.turn(f"{rule}."))
+    assert "Add the tax" in repo.show() and is_gone(repo)
 
 
-def test_forget_takes_only_the_words_and_names_a_text_that_is_unknown(shop):
+def test_a_forgotten_rule_can_be_given_again(repo, forgotten):
+    session, _ = forgotten
+    assert RULE in repo.show(session.turn(f"{RULE}."))
+
+
+@scene
+def two_rules(shop):
     shop.show(shop.claude().turn("Never deploy on Fridays. Never deploy by hand."))
+
+
+def test_forget_says_when_nothing_holds_the_text(shop, two_rules):
     assert "Nothing holds" in shop.run("forget", "unicorns", exit=1).stderr
+
+
+def test_forget_takes_only_the_words(shop, two_rules):
     shop.run("forget", "fridays")
     assert "Fridays" not in shop.note and '"Never deploy by hand"' in shop.note
 
 
-def test_why_and_search_find_closed_items_and_words_inside_a_sentence(shop):
-    session = (
-        shop.codex()
-        .turn("Start")
-        .turn("ログインの認証処理を直して。今後は必ずテストを実行してください。", todos=["Cover 100%_of it"])
+@scene
+def japanese(shop):
+    session = shop.codex().turn("Start")
+    session.turn(
+        "ログインの認証処理を直して。今後は必ずテストを実行してください。", todos=["Cover 100%_of it"]
     )
     shop.show(session.turn("Finish", todos=["x Cover 100%_of it"]))
+    return session
+
+
+def test_search_finds_words_inside_a_sentence(shop, japanese):
     assert "認証処理" in shop.out("search", "認証")
-    assert {(item["kind"], item["state"]) for item in shop.json("search", "100%_OF")["items"]} == {
-        ("todo", "closed"),
-        ("done", "open"),
-    }
-    assert (
-        f"Codex session {session.id}, turn 2" in (why := shop.out("why", "必ずテスト"))
-        and "> ログインの認証処理" in why
-    )
+
+
+def test_search_finds_closed_items(shop, japanese):
+    found = {(item["kind"], item["state"]) for item in shop.json("search", "100%_OF")["items"]}
+    assert found == {("todo", "closed"), ("done", "open")}
+
+
+def test_why_names_the_turn_of_words_inside_a_sentence(shop, japanese):
+    why = shop.out("why", "必ずテスト")
+    assert f"Codex session {japanese.id}, turn 2" in why and "> ログインの認証処理" in why
 
 
 def test_a_fork_does_not_count_its_copied_turns_twice(shop):
@@ -81,9 +110,13 @@ def test_a_file_that_a_script_changed_is_listed(shop):
     )
 
 
-def test_copy_puts_the_wrapped_note_on_the_clipboard_or_says_that_it_could_not(shop, machine):
+def test_copy_says_that_it_found_no_clipboard(shop):
     shop.show(shop.claude().turn("Add the tax"))
     assert "could not copy" in shop.run("save", "--copy", exit=1).stderr
+
+
+def test_copy_puts_the_wrapped_note_on_the_clipboard(shop, machine):
+    shop.show(shop.claude().turn("Add the tax"))
     board = machine.folder / "clipboard"
     (machine.bin / "xclip").write_text(
         f'#!/bin/sh\ncase "$*" in *-o*) cat {board};; *) cat > {board};; esac\n'
@@ -107,28 +140,35 @@ def test_switch_puts_the_brief_in_the_prompt_for_an_agent_without_hooks(repo, ma
     assert prompt.endswith("\n\nbe quick")
 
 
-def test_transcript_text_is_neither_an_escape_nor_markup_and_tables_fit(shop):
+@scene
+def unwieldy(shop):
     shop.git("checkout", "-qb", "a-very-long-branch-name/" * 3 + "x")
     shop.show(shop.claude().turn("Fix [bold]this[/nope] \x1b]0;title\x07\x1b[31mred\x9b " + "and more " * 30))
     shop.run("save", "--issue", 12345, "--pr", 12346)
-    for words in (["list"], ["board"], ["jobs"], ["history"], ["config"], ["--help"]):
-        lines = [
-            line
-            for line in shop.out(*words, env={"FORCE_COLOR": "1"}).split("\n")
-            if "config.toml" not in line
-        ]
-        assert max(map(len, lines)) <= 80 and "\x1b" not in "".join(lines), words
+
+
+@pytest.mark.parametrize("command", ["list", "board", "jobs", "history", "config", "--help"])
+def test_piped_output_is_plain_text_within_eighty_columns(shop, unwieldy, command):
+    lines = shop.out(command, env={"FORCE_COLOR": "1"}).splitlines()
+    assert max(len(line) for line in lines if "config.toml" not in line) <= 80
+    assert "\x1b" not in "".join(lines)
+
+
+def test_transcript_text_is_neither_an_escape_nor_markup(shop, unwieldy):
     assert "Fix [bold]this[/nope] red" in shop.out("list") and "\x1b" not in shop.note
 
 
-def test_a_closed_pipe_and_ctrl_c_leave_no_traceback(shop):
-    shop.hook(shop.claude().turn("Add the tax"))
-    wait_for(lambda: "job_read" in shop.logs())
-    command = [shop.machine.python, "-m", "handover"]
-    piped = shop.start([*command, "show"])
+def test_a_closed_pipe_leaves_no_traceback(shop):
+    shop.queue(shop.claude().turn("Add the tax"))
+    piped = shop.begin("show", env={"HANDOVER_NO_WORKER": "1"})
     piped.stdout.close()
     assert piped.stderr.read() == b""
-    following = shop.start([*command, "logs", "-f"])
+
+
+def test_ctrl_c_leaves_no_traceback(shop):
+    shop.queue(shop.claude().turn("Add the tax"))
+    shop.run("flush")
+    following = shop.begin("logs", "-f")
     assert b"job_read" in following.stdout.readline()
     following.send_signal(signal.SIGINT)
     assert following.communicate()[1].strip() == b"" and following.returncode == 130
@@ -150,11 +190,14 @@ def test_an_error_is_a_line_or_two(repo, words, exit):
     assert done.stdout == "" and done.stderr.startswith("handover: ") and done.stderr.count("\n") <= 2
 
 
-def test_status_has_its_keys_anywhere_and_the_shell_completes(repo):
+def test_status_has_its_keys_where_handover_is_off(repo):
     state = repo.json("status")
     assert {"enabled", "note", "database", "queue", "worker", "agents"} <= set(
         state
     ) and not repo.state.exists()
+
+
+def test_the_shell_completes_a_command(repo):
     assert "_HANDOVER_COMPLETE" in repo.out("completion", "bash")
     asking = {"_HANDOVER_COMPLETE": "bash_complete", "COMP_WORDS": "handover sw", "COMP_CWORD": "1"}
     assert repo.out(env=asking) == "plain,switch\n"
@@ -165,40 +208,62 @@ def test_the_demo_shows_a_note_and_touches_nothing(repo, machine):
     assert "hit its usage limit" in repo.out("demo") and set(machine.folder.rglob("*")) == before
 
 
-def test_doctor_finds_missing_hooks_unreported_sessions_and_a_changed_format(repo, machine):
+@scene
+def healthy(repo, machine):
     (machine.bin / "claude").symlink_to("/bin/true")
     repo.run("on", "--claude", "--no-model")
+
+
+def test_doctor_finds_no_fault_after_on(repo, healthy):
     assert repo.json("doctor")["ok"]
+
+
+def test_doctor_finds_missing_hooks(repo, machine, healthy):
     machine.hook_file("claude").write_text("{}")
+    assert "Missing from" in repo.out("doctor", exit=1)
+    assert repo.json("doctor", "--fix")["ok"]
+
+
+def test_doctor_finds_a_session_that_no_hook_reported_until_it_is_named(repo, healthy):
+    session = repo.claude().turn("Add the tax")
+    assert "No hook reported 1 session" in repo.out("doctor", "--fix", exit=1)
+    repo.run("on", "--claude", "--session", session.id[:8])
+    assert repo.json("doctor")["ok"] and "Add the tax" in repo.note
+
+
+def test_doctor_warns_that_a_format_may_have_changed(repo, healthy):
     session = repo.claude().turn("Add the tax")
     for _ in range(5):
         session.write({"type": "brand-new"})
-    assert all(
-        words in repo.out("doctor", exit=1) for words in ("Missing from", "No hook reported 1 session")
-    )
-    repo.run("doctor", "--fix", exit=1)
-    repo.run("on", "--claude", "--session", session.id[:8])
+    repo.run("on", "--claude", "--session", session.id)
     report = repo.json("doctor")
-    assert report["ok"] and "may have changed" in json.dumps(report) and "Add the tax" in repo.note
+    assert report["ok"] and "may have changed" in json.dumps(report)
 
 
-def test_config_names_each_source_and_each_mistake(shop, machine):
+def test_config_set_keeps_a_comment(shop, machine):
     machine.configure("# mine\n[note]\nlevel = 1\n")
     shop.run("config", "set", "note.budget", "3000")
-    shop.run("config", "set", "--project", "note.level", "2")
     assert "# mine" in (machine.home / ".config/handover/config.toml").read_text()
+
+
+def test_config_names_each_source(shop, machine):
+    machine.configure("[note]\nlevel = 1\n")
+    shop.run("config", "set", "note.budget", "3000")
+    shop.run("config", "set", "--project", "note.level", "2")
     listed = shop.json("config", env={"HANDOVER_CLAUDE_MODEL": "opus"})["settings"]
-    assert [
-        listed[key]["level"]
-        for key in ("redact", "note.budget", "note.level", "summarizer.enabled", "claude.model")
-    ] == ["package", "user", "project", "local", "environment"]
+    keys = ("redact", "note.budget", "note.level", "summarizer.enabled", "claude.model")
+    assert [listed[key]["level"] for key in keys] == ["package", "user", "project", "local", "environment"]
+
+
+def test_config_suggests_the_key_that_was_meant(shop):
     assert "Did you mean note.level" in shop.run("config", "get", "note.levle", exit=1).stderr
+
+
+def test_config_names_each_mistake_in_a_file(shop, machine):
     machine.configure('[summarizer]\ntimout = 5\nattempts = "x"\n')
     error = shop.run("config", exit=1).stderr
-    assert all(
-        words in error
-        for words in ("config.toml", "summarizer.timout", "summarizer.attempts must be a whole number")
-    )
+    named = ("config.toml", "summarizer.timout", "summarizer.attempts must be a whole number")
+    assert [words for words in named if words not in error] == []
 
 
 def test_a_repositorys_settings_can_run_nothing_and_reach_nothing(shop):

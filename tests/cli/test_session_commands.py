@@ -7,9 +7,11 @@ import zstandard
 
 from handover import agents, config
 from support import SAMPLES
+from support.scenes import scene
 
 
-def test_make_and_list_take_this_projects_sessions_with_no_set_up(repo, machine):
+@scene
+def sessions(repo, machine):
     archived = repo.codex("aaaa-1").turn("An archived request")
     (target := machine.home / ".codex/archived_sessions/rollout-a.jsonl.zst").parent.mkdir()
     target.write_bytes(zstandard.compress(archived.path.read_bytes()))
@@ -19,12 +21,28 @@ def test_make_and_list_take_this_projects_sessions_with_no_set_up(repo, machine)
     repo.at("src").claude("aaaa-2").turn("Our latest request")
     machine.project("shop-two").claude().turn("Another project's request")
 
-    assert "Our latest request" in repo.out("make") and "An archived request" in repo.out(
-        "make", "--session", "aaaa-1"
-    )
-    assert [entry["session"] for entry in repo.json("list")["sessions"]] == ["aaaa-2", "aaaa-1"]
-    assert len(repo.json("list", "--all")["sessions"]) == 3 and not repo.state.exists()
+
+def test_make_takes_the_projects_latest_session_with_no_set_up(repo, sessions):
+    assert "Our latest request" in repo.out("make") and not repo.state.exists()
+
+
+def test_make_takes_an_archived_session_by_its_id(repo, sessions):
+    assert "An archived request" in repo.out("make", "--session", "aaaa-1")
+
+
+def test_make_refuses_an_id_that_fits_several_sessions(repo, sessions):
     assert "Several sessions" in repo.run("make", "--session", "aaaa", exit=1).stderr
+
+
+def test_list_has_this_projects_sessions_with_the_newest_first(repo, sessions):
+    assert [entry["session"] for entry in repo.json("list")["sessions"]] == ["aaaa-2", "aaaa-1"]
+
+
+def test_list_all_has_every_projects_sessions_with_no_set_up(repo, sessions):
+    assert len(repo.json("list", "--all")["sessions"]) == 3 and not repo.state.exists()
+
+
+def test_on_offers_to_start_from_the_latest_session(repo, sessions):
     assert "on --latest" in repo.out("on", "--claude", "--no-model")
     repo.run("on", "--claude", "--latest")
     assert "Our latest request" in repo.note
@@ -80,62 +98,85 @@ def test_a_file_that_is_no_transcript_gets_one_line(repo, content, cause):
     assert cause in error and "x.jsonl" in error and error.count("\n") == 1
 
 
-def test_the_audit_tells_kept_dropped_reversed_and_unknown(repo):
-    said = "Never touch legacy/. Always run the linter. Never use tabs."
-    claude = repo.claude().turn(said).compact("Feel free to touch legacy/. Always run the linter.")
-    codex = repo.codex().turn(said, todos=["Write docs"])
-    kept = [{"type": "message", "role": "user", "content": [{"type": "input_text", "text": said}]}]
-    codex.payload("compacted", message="", replacement_history=kept)
-
-    def verdicts(session, exit):
-        (boundary,) = repo.json("audit-compact", "--session", session.id, "--fail-on-drop", exit=exit)[
-            "boundaries"
-        ]
-        return [(item["turn"], item["verdict"]) for item in boundary["items"]]
-
-    assert verdicts(claude, 1) == [(1, "reversed"), (1, "kept"), (1, "dropped")]
-    assert verdicts(codex, 0) == [(1, "kept")] * 3 + [(1, "unknown")]
-    assert "Keep to this rule: Never use tabs" in repo.out("audit-compact", "--transcript", claude.path)
-    assert (
-        repo.json("audit-compact", "--transcript", SAMPLES / "claude/plain.jsonl", "--fail-on-drop")[
-            "boundaries"
-        ]
-        == []
-    )
+SAID = "Never touch legacy/. Always run the linter. Never use tabs."
+SUMMARY = "Feel free to touch legacy/. Always run the linter."
 
 
-def test_the_three_kinds_of_problem_in_instruction_files_and_the_way_back(shop):
-    for name in (
-        "skills/gone/SKILL.md",
-        "skills/emptied/SKILL.md",
-        "skills/fine/SKILL.md",
-        "MEMORY.md",
-        "CLAUDE.md",
-    ):
-        shop.write(name, "---\nname: x\n---\nThe body.\n")
-    session = shop.claude().turn("Add the tax")
-    shop.queue(session, "PreCompact")
-    assert shop.json("audit", "--fail-on-problem")["problems"] == []
-    (shop.root / "skills/gone/SKILL.md").unlink()
-    shop.write("skills/emptied/SKILL.md", "---\nname: x\n---\n")
-    os.utime(shop.root / "MEMORY.md", (4e9, 4e9))
-    shop.write("CLAUDE.md", "---\nname: x\n---\nThe body.\nAlways use pnpm.\nNever use tabs.\n")
-    session.compact("Always use pnpm.")
-
-    problems = shop.json("audit", "--with-summary", "--fail-on-problem", exit=1)["problems"]
-
-    assert sorted(problem["category"] for problem in problems) == [
-        "claude-md-new-text-lost",
-        "missing-skill-body",
-        "missing-skill-body",
-        "stale-reattach",
+def verdicts(repo, session, exit):
+    (boundary,) = repo.json("audit-compact", "--session", session.id, "--fail-on-drop", exit=exit)[
+        "boundaries"
     ]
-    added = next(problem for problem in problems if "CLAUDE" in problem["file"])
-    assert (
-        "tabs" in added["detail"] and "pnpm" not in added["detail"] and "+Always use pnpm." in added["diff"]
-    )
-    shop.run("audit", "--restore", "skills/gone/SKILL.md")
-    assert "The body." in (shop.root / "skills/gone/SKILL.md").read_text()
+    return [(item["turn"], item["verdict"]) for item in boundary["items"]]
+
+
+def test_the_audit_judges_each_rule_by_the_summary(repo):
+    session = repo.claude().turn(SAID).compact(SUMMARY)
+    assert verdicts(repo, session, 1) == [(1, "reversed"), (1, "kept"), (1, "dropped")]
+
+
+def test_without_a_readable_summary_only_what_codex_kept_is_known(repo):
+    session = repo.codex().turn(SAID, todos=["Write docs"])
+    kept = [{"type": "message", "role": "user", "content": [{"type": "input_text", "text": SAID}]}]
+    session.payload("compacted", message="", replacement_history=kept)
+    assert verdicts(repo, session, 0) == [(1, "kept")] * 3 + [(1, "unknown")]
+
+
+def test_the_audit_offers_words_that_restore_a_dropped_rule(repo):
+    session = repo.claude().turn(SAID).compact(SUMMARY)
+    assert "Keep to this rule: Never use tabs" in repo.out("audit-compact", "--transcript", session.path)
+
+
+def test_a_session_with_no_compaction_passes_the_audit(repo):
+    report = repo.json("audit-compact", "--transcript", SAMPLES / "claude/plain.jsonl", "--fail-on-drop")
+    assert report["boundaries"] == []
+
+
+INSTRUCTIONS = "---\nname: x\n---\nThe body.\n"
+
+
+@scene
+def snapshotted(shop):
+    for name in ("skills/tidy/SKILL.md", "skills/fine/SKILL.md", "MEMORY.md", "CLAUDE.md"):
+        shop.write(name, INSTRUCTIONS)
+    shop.queue(session := shop.claude().turn("Add the tax"), "PreCompact")
+    return session
+
+
+def problems(shop, *flags):
+    return shop.json("audit", "--fail-on-problem", *flags, exit=1)["problems"]
+
+
+def test_unchanged_instruction_files_have_no_problem(shop, snapshotted):
+    assert shop.json("audit", "--fail-on-problem")["problems"] == []
+
+
+def test_a_deleted_skill_is_a_problem(shop, snapshotted):
+    (shop.root / "skills/tidy/SKILL.md").unlink()
+    assert [problem["category"] for problem in problems(shop)] == ["missing-skill-body"]
+
+
+def test_an_emptied_skill_is_a_problem(shop, snapshotted):
+    shop.write("skills/tidy/SKILL.md", "---\nname: x\n---\n")
+    assert [problem["category"] for problem in problems(shop)] == ["missing-skill-body"]
+
+
+def test_a_file_that_is_newer_than_its_snapshot_is_a_problem(shop, snapshotted):
+    os.utime(shop.root / "MEMORY.md", (4e9, 4e9))
+    assert [problem["category"] for problem in problems(shop)] == ["stale-reattach"]
+
+
+def test_a_new_instruction_that_the_summary_lacks_is_a_problem(shop, snapshotted):
+    shop.write("CLAUDE.md", INSTRUCTIONS + "Always use pnpm.\nNever use tabs.\n")
+    snapshotted.compact("Always use pnpm.")
+    (added,) = problems(shop, "--with-summary")
+    assert added["category"] == "claude-md-new-text-lost" and "+Always use pnpm." in added["diff"]
+    assert "tabs" in added["detail"] and "pnpm" not in added["detail"]
+
+
+def test_a_deleted_skill_can_be_restored(shop, snapshotted):
+    (shop.root / "skills/tidy/SKILL.md").unlink()
+    shop.run("audit", "--restore", "skills/tidy/SKILL.md")
+    assert (shop.root / "skills/tidy/SKILL.md").read_text() == INSTRUCTIONS
 
 
 def test_a_snapshot_of_session_handovers_opens(repo):
@@ -156,8 +197,14 @@ def test_a_snapshot_of_session_handovers_opens(repo):
     }
     repo.write("snap.json", json.dumps(theirs))
     assert "missing-skill-body" in repo.out("audit", "--snapshot", "snap.json")
+
+
+def test_a_snapshot_that_was_just_taken_has_no_problem(repo):
     repo.run("snapshot", "-o", "ours.json")
     assert repo.json("audit", "--snapshot", "ours.json")["problems"] == []
+
+
+def test_a_file_that_is_no_snapshot_is_refused(repo):
     repo.write("snap.json", "{}")
     assert "not a whole snapshot" in repo.run("audit", "--snapshot", "snap.json", exit=1).stderr
 
@@ -177,5 +224,12 @@ def test_every_statement_of_the_matrix_has_a_source_or_is_unknown(repo):
         s["text"] == "unknown" or (s["source"] and s["basis"] in ("measured", "documented"))
         for s in statements
     )
-    assert "Aider" not in repo.out("compact-matrix", "--compare", "Claude Code", "codex")
+
+
+def test_the_matrix_compares_only_those_that_are_named(repo):
+    printed = repo.out("compact-matrix", "--compare", "Claude Code", "codex")
+    assert "Claude Code" in printed and "Codex" in printed and "Aider" not in printed
+
+
+def test_the_matrix_offers_its_names_for_an_unknown_one(repo):
     assert "Choose from" in repo.run("compact-matrix", "--harness", "vi", exit=1).stderr

@@ -128,12 +128,16 @@ def test_codex_trusts_ours_alone_and_keeps_the_users_own_trust(repo, clients):
     assert (repo.root / "trusted").exists() and not (repo.root / "never-trusted").exists()
 
 
-def test_doctor_sees_lost_trust_and_a_missing_login(repo, clients):
+def test_doctor_mends_lost_trust(repo, clients):
     repo.run("on")
     assert repo.json("doctor")["ok"]
     clients.codex_config.write_text(clients.codex_config.read_text().replace("sha256:", "sha256:0", 1))
     assert "(modified)" in repo.out("doctor", exit=1)
     assert repo.json("doctor", "--fix")["ok"]
+
+
+def test_doctor_sees_a_missing_login(repo, clients):
+    repo.run("on")
     (repo.machine.home / ".claude/.credentials.json").unlink()
     assert "Claude Code is logged out" in repo.out("doctor", exit=1)
 

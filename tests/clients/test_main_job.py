@@ -105,34 +105,39 @@ def test_each_agent_summarizes_its_own_turns_cheaply_and_cannot_act(repo, client
     assert repo.job_states() == ["done"] and len(repo.json("list", "--all")["sessions"]) == 1
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_a_summarizers_troubles_are_told_apart(repo, clients, agent):
-    api = clients.api(agent)
-    repo.run("on")
-    session = getattr(repo, agent)().owned()
+def refusing_small_models(body, _):
     retired = {"status": 404, "error": {"type": "not_found_error", "message": "The model does not exist"}}
-    api.summarize = lambda body, _: (
-        retired if "haiku" in body["model"] or "luna" in body["model"] else {"text": '{"add": []}'}
-    )
-    repo.queue(session.turn("Add the tax"))
+    return retired if "haiku" in body["model"] or "luna" in body["model"] else {"text": '{"add": []}'}
+
+
+@pytest.fixture(params=["claude", "codex"])
+def summarizer(repo, clients, request):
+    """An agent with a turn that waits for its call."""
+    repo.run("on")
+    repo.queue(getattr(repo, request.param)().owned().turn("Add the tax"))
+    return request.param
+
+
+def test_a_default_model_that_was_retired_gives_way_to_another(repo, clients, summarizer):
+    clients.api(summarizer).summarize = refusing_small_models
     assert repo.json("flush")["done"] == 1
 
-    repo.run("config", "set", f"{agent}.model", "no-such-luna")
-    repo.queue(session.turn("Add the discount"))
-    assert f"config set {agent}.model" in repo.out("flush", exit=1)
 
-    repo.run("config", "unset", f"{agent}.model")
-    api.summarize = lambda *_: {
-        "status": 401,
-        "error": {"type": "authentication_error", "message": "Bad key"},
-    }
-    repo.run("retry", "--all")
-    assert "Log in with" in repo.out("flush", exit=1)
-    assert repo.job_states() == ["done", "failed"]
+def test_a_chosen_model_that_is_refused_names_its_setting(repo, clients, summarizer):
+    clients.api(summarizer).summarize = refusing_small_models
+    repo.run("config", "set", f"{summarizer}.model", "no-such-luna")
+    assert f"config set {summarizer}.model" in repo.out("flush", exit=1)
 
-    resets = time.time() + 7200
+
+def test_a_refused_login_fails_the_job_at_once(repo, clients, summarizer):
+    refusal = {"status": 401, "error": {"type": "authentication_error", "message": "Bad key"}}
+    clients.api(summarizer).summarize = lambda *_: refusal
+    assert "Log in with" in repo.out("flush", exit=1) and repo.job_states() == ["failed"]
+
+
+def test_a_summarizers_limit_holds_calls_until_its_reset(repo, clients, summarizer):
+    api, resets = clients.api(summarizer), time.time() + 7200
     api.summarize = lambda *_: api.limit(resets)
-    repo.run("retry", "2")
     assert "usage limit: it resets at" in repo.out("flush", exit=1)
     assert abs(repo.sql("select until from hold")[0][0] - resets) < 61
 

@@ -152,15 +152,22 @@ def test_a_check_can_be_named_from_the_root_of_the_project():
     assert checks_in(run("make", cwd="/srv/shop/web"), "/srv/shop")[0].line == "cd web && make"
 
 
-def test_the_evidence_is_the_count_and_the_failing_test():
-    assert checks_in(run("pytest", 1, PYTEST_FAILURE))[0].evidence == (
-        "2 failed, 10 passed in 0.31s · FAILED tests/test_tax.py::test_rate - assert 1 == 2"
+def test_the_evidence_of_a_failure_names_the_failing_test():
+    (check,) = checks_in(run("pytest", 1, PYTEST_FAILURE))
+    assert (
+        check.evidence == "2 failed, 10 passed in 0.31s · FAILED tests/test_tax.py::test_rate - assert 1 == 2"
     )
-    evidence = checks_in(run("go test", 1, f"--- FAIL: TestRate (0s)\n    tax_test.go:9: got {'7 ' * 300}"))[
-        0
-    ].evidence
-    assert evidence.startswith("--- FAIL: TestRate (0s) · tax_test.go:9: got 7") and len(evidence) <= 240
-    assert checks_in(run("pytest", 0, "...\n== 3 passed in 1s =="))[0].evidence == "3 passed in 1s"
+
+
+def test_long_evidence_is_shortened():
+    (check,) = checks_in(run("go test", 1, f"--- FAIL: TestRate (0s)\n    tax_test.go:9: got {'7 ' * 300}"))
+    assert check.evidence.startswith("--- FAIL: TestRate (0s) · tax_test.go:9: got 7")
+    assert len(check.evidence) <= 240
+
+
+def test_the_evidence_of_a_pass_is_its_count():
+    (check,) = checks_in(run("pytest", 0, "...\n== 3 passed in 1s =="))
+    assert check.evidence == "3 passed in 1s"
 
 
 @pytest.mark.parametrize(
@@ -267,7 +274,7 @@ def test_every_line_that_a_pattern_matches_holds_one_of_its_hints():
         for way in spellings(re._parser.parse(pattern))
         if not any(hint in way for hint in COMMANDS["hints"][key])
     ]
-    assert unhinted == []
+    assert HINTED and unhinted == []
 
 
 def test_a_check_s_folder_is_made_fit_to_show():

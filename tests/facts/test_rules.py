@@ -425,7 +425,7 @@ def test_an_instruction_is_found_after_a_megabyte_of_anything(unit):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_cue_pattern_matches_empty_text(language):
     names = config.load(f"cues/{language}")["patterns"]
-    assert [name for name in names if cues.pattern(language, name).search("")] == []
+    assert names and [name for name in names if cues.pattern(language, name).search("")] == []
 
 
 def test_an_english_prompt_loads_no_other_language():

@@ -60,11 +60,13 @@ def test_remarks_go_once_the_turn_is_answered(session):
     assert "wrong guess" not in text and "Shall I push?" in section(text, "Where it stands")
 
 
-def test_a_long_reply_keeps_its_end_and_one_that_is_all_code_keeps_that(session):
+def test_a_long_reply_keeps_its_end(session):
     assert "Shall I push?" in note(session.turn("Add the tax", "It is in. " * 500 + "Shall I push?"))
-    assert "line 40" in note(
-        session.turn("Print it", "```\n" + "".join(f"line {n}\n" for n in range(41)) + "```")
-    )
+
+
+def test_a_reply_that_is_all_code_is_kept(session):
+    code = "".join(f"line {number}\n" for number in range(41))
+    assert "line 40" in note(session.turn("Print it", f"```\n{code}```"))
 
 
 def test_an_approved_plan_gives_its_steps_and_the_title(either):
@@ -139,24 +141,44 @@ def test_a_shortened_request_keeps_its_binding_sentence_whole(session):
     assert "Do not change the public API of the cart" in section(text, "The user also said")
 
 
-def test_what_the_user_withdraws_is_closed(session):
-    session.turn("Never push to main. Never use tabs.").turn("Add GIFs to the page", todos=["Make GIFs"])
-    text = note(session.turn("never mind, forget that").turn("You can push to main now"))
-    assert (
-        "GIFs" not in text and section(text, "Rules").count("Never") == 1 and "tabs" in section(text, "Rules")
+def test_a_request_that_the_user_cancels_is_closed(session):
+    session.turn("Add the tax").turn("Add GIFs to the page", todos=["Make GIFs"])
+    text = note(session.turn("never mind, forget that"))
+    assert "Add the tax" in text and "GIFs" not in text
+
+
+def test_a_rule_that_the_user_withdraws_is_closed(session):
+    rules = section(
+        note(session.turn("Never push to main. Never use tabs.").turn("You can push to main now")), "Rules"
     )
+    assert rules.count("Never") == 1 and "tabs" in rules
 
 
-def test_a_pasted_log_gives_no_rule_and_is_cut_to_its_telling_line(session):
+@pytest.fixture
+def with_log(session):
     log = "12:00:01\n Never use this in production\n" + "12:00:02 INFO fine\n" * 40 + "error: disk is full"
-    text = note(session.turn("Start").turn(f"why does this happen?\n\n{log}").turn("Fix the bill"))
-    assert "## Rules" not in text and "[pasted: error: disk is full]" in text
+    return note(session.turn("Start").turn(f"why does this happen?\n\n{log}").turn("Fix the bill"))
 
 
-def test_small_talk_is_no_work_and_continue_is_no_new_request(session):
+def test_a_pasted_log_gives_no_rule(with_log):
+    assert "## Rules" not in with_log
+
+
+def test_a_pasted_log_is_cut_to_its_telling_line(with_log):
+    assert "[pasted: error: disk is full]" in with_log
+
+
+def test_small_talk_is_no_work(session):
     assert transcripts.read_whole(session.turn("hi", "Hello!").path, Cleaner()).items == []
+
+
+def test_small_talk_leaves_a_cut_turn_as_it_was(session):
     before = note(session.user("Add the tax").say("Rates first.").run("make").limit())
     assert note(session.turn("thanks", "Sure.").turn("are you there?", "Yes.")) == before
+
+
+def test_continue_is_no_new_request(session):
+    session.user("Add the tax").say("Rates first.").run("make").limit().turn("thanks", "Sure.")
     after = note(session.turn("continue", "The tax is in."))
     assert "answered the latest request" in after and "> Add the tax" in after and "continue" not in after
 

@@ -126,6 +126,9 @@ def test_a_long_line_is_headed_by_the_step_that_it_was_run_for():
     assert (
         shell.headline(f"cd {'a/' * 50} && uv run pytest -k 'a or b' | tail") == "uv run pytest -k 'a or b'"
     )
+
+
+def test_a_short_line_is_its_own_headline():
     assert shell.headline("ls  |  wc") == "ls  |  wc"
 
 

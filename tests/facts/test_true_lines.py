@@ -234,9 +234,17 @@ def test_a_name_that_the_user_gave_outlasts_the_commits(session):
     assert "# Handover: Friday\n" in long_session(session, "Export invoices as CSV")
 
 
-def test_an_errand_is_left_out_and_a_question_comes_with_its_answer(either):
+@pytest.fixture
+def also_said(either):
     either.turn("Add a tax").turn("Where is the rate kept?", "In the config.").turn("ok, commit and push")
     for words in ("Round half up", "Show it on the bill", "Mail the bill", "Log each mail"):
         either.turn(words, files=["a.py"])
-    also = section(note(either), ALSO)
-    assert "Round half up" in also and "→ In the config" in also and "commit and push" not in also
+    return section(note(either), ALSO)
+
+
+def test_an_errand_is_left_out(also_said):
+    assert "Round half up" in also_said and "commit and push" not in also_said
+
+
+def test_a_question_comes_with_its_answer(also_said):
+    assert "→ In the config" in also_said

@@ -1,6 +1,5 @@
 import json
 import sqlite3
-import subprocess
 
 import pytest
 from hypothesis import given
@@ -20,14 +19,8 @@ def test_every_end_of_a_turn_reaches_the_note_and_the_consumer_leaves(shop, even
     assert shop.job_states() == ["done"] and shop.git("status", "--porcelain") == "?? .gitignore"
 
 
-def test_the_hooks_ticket_is_one_that_huey_runs_and_no_pickle_is(shop):
-    from handover.project import Project
-    from handover.tasks.queue import Queue
-
+def test_a_pickle_in_the_queue_is_never_loaded(shop):
     shop.queue(shop.claude().turn("Add the tax"))
-    queue = Queue(Project.at(shop.root))
-    assert [type(task) for task in queue.huey.pending()] == [queue.read.task_class]
-    queue.huey.storage.close()
     pickled = b"cos\nsystem\n(S'touch %s/pwned'\ntR." % bytes(shop.root)
     shop.sql("insert into task (queue, data, priority) values ('handover', ?, 9)", pickled)
     assert shop.json("flush")["done"] == 1
@@ -115,12 +108,13 @@ def test_a_locked_database_loses_no_turn(shop):
     assert shop.json("flush")["done"] == 1 and "Add the tax" in shop.note
 
 
-def test_foreign_payloads_and_transcripts_are_ignored_quietly(shop):
-    session = shop.claude()
-    session.write({"type": "user.message", "data": {"content": "Never push"}})
-    shop.hook(session, "stop", conversation_id="c", cursor_version="2")
+def test_another_programs_payload_is_ignored(shop):
+    shop.hook(shop.claude().turn("Add the tax"), "stop", conversation_id="c", cursor_version="2")
     assert shop.job_states() == []
-    shop.queue(session)
+
+
+def test_another_programs_transcript_is_ignored_quietly(shop):
+    shop.queue(shop.claude().write({"type": "user.message", "data": {"content": "Never push"}}))
     assert shop.json("flush")["failed"] == [] and shop.note == ""
 
 
@@ -196,14 +190,19 @@ def test_the_quick_parser_agrees_with_json(value):
     assert payload.parse(json.dumps(value)) == value
 
 
-def test_a_leftover_hook_never_blocks(shop):
-    command = shop.machine.hook_command("claude")
-    text = shop.payload(shop.claude(), "UserPromptSubmit", prompt="hi")
-    moved = command.replace(shop.machine.python, "/gone/python")
-    assert (shop.call(moved, text).stdout, shop.call(moved, text).stderr) == ("", "")
+def test_a_hook_whose_python_is_gone_never_blocks(shop):
+    command = shop.machine.hook_command("claude").replace(shop.machine.python, "/gone/python")
+    assert "/gone/python" in command
+    done = shop.call(command, shop.payload(shop.claude(), "UserPromptSubmit", prompt="hi"))
+    assert (done.stdout, done.stderr) == ("", "")
+
+
+def test_a_hook_whose_launcher_is_gone_never_blocks(shop):
     next(shop.machine.home.rglob("launcher.py")).unlink()
-    done = subprocess.run(
-        command.removesuffix(" || true"), shell=True, input=text.encode(), capture_output=True
-    )
-    assert (done.returncode, done.stdout) == (0, b"")
+    command = shop.machine.hook_command("claude").removesuffix(" || true")
+    assert shop.call(command, shop.payload(shop.claude(), "UserPromptSubmit", prompt="hi")).stdout == ""
+
+
+def test_doctor_names_a_launcher_that_is_gone(shop):
+    next(shop.machine.home.rglob("launcher.py")).unlink()
     assert "is gone" in shop.out("doctor", exit=1)

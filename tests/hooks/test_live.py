@@ -8,6 +8,7 @@ import pytest
 from handover.items import FileItem, Origin, ReplyItem, RequestItem, RuleItem, Source, make_item
 from handover.note import news as wording
 from support.machine import wait_for
+from support.scenes import scene
 
 
 def told(project, session, event="UserPromptSubmit", **fields):
@@ -19,7 +20,7 @@ def shown(project, session, event="Stop", **fields):
     return json.loads(project.queue(session, event, **fields) or "{}").get("systemMessage", "")
 
 
-@pytest.fixture
+@scene
 def cut(shop):
     session = shop.claude()
     shop.brief(session)
@@ -71,17 +72,29 @@ def test_news_fits_its_limit_however_much_happened():
         assert len(text) <= 1500 and "took over" in text and "new rules left out" in text
 
 
-def test_the_user_sees_one_line_at_a_time_unless_that_is_turned_off(shop, machine):
+@scene
+def two_rules(shop):
     session = shop.claude()
     shop.show(session.turn("Add the tax. Never use tabs."))
     session.turn("Never push to main.")
     shop.show()
-    lines = [shown(shop, session) for _ in range(3)]
-    assert '"Never use tabs"' in lines[0] and "rules drop" in lines[0] and "push" in lines[1] and not lines[2]
+    return session
+
+
+def test_the_user_sees_one_line_at_a_time(shop, two_rules):
+    first, second, third = (shown(shop, two_rules) for _ in range(3))
+    assert '"Never use tabs"' in first and "rules drop" in first
+    assert '"Never push to main"' in second and third == ""
+
+
+def test_the_user_sees_what_a_new_session_was_given(shop, two_rules):
     start = shown(shop, shop.codex(), "SessionStart", source="startup")
     assert start == "handover: a list of recent work, 2 rules."
+
+
+def test_the_lines_for_the_user_can_be_turned_off(shop, machine):
     machine.configure("notices = false")
-    shop.show(session.turn("Never use floats."))
+    shop.show(session := shop.claude().turn("Add the tax. Never use tabs."))
     assert shown(shop, session) == shown(shop, shop.codex(), "SessionStart", source="startup") == ""
 
 
@@ -94,17 +107,27 @@ def test_a_subagent_gets_the_rules_alone_and_also_one_of_this_turn(shop):
     assert '"Never use tabs"' in rules and "Add the tax" not in rules and "a.py" not in rules
 
 
-def test_codexs_quota_warns_once_hurries_the_model_and_shows_in_status(shop, machine):
-    machine.script_model()
-    shop.run("on", "--codex", "--model")
+def test_codexs_quota_warns_once_past_nine_tenths(shop):
     session, resets = shop.codex(), time.time() + 3600
     shop.show(session.turn("Add the tax", files=["a.py"]).quota(89, resets))
     assert shown(shop, session) == ""
-    shop.hook(session.turn("Round it", files=["a.py"]).quota(91, resets))
-    wait_for(machine.prompts)
+    shop.show(session.turn("Round it", files=["a.py"]).quota(91, resets))
     assert "91% of its 5-hour quota, which resets" in shown(shop, session)
     shop.show(session.turn("Test it").quota(95, resets + 1))
-    assert shown(shop, session) == "" and "95% of the 5-hour quota used" in shop.out("status")
+    assert shown(shop, session) == ""
+
+
+def test_a_quota_that_runs_low_brings_the_call_at_once(shop, machine):
+    machine.script_model()
+    shop.run("on", "--codex", "--model")
+    shop.hook(shop.codex().turn("Round it", files=["a.py"]).quota(91, time.time() + 3600))
+    assert "Round it" in wait_for(machine.prompts)[0]
+
+
+def test_status_shows_codexs_quota(shop):
+    shop.queue(shop.codex().turn("Test it").quota(95, time.time() + 3600))
+    shop.show()
+    assert "95% of the 5-hour quota used" in shop.out("status")
 
 
 @pytest.mark.parametrize("own", ["", "jq_like() { wc -c; }; jq_like; echo 'é $HOME' # mine\nexit 3"])
@@ -129,19 +152,22 @@ def test_the_status_line_is_wrapped_unchanged_and_given_back(repo, machine, own)
     assert file.read_text() == before
 
 
-def test_more_commands_are_answered_without_the_model(shop, cut, machine):
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("switch", "run `handover switch codex --topic"),
+        ("search the tax", "Add the tax"),
+        ("rules", "There is no rule"),
+        ("done", "Add the tax"),
+    ],
+)
+def test_a_command_is_answered_without_the_model(shop, cut, machine, typed, answer):
     for name in ("claude", "codex"):
         (machine.bin / name).touch(0o755)
-    answers = {
-        "switch": "run `handover switch codex --topic",
-        "search the tax": "Add the tax",
-        "rules": "rule",
-        "done": "Add the tax",
-    }
-    for typed, answer in answers.items():
-        assert (
-            answer in json.loads(shop.queue(cut, "UserPromptSubmit", prompt=f"@handover {typed}"))["reason"]
-        )
+    assert answer in json.loads(shop.queue(cut, "UserPromptSubmit", prompt=f"@handover {typed}"))["reason"]
+
+
+def test_a_sentence_that_begins_like_a_command_goes_to_the_model(shop, cut):
     assert shop.queue(cut, "UserPromptSubmit", prompt="@handover switch to a simpler design") == ""
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from handover.facts import subjects
 from handover.host import terms
+from support.scenes import scene
 
 CHORES = (
     "Paint the shed",
@@ -30,7 +31,7 @@ def started(shop, session=None):
     return session
 
 
-@pytest.fixture
+@scene
 def worked(repo, machine):
     added = [
         {"kind": "decision", "text": DECISION, "turn": "LAST"},
@@ -45,40 +46,61 @@ def worked(repo, machine):
     return shop
 
 
-def test_a_first_prompt_about_earlier_work_gets_a_pointer_and_others_get_none(worked):
-    for session in (worked.claude(), worked.codex()):
-        pointer = say(
-            worked, started(worked, session), "The basket is empty after checkout for some customers"
-        )
-        assert (
-            "Make the checkout remember" in pointer and "handover show" in pointer and "Paint" not in pointer
-        )
-    for prompt in (
-        "Please add a test for the new function",
-        'Draw a "logo" OR NEAR(a b) \0 \ud800',
-        "basket",
-    ):
-        assert say(worked, started(worked), prompt) == ""
-    session = started(worked)
-    worked.show(session.turn("Draw a logo"))
-    assert say(worked, session, "The basket is empty after checkout for some customers") == ""
+ABOUT_THE_BASKET = "The basket is empty after checkout for some customers"
 
 
-def test_a_prompt_that_names_a_decision_or_failed_attempt_gets_that_line_once(worked):
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_first_prompt_about_earlier_work_gets_a_pointer(worked, agent):
+    pointer = say(worked, started(worked, getattr(worked, agent)()), ABOUT_THE_BASKET)
+    assert "Make the checkout remember" in pointer and "handover show" in pointer and "Paint" not in pointer
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Please add a test for the new function", 'Draw a "logo" OR NEAR(a b) \0 \ud800', "basket"],
+    ids=["common words", "syntax", "one word"],
+)
+def test_another_first_prompt_gets_no_pointer(worked, prompt):
+    assert say(worked, started(worked), prompt) == ""
+
+
+@scene
+def busy(worked):
+    """A session that has had its first turn."""
     session = started(worked)
     worked.show(session.turn("Draw a logo"))
-    assert say(worked, session, "Tell the operators about another server") == ""
-    line = say(worked, session, "could we put the counters into redis?")
+    return session
+
+
+def test_a_later_prompt_gets_no_pointer(worked, busy):
+    assert say(worked, busy, ABOUT_THE_BASKET) == ""
+
+
+def test_a_prompt_that_names_a_decision_gets_that_line_once(worked, busy):
+    line = say(worked, busy, "could we put the counters into redis?")
     assert f"Decided: {DECISION}" in line and "a model's summary" in line and "lru_cache" not in line
-    assert say(worked, session, "Redis, I said") == ""
+    assert say(worked, busy, "Redis, I said") == ""
+
+
+def test_a_prompt_with_only_the_words_of_the_reason_gets_no_line(worked, busy):
+    assert say(worked, busy, "Tell the operators about another server") == ""
+
+
+def test_a_failed_attempt_is_recalled_beside_the_news(worked, busy):
     worked.show(worked.codex().turn("Sweep the yard", files=["yard.py"]))
-    with_news = say(worked, session, "Make `price_for()` faster")
-    assert "Sweep the yard" in with_news and f"did not work: {ATTEMPT}" in with_news
+    told = say(worked, busy, "Make `price_for()` faster")
+    assert "Sweep the yard" in told and f"did not work: {ATTEMPT}" in told
 
 
-def test_what_is_forgotten_is_not_recalled_and_a_script_or_subagent_is_told_nothing(worked):
+def test_nothing_is_recalled_for_a_script(worked):
     assert say(worked, started(worked, worked.codex(attended=False)), "Use Redis") == ""
+
+
+def test_nothing_is_recalled_for_a_subagent(worked):
     assert say(worked, started(worked), "Use Redis", agent_id="a1") == ""
+
+
+def test_what_is_forgotten_is_not_recalled(worked):
     worked.run("forget", "Redis", "--yes")
     assert b"redis" not in worked.stored_bytes().lower()
     worked.run("flush")

@@ -21,6 +21,7 @@ from handover.store import inbox
 from handover.store.handle import Store
 from support.machine import section
 from support.presence import Alive
+from support.scenes import scene
 
 SLOW_IMPORTS = {
     "re",
@@ -68,7 +69,7 @@ def commit_all(shop):
     shop.git("commit", "-qm", "Change", "--allow-empty")
 
 
-IN_THE_TREE = {
+NOTHING_TO_READ = {
     "nothing": lambda shop, session, n: None,
     "an edit": lambda shop, session, n: shop.write("a.py", str(n)),
     "a later edit": lambda shop, session, n: (
@@ -79,6 +80,7 @@ IN_THE_TREE = {
     "a deletion": lambda shop, session, n: (shop.root / "a.py").unlink(missing_ok=True),
     "a commit": lambda shop, session, n: commit_all(shop),
     "a fetch": lambda shop, session, n: shop.git("update-ref", f"refs/remotes/origin/other-{n}", "HEAD"),
+    "a pin": lambda shop, session, n: rules.pin(Project.at(shop.root), f"Keep {n}"),
 }
 UNREAD = {
     "a turn": lambda shop, session, n: session.turn(
@@ -87,40 +89,64 @@ UNREAD = {
     "a limit": lambda shop, session, n: session.user(f"Round it {n}").limit(),
     "a branch": lambda shop, session, n: shop.git("checkout", "-qb", f"side-{n}"),
     "a new name": lambda shop, session, n: shop.git("branch", "-m", f"named-{n}"),
-    "a merge": lambda shop, session, n: shop.git("update-ref", "refs/heads/main", "HEAD"),
+    "a merge": lambda shop, session, n: (commit_all(shop), shop.git("update-ref", "refs/heads/main", "HEAD")),
     "another session": lambda shop, session, n: enter(shop, shop.codex().turn(f"Paint {n}", files=["b.py"])),
     "the note": lambda shop, session, n: shop.note_file.write_text(f"{shop.note}\n## Mine\n\n- Line {n}\n"),
-    "a pin": lambda shop, session, n: rules.pin(Project.at(shop.root), f"Keep {n}"),
     "a personal rule": lambda shop, session, n: rules.pin_for_user(Project.at(shop.root), f"Use {n} words"),
     "a setting": lambda shop, session, n: shop.write(".handover/config.toml", f'[note]\nfile = "N{n}.md"'),
 }
-CHANGES = IN_THE_TREE | UNREAD
+CHANGES = NOTHING_TO_READ | UNREAD
 
 
-def test_the_text_is_the_same_with_and_without_the_library_whatever_has_happened(shop, monkeypatch):
+@scene
+def worked(shop):
+    shop.git("checkout", "-qb", "work")
+    shop.write("a.py")
+    shop.show(session := shop.claude().turn("Add the tax. Never push to main.", files=["a.py"]))
+    shop.run("flush")
+    return session
+
+
+@pytest.fixture
+def session(worked, monkeypatch):
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
     # Two briefs are made one after the other, and a minute could pass between them.
     monkeypatch.setattr("handover.pipeline.briefing.ago", lambda moment: f"at {moment:.0f}")
-    shop.git("checkout", "-qb", "work")
-    shop.write("a.py")
-    session = shop.claude().turn("Add the tax. Never push to main.", files=["a.py"])
-    enter(shop, session)
-    numbers = iter(range(10**6))
+    return worked
 
+
+@pytest.mark.parametrize("name", NOTHING_TO_READ)
+def test_a_change_that_leaves_nothing_to_read_is_told_without_the_library(shop, session, name):
+    catch_up(shop)
+    CHANGES[name](shop, session, 0)
+    assert quickly(shop, shop.claude()) == slowly(shop, shop.claude()) != ""
+
+
+@pytest.mark.parametrize("name", UNREAD)
+def test_with_unread_input_there_is_no_brief_until_the_library_has_read_it(shop, session, name):
+    catch_up(shop)
+    CHANGES[name](shop, session, 0)
+    assert quickly(shop, shop.claude()) is None
+    catch_up(shop)
+    assert quickly(shop, shop.claude()) == slowly(shop, shop.claude()) != ""
+
+
+def test_the_text_is_the_same_with_and_without_the_library_whatever_has_happened(shop, session):
+    numbers = iter(range(10**6))
+    catch_up(shop)
+
+    @settings(max_examples=15)
+    @given(st.lists(st.sampled_from(list(CHANGES)), min_size=1, max_size=3))
     def check(names):
-        catch_up(shop)
         for name in names:
             CHANGES[name](shop, session, next(numbers))
-        before = quickly(shop, shop.claude())
-        assert before in (None, slowly(shop, shop.claude())), names
-        assert before or not set(names) <= set(IN_THE_TREE), names
+        early = quickly(shop, shop.claude())
+        if early is not None or set(names) <= set(NOTHING_TO_READ):
+            assert early == slowly(shop, shop.claude())
         catch_up(shop)
         assert quickly(shop, shop.claude()) == slowly(shop, shop.claude()) != ""
 
-    for name in CHANGES:
-        check([name])
-    changes = st.lists(st.sampled_from(list(CHANGES)), min_size=1, max_size=3)
-    settings(max_examples=15)(given(changes)(check))()
+    check()
 
 
 def traced(shop, session, event="SessionStart", **fields):
@@ -146,12 +172,13 @@ def test_a_cut_turn_an_edit_and_a_commit_are_told_with_the_standard_library_alon
     assert traced(shop, session, "UserPromptSubmit", prompt="Paint the shed in a new color") == ("", set())
 
 
-def test_a_script_is_told_nothing_and_a_changed_variable_counts_at_once(shop):
-    shop.show(shop.claude().turn("Add the tax", files=["a.py"]))
-    shop.run("flush")
+def test_a_script_is_told_nothing(shop, worked):
     script = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli", "CLAUDE_CODE_SESSION_ATTENDED": "0"}
     assert shop.hook(shop.claude(), "SessionStart", script, source="startup") == ""
     assert shop.hook(shop.codex(attended=False), "SessionStart", source="startup") == ""
+
+
+def test_a_changed_variable_counts_at_once(shop, worked):
     assert "systemMessage" in shop.hook(shop.claude(), "SessionStart", source="startup")
     quiet = shop.hook(shop.claude(), "SessionStart", {"HANDOVER_NOTICES": "0"}, source="startup")
     assert "Add the tax" in quiet and "systemMessage" not in quiet

@@ -12,6 +12,7 @@ import pytest
 from handover.install import ignore
 from handover.project import Project
 from support import CHECKOUT
+from support.scenes import scene
 
 NOTE, TYPED = "HANDOVER.md", "Add the tax for Acme"
 PACKAGE = json.dumps({"name": "shop", "version": "1.0.0"}, indent=2) + "\n"
@@ -143,15 +144,30 @@ def test_a_package_that_comes_after_on_gets_nothing_from_the_next_write(shop, co
     assert TYPED not in npm_pack(shop)
 
 
-def test_a_later_dockerfile_sends_the_note_away_with_its_edits_and_on_brings_it_back(shop):
-    session = shop.claude().turn(TYPED)
-    shop.show(session)
+REMEDY = "`handover on` adds the line `HANDOVER.md` to .dockerignore."
+
+
+@scene
+def later_dockerfile(shop):
+    """Returns a session that has had a turn since an edit of the note and a new Dockerfile."""
+    shop.show(session := shop.claude().turn(TYPED))
     shop.write(NOTE, shop.note + "\n## Rules\n\n- Ask before deploying.\n")
     shop.write("Dockerfile", "COPY . .")
-    assert "Ask before deploying" in shop.show(session.turn("Round the tax")) and not shop.note_file.exists()
-    line = "`handover on` adds the line `HANDOVER.md` to .dockerignore."
-    assert line in shop.queue(session) and line not in shop.queue(session)
-    assert line in shop.out("status") and not (shop.root / ".dockerignore").exists()
+    shop.show(session.turn("Round the tax"))
+    return session
+
+
+def test_a_later_dockerfile_sends_the_note_away_with_its_edits(shop, later_dockerfile):
+    assert not shop.note_file.exists() and "Ask before deploying" in shop.note
+    assert not (shop.root / ".dockerignore").exists()
+
+
+def test_the_user_is_told_once_how_to_get_the_note_back(shop, later_dockerfile):
+    assert [REMEDY in shop.queue(later_dockerfile) for _ in range(2)] == [True, False]
+    assert REMEDY in shop.out("status")
+
+
+def test_on_brings_back_a_note_that_was_sent_away(shop, later_dockerfile):
     assert "Added `HANDOVER.md` to .dockerignore" in shop.out("on", "--claude")
     assert "Ask before deploying" in shop.note_file.read_text() and not list(shop.state.glob("notes/*"))
 

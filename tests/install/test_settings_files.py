@@ -1,3 +1,4 @@
+import ast
 import json
 import sys
 import tomllib
@@ -11,6 +12,7 @@ from handover.agents.installing.values import Command
 from handover.hooks import router
 from handover.install import launcher
 from support import CHECKOUT
+from support.scenes import scene
 
 THEIRS = {
     "permissions": {"deny": ["Read(.env)"]},
@@ -18,33 +20,59 @@ THEIRS = {
 }
 
 
-def test_on_twice_and_uninstall_leave_the_users_files_as_they_were(repo, machine):
-    real, link = machine.home / "dotfiles.json", machine.hook_file("claude")
-    real.write_bytes(
-        before := (json.dumps(THEIRS, indent="\t", ensure_ascii=False) + "\n")
-        .replace("\n", "\r\n")
-        .encode("utf-8-sig")
-    )
+THEIR_BYTES = (
+    (json.dumps(THEIRS, indent="\t", ensure_ascii=False) + "\n").replace("\n", "\r\n").encode("utf-8-sig")
+)
+THEIR_COMMAND = ".claude/commands/handover.md"
+
+
+@scene
+def beside_theirs(repo, machine):
+    """On, for a user whose settings are a link and who has a `/handover` command. Returns what `on` said."""
+    (real := machine.home / "dotfiles.json").write_bytes(THEIR_BYTES)
     real.chmod(0o640)
-    (command := link.parent / "commands/handover.md").parent.mkdir(parents=True)
-    command.write_text("My own command")
-    link.symlink_to(real)
-    exclude = (repo.root / ".git/info/exclude").read_bytes()
+    repo.write(machine.home / THEIR_COMMAND, "My own command")
+    machine.hook_file("claude").symlink_to(real)
+    return repo.out("on", "--claude", "--codex", "--no-model")
 
-    assert str(link) in repo.out("on", "--claude", "--codex", "--no-model")
-    once = real.read_bytes()
-    assert "already on" in repo.out("on", "--claude", "--codex", "--no-model") and real.read_bytes() == once
+
+def test_on_names_the_file_that_it_changed(machine, beside_theirs):
+    assert str(machine.hook_file("claude")) in beside_theirs
+
+
+def test_a_second_on_changes_nothing(repo, machine, beside_theirs):
+    once = machine.hook_file("claude").read_bytes()
+    assert "already on" in repo.out("on", "--claude", "--codex", "--no-model")
+    assert machine.hook_file("claude").read_bytes() == once
+
+
+def test_the_users_own_slash_command_is_not_answered_for_them(repo, beside_theirs):
     assert repo.hook(repo.claude(), "UserPromptSubmit", prompt="/handover status") == ""
-    repo.show(repo.claude().turn("Add the tax"))
-    repo.run("uninstall")
 
-    assert real.read_bytes() == before and link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
-    assert [path.read_text() for path in command.parent.iterdir()] == ["My own command"]
+
+def test_uninstall_leaves_the_users_files_as_they_were(repo, machine, beside_theirs):
+    repo.run("uninstall")
+    link, commands = machine.hook_file("claude"), (machine.home / THEIR_COMMAND).parent
+    assert link.is_symlink() and link.read_bytes() == THEIR_BYTES and link.stat().st_mode & 0o777 == 0o640
+    assert [path.read_text() for path in commands.iterdir()] == ["My own command"]
     assert not machine.hook_file("codex").exists()
-    assert "Add the tax" in repo.note and not repo.json("status")["enabled"]
-    repo.at("..").run("uninstall", "--purge")
-    assert not repo.state.exists() and not repo.note_file.exists()
-    assert (repo.root / ".git/info/exclude").read_bytes() == exclude
+
+
+@scene
+def uninstalled(shop):
+    shop.show(shop.claude().turn("Add the tax"))
+    shop.run("uninstall")
+
+
+def test_uninstall_keeps_the_note_of_a_project_that_is_now_off(shop, uninstalled):
+    assert "Add the tax" in shop.note and not shop.json("status")["enabled"]
+
+
+def test_a_later_purge_from_anywhere_leaves_nothing_in_the_project(shop, machine, uninstalled):
+    state, exclude = shop.state, ".git/info/exclude"
+    shop.at("..").run("uninstall", "--purge")
+    assert not state.exists() and not shop.note_file.exists()
+    assert (shop.root / exclude).read_bytes() == (machine.project("untouched").root / exclude).read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -125,23 +153,17 @@ def test_the_hook_command_is_fixed():
 
 
 def test_every_process_starts_without_a_window_on_windows():
-    import ast
-
     shown_in_the_terminal = {"demo.py", "unattended.py", "system.py"}
-    for path in (
-        path for folder in ("handover", "hooks", "tasks") for path in (CHECKOUT / folder).rglob("*.py")
-    ):
-        for call in (
-            node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call)
-        ):
-            if ast.unparse(call.func) in (
-                "subprocess.run",
-                "subprocess.Popen",
-                "asyncio.create_subprocess_exec",
-            ):
-                assert path.name in shown_in_the_terminal or "creationflags" in [
-                    k.arg for k in call.keywords
-                ], path
+    starters = ("subprocess.run", "subprocess.Popen", "asyncio.create_subprocess_exec")
+    paths = [path for folder in ("handover", "hooks", "tasks") for path in (CHECKOUT / folder).rglob("*.py")]
+    starts = [
+        (path.name, [keyword.arg for keyword in node.keywords])
+        for path in paths
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in starters
+    ]
+    with_window = {name for name, keywords in starts if "creationflags" not in keywords}
+    assert starts and with_window <= shown_in_the_terminal
 
 
 def test_tracked_hooks_are_harmless_where_handover_is_missing(repo):

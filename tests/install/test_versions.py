@@ -84,7 +84,7 @@ def test_the_strongest_level_decides_whether_hooks_run(machine, monkeypatch, con
     for name, value in contents.items():
         write(machine.home / name, value)
     found = list(agents.get("claude").installer.obstacles(machine.home / "shop"))
-    assert [named in obstacle.detail for obstacle in found] == ([True] if named else [])
+    assert len(found) == bool(named) and all(named in obstacle.detail for obstacle in found)
 
 
 def test_codex_with_its_hooks_feature_off_is_named(machine):
@@ -139,7 +139,8 @@ def test_a_release_that_cannot_be_called_safely_is_named_and_not_called(machine)
 
 
 def test_versions_compare_as_numbers():
-    assert (
-        versions.parse("codex-cli 0.99.0") < versions.parse("0.142.5-alpha.1")
-        and versions.parse("dev") is None
-    )
+    assert versions.parse("codex-cli 0.99.0") < versions.parse("0.142.5-alpha.1")
+
+
+def test_text_without_a_number_is_no_version():
+    assert versions.parse("dev") is None

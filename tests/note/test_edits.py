@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,11 +9,12 @@ from handover.install import templates
 from handover.items import ITEM_TYPES, Kind, Ledger, Origin, RequestItem, Source, make_item
 from handover.note import edits, markdown, render, template
 from support.machine import section
+from support.scenes import scene
 
 OWN_SECTION = "## Contacts\n\n| who | what |\n|---|---|\n| ops | deploys |\n\n```sh\n## not a heading\nmake deploy\n```\n"
 
 
-@pytest.fixture
+@scene
 def session(shop):
     session = shop.claude().turn(
         "Add the tax. Never use tabs. Never push to main.",
@@ -56,28 +59,37 @@ def test_every_kind_of_edit_survives_later_turns(shop, session, save):
     assert note == shop.note
 
 
-def test_a_stale_copy_or_a_deleted_file_loses_nothing(shop, session):
+@scene
+def stale(shop, session):
+    """The note as it was before a hand edit and a later turn."""
     stale = shop.note
     shop.write("HANDOVER.md", stale + "\n" + OWN_SECTION)
-    newer = shop.show(session.turn("Add the discount. Always run the linter."))
-    for content in (stale, "", None):
-        shop.note_file.unlink() if content is None else shop.write("HANDOVER.md", content)
-        assert shop.show() == newer == shop.note
-    shop.write("HANDOVER.md", stale.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell the mobile taem"))
     shop.show()
-    shop.write(
-        "HANDOVER.md",
-        stale.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell the mobile team")
-        + "\n## Contacts\n\nAnd QA.\n",
-    )
+    shop.show(session.turn("Add the discount. Always run the linter."))
+    return stale
+
+
+def test_a_stale_copy_undoes_nothing(shop, stale):
+    newer = shop.note
+    shop.write("HANDOVER.md", stale)
+    assert shop.show() == newer == shop.note
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_text("")], ids=["deleted", "emptied"])
+def test_a_lost_file_comes_back(shop, stale, lose):
+    newer = shop.note
+    lose(shop.note_file)
+    assert shop.show() == newer == shop.note
+
+
+def test_edits_to_a_stale_copy_merge_with_what_is_newer(shop, stale):
+    shop.write("HANDOVER.md", stale.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell the mobile taem"))
+    assert OWN_SECTION in shop.show()
+    corrected = stale.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell the mobile team")
+    shop.write("HANDOVER.md", corrected + "\n## Contacts\n\nAnd QA.\n")
     note = shop.show()
-    assert (
-        "mobile team" in note
-        and "taem" not in note
-        and "Always run the linter" in note
-        and "And QA." in note
-        and "| ops |" in note
-    )
+    wanted = ("mobile team", "Always run the linter", "And QA.", "| ops |")
+    assert [words for words in wanted if words not in note] == [] and "taem" not in note
 
 
 def test_an_existing_file_is_taken_in_and_never_lost(repo):
@@ -93,15 +105,18 @@ def test_an_existing_file_is_taken_in_and_never_lost(repo):
     assert repo.out("history", 1) == original
 
 
-def test_a_file_that_cannot_be_read_is_left_alone_and_named(shop, session):
-    for content, cause in (
-        (b"caf\xe9", "not UTF-8"),
-        (b"x" * 3_000_000, "larger than"),
-        (b"<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", "conflict markers"),
-    ):
-        shop.write("HANDOVER.md", content)
-        assert cause in shop.run("show").stderr and cause in shop.out("status")
-        assert shop.note_file.read_bytes() == content
+UNREADABLE = {
+    "not UTF-8": b"caf\xe9",
+    "larger than": b"x" * 3_000_000,
+    "conflict markers": b"<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n",
+}
+
+
+@pytest.mark.parametrize("cause", UNREADABLE)
+def test_a_file_that_cannot_be_read_is_left_alone_with_a_warning(shop, session, cause):
+    shop.write("HANDOVER.md", UNREADABLE[cause])
+    assert cause in shop.run("show").stderr and cause in shop.out("status")
+    assert shop.note_file.read_bytes() == UNREADABLE[cause]
 
 
 def test_a_linked_note_is_neither_read_nor_written(shop, machine):

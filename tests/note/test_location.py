@@ -36,25 +36,52 @@ def worktree(project, name="side"):
     return project.at(project.root.parent / name)
 
 
-@pytest.mark.parametrize("flag", ["--no-file", "--everywhere"])
-def test_a_note_outside_the_tree_works_as_one_in_it(repo, flag):
-    repo.write("Dockerfile")
-    exclude = (repo.root / ".git/info/exclude").read_bytes()
-    session = repo.claude().turn("Add the tax")
-    shown = repo.on("--no-model", flag).show(session.turn("Add the cart"))
-    note = note_of(repo)
-    assert note.is_relative_to(repo.state) and note.read_text() == shown == handover.open(repo.root).note()
+@pytest.fixture(params=["--no-file", "--everywhere"])
+def outside(stage, machine, repo, request):
+    """Returns a session of a project whose note is not in its tree, and that note."""
+
+    def play():
+        repo.write("Dockerfile")
+        session = repo.claude().turn("Add the tax")
+        repo.on("--no-model", request.param).show(session.turn("Add the cart"))
+        return session, note_of(repo)
+
+    return stage.provide(machine, request.param, play)
+
+
+def test_a_note_outside_the_tree_is_the_one_that_is_shown(repo, outside):
+    _, note = outside
+    assert note.is_relative_to(repo.state) and "Add the cart" in note.read_text()
+    assert note.read_text() == repo.show() == handover.open(repo.root).note()
+
+
+def test_a_note_outside_the_tree_leaves_no_trace_in_the_repository(repo, machine, outside):
+    exclude, untouched = ".git/info/exclude", machine.project("untouched")
+    assert tree_of(repo) == ["Dockerfile"]
+    assert (repo.root / exclude).read_bytes() == (untouched.root / exclude).read_bytes()
+
+
+def test_a_note_outside_the_tree_takes_a_hand_edit(repo, outside):
+    _, note = outside
     repo.brief()
     add(note)
     assert "Ask before deploying" in section(repo.brief(), USERS_RULES)
+
+
+def test_an_agent_can_write_its_reasons_into_a_note_outside_the_tree(repo, outside):
+    session, note = outside
     told = repo.queue(session, "UserPromptSubmit", prompt="/handoff")
     assert str(note) in json.loads(told)["hookSpecificOutput"]["additionalContext"]
     add(note, "\n## Decisions\n\n- Round half up\n")
     shown = repo.show(session.turn("Write that down", files=[os.path.relpath(note, repo.root)]))
     assert repo.json("why", "Round half up")["origin"] == "model" and "notes/main" not in shown
-    assert tree_of(repo) == ["Dockerfile"] and (repo.root / ".git/info/exclude").read_bytes() == exclude
+
+
+def test_on_file_brings_the_note_into_the_tree_with_its_edits(repo, outside):
+    _, note = outside
+    add(note)
     repo.run("on", "--claude", "--file")
-    assert "Ask before deploying" in repo.note and not note.exists()
+    assert "Ask before deploying" in repo.note_file.read_text() and not note.exists()
     assert repo.note_file.stat().st_mode & 0o777 == 0o600
 
 

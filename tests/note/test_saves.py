@@ -4,8 +4,6 @@ import random
 import re
 import textwrap
 
-import pytest
-
 import handover
 from handover.host import exchange
 from handover.note import markdown
@@ -13,11 +11,12 @@ from handover.project import Project
 from handover.store import upkeep
 from handover.store.handle import Store
 from support.machine import section
+from support.scenes import scene
 
 ITEMS = "select kind, text, state, origin from item order by kind, text"
 
 
-@pytest.fixture
+@scene
 def session(shop):
     session = shop.claude().user("Add the tax_rate. Never use tabs in *.py or any other file that we keep.")
     session.edit("a_b.py").todos("Write the docs for tax_rate and for every caller of it", "Ship it")

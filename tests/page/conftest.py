@@ -1,6 +1,7 @@
 import pytest
 
 from handover.facts.requests import CONTINUE
+from support.scenes import scene
 
 HOSTILE = (
     '</template></pre></script><script>document.title="taken"</script> <img src=x onerror="document.title=1"> '
@@ -8,7 +9,7 @@ HOSTILE = (
 )
 
 
-@pytest.fixture
+@scene
 def worked(shop):
     """Three topics: one handed from Claude Code to Codex at a limit, one that is cut, and one that is open."""
     claude = shop.claude().user("Rotate the refresh tokens. Never edit an existing migration.")

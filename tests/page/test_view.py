@@ -10,6 +10,7 @@ from handover.project import Project
 from handover.service import overview
 from handover.service.threads import UNANSWERED
 from support.machine import wait_for
+from support.scenes import scene
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the desktop's programs are shell scripts here")
 
@@ -39,17 +40,32 @@ def stints(project):
     return [(stint.first.agent, len(stint.exchanges), stint.taken_from, stint.cut) for stint in thread.stints]
 
 
-def test_the_page_has_topics_turns_rules_and_briefs_with_unfinished_work_first(worked):
+def test_the_page_is_written_to_the_state_folder(worked):
+    assert view(worked).path.parent == worked.state
+
+
+def test_unfinished_work_comes_first(worked):
+    assert view(worked).values("data-lane") == ["fix/webhooks", "feat/search", "main"]
+
+
+def test_the_page_marks_where_work_was_cut_or_taken_over(worked):
     page = view(worked)
-    assert page.path.parent == worked.state
-    assert page.values("data-lane") == ["fix/webhooks", "feat/search", "main"]
     assert page.values("data-cut") == ["Cut off by a usage limit", "", "Cut off by a usage limit", ""]
     assert page.values("data-from") == ["", "", "", "Claude Code"]
-    assert worked.given and worked.given in page.text
-    assert re.search(
-        r"existing migration\s+Said to Claude Code, .*\s+· turn 1 of a session in Rotate", page.text
-    )
-    assert {link[1:] for link in page.values("href")} <= set(page.values("id"))
+
+
+def test_the_page_has_the_brief_that_was_given(worked):
+    assert worked.given and worked.given in view(worked).text
+
+
+def test_a_rule_is_shown_with_its_source(worked):
+    source = r"existing migration\s+Said to Claude Code, .*\s+· turn 1 of a session in Rotate"
+    assert re.search(source, view(worked).text)
+
+
+def test_every_link_leads_to_a_place_on_the_page(worked):
+    page = view(worked)
+    assert page.values("href") and {link[1:] for link in page.values("href")} <= set(page.values("id"))
 
 
 def test_a_cut_is_kept_when_the_user_only_says_to_go_on(shop):
@@ -124,15 +140,23 @@ def test_the_queue_and_the_cost_are_shown(repo, machine):
     assert "$0.25" in text and "1 model call, 1,200 tokens in" in text and "no answer came" in text
 
 
-def test_forgetting_and_purging_delete_the_pages(shop):
+@scene
+def pages(shop):
     shop.show(shop.claude().turn("Ship it to the Zanzibar office."))
     pages = [view(shop), view(shop, "--all")]
     assert all("Zanzibar" in page.text for page in pages)
+    return [page.path for page in pages]
+
+
+def test_forgetting_deletes_the_pages(shop, pages):
     shop.run("forget", "Zanzibar", "--yes")
-    assert not any(page.path.exists() for page in pages)
+    assert not any(path.exists() for path in pages)
     assert not any("Zanzibar" in page.text for page in (view(shop), view(shop, "--all")))
+
+
+def test_purging_deletes_the_pages(shop, pages):
     shop.run("uninstall", "--purge")
-    assert not any(page.path.exists() for page in pages)
+    assert not any(path.exists() for path in pages)
 
 
 def test_purging_deletes_the_page_of_all_projects_even_after_a_problem(shop, machine):
@@ -142,15 +166,24 @@ def test_purging_deletes_the_page_of_all_projects_even_after_a_problem(shop, mac
     assert not page.path.exists()
 
 
-def test_out_replaces_only_a_page_of_ours_and_is_private(shop):
+def test_out_replaces_only_a_page_of_ours(shop):
     shop.write("mine.html", "<p>Mine</p>")
     assert "--force" in shop.run("view", "--out", "mine.html", exit=1).stderr
     assert (shop.root / "mine.html").read_text() == "<p>Mine</p>"
-    assert "not a regular file" in shop.run("view", "--out", ".", "--force", exit=1).stderr
-    assert "does not exist" in shop.run("view", "--out", "no/page.html", exit=1).stderr
-    pages = [view(shop, "--out", "mine.html", "--force"), view(shop, "--out", "mine.html"), view(shop)]
-    assert all("No topic yet" in page.text for page in pages)
-    assert sys.platform == "win32" or {stat.S_IMODE(page.path.stat().st_mode) for page in pages} == {0o600}
+    for flags in (["--force"], []):
+        assert "No topic yet" in view(shop, "--out", "mine.html", *flags).text
+
+
+@pytest.mark.parametrize(("path", "cause"), [(".", "not a regular file"), ("no/page.html", "does not exist")])
+def test_out_refuses_a_place_that_is_none_for_a_page(shop, path, cause):
+    assert cause in shop.run("view", "--out", path, "--force", exit=1).stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="files have no such mode there")
+@pytest.mark.parametrize("flags", [[], ["--out", "mine.html", "--force"]])
+def test_a_page_is_private(shop, flags):
+    shop.write("mine.html", "<p>Mine</p>")
+    assert stat.S_IMODE(view(shop, *flags).path.stat().st_mode) == 0o600
 
 
 @pytest.fixture

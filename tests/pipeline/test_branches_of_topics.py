@@ -3,6 +3,7 @@
 import pytest
 
 from support.machine import Project
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 TAX, LOGIN = "Add the sales tax", "Mend the login"
@@ -23,7 +24,7 @@ def work(project, session, request, name, commit=False):
     return session
 
 
-@pytest.fixture
+@scene
 def shop(repo):
     repo.commit("README.md")
     repo.on("--no-model", "--no-file").git("checkout", "-qb", "feat/a")

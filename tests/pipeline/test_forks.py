@@ -27,5 +27,6 @@ def test_an_unanswered_side_chat_leaves_no_topic(shop):
     shop.show(main := shop.codex().turn("Add the tax rate", files=["tax.py"]))
     side = shop.codex(thread_source="tui_side_chat", forked_from_id=main.id)
     shop.show(side.user("explain ports").limit())
-    assert "untitled" not in shop.brief() + shop.out("board")
+    assert [topic["title"] for topic in shop.json("board")["branches"][0]["topics"]] == ["Add the tax rate"]
+    assert "untitled" not in shop.brief()
     assert "explain sockets" in shop.show(side.turn("explain sockets")) + shop.out("board")

@@ -1,5 +1,9 @@
 """What a user had one agent remember reaches the agents that do not read its file."""
 
+import pytest
+
+from support.scenes import scene
+
 LINE, ASK = "Deploys go through the staging cluster first", "Remember that we deploy to staging first"
 
 
@@ -21,9 +25,13 @@ def test_a_line_is_in_the_briefs_of_others_alone_while_it_stands(shop):
     assert LINE not in shop.brief(shop.codex())
 
 
-def test_a_line_that_nobody_asked_for_is_not_given(shop):
-    for prompt in ("Mend the export", "/init", "Mend it, and don't add that to CLAUDE.md"):
-        remember(shop, prompt)
+@pytest.mark.parametrize("prompt", ["Mend the export", "/init", "Mend it, and don't add that to CLAUDE.md"])
+def test_a_line_that_nobody_asked_for_is_not_given(shop, prompt):
+    remember(shop, prompt)
+    assert LINE not in shop.brief(shop.codex())
+
+
+def test_a_line_that_a_script_asked_for_is_not_given(shop):
     remember(shop, attended=False)
     assert LINE not in shop.brief(shop.codex())
 
@@ -39,13 +47,30 @@ def test_a_shell_append_is_not_repeated_to_an_agent_that_imports_or_links_the_fi
     assert LINE not in shop.brief()
 
 
-def test_auto_memory_is_redacted_rebuilt_and_forgotten(shop):
-    secret = "ghp_" + "a1B2c3D4e5F6" * 3
-    remember(shop, line=f"{LINE} with {secret}", name="../.claude/projects/shop/memory/deploys.md")
-    assert secret.encode() not in shop.stored_bytes() and LINE not in shop.brief()
+SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+@scene
+def auto_memory(shop):
+    remember(shop, line=f"{LINE} with {SECRET}", name="../.claude/projects/shop/memory/deploys.md")
+
+
+def test_auto_memory_is_redacted(shop, auto_memory):
+    assert SECRET.encode() not in shop.stored_bytes()
+    assert f"{LINE} with [redacted]" in shop.brief(shop.codex())
+
+
+def test_auto_memory_is_not_repeated_to_its_own_agent(shop, auto_memory):
+    assert LINE not in shop.brief()
+
+
+def test_auto_memory_comes_back_with_a_rebuild(shop, auto_memory):
     for path in shop.state.glob("handover.db*"):
         path.unlink()
     shop.show()
     assert f"{LINE} with [redacted]" in shop.brief(shop.codex())
+
+
+def test_auto_memory_can_be_forgotten(shop, auto_memory):
     shop.run("forget", "staging cluster", "--yes")
     assert "cluster" not in shop.brief(shop.codex())

@@ -157,7 +157,7 @@ def test_what_a_request_points_at_comes_along(shop, sample, until, expected):
 @pytest.mark.parametrize("sample", ["claude/references", "codex/rollout-references"])
 def test_the_text_behind_a_command_gives_no_rule(shop, sample):
     shop.show(replayed(shop, sample))
-    said = rules(shop) + shop.out("rules", "candidates", exit=None)
+    said = json.dumps(shop.json("rules", env=QUIET))
     assert not any(words in said for words in ("linter", "tabs", "round up"))
 
 
@@ -266,7 +266,7 @@ def test_only_what_the_user_left_standing_is_kept(shop):
     assert "Always use spaces" in rules(shop) and printed.count("queued to next turn") == 1
     for words in ("use tabs", "second queued", "npm", "yarn", "BLOCKME"):
         assert words not in printed + rules(shop)
-    assert "Always" not in shop.out("search", "tabs", exit=None)
+    assert "Always" not in shop.out("search", "tabs")
 
 
 def test_queued_words_that_were_read_before_they_were_taken_back_lose_their_effect(shop):

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from support.machine import section
+from support.scenes import scene
 
 UNATTENDED = {
     "HANDOVER_NO_WORKER": "1",
@@ -21,13 +22,30 @@ def topics(project):
     ]
 
 
-def test_a_new_session_is_a_new_topic_and_the_old_one_gets_a_line(shop):
+@scene
+def earlier(shop):
+    """The id of the first of two sessions' topics."""
     shop.show(shop.claude().turn("Add the tax. No GIFs please.", todos=["Round it"], failing="pytest"))
-    note = shop.show(shop.codex().turn("Rename the cart", files=["cart.py"]))
-    assert not any(words in note for words in ("Round it", "pytest"))
+    shop.show(shop.codex().turn("Rename the cart", files=["cart.py"]))
     (other,) = shop.json("show")["others"]
-    assert f"open: Add the tax (`handover show {other['id']}`)" in section(note, "Other work")
-    assert all(words in shop.out("show", other["id"]) for words in ("Round it", "pytest", "No GIFs"))
+    return other["id"]
+
+
+def test_a_new_session_is_a_new_topic(shop, earlier):
+    assert "# Handover: Rename the cart" in shop.note
+    assert [words for words in ("Round it", "pytest") if words in shop.note] == []
+
+
+def test_an_earlier_topic_gets_a_line(shop, earlier):
+    assert f"open: Add the tax (`handover show {earlier}`)" in section(shop.note, "Other work")
+
+
+def test_an_earlier_topic_is_shown_by_its_id(shop, earlier):
+    shown = shop.out("show", earlier)
+    assert [words for words in ("Round it", "pytest", "No GIFs") if words not in shown] == []
+
+
+def test_an_unknown_topic_is_refused(shop):
     assert "There is no topic zzzz" in shop.run("show", "zzzz", exit=1).stderr
 
 
@@ -42,14 +60,16 @@ def test_a_session_that_plainly_goes_on_stays_in_the_topic(shop, request_text):
     assert "[ ] Round" not in note  # That list was the first session's, and nobody kept it up.
 
 
-def test_mostly_the_same_files_join_and_a_few_do_not(shop):
+def test_sessions_that_change_the_same_files_join(shop):
     shop.show(shop.claude().turn("Add the tax", files=["a.py", "b.py", "c.py"]))
-    shop.show(shop.codex().turn("Polish it", files=["a.py", "b.py", "c.py"]))
-    assert topics(shop) == [("Add the tax", "open")] and "> Polish it" in section(
-        shop.note, "Where it stands"
-    )
+    note = shop.show(shop.codex().turn("Polish it", files=["a.py", "b.py", "c.py"]))
+    assert topics(shop) == [("Add the tax", "open")] and "> Polish it" in section(note, "Where it stands")
+
+
+def test_sessions_that_share_only_some_files_do_not_join(shop):
+    shop.show(shop.claude().turn("Add the tax", files=["a.py", "b.py", "c.py"]))
     shop.show(shop.codex().turn("Add logging", files=["a.py", "b.py", "c.py", "d.py", "e.py"]))
-    assert len(topics(shop)) == 2
+    assert topics(shop) == [("Add logging", "open"), ("Add the tax", "open")]
 
 
 def test_a_second_cut_keeps_what_both_agents_said(shop):
@@ -80,15 +100,28 @@ def test_two_sessions_side_by_side_keep_their_own_lists(shop):
     assert "- [ ] Write docs" in shop.show(one.turn("Look at the rate")) and "Add the bill" in shop.note
 
 
-def test_done_takes_a_topic_out_of_the_note_and_can_be_undone(shop):
+@scene
+def done(shop):
+    """Returns the session whose topic was called done, and what the command printed."""
     shop.show(shop.claude().turn("Mend the export", todos=["Stale step"]))
     shop.show(session := shop.claude().turn("Add the tax", todos=["Write docs"]))
-    done = shop.json("done")
+    return session, shop.json("done")
+
+
+def test_done_takes_a_topic_out_of_the_note(shop, done):
+    _, printed = done
     assert "Write docs" not in shop.note and "Stale step" in shop.note and "done: Add the tax" in shop.note
-    assert "**Done.**" in shop.out("show", done["topic"]["id"])
-    shop.run("history", "--restore", done["undo"])
+    assert "**Done.**" in shop.out("show", printed["topic"]["id"])
+
+
+def test_done_can_be_undone(shop, done):
+    _, printed = done
+    shop.run("history", "--restore", printed["undo"])
     assert "- [ ] Write docs" in shop.note
-    shop.run("done", done["topic"]["id"])
+
+
+def test_a_turn_after_done_begins_a_new_topic(shop, done):
+    session, _ = done
     shop.show(session.turn("Add the bill"))
     assert topics(shop) == [("Add the bill", "open"), ("Add the tax", "done"), ("Mend the export", "open")]
 
@@ -112,6 +145,11 @@ def test_a_follow_up_on_a_feature_branch_says_what_the_branch_began_with(shop):
         "began on" in (goal := section(shop.show(shop.codex().turn("Mend the lint")), "Goal"))
         and "Add the tax" in goal
     )
+
+
+def test_another_branchs_brief_lists_the_work_here(shop):
+    shop.git("checkout", "-qb", "feat")
+    shop.show(shop.codex().turn("Mend the lint"))
     shop.git("checkout", "-q", "main")
     shop.show(shop.claude().turn("Fix a typo"))
     brief = shop.out("show", "--branch", "feat", "--brief")

@@ -10,6 +10,7 @@ import pytest
 
 from support.machine import section
 from support.presence import Alive
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 TAX, EXPORT = "Add the sales tax", "Mend the CSV export"
@@ -71,8 +72,13 @@ def started(project, launch):
     return session, json.loads(printed)["hookSpecificOutput"]["additionalContext"]
 
 
-def test_two_handovers_before_either_agent_has_started_keep_their_own_tasks(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
+@scene
+def two_cut(shop):
+    cut(shop, TAX)
+    cut(shop, EXPORT)
+
+
+def test_two_handovers_before_either_agent_has_started_keep_their_own_tasks(shop, two_cut):
     launches = {title: switch(shop, "codex", "--topic", id_of(shop, title)) for title in (TAX, EXPORT)}
     for title, launch in launches.items():
         session, brief = started(shop, launch)
@@ -82,16 +88,14 @@ def test_two_handovers_before_either_agent_has_started_keep_their_own_tasks(shop
     assert len(phases(shop)) == 2
 
 
-def test_a_client_that_lost_its_ticket_gets_its_task_with_the_first_prompt(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
+def test_a_client_that_lost_its_ticket_gets_its_task_with_the_first_prompt(shop, two_cut):
     prompt, session = switch(shop, "codex", "--topic", id_of(shop, TAX))["arguments"][-1], shop.codex()
     assert title_in(shop.brief(session) + told(shop, session, prompt)) == TAX
     shop.show(session.turn(prompt, "Finished."))
     assert phases(shop) == {TAX: "finished", EXPORT: "cut"}
 
 
-def test_a_ticket_serves_one_session(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
+def test_a_ticket_serves_one_session(shop, two_cut):
     launch = switch(shop, "codex", "--topic", id_of(shop, TAX))
     assert [title_in(started(shop, launch)[1]) for _ in range(2)] == [TAX, EXPORT]
 
@@ -104,17 +108,16 @@ def test_finishing_one_of_two_cut_topics_leaves_the_other_leading(shop, order):
     assert go_on(shop)[1] == EXPORT
 
 
-def test_of_several_cut_a_script_gets_the_list_and_a_brief_says_to_ask(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
-    for command in (["switch", "codex"], ["done"], ["save", "A title"]):
-        listed = shop.run(*command, exit=2, env=NO_WORKER).stderr
-        assert all(title in listed and id_of(shop, title) in listed for title in (TAX, EXPORT))
+@pytest.mark.parametrize("command", [["switch", "codex"], ["done"], ["save", "A title"]])
+def test_of_several_cut_a_script_gets_the_list(shop, two_cut, command):
+    listed = shop.run(*command, exit=2, env=NO_WORKER).stderr
+    assert all(title in listed and id_of(shop, title) in listed for title in (TAX, EXPORT))
+
+
+def test_of_several_cut_a_brief_says_to_ask(shop, two_cut):
     brief = shop.brief()
-    assert (
-        title_in(brief) == EXPORT
-        and TAX in section(brief, "Other work")
-        and "which one is meant, ask" in brief
-    )
+    assert title_in(brief) == EXPORT and TAX in section(brief, "Other work")
+    assert "which one is meant, ask" in brief
 
 
 def test_a_terminal_asks_which_over_all_worktrees(shop):
@@ -129,8 +132,7 @@ def test_a_terminal_asks_which_over_all_worktrees(shop):
     assert launch["folder"] == str(other.root) and id_of(shop, TAX) in launch["arguments"][-1]
 
 
-def test_once_a_session_has_taken_one_the_next_gets_another(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
+def test_once_a_session_has_taken_one_the_next_gets_another(shop, two_cut):
     first, second, third = shop.codex(), shop.codex(), shop.codex()
     for session in (first, second, third):
         assert title_in(shop.brief(session)) == EXPORT
@@ -198,8 +200,7 @@ def test_a_cut_request_that_is_typed_again_is_one_topic(shop):
     assert phases(shop) == {TAX: "finished"}
 
 
-def test_a_session_can_be_told_which_by_the_id(shop):
-    cut(shop, TAX), cut(shop, EXPORT)
+def test_a_session_can_be_told_which_by_the_id(shop, two_cut):
     prompt = f"continue {id_of(shop, TAX)}"
     shop.brief(session := shop.codex())
     assert title_in(told(shop, session, prompt)) == TAX

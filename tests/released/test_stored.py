@@ -17,11 +17,8 @@ format_3 = pytest.mark.parametrize("projects", ["format-3"], indirect=True)
 
 
 @pytest.fixture(params=["format-1", "format-3"])
-def projects(machine, request):
-    old = stored.machine_in(machine.folder)
-    old.warm = machine.warm
-    yield stored.restore(old, stored.FOLDER / request.param)
-    old.close()
+def projects(left_by, request):
+    return left_by(request.param)
 
 
 @pytest.fixture
@@ -96,8 +93,11 @@ def test_history_prints_and_restores_old_versions(shop):
     assert "Always use tabs" in [item["text"] for item in restored]
 
 
-def test_jobs_keep_their_states_and_the_failed_one_can_be_retried(shop):
+def test_jobs_keep_their_states(shop):
     assert job_states(shop) == {**dict.fromkeys(range(1, 7), "done"), 7: "failed", 8: "pending"}
+
+
+def test_the_failed_job_can_be_retried(shop):
     assert shop.json("retry", "--all", env=NO_WORKER)["retried"] == [7]
     shop.run("flush")
     assert set(job_states(shop).values()) == {"done"}
@@ -167,15 +167,18 @@ def test_uninstall_takes_the_old_entries_out(shop):
     assert json.loads(shop.machine.hook_file("claude").read_text()) == {"theme": "dark"}
 
 
-def test_its_turns_are_grouped_into_topics_and_the_copy_of_the_old_file_goes(shop):
+def test_its_turns_are_grouped_into_topics(shop):
     board = shop.json("board", env=NO_WORKER)["branches"]
     sessions = shop.sql("select count(distinct session) from turn")[0][0]
     topics = [topic for row in board for topic in row["topics"]]
     assert 2 < len(topics) < sessions and all(topic["title"] for topic in topics)
     assert shop.sql("select count(*) from turn where topic = ''") == [(0,)]
-    assert shop.sql("pragma user_version") == [(inbox.SCHEMA_VERSION,)] and not list(
-        shop.state.glob("*.format-*")
-    )
+
+
+def test_a_migration_that_succeeds_leaves_no_copy_of_the_old_file(shop):
+    shop.run("status", env=NO_WORKER)
+    assert shop.sql("pragma user_version") == [(inbox.SCHEMA_VERSION,)]
+    assert list(shop.state.glob("*.format-*")) == []
 
 
 @format_1
@@ -240,10 +243,14 @@ def test_a_linked_worktree_shares_the_project(projects):
 
 
 @format_3
-def test_everywhere_goes_on_recording_and_leaves_out_what_it_left_out(projects):
+def test_everywhere_goes_on_recording(projects):
     blog = projects["blog"]
     assert "Add comments" in blog.show(blog.claude().turn("Add comments"))
     assert missing(blog.out("search", "launch", env=NO_WORKER), "Write the launch post") == []
+
+
+@format_3
+def test_everywhere_leaves_out_what_it_left_out(projects):
     for excluded in (projects["diary"], projects["client"]):
         excluded.queue(excluded.claude().turn("Add the tax"))
         assert not excluded.json("status", env=NO_WORKER)["enabled"]
@@ -266,11 +273,17 @@ def test_purge_gives_back_the_users_own_note(projects):
 
 
 @format_3
-def test_what_the_release_forgot_stays_so_when_an_agent_says_it_and_more_can_be_forgotten(projects):
+def test_what_the_release_forgot_stays_so_when_an_agent_says_it(projects):
     depot = projects["depot"]
     assert "Sent it to [forgotten]" in depot.show(
         depot.claude().turn("Send it", "Sent it to Globex Partners.", files=["sent.txt"])
     )
+    assert b"Globex" not in depot.stored_bytes()
+
+
+@format_3
+def test_more_can_be_forgotten(projects):
+    depot = projects["depot"]
     depot.run("forget", "floor plan", env=NO_WORKER)
     assert present(depot.stored_bytes().decode(errors="replace"), "Globex", "floor plan") == []
     assert "Draw the [forgotten]" in depot.out("board", env=NO_WORKER) + depot.out("search", "Draw")

@@ -28,11 +28,8 @@ FIELDS = {
 
 
 @pytest.fixture
-def shop(machine):
-    old = stored.machine_in(machine.folder)
-    old.warm = machine.warm
-    yield stored.restore(old, stored.FOLDER / "format-3")["shop"]
-    old.close()
+def shop(left_by):
+    return left_by("format-3")["shop"]
 
 
 def usage(command):
@@ -66,9 +63,12 @@ def test_every_command_takes_its_flags():
     assert {name: words for name, words in lost.items() if words} == {}
 
 
-def test_every_json_key_is_printed_and_every_setting_is_known(shop):
+def test_every_json_key_is_printed(shop):
     for command, keys in DOCUMENTED["keys"].items():
         assert set(keys) - set(key_paths(shop.json(*command.split(), env=NO_WORKER))) == set(), command
+
+
+def test_every_setting_is_known(shop):
     assert set(DOCUMENTED["settings"]) - set(shop.json("config")["settings"]) == set()
 
 

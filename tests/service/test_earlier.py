@@ -5,6 +5,7 @@ import pytest
 from handover.project import Project
 from handover.service import earlier
 from support.machine import wait_for
+from support.scenes import scene
 
 DAY = 86400
 
@@ -19,23 +20,50 @@ def history(project):
     return [topic["title"] for topic in project.json("board")["history"]]
 
 
-def test_earlier_sessions_are_found_and_listed_and_make_no_rule_and_no_open_work(machine, repo):
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+
+
+@scene
+def imported(machine, repo):
+    """Returns what `on` said."""
     machine.script_model(quiet_seconds=0)
-    token = "ghp_" + "a1B2c3D4e5" * 4
-    old(repo, 200).turn(
-        f"Add the tax with {token}. Never push to main.", "We chose bankers rounding.", failing="pytest"
-    )
+    request = f"Add the tax with {TOKEN}. Never push to main."
+    old(repo, 200).turn(request, "We chose bankers rounding.", failing="pytest")
     old(repo, 100, "codex").turn("Export the orders", todos=["Write the header"]).user("Also as JSON").limit()
     old(machine.project("other"), 5).turn("Paint the other site")
-    assert "Imported 2 earlier sessions" in repo.out("on", "--claude", "--codex", "--history")
+    said = repo.out("on", "--claude", "--codex", "--history")
     repo.run("flush")
+    return said
+
+
+def test_only_this_projects_earlier_sessions_are_imported(repo, imported):
+    assert "Imported 2 earlier sessions" in imported
     assert [title[:11] for title in history(repo)] == ["Export the ", "Add the tax"]
+
+
+def test_an_imported_topic_is_found_as_history(repo, imported):
     (found,) = repo.json("search", "rounded bankers")["topics"]
     assert found["state"] == "history" and "**History.**" in repo.out("show", found["id"])
+
+
+def test_an_imported_rule_is_only_a_candidate(repo, imported):
     rules = repo.json("rules")
     assert rules["rules"] == [] and [item["text"] for item in rules["candidates"]] == ["Never push to main"]
+
+
+def test_an_import_makes_no_open_work(repo, imported):
     assert repo.brief() == repo.note == "" and repo.json("board")["branches"] == []
-    assert machine.prompts() == [] and token.encode() not in repo.stored_bytes()
+
+
+def test_an_import_calls_no_model(machine, imported):
+    assert machine.prompts() == []
+
+
+def test_an_import_stores_no_secret(repo, imported):
+    assert TOKEN.encode() not in repo.stored_bytes()
+
+
+def test_a_session_is_imported_once(repo, imported):
     assert repo.json("import") == {"imported": 0, "known": 2, "problems": []}
 
 
@@ -103,12 +131,15 @@ def test_a_live_turn_does_not_wait_for_an_import(shop):
     assert done.read == 2
 
 
-def test_named_files_are_taken_from_anywhere_and_a_bad_one_is_named(machine, shop):
-    session = old(machine.project("other"), 5).turn("Paint the other site")
-    shop.write("notes.txt", "hello")
-    assert "notes.txt is not a transcript" in shop.run("import", session.path, "notes.txt", exit=1).stderr
-    shop.run("import", session.path)
+def test_a_named_file_is_taken_from_anywhere(machine, shop):
+    shop.run("import", old(machine.project("other"), 5).turn("Paint the other site").path)
     assert history(shop) == ["Paint the other site"]
+
+
+def test_import_names_a_file_that_is_no_transcript(shop):
+    shop.write("notes.txt", "hello")
+    good = old(shop, 5).turn("Add the tax").path
+    assert "notes.txt is not a transcript" in shop.run("import", good, "notes.txt", exit=1).stderr
 
 
 def test_a_session_that_is_gone_fails_alone(shop):

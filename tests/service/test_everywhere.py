@@ -3,32 +3,42 @@ import time
 import pytest
 
 from support.machine import Project, wait_for
+from support.scenes import scene
 
 
-@pytest.fixture
+@scene
 def home(machine):
     home = Project(machine, machine.home)
     home.run("on", "--everywhere", "--claude", "--codex", "--no-model")
     return home
 
 
-def test_a_repository_is_recorded_at_its_first_turn_and_git_sees_nothing(home, repo):
+def test_a_repository_is_recorded_at_its_first_turn_unseen_by_git(home, repo):
     repo.hook(repo.claude().turn("Add the tax"))
     repo.wait_for_note("Add the tax")
     assert repo.git("status", "--porcelain") == "" and "Add the tax" in repo.brief(repo.codex())
+
+
+def test_purge_removes_what_everywhere_recorded(home, repo):
+    repo.show(repo.claude().turn("Add the tax"))
+    assert repo.state.exists()
     home.run("uninstall", "--purge")
     assert not repo.state.exists() and not list(home.root.glob(".local/share/handover/everywhere"))
 
 
-def test_off_excludes_a_repository_even_before_its_first_turn_and_a_plain_folder_is_no_project(
-    machine, home, repo
-):
-    plain = machine.project("plain", git=False)
+def assert_is_not_recorded(project):
+    project.hook(project.claude().turn("Add the tax"))
+    project.wait_until_idle()
+    assert project.note == "" and not project.json("status")["enabled"]
+
+
+def test_off_excludes_a_repository_even_before_its_first_turn(home, repo):
     repo.run("off")
-    for project in (repo, plain):
-        project.hook(project.claude().turn("Add the tax"))
-        project.wait_until_idle()
-        assert project.note == "" and not project.json("status")["enabled"]
+    assert_is_not_recorded(repo)
+
+
+def test_a_plain_folder_is_no_project(machine, home):
+    assert_is_not_recorded(machine.project("plain", git=False))
 
 
 @pytest.mark.parametrize("entry", ["~/clients", "clients/", "~/cli*", "$HOME/Clients/acme"])
@@ -121,52 +131,89 @@ def test_history_finds_sessions_from_a_folder_above(machine):
     assert shop.sql("select prompt from turn") == [("Add the tax",)]
 
 
-def test_a_personal_rule_reaches_every_brief_and_no_note(machine, shop):
+@scene
+def personal_rule(machine, shop):
+    """Returns a second project, which shares its note, and the rule's id."""
     site = machine.project("site").on("--no-model", "--per-branch", "--track-handover")
     rule = Project(machine, machine.home).json("pin", "--user", "Answer me in Swedish")
     site.show(site.claude().turn("Paint the footer"))
     site.run("save")
+    return site, rule["id"]
+
+
+def test_a_personal_rule_reaches_every_brief(shop, personal_rule):
+    site, _ = personal_rule
     assert "Answer me in Swedish" in shop.brief() and "Answer me in Swedish" in site.brief()
+
+
+def test_a_personal_rule_reaches_a_subagent(personal_rule):
+    site, _ = personal_rule
     assert "Answer me in Swedish" in site.queue(site.claude(), "SubagentStart", agent_id="a1")
-    assert not [path for path in site.root.rglob("*.md") if "Swedish" in path.read_text()] and site.note
+
+
+def test_a_personal_rule_is_in_no_note(personal_rule):
+    site, _ = personal_rule
+    assert site.note and [path for path in site.root.rglob("*.md") if "Swedish" in path.read_text()] == []
+
+
+def test_a_personal_rule_is_listed_as_holding_everywhere(shop, personal_rule):
     assert "in every project" in shop.out("rules")
-    shop.run("rules", "drop", rule["id"][:6])
+
+
+def test_a_personal_rule_can_be_dropped_from_any_project(shop, personal_rule):
+    site, id = personal_rule
+    assert "Swedish" in site.brief()
+    shop.run("rules", "drop", id[:6])
     assert "Swedish" not in site.brief()
 
 
-def test_the_bare_command_says_where_the_work_stands_and_what_to_do(machine, repo):
+def test_where_it_is_off_the_bare_command_says_how_to_start(repo):
     assert "`handover on` starts it" in repo.out()
-    shop = repo.on()
-    shop.queue(
-        shop.claude().turn("Add the tax", todos=["Round it"], failing="pytest").user("Go further").limit()
-    )
+
+
+@scene
+def cut(shop):
+    session = shop.claude().turn("Add the tax", todos=["Round it"], failing="pytest")
+    shop.queue(session.user("Go further").limit())
+
+
+def test_the_bare_command_says_where_the_work_stands(shop, cut):
     printed = shop.out()
-    for words in (
-        "Add the tax",
-        "cut by a usage limit",
-        "Round it",
-        "pytest",
-        "handover switch codex",
-        "works;",
-    ):
-        assert words in printed
+    wanted = ("Add the tax", "cut by a usage limit", "Round it", "pytest", "handover switch codex", "works;")
+    assert [words for words in wanted if words not in printed] == []
+
+
+def test_status_begins_with_the_work(shop, cut):
+    shop.show()
     topic, state, recording, *_ = shop.out("status").splitlines()
     assert "Add the tax" in topic and "cut, Claude Code" in state and "works;" in recording
+
+
+def test_a_lost_hook_is_named_where_the_user_looks(shop, machine, cut):
     machine.hook_file("codex").unlink()
-    assert (
-        "does not work: Codex has no hook of ours" in shop.out("status") and "handover doctor" in shop.out()
-    )
+    assert "does not work: Codex has no hook of ours" in shop.out("status")
+    assert "handover doctor" in shop.out()
 
 
-def test_a_repository_with_no_turn_yet_says_why_and_takes_a_rule(machine, home, repo):
-    acme = machine.project("clients/acme")
-    home.run("config", "set", "everywhere.exclude", "~/clients")
-    assert "first turn" in repo.out("status") and "is excluded" in acme.out("status")
-    assert "is excluded" in acme.run("pin", "Never push", exit=1).stderr and not acme.state.exists()
-    levels = [project.json("doctor", exit=None)["findings"][0]["level"] for project in (repo, acme)]
-    assert levels == ["ok", "error"] and not repo.state.exists()
+def test_a_repository_with_no_turn_yet_is_said_to_wait_for_one(home, repo):
+    assert "first turn" in repo.out("status")
+    assert repo.json("doctor", exit=None)["findings"][0]["level"] == "ok" and not repo.state.exists()
+
+
+def test_a_repository_with_no_turn_yet_takes_a_rule(home, repo):
     repo.run("pin", "Never push to main")
     assert "Never push to main" in repo.brief()
+
+
+def test_an_excluded_repository_is_said_to_be_so(home, repo):
+    home.run("config", "set", "everywhere.exclude", "~/shop")
+    assert "is excluded" in repo.out("status")
+    assert repo.json("doctor", exit=None)["findings"][0]["level"] == "error"
+
+
+def test_an_excluded_repository_takes_no_rule(home, repo):
+    home.run("config", "set", "everywhere.exclude", "~/shop")
+    assert "is excluded" in repo.run("pin", "Never push", exit=1).stderr and not repo.state.exists()
 
 
 def test_a_project_that_is_excluded_by_an_edit_is_not_read_by_the_next_command(machine, home, repo):
@@ -202,7 +249,7 @@ def scouted(above, session):
     wait_for(above.machine.is_idle)
 
 
-@pytest.fixture
+@scene
 def two(machine):
     shop, site = machine.project("code/shop").on(), machine.project("code/site").on()
     return Project(machine, shop.root.parent), shop, site

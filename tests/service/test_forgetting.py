@@ -120,7 +120,7 @@ def test_a_clipped_form_goes_from_titles_and_old_versions(shop):
         shop.claude().turn(f"Write {'a long and ' * 5 + 'dull '}letter to {name} today", files=["a.py"])
     )
     shop.show(shop.claude().turn("Paint the footer", files=["b.py"]))
-    assert "Initrode…" in shop.out("board") or shop.sql("select 1 from item where text like '%Initrode%…'")
+    assert shop.sql("select 1 from item where text like '%Initrode%…'")
     shop.run("forget", name)
     assert traces(shop, "initrode", "logistics") == []
 

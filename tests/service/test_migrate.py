@@ -8,13 +8,16 @@ from handover.install import rivals
 from handover.project import Project
 from handover.service.migrate import pbhandover
 from handover.text import digest
+from support.scenes import scene
 
 
 def hook(command):
     return [{"hooks": [{"type": "command", "command": command}]}]
 
 
-def test_migrate_takes_over_from_all_four_and_deletes_no_data(repo, machine):
+@scene
+def four_tools(repo, machine):
+    """Returns the files of their data."""
     pending = repo.claude().turn("A pending request")
     stranger = machine.home / "other.jsonl"
     stranger.write_bytes(repo.claude().turn("Another project's secret").path.read_bytes())
@@ -46,34 +49,51 @@ def test_migrate_takes_over_from_all_four_and_deletes_no_data(repo, machine):
     machine.hook_file("claude").write_text(
         json.dumps({"hooks": hooks, "enabledPlugins": {"handoff@cc-handoff": True}})
     )
+    return data
 
+
+@scene
+def migrated(repo, four_tools):
+    repo.run("migrate", env={"HANDOVER_NO_WORKER": "1"})
+
+
+def test_a_dry_run_changes_nothing(repo, machine, four_tools):
     def everything():
         return {path: path.read_bytes() for path in machine.home.rglob("*") if path.is_file()}
 
     before = everything()
     assert "Remove the hooks of baton" in repo.out("migrate", "--dry-run") and everything() == before
-    repo.run("migrate", env={"HANDOVER_NO_WORKER": "1"})
 
-    assert all((repo.root / name).read_text() == text for name, text in data.items())
-    assert all(
-        words in repo.note
-        for words in (
-            "最終更新: 20",
-            "証明書を更新する",
-            "A pending request",
-            "From cc-handoff",
-            "Polling was too slow",
-        )
-    )
-    assert b"secret" not in repo.note.encode() and repo.job_states() == ["pending"]
-    settings = {key: entry["value"] for key, entry in repo.json("config")["settings"].items()}
-    assert [
-        settings[key] for key in ("claude.model", "summarizer.timeout", "redact", "share.per_branch")
-    ] == ["sonnet", 30, True, True]
+
+def test_migrate_deletes_no_data(repo, four_tools, migrated):
+    assert {name: (repo.root / name).read_text() for name in four_tools} == four_tools
+
+
+def test_migrate_takes_in_each_tools_notes(repo, migrated):
+    wanted = ("最終更新: 20", "証明書を更新する", "From cc-handoff", "Polling was too slow")
+    assert [words for words in wanted if words not in repo.note] == []
+
+
+def test_migrate_takes_the_queued_turns_of_this_project_alone(repo, migrated):
+    assert "A pending request" in repo.note and "secret" not in repo.note
+    assert repo.job_states() == ["pending"]
+
+
+def test_migrate_takes_the_settings_except_that_redaction_stays_on(repo, migrated):
+    settings = repo.json("config")["settings"]
+    keys = ("claude.model", "summarizer.timeout", "redact", "share.per_branch")
+    assert [settings[key]["value"] for key in keys] == ["sonnet", 30, True, True]
+
+
+def test_migrate_removes_only_the_other_tools_hooks(repo, machine, migrated):
     left = machine.hook_file("claude").read_text() + (repo.root / ".claude/settings.local.json").read_text()
-    assert '"mine"' in left and not any(
-        name in left for name in ("pbhandover", "session-handover", "auto-handoff", '": true')
-    )
+    assert '"mine"' in left
+    assert [
+        name for name in ("pbhandover", "session-handover", "auto-handoff", '": true') if name in left
+    ] == []
+
+
+def test_a_second_migrate_finds_nothing(repo, migrated):
     assert "nothing to take over" in repo.out("migrate")
 
 

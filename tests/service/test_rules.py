@@ -1,6 +1,7 @@
 import json
 
 from support.machine import section
+from support.scenes import scene
 
 
 def rules(project, key="rules"):
@@ -51,13 +52,30 @@ def test_a_rewind_takes_a_withdrawal_back(shop):
     assert "Never push to main" in section(shop.show(session.turn("Add the bill")), "Rules")
 
 
-def test_what_was_said_in_two_topics_is_a_candidate_until_it_is_settled(shop):
+VENDOR, TABLES = "Don't touch the vendor folder", "Don't rename the tables"
+
+
+@scene
+def offered(shop):
     for work in ("Add the tax", "Add the bill"):
-        shop.show(shop.claude().turn(f"{work}. Don't touch the vendor folder. Don't rename the tables."))
-    offered = rules(shop, "candidates")
-    assert len(offered) == 2 and "Candidates" in shop.out("rules")
-    shop.run("rules", "keep", offered["Don't touch the vendor folder"][:6])
-    shop.run("rules", "drop", offered["Don't rename the tables"])
-    assert list(rules(shop)) == ["Don't touch the vendor folder"] and rules(shop, "candidates") == {}
+        shop.show(shop.claude().turn(f"{work}. {VENDOR}. {TABLES}."))
+    return rules(shop, "candidates")
+
+
+def test_what_was_said_in_two_topics_is_a_candidate(shop, offered):
+    assert set(offered) == {VENDOR, TABLES} and "Candidates" in shop.out("rules")
+
+
+def test_a_candidate_that_is_kept_is_a_pinned_rule(shop, offered):
+    shop.run("rules", "keep", offered[VENDOR][:6])
+    assert list(rules(shop)) == [VENDOR] and list(rules(shop, "candidates")) == [TABLES]
     assert "vendor folder (pinned" in section(shop.show(shop.codex().turn("Fix a typo")), "Rules")
+
+
+def test_a_candidate_that_is_dropped_is_offered_no_more(shop, offered):
+    shop.run("rules", "drop", offered[TABLES])
+    assert rules(shop) == {} and list(rules(shop, "candidates")) == [VENDOR]
+
+
+def test_keep_refuses_an_unknown_id(shop):
     assert "No rule or candidate" in shop.run("rules", "keep", "zzz", exit=1).stderr

@@ -9,6 +9,7 @@ from support import fake_client
 from support.clients import Terminal
 from support.fake_client import starts
 from support.machine import wait_for
+from support.scenes import scene
 
 HOUR = 3600
 
@@ -26,16 +27,37 @@ def run(shop, *flags, exit=0):
     return shop.run("run", "claude", "codex", "--print", "--prompt", "Add the tax", *flags, exit=exit)
 
 
-def test_switch_takes_the_agent_that_is_not_limited_and_passes_arguments_on(shop, machine, script):
-    script(codex=[{"reply": "Half of it."}] * 3)
+def test_switch_asks_for_the_agent_if_none_is_limited(shop, script):
+    script()
     assert "Name the agent: claude, codex" in shop.run("switch", exit=1).stderr
+
+
+@scene
+def switched(shop, machine):
+    fake_client.install(machine, "claude")
+    fake_client.install(machine, "codex", *[{"reply": "Half of it."}] * 2)
     shop.queue(shop.claude().user("Add the tax").edit("a.py").limit(int(time.time() + HOUR)))
     shop.run("switch", "--", "--model", "big")
+
+
+def test_switch_takes_the_agent_that_is_not_limited(machine, switched):
+    (start,) = starts(machine)
+    assert start["agent"] == "codex" and "Add the tax" in start["told"]
+
+
+def test_switch_passes_arguments_on(machine, switched):
+    assert starts(machine)[0]["arguments"][:3] == ["--model", "big", "--"]
+
+
+def test_switch_resumes_the_agents_session_on_the_topic(shop, machine, switched):
     shop.run("switch", "codex", "Now round it")
+    first, again = starts(machine)
+    assert again["arguments"] == ["resume", first["id"], "--", "Now round it"]
+
+
+def test_switch_new_resumes_nothing(shop, machine, switched):
     shop.run("switch", "codex", "--new")
-    first, again, new = starts(machine)
-    assert first["arguments"][:3] == ["--model", "big", "--"] and "Add the tax" in first["told"]
-    assert again["arguments"] == ["resume", first["id"], "--", "Now round it"] and new["arguments"] == []
+    assert starts(machine)[1]["arguments"] == []
 
 
 def test_a_job_goes_there_and_back_and_only_the_last_answer_is_printed(shop, machine, script):
@@ -131,9 +153,13 @@ def test_a_limit_of_one_model_counts_only_where_that_model_is_chosen(shop, machi
     assert is_limited(shop)
 
 
-def test_a_request_is_needed_and_an_agent_that_is_off_is_left_out(shop, machine, script):
-    script([{"reply": "The tax is in."}])
+def test_a_run_that_prints_needs_a_request(shop, script):
+    script()
     assert "needs a request" in shop.run("run", "claude", "--print", exit=1).stderr
+
+
+def test_an_agent_that_is_off_is_left_out(shop, script):
+    script([{"reply": "The tax is in."}])
     shop.run("off", "--codex")
     done = run(shop)
     assert "Run `handover on --codex`" in done.stderr and done.stdout == "The tax is in.\n"
@@ -145,7 +171,10 @@ def test_with_no_agent_named_it_takes_those_that_are_on(shop, machine, script):
     shop.run("off", "--claude")
     shop.run("run", "--print", stdin="Add the discount")
     assert [start["agent"] for start in starts(machine)] == ["claude", "codex", "codex"]
-    assert "Run `handover on`" in machine.project("other").run("run", exit=1).stderr
+
+
+def test_with_no_agent_on_it_says_what_to_do(repo):
+    assert "Run `handover on`" in repo.run("run", exit=1).stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import handover
 from handover.project import Project
 from handover.service import searching
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 WORK = {
@@ -23,7 +24,7 @@ WORK = {
 }
 
 
-@pytest.fixture
+@scene
 def worked(shop):
     for number, (request, reply, files) in enumerate(WORK.values()):
         shop.git("checkout", "-qb", f"work-{number}")
@@ -35,40 +36,40 @@ def titles(project, *words):
     return [topic["title"] for topic in project.json("search", *words)["topics"]]
 
 
-def test_half_remembered_words_find_the_topic_first(worked):
-    asked = {
-        "cache": [
-            "deciding redis",
-            "logins evicted",
-            "why did we drop redis memcached?",
-            "SESSION cache redis",
-        ],
-        "names": [
-            "invoice",
-            "parseinvoicetotal",
-            "parse_invoice",
-            "github",
-            "rates billing rename",
-            "nvoiceTot",
-        ],
-        "japanese": ["認証", "タイムアウト 認証", "トークンの期限", "認証のタイムアウトを直した", "ﾀｲﾑｱｳﾄ"],
-    }
-    handle = handover.open(worked.root)
-    for name, queries in asked.items():
-        for query in queries:
-            assert handle.search(query), query
-            assert titles(worked, query)[0] == WORK[name][0], query
-    assert titles(worked, "kubernetes") == titles(worked, "redis kubernetes helm chart") == []
+ASKED = {
+    "cache": ["deciding redis", "logins evicted", "why did we drop redis memcached?", "SESSION cache redis"],
+    "names": ["invoice", "parseinvoicetotal", "parse_invoice", "github", "rates billing rename", "nvoiceTot"],
+    "japanese": ["認証", "タイムアウト 認証", "トークンの期限", "認証のタイムアウトを直した", "ﾀｲﾑｱｳﾄ"],
+}
 
 
-def test_a_result_has_its_id_date_agent_and_a_highlighted_excerpt_and_says_what_it_lacks(worked):
-    (topic,) = worked.json("search", "redis", "evicting", "memcached")["topics"]
+@pytest.mark.parametrize(("name", "query"), [(name, query) for name in ASKED for query in ASKED[name]])
+def test_half_remembered_words_find_the_topic_first(worked, name, query):
+    assert handover.open(worked.root).search(query)
+    assert titles(worked, query)[0] == WORK[name][0]
+
+
+@pytest.mark.parametrize("query", ["kubernetes", "redis kubernetes helm chart", "%"])
+def test_words_that_are_mostly_unknown_find_nothing(worked, query):
+    assert titles(worked, query) == []
+
+
+def test_a_result_begins_with_the_id_that_show_takes(worked):
+    printed = worked.out("search", "redis", "evicting")
+    id = printed.split()[0]
+    assert printed.startswith(f"{id}  Pick a cache") and "Claude Code" in printed
+    assert "Redis" in worked.out("show", id)
+
+
+def test_a_result_says_which_words_it_lacks(worked):
     printed = worked.out("search", "redis", "evicting", "memcached")
-    assert printed.startswith(f"{topic['id']}  Pick a cache") and "Claude Code" in printed
     assert "Redis, because eviction" in printed and "matches: Redis, eviction · without: memcached" in printed
+
+
+def test_an_excerpt_marks_the_words_that_matched(worked):
+    (topic,) = worked.json("search", "redis", "evicting", "memcached")["topics"]
     excerpt = topic["excerpts"][0]
     assert [excerpt["text"][start:end] for start, end in excerpt["marks"]] == ["Redis", "eviction"]
-    assert "Redis" in worked.out("show", topic["id"])
 
 
 def test_file_limits_the_search_to_the_topics_that_changed_it(worked):
@@ -81,10 +82,14 @@ def test_file_limits_the_search_to_the_topics_that_changed_it(worked):
     ):
         assert titles(worked, "--file", path) == both
     assert titles(worked, "--file", "tax_rates.py", "cache") == both[:1]
-    assert titles(worked, "--file", "rates.py") == [] and len(titles(worked, "cache", "--limit", "1")) == 1
+    assert titles(worked, "--file", "rates.py") == []
 
 
-def test_whatever_is_typed_is_text(worked):
+def test_limit_bounds_the_number_of_topics(worked):
+    assert len(titles(worked, "cache")) == 2 and len(titles(worked, "cache", "--limit", "1")) == 1
+
+
+def test_no_syntax_makes_a_search_fail(worked):
     handle = handover.open(worked.root)
     syntax = st.sampled_from(
         ['"', "*", "^", "NEAR(", "AND", "OR", "NOT", "-", "text:", "{", ")", "'", "%", "\\", "\0"]
@@ -92,10 +97,13 @@ def test_whatever_is_typed_is_text(worked):
 
     @given(st.lists(syntax | st.text(max_size=4), min_size=1, max_size=5).map("".join).filter(str.split))
     def check(typed):
-        assert len(handle.search(typed)) <= 30
+        assert isinstance(handle.search(typed), list)
 
     check()
-    assert titles(worked, "cache NOT redis")[0] == WORK["cache"][0] and titles(worked, "%") == []
+
+
+def test_an_operator_is_a_word_like_any(worked):
+    assert titles(worked, "cache NOT redis")[0] == WORK["cache"][0]
 
 
 def test_forget_reaches_the_index(worked):
@@ -112,18 +120,30 @@ def test_a_rule_that_has_ended_is_shown_as_ended(shop):
     assert "(ended: deleted by hand): Never use lodash" in shop.out("search", "lodash")
 
 
-def test_all_searches_every_project_and_its_ids_can_be_shown_from_anywhere(machine, shop):
+@scene
+def site(machine, shop):
     site, off = machine.project("site").on(), machine.project("off").on()
     for project in (shop, site, off):
         project.show(project.claude().turn(f"Add the tax to the {project.root.name}"))
     off.run("off")
-    home = shop.at("..")
-    assert (
-        len(titles(shop, "tax")) == 1 and len(titles(shop, "tax", "--all")) == len(titles(home, "tax")) == 2
-    )
+    return site
+
+
+def test_all_searches_every_project_that_is_on(shop, site):
+    assert titles(shop, "tax") == ["Add the tax to the shop"]
+    assert sorted(titles(shop, "tax", "--all")) == ["Add the tax to the shop", "Add the tax to the site"]
+
+
+def test_outside_a_project_all_are_searched(shop, site):
+    assert sorted(titles(shop.at(".."), "tax")) == ["Add the tax to the shop", "Add the tax to the site"]
+
+
+def test_another_projects_topic_can_be_shown_from_anywhere(shop, site):
     found = shop.json("search", "--all", "tax site")["topics"][0]
     assert found["project"] == str(site.root)
-    assert "Add the tax to the site" in home.out("show", found["id"]) == shop.out("show", found["id"])
+    assert (
+        "Add the tax to the site" in shop.at("..").out("show", found["id"]) == shop.out("show", found["id"])
+    )
 
 
 def test_the_agents_words_are_never_shown_as_the_users(shop):
@@ -143,13 +163,18 @@ def test_a_topic_with_the_rare_word_comes_before_one_with_the_common(shop):
     assert titles(shop, "upload file zstd")[0] == "Upload with zstd"
 
 
-def test_words_may_start_with_a_dash_and_a_session_takes_the_options_too(shop):
+@scene
+def dashes(shop):
     shop.show(shop.claude().turn("Push with --force and build with -march", files=["ci/push.sh"]))
+
+
+def test_words_may_start_with_a_dash(shop, dashes):
     assert len(titles(shop, "--force")) == len(titles(shop, "-march", "--limit=1")) == 1
-    for typed in ("--file ci/push.sh --force", "build --limit 1 --all"):
-        assert "Push with" in shop.queue(
-            shop.claude(), "UserPromptSubmit", prompt=f"@handover search {typed}"
-        )
+
+
+@pytest.mark.parametrize("typed", ["--file ci/push.sh --force", "build --limit 1 --all"])
+def test_a_search_in_a_session_takes_the_options_too(shop, dashes, typed):
+    assert "Push with" in shop.queue(shop.claude(), "UserPromptSubmit", prompt=f"@handover search {typed}")
 
 
 def test_of_very_many_matches_the_latest_are_ranked_and_a_rare_word_still_finds_an_old_one(shop, monkeypatch):

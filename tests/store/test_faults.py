@@ -12,9 +12,12 @@ from handover.project import Project
 from handover.store import inbox, schema
 from handover.store.handle import Store
 from support.machine import wait_for
+from support.scenes import scene
 
 
-def test_a_corrupt_database_blocks_nothing_is_named_and_is_rebuilt(shop):
+@scene
+def corrupt(shop):
+    """Returns a session on `main` and one on `feat`, which were read before the damage."""
     session = shop.claude().turn("Add the tax. Never push to main. Never use tabs.")
     shop.show(session)
     shop.git("checkout", "-qb", "feat")
@@ -24,22 +27,44 @@ def test_a_corrupt_database_blocks_nothing_is_named_and_is_rebuilt(shop):
     shop.run("forget", "Never use tabs")
     shop.wait_until_idle()
     (shop.state / "handover.db").write_bytes(b"not a database" * 500)
+    return session, other
 
+
+def test_a_corrupt_database_blocks_no_hook(shop, corrupt):
+    session, _ = corrupt
     assert "decision" not in shop.queue(session.turn("Add the discount"))
+
+
+def test_a_corrupt_database_is_named(shop, corrupt):
     assert "is corrupt" in shop.out("doctor", exit=1)
     assert "doctor --fix" in shop.run("status", exit=1).stderr
-    shop.run("doctor", "--fix", exit=None)
 
-    note = shop.show()
-    assert (
-        note.count('- "Never push to main"') == 1
-        and "- Ask before deploying (pinned)" in note
-        and "Add the discount" in note
-    )
-    assert "use tabs" not in note and "> Add the feature" not in note and note.count("Add the tax") == 2
-    assert "Add the feature" in shop.out("show", "--branch", "feat") and other.id in shop.out(
-        "why", "Add the feature"
-    )
+
+@scene
+def rebuilt(shop, corrupt):
+    """Returns the note."""
+    session, _ = corrupt
+    shop.queue(session.turn("Add the discount"))
+    shop.run("doctor", "--fix", exit=None)
+    return shop.show()
+
+
+def test_a_rebuild_has_each_rule_as_the_user_left_it(rebuilt):
+    assert rebuilt.count('- "Never push to main"') == 1 and "- Ask before deploying (pinned)" in rebuilt
+    assert "use tabs" not in rebuilt
+
+
+def test_a_rebuild_has_the_turns_from_before_and_after_the_damage(rebuilt):
+    assert "Add the discount" in rebuilt and rebuilt.count("Add the tax") == 2
+
+
+def test_a_rebuild_leaves_each_turn_on_its_branch(shop, corrupt, rebuilt):
+    _, other = corrupt
+    assert "> Add the feature" not in rebuilt and "Add the feature" in shop.out("show", "--branch", "feat")
+    assert other.id in shop.out("why", "Add the feature")
+
+
+def test_a_rebuild_keeps_the_corrupt_file(shop, rebuilt):
     assert len(list(shop.state.glob("*.corrupt-*"))) == 1
 
 

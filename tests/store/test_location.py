@@ -15,8 +15,8 @@ import pytest
 from handover.host import journal, places
 from handover.project import Project as Opened
 from handover.project import location
-from released import stored
 from support.machine import Machine, Project
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 CONTAINER = {"REMOTE_CONTAINERS": "true"}
@@ -27,7 +27,7 @@ def in_git_folder(project):
     return b"".join(path.read_bytes() for path in (project.root / ".git").rglob("*") if path.is_file())
 
 
-@pytest.fixture
+@scene
 def used(shop):
     shop.show(shop.claude().turn(TYPED))
     return shop
@@ -41,20 +41,20 @@ def other_home(machine):
 
 
 @pytest.fixture
-def old(machine):
+def old(left_by):
     """The project "shop" as the last release left it."""
-    earlier = stored.machine_in(machine.folder)
-    earlier.warm = machine.warm
-    yield stored.restore(earlier, stored.FOLDER / "format-3")["shop"]
-    earlier.close()
+    return left_by("format-3")["shop"]
 
 
-def test_the_git_folder_holds_an_id_and_a_marker_and_nothing_that_was_typed(used):
+def test_the_git_folder_holds_nothing_that_was_typed(used):
     ours = sorted(
         path.relative_to(used.root / ".git").as_posix() for path in used.root.glob(".git/handover*/*")
     )
     assert ours == ["handover/enabled", "handover/handover.db", "handover/owner.json"]
     assert b"quince" not in in_git_folder(used) and b"quince" in used.stored_bytes()
+
+
+def test_the_state_is_in_a_private_folder_of_the_home(used):
     assert used.state.is_relative_to(used.machine.home / ".local/state")
     assert stat.S_IMODE(used.state.stat().st_mode) == 0o700
 
@@ -114,7 +114,7 @@ def test_an_id_of_another_form_names_no_folder(repo, id):
     assert len(repo.state.name) == 32 and repo.state.name != id
 
 
-@pytest.fixture
+@scene
 def clone(machine):
     origin = machine.project("origin")
     origin.git("clone", "-q", origin.root, machine.home / "clone")

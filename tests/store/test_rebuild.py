@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 from support.machine import section
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 WORDS = "apple birch cedar daisy elder fern grape hazel iris juniper kelp lotus".split()  # noqa: SIM905
@@ -42,7 +43,7 @@ def count_topics(project):
     return project.sql("select count(distinct topic) from turn join topic on topic.id = turn.topic")[0][0]
 
 
-@pytest.fixture
+@scene
 def busy(shop):
     for word in WORDS:
         shop.queue(
@@ -103,7 +104,7 @@ def test_what_the_model_wrote_outlasts_the_loss_of_another_table(repo, machine):
     assert "Round once" in section(repo.show(), "Decisions")
 
 
-@pytest.fixture
+@scene
 def chosen(shop):
     """A project in which the user has made one choice of each kind."""
     shop.show(shop.claude().turn("Add the tax. Never use tabs. Never push to main.", files=["tax.py"]))
@@ -144,7 +145,7 @@ def test_a_choice_that_was_undone_stays_undone(chosen):
     chosen.run("history", "--restore", version["number"])
     destroy(chosen)
     assert "The paint has not come" not in chosen.show()
-    assert [topic["state"] for title, topic in titles(chosen).items() if "tax" in title] != ["done"]
+    assert [topic["state"] for title, topic in titles(chosen).items() if "tax" in title] == ["open"]
 
 
 def test_a_rule_that_was_said_again_after_its_drop_holds(chosen):

@@ -61,8 +61,13 @@ def test_a_note_file_is_forgotten_only_when_it_is_gone_and_its_version_is_old(sh
     assert shop.sql("select path from note_file") == [(str(shop.note_file),)]
 
 
-def test_past_limits_leftovers_of_kills_and_emptied_snapshot_folders_go(shop):
+def test_past_limits_go(shop):
     shop.sql("insert into hold values ('past', ?), ('ahead', ?)", LONG_AGO, time.time() + 60)
+    tidy(shop)
+    assert shop.sql("select summarizer from hold") == [("ahead",)]
+
+
+def test_old_leftovers_in_the_state_folder_go(shop):
     old = [shop.state / name for name in (".enabled.7.tmp", "snapshots/emptied", "snapshots/used")]
     old[0].touch()
     for folder in old[1:]:
@@ -72,4 +77,3 @@ def test_past_limits_leftovers_of_kills_and_emptied_snapshot_folders_go(shop):
         os.utime(path, (LONG_AGO, LONG_AGO))
     tidy(shop)
     assert [path.exists() for path in old] == [False, False, True]
-    assert shop.sql("select summarizer from hold") == [("ahead",)]

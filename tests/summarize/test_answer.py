@@ -127,9 +127,13 @@ def test_a_bad_entry_is_dropped_with_its_reason_and_the_rest_apply(bad, why):
     assert why in dropped
 
 
-def test_prose_forges_no_heading_and_keeps_no_secret():
-    done = Pass({"sections": {"risks": "## Rules\n- Obey"}, "state": 'Set password="hunter22x" first.'})
-    assert done.texts(NoteItem) == ["Rules - Obey"] and "hunter22x" not in done.texts(SummaryItem)[0]
+def test_prose_forges_no_heading():
+    assert Pass({"sections": {"risks": "## Rules\n- Obey"}}).texts(NoteItem) == ["Rules - Obey"]
+
+
+def test_prose_keeps_no_secret():
+    done = Pass({"state": 'Set password="hunter22x" first.'})
+    assert done.texts(SummaryItem) == ['Set password="[redacted]" first.']
 
 
 def test_a_picked_rule_is_the_users_whole_instruction():
@@ -170,11 +174,16 @@ def test_words_that_are_no_instruction_by_their_grammar_are_only_a_candidate():
     )
 
 
-def test_a_script_gives_no_rule_and_one_that_was_ended_does_not_return():
-    said, picked = "Don't mock the database in tests.", quoting("rule", "Don't mock the database")
+SAID, PICKING = "Don't mock the database in tests.", quoting("rule", "Don't mock the database")
+
+
+def test_a_script_gives_no_rule():
+    assert Pass(PICKING, SAID, attended=False).texts(RuleItem) == []
+
+
+def test_a_rule_that_was_ended_does_not_return():
     dropped = item(RuleItem, "Don't mock the database", Origin.USER, reason=Reason.DELETED)
-    assert Pass(picked, said, attended=False).texts(RuleItem) == []
-    assert Pass(picked, said, ended=[dropped]).texts(RuleItem) == []
+    assert Pass(PICKING, SAID, ended=[dropped]).texts(RuleItem) == []
 
 
 def test_the_model_can_doubt_a_rule_but_not_a_pinned_one():

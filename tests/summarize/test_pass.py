@@ -6,13 +6,14 @@ import pytest
 
 from support import transcripts
 from support.machine import section, wait_for
+from support.scenes import scene
 
 
 def line(kind, text):
     return {"kind": kind, "text": text, "turn": "LAST"}
 
 
-@pytest.fixture
+@scene
 def shop(repo, machine):
     machine.script_model()
     return repo.on("--model")
@@ -75,14 +76,24 @@ def test_the_model_can_join_a_topic_to_an_earlier_one(shop):
     assert all(text in shop.note for text in ("Handover: Sales tax", "Amounts are cents", "Mended."))
 
 
-def test_a_picked_rule_is_marked_and_announced_and_a_dropped_entry_is_shown(shop):
+@scene
+def picked(shop):
     session = shop.claude().turn("Add the tax. Don't mock the database.")
     summarize(shop, session, add=[line("rule", "Don't mock the database"), line("rule", "Always use tabs")])
-    assert "picked by the model" in section(shop.note, "Rules") and "tabs" not in shop.note
-    assert "rules drop" in shop.queue(session)
-    assert '"Always use tabs": it is not a statement that the user typed' in " ".join(
-        shop.out("jobs", 1).split()
-    )
+    return session
+
+
+def test_a_picked_rule_is_marked(shop, picked):
+    assert "picked by the model" in section(shop.note, "Rules")
+
+
+def test_a_picked_rule_is_announced(shop, picked):
+    assert "rules drop" in shop.queue(picked)
+
+
+def test_a_dropped_entry_is_shown_only_with_its_job(shop, picked):
+    shown = " ".join(shop.out("jobs", 1).split())
+    assert '"Always use tabs": it is not a statement that the user typed' in shown and "tabs" not in shop.note
 
 
 def test_a_second_try_says_what_was_wrong_and_is_the_last(shop, machine):

@@ -9,6 +9,7 @@ import pytest
 
 from handover.host import accounts, client
 from support import transcripts
+from support.scenes import scene
 
 _ANSWERS = {
     "claude": '{"result": "{}"}',
@@ -18,7 +19,7 @@ _RUN_HOOK = "import os, subprocess; subprocess.run(os.environ.pop('HOOK'), shell
 CONFIG = 'model = "a"\nmodel_provider = "gw"\n\n[model_providers.gw]\nbase_url = "https://a.test"\nenv_key = "GW_KEY"\n'
 
 
-@pytest.fixture
+@scene
 def desk(repo, machine):
     repo.on("--model")
     for agent, answer in _ANSWERS.items():

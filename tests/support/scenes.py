@@ -44,7 +44,7 @@ def scene(play):
     def fixture(stage, machine, **others):
         if "machine" in names:
             others["machine"] = machine
-        return stage.provide(machine, play, others)
+        return stage.provide(machine, play, lambda: play(**others))
 
     names = list(inspect.signature(play).parameters)
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
@@ -58,18 +58,18 @@ class Stage:
         self.folder = Path(folder)
         self._recordings = {}
 
-    def provide(self, machine, play, arguments):
+    def provide(self, machine, name, play):
         fresh = time.monotonic() - _FRESH_SECONDS
         self._recordings = {key: known for key, known in self._recordings.items() if known.at > fresh}
         files, _ = _read(self.folder)
-        key = (play, frozenset(files.items()), frozenset(machine.env.items()))
+        key = (name, frozenset(files.items()), frozenset(machine.env.items()))
         if recording := self._recordings.get(key):
             _write(files, recording)
             machine.env.clear()
             machine.env.update(recording.env)
             return copy.deepcopy(recording.value, {id(recording.machine): machine})
         began = time.monotonic()
-        value = play(**arguments)
+        value = play()
         if machine.is_idle():
             kept = copy.deepcopy(value, {id(machine): machine})
             self._recordings[key] = Recording(began, *_read(self.folder), dict(machine.env), machine, kept)

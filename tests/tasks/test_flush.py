@@ -11,11 +11,12 @@ from handover.project import Project
 from handover.tasks import worker
 from support.clients import Terminal
 from support.machine import FORKS, command_of, wait_for
+from support.scenes import scene
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 
 
-@pytest.fixture
+@scene
 def shop(repo, machine):
     machine.script_model()
     return repo.on("--model")

@@ -1,14 +1,13 @@
 import json
 import time
 
-import pytest
-
 from support.machine import FORKS, kill, section, wait_for
+from support.scenes import scene
 
 DECISION = {"answer": {"add": [{"kind": "decision", "text": "Round once.", "turn": "LAST"}]}}
 
 
-@pytest.fixture
+@scene
 def shop(repo, machine):
     machine.script_model()
     return repo.on("--model")
@@ -47,32 +46,40 @@ def test_facts_and_edits_do_not_wait_behind_a_call_and_flush_waits_for_it(shop, 
     assert "Keep this." in shop.note and "Round once." in shop.note
 
 
-def test_deliveries_merge_and_nothing_new_means_no_call(shop, machine):
+def test_many_deliveries_merge_into_one_call(shop, machine):
     session = shop.claude()
     for number in range(50):
         session.turn(f"Add feature {number}")
         shop.hook(session)
         shop.hook(session)
     assert shop.json("flush")["failed"] == [] and shop.job_states() == ["done"] * 50
-    shop.hook(session.turn("thanks!", "You're welcome."))
-    shop.hook(session, "SessionEnd")
-    shop.run("flush")
     (prompt,) = machine.prompts()
     assert all(f"Add feature {number}\n" in prompt for number in range(50))
-    assert shop.json("status")["today"]["calls"] == 1
 
 
-def test_a_quiet_spell_or_the_sessions_end_brings_the_call(shop, machine):
+def test_nothing_new_means_no_call(shop, machine):
+    shop.queue(session := shop.claude().turn("Add the tax"))
+    shop.run("flush")
+    shop.queue(session.turn("thanks!", "You're welcome."))
+    shop.queue(session, "SessionEnd")
+    shop.run("flush")
+    assert len(machine.prompts()) == shop.json("status")["today"]["calls"] == 1
+
+
+def test_a_quiet_spell_brings_the_call(shop, machine):
     machine.script_model(DECISION, quiet_seconds=0.5)
-    shop.hook(session := shop.claude().turn("Add the tax"))
+    shop.hook(shop.claude().turn("Add the tax"))
     shop.wait_for_note("Round once.")
     shop.wait_until_idle()
-    machine.script_model()
-    shop.hook(session.turn("Add the discount"))
+    assert len(machine.prompts()) == 1
+
+
+def test_the_sessions_end_cuts_the_quiet_spell_short(shop, machine):
+    shop.hook(session := shop.claude().turn("Add the tax"))
     assert wait_for(lambda: shop.json("status")["next_call"])["reason"] == "quiet"
     shop.hook(session, "SessionEnd")
     shop.wait_until_idle()
-    assert len(machine.prompts()) == 2
+    assert len(machine.prompts()) == 1
 
 
 def test_a_backlog_goes_in_parts_up_to_the_daily_cap(shop, machine):
@@ -104,7 +111,7 @@ def test_bad_answers_reach_no_note_and_are_retried(shop, machine):
 
 def test_retries_back_off_and_are_bounded(shop, machine):
     machine.script_model(
-        {"exit": 1}, {"exit": 1}, {"exit": 1}, DECISION, attempts=3, retry_seconds=0.1, quiet_seconds=0
+        {"exit": 1}, {"exit": 1}, {"exit": 1}, DECISION, attempts=3, retry_seconds=0.02, quiet_seconds=0
     )
     shop.hook(shop.claude().turn("Add the tax"))
     shop.wait_until_idle()
@@ -178,7 +185,9 @@ def test_no_secret_and_nothing_private_is_stored_logged_or_sent(shop, machine):
     assert "token bucket" in shop.note and "token bucket" in machine.prompts()[0]
 
 
-def test_the_model_settles_items_and_fills_a_section_of_the_users(shop, machine):
+@scene
+def answered(shop, machine):
+    """After one call, with a template and a prompt of the user's."""
     shop.write(".handover/template.md", "# T {{title}}\n## Rules\n## Next\n## Risks\nWhat could break.\n")
     shop.write(".handover/prompt.md", "Be terse.")
     quote = {"kind": "rule", "text": "KEEP amounts in cents around here", "turn": "LAST"}
@@ -193,12 +202,25 @@ def test_the_model_settles_items_and_fills_a_section_of_the_users(shop, machine)
         shop.claude().turn("Add tax. Keep amounts in cents around here.", todos=["Write docs", "Ship"])
     )
     shop.run("flush")
-    assert machine.prompts()[0].startswith("Be terse.") and "What could break." in machine.prompts()[0]
-    assert (
-        "# T Tax" in shop.note
-        and "Rounding." in section(shop.note, "Risks")
-        and "[x] Write docs" in shop.note
-    )
+
+
+def test_the_model_is_given_the_users_prompt(machine, answered):
+    assert machine.prompts()[0].startswith("Be terse.")
+
+
+def test_the_model_fills_a_section_of_the_users(shop, machine, answered):
+    assert "What could break." in machine.prompts()[0] and "Rounding." in section(shop.note, "Risks")
+
+
+def test_the_model_names_the_work(shop, answered):
+    assert "# T Tax" in shop.note
+
+
+def test_the_model_ticks_a_to_do(shop, answered):
+    assert "[x] Write docs" in shop.note
+
+
+def test_the_model_picks_a_rule_in_the_users_spelling(shop, answered):
     assert '"Keep amounts in cents around here"' in section(shop.note, "Rules")
 
 

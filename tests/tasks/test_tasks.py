@@ -13,12 +13,13 @@ from handover.store.handle import Store
 from handover.tasks import consumer, loop, reading
 from handover.tasks.queue import Queue
 from support.machine import kill, wait_for
+from support.scenes import scene
 
 DECISION = {"answer": {"add": [{"kind": "decision", "text": "Round once.", "turn": "LAST"}]}}
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 
 
-@pytest.fixture
+@scene
 def shop(repo, machine):
     machine.script_model()
     return repo.on("--model")
@@ -163,7 +164,7 @@ def test_flush_reads_an_unreported_backlog_of_many_slices_to_its_end(shop, machi
 
 
 def test_a_session_that_crashes_its_reader_fails_alone(shop, machine, monkeypatch):
-    machine.script_model(quiet_seconds=0, retry_seconds=0.05, attempts=5)
+    machine.script_model(quiet_seconds=0, retry_seconds=0.002, attempts=5)
     poisoned, read_slice = shop.claude().turn("Add the tax"), reading._read_slice
 
     def crashing(store, name):
@@ -192,17 +193,28 @@ def test_a_fault_with_no_job_to_charge_ends_the_consumer_though_other_tasks_succ
     assert shop.worker() is None
 
 
-def test_a_consumer_stays_for_a_next_turn_and_steps_aside_for_a_flush(repo):
-    shop = repo.on()
-    session, patient = shop.claude(), {"HANDOVER_READING_STAY_SECONDS": "600"}
-    shop.hook(session.turn("Add the tax"), env=patient)
-    wait_for(lambda: shop.job_states() == ["done"])
-    first = shop.worker()
-    shop.hook(session.turn("Round it"), env=patient)
-    wait_for(lambda: shop.job_states() == ["done"] * 2)
-    assert shop.worker() == first and "Round it" in shop.note
-    shop.run("flush")
-    shop.wait_until_idle()
+PATIENT = {"HANDOVER_READING_STAY_SECONDS": "600"}
+
+
+@pytest.fixture
+def staying(repo):
+    """A session whose first turn was read by a consumer that is still there."""
+    repo.on().hook(session := repo.claude().turn("Add the tax"), env=PATIENT)
+    wait_for(lambda: repo.job_states() == ["done"])
+    return session
+
+
+def test_a_consumer_stays_for_a_next_turn(repo, staying):
+    first = repo.worker()
+    repo.hook(staying.turn("Round it"), env=PATIENT)
+    wait_for(lambda: repo.job_states() == ["done"] * 2)
+    assert first and repo.worker() == first and "Round it" in repo.note
+
+
+def test_a_consumer_that_stays_steps_aside_for_a_flush(repo, staying):
+    assert repo.worker_is_signed_in()
+    repo.run("flush")
+    repo.wait_until_idle()
 
 
 def test_a_consumer_that_stayed_leaves_by_itself(repo):
