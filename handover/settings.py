@@ -141,17 +141,6 @@ class Settings(Struct, frozen=True):
     # The levels at which something could not be read that may have excluded a folder from `on --everywhere`.
     exclusions_unclear: list[str]
 
-    def flag(self, key: str) -> bool:
-        return bool(self.by_key[key].value)
-
-    def number(self, key: str) -> float:
-        value = self.by_key[key].value
-        assert isinstance(value, int | float)
-        return value
-
-    def text(self, key: str) -> str:
-        return str(self.by_key[key].value)
-
 
 class _Gathered(Struct):
     """What the levels that were read so far have said."""

@@ -66,7 +66,7 @@ def take_checkpoint(store: Store, session: Session | None, cause: str, backup: b
 def watch(store: Store, session: Session, mid_turn: bool) -> None:
     """Tell the user once for each level. During a long turn, also take checkpoints by time and tokens."""
     fill, project = fill_of(session), store.project
-    if fill.level > session.warned and project.settings.flag("compaction.warn"):
+    if fill.level > session.warned and project.settings.compaction.warn:
         take_checkpoint(store, session, "context")
         message = (
             f"handover: the context is at {fill.share:.0%} of the size at which {agents.title(session.agent)} compacts "
@@ -80,7 +80,7 @@ def watch(store: Store, session: Session, mid_turn: bool) -> None:
 
 def _checkpoint_is_due(session: Session, settings: Settings) -> bool:
     since = session.checkpoint_at or session.progress.started or time.time()
-    late = abs(time.time() - since) >= 60 * settings.number("compaction.checkpoint_minutes")
-    return late or session.progress.tokens - session.checkpoint_tokens >= settings.number(
-        "compaction.checkpoint_tokens"
+    late = abs(time.time() - since) >= 60 * settings.compaction.checkpoint_minutes
+    return (
+        late or session.progress.tokens - session.checkpoint_tokens >= settings.compaction.checkpoint_tokens
     )

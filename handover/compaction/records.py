@@ -78,7 +78,7 @@ def write(
     format: str = "",
     out: Path | None = None,
 ) -> Path:
-    format = format or ("markdown" if kind == "precompact" else project.settings.text("records.format"))
+    format = format or ("markdown" if kind == "precompact" else project.settings.records.format)
     own = project.state / "records" if project.agents else Path(places.state_folder(), "records")
     path = out or Path(_chosen_folder(project, kind) or own).expanduser()
     if out is None or out.is_dir():
@@ -92,7 +92,7 @@ def write(
 
 def _chosen_folder(project: Project, kind: str) -> str:
     for_the_end = os.environ.get("SESSION_HANDOVER_SESSIONEND_DIR") if kind == "sessionend" else None
-    return for_the_end or project.settings.text("records.folder")
+    return for_the_end or project.settings.records.folder
 
 
 def _file_name(kind: str, session: str, format: str) -> str:

@@ -32,7 +32,7 @@ def about_summarizer(store: Store, works: bool) -> None:
 
 
 def tell(store: Store, session: str, words: str) -> None:
-    if words and store.project.settings.flag("notices"):
+    if words and store.project.settings.notices:
         store.flags.notify(session, f"handover: {words}")
 
 

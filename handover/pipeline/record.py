@@ -44,7 +44,7 @@ class Recorder:
         self.turn = store.turns.get(session.turn)
         self._pauses = unrecorded.while_off(store.project, session.agent, session.id)
         self._summarized = self._is_summarized()
-        self._unattended = store.project.settings.text("sessions.unattended")
+        self._unattended = store.project.settings.sessions.unattended
         self._ran_commands = self._rewound = False
         self._probe = agent.probe(session.id, Path(session.transcript))
         # When the passage in hand was written at the latest, and when it was reported.

@@ -43,7 +43,7 @@ def settle(place: Place) -> None:
 
 
 def wants_repository(place: Place) -> bool:
-    return bool(place.git) and (places.in_container() or settings.load(place).flag("state.in_repository"))
+    return bool(place.git) and (places.in_container() or settings.load(place).state.in_repository)
 
 
 def provide(place: Place, in_repository: bool) -> Place:

@@ -102,7 +102,7 @@ def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[
 
 def by_hand(project: Project, item_type: type[AnItem], text: str) -> AnItem:
     """An item for the current branch, from text that the user gave on the command line."""
-    words = one_line(Cleaner(project.settings.flag("redact"))(text))
+    words = one_line(Cleaner(project.settings.redact)(text))
     if not words or len(words) > _TEXT_LIMIT:
         raise HandoverError(f"Give a text of 1 to {_TEXT_LIMIT} characters.")
     return make_item(item_type, words, project.place.branch(), Origin.HAND, Source(at=time.time()))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from handover import item_row
 from handover.errors import HandoverError
 from handover.items import Item, Kind
-from handover.meaning import encoder, model
+from handover.meaning import encoder
 from handover.project import Project
 from handover.service import access
 from handover.store import finding, wording
@@ -119,7 +119,7 @@ def _found(store: Store, words: list[wording.Word], phrase: str, limit: int, fil
     topics = None if changes is None else {item.topic for item in changes}
     groups = finding.groups(store, words, limit, topics)[:limit]
     by_words, exact = _ranked(store, groups, words), {group.key for group in groups if group.is_exact(words)}
-    if len(exact) == limit or not (store.project.settings.flag(model.SETTING) and _is_for_the_model(phrase)):
+    if len(exact) == limit or not (store.project.settings.search.meaning and _is_for_the_model(phrase)):
         return _Found(by_words, [])
     try:
         loaded = encoder.load()

@@ -53,7 +53,7 @@ def branch_file(project: Project, branch: str) -> Path:
 
 def public(items: list[Item], project: Project) -> list[Item]:
     """The items as a shared note shows them: no absolute path, no user name, and no title cut from a prompt."""
-    if not project.settings.flag("share.prompts"):
+    if not project.settings.share.prompts:
         items = [_retitled(item, items) if _quotes_a_request(item) else item for item in items]
     return [
         item_row.reworded(item, partial(_anonymous, root=project.root, kind=item.kind))

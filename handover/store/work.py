@@ -6,7 +6,7 @@ Hooks import this: standard library only.
 import os
 import time
 
-from handover.host import places, presence, quick_git, since
+from handover.host import git_command, places, presence, since
 from handover.host.places import Place
 from handover.host.record import Record, named_rows
 from handover.note.header import Mention
@@ -240,7 +240,7 @@ def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]])
         here = [topic for topic in topics if (topic.root, topic.branch) == (root, branch) and worktree.git]
         here.sort(key=lambda topic: topic.received, reverse=True)
         names = list(dict.fromkeys(name for topic in here for name in files[topic.id]))
-        changed = quick_git.changed(worktree.root, names[:_MOST_FILES])
+        changed = git_command.changed(worktree.root, names[:_MOST_FILES])
         touched_later: set[str] = set()
         for topic in here:
             for name in changed.intersection(files[topic.id]):
