@@ -355,7 +355,9 @@ class Hook:
     def _decide(self, decision: str) -> str:
         debug = inbox.switched_on("DEBUG") or os.environ.get("AUTO_HANDOFF_DEBUG") == "1"
         if debug:
-            inbox.trace(self._log_folder(), "debug", f"{self.agent} {self.event}: {decision}")
+            from handover.host import log
+
+            log.trace(self._log_folder(), "debug", f"{self.agent} {self.event}: {decision}")
         return ""
 
     def report(self, error: BaseException) -> None:
@@ -366,7 +368,9 @@ class Hook:
         if self.enabled is None:
             self._decide(detail)
         else:
-            inbox.trace(self.enabled.state, "error", f"{self.agent} {self.event}: {detail}")
+            from handover.host import log
+
+            log.trace(self.enabled.state, "error", f"{self.agent} {self.event}: {detail}")
 
     def _log_folder(self) -> str:
         if self.enabled:

@@ -16,6 +16,7 @@ from huey.exceptions import HueyException
 from huey.registry import Message
 from huey.serializer import Serializer
 
+from handover.host.json_decoder import decode_json
 from handover.project import Project
 from handover.store import database, inbox
 from handover.store.handle import Store
@@ -37,7 +38,7 @@ class JsonSerializer(Serializer):  # type: ignore[misc]
         return json.dumps({**fields, "eta": data.eta and data.eta.timestamp()}).encode()
 
     def _deserialize(self, data: bytes) -> Any:
-        fields = json.loads(bytes(data))
+        fields = decode_json(bytes(data))
         eta = datetime.fromtimestamp(fields["eta"]) if fields.get("eta") else None
         return Message(
             id=str(fields["id"]), name=fields["name"], eta=eta, args=tuple(fields["args"]), kwargs={}

@@ -15,10 +15,10 @@ from handover import agents
 from handover.agents import long_lines
 from handover.agents.base import Json, Reader, UnknownRecordError, text_of
 from handover.agents.capabilities import Agent
-from handover.agents.decoding import Decoder
 from handover.errors import HandoverError
 from handover.events import Command, Event, FileChange, Reference, Rewind
 from handover.host import files
+from handover.host.json_decoder import decode_json
 from handover.text import epoch, printable
 
 LINE_LIMIT = 8 * 1024 * 1024
@@ -28,7 +28,6 @@ _END_BYTES = 4 * 1024 * 1024
 _SNIFFED_LINES = 1000
 _MOST_ANCESTORS = 100
 _BOM = b"\xef\xbb\xbf"
-_decoder = Decoder()
 
 
 class Cursor(Struct):
@@ -78,7 +77,7 @@ def _skip(file: BinaryIO, size: int) -> None:
 
 
 def _parse(line: bytes) -> Json:
-    record = _decoder.decode(line.removeprefix(_BOM))
+    record = decode_json(line.removeprefix(_BOM), lenient=True)
     if not isinstance(record, dict):
         raise ValueError
     return record

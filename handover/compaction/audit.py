@@ -12,6 +12,7 @@ from handover.compaction import Verdict
 from handover.facts import shell
 from handover.facts.page import Page
 from handover.facts.scribe import Scribe
+from handover.host.json_decoder import decode_json
 from handover.items import (
     ConstraintItem,
     DecisionItem,
@@ -57,7 +58,7 @@ class Boundary(Struct, frozen=True):
 
     @classmethod
     def restored(cls, stored: str) -> "Boundary":
-        return cls.from_json(json.loads(stored))
+        return cls.from_json(decode_json(stored))
 
     def stored(self) -> str:
         return json.dumps(to_builtins(self), ensure_ascii=False)

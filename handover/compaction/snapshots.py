@@ -13,6 +13,7 @@ from msgspec import Struct
 from handover import agents
 from handover.errors import HandoverError
 from handover.host import files, git
+from handover.host.json_decoder import decode_json
 from handover.privacy import Cleaner
 from handover.project import Project
 from handover.store import inbox
@@ -125,7 +126,7 @@ def _instructions(project: Project, watched: Watched, clean: Cleaner) -> list[Js
 def load(path: Path) -> Json:
     """Open a snapshot of ours, or one that session-handover wrote."""
     try:
-        snapshot = json.loads(files.read_text(path, _SIZE_LIMIT))
+        snapshot = decode_json(files.read_text(path, _SIZE_LIMIT))
         if snapshot["format"] not in (FORMAT, _THEIR_FORMAT):
             raise ValueError
         if snapshot["format_version"] > VERSION:

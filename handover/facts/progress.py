@@ -1,10 +1,9 @@
 """What is remembered of a session between two reads."""
 
-import json
-
 from msgspec import Struct
 
 from handover.events import Ending
+from handover.host.json_decoder import decode_json
 
 
 class Progress(Struct):
@@ -48,7 +47,7 @@ class Progress(Struct):
     @classmethod
     def restored(cls, stored: str) -> "Progress":
         """Another release may have stored other fields."""
-        known = {name: value for name, value in json.loads(stored).items() if name in cls.__struct_fields__}
+        known = {name: value for name, value in decode_json(stored).items() if name in cls.__struct_fields__}
         progress = cls(**known)
         progress.ending = Ending(progress.ending or Ending.ANSWERED)
         return progress

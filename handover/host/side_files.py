@@ -1,4 +1,7 @@
-"""The files that stood beside the database up to format 3, read as the journal entries that replace them."""
+"""The files that stood beside the database up to format 3, read as the journal entries that replace them.
+
+A hook may import this, through the journal: standard library only.
+"""
 
 import contextlib
 import json

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
+from handover.host import log
 from handover.pipeline import gather, notices, placing, quota
 from handover.pipeline.record import Recorder
-from handover.store import inbox, registry
+from handover.store import registry
 from handover.store.handle import Store
 from handover.store.quota import account_of_session
 from handover.store.rows import Session
@@ -69,6 +70,4 @@ def _follow_quota(store: Store, session: Session, agent: Agent, batch: gather.Ba
 
 def _report_damage(store: Store, session: Session) -> None:
     if not session.cursor.offset and store.project.writable and store.sessions.damaged(session.id):
-        inbox.trace(
-            store.project.place.state, "error", f"the stored state of session {session.id} was damaged"
-        )
+        log.trace(store.project.place.state, "error", f"the stored state of session {session.id} was damaged")

@@ -5,6 +5,7 @@ import json
 from handover import agents
 from handover.events import UNFINISHED, Ending
 from handover.facts import binding
+from handover.host.json_decoder import decode_json
 from handover.items import (
     BindingItem,
     Item,
@@ -59,7 +60,7 @@ def _told(store: Store, listener: Session, moment: float) -> dict[str, str]:
     stored = store.flags.get(f"told {listener.id}")
     if stored is None:
         return {id: "" for id, item in _binding(store).items() if item.source.at <= moment}
-    return dict(json.loads(stored))
+    return dict(decode_json(stored))
 
 
 def remember_told(store: Store, session: str) -> None:

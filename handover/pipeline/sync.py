@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from handover import agents
 from handover.errors import HandoverError
-from handover.host import files, git, journal, note_files, places
+from handover.host import files, git, journal, log, note_files, places
 from handover.pipeline import closing, placing
 from handover.project import BRANCH_NOTES, location
-from handover.store import database, inbox, registry
+from handover.store import database, registry
 from handover.store.handle import Store
 from handover.store.profile import content_mark
 from handover.store.rows import Job, Session
@@ -184,7 +184,7 @@ def _reported(store: Store, session: str, error: Exception) -> str:
     cause = str(error) if isinstance(error, HandoverError | OSError) else f"{type(error).__name__}: {error}"
     cause = store.project.cleaner(cause, 300)
     with contextlib.suppress(OSError):
-        inbox.trace(store.project.place.state, "error", f"session {session} cannot be read: {cause}")
+        log.trace(store.project.place.state, "error", f"session {session} cannot be read: {cause}")
     return cause
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from handover.host import labels, spellings
+from handover.host.json_decoder import decode_json
 from handover.privacy import ERASED, Forgotten, erase
 
 # Columns and JSON keys that point at something. Whatever is not named here is erased from.
@@ -66,7 +67,7 @@ class Eraser:
     def _in_string(self, string: re.Match[str]) -> str:
         """JSON's escapes hide letters from a search, also in a text that is not JSON as a whole."""
         try:
-            value = json.loads(string[0], strict=False)
+            value = decode_json(string[0], lenient=True)
         except ValueError:
             return string[0]
         cleaned = erase(value, self.marks)
@@ -108,7 +109,7 @@ def is_ours(value: str, name: str) -> bool:
 
 def _decoded(text: str) -> Any:
     try:
-        return json.loads(text) if text.startswith(("{", "[")) else None
+        return decode_json(text) if text.startswith(("{", "[")) else None
     except (ValueError, RecursionError):
         return None
 

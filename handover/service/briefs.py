@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
+from handover.host import log
 from handover.items import Item, Kind, Origin
 from handover.pipeline import news, preparing, sync
 from handover.pipeline.briefing import Start
 from handover.project import Project
 from handover.service import access, live
-from handover.store import database, inbox, launches
+from handover.store import database, launches
 from handover.store.handle import Store
 from handover.tasks import worker
 from handover.text import clip, one_line, plural
@@ -33,7 +34,7 @@ def at_start(project: Project, agent: Agent, session: str, source: str) -> Start
         from handover.pipeline import fallback
 
         with contextlib.suppress(OSError):
-            inbox.trace(project.place.state, "error", f"{agent.name} SessionStart: {error}")
+            log.trace(project.place.state, "error", f"{agent.name} SessionStart: {error}")
         return Start("" if source in ("resume", "fork") else fallback.brief_without_ledger(project, agent))
 
 

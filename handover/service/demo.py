@@ -15,6 +15,7 @@ from handover import agents, templates
 from handover.agents.installing.values import Command
 from handover.errors import HandoverError
 from handover.host import system
+from handover.host.json_decoder import decode_json
 from handover.install import launcher
 from handover.text import iso
 
@@ -58,7 +59,7 @@ def page(say: Callable[[str], None]) -> str:
         scratch.handover("on", "--claude", "--codex", "--no-model")
         say("2. Sample sessions fire their hooks. Claude Code hits a usage limit, and Codex takes over")
         for line in _packaged("demo-story.jsonl").splitlines():
-            scratch.play(_Step(**json.loads(line)))
+            scratch.play(_Step(**decode_json(line)))
         say("3. `handover view` writes the page")
         scratch.handover("flush")
         return scratch.handover("view", "--out", "-")

@@ -1,15 +1,15 @@
-"""The log of the consumer and that of the hooks, as one."""
+"""Reading the log."""
 
-import json
+import contextlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
+from handover.host import log
+from handover.host.json_decoder import decode_json
 from handover.project import Project
-from handover.store import inbox
-from handover.tasks import log
 
 _POLL = 0.2
 
@@ -23,28 +23,27 @@ class Record(Struct, frozen=True):
 def records(project: Project, lines: int, follow: bool) -> Iterator[Record]:
     """The last records, and with `follow` each new one as it comes."""
     project.require_known()
-    offsets = {project.state / name: 0 for name in (log.NAME, inbox.HOOK_LOG)}
-    earlier = _new_records(offsets)
+    path = project.state / log.NAME
+    earlier, offset = read(path)
     yield from earlier[-lines:] if lines else ()
     while follow:
         time.sleep(_POLL)
-        yield from _new_records(offsets)
+        new, offset = read(path, offset)
+        yield from new
 
 
-def _new_records(offsets: dict[Path, int]) -> list[Record]:
-    found: list[Record] = []
-    for path, offset in offsets.items():
-        data = path.read_bytes() if path.exists() else b""
-        start = offset if offset <= len(data) else 0  # A shorter file has been rotated.
-        offsets[path] = data.rfind(b"\n") + 1
-        found += map(_record, data[start : offsets[path]].decode("utf-8", "replace").splitlines())
-    return sorted(found, key=lambda record: record.timestamp[:19])
-
-
-def _record(line: str) -> Record:
+def read(path: Path, offset: int = 0) -> tuple[list[Record], int]:
+    """The records from an offset on, in the order of their times, and the offset after them."""
     try:
-        fields = {**json.loads(line)}
-    except (ValueError, TypeError):
-        when, action, detail, *_ = *line.split(" ", 2), "", ""
-        return Record(when, f"hook_{action}", {"detail": detail})
-    return Record(fields.pop("timestamp", ""), fields.pop("event", ""), fields)
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return [], 0
+    if offset > len(data):  # A shorter file has been rotated.
+        offset = 0
+    end = data.rfind(b"\n") + 1
+    found = []
+    for line in data[offset:end].splitlines():
+        with contextlib.suppress(ValueError, TypeError):  # A full disk leaves half a line.
+            fields = {**decode_json(line, lenient=True)}
+            found.append(Record(fields.pop("timestamp", ""), fields.pop("event", ""), fields))
+    return sorted(found, key=lambda record: record.timestamp[:19]), end

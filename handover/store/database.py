@@ -9,7 +9,7 @@ from pathlib import Path
 import peewee
 
 from handover.errors import HandoverError
-from handover.host import files, journal, places, side_files
+from handover.host import files, journal, log, places, side_files
 from handover.project import Project
 from handover.store import inbox, schema
 from handover.store.flags import ANY_SESSION, Flags
@@ -20,7 +20,7 @@ ERRORS = (peewee.PeeweeException, sqlite3.Error)
 # The first flag stands from the moment that a ledger is found lost until the note is taken back in, and holds what
 # could not be read. The second then says how the rebuild went.
 REBUILDING, REBUILT = "rebuilding", "rebuilt"
-# Up to format 3 these files held what the database holds now.
+# Up to format 3 these files held what the database and the log hold now.
 _SIDE_FILES = (
     "accounts",
     "fired",
@@ -31,6 +31,8 @@ _SIDE_FILES = (
     "rebuilding",
     "migrated",
     "legacy-taken",
+    "hooks.log",
+    "hooks.log.1",
 )
 # Without recursive triggers, a row that is replaced would stay in the index.
 _PRAGMAS = {"synchronous": "full", "secure_delete": 1, "recursive_triggers": 1}
@@ -125,7 +127,7 @@ def end_rebuild(flags: Flags, project: Project, unreadable: str, outcome: str) -
         flags.notify(
             ANY_SESSION, "handover: its database was lost or damaged. `handover doctor` says what that cost."
         )
-    inbox.trace(project.place.state, "rebuilt" if unreadable else "repaired", report)
+    log.trace(project.place.state, "rebuilt" if unreadable else "repaired", report)
 
 
 def _migrate_with_copy(db: peewee.SqliteDatabase, project: Project) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct, to_builtins
 
 from handover.host import files, journal, places
+from handover.host.json_decoder import decode_json
 from handover.privacy import Forgotten, said_again
 from handover.project import Project
 
@@ -39,7 +40,7 @@ def _file(project: Project) -> Path:
 
 def pending(project: Project) -> Pending | None:
     try:
-        fields = json.loads(_file(project).read_bytes())
+        fields = decode_json(_file(project).read_bytes())
         return Pending(tuple(map(Forgotten.restored, fields["marks"])), tuple(fields["ids"]))
     except FileNotFoundError:
         return None

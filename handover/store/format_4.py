@@ -1,13 +1,13 @@
 """From format 3 to 4: flags, notices and accounts come in from their files, and the choices go to the journal."""
 
 import contextlib
-import json
 import time
 from pathlib import Path
 
 from peewee import SchemaManager, SqliteDatabase
 
-from handover.host import journal, places
+from handover.host import journal, log, places
+from handover.host.json_decoder import decode_json
 from handover.items import Closed
 from handover.store import choices, inbox
 from handover.store.flags import ANY_SESSION, WAKE_AT, Flags
@@ -31,6 +31,7 @@ def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
     _take_flags(db, state, sessions)
     if is_writable:
         choices.keep(str(state), _choices(db))
+        _take_hooks_log(state)
 
 
 def _complete_tables(db: SqliteDatabase) -> None:
@@ -62,11 +63,18 @@ def _take_flags(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> No
     for path in sorted(state.glob("notices/*.json*")):
         with contextlib.suppress(ValueError, KeyError, TypeError):
             flags.notify(
-                sessions[path.name.partition(".")[0]], json.loads(path.read_bytes())["systemMessage"]
+                sessions[path.name.partition(".")[0]], decode_json(path.read_bytes())["systemMessage"]
             )
     if (state / "rebuilding").exists():
         flags.put("rebuilding")
     flags.put(WAKE_AT, "0")
+
+
+def _take_hooks_log(state: Path) -> None:
+    with contextlib.suppress(OSError):
+        for line in (state / "hooks.log").read_text("utf-8", "replace").splitlines():
+            when, action, detail, *_ = *line.split(" ", 2), "", ""
+            log.trace(str(state), action, detail, when)
 
 
 def _choices(db: SqliteDatabase) -> list["journal.Entry"]:

@@ -1,13 +1,13 @@
 """A project with its open database: the value that everything above the store is given."""
 
 import contextlib
-import json
 from types import TracebackType
 from typing import Self
 
 from peewee import SqliteDatabase
 
-from handover.host import accounts
+from handover.host import accounts, log
+from handover.host.json_decoder import decode_json
 from handover.project import Project
 from handover.store import database, inbox, work
 from handover.store.audits import Audits
@@ -141,12 +141,12 @@ class Store:
         project = self.project
         for path in project.spooled():
             try:
-                self._take(json.loads(path.read_bytes()))
+                self._take(decode_json(path.read_bytes()))
             except FileNotFoundError:
                 continue
             except (ValueError, TypeError, AttributeError, KeyError):
                 if project.writable:
-                    inbox.trace(project.place.state, "error", f"the spooled job {path.name} is damaged")
+                    log.trace(project.place.state, "error", f"the spooled job {path.name} is damaged")
             if project.writable:
                 path.unlink(missing_ok=True)
 

@@ -15,8 +15,6 @@ SCHEMA_VERSION = 4
 QUEUE = "handover"
 LOCK = "worker.lock"
 NOTICES = "notices"
-HOOK_LOG = "hooks.log"
-_HOOK_LOG_BYTES = 256_000
 _LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
@@ -114,7 +112,9 @@ class Inbox:
             except Error as error:
                 self._give_up(error)
         self._spool(f"{time.time_ns()}-{os.getpid()}.json", job)
-        trace(self.place.state, "spooled", f"{job['event']}: {self._fault}")
+        from handover.host import log
+
+        log.trace(self.place.state, "spooled", f"{job['event']}: {self._fault}")
 
     def note_account(self, agent: str, session: str, model: str, process: dict[str, str]) -> None:
         """Keep what tells this session's account: the consumer may have been started by another's hook."""
@@ -207,16 +207,6 @@ def subfolder(place: Place, name: str) -> str:
     except FileExistsError:
         pass
     return path
-
-
-def trace(folder: str, action: str, detail: str) -> None:
-    """Add a line to the hooks' log. It takes no message text, so it needs no redaction."""
-    path = os.path.join(folder, HOOK_LOG)
-    if os.path.exists(path) and os.path.getsize(path) > _HOOK_LOG_BYTES:
-        os.replace(path, path + ".1")
-    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    with open(path, "a", encoding="utf-8", errors="replace") as file:
-        file.write(f"{when} {action} {' '.join(detail.split())[:800]}\n")
 
 
 def wake(place: Place) -> None:

@@ -13,6 +13,7 @@ from handover import config
 from handover.agents.capabilities import Agent
 from handover.events import Window
 from handover.host import accounts, files, logins, places
+from handover.host.json_decoder import decode_json
 from handover.text import digest
 
 FOLDER = "quota"
@@ -85,7 +86,7 @@ def standing(agent: Agent) -> Standing:
 
 def standing_of(account: str) -> Standing:
     try:
-        stored = json.loads(_path(account).read_bytes())
+        stored = decode_json(_path(account).read_bytes())
         return Standing(**{**stored, "windows": [Window(**window) for window in stored["windows"]]})
     except (OSError, ValueError, TypeError, KeyError):  # The next turn tells it all again.
         return Standing()

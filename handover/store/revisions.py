@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from handover.errors import HandoverError
+from handover.host.json_decoder import decode_json
 from handover.items import Item
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Sources, Version
@@ -18,7 +19,7 @@ FOR_GIT = "(for git)"
 
 
 def _version(sources: str, open_items: str, **columns: Any) -> Version:
-    return Version(sources=json.loads(sources), open_items=json.loads(open_items), **columns)
+    return Version(sources=decode_json(sources), open_items=decode_json(open_items), **columns)
 
 
 def _newest(*conditions: Any) -> Any:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from handover.agents.transcript import Cursor
 from handover.facts.progress import Progress
+from handover.host.json_decoder import decode_json
 from handover.store import unread
 from handover.store.queries import Queries
 from handover.store.rows import PAST, Session
@@ -25,7 +26,7 @@ def _session(cursor: str, progress: str, **columns: Any) -> Session:
 
 def _place(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
     try:
-        return Cursor(**json.loads(cursor)), Progress.restored(progress)
+        return Cursor(**decode_json(cursor)), Progress.restored(progress)
     except (ValueError, TypeError, AttributeError):
         return None
 

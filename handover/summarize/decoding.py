@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from handover.host.json_decoder import decode_json
 from handover.summarize.form import KEYS
 from handover.text import printable
 
@@ -106,9 +107,9 @@ def _closers_after(mark: str, closers: str) -> str:
 
 def _parsed(source: str) -> object:
     with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(_EXTRA.sub(lambda found: found[1] or "", source), strict=False)
+        return decode_json(_EXTRA.sub(lambda found: found[1] or "", source), lenient=True)
     with contextlib.suppress(*_NO_LITERAL), warnings.catch_warnings(action="ignore"):
-        return json.loads(json.dumps(ast.literal_eval(source)))
+        return decode_json(json.dumps(ast.literal_eval(source)))
     return None
 
 

@@ -17,6 +17,7 @@ from handover.agents.calls import (
     classify,
 )
 from handover.agents.claude import settings
+from handover.host.json_decoder import decode_json
 
 # In `--settings` these beat both the user's settings and the environment.
 _SETTINGS = {
@@ -180,7 +181,7 @@ def _records(stdout: str) -> list[Json]:
     found: list[object] = []
     for piece in (stdout, *stdout.split("\n")):
         try:
-            value = json.loads(piece)
+            value = decode_json(piece)
         except (ValueError, RecursionError):
             continue
         found += value if isinstance(value, list) else [value]

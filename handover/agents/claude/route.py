@@ -1,7 +1,6 @@
 """The account and provider of a Claude Code session."""
 
 import contextlib
-import json
 from pathlib import Path
 
 from handover import config
@@ -10,6 +9,7 @@ from handover.agents.base import Json, table, text_of
 from handover.agents.calls import Route
 from handover.agents.claude.settings import PROJECT_FILES, managed_files, read
 from handover.agents.routes import ANOTHER_LOGIN, NoRouteError, Trail, home_in, value_in
+from handover.host.json_decoder import decode_json
 
 _KEY, _TOKEN, _FOLDER = "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"
 # The call runs outside the project, and does not run a project's commands.
@@ -82,7 +82,7 @@ def _owners(transcript: Path) -> tuple[set[tuple[str, ...]], versions.Version | 
             if b'"session-owner"' not in line and (version or b'"version"' not in line):
                 continue
             with contextlib.suppress(ValueError, RecursionError):
-                record = table(json.loads(line))
+                record = table(decode_json(line))
                 version = version or versions.parse(text_of(record.get("version")))
                 if record.get("type") == "session-owner":
                     owners.add(tuple(text_of(record.get(key)) for key in _OWNER))

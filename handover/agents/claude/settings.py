@@ -1,6 +1,5 @@
 """Claude Code's settings, at all their levels."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from handover import config
 from handover.agents.base import Json, table
 from handover.errors import HandoverError
 from handover.host import files
+from handover.host.json_decoder import decode_json
 
 PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
 
@@ -38,7 +38,7 @@ def files_for(root: Path | None) -> list[Path]:
 def read(path: Path) -> Json:
     """A file that cannot be read sets nothing."""
     try:
-        return table(json.loads(files.read_text(path)))
+        return table(decode_json(files.read_text(path)))
     except (OSError, ValueError, RecursionError, HandoverError):
         return {}
 

@@ -17,6 +17,7 @@ from handover.agents.calls import (
     Trouble,
     classify,
 )
+from handover.host.json_decoder import decode_json
 
 # Without these the model could act, so a version that refuses them gets no call.
 _REQUIRED = ("--disable", "hooks", "--disable", "shell_tool", "-c", "approval_policy=never")
@@ -97,7 +98,7 @@ def _without_servers(run: Runner, program: str, route: Route, configured: list[s
     try:
         # A plugin's server has no table to switch off, and naming it would be fatal.
         listing = [program, *route.flags, "--disable", "plugins", "mcp", "list", "--json"]
-        servers = json.loads(run(listing, "", route.env).stdout)
+        servers = decode_json(run(listing, "", route.env).stdout)
         names = [str(server["name"]) for server in servers]
     except (ValueError, TypeError, KeyError):
         names = configured
@@ -111,7 +112,7 @@ def _without_images(run: Runner, program: str, route: Route, model: str) -> list
     try:
         listed = {
             entry["slug"]: entry
-            for entry in json.loads(run([program, "debug", "models"], "", route.env).stdout)["models"]
+            for entry in decode_json(run([program, "debug", "models"], "", route.env).stdout)["models"]
         }
         if model:
             listed = {model: listed.get(model) or next(iter(listed.values()))}
@@ -149,7 +150,7 @@ def _completion(output: Output) -> Completion:
 
 def _record(line: str) -> Json:
     try:
-        return table(json.loads(line))
+        return table(decode_json(line))
     except (ValueError, RecursionError):
         return {}
 

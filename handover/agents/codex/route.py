@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import json
 import re
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ from handover.agents.calls import Route
 from handover.agents.codex.settings import read
 from handover.agents.routes import ANOTHER_LOGIN, NoRouteError, Trail, home_in, value_in
 from handover.host import accounts
+from handover.host.json_decoder import decode_json
 from handover.text import epoch
 
 _FOLDER, _DEFAULT = "CODEX_HOME", "openai"
@@ -99,7 +99,7 @@ def _require_the_same_creator(meta: Json, home: Path) -> None:
     if not meta.get("creator_account_id"):
         return
     try:
-        tokens = table(table(json.loads((home / "auth.json").read_bytes())).get("tokens"))
+        tokens = table(table(decode_json((home / "auth.json").read_bytes())).get("tokens"))
     except (OSError, ValueError, RecursionError):
         raise NoRouteError(f"{home / 'auth.json'} does not show which login is stored") from None
     user = _user_in(text_of(tokens.get("id_token")))
@@ -111,7 +111,7 @@ def _require_the_same_creator(meta: Json, home: Path) -> None:
 
 def _user_in(token: str) -> str:
     try:
-        claims = table(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "==")))
+        claims = table(decode_json(base64.urlsafe_b64decode(token.split(".")[1] + "==")))
     except (IndexError, ValueError, RecursionError):
         return ""
     return text_of(table(claims.get("https://api.openai.com/auth")).get("chatgpt_user_id"))
@@ -144,7 +144,7 @@ def _rollout(trail: Trail) -> tuple[Json, list[str]]:
         return {}, []
     meta, providers = {}, []
     with contextlib.suppress(OSError, ValueError, RecursionError), trail.transcript.open("rb") as rollout:
-        meta = table(table(json.loads(rollout.readline())).get("payload"))
+        meta = table(table(decode_json(rollout.readline())).get("payload"))
         rollout.seek(0)
         for line in rollout:
             if b'"model_provider' in line and (found := _PROVIDER.search(line)):

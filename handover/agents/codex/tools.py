@@ -1,6 +1,5 @@
 """Tool calls and their outputs, in the many shapes that Codex has written them."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from handover.agents.base import Json, number, table, text_of
 from handover.agents.codex.prompts import KNOWN
+from handover.host.json_decoder import decode_json
 from handover.text import lazy_regex
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
@@ -96,7 +96,7 @@ def script_fields(script: str) -> Iterator[tuple[str, str]]:
     """The string arguments that matter in code mode's JavaScript, in order."""
     for name, literal in _FIELD.findall(script):
         try:
-            yield name, json.loads(literal, strict=False)
+            yield name, decode_json(literal, lenient=True)
         except ValueError:
             yield name, re.sub(r"\\(.)", lambda m: "\n" if m[1] == "n" else m[1], literal[1:-1])
 
@@ -172,6 +172,6 @@ def _plain_result(header: str, body: str) -> Result:
 
 def json_object(text: object) -> Json:
     try:
-        return table(json.loads(text)) if isinstance(text, str) else table(text)
+        return table(decode_json(text)) if isinstance(text, str) else table(text)
     except ValueError:
         return {}

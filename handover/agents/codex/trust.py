@@ -14,6 +14,7 @@ from handover import __version__
 from handover.agents.base import Json, Position, table
 from handover.errors import HandoverError
 from handover.host import files, system
+from handover.host.json_decoder import decode_json
 
 _DEADLINE = 20
 _STATE = ("hooks", "state")
@@ -44,7 +45,7 @@ class _AppServer:
     def _answer_to(self, method: str) -> Json:
         for line in self._process.stdout or ():
             with contextlib.suppress(ValueError):
-                if (answer := table(json.loads(line))).get("id") == method:
+                if (answer := table(decode_json(line))).get("id") == method:
                     return answer
         raise HandoverError("`codex app-server` gave no answer. Check that `codex` starts.")
 

@@ -8,6 +8,7 @@ from handover.agents.base import Json
 from handover.agents.installing.own_file import OwnFile
 from handover.agents.installing.values import Command, Hook
 from handover.host import system
+from handover.host.json_decoder import decode_json
 
 _SHELL = "powershell" if system.WINDOWS else "bash"
 _THEIRS = {
@@ -41,7 +42,7 @@ class CopilotInstaller(OwnFile):
         return json.dumps({"version": 1, "hooks": table}, indent=2) + "\n"
 
     def parse(self, text: str) -> list[Hook]:
-        table = json.loads(text)["hooks"]
+        table = decode_json(text)["hooks"]
         return [Hook(_OURS.get(name, name), str(entry[_SHELL])) for name in table for entry in table[name]]
 
     def trial(self, command: Command) -> list[str]:

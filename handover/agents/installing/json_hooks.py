@@ -14,6 +14,7 @@ from handover.agents.installing.memos import memo
 from handover.agents.installing.values import Command, Edit, Hook, is_ours
 from handover.agents.versions import Version
 from handover.host import files, system
+from handover.host.json_decoder import decode_json
 
 
 class JsonHooks(Defaults):
@@ -113,7 +114,7 @@ def _argv_of(handler: Json) -> tuple[str, ...]:
 
 def _blanks(path: Path) -> dict[str, str]:
     try:
-        return table(json.loads(memo("blanks", path).read_bytes()))
+        return table(decode_json(memo("blanks", path).read_bytes()))
     except (OSError, ValueError):
         return {}
 

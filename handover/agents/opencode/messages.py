@@ -1,6 +1,5 @@
 """The messages that an index names, in the forms of OpenCode 1 and 2."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -13,6 +12,7 @@ from handover.agents.quoted import without_brief
 from handover.agents.reading import Call, CallReader, failure, said, writing
 from handover.agents.todos import todo_list
 from handover.events import Ending, Event
+from handover.host.json_decoder import decode_json
 
 # The client stores a prompt that was an argument of `run` in quotes.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
@@ -49,7 +49,7 @@ class OpenCodeReader(CallReader):
 
     def _of_version_1(self, id: str, at: float) -> Iterator[Event]:
         for (data,) in query("select data from message where id = ?", id):
-            message, parts = json.loads(data), _parts(id)
+            message, parts = decode_json(data), _parts(id)
             if message["role"] == "user":
                 text = _words(parts)
                 yield from self._asked(_time(message, at), text, id, self._was_sent_by_run(text))
@@ -60,7 +60,7 @@ class OpenCodeReader(CallReader):
 
     def _of_version_2(self, id: str, at: float) -> Iterator[Event]:
         for kind, data in query("select type, data from session_message where id = ?", id):
-            message = json.loads(data)
+            message = decode_json(data)
             if kind == "user":
                 yield from self._asked(
                     _time(message, at), text_of(message["text"]), id, _is_argument(message)
@@ -77,7 +77,7 @@ class OpenCodeReader(CallReader):
         if "attended" in self.state and not _QUOTED.fullmatch(text):
             return False
         rows = query("select permission from session where id = ?", self.state.get("session", ""))
-        rules = [rule for (text,) in rows for rule in json.loads(text or "[]")]
+        rules = [rule for (text,) in rows for rule in decode_json(text or "[]")]
         return {"permission": "question", "pattern": "*", "action": "deny"} in rules
 
     def _asked(self, at: float, text: str, id: str, is_scripted: bool) -> Iterator[Event]:
@@ -108,7 +108,7 @@ class OpenCodeReader(CallReader):
 
 def _parts(message: str) -> list[Json]:
     return [
-        json.loads(data)
+        decode_json(data)
         for (data,) in query("select data from part where message_id = ? order by id", message)
     ]
 

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 
+from handover.host import log
 from handover.project import Project
+from handover.service import logs
 from handover.service.doctor.finding import ACKNOWLEDGED, RECENT, Finding
 from handover.store import inbox
 from handover.text import epoch
@@ -27,11 +29,13 @@ def examine(project: Project) -> Iterator[Finding]:
 
 
 def _recent(project: Project) -> dict[str, str]:
-    """For each action in the hooks' log, its latest detail that nobody has seen."""
-    path = project.state / inbox.HOOK_LOG
-    if not path.exists():
+    """For each action that was traced, its latest detail that nobody has seen."""
+    # The consumer's records may have pushed a trace into a rotated file.
+    paths = [project.state / name for name in reversed((log.NAME, *log.ROTATED))]
+    traces = [record for path in paths for record in logs.read(path)[0] if record.event.startswith(log.TRACE)]
+    if not traces:
         return {}
     with inbox.Inbox(project.place) as box:
         since = max(time.time() - RECENT, box.flags.time_of(ACKNOWLEDGED))
-    lines = [line.split(" ", 2) for line in path.read_text("utf-8", "replace").splitlines()]
-    return {line[1]: line[2] for line in lines if len(line) == 3 and epoch(line[0]) > since}
+    unseen = [record for record in traces if epoch(record.timestamp) > since]
+    return {record.event.removeprefix(log.TRACE): str(record.fields.get("detail")) for record in unseen}

@@ -1,6 +1,5 @@
 """pbhandover and its two predecessors: their settings, template, prompt and pending jobs."""
 
-import json
 import re
 import time
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from handover.agents.base import Json, table, text_of, whole
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import files, places
+from handover.host.json_decoder import decode_json
 from handover.install import rivals, templates
 from handover.note import template
 from handover.project import Project, location
@@ -60,7 +60,7 @@ def _agent(theirs: Json, name: str) -> Json:
 def _read(project: Project, path: Path) -> Json:
     try:
         inner = path.is_relative_to(project.root) and project.root != Path.home()
-        return table(json.loads(files.read_text(files.inside(project.root, path) if inner else path)))
+        return table(decode_json(files.read_text(files.inside(project.root, path) if inner else path)))
     except FileNotFoundError:
         return {}
     except (ValueError, RecursionError) as error:
