@@ -112,7 +112,8 @@ def _serve(link):
     while streams := socket.recv_fds(link, 1, 3)[1]:
         with link.makefile("rb") as lines:
             request = json.loads(lines.readline())
-        with tempfile.TemporaryFile() as patterns:
+        # Not `tempfile`, which would remember this process's folder for every command.
+        with open(os.memfd_create("patterns"), "w+b") as patterns:
             if not (child := os.fork()):
                 link.close()
                 _become_command(*request, streams, patterns)
