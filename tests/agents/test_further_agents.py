@@ -170,15 +170,26 @@ def test_a_record_of_an_unknown_kind_is_counted(name, machine):
 
 
 @pytest.mark.parametrize("name", FURTHER)
-def test_on_is_repeatable_and_uninstall_leaves_no_file(name, repo):
+def test_on_is_repeatable(name, repo):
     path = agents.get(name).installer.hook_file()
     repo.run("on", f"--{name}")
     before = path.read_bytes()
     assert "call a model" not in repo.out("on", f"--{name}") and path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", FURTHER)
+def test_after_on_an_agent_is_said_to_be_installed_without_a_model(name, repo):
+    repo.run("on", f"--{name}")
+    path = agents.get(name).installer.hook_file()
     assert f"Installed and trusted in {path}" in repo.out("doctor", exit=None)
     assert "no model unless" in repo.out("status")
+
+
+@pytest.mark.parametrize("name", FURTHER)
+def test_uninstall_leaves_no_file(name, repo):
+    repo.run("on", f"--{name}")
     repo.run("uninstall")
-    assert not path.exists()
+    assert not agents.get(name).installer.hook_file().exists()
 
 
 def test_agents_that_are_not_on_the_machine_are_not_mentioned(shop):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 AGENT = """
 from pathlib import Path
 
@@ -56,7 +58,9 @@ main()
 """
 
 
-def test_a_read_only_agent_is_listed_read_and_examined_but_cannot_be_switched_on(repo, machine):
+@pytest.fixture
+def run(repo, machine):
+    """Runs a command that knows Quill, which has had one session."""
     (machine.folder / "quill.py").write_text(AGENT)
     (machine.home / ".quill").mkdir()
     record = {"quill": "q-1", "folder": str(repo.root), "asked": "Add the tax", "said": "It is added."}
@@ -65,10 +69,25 @@ def test_a_read_only_agent_is_listed_read_and_examined_but_cannot_be_switched_on
     def run(*arguments, exit=0):
         return repo.call([machine.python, "-P", "-c", WITH_QUILL, str(machine.folder), *arguments], exit=exit)
 
+    return run
+
+
+def test_its_sessions_are_listed(run):
     (listed,) = json.loads(run("list", "--json").stdout)["sessions"]
     assert (listed["agent"], listed["session"]) == ("quill", "q-1")
+
+
+def test_its_sessions_are_read(run):
     assert "Add the tax" in run("make").stdout
+
+
+def test_it_cannot_be_switched_on(run):
     assert "--quill" in run("on", "--quill", exit=2).stderr
-    run("on", "--claude", "--no-model")
+
+
+def test_doctor_says_what_it_can_do(shop, run):
     assert "Quill: source." in run("doctor", exit=None).stdout
+
+
+def test_status_leaves_it_out(shop, run):
     assert "quill" not in json.loads(run("status", "--json").stdout)["agents"]

@@ -61,20 +61,25 @@ def test_a_project_that_is_not_enabled_is_left_without_a_trace(shop, machine):
     assert set(machine.home.rglob("*")) == before
 
 
-def test_any_input_exits_zero_and_bad_input_is_named_by_doctor(shop):
+BAD_INPUT = {
+    "empty": b"",
+    "no object": b"[]",
+    "no text": b"\xff\x00",
+    "too deep": b"[" * 100_000,
+    "wrong types": b'{"hook_event_name": "Stop", "session_id": 5, "cwd": [], "transcript_path": {}}',
+    "too long": b"x" * (payload.LIMIT + 1),
+    "cut short": b'{"a": ',
+}
+
+
+@pytest.mark.parametrize("name", BAD_INPUT)
+def test_bad_input_exits_zero_and_does_nothing(shop, name):
     command = shop.machine.hook_command("claude").removesuffix(" 2>/dev/null || true")
-    wrong_types = json.dumps({"hook_event_name": "Stop", "session_id": 5, "cwd": [], "transcript_path": {}})
-    for text in (
-        b"",
-        b"[]",
-        b"\xff\x00",
-        b"[" * 100_000,
-        wrong_types.encode(),
-        b"x" * (payload.LIMIT + 1),
-        b'{"a": ',
-    ):
-        assert shop.call(command, text).stdout == ""
-    assert shop.job_states() == []
+    assert shop.call(command, BAD_INPUT[name]).stdout == "" and shop.job_states() == []
+
+
+def test_doctor_names_bad_input(shop):
+    shop.call(shop.machine.hook_command("claude"), BAD_INPUT["cut short"])
     assert "A hook failed" in shop.out("doctor", exit=1)
 
 

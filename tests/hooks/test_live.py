@@ -130,26 +130,49 @@ def test_status_shows_codexs_quota(shop):
     assert "95% of the 5-hour quota used" in shop.out("status")
 
 
-@pytest.mark.parametrize("own", ["", "jq_like() { wc -c; }; jq_like; echo 'é $HOME' # mine\nexit 3"])
-def test_the_status_line_is_wrapped_unchanged_and_given_back(repo, machine, own):
-    file = machine.hook_file("claude")
-    file.parent.mkdir()
+OWN_LINES = ["", "jq_like() { wc -c; }; jq_like; echo 'é $HOME' # mine\nexit 3"]
+
+
+def with_status_line(machine, own):
+    """Write Claude Code's settings, and return them."""
     line = {"statusLine": {"type": "command", "command": own, "padding": 0}} if own else {"model": "opus"}
-    file.write_text(before := json.dumps(line, indent=4))
+    machine.hook_file("claude").parent.mkdir()
+    machine.hook_file("claude").write_text(text := json.dumps(line, indent=4))
+    return text
+
+
+def status_line(repo, session, command=None):
+    """Run the installed status line, or another, as Claude Code does at 92% of its quota."""
+    installed = json.loads(repo.machine.hook_file("claude").read_text())["statusLine"]["command"]
+    limits = {"five_hour": {"used_percentage": 92, "resets_at": int(time.time() + 600)}}
+    done = repo.call(command or installed, repo.payload(session, rate_limits=limits) + "\n", exit=None)
+    return done.stdout, done.returncode
+
+
+@pytest.mark.parametrize("own", OWN_LINES)
+def test_the_status_line_is_wrapped_unchanged(repo, machine, own):
+    with_status_line(machine, own)
+    session = repo.on("--no-model", "--quota").on().claude()
+    assert status_line(repo, session) == status_line(repo, session, own or "true")
+
+
+@pytest.mark.parametrize("own", OWN_LINES)
+def test_the_status_line_is_given_back(repo, machine, own):
+    before = with_status_line(machine, own)
+    repo.on("--no-model", "--quota").on().run("uninstall")
+    assert machine.hook_file("claude").read_text() == before
+
+
+@pytest.mark.parametrize("own", OWN_LINES)
+def test_the_status_line_reports_claudes_quota(repo, machine, own):
+    with_status_line(machine, own)
     machine.script_model()
     session = repo.on("--model", "--quota").on("--model").claude()
     told(repo, session)
-    session.turn("Add the tax", files=["a.py"])
-    limits = {"five_hour": {"used_percentage": 92, "resets_at": int(time.time() + 600)}}
-    payload = repo.payload(session, rate_limits=limits) + "\n"
-    wrapped = repo.call(json.loads(file.read_text())["statusLine"]["command"], payload, exit=None)
-    plain = repo.call(own or "true", payload, exit=None)
-    assert (wrapped.stdout, wrapped.returncode) == (plain.stdout, plain.returncode)
+    status_line(repo, session.turn("Add the tax", files=["a.py"]))
     assert "Claude Code has used 92%" in shown(repo, session)
     assert repo.json("status")["agents"]["claude"]["quota"][0]["percent"] == 92
-    wait_for(machine.prompts)
-    repo.run("uninstall")
-    assert file.read_text() == before
+    assert "Add the tax" in wait_for(machine.prompts)[0]
 
 
 @pytest.mark.parametrize(

@@ -190,16 +190,27 @@ def test_the_user_is_warned_once_for_each_level(shop, agent, full):
     )
 
 
-def test_a_large_task_is_warned_sooner_and_monitored_mid_turn(repo):
+@scene
+def monitored(repo):
     repo.on("--no-model", "--monitor")
-    assert "PostToolUse" in json.loads(repo.machine.hook_file("codex").read_text())["hooks"]
     session = repo.claude().user("Refactor the billing").tool("Read", {}, tokens=60_000)
     repo.hook(session, "PostToolUse")
     repo.wait_until_idle()
+    return session
+
+
+def test_monitor_installs_the_hook_after_each_tool(machine, monitored):
+    assert "PostToolUse" in json.loads(machine.hook_file("codex").read_text())["hooks"]
+
+
+def test_the_monitor_takes_a_snapshot_in_the_middle_of_a_turn(repo, monitored):
     assert [json.loads(p.read_text())["cause"] for p in repo.state.glob("snapshots/*/*.json")] == ["monitor"]
+
+
+def test_a_large_task_is_warned_sooner(repo, monitored):
     repo.sql("update flag set at = 0 where name = 'monitor'")
-    repo.hook(session.tool("Read", {}, tokens=105_000), "PostToolUse")
-    assert "large task" in wait_for(lambda: repo.hook(session, "PostToolUse"))
+    repo.hook(monitored.tool("Read", {}, tokens=105_000), "PostToolUse")
+    assert "large task" in wait_for(lambda: repo.hook(monitored, "PostToolUse"))
 
 
 def test_a_session_end_leaves_a_record(shop):

@@ -188,7 +188,9 @@ def say(shop, session, prompt):
     return context(shop.queue(session, "UserPromptSubmit", prompt=prompt))
 
 
-def test_finished_work_on_the_trunk_is_listed_and_continue_brings_the_rest(shop):
+@scene
+def on_the_trunk(shop):
+    """Returns a session that began after finished work, and its brief."""
     shop.git("checkout", "-qb", "paint")
     shop.show(shop.codex().turn("Paint the shed", files=["shed.py"]))
     shop.git("checkout", "-q", "main")
@@ -196,9 +198,17 @@ def test_finished_work_on_the_trunk_is_listed_and_continue_brings_the_rest(shop)
     earlier.turn("Round it half up", files=["a.py"])
     shop.show(earlier)
     session = shop.claude()
-    short = shop.brief(session)
+    return session, shop.brief(session)
+
+
+def test_finished_work_on_the_trunk_is_only_listed(on_the_trunk):
+    _, short = on_the_trunk
     assert "Never push to main" in short and "Round it" not in short and len(short) < 1300
     assert "Add the tax" in section(short, "Other work") and "Paint the shed" in section(short, "Other work")
+
+
+def test_continue_brings_the_rest_of_finished_work_once(shop, on_the_trunk):
+    session, _ = on_the_trunk
     rest = say(shop, session, "continue")
     assert "Round it" in rest and "Paint the shed" not in rest and "word for word" not in rest
     assert say(shop, session, "continue") == ""

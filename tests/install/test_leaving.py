@@ -29,7 +29,7 @@ def test_purge_leaves_a_file_that_took_the_notes_place(repo):
     assert repo.note == later and (repo.root / "HANDOVER.md.before-handover").read_bytes() == OWN
 
 
-def test_purge_deletes_no_note_while_git_does_not_answer_and_no_strangers_file(shop, machine):
+def test_purge_deletes_nothing_while_git_does_not_answer(shop, machine):
     shop.show(shop.claude().turn("Add the tax"))
     (stranger := machine.home / ".local/share/handover/uv.lock").touch()
     (machine.bin / "git").write_text("#!/bin/sh\nexit 128\n")

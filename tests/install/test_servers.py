@@ -8,6 +8,7 @@ import pytest
 
 from handover import agents
 from handover.install import servers
+from support.scenes import scene
 
 ABLE = [agent.name for agent in agents.having("mcp")]
 RULE = "mcp__handover__search"
@@ -52,13 +53,23 @@ def test_json_comes_back_byte_for_byte(name, text):
     there_and_back(name, text.replace("KEY", agents.get(name).mcp.key))
 
 
-def test_on_registers_with_all_that_can_and_uninstall_leaves_no_file(repo, machine):
-    said = repo.out("on", "--everywhere", "--mcp", "--no-model", *(f"--{name}" for name in agents.NAMES))
-    assert said.count("Added the search tool") == len(ABLE) and "cannot take an MCP server" in said
+@scene
+def registered(repo):
+    """Returns what `on` said."""
+    return repo.out("on", "--everywhere", "--mcp", "--no-model", *(f"--{name}" for name in agents.NAMES))
+
+
+def test_on_registers_with_all_that_can(machine, registered):
+    assert (
+        registered.count("Added the search tool") == len(ABLE) and "cannot take an MCP server" in registered
+    )
     assert json.loads(machine.hook_file("claude").read_text())["permissions"] == {"allow": [RULE]}
+
+
+def test_uninstall_leaves_no_file(repo, machine, registered):
     repo.run("uninstall")
     left = [machine.hook_file("claude"), *(agents.get(name).mcp.file() for name in ABLE)]
-    assert not any(map(os.path.exists, left))
+    assert [path for path in left if path.exists()] == []
 
 
 def test_a_server_and_a_rule_of_the_users_own_stay(repo, machine):
@@ -71,19 +82,36 @@ def test_a_server_and_a_rule_of_the_users_own_stay(repo, machine):
     assert (path.read_text(), machine.hook_file("claude").read_text()) == (own, rules)
 
 
-def test_after_a_reinstall_doctor_tells_and_on_repoints_keeping_what_the_user_added(repo, machine):
+@scene
+def entries(repo):
+    """The files of Claude Code's and Codex's entries. The user has added to the second."""
     repo.on("--no-model", "--mcp")
     paths = [agents.get(name).mcp.file() for name in ("claude", "codex")]
     paths[1].write_text(paths[1].read_text() + "# Slow\nstartup_timeout_sec = 40\n\n# Mine\n[tui]\nx = 1\n")
-    before = [path.read_text() for path in paths]
-    for repair in (["on", "--claude", "--codex"], ["doctor", "--fix"]):
-        for path in paths:
-            path.write_text(path.read_text().replace(json.dumps(sys.executable), '"/gone/python"'))
-        assert repo.out("doctor", exit=1).count("The search tool points nowhere") == 2
-        repo.run(*repair, exit=None)
-        assert [path.read_text() for path in paths] == before
+    return paths
+
+
+def point_nowhere(paths):
+    for path in paths:
+        path.write_text(path.read_text().replace(json.dumps(sys.executable), '"/gone/python"'))
+
+
+def test_after_a_reinstall_doctor_tells(repo, entries):
+    point_nowhere(entries)
+    assert repo.out("doctor", exit=1).count("The search tool points nowhere") == 2
+
+
+@pytest.mark.parametrize("repair", [["on", "--claude", "--codex"], ["doctor", "--fix"]])
+def test_a_repair_keeps_what_the_user_added(repo, entries, repair):
+    before = [path.read_text() for path in entries]
+    point_nowhere(entries)
+    repo.run(*repair, exit=None)
+    assert [path.read_text() for path in entries] == before
+
+
+def test_no_mcp_removes_only_ours(repo, machine, entries):
     assert repo.out("on", "--claude", "--codex", "--no-mcp").count("Removed the search tool") == 2
-    assert tomllib.loads(paths[1].read_text()) == {"tui": {"x": 1}} and "# Mine" in paths[1].read_text()
+    assert tomllib.loads(left := entries[1].read_text()) == {"tui": {"x": 1}} and "# Mine" in left
     assert RULE not in machine.hook_file("claude").read_text()
 
 

@@ -27,7 +27,7 @@ def write(path, value):
     path.write_text(json.dumps(value))
 
 
-def test_hooks_follow_an_upgrade_and_a_downgrade(repo, machine):
+def test_hooks_follow_an_upgrade(repo, machine):
     path = machine.hook_file("claude")
     release(machine, "2.1.90")
     repo.run("on", "--claude", "--no-model")
@@ -38,17 +38,30 @@ def test_hooks_follow_an_upgrade_and_a_downgrade(repo, machine):
     assert report["fixed"] == ["Claude Code 2.1.337 has hooks that are not installed yet: Interrupt."]
     assert "Interrupt" in events(path)
 
+
+def test_hooks_follow_a_downgrade(repo, machine):
+    path = machine.hook_file("claude")
+    release(machine, "2.1.337")
+    repo.run("on", "--claude", "--no-model")
     release(machine, "2.0.77")
     assert "2.0.77 does not know the hook StopFailure, Interrupt" in repo.out("doctor", exit=1)
     assert repo.json("doctor", "--fix")["ok"] and events(path) == {*ANY_RELEASE, "SubagentStart"}
 
 
-def test_an_unknown_release_gets_what_any_can_read_and_loses_nothing(repo, machine):
+def test_an_unknown_release_gets_what_any_can_read(repo, machine):
     repo.run("on", "--claude", "--no-model")
     assert events(machine.hook_file("claude")) == ANY_RELEASE
+
+
+def test_tracked_hooks_are_those_that_any_release_can_read(repo, machine):
     release(machine, "2.1.358")
     repo.run("on", "--claude", "--track-hooks")
     assert events(repo.root / ".claude/settings.json") == ANY_RELEASE
+
+
+def test_a_release_that_is_no_longer_known_loses_no_hook(repo, machine):
+    release(machine, "2.1.358")
+    repo.run("on", "--claude", "--no-model")
     (machine.bin / "claude").unlink()
     repo.run("on", "--claude")
     assert "Interrupt" in events(machine.hook_file("claude"))

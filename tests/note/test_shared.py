@@ -8,7 +8,7 @@ from support.machine import Machine, Project, section
 @pytest.mark.parametrize(
     ("flag", "name"), [("--per-branch", "docs/handoff/main.md"), ("--track-handover", "HANDOVER.md")]
 )
-def test_work_goes_to_another_clone_and_back_with_nothing_doubled(repo, machine, flag, name):
+def test_work_that_travels_between_clones_is_never_doubled(repo, machine, flag, name):
     remote = machine.folder / "remote.git"
     repo.git("clone", "-q", "--bare", ".", remote)
     repo.git("remote", "add", "origin", remote)

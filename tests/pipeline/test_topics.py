@@ -162,25 +162,27 @@ def test_a_compacted_session_is_briefed_on_its_own_topic(shop):
     assert "\n# Add the tax\n" in shop.brief(mine, "compact")
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_a_run_that_nobody_attends_is_stored_and_changes_nothing(shop, agent):
-    note = shop.show(shop.claude().turn("Add the tax"))
-    script = getattr(shop, agent)(**({"attended": False} if agent == "codex" else {}))
+def unattended(shop, agent):
+    script = shop.codex(attended=False) if agent == "codex" else shop.claude()
     script.attended = False
-    assert (
-        shop.hook(
-            script,
-            "SessionStart",
-            UNATTENDED if agent == "claude" else {"HANDOVER_NO_WORKER": "1"},
-            source="startup",
-        )
-        == ""
-    )
-    assert shop.show(script.turn("Write a commit message. Never use more than 50 characters.")) == note
-    assert (
-        shop.json("rules") == {"rules": [], "candidates": []}
-        and shop.json("search", "commit message")["items"]
-    )
+    return script
+
+
+@scene
+def note(shop):
+    return shop.show(shop.claude().turn("Add the tax"))
+
+
+@pytest.mark.parametrize(("agent", "env"), [("claude", UNATTENDED), ("codex", {"HANDOVER_NO_WORKER": "1"})])
+def test_a_run_that_nobody_attends_gets_no_brief(shop, note, agent, env):
+    assert shop.hook(unattended(shop, agent), "SessionStart", env, source="startup") == ""
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_run_that_nobody_attends_is_only_stored(shop, note, agent):
+    script = unattended(shop, agent).turn("Write a commit message. Never use more than 50 characters.")
+    assert shop.show(script) == note and shop.json("rules") == {"rules": [], "candidates": []}
+    assert "Write a commit message" in shop.out("search", "commit message")
 
 
 @pytest.mark.parametrize(

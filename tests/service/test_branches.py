@@ -52,7 +52,7 @@ def test_open_work_does_not_follow_a_session_onto_an_old_branch(shop, branched_o
     assert "Write docs" in shop.out("show", "--branch", "feat")
 
 
-def test_similar_names_and_a_detached_head_each_have_their_own_note(repo):
+def test_every_branch_has_a_note_of_its_own_whatever_its_name(repo):
     repo.on("--no-model", "--per-branch")
     names = ["feat/login", "feat-login", "修正/認証", "機能/認証", "HANDOFF", "--detach"]
     for number, name in enumerate(names):

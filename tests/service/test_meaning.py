@@ -7,6 +7,7 @@ import handover
 from handover.project import Project
 from handover.store.handle import Store
 from support.hub import MODEL, hub
+from support.scenes import scene
 
 PASSWORDS = "Passwords are kept in clear text. Hash them."
 WORK = {
@@ -30,7 +31,7 @@ def folder(machine):
     return machine.home / ".local/share/handover/meaning-model"
 
 
-@pytest.fixture
+@scene
 def worked(shop):
     for request, reply in WORK.items():
         shop.queue(shop.claude().turn(request, reply))

@@ -60,15 +60,28 @@ def test_switch_new_resumes_nothing(shop, machine, switched):
     assert starts(machine)[1]["arguments"] == []
 
 
-def test_a_job_goes_there_and_back_and_only_the_last_answer_is_printed(shop, machine, script):
+@scene
+def there_and_back(shop, machine, script):
+    """A run in which both meet their limits, and Claude Code's ends first."""
     machine.configure('[launch]\ncodex = ["-s", "read-only"]')
     shop.write(".handover/config.toml", '[launch]\nclaude = ["--dangerously-skip-permissions"]')
     script([{"limit": 8}, {"reply": "The tax is in.", "exit": 7}], [{"limit": HOUR}])
-    done = run(shop, exit=7)
-    first, second, third = starts(machine)
-    assert done.stdout == "The tax is in.\n" and "Handing over to Codex" in done.stderr
+    return run(shop, exit=7)
+
+
+def test_only_the_last_answer_is_printed(there_and_back):
+    assert there_and_back.stdout == "The tax is in.\n" and "Handing over to Codex" in there_and_back.stderr
+
+
+def test_only_the_users_own_settings_add_flags(machine, there_and_back):
+    first, second, _ = starts(machine)
     assert first["arguments"] == ["--print", "--", "Add the tax"]
-    assert second["arguments"][:3] == ["exec", "-s", "read-only"] and "Add the tax" in second["told"]
+    assert second["arguments"][:3] == ["exec", "-s", "read-only"]
+
+
+def test_each_agent_is_told_what_the_other_did(machine, there_and_back):
+    first, second, third = starts(machine)
+    assert "Add the tax" in second["told"]
     assert third["arguments"][1:3] == ["--resume", first["id"]] and "codex.py" in third["told"]
 
 

@@ -101,21 +101,28 @@ def test_a_migration_step_runs_once_and_keeps_the_data(shop, monkeypatch):
     assert shop.sql("select text, later from item") == [("Never push", None)]
 
 
-def test_a_truncated_replaced_or_missing_transcript_doubles_and_loses_nothing(shop):
+def prompts(shop):
+    return [prompt for (prompt,) in shop.sql("select prompt from turn order by id")]
+
+
+@pytest.mark.parametrize("is_truncated", [True, False], ids=["truncated", "replaced by a longer one"])
+def test_a_transcript_that_was_rewritten_has_each_turn_read_once(shop, is_truncated):
     session = shop.claude().turn("Add the tax", todos=["Write docs"])
     first = session.path.read_bytes()
     shop.show(session.turn("Add the discount"))
-    session.path.write_bytes(first)
-    assert "Add the refund" in shop.show(session.turn("Add the refund"))
-    session.path.write_bytes(b"")
-    for number in range(9):
-        session.turn(f"Replace part {number}")
-    shop.queue(session)
-    shop.show()
+    session.path.write_bytes(first if is_truncated else b"")
+    later = ["Add the refund"] if is_truncated else [f"Replace part {number}" for number in range(9)]
+    for request in later:
+        session.turn(request)
+    assert later[-1] in shop.show(session) and prompts(shop) == ["Add the tax", "Add the discount", *later]
+
+
+def test_a_missing_transcript_fails_no_job(shop):
+    shop.show(session := shop.claude().turn("Add the tax"))
     shop.queue(session.turn("Lost with its file"))
     session.path.unlink()
     assert shop.json("flush")["failed"] == []
-    assert shop.sql("select count(*) from turn") == [(12,)] and "Add the discount" in shop.note
+    assert prompts(shop) == ["Add the tax"] and "Add the tax" in shop.note
 
 
 def test_a_full_disk_blocks_no_hook_and_loses_nothing(shop):

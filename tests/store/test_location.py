@@ -190,10 +190,14 @@ def test_a_dev_container_keeps_its_state_in_the_repository_without_wal(repo, mac
     assert TYPED in repo.brief()
 
 
-def test_on_moves_the_state_into_the_repository_and_out_again(used):
+def test_on_moves_the_state_into_the_repository(used):
     home = used.state
     assert "Moved" in used.out("on", "--claude", env=CONTAINER)
     assert not home.exists() and TYPED in used.brief() and used.sql("pragma journal_mode") == [("delete",)]
+
+
+def test_on_moves_the_state_out_of_the_repository_again(used):
+    used.run("on", "--claude", env=CONTAINER)
     assert "Moved" in used.out("on", "--claude")
     assert b"quince" not in in_git_folder(used)
     assert TYPED in used.brief() and used.sql("pragma journal_mode") == [("wal",)]

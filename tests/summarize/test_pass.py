@@ -52,15 +52,24 @@ def test_a_state_is_shown_only_until_the_next_turn(shop):
     assert "refunds are untested" not in shop.show(session.turn("Test the refunds"))
 
 
-def test_a_fact_outlasts_its_topic_and_reaches_the_default_branch_once_resolved(shop):
-    fact = "The integration tests need `make db` first."
+FACT = "The integration tests need `make db` first."
+
+
+@scene
+def fact(shop):
     shop.git("switch", "-qc", "tax")
-    summarize(shop, shop.claude().turn("Add the tax"), add=[line("fact", fact)])
-    assert fact in shop.show(shop.claude().turn("Rename the logger"))
+    summarize(shop, shop.claude().turn("Add the tax"), add=[line("fact", FACT)])
+
+
+def test_a_fact_outlasts_its_topic(shop, fact):
+    assert FACT in shop.show(shop.claude().turn("Rename the logger"))
+
+
+def test_a_fact_reaches_the_default_branch_once_its_branch_is_resolved(shop, fact):
     shop.git("switch", "-q", "main")
-    assert fact not in shop.show(shop.claude().turn("Update the changelog"))
+    assert FACT not in shop.show(shop.claude().turn("Update the changelog"))
     shop.run("resolve", "tax")
-    assert fact in shop.brief()
+    assert FACT in shop.brief()
 
 
 def test_the_model_can_join_a_topic_to_an_earlier_one(shop):

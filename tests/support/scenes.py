@@ -68,11 +68,12 @@ class Stage:
             machine.env.clear()
             machine.env.update(recording.env)
             return copy.deepcopy(recording.value, {id(recording.machine): machine})
-        began = time.monotonic()
         value = play()
         if machine.is_idle():
             kept = copy.deepcopy(value, {id(machine): machine})
-            self._recordings[key] = Recording(began, *_read(self.folder), dict(machine.env), machine, kept)
+            self._recordings[key] = Recording(
+                time.monotonic(), *_read(self.folder), dict(machine.env), machine, kept
+            )
         return value
 
 

@@ -1,6 +1,8 @@
 import json
 import time
 
+import pytest
+
 from support.machine import FORKS, kill, section, wait_for
 from support.scenes import scene
 
@@ -97,26 +99,41 @@ def test_a_backlog_goes_in_parts_up_to_the_daily_cap(shop, machine):
     ] * 60
 
 
-def test_bad_answers_reach_no_note_and_are_retried(shop, machine):
-    machine.script_model(
-        {"print": "You've hit your usage limit"}, {"print": "boom", "exit": 1}, {"print": ""}, DECISION
-    )
+@pytest.mark.parametrize(
+    ("bad", "error"),
+    [
+        ({"print": "You've hit your usage limit"}, "usage limit"),
+        ({"print": "boom", "exit": 1}, "boom"),
+        ({"print": ""}, "it is empty"),
+    ],
+)
+def test_a_bad_answer_is_retried_without_reaching_the_note(shop, machine, bad, error):
+    machine.script_model(bad, DECISION)
     shop.queue(shop.claude().turn("Add the tax"))
-    for error in ("usage limit", "boom", "it is empty"):
-        assert error in shop.out("flush", exit=1)
-        assert shop.job_states() == ["retrying"] and "Add the tax" in shop.note and error not in shop.note
+    assert error in shop.out("flush", exit=1)
+    assert shop.job_states() == ["retrying"] and "Add the tax" in shop.note and error not in shop.note
     shop.run("flush")
     assert "Round once." in shop.note and "Round once." in shop.out("jobs", 1)
 
 
-def test_retries_back_off_and_are_bounded(shop, machine):
+@scene
+def given_up(shop, machine):
     machine.script_model(
         {"exit": 1}, {"exit": 1}, {"exit": 1}, DECISION, attempts=3, retry_seconds=0.02, quiet_seconds=0
     )
     shop.hook(shop.claude().turn("Add the tax"))
     shop.wait_until_idle()
+
+
+def test_retries_are_bounded(shop, machine, given_up):
     assert shop.job_states() == ["failed"] and len(machine.prompts()) == 3
+
+
+def test_a_failed_job_is_reported(shop, given_up):
     assert shop.json("status")["last_error"]["job"] == 1 and "run_failed" in shop.out("logs")
+
+
+def test_a_failed_job_can_be_retried_by_hand(shop, given_up):
     assert shop.json("retry", "--all") == {"retried": [1]}
     shop.wait_for_note("Round once.")
 
@@ -231,7 +248,7 @@ def test_a_missing_client_fails_at_once_and_says_how_to_mend_it(repo):
     assert repo.job_states() == ["failed"] and "Add the tax" in repo.note
 
 
-def test_turns_from_an_off_period_and_sessions_that_no_hook_reported_are_never_read(shop):
+def test_what_no_hook_recorded_is_not_read_even_by_a_rebuild(shop):
     session = shop.claude().turn("Add the tax")
     shop.queue(session)
     shop.run("off")
