@@ -10,10 +10,6 @@ if __name__ == "__main__":
     lock = int(sys.argv[2]) if len(sys.argv) > 2 else None
     system.close_inherited(keep=lock or 2)
     system.collect_seldom()
-    # structlog and asyncio import these if they can, which would be a fifth of a turn's work. The consumer has
-    # no terminal and opens no connection.
-    for unused in ("rich", "ssl"):
-        sys.modules[unused] = None  # type: ignore[assignment]
 
     from handover.project import Project
     from handover.tasks import consumer
