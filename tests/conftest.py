@@ -11,7 +11,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from handover.agents import versions
-from handover.tasks import log
 from released import stored
 from support import clients as real
 from support.machine import Machine, Project, wait_for
@@ -101,7 +100,6 @@ def machine(request, monkeypatch, warm):
     if has_scene:  # The next test has the same paths.
         end_every_process(machine)
         versions.of.cache_clear()
-        log._logger.cache_clear()
     monkeypatch.undo()
     shutil.rmtree(folder, ignore_errors=True)
 
