@@ -287,3 +287,13 @@ def test_more_can_be_forgotten(projects):
     depot.run("forget", "floor plan", env=NO_WORKER)
     assert present(depot.stored_bytes().decode(errors="replace"), "Globex", "floor plan") == []
     assert "Draw the [forgotten]" in depot.out("board", env=NO_WORKER) + depot.out("search", "Draw")
+
+
+@format_3
+def test_the_hooks_own_log_is_taken_into_the_one_log(projects):
+    depot = projects["depot"]
+    depot.run("flush", exit=None)
+    assert "2026-12-29T23:12:03Z hook_spooled detail=Stop: database is locked" in depot.out(
+        "logs", "-n", "999"
+    )
+    assert not (depot.state / "hooks.log").exists()
