@@ -3,7 +3,6 @@
 Each has a function that follows its rules as far as one path needs. In doubt, the tool takes the file.
 """
 
-import json
 import os
 import re
 import tomllib
@@ -16,6 +15,7 @@ from msgspec import Struct
 from handover.agents.base import Json, table
 from handover.errors import HandoverError
 from handover.host import files, git_command
+from handover.host.json_decoder import decode_json
 from handover.install import patterns
 from handover.project import Project
 
@@ -96,7 +96,7 @@ def _npm(root: Path, path: str) -> Iterator[Risk]:
     manifest = root / "package.json"
     if not manifest.is_file():
         return
-    listed = _parsed(manifest, json.loads).get("files")
+    listed = _parsed(manifest, decode_json).get("files")
     if re.fullmatch(r"(?:readme|copying|licen[sc]e)\.md", path, re.IGNORECASE):
         yield Risk("`npm pack`", manifest, remedy="Set note.file to another name.")
     elif isinstance(listed, list):  # That list beats the ignore files.
@@ -119,7 +119,7 @@ def _npm_pattern(entry: str) -> str:
 
 
 def _vsce(root: Path, path: str) -> Iterator[Risk]:
-    manifest, file = _parsed(root / "package.json", json.loads), root / ".vscodeignore"
+    manifest, file = _parsed(root / "package.json", decode_json), root / ".vscodeignore"
     if "vscode" not in _at(manifest, "engines") or ("files" in manifest and not file.exists()):
         return
     lines = [line.strip() for line in patterns.lines_of(file)]
