@@ -8,7 +8,7 @@ import pytest
 
 from handover.project import Project
 from handover.service import overview
-from handover.service.threads import UNANSWERED
+from handover.service.threads import InferredCut
 from support.machine import wait_for
 from support.scenes import scene
 
@@ -75,7 +75,7 @@ def test_a_cut_is_kept_when_the_user_only_says_to_go_on(shop):
     shop.show(shop.codex().turn("continue", "The export works."))
     assert stints(shop) == [("claude", 2, "", "limit"), ("codex", 1, "claude", "")]
     shop.sql("update turn set ending = ''")
-    assert stints(shop) == [("claude", 2, "", UNANSWERED), ("codex", 1, "claude", "")]
+    assert stints(shop) == [("claude", 2, "", InferredCut.UNANSWERED), ("codex", 1, "claude", "")]
 
 
 def test_only_a_turn_that_was_cut_is_marked(shop):
