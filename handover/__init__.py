@@ -8,13 +8,13 @@ __version__ = "0.2.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from handover.errors import HandoverError as HandoverError
-    from handover.service.public import open as open
-    from handover.service.public import read_session as read_session
+    from handover.public import open as open
+    from handover.public import read_session as read_session
 
 _PUBLIC = {
     "HandoverError": "handover.errors",
-    "open": "handover.service.public",
-    "read_session": "handover.service.public",
+    "open": "handover.public",
+    "read_session": "handover.public",
 }
 
 

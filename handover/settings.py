@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from handover import agents, config
 from handover.errors import HandoverError
-from handover.host import files, places, system
+from handover.host import files, folders, system
 
 Value = bool | int | float | str | list[str]
 
@@ -164,9 +164,9 @@ class _Gathered(Struct):
             else:
                 self.problems.append(str(error))
 
-    def take_file(self, level: str, place: places.Place) -> None:
+    def take_file(self, level: str, worktree: folders.Worktree) -> None:
         try:
-            path = file_of(level, place)
+            path = file_of(level, worktree)
             found = _read(path)
         except HandoverError as error:
             self.problems.append(str(error))
@@ -197,17 +197,17 @@ def defaults() -> dict[str, Value]:
     return {**dict(_flatten(config.load("defaults"))), **own, **flags}
 
 
-def file_of(level: str, place: places.Place) -> Path:
+def file_of(level: str, worktree: folders.Worktree) -> Path:
     """The settings file of the level "user", "project" or "local"."""
     if level == "project":
-        return files.inside(Path(place.root), ".handover/config.toml")
-    return Path(places.config_folder() if level == "user" else place.state, "config.toml")
+        return files.inside(Path(worktree.root), ".handover/config.toml")
+    return Path(folders.config_folder() if level == "user" else worktree.state, "config.toml")
 
 
-def load(place: places.Place) -> Settings:
+def load(worktree: folders.Worktree) -> Settings:
     gathered = _Gathered({key: Setting(value) for key, value in defaults().items()})
     for level in ("user", "project", "local"):
-        gathered.take_file(level, place)
+        gathered.take_file(level, worktree)
     gathered.take_environment()
     if gathered.summarizer_unclear:
         level = gathered.summarizer_unclear[0].replace("project", "package")
@@ -323,11 +323,11 @@ def template_names() -> list[str]:
     return sorted(path.stem for path in Path(templates.FOLDER, "notes").glob("*.md"))
 
 
-def store(place: places.Place, level: str, key: str, value: Value | None) -> Path:
+def store(worktree: folders.Worktree, level: str, key: str, value: Value | None) -> Path:
     """Set a key in one level's file, or remove it with None. Comments stay."""
     from handover.host import toml_editor
 
-    path = file_of(level, place)
+    path = file_of(level, worktree)
     if value is not None:
         checked(key, value, level, str(path))
     _read(path)

@@ -7,13 +7,6 @@ if TYPE_CHECKING:
     import re
     from typing import AnyStr
 
-try:  # `hashlib` loads OpenSSL, which takes as long as the rest of a hook.
-    from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
-except ImportError:
-    try:
-        from _sha256 import sha256  # type: ignore[import-not-found,no-redef,unused-ignore]
-    except ImportError:
-        from hashlib import sha256  # type: ignore[no-redef,unused-ignore]
 
 # The tag around a brief.
 WRAPPER = "handover-note"
@@ -22,6 +15,16 @@ _UNPRINTABLE = (
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _PLAIN_BYTES = bytes([*b"\t\n", *range(0x20, 0x7F)])
+
+_UNITS = (("week", 604800, 2), ("day", 86400, 1), ("hour", 3600, 1), ("minute", 60, 1))
+
+try:  # `hashlib` loads OpenSSL, which takes as long as the rest of a hook.
+    from _sha2 import sha256  # type: ignore[import-not-found,unused-ignore]
+except ImportError:
+    try:
+        from _sha256 import sha256  # type: ignore[import-not-found,no-redef,unused-ignore]
+    except ImportError:
+        from hashlib import sha256  # type: ignore[no-redef,unused-ignore]
 
 
 class _LazyPattern:
@@ -136,3 +139,14 @@ def epoch(timestamp: object) -> float:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+# MERGED: How long ago something was, in words. Hooks need this, so it imports next to nothing.
+
+
+def ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, size, least in _UNITS:
+        if (count := int(seconds // size)) >= least:
+            return f"{count} {unit}{'' if count == 1 else 's'} ago"
+    return "just now"

@@ -8,7 +8,7 @@ import os
 import sys
 
 from handover.hooks.payload import Payload
-from handover.host import everywhere, places, quick_json
+from handover.host import everywhere, folders, quick_json
 from handover.store import inbox
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
@@ -40,7 +40,7 @@ def main(agent: str, event: str = "", fallback: str = "", complaint: str = "") -
         output = hook.run(event, fallback)
         sys.stdout.buffer.write(output.encode("utf-8", "replace"))
         sys.stdout.flush()
-        if inbox.switched_on("NO_WORKER"):  # No consumer will come to tidy the database's log.
+        if inbox.switched_on("NO_WORKER"):  # No worker will come to tidy the database's log.
             hook.close()
         if complaint:
             raise ValueError(complaint)
@@ -58,14 +58,14 @@ def _load_library() -> None:
         site.main()
 
 
-def _settled(folder: str) -> places.Place:
-    place = places.locate(folder)
-    if place.is_settled:
-        return place
+def _settled(folder: str) -> folders.Worktree:
+    worktree = folders.locate(folder)
+    if worktree.is_settled:
+        return worktree
     _load_library()
-    from handover.service import access
+    from handover.commands import access
 
-    return access.first_use(folder).place
+    return access.first_use(folder).worktree
 
 
 def _letters(path: str) -> str:
@@ -77,10 +77,10 @@ class Hook:
         self.agent = agent
         self.event = ""
         self.payload = Payload(None)
-        self.enabled: places.Place | None = None
+        self.enabled: folders.Worktree | None = None
         self._box: inbox.Inbox | None = None
 
-    def _inbox(self, place: places.Place) -> inbox.Inbox:
+    def _inbox(self, worktree: folders.Worktree) -> inbox.Inbox:
         """Only a job is worth waiting for, and a start that `run` or `switch` must hear of."""
         if self._box is None:
             patience = 0.5 if self.event in TURN_ENDS else 0.1
@@ -88,7 +88,7 @@ class Hook:
                 "HANDOVER_RUN" in os.environ or "HANDOVER_LAUNCH" in os.environ
             ):
                 patience = 5
-            self._box = inbox.Inbox(place, patience)
+            self._box = inbox.Inbox(worktree, patience)
         return self._box
 
     def _go_the_long_way(self) -> None:
@@ -109,15 +109,15 @@ class Hook:
             return self._decide("ignored: unknown payload")
         if inbox.switched_on("DISABLE"):
             return self._note_pause()
-        place = self._locate()
+        worktree = self._locate()
         if self.event == "Status":
             _load_library()
-            from handover.hooks import live
+            from handover.hooks import news
 
-            live.status(place, self.agent, payload)
+            news.status(worktree, self.agent, payload)
             return ""
-        place = self._adopt(place)
-        return self._route(place) or self._follow_session(place)
+        worktree = self._adopt(worktree)
+        return self._route(worktree) or self._follow_session(worktree)
 
     def _note_pause(self) -> str:
         """Otherwise an import, or the session's next hook, would read these turns after all."""
@@ -128,93 +128,93 @@ class Hook:
             pauses.note_disabled_hook(session, self.event, source, transcript)
         return self._decide("ignored: disabled")
 
-    def _adopt(self, place: places.Place) -> places.Place:
+    def _adopt(self, worktree: folders.Worktree) -> folders.Worktree:
         """Serve `on --everywhere`, and a session that works in a repository below its own folder."""
-        if everywhere.is_undecided(place):
+        if everywhere.is_undecided(worktree):
             _load_library()
+            from handover.commands.everywhere import decide
             from handover.project import Project
-            from handover.service.everywhere import decide
 
-            decide(Project(place))
-            place = self._locate()  # A submodule is now part of the repository around it.
-        if os.path.isdir(place.state):
-            self._look_above(place)
-            return place
-        from handover.hooks import above
+            decide(Project(worktree))
+            worktree = self._locate()  # A submodule is now part of the repository around it.
+        if os.path.isdir(worktree.state):
+            self._look_above(worktree)
+            return worktree
+        from handover.hooks import parent_folder
 
-        if not above.may_hold_projects(place):
-            return place
+        if not parent_folder.may_hold_projects(worktree):
+            return worktree
         if self.event in TURN_ENDS and self.payload.text("session_id"):
-            self._complete_payload(place)
-            above.send_scout(place, self.agent, self.event, self.payload)
+            self._complete_payload(worktree)
+            parent_folder.send_scout(worktree, self.agent, self.event, self.payload)
         elif self.event == "UserPromptSubmit":
-            above.note_prompt(place, self.agent, self.payload)
-        return above.last_place(self.payload.text("session_id")) or place
+            parent_folder.note_prompt(worktree, self.agent, self.payload)
+        return parent_folder.last_place(self.payload.text("session_id")) or worktree
 
-    def _look_above(self, place: places.Place) -> None:
+    def _look_above(self, worktree: folders.Worktree) -> None:
         if self.event != "SessionStart" or not os.path.isdir(
-            os.path.join(places.state_folder(), places.ABOVE)
+            os.path.join(folders.state_folder(), folders.ABOVE)
         ):
             return
-        from handover.hooks import above
+        from handover.hooks import parent_folder
 
-        if above.open_turns(place):
+        if parent_folder.open_turns(worktree):
             _load_library()
             from handover.hooks import scout
 
-            scout.look_into_open_turns(place)
+            scout.look_into_open_turns(worktree)
 
-    def _follow_session(self, place: places.Place) -> str:
-        marks = place.marks()
+    def _follow_session(self, worktree: folders.Worktree) -> str:
+        marks = worktree.marks()
         if self.agent in marks and self.event in TURN_ENDS:
-            self._complete_payload(place)
+            self._complete_payload(worktree)
         if not self.payload.text("session_id"):
             return self._decide("ignored: unknown payload")
         if self.agent not in marks:
             return self._record_anywhere()
-        self.enabled = place
-        output = self._start(place) if self.event == "SessionStart" else self._serve(place, marks)
-        self._inbox(place).flags.put(f"{self.agent}-{self.event}")
-        return output or self._notice(place)
+        self.enabled = worktree
+        output = self._start(worktree) if self.event == "SessionStart" else self._serve(worktree, marks)
+        self._inbox(worktree).flags.put(f"{self.agent}-{self.event}")
+        return output or self._notice(worktree)
 
-    def _start(self, place: places.Place) -> str:
+    def _start(self, worktree: folders.Worktree) -> str:
         from handover.hooks import start
-        from handover.store import watched
+        from handover.store import inbox
 
-        source, box = self.payload.source, self._inbox(place)
+        source, box = self.payload.source, self._inbox(worktree)
         if source not in ("startup", "clear", ""):
             self._find_transcript()
-        job = self._job(place)
-        self._register(place, job)
-        watched.report(box, self.agent, str(job["session"]))
+        job = self._job(worktree)
+        self._register(worktree, job)
+        inbox.report_to_run(box, self.agent, str(job["session"]))
         if (answer := start.answer(box, job, source)) is not None:
             box.wake_if_due()
             self._decide("nothing was unread")
             return answer
         self._go_the_long_way()
-        from handover.hooks import session
+        from handover.hooks import catch_up
 
         self._decide("caught up")
-        return session.serve(place, self.payload, job)
+        return catch_up.serve(worktree, self.payload, job)
 
-    def _register(self, place: places.Place, job: inbox.Fields) -> None:
-        from handover.host import accounts, client
+    def _register(self, worktree: folders.Worktree, job: inbox.Fields) -> None:
+        from handover.host import accounts
 
         if not job["transcript"] and self.event != "SessionStart":
             return
-        inbox.register(place, job)
+        inbox.register(worktree, job)
         session, process = str(job["session"]), {}
         # Without /proc a look at the client is slow, and its command line can change only with a start.
-        if client.HAS_PROC or self.event == "SessionStart":
+        if accounts.HAS_PROC or self.event == "SessionStart":
             process = accounts.of_client(self.agent, session)
-        self._inbox(place).note_account(self.agent, session, self.payload.text("model"), process)
+        self._inbox(worktree).note_account(self.agent, session, self.payload.text("model"), process)
 
-    def _complete_payload(self, place: places.Place) -> None:
+    def _complete_payload(self, worktree: folders.Worktree) -> None:
         if not (self.payload.text("session_id") and os.path.isfile(self.payload.text("transcript_path"))):
             _load_library()
             from handover.hooks import repair
 
-            repair.complete(place, self.agent, self.payload)
+            repair.complete(worktree, self.agent, self.payload)
 
     def _find_transcript(self) -> None:
         _load_library()
@@ -222,14 +222,14 @@ class Hook:
 
         repair.locate(self.agent, self.payload)
 
-    def _locate(self) -> places.Place:
-        place = _settled(self.payload.text("cwd") or os.getcwd())
+    def _locate(self) -> folders.Worktree:
+        worktree = _settled(self.payload.text("cwd") or os.getcwd())
         # The working directory follows the agent's `cd`; the session stays with its own repository.
         if launched := os.environ.get(self.agent.upper() + "_PROJECT_DIR"):
             home = _settled(launched)
-            if home.state != place.state:
+            if home.state != worktree.state:
                 return _settled(self._moved_to() or launched)
-        return place
+        return worktree
 
     def _moved_to(self) -> str:
         """After `/cd` the variable stays as it was, and only the transcript's folder is named after the new one."""
@@ -243,113 +243,113 @@ class Hook:
             folder = os.path.dirname(folder)
         return ""
 
-    def _serve(self, place: places.Place, marks: list[str]) -> str:
-        job = self._job(place)
+    def _serve(self, worktree: folders.Worktree, marks: list[str]) -> str:
+        job = self._job(worktree)
         if self.event == "SubagentStart":  # Its payload may name the subagent's transcript.
             self._go_the_long_way()
-            from handover.hooks import live
+            from handover.hooks import news
 
-            return live.subagent(place, self.agent, self.payload)
-        self._register(place, job)
+            return news.subagent(worktree, self.agent, self.payload)
+        self._register(worktree, job)
         if self.event == "PreCompact":
             self._go_the_long_way()
-            from handover.hooks import session
+            from handover.hooks import catch_up
 
             self._decide("caught up")
-            return session.serve(place, self.payload, job)
-        self._queue(place, marks, job)
+            return catch_up.serve(worktree, self.payload, job)
+        self._queue(worktree, marks, job)
         if self.event in _WORKING:
-            self._inbox(place).flags.tell_others(str(job["session"]), str(job["branch"]))
+            self._inbox(worktree).flags.tell_others(str(job["session"]), str(job["branch"]))
         if self.event == "UserPromptSubmit":
-            return self._note_for_handoff(place) or self._prompt(place, job)
+            return self._note_for_handoff(worktree) or self._prompt(worktree, job)
         if self.event in TURN_ENDS:
-            self._inbox(place).flags.close_turn(str(job["session"]))
-        return self._enforce(place) if "enforce" in marks else ""
+            self._inbox(worktree).flags.close_turn(str(job["session"]))
+        return self._enforce(worktree) if "enforce" in marks else ""
 
-    def _note_for_handoff(self, place: places.Place) -> str:
+    def _note_for_handoff(self, worktree: folders.Worktree) -> str:
         if not self.payload.text("prompt").lstrip().startswith(("/handoff", "/handover:handoff")):
             return ""
         self._go_the_long_way()
-        from handover.hooks import live
+        from handover.hooks import news
 
-        return live.note_for_handoff(place, self.agent)
+        return news.note_for_handoff(worktree, self.agent)
 
-    def _prompt(self, place: places.Place, job: inbox.Fields) -> str:
-        from handover.hooks.prompt import Prompt
+    def _prompt(self, worktree: folders.Worktree, job: inbox.Fields) -> str:
+        from handover.hooks.prompt import PromptHook
 
         if self.payload.text("agent_id"):
             return ""
-        prompt = Prompt(self._inbox(place), job, self.payload.text("prompt"))
+        prompt = PromptHook(self._inbox(worktree), job, self.payload.text("prompt"))
         prompt.open_turn()
         if (answer := prompt.answer()) is not None:
             return answer
         self._go_the_long_way()
-        from handover.hooks import live
+        from handover.hooks import news
 
         self._decide("looked for news")
-        return live.prompt(place, prompt)
+        return news.prompt(worktree, prompt)
 
-    def _queue(self, place: places.Place, marks: list[str], job: inbox.Fields) -> None:
-        if job["transcript"] and (self.event in TURN_ENDS or self._monitors(place, marks)):
-            self._inbox(place).submit(job)
-            inbox.wake(place)
+    def _queue(self, worktree: folders.Worktree, marks: list[str], job: inbox.Fields) -> None:
+        if job["transcript"] and (self.event in TURN_ENDS or self._monitors(worktree, marks)):
+            self._inbox(worktree).submit(job)
+            inbox.wake(worktree)
             self._decide("queued")
         else:
-            self._inbox(place).wake_if_due()
+            self._inbox(worktree).wake_if_due()
             self._decide("passed")
 
-    def _enforce(self, place: places.Place) -> str:
+    def _enforce(self, worktree: folders.Worktree) -> str:
         if self.event != "Stop" or self.payload.fields.get("stop_hook_active"):
             return ""
         self._go_the_long_way()
         from handover.hooks import enforce
 
-        return enforce.check(place, self.payload.text("session_id"))
+        return enforce.check(worktree, self.payload.text("session_id"))
 
-    def _job(self, place: places.Place) -> inbox.Fields:
+    def _job(self, worktree: folders.Worktree) -> inbox.Fields:
         session, transcript = self.payload.text("session_id"), self.payload.text("transcript_path")
-        return inbox.job_for(place, self.agent, session, self.event, transcript, self.payload.window)
+        return inbox.job_for(worktree, self.agent, session, self.event, transcript, self.payload.window)
 
-    def _monitors(self, place: places.Place, marks: list[str]) -> bool:
+    def _monitors(self, worktree: folders.Worktree, marks: list[str]) -> bool:
         # A subagent's tool calls may carry its own transcript under the parent's session id.
         if self.event != "PostToolUse" or "monitor" not in marks or self.payload.text("agent_id"):
             return False
-        return self._inbox(place).flags.claim("monitor", "", _MONITOR_SECONDS)
+        return self._inbox(worktree).flags.claim("monitor", "", _MONITOR_SECONDS)
 
-    def _route(self, place: places.Place) -> str:
+    def _route(self, worktree: folders.Worktree) -> str:
         prompt = self.payload.text("prompt").lstrip()
         if self.event != "UserPromptSubmit" or not prompt.startswith(("@handover", "/handover")):
             return ""
         self._go_the_long_way()
         from handover.hooks import router
 
-        answer = router.route(self.agent, place, self.payload)
+        answer = router.route(self.agent, worktree, self.payload)
         if not answer:
             return self._decide("not a command")
-        self._register_if_on(places.locate(place.root))
+        self._register_if_on(folders.locate(worktree.root))
         self._decide("routed")
         return answer
 
-    def _register_if_on(self, place: places.Place) -> None:
+    def _register_if_on(self, worktree: folders.Worktree) -> None:
         """After `@handover on` the session counts at once."""
-        if self.payload.text("transcript_path") and self.agent in place.marks():
-            inbox.register(place, self._job(place))
+        if self.payload.text("transcript_path") and self.agent in worktree.marks():
+            inbox.register(worktree, self._job(worktree))
 
     def _record_anywhere(self) -> str:
         """Serve `hook-install`, whose two records need no enabled project."""
         transcript = self.payload.text("transcript_path")
         kind = self.event.lower()
-        if transcript and os.path.exists(os.path.join(places.data_folder(), "record-" + kind)):
+        if transcript and os.path.exists(os.path.join(folders.data_folder(), "record-" + kind)):
             from handover.host import system
 
             system.spawn_detached([*system.PYTHON, "-m", "handover.compaction.records", kind, transcript])
             return self._decide("recording")
         return self._decide("ignored: not enabled")
 
-    def _notice(self, place: places.Place) -> str:
+    def _notice(self, worktree: folders.Worktree) -> str:
         if self.event not in _SPEAKING:
             return ""
-        notice = self._inbox(place).flags.take_notice(self.payload.text("session_id"))
+        notice = self._inbox(worktree).flags.take_notice(self.payload.text("session_id"))
         return notice and quick_json.dump({"systemMessage": notice})
 
     def _decide(self, decision: str) -> str:
@@ -362,8 +362,8 @@ class Hook:
 
     def report(self, error: BaseException) -> None:
         """Leave a trace for `doctor`, but nothing at all for a project that is not enabled."""
-        if self.enabled is None and (place := places.locate(os.getcwd())).marks():
-            self.enabled = place
+        if self.enabled is None and (worktree := folders.locate(os.getcwd())).marks():
+            self.enabled = worktree
         detail = f"{type(error).__name__}: {error}"
         if self.enabled is None:
             self._decide(detail)
@@ -375,5 +375,5 @@ class Hook:
     def _log_folder(self) -> str:
         if self.enabled:
             return self.enabled.state
-        os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
-        return places.state_folder()
+        os.makedirs(folders.state_folder(), mode=0o700, exist_ok=True)
+        return folders.state_folder()

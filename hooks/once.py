@@ -7,7 +7,7 @@ import os
 import time
 import zlib
 
-from handover.host import places, system
+from handover.host import folders, system
 from handover.store import inbox
 
 _SECONDS, _PATIENCE = 10, 2
@@ -17,20 +17,20 @@ def _mark(text: str) -> str:
     return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
 
 
-def claim(place: places.Place, key: str, content: str = "", seconds: float = _SECONDS) -> bool:
+def claim(worktree: folders.Worktree, key: str, content: str = "", seconds: float = _SECONDS) -> bool:
     """Tell whether this is the first of the calls with this key and content in a short while."""
-    if not place.marks():
+    if not worktree.marks():
         return _claim_outside_projects(_mark(f"{key}\0{content}"), seconds)
-    with inbox.Inbox(place, _PATIENCE) as box:
+    with inbox.Inbox(worktree, _PATIENCE) as box:
         return box.flags.claim(f"once {key}", _mark(content), seconds)
 
 
 def _claim_outside_projects(mark: str, seconds: float) -> bool:
-    path = os.path.join(places.data_folder(), "once")
+    path = os.path.join(folders.data_folder(), "once")
     try:
-        lock = system.wait_for_lock(os.path.join(places.data_folder(), "claims.lock"), _PATIENCE)
+        lock = system.wait_for_lock(os.path.join(folders.data_folder(), "claims.lock"), _PATIENCE)
         try:
-            if places.read_small(path) == mark and abs(time.time() - os.path.getmtime(path)) < seconds:
+            if folders.read_small(path) == mark and abs(time.time() - os.path.getmtime(path)) < seconds:
                 return False
             with open(path, "wb") as file:
                 file.write(mark.encode())
@@ -42,6 +42,6 @@ def _claim_outside_projects(mark: str, seconds: float) -> bool:
         return True
 
 
-def release(place: places.Place, key: str) -> None:
-    with inbox.Inbox(place, _PATIENCE) as box:
+def release(worktree: folders.Worktree, key: str) -> None:
+    with inbox.Inbox(worktree, _PATIENCE) as box:
         box.flags.drop(f"once {key}")

@@ -3,7 +3,8 @@
 import handover
 from handover.host import quick_json
 from handover.host.quick_sqlite import Error
-from handover.store import inbox, lookup
+from handover.store import inbox
+from handover.store.recall import matching_topics, named_items
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ _SESSION = """select briefed, turn, exists (select 1 from topic where id = :last
     where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = :id"""
 
 
-class Prompt:
+class PromptHook:
     def __init__(self, box: inbox.Inbox, job: inbox.Fields, words: str) -> None:
         self.box, self.job, self.words = box, job, words
         self.agent, self.session, self.branch = str(job["agent"]), str(job["session"]), str(job["branch"])
@@ -28,7 +29,7 @@ class Prompt:
         # A turn that ended with no hook belongs to the branch that it began on.
         if before not in ("", self.branch) and self.job["transcript"]:
             self.box.submit({**self.job, "branch": before, "commit": ""})
-            inbox.wake(self.box.place)
+            inbox.wake(self.box.worktree)
 
     def answer(self) -> str | None:
         """What the hook prints, or None if the library has to be asked."""
@@ -38,7 +39,7 @@ class Prompt:
         if dialect["goes_on_with"] and self.words.startswith(dialect["goes_on_with"]):
             return None
         if dialect["is_followed"]:
-            inbox.wake(self.box.place)
+            inbox.wake(self.box.worktree)
         last_word = ascii(self.words[-20:].strip().rstrip(".").rpartition(" ")[2].lower())[1:-1]
         try:
             rows = (
@@ -61,7 +62,7 @@ class Prompt:
 
     def _profile(self) -> "Any":
         """As plain values: `store.profile` would import what only a brief needs."""
-        stored = self.box.flags.get(f"profile {self.box.place.root}")
+        stored = self.box.flags.get(f"profile {self.box.worktree.root}")
         known: Any = quick_json.parse(stored) if stored else None
         is_usable = known and known["version"] == handover.__version__ and self.agent in known["dialects"]
         return known if is_usable else None
@@ -71,7 +72,7 @@ class Prompt:
         from handover.hooks import start
         from handover.store import profile
 
-        known = profile.get(self.box.flags, self.box.place)
+        known = profile.get(self.box.flags, self.box.worktree)
         given = start.brief(self.box, known, self.job, "startup") if known else None
         return given.text if given else None
 
@@ -86,20 +87,20 @@ class Prompt:
             ).fetchall()
             if not rows:  # A script's run is told nothing.
                 return text
-            items, topics = lookup.named_items(database, self.words), []
+            items, topics = named_items(database, self.words), []
             if rows == [(0,)]:
-                topics = lookup.matching_topics(database, self.words, set(known["common_words"].split()))
+                topics = matching_topics(database, self.words, set(known["common_words"].split()))
             if not (items or topics):
                 return text
-            from handover.pipeline import recall
+            from handover.ingest import recall
 
-            return recall.added_to(text, database, self.box.place, self.session, items, topics)
+            return recall.added_to(text, database, self.box.worktree, self.session, items, topics)
         except Error:
             return text
 
 
 def may_go_on(prompt: str, known: "Any") -> bool:
-    """A quick look, which `facts.replies` settles. In a script without spaces it goes by characters."""
+    """A quick look, which `extract.requests` settles. In a script without spaces it goes by characters."""
     if len(prompt.strip()) > _LONGEST_GO_ON:
         return False
     said, allowed = prompt.lower().replace("'", "").replace("’", ""), f" {known['words_around_go_on']} "

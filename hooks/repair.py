@@ -5,9 +5,8 @@ from pathlib import Path
 
 from handover import agents
 from handover.hooks.payload import Payload
-from handover.host.places import Place
-from handover.project import Project
-from handover.store import transcripts
+from handover.host.folders import Worktree
+from handover.project import Project, sessions
 
 
 def locate(agent: str, payload: Payload) -> None:
@@ -24,13 +23,13 @@ def _find(agent: str, payload: Payload) -> bool:
     return bool(found)
 
 
-def complete(place: Place, agent: str, payload: Payload) -> None:
+def complete(worktree: Worktree, agent: str, payload: Payload) -> None:
     session, path = payload.text("session_id"), payload.text("transcript_path")
     if session and not _find(agent, payload):
-        known = agents.get(agent).source.transcripts(Path(place.root))
+        known = agents.get(agent).source.transcripts(Path(worktree.root))
         named = (found for found in known if found.name.split(".")[0].endswith(session))
         if found := agents.get(agent).successor(session, Path(path)) or next(named, None):
             payload.fields["transcript_path"] = str(found)
     elif not session and os.path.isfile(path):
-        own = (found.id for found in transcripts.find(Project(place)) if found.path.samefile(path))
+        own = (found.id for found in sessions.find(Project(worktree)) if found.path.samefile(path))
         payload.fields["session_id"] = next(own, "")

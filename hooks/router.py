@@ -7,12 +7,12 @@ import subprocess
 
 from handover import agents
 from handover.agents.capabilities import Agent
+from handover.commands.access import SESSION_VARIABLE
 from handover.hooks import once
 from handover.hooks.payload import Payload
 from handover.host import system
-from handover.host.places import Place
-from handover.install import commands
-from handover.service.named import SESSION_VARIABLE
+from handover.host.folders import Worktree
+from handover.install import slash_commands
 from handover.text import clip, printable
 
 _WITH_TEXT = ("save", "pin", "forget", "block", "search")
@@ -99,31 +99,31 @@ def _unquoted(text: str) -> str:
 def _is_users_own(prompt: str, agent: Agent) -> bool:
     """Whether this is a slash command of the same name that the user wrote."""
     is_plain_slash = prompt.lstrip().startswith("/handover") and ":" not in prompt[:10]
-    return is_plain_slash and commands.is_users(agent, "handover")
+    return is_plain_slash and slash_commands.is_users(agent, "handover")
 
 
-def route(name: str, place: Place, payload: Payload) -> str:
+def route(name: str, worktree: Worktree, payload: Payload) -> str:
     agent, prompt = agents.get(name), payload.text("prompt")
     argv = parse(prompt)
     if argv is None or _is_users_own(prompt, agent):
         return ""
     delivery = payload.text("prompt_id") or payload.text("turn_id")
-    if delivery and not once.claim(place, "route", delivery + prompt, seconds=2):
+    if delivery and not once.claim(worktree, "route", delivery + prompt, seconds=2):
         return json.dumps(agent.hooks.answer_prompt("handover: done by the first copy of this hook."))
     if argv[0] == "flush":
         argv[1:1] = ["--timeout", "3", "--background"]
     if argv[0] == "switch":  # A hook has no terminal to start a client in.
         argv[1:1] = ["--dry-run"]
-    return json.dumps(agent.hooks.answer_prompt(_run(argv, place, payload.text("session_id"))))
+    return json.dumps(agent.hooks.answer_prompt(_run(argv, worktree, payload.text("session_id"))))
 
 
-def _run(argv: list[str], place: Place, session: str) -> str:
+def _run(argv: list[str], worktree: Worktree, session: str) -> str:
     try:
         done = subprocess.run(
             [*system.PYTHON, "-m", "handover", *argv],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            cwd=place.root,
+            cwd=worktree.root,
             env={**os.environ, "NO_COLOR": "1", "COLUMNS": "80", SESSION_VARIABLE: session},
             timeout=_SECONDS,
             creationflags=system.NO_WINDOW,

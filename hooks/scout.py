@@ -8,10 +8,10 @@ from pathlib import Path
 
 from handover.agents import transcript
 from handover.errors import HandoverError
-from handover.hooks import above
-from handover.host import accounts, everywhere, files, places, system
-from handover.project import Project
-from handover.store import inbox, registry, wandering
+from handover.hooks import parent_folder
+from handover.host import accounts, everywhere, files, folders, system
+from handover.project import Project, repositories
+from handover.store import inbox, journal
 
 _KEPT_SECONDS = 90 * 86400
 # After this long, the client of an open turn has most likely been killed.
@@ -19,18 +19,18 @@ _OPEN_SECONDS = 3 * 86400
 
 
 def scout(agent: str, event: str, session: str, path: Path, folder: str, process: dict[str, str]) -> None:
-    Path(above.open_mark(session)).unlink(missing_ok=True)
-    mark = Path(above.bookmark(session))
+    Path(parent_folder.open_mark(session)).unlink(missing_ok=True)
+    mark = Path(parent_folder.bookmark(session))
     mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(mark.with_name(".lock")):
-        offset, _, last = places.read_small(str(mark)).partition(" ")
-        roots, end = wandering.since(path, transcript.require_agent(path), folder, int(offset or 0))
+        offset, _, last = folders.read_small(str(mark)).partition(" ")
+        roots, end = repositories.since(path, transcript.require_agent(path), folder, int(offset or 0))
         for project in map(_decided, roots):
             if agent in project.agents:
                 last = str(project.root)
                 _report(
                     project,
-                    registry.Entry(agent, session, str(path), str(project.root), "", above=folder),
+                    journal.SessionEntry(agent, session, str(path), str(project.root), "", above=folder),
                     event,
                     process,
                 )
@@ -38,43 +38,46 @@ def scout(agent: str, event: str, session: str, path: Path, folder: str, process
         _drop_old(mark.parent)
 
 
-def look_into_open_turns(place: places.Place) -> None:
+def look_into_open_turns(worktree: folders.Worktree) -> None:
     """Register the sessions from above whose unreported turn has worked here, so that the brief has it."""
-    project = Project(place)
-    for agent, session, path, folder in above.open_turns(place):
-        mark = Path(above.open_mark(session))
+    project = Project(worktree)
+    for agent, session, path, folder in parent_folder.open_turns(worktree):
+        mark = Path(parent_folder.open_mark(session))
         with contextlib.suppress(HandoverError, OSError):
             if mark.stat().st_mtime < time.time() - _OPEN_SECONDS:
                 mark.unlink()
-            elif agent in project.agents and place.root in _unreported(session, Path(path), folder):
-                registry.write(
-                    project, registry.Entry(agent, session, path, place.root, place.branch(), above=folder)
+            elif agent in project.agents and worktree.root in _unreported(session, Path(path), folder):
+                journal.write_session(
+                    project,
+                    journal.SessionEntry(
+                        agent, session, path, worktree.root, worktree.branch(), above=folder
+                    ),
                 )
 
 
 def _unreported(session: str, path: Path, folder: str) -> list[str]:
-    offset = places.read_small(above.bookmark(session)).partition(" ")[0]
-    return wandering.since(path, transcript.require_agent(path), folder, int(offset or 0))[0]
+    offset = folders.read_small(parent_folder.bookmark(session)).partition(" ")[0]
+    return repositories.since(path, transcript.require_agent(path), folder, int(offset or 0))[0]
 
 
 def _decided(root: str) -> Project:
     project = Project.at(root)
-    if not everywhere.is_undecided(project.place):
+    if not everywhere.is_undecided(project.worktree):
         return project
-    from handover.service.everywhere import settled
+    from handover.commands.everywhere import settled
 
     return settled(project, take=True)
 
 
-def _report(project: Project, entry: registry.Entry, event: str, process: dict[str, str]) -> None:
-    place = project.place
-    entry.branch = place.branch()
-    if registry.read(project, entry.session) is None:
-        registry.write(project, entry)
-    with inbox.Inbox(place) as box:
+def _report(project: Project, entry: journal.SessionEntry, event: str, process: dict[str, str]) -> None:
+    worktree = project.worktree
+    entry.branch = worktree.branch()
+    if journal.read_sessions(project, entry.session) is None:
+        journal.write_session(project, entry)
+    with inbox.Inbox(worktree) as box:
         box.note_account(entry.agent, entry.session, "", process)
-        box.submit(inbox.job_for(place, entry.agent, entry.session, event, entry.transcript))
-    inbox.wake(place)
+        box.submit(inbox.job_for(worktree, entry.agent, entry.session, event, entry.transcript))
+    inbox.wake(worktree)
 
 
 def _drop_old(folder: Path) -> None:

@@ -4,9 +4,9 @@ import os
 import time
 
 from handover.host.quick_sqlite import Error
-from handover.pipeline.briefing import Briefing, NotStoredError, Start
+from handover.ingest.brief import Briefing, NotStoredError, StartBrief
 from handover.store import inbox, profile, unread
-from handover.store.profile import Dialect, Profile
+from handover.store.profile import ClientProfile, Profile
 
 # Enough of a transcript for its first records.
 _HEAD = 1 << 18
@@ -17,7 +17,7 @@ _ENROLL = """insert or ignore into session (id, agent, transcript, root, branch,
 
 def answer(box: inbox.Inbox, job: inbox.Fields, source: str) -> str | None:
     """What the hook prints, or None if the library has to catch up first."""
-    known = profile.get(box.flags, box.place)
+    known = profile.get(box.flags, box.worktree)
     dialect = known.dialects.get(str(job["agent"])) if known else None
     if known is None or dialect is None:
         return None
@@ -43,21 +43,21 @@ def enroll(box: inbox.Inbox, job: inbox.Fields) -> bool:
     return True
 
 
-def brief(box: inbox.Inbox, known: Profile, job: inbox.Fields, source: str) -> Start | None:
+def brief(box: inbox.Inbox, known: Profile, job: inbox.Fields, source: str) -> StartBrief | None:
     agent, session = str(job["agent"]), str(job["session"])
     try:
         database = box.database()
         has_turns = database.execute("select 1 from session where id = ? and turn > 0", (session,)).fetchall()
         if has_turns or _may_be_a_script(known.dialects[agent], str(job["transcript"])):
             return None
-        if unread.anywhere(database, box.place, known, session) or not enroll(box, job):
+        if unread.anywhere(database, box.worktree, known, session) or not enroll(box, job):
             return None
-        return Briefing(database, box.place, known).at_start(agent, session, source, [])
+        return Briefing(database, box.worktree, known).at_start(agent, session, source, [])
     except (NotStoredError, OSError, Error):  # The library deals with every fault.
         return None
 
 
-def _may_be_a_script(dialect: Dialect, transcript: str) -> bool:
+def _may_be_a_script(dialect: ClientProfile, transcript: str) -> bool:
     head = b""
     if os.path.isfile(transcript):
         with open(transcript, "rb") as file:

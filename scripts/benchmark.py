@@ -255,11 +255,11 @@ def cost(machine: Machine) -> None:
             session.turn(f"Add feature {number}", "It is in, and the tests pass. " * 20, files=["a.py"])
         )
     time.sleep(20)
-    consumer = psutil.Process(shop.worker())
-    before = sum(consumer.cpu_times()[:2])
+    worker = psutil.Process(shop.worker())
+    before = sum(worker.cpu_times()[:2])
     time.sleep(60)
-    share = (sum(consumer.cpu_times()[:2]) - before) / 60
-    report("A consumer that waits for a pause in the work", f"{share:.2%} of a core")
+    share = (sum(worker.cpu_times()[:2]) - before) / 60
+    report("A worker that waits for a pause in the work", f"{share:.2%} of a core")
     shop.run("flush")
     report("Model calls for 50 quick turns", str(len(machine.prompts())))
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import check_recall
-from handover.facts.rules import find_instructions
+from handover.extract.rules import find_instructions
 from handover.text import WRAPPER
 from support.machine import Machine, Project
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from handover.facts import subjects
-from handover.store import lookup
+from handover.extract import terms
+from handover.store import recall
 from support.machine import Project
 
 _ADD = """insert or ignore into item (id, kind, text, branch, topic, origin, agent, session, turn, at, state, reason,
@@ -51,14 +51,14 @@ def measure(project: Project, corpus: Path, more_prompts: list[str]) -> dict[str
     project.run("search", "anything", exit=None)  # It brings the indexes up to date.
     prompts = project.sql("select topic, prompt, number = 1 from turn where prompt != ''")
     goals = {text: topic for topic, kind, text in labelled if kind == "goal"}
-    common = set(subjects.common_words())
+    common = set(terms.common_words())
     recalled, pointed = [], []
     with contextlib.closing(sqlite3.connect(project.state / "handover.db")) as database:
         for topic, prompt, is_first in (*prompts, *(("-", prompt, True) for prompt in more_prompts)):
             with without(database, topic):
-                recalled.append(bool(lookup.named_items(database, prompt)))
-                pointed += [bool(lookup.matching_topics(database, prompt, common))] if is_first else []
-        found = [(lookup.matching_topics(database, text, common), topic) for text, topic in goals.items()]
+                recalled.append(bool(recall.named_items(database, prompt)))
+                pointed += [bool(recall.matching_topics(database, prompt, common))] if is_first else []
+        found = [(recall.matching_topics(database, text, common), topic) for text, topic in goals.items()]
     return {
         f"prompts that bring up one of {len(lines)} lines": (sum(recalled), len(recalled)),
         "first prompts that get a pointer": (sum(pointed), len(pointed)),

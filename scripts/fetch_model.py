@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from handover.meaning.download import download
+from handover.meaning import download
 
 if __name__ == "__main__":
     os.environ["HANDOVER_DATA_DIR"] = str(Path(__file__).parents[1] / ".model")

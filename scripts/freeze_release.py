@@ -13,8 +13,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from handover.host import places
-from handover.store import watched
+from handover.host import folders
+from handover.store import inbox
 from released import stored
 from support.machine import Project
 
@@ -83,7 +83,7 @@ def edit_by_hand(shop):
 
 
 def fail_and_leave_pending(shop):
-    """A failed job on unrelated work, then a turn that a limit cut and no consumer has read."""
+    """A failed job on unrelated work, then a turn that a limit cut and no worker has read."""
     (broken := shop.machine.home / "broken").touch()
     finish(shop, shop.claude(session_id(5)).turn("Fix the typo on the login page", files=["login.html"]), 1)
     broken.unlink()
@@ -157,7 +157,7 @@ def switch_off_for_a_turn(depot):
 
 def leave_a_notice_and_a_spooled_job(depot):
     session = depot.claude(session_id("e"))
-    watched.begin(places.locate(depot.root), "claude-1")  # As a `run` that is killed leaves it.
+    inbox.begin_run(folders.locate(depot.root), "claude-1")  # As a `run` that is killed leaves it.
     depot.hook(session, "SessionStart", {**NO_WORKER, "HANDOVER_RUN": "claude-1"}, source="startup")
     finish(depot, session.turn("Sweep the yard. Never block the gate."))
     depot.queue(depot.claude(session_id("d")), "UserPromptSubmit", prompt="And the stairs?")
@@ -203,7 +203,7 @@ def leave_a_rebuild_halfway(machine):
     attic.wait_until_idle()
     (stored.state_of(attic) / "handover.db").unlink()
     attic.run("jobs", env=NO_WORKER)
-    (stored.state_of(attic) / "wake-at").write_text("0")  # As a consumer that is killed leaves it.
+    (stored.state_of(attic) / "wake-at").write_text("0")  # As a worker that is killed leaves it.
 
 
 def record_everywhere(machine):

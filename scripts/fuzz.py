@@ -29,13 +29,14 @@ from handover import agents
 from handover.errors import HandoverError
 from handover.host import files
 from handover.install import templates
-from handover.items import Item, Ledger, Origin
-from handover.note import data, markdown, render, template
-from handover.note.edits import Edit
+from handover.model.items import Item, Origin
+from handover.model.ledger import Ledger
+from handover.note import as_json, markdown, render, template
+from handover.note.edits import NoteEdit
 from handover.note.imports import Import
 from handover.note.sheet import Sheet
 from handover.privacy import Cleaner
-from handover.store import transcripts
+from handover.project import sessions
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests/samples"
 # Pieces that mean something to Markdown, a shell, a terminal, redaction or one of the readers.
@@ -127,8 +128,8 @@ def mutated_lines(lines: list[Any], chance: random.Random) -> list[Any]:
     start = chance.randint(0, len(lines))
     end = start + chance.randint(1, 4)
     taken, rest = lines[start:end], lines[:start] + lines[end:]
-    place = chance.choice([start, chance.randint(0, len(rest))])
-    return rest[:place] + chance.choice([[], taken, taken * 2, taken[::-1]]) + rest[place:]
+    position = chance.choice([start, chance.randint(0, len(rest))])
+    return rest[:position] + chance.choice([[], taken, taken * 2, taken[::-1]]) + rest[position:]
 
 
 def places_in(value: Any) -> Iterator[tuple[Any, Any]]:
@@ -216,7 +217,7 @@ def rendered(
     """Render a note, and check that it and its JSON can be written."""
     sheet = Sheet(items, branch, "shop", budget=chance.choice([0, 0, 600, 20_000]))
     note = render.render(sheet, layout)
-    (note.text + json.dumps(data.as_json(sheet), ensure_ascii=False, allow_nan=False)).encode()
+    (note.text + json.dumps(as_json.as_json(sheet), ensure_ascii=False, allow_nan=False)).encode()
     return note
 
 
@@ -224,14 +225,14 @@ def transcript_case(chance: random.Random) -> None:
     sample = chance.choice(sorted([*SAMPLES.glob("*/*.jsonl"), *SAMPLES.glob("*/*.sql")]))
     mutate = mutated_database if sample.suffix == ".sql" else mutated_transcript
     if path := mutate(sample, chance):
-        reading = transcripts.read_whole(path, Cleaner())
-        json.dumps(Cleaner().deep(reading.cursor.state))  # The consumer stores this.
+        reading = sessions.read_whole(path, Cleaner())
+        json.dumps(Cleaner().deep(reading.cursor.state))  # The worker stores this.
         rendered(reading.items, chance.choice(layouts()), chance, reading.branch)
 
 
 @cache
 def items_of(sample: Path) -> list[Item]:
-    items = transcripts.read_whole(sample, Cleaner()).items
+    items = sessions.read_whole(sample, Cleaner()).items
     return [replace(item, branch=item.branch and "main") for item in items]
 
 
@@ -254,7 +255,7 @@ def note_case(chance: random.Random) -> None:
         note = rendered(ledger.all(), layout, chance)
         text = saved(note.text.replace("- [ ]", chance.choice(["- [ ]", "- [x]"])), chance)
         if chance.random() < 0.6:
-            edit = Edit(
+            edit = NoteEdit(
                 ledger, layout, "main", chance.choice([Origin.HAND, Origin.MODEL]), 2e9, note.revision
             )
             edit.apply(markdown.parse(text), markdown.parse(note.text), note.sources)
@@ -305,8 +306,8 @@ def main() -> int:
         seed, count = options.seed + count, count + 1
         if error := attempt(CASES[options.target], seed, options.slow):
             frames = traceback.format_tb(error.__traceback__, -6)
-            if (place := (type(error), *frames[-2:])) not in places:
-                places.add(place)
+            if (position := (type(error), *frames[-2:])) not in places:
+                places.add(position)
                 print(f"Seed {seed}: {type(error).__name__}: {error!s:.200}\n{''.join(frames)}", flush=True)
     print(f"{count} cases, {len(places)} finds")
     return int(bool(places))

@@ -12,7 +12,7 @@ from support.machine import Machine, ask, command_of
 
 ROLES = {
     "handover_launcher": "hook",
-    "handover.tasks": "consumer",
+    "handover.tasks": "worker",
     "handover flush": "flush",
     "handover import": "import",
     "handover.summarize.guard": "guard",
@@ -20,7 +20,7 @@ ROLES = {
 }
 # How many of the kills may go to a role, if not a tenth.
 SHARES = {"hook": 0.7}
-WORKERS = ("consumer", "flush")
+WORKERS = ("worker", "flush")
 CALLERS = ("guard", "summarizer")
 Running = dict[str, list[psutil.Process]]
 
@@ -91,14 +91,14 @@ def has_lived(process: psutil.Process) -> bool:
 def holds_lock(process: psutil.Process) -> bool:
     """Whether a process works under the worker's lock.
 
-    A `flush` that hands the lock to a new consumer has let go of its own, `flush.lock`. A fork of a worker is
+    A `flush` that hands the lock to a new worker has let go of its own, `flush.lock`. A fork of a worker is
     about to become another program.
     """
     parent = process.parent()
     if parent and role_of(parent) in WORKERS:
         return False
     names = {Path(file.path).name for file in process.open_files() if is_locked(process, file.fd)}
-    return "worker.lock" in names and (role_of(process) == "consumer" or "flush.lock" in names)
+    return "worker.lock" in names and (role_of(process) == "worker" or "flush.lock" in names)
 
 
 def is_locked(process: psutil.Process, descriptor: int) -> bool:

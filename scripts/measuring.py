@@ -12,7 +12,7 @@ from support.machine import Project
 from support.transcripts import Claude, Transcript
 
 Case = Callable[[], float]
-# It adopts the consumer that the hook leaves behind, and so can wait for it and count its time.
+# It adopts the worker that the hook leaves behind, and so can wait for it and count its time.
 _PROCESSOR_PROBE = """
 import contextlib, ctypes, os, resource, subprocess, sys
 ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
@@ -60,7 +60,7 @@ def peak_megabytes(project: Project, command: list[str]) -> float:
 
 def grow(session: Claude, megabytes: int) -> Claude:
     """Write turns of about 125 KB and 22 records: reads, edits, commands, thinking, and now and then an image."""
-    source = (CHECKOUT / "handover/pipeline/sync.py").read_text() * 4
+    source = (CHECKOUT / "handover/ingest/catch_up.py").read_text() * 4
     chance = random.Random(1)
     while session.path.stat().st_size < megabytes * 10**6:
         number = chance.randrange(10**6)
@@ -119,7 +119,7 @@ def command(project: Project, *arguments: str) -> list[str]:
 
 
 def processor_seconds(project: Project, session: Transcript, turns: int, pause: float = 2) -> float:
-    """For each of some turns: the hook, the consumer with the time that it stays, and all that they start."""
+    """For each of some turns: the hook, the worker with the time that it stays, and all that they start."""
     hook = project.machine.hook_command(session.agent)
     probe = project.start(
         [sys.executable, "-S", "-c", _PROCESSOR_PROBE, hook], {"HANDOVER_READING_STAY_SECONDS": None}

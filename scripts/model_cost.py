@@ -15,13 +15,14 @@ from pathlib import Path
 from msgspec import Struct
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from handover import events
 from handover.agents import transcript
-from handover.pipeline import ingest, summaries
+from handover.ingest import catch_up, summaries
+from handover.model import events
 from handover.project import Project, location
-from handover.store.handle import Store
 from handover.store.rows import Session, Turn
-from handover.summarize import answer, timing
+from handover.store.store import Store
+from handover.summarize import answer
+from handover.tasks import schedule
 from support.machine import Machine
 
 MOST_CALLS_A_TURN, MOST_BYTES_A_TURN = 0.25, 4096
@@ -66,9 +67,9 @@ class Replay(Struct):
         self.store.sessions.enroll(Session("s", agent.name, str(path), str(project.root), "main"))
         for end, following in zip(ends, [*ends[1:], None], strict=True):
             path.write_bytes(data[: end.offset])
-            ingest.read(self.store, "s")
-            work = timing.Unsent(end.at, self._size(), urgent=end.compacts or following is None)
-            if timing.due_at([work], self.quiet) <= (following or end).at:
+            catch_up.read_session(self.store, "s")
+            work = schedule.Unsent(end.at, self._size(), urgent=end.compacts or following is None)
+            if schedule.call_due_at([work], self.quiet) <= (following or end).at:
                 self._call()
         return sum(not end.compacts for end in ends)
 
@@ -100,7 +101,7 @@ def replayed(source: Path, quiet: float | None) -> tuple[int, list[str]]:
         os.environ.clear()
         os.environ.update(machine.env, HANDOVER_NO_WORKER="1")
         project = Project.at(machine.project().root)
-        project = Project(location.provide(project.place, in_repository=False))
+        project = Project(location.provide(project.worktree, in_repository=False))
         project.set_marks(["claude", "codex"], "on")
         with Store.open(project) as store:
             replay = Replay(store, project.settings.summarizer.quiet_seconds if quiet is None else quiet)

@@ -90,7 +90,7 @@ class Soak:
                     tree, command, tree.payload(getattr(tree, agent)(), "SessionStart", source="startup")
                 )
             self.finished += 1
-            time.sleep(pauses.uniform(0, self.hooks / 8))  # Hooks that never pause would starve the consumer.
+            time.sleep(pauses.uniform(0, self.hooks / 8))  # Hooks that never pause would starve the worker.
 
     def fire(self, tree: Project, command: str, payload: str) -> bool:
         code = tree.call(command, payload, exit=None).returncode

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from handover.service import demo
+from handover.commands import demo
 
 PICTURE = Path(__file__).parents[1] / "docs" / "view.png"
 

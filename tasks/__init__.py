@@ -1,1 +1,1 @@
-"""The Huey instance, its tasks and the consumer."""
+"""The Huey instance, its tasks and the worker."""

@@ -1,4 +1,4 @@
-"""The consumer's records in the log. They carry ids and errors, never dialogue."""
+"""The worker's records in the log. They carry ids and errors, never dialogue."""
 
 import contextlib
 import functools

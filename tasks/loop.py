@@ -1,4 +1,4 @@
-"""The consumer's loop: it moves tasks from Huey to its lanes, so that facts never wait behind a model call or an import."""
+"""The worker's loop: it moves tasks from Huey to its lanes, so that facts never wait behind a model call or an import."""
 
 import asyncio
 import contextlib
@@ -8,21 +8,20 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 
-from huey.api import Task
+from huey.api import Huey, Task
 
-from handover.host import files, journal, places
+from handover.host import files, folders, journal
 from handover.project import Project
 from handover.settings import Settings
-from handover.store.handle import Store
 from handover.store.rows import JobState
-from handover.tasks import agenda, log, worker
-from handover.tasks.lane import Lane, within
+from handover.store.store import Store
+from handover.tasks import log, schedule, worker
 from handover.tasks.queue import Queue
 
 _POLL = 0.05
 # The job table is compared with Huey's tasks after each task, and this often for what commands have changed.
 _REVIEW = 0.5
-# A consumer may wait half an hour for a pause in the work. While nobody writes, it only looks at a few files.
+# A worker may wait half an hour for a pause in the work. While nobody writes, it only looks at a few files.
 # These are the seconds between two looks, and until the next review. A light rest comes first: the next turn is
 # likeliest then, and a commit can still have been on its way to the disk at the last review.
 _LIGHT_REST, _DEEP_REST = (0.1, 10), (0.5, 60)
@@ -32,7 +31,7 @@ _CALL_GRACE = 30
 _READ_GRACE = 1
 
 
-class Consumer:
+class Worker:
     def __init__(self, store: Store, patience: float = 0) -> None:
         self.store, self.queue = store, Queue(store.project)
         self._file = identity(store.project)
@@ -46,7 +45,7 @@ class Consumer:
         # A session's read was left hanging, perhaps with a lock that only the end of this process frees.
         self.stuck = False
         # What the job table asked for at the last review.
-        self.wanted: list[agenda.Wanted] = []
+        self.wanted: list[schedule.Wanted] = []
         # Until when it waits for a next turn.
         self.stays_until, self._patience = 0.0, patience
         self._call_hangs = False
@@ -100,7 +99,11 @@ class Consumer:
 
     async def work_while(self, stays: Callable[[], bool]) -> None:
         """Dispatch tasks for as long as `stays` says, which is asked each time the job table has been reviewed."""
-        lanes = {agenda.SUMMARIZE: self.calling, agenda.RECALL: self.recalling, agenda.ENCODE: self.recalling}
+        lanes = {
+            schedule.SUMMARIZE: self.calling,
+            schedule.RECALL: self.recalling,
+            schedule.ENCODE: self.recalling,
+        }
         self._finished.set()
         while self.healthy:
             seen = _stirrings(self.store.project)
@@ -133,20 +136,20 @@ class Consumer:
             self.stays_until = time.time() + self._patience
         self._finished.clear()
         self._reviewed, self.store = time.monotonic(), self.store.afresh()
-        wanted = agenda.wanted(self.store, time.time())
+        wanted = schedule.wanted(self.store, time.time())
         self.wanted = list(filter(self._can_take, wanted))
         if not wanted:
             self.queue.clear_schedule()
         self.queue.restore(self.wanted, self._in_hand)
         return True
 
-    def _can_take(self, want: agenda.Wanted) -> bool:
-        if want.task == agenda.SUMMARIZE:
+    def _can_take(self, want: schedule.Wanted) -> bool:
+        if want.task == schedule.SUMMARIZE:
             return self.makes_calls
-        if want.task == agenda.ENCODE and not self.makes_vectors:
+        if want.task == schedule.ENCODE and not self.makes_vectors:
             return False
         # A task in the lane may be about to do this, and the next review follows it at once.
-        return want.task == agenda.READ or not self.reading.in_hand
+        return want.task == schedule.READ or not self.reading.in_hand
 
     async def _admits_call(self) -> bool:
         """Facts go first, so that the call takes along the turns that they bring; but not for ever."""
@@ -164,29 +167,29 @@ class Consumer:
         self.stuck |= self.queue.charge(self.store, task.name, task.args, why)
 
     def _call_overdue(self, task: Task) -> None:
-        """The call ends itself at its timeout, so its thread hangs elsewhere. Only a new consumer can go on."""
+        """The call ends itself at its timeout, so its thread hangs elsewhere. Only a new worker can go on."""
         log.record(self.store.project.state, "task_overdue", task=task.name, error="the model task hangs")
         self._call_hangs = True
 
 
 def _recover(store: Store) -> None:
     if store.jobs.in_state(JobState.RUNNING):
-        from handover.tasks import calling
+        from handover.tasks import summarize
 
-        calling.recover(store, "the consumer was killed during the call")
+        summarize.recover(store, "the worker was killed during the call")
 
 
 def _stirrings(project: Project) -> list[float]:
     """When each file was last written that a hook or a command would write."""
     names = (
-        places.DATABASE,
-        f"{places.DATABASE}-wal",
-        places.SPOOL,
+        folders.DATABASE,
+        f"{folders.DATABASE}-wal",
+        folders.SPOOL,
         worker.FLUSH_LOCK,
         journal.NAME,
         "config.toml",
     )
-    paths = [*map(project.place.file, names), os.path.join(places.config_folder(), "config.toml")]
+    paths = [*map(project.worktree.file, names), os.path.join(folders.config_folder(), "config.toml")]
     return [files.written(path) for path in paths]
 
 
@@ -210,3 +213,68 @@ def _cancelled_by_termination(task: "asyncio.Future[None]") -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+# MERGED: A lane runs Huey tasks one at a time, each in a thread and under a deadline.
+
+
+async def within(seconds: float, work: Awaitable[object]) -> bool:
+    """Tell whether the work ended in time. Python 3.11's `wait_for` can swallow a cancellation."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await work
+        return True
+    return False
+
+
+class Lane:
+    def __init__(self, huey: Huey, finished: asyncio.Event) -> None:
+        self._huey, self._finished = huey, finished
+        self._waiting: asyncio.Queue[Task] = asyncio.Queue()
+        self._thread: threading.Thread | None = None
+        # The tasks that wait here, and the one that runs.
+        self.in_hand: list[Task] = []
+
+    def add(self, task: Task) -> None:
+        self.in_hand.append(task)
+        self._waiting.put_nowait(task)
+
+    async def drained(self) -> None:
+        await self._waiting.join()
+
+    async def serve(
+        self,
+        deadline: Callable[[], float],
+        overdue: Callable[[Task], None],
+        admits: Callable[[], Awaitable[bool]] | None = None,
+    ) -> None:
+        """Run tasks until cancelled. One that `admits` turns away is dropped, since its jobs still ask for it."""
+        while True:
+            task = await self._waiting.get()
+            admitted = admits is None or await admits()
+            if admitted and not await within(deadline(), self._execute(task)):
+                overdue(task)
+            self._thread = None
+            self.in_hand.remove(task)
+            self._waiting.task_done()
+            self._finished.set()
+
+    async def _execute(self, task: Task) -> None:
+        """A thread that hangs in the kernel cannot be ended, so it is a daemon, which can be left behind."""
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+
+        def work() -> None:
+            try:
+                self._huey.execute(task)
+            finally:
+                with contextlib.suppress(RuntimeError):  # The loop has closed meanwhile.
+                    loop.call_soon_threadsafe(done.set)
+
+        self._thread = threading.Thread(target=work, daemon=True)
+        self._thread.start()
+        await done.wait()
+
+    def join(self, seconds: float) -> None:
+        """Give the task that was running when the lane was cancelled time to end."""
+        if self._thread is not None:
+            self._thread.join(seconds)

@@ -19,9 +19,11 @@ from huey.serializer import Serializer
 from handover.host.json_decoder import decode_json
 from handover.project import Project
 from handover.store import database, inbox
-from handover.store.handle import Store
-from handover.tasks import agenda, importing, log, reading, vectors
-from handover.tasks.agenda import ENCODE, FOLLOW, READ, RECALL, SUMMARIZE, SWEEP, TIDY
+from handover.store.store import Store
+from handover.tasks import import_, log, schedule
+from handover.tasks import read as tasks_read
+from handover.tasks.read import charge, charge_session, unreported
+from handover.tasks.schedule import ENCODE, FOLLOW, READ, RECALL, SUMMARIZE, SWEEP, TIDY
 
 _Result = TypeVar("_Result")
 _MOST_FAULTS = 3
@@ -63,35 +65,35 @@ class Queue:
 
         def read(job: int | None = None) -> None:
             """Read a job's session, or with no job every session that has changed."""
-            self._run(READ, reading.read, job)
+            self._run(READ, tasks_read.read, job)
 
         def sweep() -> None:
             """Have the sessions followed that have changed, though no hook has said so."""
-            for session in self._run(SWEEP, reading.unreported) or ():
+            for session in self._run(SWEEP, unreported) or ():
                 self.follow(session)
 
         def follow(session: str) -> None:
             """Read such a session, one slice at a time."""
-            if self._run(FOLLOW, reading.follow, session):
+            if self._run(FOLLOW, tasks_read.follow, session):
                 self.follow(session)
 
         def tidy() -> None:
             """Take in spooled jobs, write outdated notes and judge compactions."""
-            self._run(TIDY, reading.tidy)
+            self._run(TIDY, tasks_read.tidy)
 
         def summarize(summarizer: str = "", subject: str = "") -> None:
             """Make this call, or with no summarizer the one that is due first."""
-            from handover.tasks import calling
+            from handover.tasks.summarize import call
 
-            self._run(SUMMARIZE, calling.call, summarizer, subject, self.interrupt)
+            self._run(SUMMARIZE, call, summarizer, subject, self.interrupt)
 
         def recall() -> None:
             """Read a slice of the earlier sessions that an import has left."""
-            self._run(RECALL, importing.read_slice)
+            self._run(RECALL, import_.read_slice)
 
         def encode() -> None:
             """Make a slice of the vectors for search by meaning."""
-            self._run(ENCODE, vectors.make_slice, self.interrupt)
+            self._run(ENCODE, import_.make_vectors, self.interrupt)
 
         register = self.huey.task()
         self.read, self.sweep, self.follow = register(read), register(sweep), register(follow)
@@ -113,7 +115,7 @@ class Queue:
         return self.broken or self.faults >= _MOST_FAULTS
 
     def _run(self, name: str, work: Callable[..., _Result], *args: Any) -> _Result | None:
-        project = Project(self.project.place)
+        project = Project(self.project.worktree)
         with Store(project, database.handle_for(project)) as store:
             try:
                 result = work(store, *args)
@@ -153,7 +155,7 @@ class Queue:
                 task.eta = None  # Huey would compare local times, which go back an hour in the fall.
                 yield task
 
-    def restore(self, wanted: list[agenda.Wanted], in_hand: Collection[Task]) -> None:
+    def restore(self, wanted: list[schedule.Wanted], in_hand: Collection[Task]) -> None:
         """Queue or schedule whatever has no task in time: a delay, a retry, or what a kill left behind."""
         scheduled = self.huey.scheduled()
         self._next_scheduled = min(map(_time_of, scheduled), default=math.inf)
@@ -167,7 +169,7 @@ class Queue:
         if self.huey.scheduled_count():
             self.huey.storage.flush_schedule()
 
-    def _add(self, want: agenda.Wanted) -> None:
+    def _add(self, want: schedule.Wanted) -> None:
         task = getattr(self, want.task).s(*want.args)
         if want.at <= time.time():
             self.huey.enqueue(task)
@@ -179,21 +181,21 @@ class Queue:
 
 def _charge_jobs(store: Store, name: str, args: tuple[Any, ...], error: str) -> bool:
     if name == SUMMARIZE:
-        from handover.tasks import calling
+        from handover.tasks.summarize import recover
 
-        return calling.recover(store, error)
+        return recover(store, error)
     if name == RECALL:
-        return any(importing.fail(store, job, error) for job in store.jobs.imports(1))
+        return any(import_.fail(store, job, error) for job in store.jobs.imports(1))
     if not args or name == ENCODE:
         return False
     if name == FOLLOW:
-        return reading.charge_session(store, args[0], error)
-    return reading.charge(store, args[0], error)
+        return charge_session(store, args[0], error)
+    return charge(store, args[0], error)
 
 
 def _time_of(task: Task) -> float:
     return float(task.eta.timestamp()) if task.eta else 0.0
 
 
-def _serves(task: Task, want: agenda.Wanted) -> bool:
+def _serves(task: Task, want: schedule.Wanted) -> bool:
     return (task.name, task.args) == (want.task, want.args) and _time_of(task) <= want.at + 0.001

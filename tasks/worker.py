@@ -2,34 +2,36 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 
-from handover.host import lock_holder, system
+from handover.host import processes, system
+from handover.ingest import catch_up
 from handover.project import Project
 from handover.store import inbox, upkeep
 from handover.store.flags import WAKE_AT
-from handover.store.handle import Store
-from handover.tasks import agenda
+from handover.store.store import Store
+from handover.tasks import schedule
 
 # Held by a `flush` for as long as it wants the worker's lock or has it.
 FLUSH_LOCK = "flush.lock"
 
 
 def pid(project: Project) -> int | None:
-    return lock_holder.pid(project.place.file(inbox.LOCK))
+    return processes.lock_holder(project.worktree.file(inbox.LOCK))
 
 
 def stop(project: Project) -> None:
-    lock_holder.stop(project.place.file(inbox.LOCK))
+    processes.stop_lock_holder(project.worktree.file(inbox.LOCK))
 
 
 def wake_if_due(store: Store) -> None:
-    if store.project.writable and agenda.is_due(store):
-        inbox.wake(store.project.place)
+    if store.project.writable and schedule.is_due(store):
+        inbox.wake(store.project.worktree)
 
 
 def flush_is_waiting(project: Project) -> bool:
-    return system.is_locked(project.place.file(FLUSH_LOCK))
+    return system.is_locked(project.worktree.file(FLUSH_LOCK))
 
 
 @contextlib.contextmanager
@@ -38,7 +40,7 @@ def serving(project: Project, lock: int) -> Iterator[None]:
     os.set_inheritable(lock, False)
     inbox.sign_lock(lock, os.getpid())
     with inbox.Inbox(
-        project.place
+        project.worktree
     ) as box:  # If this process is killed, the next hook of any kind takes over.
         box.flags.put(WAKE_AT, "0")
     try:
@@ -49,11 +51,35 @@ def serving(project: Project, lock: int) -> Iterator[None]:
 
 
 def wind_up(store: Store) -> None:
-    """A worker's last steps: keep the state bounded, and say when the next hook should start a consumer."""
+    """A worker's last steps: keep the state bounded, and say when the next hook should start a worker."""
     upkeep.tidy_if_due(store)
     store.index.catch_up()
-    due = agenda.next_work(store.afresh())
+    due = schedule.next_work(store.afresh())
     if due is None:
         store.flags.drop(WAKE_AT)
     else:
         store.flags.put(WAKE_AT, str(int(due) + 1))
+
+
+# MERGED: Having the model told of new work now, in the background, because the note is about to be needed.
+
+
+def summarize_now(store: Store, only: str | None = None) -> None:
+    """For one session, or for all."""
+    if not (store.project.writable and store.project.settings.summarizer.enabled):
+        return
+    with store.transaction():
+        for session in filter(None, map(store.sessions.get, store.turns.unclaimed_sessions())):
+            if only in (None, session.id):
+                store.jobs.add(session, "flush")
+        if only is None:
+            store.jobs.hurry()
+        else:
+            store.jobs.hurry_session(only)
+    wake_if_due(store)
+
+
+if __name__ == "__main__":  # For a hook that cannot wait: `python -m handover.tasks.worker ROOT`.
+    with Store.open(Project.at(sys.argv[1])) as opened:
+        catch_up.catch_up(opened, "turn")
+        summarize_now(opened)

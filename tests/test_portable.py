@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from handover.agents.calls import reset_time
-from handover.facts.paths import Paths
+from handover.agents.headless import reset_time
+from handover.extract.paths import Paths
 from handover.host import system
 
 ROOT = r"C:\Users\A B\shop"

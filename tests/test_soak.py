@@ -15,4 +15,4 @@ def test_a_short_soak_loses_and_doubles_nothing(repo):
     ]
     report = json.loads(repo.call(command, exit=None).stdout)
     assert report["faults"] == [] and report["acknowledged"] >= 135 and report["kills"]
-    assert report["workers"]["consumer"] and report["imported_turns"]
+    assert report["workers"]["worker"] and report["imported_turns"]

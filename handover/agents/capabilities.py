@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from msgspec import Struct
 
-from handover.agents.base import Json, Reader
-from handover.agents.installing.values import Command, Edit, Hook, Obstacle
+from handover.agents.hook_command import HookCommand, HookObstacle, InstalledHook, SettingsEdit
+from handover.agents.readers import Json, Reader
 from handover.agents.versions import Version
 from handover.errors import HandoverError
-from handover.events import Window
+from handover.model.events import Window
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Route, Runner, Schema
-    from handover.agents.routes import Trail
-    from handover.agents.serving import Server
+    from handover.agents.account import AccountEvidence
+    from handover.agents.headless import Completion, Route, Runner, Schema
+    from handover.agents.servers import Server
 
 CAPABILITIES = ("source", "hooks", "installer", "launcher", "headless", "mcp")
 
@@ -83,28 +83,28 @@ class Installer(Protocol):
     def command_folder(self) -> Path | None:
         """Where slash commands live, if the client has them."""
 
-    def installed(self, path: Path) -> list[Hook]:
+    def installed(self, path: Path) -> list[InstalledHook]:
         """The hooks in a file, ours and anyone's. A missing file has none."""
 
     def installing(
         self,
         path: Path,
-        command: Command,
+        command: HookCommand,
         events: Collection[str],
         unknown: Collection[str] = (),
         version: Version | None = None,
-    ) -> Edit:
+    ) -> SettingsEdit:
         """The edit after which `events` run `command`, and the `unknown` ones have no hook of ours."""
 
     def removing(
         self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
-    ) -> Edit:
+    ) -> SettingsEdit:
         """The edit that removes the hooks whose command matches, and the file too if it was only for them."""
 
-    def trial(self, command: Command) -> list[str]:
+    def trial(self, command: HookCommand) -> list[str]:
         """The arguments that run a command the way that the client will."""
 
-    def obstacles(self, folder: Path) -> Iterator[Obstacle]:
+    def obstacles(self, folder: Path) -> Iterator[HookObstacle]:
         """What in the client's settings keeps the user's hooks from running in a project."""
 
     def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
@@ -136,7 +136,7 @@ class Meter(Protocol):
 
     def is_listening(self) -> bool: ...
 
-    def listening(self, command: Command | None) -> Edit:
+    def listening(self, command: HookCommand | None) -> SettingsEdit:
         """The edit after which the client reports to `command`, or with None to nothing of ours."""
 
 
@@ -162,7 +162,7 @@ class Headless(Protocol):
 
     def logged_in(self, program: str) -> bool: ...
 
-    def route(self, trail: "Trail") -> "Route":
+    def route(self, trail: "AccountEvidence") -> "Route":
         """The way to a session's own account and provider. Raises `NoRouteError` if there is none."""
 
     def complete(

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover.agents import transcript
-from handover.agents.base import Json, table, text_of
+from handover.agents.readers import Json, table, text_of
 from handover.text import epoch
 
 # A record is written within moments of the request that it belongs to, unless that was queued.

@@ -22,22 +22,19 @@ _HEADINGS = {
 }
 # The commands in each module, which is imported when one of them runs.
 _MODULES = {
-    "project": "on off doctor",
-    "demo": "demo",
-    "status": "status",
-    "note": "show save",
-    "switching": "switch run",
+    "on": "on off import",
+    "status": "status doctor",
+    "note": "show save history why",
+    "switch": "switch run",
     "rules": "pin rules",
     "view": "view",
-    "memory": "forget why history",
-    "search": "search",
-    "mcp": "mcp",
-    "earlier": "import",
+    "forget": "forget",
+    "search": "search mcp",
     "board": "board",
     "branches": "done block resolve prune",
     "queue": "flush jobs retry logs",
     "sessions": "list make audit-compact snapshot audit compact-matrix",
-    "setup": "setup uninstall config template router trust migrate completion",
+    "setup": "setup uninstall config template router trust migrate completion demo",
     "hidden": "hook enqueue worker prompt-router hook-install hook-uninstall",
 }
 _EXAMPLES = """\b
@@ -81,9 +78,9 @@ def _commands_in(module: str) -> dict[str | None, click.Command]:
 def handover(ctx: click.Context) -> None:
     """Keep one living note of your work, and give it to the next agent or person."""
     if ctx.invoked_subcommand is None:
-        from handover.cli import standing
+        from handover.cli import board
 
-        standing.greet()
+        board.greet()
 
 
 def _explained(error: Exception) -> str:

@@ -1,14 +1,31 @@
-"""board."""
+"""board, and bare `handover`."""
+
+import time
+from collections.abc import Iterator
 
 import click
 from msgspec.structs import asdict
 
-from handover.cli import options, output, standing
-from handover.note import data
+from handover import agents
+from handover.cli import options, output
+from handover.commands import board as service
+from handover.commands.board import BranchState, Latest, here, history, in_all
+from handover.host import everywhere
+from handover.model.events import Ending
+from handover.model.topic import AT_WORK, CUT, Topic
+from handover.note import as_json
 from handover.note.header import Mention
-from handover.service import board as service
-from handover.service.standing import history
-from handover.text import iso, plural
+from handover.project import Project
+from handover.text import ago, clip, iso, one_line, plural
+
+_CAUSES = {
+    Ending.WORKING: "cut in the middle of a turn",
+    Ending.LIMIT: "cut by a usage limit",
+    Ending.ERROR: "cut by an error",
+}
+
+
+# MERGED: board.
 
 
 @click.command()
@@ -23,13 +40,11 @@ def board(as_json: bool, everywhere: bool = False, limit: int = 10) -> None:
     """List the topics, by branch or in all projects."""
     project = options.here()
     if everywhere or options.is_outside(project):
-        standing.of_all(as_json)
+        of_all(as_json)
         return
     rows, (imported, count) = service.board(project), history(project, limit)
     if as_json:
-        output.data(
-            {"branches": list(map(_row_json, rows)), "history": list(map(standing.topic_json, imported))}
-        )
+        output.data({"branches": list(map(_row_json, rows)), "history": list(map(topic_json, imported))})
         return
     if rows:
         cells = [line for row in rows for line in (_cells(row), *map(_topic_cells, row.topics))]
@@ -47,7 +62,7 @@ def _imported_cells(mention: Mention) -> tuple[str, ...]:
 
 
 def _row_json(row: service.Row) -> dict[str, object]:
-    topics = [data.topic_json(mention.topic, mention.title) for mention in row.topics]
+    topics = [as_json.topic_json(mention.topic, mention.title) for mention in row.topics]
     return {**asdict(row), "updated": iso(row.updated), "topics": topics}
 
 
@@ -67,3 +82,157 @@ def _cells(row: service.Row) -> tuple[str, ...]:
         row.pr and f"#{row.pr}",
         work,
     )
+
+
+# MERGED: Bare `handover`, and the board of all projects.
+
+
+def greet() -> None:
+    project = options.here()
+    if project.known:
+        _of_project(project)
+        return
+    if options.is_outside(project):
+        of_all(as_json=False)
+    else:
+        output.say(f"{off_line(project)}\n`handover on --history` also reads the earlier sessions.")
+    output.say("`handover --help` lists the commands.")
+
+
+def off_line(project: Project) -> str:
+    from handover.commands.everywhere import why_idle
+
+    return why_idle(project)
+
+
+def _of_project(project: Project) -> None:
+    found = here(project)
+    output.say(f"{project.root.name}, branch {found.branch}")
+    for label, text in (*_in_hand(found), *_elsewhere(found), ("Recording", found.recording.in_words())):
+        output.labeled(label, text, 11)
+    output.say()
+    for number, (command, purpose) in enumerate(_next_steps(found, project)):
+        output.labeled("" if number else "Next", f"{command:28}{purpose}", 11)
+
+
+def _in_hand(found: BranchState) -> Iterator[tuple[str, str]]:
+    if found.blocked:
+        yield "Blocked", _short(found.blocked)
+    if found.topic is None:
+        yield "Topic", "none in hand on this branch"
+        return
+    yield "Topic", f"{found.topic.topic.id}  {_short(found.topic.title)}"
+    yield "", state_line(found.topic.topic)
+    for label, texts in (("Failing", found.failing), ("To do", found.todos)):
+        if texts:
+            yield label, _short(texts[0]) + (f" (and {len(texts) - 1} more)" if texts[1:] else "")
+    if found.rules:
+        yield "Rules", str(found.rules)
+
+
+def _elsewhere(found: BranchState) -> Iterator[tuple[str, str]]:
+    for number, mention in enumerate(other for other in found.latest.unfinished if other != found.topic):
+        topic = mention.topic
+        where = f"history, {ago(topic.updated)}" if topic.closed else f"{topic.state}, {topic.branch}"
+        yield "" if number else "Also", f"{topic.id}  {_short(mention.title, 40)} ({where})"
+
+
+def _next_steps(found: BranchState, project: Project) -> Iterator[tuple[str, str]]:
+    if not project.agents:
+        yield "handover on", "record again"
+    elif found.recording.fault:
+        yield "handover doctor", "see what is wrong"
+    if found.topic:
+        yield from _going_on(found.topic.topic, project)
+        yield "handover show", "read the note"
+    elif found.latest.unfinished or found.latest.others:
+        yield "handover board", "list the topics"
+    else:
+        yield "handover import", "read this project's earlier sessions"
+    yield "handover search WORDS", "find earlier work"
+    yield "handover --help", "list the commands"
+
+
+def _going_on(topic: Topic, project: Project) -> Iterator[tuple[str, str]]:
+    others = [name for name in project.agents if name != topic.agent]
+    is_limited = topic.ending == Ending.LIMIT and not 0 < topic.resets < time.time()
+    if is_limited and others:
+        yield f"handover switch {others[0]}", f"go on in {agents.title(others[0])}"
+    elif topic.state == AT_WORK:
+        return
+    elif topic.has_unanswered_turn and topic.agent in agents.NAMES:
+        yield f"handover switch {topic.agent}", f"go on in {agents.title(topic.agent)}"
+    else:
+        yield "handover done", "close the topic, if it is finished"
+
+
+def _short(text: str, limit: int = 62) -> str:
+    return clip(one_line(text), limit) or "untitled"
+
+
+def state_line(topic: Topic) -> str:
+    state = _CAUSES[Ending(topic.ending)] if topic.state == CUT else topic.state
+    resets = f"; resets {output.local_time(topic.resets)}" if _waits(topic) else ""
+    return ", ".join(filter(None, (state, agents.title(topic.worker), ago(topic.updated)))) + resets
+
+
+def _waits(topic: Topic) -> bool:
+    return topic.ending == Ending.LIMIT and topic.resets > time.time()
+
+
+def of_all(as_json: bool) -> None:
+    projects, problems = in_all()
+    output.warn(problems)
+    if as_json:
+        output.data({"projects": list(map(_json, projects))})
+    elif projects:
+        output.table(
+            ("Project", "Topic", "State", "Age", "Agent", "Work"),
+            [row for one in projects for row in _rows(one)],
+        )
+    elif everywhere.agents():
+        output.say("No agent has worked in a repository since `handover on --everywhere`.")
+    else:
+        output.say("No project is on. Run `handover on` in a repository, or `handover on --everywhere`.")
+
+
+def _rows(project: Latest) -> list[tuple[str, ...]]:
+    cells = [
+        *(topic_cells(m, True) for m in project.unfinished),
+        *(topic_cells(m, False) for m in project.others),
+    ]
+    rows = cells or [("", "", "", "", "no work yet")]
+    return [("" if number else project.root.name, *row) for number, row in enumerate(rows)]
+
+
+def topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ...]:
+    topic = mention.topic
+    state = CUT if is_unfinished and topic.closed else topic.state
+    resets = f"(resets {output.short_time(topic.resets)}) " if is_unfinished and _waits(topic) else ""
+    imported = "(history) " if is_unfinished and topic.closed else ""
+    return (
+        topic.id,
+        state,
+        output.age(topic.updated),
+        topic.agent,
+        resets + imported + (mention.title or "untitled"),
+    )
+
+
+def topic_json(mention: Mention) -> dict[str, object]:
+    topic = mention.topic
+    resets = iso(topic.resets) if topic.ending == Ending.LIMIT and topic.resets else None
+    return {
+        **as_json.topic_json(topic, mention.title),
+        "branch": topic.branch,
+        "ending": topic.ending,
+        "resets": resets,
+    }
+
+
+def _json(project: Latest) -> dict[str, object]:
+    topics = [
+        {**topic_json(mention), "unfinished": mention in project.unfinished}
+        for mention in (*project.unfinished, *project.others)
+    ]
+    return {"root": project.root, "name": project.root.name, "topics": topics}

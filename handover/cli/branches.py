@@ -3,10 +3,14 @@
 import click
 
 from handover.cli import options, output
-from handover.note import data
+from handover.commands import block as commands_block
+from handover.commands import done as commands_done
+from handover.commands import prune as commands_prune
+from handover.commands import resolve as commands_resolve
+from handover.commands.resolve import Resolved
+from handover.model.topic import Topic
+from handover.note.as_json import topic_json
 from handover.project import Project
-from handover.service import branches
-from handover.topic import Topic
 
 
 @click.command()
@@ -17,18 +21,18 @@ def done(id: str | None, as_json: bool) -> None:
     project = options.here()
     topic, title, undo = options.asking_which(lambda named: _mark_as_done(project, named), id, "by its id")
     if as_json:
-        output.data({"topic": data.topic_json(topic, title), "undo": undo})
+        output.data({"topic": topic_json(topic, title), "undo": undo})
     else:
         after = f"Undo: handover history --restore {undo}" if undo else "It stays in the history."
         output.say(f"Done: {title or 'untitled'} ({topic.id}). {after}")
 
 
 def _mark_as_done(project: Project, id: str | None) -> tuple[Topic, str, int | None]:
-    from handover.service import earlier
+    from handover.commands import import_
 
-    if id and (imported := earlier.dismiss(project, id)):
+    if id and (imported := import_.dismiss(project, id)):
         return *imported, None
-    closed = branches.done(project, id)
+    closed = commands_done.done(project, id)
     return closed.mention.topic, closed.mention.title, closed.undo
 
 
@@ -41,9 +45,9 @@ def block(reason: tuple[str, ...], clear: bool, as_json: bool) -> None:
     if clear == bool(reason):
         raise click.UsageError("Give a reason, or --clear.")
     project = options.here()
-    was = branches.block(project, None if clear else " ".join(reason))
+    was = commands_block.block(project, None if clear else " ".join(reason))
     cleared = "is no longer blocked" if was else "was not blocked"
-    options.report_changes([f"{project.place.branch()} {cleared if clear else 'is blocked'}."], as_json)
+    options.report_changes([f"{project.worktree.branch()} {cleared if clear else 'is blocked'}."], as_json)
 
 
 @click.command()
@@ -51,7 +55,7 @@ def block(reason: tuple[str, ...], clear: bool, as_json: bool) -> None:
 @options.as_json
 def resolve(branch: str | None, as_json: bool) -> None:
     """Close a branch's note. Its rules stay."""
-    closed = branches.resolve(options.here(), branch)
+    closed = commands_resolve.resolve(options.here(), branch)
     if as_json:
         output.data({"branch": closed.branch, "undo": closed.undo, "deleted": closed.deleted})
     else:
@@ -59,7 +63,7 @@ def resolve(branch: str | None, as_json: bool) -> None:
         output.say(f"Closed the note of {closed.branch}{deleted}. {_undo(closed)}")
 
 
-def _undo(closed: branches.Resolved) -> str:
+def _undo(closed: Resolved) -> str:
     return f"Undo: handover history --restore {closed.undo}"
 
 
@@ -68,7 +72,7 @@ def _undo(closed: branches.Resolved) -> str:
 @options.as_json
 def prune(dry_run: bool, as_json: bool) -> None:
     """Close the notes of merged and deleted branches."""
-    pruned = branches.prune(options.here(), dry_run)
+    pruned = commands_prune.prune(options.here(), dry_run)
     if as_json:
         listed = [{"branch": closed.branch, "why": closed.why, "undo": closed.undo} for closed in pruned]
         output.data({"dry_run": dry_run, "pruned": listed})

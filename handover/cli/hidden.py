@@ -20,8 +20,8 @@ _agent = click.option("--agent", metavar="NAME", help="The agent that runs the h
 @click.option("--out", type=options.PATH, help="The file or folder to write to.")
 def hook(agent: str | None, session_end: bool, format: str | None, out: Path | None) -> None:
     """Serve a hook, whose payload is on standard input. Without --agent, write a session's record."""
+    from handover.commands import make
     from handover.hooks.payload import Payload
-    from handover.service import sessions
 
     payload = Payload.read()
     if not payload.text("transcript_path"):
@@ -30,7 +30,7 @@ def hook(agent: str | None, session_end: bool, format: str | None, out: Path | N
     if os.path.isdir(payload.text("cwd")):
         os.chdir(payload.text("cwd"))
     kind = "sessionend" if session_end else "precompact"
-    if path := sessions.record(kind, Path(payload.text("transcript_path")), format or "", out):
+    if path := make.record(kind, Path(payload.text("transcript_path")), format or "", out):
         output.progress(f"Wrote {path}")
 
 
@@ -56,11 +56,11 @@ def _serve(agent: str | None, event: str) -> None:
 
 @click.command(hidden=True)
 def worker() -> None:
-    """Run the consumer in the foreground until it is idle."""
-    from handover.service import queueing
+    """Run the worker in the foreground until it is idle."""
+    from handover.commands import flush
 
-    if not queueing.work(Project.at()):
-        output.progress("A consumer is already running.")
+    if not flush.work(Project.at()):
+        output.progress("A worker is already running.")
 
 
 @click.command("hook-install", hidden=True)
@@ -68,7 +68,7 @@ def worker() -> None:
 @options.as_json
 def hook_install(which: str, as_json: bool) -> None:
     """Write this record for every project, enabled or not."""
-    from handover.service import setup
+    from handover.commands import setup
 
     changes = setup.record_everywhere(options.here(), _EVENTS[which], True)
     options.report_changes([*changes, f"The {which} record is on for every project."], as_json)
@@ -79,7 +79,7 @@ def hook_install(which: str, as_json: bool) -> None:
 @options.as_json
 def hook_uninstall(which: str, as_json: bool) -> None:
     """Write this record for enabled projects only."""
-    from handover.service import setup
+    from handover.commands import setup
 
     changes = setup.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)

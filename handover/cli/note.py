@@ -1,12 +1,40 @@
-"""show, save."""
+"""show, save, history, why."""
+
+from typing import TYPE_CHECKING
 
 import click
 
+from handover import agents
 from handover.cli import options, output
+from handover.commands import save as commands_save
+from handover.commands import show as commands_show
+from handover.commands import why as commands_why
+from handover.commands.save import Saved
+from handover.commands.show import in_full
+from handover.commands.why import Why
 from handover.host import clipboard
-from handover.items import Kind
-from handover.note import data
-from handover.service import notes
+from handover.model.events import Referent
+from handover.model.items import Item, Kind, ReferenceItem
+from handover.note import as_json as note_as_json
+from handover.note.as_json import item_json
+from handover.project import Project
+from handover.text import clip, iso, plural
+
+if TYPE_CHECKING:
+    from handover.commands.history import ListedRevision
+
+
+_HEADINGS = {
+    Referent.PICTURE: "The picture {name}",
+    Referent.FILE: "Attached",
+    Referent.OPEN: "Open in the editor",
+    Referent.SELECTION: "Selected in the editor",
+    Referent.TEXT: "The text behind {name}",
+    Referent.RUN: "The user had run: {name}",
+}
+
+
+# MERGED: show, save.
 
 
 @click.command()
@@ -33,18 +61,16 @@ def show(
         raise click.UsageError("--full shortens nothing, so it takes no --brief, --level or --budget.")
     project = options.here()
     if topic:
-        from handover.service import standing
+        from handover.commands import board
 
-        project = standing.project_of(topic, project)
+        project = board.project_of(topic, project)
     if full:
-        from handover.cli import requests
-
-        requests.show(project, branch, topic, as_json)
+        _show_in_full(project, branch, topic, as_json)
         return
-    shown = notes.show(project, branch, level or 0, budget or 0, brief, topic)
+    shown = commands_show.show(project, branch, level or 0, budget or 0, brief, topic)
     output.warn(shown.problems)
     if as_json:
-        output.data(data.as_json(shown.sheet))
+        output.data(note_as_json.as_json(shown.sheet))
     elif shown.text:
         output.say(shown.text.removesuffix("\n"))
     else:
@@ -74,7 +100,9 @@ def save(
     project = options.here()
     given = {Kind.GOAL: " ".join(topic), Kind.ISSUE: issue, Kind.PR: pr}
     marks = {kind: str(value) for kind, value in given.items() if value}
-    saved = options.asking_which(lambda named: notes.save(project, marks, level or 0, copy, named), id)
+    saved = options.asking_which(
+        lambda named: commands_save.save(project, marks, level or 0, copy, named), id
+    )
     output.warn(saved.problems)
     copied = copy and _copy(saved.brief)
     if as_json:
@@ -84,7 +112,7 @@ def save(
     return int(bool(saved.problems) or copy != copied)
 
 
-def _told(saved: notes.Saved, copied: bool) -> str:
+def _told(saved: Saved, copied: bool) -> str:
     lines = [f"{'Wrote' if path in saved.written else 'Up to date:'} {path}" for path in saved.notes]
     if saved.kept_out:
         lines.append(saved.kept_out)
@@ -105,3 +133,113 @@ def _copy(text: str) -> bool:
     )
     output.warn([f"could not copy: {why}. `handover show --brief` prints the same text."])
     return False
+
+
+# MERGED: show --full.
+
+
+def _show_in_full(project: Project, branch: str | None, topic: str | None, as_json: bool) -> None:
+    found = in_full(project, branch, topic)
+    if as_json:
+        output.data(
+            {"requests": [{**_json(a.request), "references": list(map(_json, a.references))} for a in found]}
+        )
+        return
+    pieces = []
+    for number, asked in zip(range(len(found), 0, -1), found, strict=True):
+        pieces.append(f"=== Request {number} of {len(found)}, {iso(asked.request.source.at)}")
+        pieces.append(asked.request.in_full)
+        for reference in asked.references:
+            pieces += [f"--- {_heading(reference)}", reference.content]
+    output.say("\n\n".join(filter(None, pieces)) or "There is no request here yet.")
+
+
+def _json(item: Item) -> dict[str, object]:
+    return {**item_json(item), "full": item.in_full}
+
+
+def _heading(reference: ReferenceItem) -> str:
+    heading = _HEADINGS[reference.referent].format(name=reference.text)
+    if reference.referent is Referent.PICTURE and not reference.path:
+        return f"{heading}: its file and its transcript are gone"
+    if reference.referent is Referent.SELECTION and reference.text != reference.path:
+        heading += f", lines {reference.text}"
+    return f"{heading}: {reference.path}" if reference.path else heading
+
+
+# MERGED: forget, why, history.
+
+
+@click.command()
+@click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
+@options.as_json
+def why(reference: tuple[str, ...], as_json: bool) -> None:
+    """Show the turn that an item came from."""
+    found = commands_why.why(options.here(), " ".join(reference))
+    item, turn = found.item, found.turn
+    if as_json:
+        output.data({**item_json(item), "prompt": turn and turn.prompt, "matches": found.matches})
+        return
+    reason = f" ({item.reason})" if item.reason else ""
+    output.say(f"{item.kind} {item.id}, {item.state}{reason}: {clip(item.text, 600)}")
+    output.say(f"Origin: {_origin(found)}")
+    if turn:
+        output.say("\nThe user said in that turn:\n> " + turn.prompt.replace("\n", "\n> "))
+    if found.matches > 1:
+        output.progress(f"\nOther matches: {found.matches - 1}. `handover search` lists them.")
+
+
+def _origin(found: Why) -> str:
+    source = found.item.source
+    parts = [str(found.item.origin)]
+    if source.session:
+        parts.append(f"{agents.title(source.agent)} session {source.session}, turn {source.turn}")
+    parts.append(output.local_time(source.at))
+    if found.turn:
+        parts.append(f"on {found.turn.branch}")
+    return ", ".join(parts)
+
+
+@click.command()
+@click.argument("number", type=int, required=False)
+@click.option("--diff", is_flag=True, help="Show what each version changed.")
+@click.option("--restore", type=int, metavar="N", help="Bring back what was open in version N.")
+@click.option("--limit", type=click.IntRange(1), default=20, help="How many versions.")
+@options.as_json
+def history(number: int | None, diff: bool, restore: int | None, limit: int, as_json: bool) -> None:
+    """List the note's versions, print one, or restore one."""
+    from handover.commands.history import versions
+
+    if restore is not None:
+        _restore(restore, as_json)
+        return
+    found = versions(options.here(), number, limit, diff)
+    if as_json:
+        output.data({"versions": [_version_json(entry, diff) for entry in found]})
+    elif diff:
+        output.say("\n".join(entry.diff for entry in found if entry.diff))
+    elif number is not None:
+        output.emit(found[0].version.text, None)
+    else:
+        output.table(("N", "When", "Branch", "Cause"), map(_version_cells, found))
+
+
+def _restore(number: int, as_json: bool) -> None:
+    from handover.commands.history import restore
+
+    back = restore(options.here(), number)
+    if as_json:
+        output.data({"restored": list(map(item_json, back.items))})
+    else:
+        output.say(f"Brought back {plural(len(back.items), 'item')} on {back.branch}. Newer items stay.")
+
+
+def _version_cells(entry: "ListedRevision") -> tuple[object, ...]:
+    return entry.version.id, output.local_time(entry.version.at), entry.version.branch, entry.version.cause
+
+
+def _version_json(entry: "ListedRevision", diff: bool) -> dict[str, object]:
+    version = entry.version
+    content = {"diff": entry.diff} if diff else {"text": version.text}
+    identity = {"number": version.id, "revision": version.revision or None, "at": iso(version.at)}
+    return {**identity, "branch": version.branch, "cause": version.cause, **content}

@@ -75,7 +75,7 @@ def asking_which(act: Callable[[str | None], Result], id: str | None, how: str =
 
 def is_outside(project: Project) -> bool:
     """Whether the folder is neither a project nor a repository that could be one."""
-    return not (project.known or project.place.git)
+    return not (project.known or project.worktree.git)
 
 
 def report_changes(changes: list[str], as_json: bool, otherwise: str = "Nothing had to change.") -> None:

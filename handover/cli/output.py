@@ -12,8 +12,7 @@ import click
 
 from handover.errors import HandoverError
 from handover.host import files
-from handover.host.ages import ago
-from handover.text import one_line, printable
+from handover.text import ago, one_line, printable
 
 _COLORS = {
     "ok": "green",

@@ -3,24 +3,69 @@
 import base64
 import functools
 import hashlib
+import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from msgspec import Struct
 
-from handover import templates
-from handover.cli import page_words
-from handover.service.overview import Overview, Work
-from handover.service.threads import Thread, grouped
+from handover import __version__, agents, templates
+from handover.commands.timeline import InferredCut, Timeline, grouped
+from handover.commands.view import Overview, ProjectOverview
+from handover.model.events import Ending
+from handover.model.items import DecisionItem, FailureItem, Item, Kind, Origin, Reason, RuleStatus
 from handover.store.rows import GivenBrief
-from handover.text import printable
+from handover.text import plural, printable
 
 _FOLDER = Path(templates.FOLDER, "page")
 # Typesetting a note takes as long as making it, so only those at the top of the page are.
 _MOST_TYPESET = 100
+
+GROUPS = {
+    "cut": "Unfinished",
+    "open": "Open",
+    "done": "Done",
+    "script": "Run by scripts",
+    "history": "From history",
+}
+_CUTS = {
+    Ending.LIMIT: "Cut off by a usage limit",
+    Ending.ERROR: "Cut off by an error",
+    Ending.INTERRUPTED: "Interrupted",
+    Ending.WORKING: "No end on record",
+    InferredCut.HANDED_ON: "Cut off, and handed on",
+    InferredCut.UNANSWERED: "Stopped with no closing reply",
+}
+_ORIGINS = {
+    Origin.USER: "Said",
+    Origin.HAND: "Pinned",
+    Origin.MODEL: "Written by a model",
+    Origin.IMPORTED: "From a file",
+    Origin.EXTRACTED: "Extracted",
+}
+_STATUSES = {RuleStatus.PICKED: "picked by the model", RuleStatus.DOUBTED: "doubted by the model"}
+_OCCASIONS = {
+    "startup": "at its start",
+    "clear": "after a clear",
+    "resume": "when it resumed",
+    "compact": "after a compaction",
+    "prompt": "when it was told to go on",
+    "recall": "with a prompt",
+}
+_KINDS = {kind: kind.value for kind in Kind} | {Kind.TODO: "to-do", Kind.PR: "PR"}
+NAMES: dict[str, Any] = {
+    "GROUPS": GROUPS,
+    "CUTS": _CUTS,
+    "ORIGINS": _ORIGINS,
+    "STATUSES": _STATUSES,
+    "OCCASIONS": _OCCASIONS,
+    "VERSION": __version__,
+}
 
 
 class _Project(Struct, frozen=True):
@@ -29,7 +74,7 @@ class _Project(Struct, frozen=True):
     key: str
     name: str
     folder: str
-    work: Work
+    work: ProjectOverview
     titles: dict[str, str]
     # Each session's briefs, newest first, with their anchors.
     briefs: dict[str, list[tuple[str, GivenBrief]]]
@@ -37,7 +82,7 @@ class _Project(Struct, frozen=True):
 
 class _Row(Struct, frozen=True):
     project: _Project
-    thread: Thread
+    thread: Timeline
     group: str
     # Whether its note is typeset, or shown as the Markdown that it is.
     is_typeset: bool
@@ -59,7 +104,7 @@ def html(overview: Overview) -> str:
     )
 
 
-def _project(work: Work, has_namesake: bool) -> _Project:
+def _project(work: ProjectOverview, has_namesake: bool) -> _Project:
     folder = _from_home(work.root)
     key = hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest()[:6]
     briefs: dict[str, list[tuple[str, GivenBrief]]] = {}
@@ -76,12 +121,12 @@ def _from_home(root: Path) -> str:
 
 def _groups(projects: list[_Project]) -> dict[str, list[_Row]]:
     found = [(each, thread, _group(thread, each.work)) for each in projects for thread in each.work.threads]
-    found.sort(key=lambda entry: (list(page_words.GROUPS).index(entry[2]), -entry[1].topic.updated))
+    found.sort(key=lambda entry: (list(GROUPS).index(entry[2]), -entry[1].topic.updated))
     rows = (_Row(*entry, is_typeset=number < _MOST_TYPESET) for number, entry in enumerate(found))
     return grouped(rows, lambda row: row.group)
 
 
-def _group(thread: Thread, work: Work) -> str:
+def _group(thread: Timeline, work: ProjectOverview) -> str:
     topic = thread.topic
     is_listed = topic.attended or work.counts_unattended or topic.state == "history"
     return topic.coarse_state if is_listed else "script"
@@ -115,8 +160,8 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {**page_words.FILTERS, "markdown": _markdown}
-    environment.globals |= page_words.NAMES
+    environment.filters |= {**FILTERS, "markdown": _markdown}
+    environment.globals |= NAMES
     return environment.get_template("page.html")
 
 
@@ -142,3 +187,66 @@ def _markdown(note: str) -> Markup:
             token.tag = "h4"
         token.attrs.pop("style", None)  # A table's alignment, which the policy would refuse.
     return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+# MERGED: How the page words states, times and items.
+
+
+def _color(agent: str) -> str:
+    return f"a{agents.NAMES.index(agent)}" if agent in agents.NAMES else ""
+
+
+def _day(moment: float) -> str:
+    date = time.localtime(moment)
+    year = "" if date.tm_year == time.localtime().tm_year else f", {date.tm_year}"
+    return f"{time.strftime('%b', date)} {date.tm_mday}{year}"
+
+
+def _when(moment: float) -> str:
+    return f"{_day(moment)}, {time.strftime('%H:%M', time.localtime(moment))}"
+
+
+def _kind(item: Item) -> str:
+    return _KINDS[item.kind]
+
+
+def _words(item: Item) -> str:
+    """An answer follows its question, and an error its command."""
+    if isinstance(item, DecisionItem) and item.question and item.origin is Origin.USER:
+        return f"{item.question} → {item.text}"
+    if isinstance(item, FailureItem) and item.evidence:
+        return f"{item.text}\n{item.evidence}"
+    return item.text
+
+
+def _tally(items: tuple[Item, ...]) -> str:
+    counts = Counter(map(_kind, items))
+    return " · ".join(_counted(count, kind) for kind, count in counts.items())
+
+
+def _counted(count: int, kind: str) -> str:
+    return f"{count} {kind}" if kind in (Kind.DONE, Kind.SUMMARY) else plural(count, kind)
+
+
+def _line(item: Item) -> str:
+    """With whose it is and why it no longer holds, where that needs saying."""
+    whose = "by the model" if item.origin is Origin.MODEL else ""
+    reason = "" if item.reason == Reason.OLD else item.reason
+    fate = ", ".join(filter(None, (whose, reason)))
+    return f"{_words(item)} ({fate})" if fate else _words(item)
+
+
+def _by_kind(items: tuple[Item, ...]) -> list[tuple[str, str]]:
+    """One text for each kind, because a browser takes long over an element for each item."""
+    return [(kind, "\n".join(map(_line, same))) for kind, same in grouped(items, _kind).items()]
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "agent": functools.cache(agents.title),
+    "color": _color,
+    "when": _when,
+    "day": _day,
+    "plural": plural,
+    "tally": _tally,
+    "by_kind": _by_kind,
+}

@@ -13,8 +13,12 @@ from msgspec.structs import asdict
 
 from handover.cli import options, output
 from handover.cli.status import waiting_for
-from handover.service import logs as log
-from handover.service import queueing
+from handover.commands import flush as commands_flush
+from handover.commands import jobs as commands_jobs
+from handover.commands import logs as log
+from handover.commands import retry as commands_retry
+from handover.commands.flush import Flushed
+from handover.commands.jobs import Detail, detail
 from handover.store.rows import Job, Run
 from handover.text import iso, plural
 
@@ -40,7 +44,7 @@ def _job_json(job: Job) -> dict[str, Any]:
 def flush(timeout: float | None, as_json: bool, background: bool = False) -> int:
     """Do all queued work now, in this process."""
     with _display() as progress:
-        result = queueing.flush(
+        result = commands_flush.flush(
             options.here(), progress, math.inf if timeout is None else timeout, not background
         )
     if as_json:
@@ -81,7 +85,7 @@ def _print_left(counts: Counts) -> None:
         output.progress(f"Working: {left}")
 
 
-def _outcome(result: queueing.Flushed) -> Iterator[str]:
+def _outcome(result: Flushed) -> Iterator[str]:
     waiting = f", {len(result.waiting)} waiting" if result.waiting else ""
     yield f"{result.done} done, {len(result.failed)} failed{waiting}"
     for job in (*result.failed, *result.waiting):
@@ -89,7 +93,7 @@ def _outcome(result: queueing.Flushed) -> Iterator[str]:
             yield f"Job {job.id} ({job.state}): {job.error}\n  Retry: handover retry {job.id}"
 
 
-def _outlook(result: queueing.Flushed) -> Iterator[str]:
+def _outlook(result: Flushed) -> Iterator[str]:
     if result.next_call and result.next_call.at > time.time():
         yield "Next call: " + waiting_for(result.next_call.reason, result.next_call.at)
     elif result.waiting:
@@ -109,9 +113,9 @@ def _outlook(result: queueing.Flushed) -> Iterator[str]:
 def jobs(id: int | None, limit: int, as_json: bool) -> None:
     """List the jobs, or show one with its prompt and answer."""
     if id is not None:
-        _show_job(queueing.detail(options.here(), id), as_json)
+        _show_job(detail(options.here(), id), as_json)
         return
-    listed = queueing.jobs(options.here(), limit)
+    listed = commands_jobs.jobs(options.here(), limit)
     if as_json:
         output.data({"jobs": list(map(_job_json, listed))})
     else:
@@ -129,7 +133,7 @@ def _job_cells(job: Job) -> tuple[object, ...]:
     )
 
 
-def _show_job(detail: queueing.Detail, as_json: bool) -> None:
+def _show_job(detail: Detail, as_json: bool) -> None:
     job, run = _job_json(detail.job), detail.run
     if as_json:
         output.data({**job, "run": run and {**asdict(run), "started": iso(run.started)}})
@@ -158,7 +162,7 @@ def retry(id: int | None, every: bool, as_json: bool) -> None:
     """Queue a failed job again."""
     if every == (id is not None):
         raise click.UsageError("Give a job's id, or --all.")
-    ids = queueing.retry(options.here(), id)
+    ids = commands_retry.retry(options.here(), id)
     if as_json:
         output.data({"retried": ids})
     elif ids:
@@ -172,7 +176,7 @@ def retry(id: int | None, every: bool, as_json: bool) -> None:
 @click.option("-n", "--lines", type=click.IntRange(0), default=50, help="How many of the last lines.")
 @options.as_json
 def logs(follow: bool, lines: int, as_json: bool) -> None:
-    """Print the log of the consumer and the hooks."""
+    """Print the log of the worker and the hooks."""
     for record in log.records(options.here(), lines, follow):
         if as_json:
             output.say(

@@ -3,10 +3,12 @@
 import click
 
 from handover.cli import options, output
-from handover.items import BindingItem, Origin, RuleStatus
-from handover.note import data
-from handover.note.lines import words_in
-from handover.service import rules as service
+from handover.commands import pin as commands_pin
+from handover.commands import rules as service
+from handover.commands.pin import pin_for_user
+from handover.model.items import BindingItem, Origin, RuleStatus
+from handover.note.as_json import item_json
+from handover.note.sheet import words_in
 from handover.text import one_line
 
 _ORIGINS = {Origin.HAND: "pinned", Origin.MODEL: "written by a model", Origin.IMPORTED: "from a file"}
@@ -27,11 +29,11 @@ def pin(text: tuple[str, ...], branch: bool, as_json: bool, user: bool = False) 
     if user and branch:
         raise click.UsageError("Give --user or --branch, not both.")
     project, words = options.here(), " ".join(text)
-    pinned = service.pin_for_user(project, words) if user else service.pin(project, words, branch)
+    pinned = pin_for_user(project, words) if user else commands_pin.pin(project, words, branch)
     output.warn(pinned.problems)
     where = "in every project" if user else f"on {pinned.rule.branch or 'every branch'}"
     if as_json:
-        output.data(data.item_json(pinned.rule))
+        output.data(item_json(pinned.rule))
     else:
         output.say(f"Pinned {where} ({pinned.rule.id}): {pinned.rule.text}")
 
@@ -53,7 +55,7 @@ def rules(action: str, id: str | None, as_json: bool) -> None:
         else (service.drop(options.here(), id), "dropped")
     )
     if as_json:
-        output.data({done: data.item_json(item)})
+        output.data({done: item_json(item)})
     else:
         output.say(f"{done.capitalize()}: {one_line(item.text)}")
 
@@ -62,8 +64,8 @@ def _list(known: service.Rules, as_json: bool) -> None:
     if as_json:
         output.data(
             {
-                "rules": list(map(data.item_json, known.rules)),
-                "candidates": list(map(data.item_json, known.candidates)),
+                "rules": list(map(item_json, known.rules)),
+                "candidates": list(map(item_json, known.candidates)),
             }
         )
         return

@@ -1,5 +1,6 @@
-"""search."""
+"""search, mcp."""
 
+import os
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -7,11 +8,14 @@ import click
 
 from handover import agents
 from handover.cli import options, output
-from handover.items import Kind, State
-from handover.note import data
-from handover.service import meaning, searching
-from handover.service.searching import Excerpt, Findings, Result
+from handover.commands import meaning
+from handover.commands import search as commands_search
+from handover.commands.search import Excerpt, SearchResult, SearchResults, search_all
+from handover.model.items import Kind, State
+from handover.note.as_json import item_json, topic_json
 from handover.text import clip, iso, one_line, printable
+
+# MERGED: search.
 
 
 class _Search(click.Command):
@@ -42,15 +46,11 @@ def search(
         raise click.UsageError("Give at least one word.")
     everywhere = everywhere or options.is_outside(project)
     found = (
-        searching.search_all(typed, limit, file)
-        if everywhere
-        else searching.search(project, typed, limit, file)
+        search_all(typed, limit, file) if everywhere else commands_search.search(project, typed, limit, file)
     )
     output.warn(found.problems)
     if as_json:
-        output.data(
-            {"items": list(map(data.item_json, found.items)), "topics": list(map(_json, found.results))}
-        )
+        output.data({"items": list(map(item_json, found.items)), "topics": list(map(_json, found.results))})
     else:
         click.echo(as_text(found, everywhere, output.strong))
         if any(result.topic for result in found.results):
@@ -59,13 +59,13 @@ def search(
             output.progress(mention)
 
 
-def as_text(found: Findings, with_project: bool, mark: Callable[[str], str]) -> str:
+def as_text(found: SearchResults, with_project: bool, mark: Callable[[str], str]) -> str:
     return (
         "\n\n".join(described(result, with_project, mark) for result in found.results) or "Nothing matches."
     )
 
 
-def described(result: Result, with_project: bool, mark: Callable[[str], str]) -> str:
+def described(result: SearchResult, with_project: bool, mark: Callable[[str], str]) -> str:
     about = [result.root.name if with_project else "", *_about(result)]
     if result.by_meaning:
         about.append("by meaning")
@@ -79,12 +79,12 @@ def described(result: Result, with_project: bool, mark: Callable[[str], str]) ->
     return "\n".join([*map(printable, head), *lines])
 
 
-def _matched(result: Result) -> list[str]:
+def _matched(result: SearchResult) -> list[str]:
     forms = (excerpt.text[start:end] for excerpt in result.excerpts for start, end in excerpt.marks)
     return list({form.lower(): form for form in forms}.values())[:6]
 
 
-def _about(result: Result) -> list[str]:
+def _about(result: SearchResult) -> list[str]:
     item = result.excerpts[0].item
     who, when = agents.title(item.source.agent), output.local_time(item.source.at)
     return [when, who, result.topic.branch, result.topic.state] if result.topic else [when, who, item.branch]
@@ -108,9 +108,9 @@ def _marked(excerpt: Excerpt, mark: Callable[[str], str]) -> str:
     return "".join(pieces) + printable(excerpt.text[done:])
 
 
-def _json(result: Result) -> dict[str, object]:
+def _json(result: SearchResult) -> dict[str, object]:
     topic = result.topic
-    identity = {**data.topic_json(topic, result.title), "branch": topic.branch} if topic else {"id": None}
+    identity = {**topic_json(topic, result.title), "branch": topic.branch} if topic else {"id": None}
     excerpts = [
         {"item": item.id, "kind": part or item.kind, "at": iso(item.source.at), "text": text, "marks": marks}
         for item, text, marks, part in result.excerpts
@@ -122,3 +122,19 @@ def _json(result: Result) -> dict[str, object]:
         "by_meaning": result.by_meaning,
         "excerpts": excerpts,
     }
+
+
+# MERGED: mcp.
+
+
+@click.command()
+def mcp() -> None:
+    """Serve the search tool to an agent. `handover on --mcp` registers it."""
+    from handover.install import servers
+
+    servers.require_library()
+    # A client may pass on too little of the environment for a worker's model calls. The next hook starts one.
+    os.environ["HANDOVER_NO_WORKER"] = "1"
+    from handover.cli import mcp_server
+
+    mcp_server.serve()

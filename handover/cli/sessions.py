@@ -6,15 +6,17 @@ import click
 from msgspec.structs import asdict
 
 from handover.cli import options, output
-from handover.note import data
-from handover.service import sessions
+from handover.commands import list_
+from handover.commands import make as commands_make
+from handover.commands.make import Made, SessionChoice
+from handover.note import as_json as note_as_json
 from handover.text import iso, plural
 
 
-def _choice(session: str | None, transcript: Path | None) -> sessions.Choice:
+def _choice(session: str | None, transcript: Path | None) -> SessionChoice:
     if session is not None and transcript is not None:
         raise click.UsageError("Give --session or --transcript, not both.")
-    return sessions.Choice(session, transcript)
+    return SessionChoice(session, transcript)
 
 
 @click.command("list")
@@ -24,7 +26,7 @@ def _choice(session: str | None, transcript: Path | None) -> sessions.Choice:
 def list_sessions(every: bool, limit: int, as_json: bool) -> None:
     """List this project's sessions, with no set-up."""
     project = options.here()
-    found = sessions.listed(project, every, limit)
+    found = list_.listed(project, every, limit)
     if as_json:
         output.data({"sessions": [{**asdict(entry), "started": iso(entry.started)} for entry in found]})
     elif found:
@@ -41,7 +43,7 @@ def _id_width(ids: set[str]) -> int:
     return next((width for width in (8, 13, 18) if len({id[:width] for id in ids}) == len(ids)), 36)
 
 
-def _session_cells(entry: sessions.Listed, width: int, with_folder: bool) -> tuple[object, ...]:
+def _session_cells(entry: list_.ListedSession, width: int, with_folder: bool) -> tuple[object, ...]:
     request = f"{Path(entry.cwd).name}: {entry.first_request}" if with_folder else entry.first_request
     return entry.agent, entry.session[:width], output.local_time(entry.started), entry.messages, request
 
@@ -69,18 +71,18 @@ def make(
 ) -> None:
     """Print the note of one session, with no set-up and no model."""
 
-    made = sessions.make(options.here(), _choice(session, transcript), level or 0, budget or 0)
+    made = commands_make.make(options.here(), _choice(session, transcript), level or 0, budget or 0)
     text = made.text
     if as_json or format == "json":
         text = output.json_text(
-            {**data.as_json(made.sheet), "skipped": {"broken": made.broken, "unknown": made.unknown}}
+            {**note_as_json.as_json(made.sheet), "skipped": {"broken": made.broken, "unknown": made.unknown}}
         )
     _remark_on(made)
     if made.sheet.items or out is None:
         output.emit(text, out, force)
 
 
-def _remark_on(made: sessions.Made) -> None:
+def _remark_on(made: Made) -> None:
     if made.problem:
         output.warn([f"warning: {made.problem}"])
     if made.broken or made.unknown:
@@ -107,10 +109,10 @@ def audit_compact(
     as_json: bool,
 ) -> int:
     """Check what each compaction kept, dropped or reversed."""
+    from handover.commands.audit_compact import compactions
     from handover.compaction.audit import as_markdown
-    from handover.service import audits
 
-    found = audits.compactions(options.here(), _choice(session, transcript))
+    found = compactions(options.here(), _choice(session, transcript))
     report = {
         "boundaries": [boundary.report() for boundary in found.boundaries],
         "transcript": found.transcript,
@@ -178,17 +180,18 @@ def audit(
     as_json: bool,
 ) -> int:
     """Compare the skills and instruction files with a snapshot."""
-    from handover.compaction import instructions, snapshots
-    from handover.service import audits
+    from handover.commands import audit as commands_audit
+    from handover.commands.audit import compare
+    from handover.compaction import snapshots
 
     if restore:
-        backup = audits.restore(options.here(), file, restore)
+        backup = commands_audit.restore(options.here(), file, restore)
         options.report_changes(
             [f"Restored {restore}" + (f"; what it held is in {backup}" if backup else "")], as_json
         )
         return 0
     choice = _choice(session, transcript) if session or transcript or with_summary else None
-    found = audits.compare(options.here(), file, snapshots.Watched(skills_dir, claude_md, memory), choice)
+    found = compare(options.here(), file, snapshots.Watched(skills_dir, claude_md, memory), choice)
     report = {
         "format": 1,
         "snapshot": found.snapshot,
@@ -198,7 +201,7 @@ def audit(
     text = (
         output.json_text(report)
         if as_json
-        else instructions.as_markdown(found.problems, found.fine, found.snapshot)
+        else snapshots.problems_as_markdown(found.problems, found.fine, found.snapshot)
     )
     output.emit(text, out, force)
     return int(fail_on_problem and bool(found.problems))
@@ -213,15 +216,15 @@ def compact_matrix(
     harness: str | None, compare: tuple[str, str] | None, out: Path | None, force: bool, as_json: bool
 ) -> None:
     """Show how eight coding agents compact their context."""
-    from handover.compaction import matrix
+    from handover.commands.compact_matrix import as_markdown, select
 
     if harness and compare:
         raise click.UsageError("Give --harness or --compare, not both.")
-    chosen = matrix.select(list(compare or ([harness] if harness else [])))
+    chosen = select(list(compare or ([harness] if harness else [])))
     output.emit(
         output.json_text({"format": 1, "harnesses": chosen})
         if as_json
-        else matrix.as_markdown(chosen, bool(compare)),
+        else as_markdown(chosen, bool(compare)),
         out,
         force,
     )

@@ -1,7 +1,8 @@
-"""setup, uninstall, config, template, router, trust, migrate, completion."""
+"""setup, uninstall, config, template, router, trust, migrate, completion, demo."""
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,16 @@ import click
 
 from handover import agents, settings
 from handover.cli import options, output
+from handover.commands import setup as installing
+from handover.commands import uninstall as commands_uninstall
+from handover.commands.config import change
+from handover.commands.template import TemplatePlaces, copy_templates, template_places
+from handover.commands.uninstall import remove_project
 from handover.errors import HandoverError
-from handover.host.places import Place, plain_state
+from handover.host.folders import Worktree, plain_state
 from handover.project import Project
-from handover.service import choices, leaving
-from handover.service import setup as installing
+
+# MERGED: setup, uninstall, config, template, router, trust, migrate, completion.
 
 
 @click.command()
@@ -42,9 +48,9 @@ def setup(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
 def uninstall(purge: bool, folder: str | None, as_json: bool) -> None:
     """Remove all hooks, commands, trust entries and ignore lines."""
     if folder is None:
-        removed = leaving.uninstall(Project.at(), purge)
+        removed = commands_uninstall.uninstall(Project.at(), purge)
     elif purge:
-        removed = leaving.remove_project(_named_project(folder))
+        removed = remove_project(_named_project(folder))
     else:
         raise click.UsageError(
             "--project goes with --purge. `handover off` stops a project and keeps its data."
@@ -61,7 +67,7 @@ def _named_project(folder: str) -> Project:
     if os.path.isdir(folder):
         return Project.at(folder)
     root = os.path.realpath(folder)
-    return Project(Place(root, "", "", plain_state(root)))
+    return Project(Worktree(root, "", "", plain_state(root)))
 
 
 @click.command()
@@ -76,7 +82,7 @@ def config(words: tuple[str, ...], level: str | None, as_json: bool) -> None:
     action, rest = _action(words)
     if action in ("set", "unset"):
         value = settings.parse(*rest) if action == "set" else None
-        options.report_changes(choices.change(project, level or "user", rest[0], value), as_json)
+        options.report_changes(change(project, level or "user", rest[0], value), as_json)
         return
     if rest:
         _print_setting(project.settings, rest[0], as_json)
@@ -136,10 +142,10 @@ def _print_settings(current: settings.Settings, as_json: bool) -> None:
 def template(action: str, force: bool, as_json: bool) -> None:
     """Show where the template is, or copy it into the project."""
     if action == "sync":
-        changes = choices.copy_templates(options.here(), force)
+        changes = copy_templates(options.here(), force)
         options.report_changes(changes, as_json, "The project has its own copies. --force renews them.")
         return
-    found = choices.template_places(options.here())
+    found = template_places(options.here())
     if as_json:
         output.data({name: {"in_use": places.in_use, **places.levels} for name, places in found.items()})
         return
@@ -148,7 +154,7 @@ def template(action: str, force: bool, as_json: bool) -> None:
             output.labeled(f"{level} {name}", f"{path}{_use_of(path, places)}", 18)
 
 
-def _use_of(path: Path, places: choices.TemplatePlaces) -> str:
+def _use_of(path: Path, places: TemplatePlaces) -> str:
     if path == places.in_use:
         return " (in use)"
     return "" if path.exists() else " (none)"
@@ -184,7 +190,7 @@ def trust(as_json: bool) -> None:
 @options.as_json
 def migrate(dry_run: bool, as_json: bool) -> None:
     """Take over from pbhandover, cc-handoff, baton and others."""
-    from handover.service import migrate as takeover
+    from handover.commands import migrate as takeover
 
     steps = takeover.migrate(options.here(), dry_run)
     if as_json:
@@ -214,3 +220,28 @@ def completion(context: click.Context, shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer is not None
     output.say(completer(context.find_root().command, {}, "handover", "_HANDOVER_COMPLETE").source())
+
+
+# MERGED: demo.
+
+
+@click.command()
+@click.option("--view", "as_page", is_flag=True, help="Open the page of a few days' sample work.")
+def demo(as_page: bool = False) -> None:
+    """See a note made from a sample session, with no login."""
+    from handover.commands import demo as sample
+
+    if as_page:
+        _open(sample.page(output.progress))
+    else:
+        output.say(sample.run(output.progress))
+    output.progress("Your own settings were not touched. `handover on` in a repository starts it for real.")
+
+
+def _open(html: str) -> None:
+    """The file outlives the command, because the browser reads it later."""
+    from handover.cli.view import present
+
+    with tempfile.NamedTemporaryFile(prefix="handover-demo-", suffix=".html", delete=False) as file:
+        file.write(html.encode())
+    present(Path(file.name))

@@ -1,22 +1,30 @@
-"""status."""
+"""status, doctor."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 from msgspec import to_builtins
 
 from handover import agents
 from handover.cli import options, output
-from handover.host.ages import ago
+from handover.commands import status as service
+from handover.commands.health import Health
+from handover.commands.status import AgentStatus, Status
 from handover.project import Project
-from handover.service import status as service
-from handover.service.recording import Recording
-from handover.service.status import AgentStatus, Status
-from handover.tasks.agenda import Delay
-from handover.text import clip, epoch, one_line, plural
+from handover.tasks.schedule import Delay
+from handover.text import ago, clip, epoch, one_line, plural
+
+if TYPE_CHECKING:
+    from handover.commands.doctor import Report
+    from handover.commands.doctor.finding import Finding
+
 
 Lines = Iterator[tuple[str, str]]
+
+
+# MERGED: status.
 
 
 @click.command()
@@ -42,7 +50,7 @@ def status(as_json: bool) -> None:
 
 
 def _off(project: Project) -> str:
-    from handover.cli.standing import off_line
+    from handover.cli.board import off_line
 
     return off_line(project)
 
@@ -54,7 +62,7 @@ def _lead(state: Status) -> Lines:
         yield "", ", ".join(filter(None, about)) + ("; newer work is not read yet" if topic.behind else "")
     else:
         yield "Topic", "none in hand on this branch"
-    yield "Recording", Recording(state.recording_fault or "", epoch(state.last_turn)).in_words()
+    yield "Recording", Health(state.recording_fault or "", epoch(state.last_turn)).in_words()
     yield "", ""
 
 
@@ -104,7 +112,7 @@ def _agent(name: str, agent: AgentStatus) -> str:
 
 def _queue(state: Status) -> Lines:
     yield "Queue", ", ".join(f"{count} {name}" for name, count in state.queue.items())
-    yield "Consumer", f"running, pid {state.worker}" if state.worker else "not running"
+    yield "Worker", f"running, pid {state.worker}" if state.worker else "not running"
     if state.next_call:
         yield "Next call", waiting_for(state.next_call.reason, epoch(state.next_call.at))
     today = state.today
@@ -148,3 +156,37 @@ def waiting_for(reason: Delay, at: float) -> str:
         Delay.USAGE_LIMIT: f"usage limit: it resets at {when}, and the first hook or command after that retries",
         Delay.DAILY_CAP: f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
     }[reason]
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Apply the remedies that are safe.")
+@options.as_json
+def doctor(fix: bool, as_json: bool) -> int:
+    """Find out why the note is not updating."""
+    from handover.commands import doctor as checks
+
+    report = checks.doctor(Project.at(), fix)
+    if as_json:
+        fixed = [finding.detail for finding in report.fixed]
+        output.data(
+            {"ok": not report.errors, "findings": list(map(_finding_json, report.findings)), "fixed": fixed}
+        )
+    else:
+        _print_report(report)
+    return int(bool(report.errors))
+
+
+def _finding_json(finding: "Finding") -> dict[str, object]:
+    return {name: getattr(finding, name) for name in ("check", "level", "detail", "remedy")} | {
+        "fixable": bool(finding.fix)
+    }
+
+
+def _print_report(report: "Report") -> None:
+    for finding in report.fixed:
+        output.labeled("fixed", f"{finding.check}: {finding.detail}", 9)
+    for finding in report.findings:
+        output.labeled(finding.level, f"{finding.check}: {finding.detail}", 9)
+        if finding.remedy:
+            output.labeled("", finding.remedy, 9)
+    output.say(f"\n{plural(report.errors, 'problem')} found." if report.errors else "\nNo problem found.")

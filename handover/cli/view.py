@@ -1,12 +1,22 @@
 """view."""
 
+import os
+import re
+import sys
 from pathlib import Path
 
 import click
 
-from handover.cli import browser, options, output
+from handover.cli import options, output
+from handover.commands.view import default_path, require_free, write_page
+from handover.host import system
 from handover.project import Project
-from handover.service import pages
+
+_IN_A_TERMINAL = re.compile(r"\b(e?links2?|lynx|w3m|browsh|carbonyl|(?<!-)www-browser|sensible-browser)\b")
+_GRAPHICAL = ("x-www-browser", "firefox", "google-chrome", "chromium", "chromium-browser")
+
+
+# MERGED: view.
 
 
 @click.command()
@@ -22,10 +32,10 @@ def view(everywhere: bool, out: Path | None, force: bool, no_open: bool, as_json
         click.echo(_html(project), nl=False)
         return
     if out:
-        pages.require_free(out, force)
+        require_free(out, force)
     html = _html(project)
-    path = out.absolute() if out else pages.default_path(project)
-    pages.write(path, html)
+    path = out.absolute() if out else default_path(project)
+    write_page(path, html)
     if as_json:
         output.data({"path": path})
     else:
@@ -34,7 +44,7 @@ def view(everywhere: bool, out: Path | None, force: bool, no_open: bool, as_json
 
 def present(path: Path, in_browser: bool = True) -> None:
     output.say(str(path))
-    if in_browser and not browser.show(path):
+    if in_browser and not open_in_browser(path):
         output.progress("No browser could be started here. Open that file in one.")
 
 
@@ -45,8 +55,52 @@ def _project_here() -> Project | None:
 
 def _html(project: Project | None) -> str:
     from handover.cli import page
-    from handover.service import overview
+    from handover.commands.view import of_all, of_project
 
-    found = overview.of_project(project) if project else overview.of_all()
+    found = of_project(project) if project else of_all()
     output.warn(found.problems)
     return page.html(found)
+
+
+# MERGED: Opening a file in a graphical browser. `webbrowser` would fall back on a text browser, and wait for it.
+
+
+def open_in_browser(path: Path) -> bool:
+    """Start a browser without waiting for it, and tell whether there was one."""
+    try:
+        return _start(path)
+    except OSError:
+        return False
+
+
+def _start(path: Path) -> bool:
+    if not _has_display():
+        return False
+    if sys.platform == "win32":
+        os.startfile(path)
+    elif program := _program():
+        system.spawn_detached([program, path.as_uri()])
+    else:
+        return False
+    return True
+
+
+def _has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return "SSH_CONNECTION" not in os.environ
+    return any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def _program() -> str | None:
+    chosen = os.environ.get("BROWSER", "").split(os.pathsep)
+    names = [name for name in chosen if name and not _IN_A_TERMINAL.search(name)]
+    return next(filter(None, map(system.find_program, [*names, _desktops_opener(), *_GRAPHICAL])), None)
+
+
+def _desktops_opener() -> str:
+    """xdg-open also falls back on a text browser, so it is used only if the desktop names another."""
+    if sys.platform == "darwin":
+        return "open"
+    asker = system.find_program("xdg-mime")
+    default = (asker and system.output_of([asker, "query", "default", "text/html"])) or ""
+    return "xdg-open" if default.strip() and not _IN_A_TERMINAL.search(default) else ""

@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 
-from handover import events
 from handover.compaction import Verdict
-from handover.facts import shell
-from handover.facts.page import Page
-from handover.facts.scribe import Scribe
+from handover.extract import shell
+from handover.extract.context import SessionContext
+from handover.extract.session import Extractor
 from handover.host.json_decoder import decode_json
-from handover.items import (
+from handover.model import events
+from handover.model.items import (
     ConstraintItem,
     DecisionItem,
     FailureItem,
@@ -25,14 +25,14 @@ from handover.items import (
     TodoItem,
 )
 from handover.privacy import Cleaner
-from handover.store import transcripts
+from handover.project import sessions
 from handover.text import clip, fold, iso, one_line
 
 _AUDITED = (RuleItem, ConstraintItem, RequestItem, TodoItem, FailureItem, DecisionItem)
 LOST = (Verdict.DROPPED, Verdict.REVERSED)
 
 
-class Finding(Struct, frozen=True):
+class AuditedLine(Struct, frozen=True):
     kind: str
     text: str
     turn: int
@@ -50,11 +50,11 @@ class Boundary(Struct, frozen=True):
     turn: int
     summary: str | None
     kept: tuple[str, ...]
-    items: tuple[Finding, ...]
+    items: tuple[AuditedLine, ...]
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Boundary":
-        return cls(**{**data, "items": convert(data["items"], tuple[Finding, ...])})
+        return cls(**{**data, "items": convert(data["items"], tuple[AuditedLine, ...])})
 
     @classmethod
     def restored(cls, stored: str) -> "Boundary":
@@ -64,7 +64,7 @@ class Boundary(Struct, frozen=True):
         return json.dumps(to_builtins(self), ensure_ascii=False)
 
     @property
-    def lost(self) -> list[Finding]:
+    def lost(self) -> list[AuditedLine]:
         return [item for item in self.items if item.verdict in LOST]
 
     def report(self) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class Boundary(Struct, frozen=True):
         }
 
 
-def boundary_at(event: events.Compaction, page: Page) -> Boundary:
+def boundary_at(event: events.Compaction, page: SessionContext) -> Boundary:
     """Note what the session had said up to a compaction. `judged` gives the verdicts later."""
     own = [
         item
@@ -85,7 +85,7 @@ def boundary_at(event: events.Compaction, page: Page) -> Boundary:
         for item in page.own(item_type)
         if item.origin in (Origin.USER, Origin.EXTRACTED)
     ]
-    findings = [Finding(item.kind, _statement(item), item.source.turn) for item in own if _matters(item)]
+    findings = [AuditedLine(item.kind, _statement(item), item.source.turn) for item in own if _matters(item)]
     return Boundary(event.at, page.progress.turn, event.summary, event.kept, tuple(findings))
 
 
@@ -107,7 +107,7 @@ def judged(boundary: Boundary) -> Boundary:
 
     kept = fold("\n".join(boundary.kept))
 
-    def verdict(item: Finding) -> Verdict:
+    def verdict(item: AuditedLine) -> Verdict:
         if fold(item.text).rstrip("… ")[-200:] in kept and item.kind not in ("todo", "failure"):
             return Verdict.KEPT
         return Verdict.UNKNOWN if boundary.summary is None else judge(item.text, boundary.summary)
@@ -120,12 +120,12 @@ def boundaries(path: Path, clean: Cleaner) -> list[Boundary]:
     """Every compaction in a transcript, not yet judged."""
     found: list[Boundary] = []
 
-    def watch(event: events.Event, scribe: Scribe) -> None:
+    def watch(event: events.Event, scribe: Extractor) -> None:
         if isinstance(event, events.Compaction):
             scribe.flush()
             found.append(boundary_at(event, scribe.page))
 
-    transcripts.read_whole(path, clean, watch)
+    sessions.read_whole(path, clean, watch)
     return found
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct, to_builtins
 
-from handover import agents, config, item_row
+from handover import agents, config
+from handover.model import item_row
 from handover.settings import Settings
-from handover.store.handle import Store
 from handover.store.rows import Session
+from handover.store.store import Store
 
 _ADVICE = (
     "A good moment to hand over is coming.",
@@ -47,7 +48,7 @@ def take_checkpoint(store: Store, session: Session | None, cause: str, backup: b
     from handover.compaction import snapshots
 
     project = store.project
-    branch = project.place.branch()
+    branch = project.worktree.branch()
     topic = (session and store.topics.get(session.topic)) or store.shown_topic(branch)
     items = store.items.open_in(topic.branch, topic.id) if topic else store.items.open_in(branch)
     snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(item_row.to_stored, items))}

@@ -7,16 +7,16 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handover import item_row
-from handover.host import files, places
-from handover.items import Item, Kind, RequestItem, newest_first
-from handover.project import Project
-from handover.store import inbox, transcripts
+from handover.host import files, folders
+from handover.model import item_row
+from handover.model.items import Item, Kind, RequestItem, newest_first
+from handover.project import Project, sessions
+from handover.store import inbox
 from handover.text import iso, one_line
 
 if TYPE_CHECKING:
-    from handover.store.handle import Store
     from handover.store.rows import Session
+    from handover.store.store import Store
 
 _KEPT = 200
 _HEADINGS = {
@@ -79,7 +79,7 @@ def write(
     out: Path | None = None,
 ) -> Path:
     format = format or ("markdown" if kind == "precompact" else project.settings.records.format)
-    own = project.state / "records" if project.agents else Path(places.state_folder(), "records")
+    own = project.state / "records" if project.agents else Path(folders.state_folder(), "records")
     path = out or Path(_chosen_folder(project, kind) or own).expanduser()
     if out is None or out.is_dir():
         path /= _file_name(kind, session, format)
@@ -113,7 +113,7 @@ def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
 def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
     """The record of any session, from its transcript. A session with no real work gets none."""
     project = Project.at()
-    reading = transcripts.read_whole(path, project.cleaner)
+    reading = sessions.read_whole(path, project.cleaner)
     return (
         write(project, kind, reading.agent.name, reading.id, reading.items, format, out)
         if reading.items

@@ -1,8 +1,10 @@
 """Snapshots: the skills and instruction files at one moment, with the state of the work."""
 
+import difflib
 import hashlib
 import json
 import re
+import shlex
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,13 +13,15 @@ from typing import Any
 from msgspec import Struct
 
 from handover import agents
+from handover.compaction.audit import LOST
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.host.json_decoder import decode_json
+from handover.note import markdown
 from handover.privacy import Cleaner
 from handover.project import Project
 from handover.store import inbox
-from handover.text import digest, epoch, iso
+from handover.text import digest, epoch, iso, plural
 
 FORMAT, VERSION = "handover-snapshot", 1
 _THEIR_FORMAT = "session-handover-snapshot"
@@ -26,6 +30,11 @@ _MOST_SKILLS = 500
 _SIZE_LIMIT = 64 * 1024 * 1024
 
 Json = dict[str, Any]
+
+# Some file systems keep times to two seconds.
+_TIME_SLACK = 2.0
+_WRITTEN_AGAIN = "It was written again after the snapshot with the old content, which may have undone edits."
+_LOOK_FOR_EDITS = "The snapshot has only the old text: look for the edits in git or your editor."
 
 
 class Watched(Struct, frozen=True):
@@ -95,15 +104,15 @@ def take(project: Project, watched: Watched = _USUAL) -> Json:
         if path and not path.exists():
             raise HandoverError(f"{path} does not exist.")
     clean, folders = project.cleaner, skill_folders(project, watched)
-    changed = sorted(git.dirty_files(project.place) or ())
+    changed = sorted(git.dirty_files(project.worktree) or ())
     return {
         "format": FORMAT,
         "format_version": VERSION,
         "taken_at": iso(now := time.time()),
         "time": now,
         "git": {
-            "branch": project.place.branch(),
-            "commit": git.head(project.place),
+            "branch": project.worktree.branch(),
+            "commit": git.head(project.worktree),
             "changed": clean.deep(changed[:500]),
         },
         "skills_dirs": [str(folder) for folder in folders],
@@ -164,7 +173,7 @@ def automatic(project: Project, branch: str | None = None) -> list[Path]:
 def keep(project: Project, snapshot: Json, transcript: Path | None = None) -> Path:
     """Store an automatic snapshot, with a backup of `transcript` if given, and drop all but the last three."""
     branch = snapshot["git"]["branch"]
-    inbox.subfolder(project.place, "snapshots")
+    inbox.subfolder(project.worktree, "snapshots")
     (folder := _folder(project, branch)).mkdir(mode=0o700, exist_ok=True)
     newest = max((int(path.stem) for path in automatic(project, branch)), default=0)
     path = folder / f"{max(time.time_ns(), newest + 1):020}.json"
@@ -188,3 +197,118 @@ def back_up(transcript: Path, target: Path, clean: Cleaner) -> None:
         for record in records(transcript):
             backup.write(json.dumps(clean.deep(record), ensure_ascii=False) + "\n")
     aside.replace(target)
+
+
+# MERGED: Comparing the skills and instruction files with a snapshot of them.
+
+
+class Problem(Struct, frozen=True):
+    category: str
+    file: str
+    detail: str
+    remedy: str
+    diff: str = ""
+
+
+def compare(
+    project: Project, path: Path, watched: Watched, summary: str | None
+) -> tuple[list[Problem], list[str]]:
+    """Return the problems, and the files that have none. `summary` is the latest compaction's, if known."""
+    snapshot = load(path)
+    taken = snapshot["time"]
+    moved = {file.parent.name: file for file in skill_files(skill_folders(project, watched))}
+    overrides = {"CLAUDE.md": watched.claude_md, "MEMORY.md": watched.memory}
+    problems, fine = [], []
+    for record in (*snapshot["skills"], *snapshot["instructions"]):
+        file = overrides.get(Path(record["path"]).name) or Path(record["path"])
+        if "name" in record and not file.exists():
+            file = moved.get(record["name"], file)
+        now = describe(file, project, project.cleaner, named=True)
+        restore = (
+            f"handover audit --snapshot {shlex.quote(str(path))} --restore {shlex.quote(record['path'])}"
+        )
+        found = list(_problems(record, now, str(file), taken, summary, restore))
+        problems += found
+        fine += [] if found else [str(file)]
+    return problems, fine
+
+
+def _problems(
+    old: Json, now: Json | None, file: str, taken: float, summary: str | None, restore: str
+) -> Iterator[Problem]:
+    is_skill = "name" in old
+    if now is None or (_body(old) and not _body(now)):
+        yield _missing(old, now, file, restore)
+    elif now["sha256"] == old["sha256"]:
+        if now["mtime"] > max(taken, old["mtime"]) + _TIME_SLACK:
+            yield Problem("stale-reattach", file, _WRITTEN_AGAIN, _LOOK_FOR_EDITS)
+    elif not is_skill and Path(file).name.upper() != "MEMORY.MD":
+        yield from _lost_text(old, now, file, summary)
+
+
+def _missing(old: Json, now: Json | None, file: str, restore: str) -> Problem:
+    category = "missing-skill-body" if "name" in old else "missing-file"
+    detail = "It is empty now." if now else "It is gone."
+    return Problem(category, file, detail, f"Run `{restore}`.", _diff(old, now))
+
+
+def _lost_text(old: Json, now: Json, file: str, summary: str | None) -> Iterator[Problem]:
+    from handover.compaction.verdict import judge
+
+    added = _added_lines(old, now)[:200]
+    lost = [line for line in added if summary is None or judge(line, summary) in LOST]
+    if lost:
+        where = (
+            "no compaction summary was checked for them"
+            if summary is None
+            else "the compaction summary lacks them"
+        )
+        detail = f"{plural(len(lost), 'line')} added since the snapshot, and {where}: " + " | ".join(lost)
+        remedy = f"Ask the agent to read {Path(file).name} again."
+        yield Problem("claude-md-new-text-lost", file, detail, remedy, _diff(old, now))
+
+
+def _added_lines(old: Json, now: Json) -> list[str]:
+    before, after = old["content"].splitlines(), now["content"].splitlines()
+    return [
+        line.strip() for line in after if line.strip() and line not in before and not line.startswith("#")
+    ]
+
+
+def _diff(old: Json, now: Json | None) -> str:
+    before, after = old["content"].splitlines(), now["content"].splitlines() if now else []
+    return "\n".join(difflib.unified_diff(before, after, "snapshot", "now", lineterm="", n=1))
+
+
+def _body(record: Json) -> str:
+    return markdown.split_front(record["content"].replace("\r\n", "\n"))[1].strip()
+
+
+def restore(path: Path, file: Path) -> Path | None:
+    """Write one file back from a snapshot. Returns where its present content was put, if it had any."""
+    snapshot = load(path)
+    record = next(
+        (r for r in (*snapshot["skills"], *snapshot["instructions"]) if Path(r["path"]) == file.absolute()),
+        None,
+    )
+    if record is None:
+        raise HandoverError(f"{path} holds no copy of {file}.")
+    kept = file.with_name(file.name + ".bak") if file.exists() and file.stat().st_size else None
+    if kept:
+        files.write_atomic(kept, file.read_bytes())
+    file.parent.mkdir(parents=True, exist_ok=True)
+    files.write_atomic(file, record["content"])
+    return kept
+
+
+def problems_as_markdown(problems: list[Problem], fine: list[str], path: Path) -> str:
+    lines = [
+        f"# Audit against {path}",
+        "",
+        f"{plural(len(problems), 'problem')}; {plural(len(fine), 'file')} in order.",
+        "",
+    ]
+    for problem in problems:
+        lines += [f"## {problem.category}: {problem.file}", "", f"{problem.detail} {problem.remedy}", ""]
+        lines += ["````diff", problem.diff, "````", ""] if problem.diff else []
+    return "\n".join(lines)

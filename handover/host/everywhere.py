@@ -6,8 +6,8 @@ kept, with the state of the files that it was made from.
 
 import os
 
-from handover.host import journal, places
-from handover.host.places import Place, read_small
+from handover.host import folders, journal
+from handover.host.folders import Worktree, read_small
 
 # In the data folder it lists the agents. In the journal it says that nobody chose a project by hand.
 NAME = "everywhere"
@@ -15,7 +15,7 @@ EXCLUDED = "excluded"
 
 
 def file() -> str:
-    return os.path.join(places.data_folder(), NAME)
+    return os.path.join(folders.data_folder(), NAME)
 
 
 def agents() -> list[str]:
@@ -23,7 +23,7 @@ def agents() -> list[str]:
 
 
 def _changes() -> list[float]:
-    paths = (file(), os.path.join(places.config_folder(), "config.toml"))
+    paths = (file(), os.path.join(folders.config_folder(), "config.toml"))
     return [os.path.getmtime(path) for path in paths if os.path.exists(path)]
 
 
@@ -37,24 +37,24 @@ def grounds() -> str:
     return " ".join([*map(repr, _changes()), os.environ.get("HANDOVER_EVERYWHERE_EXCLUDE", "")]).strip()
 
 
-def exclusion(place: Place) -> str:
+def exclusion(worktree: Worktree) -> str:
     """Nothing is written into a repository that is excluded."""
-    return os.path.join(places.mirrored(place.root, EXCLUDED), ".decided")
+    return os.path.join(folders.mirrored(worktree.root, EXCLUDED), ".decided")
 
 
-def off_mark(place: Place) -> str:
+def off_mark(worktree: Worktree) -> str:
     """`off` holds for a path, whichever repository comes to lie there."""
-    return os.path.join(places.mirrored(place.common, EXCLUDED), ".off")
+    return os.path.join(folders.mirrored(worktree.common, EXCLUDED), ".off")
 
 
-def keep_off(place: Place) -> None:
-    os.makedirs(os.path.dirname(off_mark(place)), mode=0o700, exist_ok=True)
-    os.close(os.open(off_mark(place), os.O_WRONLY | os.O_CREAT, 0o600))
+def keep_off(worktree: Worktree) -> None:
+    os.makedirs(os.path.dirname(off_mark(worktree)), mode=0o700, exist_ok=True)
+    os.close(os.open(off_mark(worktree), os.O_WRONLY | os.O_CREAT, 0o600))
 
 
-def is_undecided(place: Place) -> bool:
-    if not (place.git and os.path.exists(file())):
+def is_undecided(worktree: Worktree) -> bool:
+    if not (worktree.git and os.path.exists(file())):
         return False
-    if switch := journal.last(place.state, journal.SWITCH):
+    if switch := journal.last(worktree.state, journal.SWITCH):
         return bool(switch["by"] == NAME and switch["grounds"] != grounds())
-    return read_small(exclusion(place)) != grounds() and os.access(place.common, os.W_OK)
+    return read_small(exclusion(worktree)) != grounds() and os.access(worktree.common, os.W_OK)

@@ -18,6 +18,22 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
+_NETWORK = (
+    "nfs",
+    "cifs",
+    "smb",
+    "afs",
+    "afp",
+    "9p",
+    "ceph",
+    "lustre",
+    "gluster",
+    "sshfs",
+    "davfs",
+    "webdav",
+    "vboxsf",
+)
+
 
 def encoding_of(data: bytes) -> str:
     """The encoding that a file's byte-order mark names. Without one it is UTF-8."""
@@ -131,3 +147,18 @@ def written(path: str | Path) -> float:
         return os.lstat(path).st_mtime
     except OSError:
         return 0.0
+
+
+# MERGED: What kind of file system a folder is on.
+
+
+def is_network(folder: Path) -> bool:
+    import psutil
+
+    if str(folder).startswith("\\\\"):
+        return True
+    holding = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
+    if not holding:
+        return False
+    nearest = max(reversed(holding), key=lambda mount: len(mount.mountpoint))
+    return "remote" in nearest.opts.split(",") or nearest.fstype.removeprefix("fuse.").startswith(_NETWORK)

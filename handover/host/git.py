@@ -4,45 +4,44 @@ import os
 from pathlib import Path
 
 from handover.host import reflog
+from handover.host.folders import Worktree, branch_label, locate
 from handover.host.git_command import STATUS, ask, is_hash, run
-from handover.host.labels import label
-from handover.host.places import Place, locate
 from handover.text import lazy_regex
 
 _RENAME = lazy_regex(r"(?m)^[Bb]ranch: renamed refs/heads/(\S+) to refs/heads/")
 
 
-def head(place: Place) -> str:
-    if not place.git:
+def head(worktree: Worktree) -> str:
+    if not worktree.git:
         return ""
-    return place.loose_commit() or run(place.root, "rev-parse", "-q", "--verify", "HEAD").strip()
+    return worktree.loose_commit() or run(worktree.root, "rev-parse", "-q", "--verify", "HEAD").strip()
 
 
-def dirty_files(place: Place) -> frozenset[str] | None:
+def dirty_files(worktree: Worktree) -> frozenset[str] | None:
     """The changed and new files, relative to the root. None where git cannot say."""
-    output = ask(place.root, *STATUS) if place.git else None
+    output = ask(worktree.root, *STATUS) if worktree.git else None
     return None if output is None else frozenset(entry[3:] for entry in output.split("\0") if entry)
 
 
-def staged_copy(place: Place, relative: str) -> str | None:
+def staged_copy(worktree: Worktree, relative: str) -> str | None:
     """The text that git holds for a file, or None if it does not track it."""
-    return ask(place.root, "cat-file", "blob", f":0:{relative}") if place.git else None
+    return ask(worktree.root, "cat-file", "blob", f":0:{relative}") if worktree.git else None
 
 
-def tracked(place: Place, *paths: str) -> frozenset[str]:
-    output = run(place.root, "ls-files", "-z", "--", *paths) if place.git and paths else ""
+def tracked(worktree: Worktree, *paths: str) -> frozenset[str]:
+    output = run(worktree.root, "ls-files", "-z", "--", *paths) if worktree.git and paths else ""
     return frozenset(filter(None, output.split("\0")))
 
 
-def former_names(place: Place, branch: str) -> list[str]:
+def former_names(worktree: Worktree, branch: str) -> list[str]:
     """The labels that a branch had before `git branch -m`."""
-    messages = "\n".join(entry.message for entry in reflog.of_branch(place, branch))
-    return [label(name, place.state) for name in _RENAME.findall(messages) if name != branch]
+    messages = "\n".join(entry.message for entry in reflog.of_branch(worktree, branch))
+    return [branch_label(name, worktree.state) for name in _RENAME.findall(messages) if name != branch]
 
 
-def was_committed_on(place: Place, branch: str) -> bool:
+def was_committed_on(worktree: Worktree, branch: str) -> bool:
     return any(
-        entry.message.startswith(("commit", "cherry-pick")) for entry in reflog.of_branch(place, branch)
+        entry.message.startswith(("commit", "cherry-pick")) for entry in reflog.of_branch(worktree, branch)
     )
 
 
@@ -50,14 +49,16 @@ def branches(root: str | Path) -> tuple[set[str], set[str]]:
     """The names of the local branches, and of those on any remote."""
     names = run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
     state = locate(str(root)).state
-    local = {label(name.split("/", 2)[2], state) for name in names if name.startswith("refs/heads/")}
-    return local, {label(name.split("/", 3)[-1], state) for name in names if name.startswith("refs/remotes/")}
+    local = {branch_label(name.split("/", 2)[2], state) for name in names if name.startswith("refs/heads/")}
+    return local, {
+        branch_label(name.split("/", 3)[-1], state) for name in names if name.startswith("refs/remotes/")
+    }
 
 
-def worktree_roots(place: Place) -> list[str]:
-    lines = run(place.root, "worktree", "list", "--porcelain").splitlines() if place.git else []
+def worktree_roots(worktree: Worktree) -> list[str]:
+    lines = run(worktree.root, "worktree", "list", "--porcelain").splitlines() if worktree.git else []
     roots = [os.path.realpath(line[9:]) for line in lines if line.startswith("worktree ")]
-    return list(dict.fromkeys([place.root, *roots]))
+    return list(dict.fromkeys([worktree.root, *roots]))
 
 
 def last_change(root: Path, relative: str) -> tuple[str, float]:
@@ -66,12 +67,12 @@ def last_change(root: Path, relative: str) -> tuple[str, float]:
     return commit, float(at) if at.isdigit() else 0.0
 
 
-def may_track(place: Place, relative: str) -> bool:
+def may_track(worktree: Worktree, relative: str) -> bool:
     """Whether git tracks a file. If git does not answer, only its index can show that it does not."""
-    listed = ask(place.root, "ls-files", "-z", "--", relative) if place.git else ""
+    listed = ask(worktree.root, "ls-files", "-z", "--", relative) if worktree.git else ""
     if listed is not None:
         return bool(listed)
-    indexes = [Path(place.git, "index"), *Path(place.git).glob("sharedindex.*")]
+    indexes = [Path(worktree.git, "index"), *Path(worktree.git).glob("sharedindex.*")]
     held = [index.read_bytes() for index in indexes if index.is_file()]
     # From version 4 on, names are stored without the start that they share with the one before.
     return any(relative.encode() in index or index[4:8] >= b"\0\0\0\4" for index in held)
@@ -81,8 +82,8 @@ def has_commit(root: Path, commit: str) -> bool:
     return is_hash(commit) and ask(root, "cat-file", "-e", commit) is not None
 
 
-def made_at(place: Place) -> float:
+def made_at(worktree: Worktree) -> float:
     """When `git init` or `git clone` ran, by the entries that git leaves alone afterwards. 0 without git."""
     names = ("description", "branches", "hooks", "info", "config", "HEAD", "objects/info", "refs/tags")
-    paths = [Path(place.common, name) for name in names] if place.git else []
+    paths = [Path(worktree.common, name) for name in names] if worktree.git else []
     return min((path.stat().st_mtime for path in paths if path.exists()), default=0.0)

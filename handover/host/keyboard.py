@@ -39,7 +39,7 @@ _ANSWERS = "123456789yap"
 _SLACK = 1
 
 
-class Kind(Enum):
+class InputKind(Enum):
     KEY = auto()
     PASTE = auto()
     MOUSE = auto()
@@ -47,12 +47,12 @@ class Kind(Enum):
 
 
 class Input(Struct, frozen=True):
-    kind: Kind
+    kind: InputKind
     data: bytes
 
     @property
     def is_typed(self) -> bool:
-        return self.kind in (Kind.KEY, Kind.PASTE)
+        return self.kind in (InputKind.KEY, InputKind.PASTE)
 
 
 class Keyboard:
@@ -73,11 +73,11 @@ class Keyboard:
             if self._is_pasting or token[0] == _PASTE_START:
                 pasted, end, _ = data[at:].partition(_PASTE_END)
                 self._is_pasting = not end
-                found = Input(Kind.PASTE, pasted + end)
+                found = Input(InputKind.PASTE, pasted + end)
             elif _MOUSE.fullmatch(token[0]):
-                found = Input(Kind.MOUSE, token[0])
+                found = Input(InputKind.MOUSE, token[0])
             else:
-                found = Input(Kind.REPORT if _REPORT.fullmatch(token[0]) else Kind.KEY, token[0])
+                found = Input(InputKind.REPORT if _REPORT.fullmatch(token[0]) else InputKind.KEY, token[0])
             at += len(found.data)
             yield found
 
@@ -115,7 +115,7 @@ class Draft:
 
     def see(self, typed: Input) -> None:
         self.typed, key = time.time(), plain(typed.data)
-        if typed.kind is Kind.PASTE or key in _UP + _INSERTING:
+        if typed.kind is InputKind.PASTE or key in _UP + _INSERTING:
             self._has_unseen_text = self._has_moved = True
             self._text += "" if key in _UP else "…"
         elif key == _ENTER:

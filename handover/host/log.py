@@ -1,4 +1,4 @@
-"""The log: one file of JSON lines, which hooks, commands and the consumer all add to.
+"""The log: one file of JSON lines, which hooks, commands and the worker all add to.
 
 Hooks import this: standard library only.
 """

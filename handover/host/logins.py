@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from handover.host.client import Process
+    from handover.host.accounts import Process
 
     Variables = Mapping[str, str | None]
 

@@ -6,9 +6,8 @@ The exact test takes several calls of git for each branch, so a few calls for al
 from pathlib import Path
 
 from handover.host import git, reflog
+from handover.host.folders import Worktree, branch_label
 from handover.host.git_command import ask, run
-from handover.host.labels import label
-from handover.host.places import Place
 
 # Patches are compared by their text, so none of the user's settings may shape it.
 _PLAIN = (
@@ -29,52 +28,55 @@ _BLOB_IDS = ("--no-color", "--raw", "--no-renames", "--no-abbrev")
 _Graph = dict[str, list[str]]
 
 
-def tips(place: Place) -> dict[str, str]:
+def tips(worktree: Worktree) -> dict[str, str]:
     """The commit of each local branch, and of each at the origin as `origin/NAME`."""
     listed = run(
-        place.root,
+        worktree.root,
         "for-each-ref",
         "--format=%(objectname) %(refname:lstrip=2)",
         "refs/heads",
         "refs/remotes/origin",
     )
-    return {label(name, place.state): tip for tip, name in (line.split(" ") for line in listed.splitlines())}
+    return {
+        branch_label(name, worktree.state): tip
+        for tip, name in (line.split(" ") for line in listed.splitlines())
+    }
 
 
-def trunk_tips(place: Place, known: dict[str, str]) -> list[str]:
+def trunk_tips(worktree: Worktree, known: dict[str, str]) -> list[str]:
     """The default branch's, here and at the origin."""
-    for name in place.trunk_names():
+    for name in worktree.trunk_names():
         if found := [known[ref] for ref in (name, f"origin/{name}") if ref in known]:
             return list(dict.fromkeys(found))
     return []
 
 
-def merged_branches(place: Place, names: set[str]) -> set[str]:
+def merged_branches(worktree: Worktree, names: set[str]) -> set[str]:
     """Those of these local branches that are merged."""
-    known = tips(place)
+    known = tips(worktree)
     own = {name: known[name] for name in names if name in known}
-    worked = {tip for name, tip in own.items() if git.was_committed_on(place, name)}
-    landed = landings(place, set(own.values()), worked, trunk_tips(place, known))
+    worked = {tip for name, tip in own.items() if git.was_committed_on(worktree, name)}
+    landed = landings(worktree, set(own.values()), worked, trunk_tips(worktree, known))
     return {name for name, tip in own.items() if tip in landed}
 
 
-def landings(place: Place, commits: set[str], worked: set[str], trunks: list[str]) -> dict[str, float]:
+def landings(worktree: Worktree, commits: set[str], worked: set[str], trunks: list[str]) -> dict[str, float]:
     """Those of these branch tips that reached the default branch, each with when.
 
     A branch that has no commit yet is an ancestor too. `worked` has the tips that are known to be a branch's own.
     """
     found: dict[str, float] = {}
     present = run(
-        place.root, "rev-list", "--no-walk", "--ignore-missing", "--stdin", stdin="\n".join([*commits, ""])
+        worktree.root, "rev-list", "--no-walk", "--ignore-missing", "--stdin", stdin="\n".join([*commits, ""])
     )
     for trunk in trunks:
         left = set(present.split()) - found.keys()
-        found |= _landed_in(place, left, worked, trunk) if left else {}
+        found |= _landed_in(worktree, left, worked, trunk) if left else {}
     return found
 
 
-def _landed_in(place: Place, commits: set[str], worked: set[str], trunk: str) -> dict[str, float]:
-    root = place.root
+def _landed_in(worktree: Worktree, commits: set[str], worked: set[str], trunk: str) -> dict[str, float]:
+    root = worktree.root
     listed = run(root, "rev-list", "--parents", "--stdin", stdin="\n".join([*commits, f"^{trunk}\n"]))
     graph = {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
     found = {}
@@ -85,8 +87,8 @@ def _landed_in(place: Place, commits: set[str], worked: set[str], trunk: str) ->
             above = set(run(root, "rev-list", "--ancestry-path", f"{tip}..{trunk}", "--").split())
             found[tip] = _time_of(root, next((commit for commit in reversed(line) if commit in above), trunk))
         elif tip in worked:
-            found[tip] = _fast_forwarded_at(place, tip)
-    for tip in _perhaps_copied(place, {tip: tip for tip in commits - inside}, graph, trunk):
+            found[tip] = _fast_forwarded_at(worktree, tip)
+    for tip in _perhaps_copied(worktree, {tip: tip for tip in commits - inside}, graph, trunk):
         if copy := copy_of(root, tip, trunk):
             found[tip] = _time_of(root, copy)
     return found
@@ -96,11 +98,11 @@ def _time_of(root: str, commit: str) -> float:
     return float(run(root, "rev-list", "--timestamp", "-1", commit, "--").partition(" ")[0] or 0)
 
 
-def _fast_forwarded_at(place: Place, tip: str) -> float:
+def _fast_forwarded_at(worktree: Worktree, tip: str) -> float:
     """That leaves no commit of its own. The time of a fetch says nothing of when the server did it."""
-    moves = (entry for name in place.trunk_names() for entry in reflog.of_branch(place, name))
+    moves = (entry for name in worktree.trunk_names() for entry in reflog.of_branch(worktree, name))
     here = (entry.at for entry in moves if entry.commit == tip and not entry.message.startswith("pull"))
-    return next(here, 0.0) or _time_of(place.root, tip)
+    return next(here, 0.0) or _time_of(worktree.root, tip)
 
 
 def copy_of(root: str | Path, tip: str, trunk: str) -> str:
@@ -126,18 +128,18 @@ def _with_same_blobs(root: str | Path, tip: str, base: str, trunk: str) -> str:
     return next((commit for commit, _, change in commits if whole and change.strip() == whole), "")
 
 
-def _perhaps_copied(place: Place, tips: dict[str, str], graph: _Graph, trunk: str) -> list[str]:
+def _perhaps_copied(worktree: Worktree, tips: dict[str, str], graph: _Graph, trunk: str) -> list[str]:
     """The branches whose whole change, or one of whose commits, is also a commit of the default branch."""
     own = {name: _reach(tip, graph) for name, tip in tips.items()}
     bases = {name: commits - graph.keys() for name, commits in own.items()}
     starts = set[str]().union(*bases.values())
     if starts <= {trunk}:
         return []
-    landed = _landed(place.root, trunk, run(place.root, "merge-base", "--octopus", *starts).split())
+    landed = _landed(worktree.root, trunk, run(worktree.root, "merge-base", "--octopus", *starts).split())
     if landed is None:
         return list(tips)
     wholes = [f"{tips[name]} {base}" for name in tips for base in bases[name]]
-    copied = _with_patch_among(place.root, [*graph, *wholes], set(landed))
+    copied = _with_patch_among(worktree.root, [*graph, *wholes], set(landed))
     return [name for name, commits in own.items() if commits & copied]
 
 

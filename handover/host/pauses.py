@@ -6,7 +6,7 @@ A hook under HANDOVER_DISABLE imports this: standard library only. The files hol
 import os
 import time
 
-from handover.host import places
+from handover.host import folders
 
 FOLDER = "pauses"
 _EVERYWHERE = "everywhere"
@@ -15,7 +15,7 @@ _PROMPT_SECONDS = 5
 
 
 def _path(name: str) -> str:
-    return os.path.join(places.state_folder(), FOLDER, name)
+    return os.path.join(folders.state_folder(), FOLDER, name)
 
 
 def _of_session(session: str) -> str:
@@ -23,7 +23,7 @@ def _of_session(session: str) -> str:
 
 
 def _append(name: str, word: str, at: float) -> None:
-    os.makedirs(places.state_folder(), mode=0o700, exist_ok=True)
+    os.makedirs(folders.state_folder(), mode=0o700, exist_ok=True)
     os.makedirs(os.path.dirname(_path(name)), mode=0o700, exist_ok=True)
     with open(_path(name), "a", encoding="utf-8") as file:
         file.write(f"\n{word} {at!r}")

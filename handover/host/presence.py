@@ -7,7 +7,7 @@ import os
 import sys
 
 from handover.host import quick_json
-from handover.host.places import read_small
+from handover.host.folders import read_small
 
 # `ALIVE` is all that some clients tell. `GONE` is also a probe of its own.
 BUSY, IDLE, ALIVE, GONE, UNKNOWN = "busy", "idle", "alive", "gone", "unknown"

@@ -6,14 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from handover.host.folders import Worktree, branch_label
 from handover.host.git_command import run
-from handover.host.labels import label
-from handover.host.places import Place
 
 _CHECKOUT, _CREATED = "checkout: moving from ", "branch: Created from "
 
 
-class Entry(NamedTuple):
+class ReflogEntry(NamedTuple):
     commit: str
     at: float
     message: str
@@ -21,34 +20,35 @@ class Entry(NamedTuple):
     checkout: tuple[str, str] | None = None
 
 
-def _path(place: Place, ref: str) -> Path:
-    return Path(place.git if ref == "HEAD" else place.common, "logs", ref)
+def _path(worktree: Worktree, ref: str) -> Path:
+    return Path(worktree.git if ref == "HEAD" else worktree.common, "logs", ref)
 
 
-def entries(place: Place, ref: str) -> list[Entry]:
+def entries(worktree: Worktree, ref: str) -> list[ReflogEntry]:
     """Oldest first."""
-    labelled = functools.cache(lambda name: label(name, place.state))
+    labelled = functools.cache(lambda name: branch_label(name, worktree.state))
 
-    def with_checkout(entry: Entry) -> Entry:
+    def with_checkout(entry: ReflogEntry) -> ReflogEntry:
         if not entry.message.startswith(_CHECKOUT):
             return entry
         source, _, target = entry.message.removeprefix(_CHECKOUT).partition(" to ")
         return entry._replace(checkout=(labelled(source), labelled(target)))
 
-    return list(map(with_checkout, _read(place, ref)))
+    return list(map(with_checkout, _read(worktree, ref)))
 
 
-def _read(place: Place, ref: str) -> list[Entry]:
-    if os.path.isdir(os.path.join(place.common, "reftable")):
+def _read(worktree: Worktree, ref: str) -> list[ReflogEntry]:
+    if os.path.isdir(os.path.join(worktree.common, "reftable")):
         lines = run(
-            place.root, "reflog", "show", "--date=unix", "--format=%H %gd %gs", ref, "--"
+            worktree.root, "reflog", "show", "--date=unix", "--format=%H %gd %gs", ref, "--"
         ).splitlines()
         fields = ([*line.split(" ", 2), ""] for line in reversed(lines))
         return [
-            Entry(commit, float(name.rpartition("{")[2][:-1]), words) for commit, name, words, *_ in fields
+            ReflogEntry(commit, float(name.rpartition("{")[2][:-1]), words)
+            for commit, name, words, *_ in fields
         ]
     try:
-        text = _path(place, ref).read_text("utf-8", "replace")
+        text = _path(worktree, ref).read_text("utf-8", "replace")
     except OSError:
         return []
     found = []
@@ -56,34 +56,34 @@ def _read(place: Place, ref: str) -> list[Entry]:
         head, _, message = line.partition("\t")
         words = head.split()
         if len(words) > 3 and words[-2].isdigit():
-            found.append(Entry(words[1], float(words[-2]), message))
+            found.append(ReflogEntry(words[1], float(words[-2]), message))
     return found
 
 
-def of_branch(place: Place, branch: str) -> list[Entry]:
-    return entries(place, f"refs/heads/{branch}")
+def of_branch(worktree: Worktree, branch: str) -> list[ReflogEntry]:
+    return entries(worktree, f"refs/heads/{branch}")
 
 
-def made_at(place: Place, branch: str) -> float:
+def made_at(worktree: Worktree, branch: str) -> float:
     """When a branch was made here, or 0 if that is not known or it was only taken from a remote."""
-    log = of_branch(place, branch)
+    log = of_branch(worktree, branch)
     if not log or not log[0].message.startswith(_CREATED) or log[0].message.endswith(f"/{branch}"):
         return 0.0
-    path = _path(place, f"refs/heads/{branch}")
+    path = _path(worktree, f"refs/heads/{branch}")
     written = path.stat().st_mtime if path.exists() else 0.0
     # An entry has whole seconds. While it is the only one, its file knows better.
     return written if len(log) == 1 and 0 <= written - log[0].at < 2 else log[0].at
 
 
-def was_made_from(place: Place, branch: str, parent: str) -> bool:
+def was_made_from(worktree: Worktree, branch: str, parent: str) -> bool:
     """Whether a branch was made where this worktree stood on `parent`, and checked out from there."""
-    log = of_branch(place, branch)
+    log = of_branch(worktree, branch)
     if not log or not log[0].message.startswith(_CREATED):
         return False
-    start = label(log[0].message.removeprefix(_CREATED), place.state)
+    start = branch_label(log[0].message.removeprefix(_CREATED), worktree.state)
     if start not in ("HEAD", parent, f"refs/heads/{parent}") and not start.endswith(f"/{parent}"):
         return False
-    for before, entry in pairwise(entries(place, "HEAD")):
+    for before, entry in pairwise(entries(worktree, "HEAD")):
         if entry.checkout and entry.checkout[1] == branch and entry.at >= log[0].at:
             # One that is made from the remote's copy of `parent` starts further on.
             stood_there = before.commit == log[0].commit or start not in ("HEAD", parent)
@@ -91,22 +91,22 @@ def was_made_from(place: Place, branch: str, parent: str) -> bool:
     return True  # A new worktree starts on its branch with no checkout.
 
 
-def branch_at(place: Place, moment: float, likely: str) -> str:
+def branch_at(worktree: Worktree, moment: float, likely: str) -> str:
     """The branch that was checked out at a moment since which HEAD has moved. Within a second, `likely` wins."""
-    later = [entry for entry in entries(place, "HEAD") if entry.checkout and entry.at >= int(moment)]
+    later = [entry for entry in entries(worktree, "HEAD") if entry.checkout and entry.at >= int(moment)]
     sources = [entry.checkout[0] for entry in later if entry.checkout]
     if not sources:
         return likely
     unsure = sum(entry.at == int(moment) for entry in later)
     possible = sources[: unsure + 1]
-    is_branch = of_branch(place, possible[-1]) != []
+    is_branch = of_branch(worktree, possible[-1]) != []
     return possible[-1] if likely not in possible and is_branch else likely
 
 
-def last_visit(place: Place, branch: str) -> tuple[str, bool]:
+def last_visit(worktree: Worktree, branch: str) -> tuple[str, bool]:
     """The commit at which this worktree last left a branch, and whether it had ever committed there."""
     tip, has_committed, is_on_it, before = "", False, False, ""
-    for entry in entries(place, "HEAD"):
+    for entry in entries(worktree, "HEAD"):
         if entry.checkout:
             if entry.checkout[0] == branch:
                 tip = before
@@ -117,9 +117,10 @@ def last_visit(place: Place, branch: str) -> tuple[str, bool]:
     return tip, has_committed
 
 
-def has_stash_from(place: Place, branch: str, since: float) -> bool:
+def has_stash_from(worktree: Worktree, branch: str, since: float) -> bool:
     """Whether changes that were stashed on a branch after some moment are still in the stash."""
     starts = (f"WIP on {branch}:", f"On {branch}:")
     return any(
-        entry.at >= int(since) and entry.message.startswith(starts) for entry in entries(place, "refs/stash")
+        entry.at >= int(since) and entry.message.startswith(starts)
+        for entry in entries(worktree, "refs/stash")
     )

@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from handover import agents
-from handover.agents import versions
+from handover.agents import hook_command, versions
 from handover.agents.capabilities import Agent
-from handover.agents.installing.values import Command, Edit, Hook
+from handover.agents.hook_command import HookCommand, InstalledHook, SettingsEdit
 from handover.errors import HandoverError
-from handover.host import files, places
-from handover.install import commands, launcher
+from handover.host import files, folders
+from handover.install import launcher, slash_commands
 from handover.project import Project
 from handover.settings import program_of
 from handover.text import plural
@@ -49,8 +49,8 @@ def _has_folder(agent: Agent, root: Path) -> bool:
 
 
 def settings_lock() -> contextlib.AbstractContextManager[None]:
-    Path(places.data_folder()).mkdir(mode=0o700, parents=True, exist_ok=True)
-    return files.locked(Path(places.data_folder(), "settings.lock"))
+    Path(folders.data_folder()).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return files.locked(Path(folders.data_folder(), "settings.lock"))
 
 
 def version_of(project: Project, agent: Agent) -> versions.Version | None:
@@ -68,11 +68,11 @@ def unknown(agent: Agent, version: versions.Version | None, path: Path) -> list[
     return [event for event in events if not known(agent, version, [event])]
 
 
-def ours(agent: Agent, path: Path) -> list[Hook]:
-    return [hook for hook in agent.installer.installed(path) if launcher.is_ours(hook.command)]
+def ours(agent: Agent, path: Path) -> list[InstalledHook]:
+    return [hook for hook in agent.installer.installed(path) if hook_command.is_ours(hook.command)]
 
 
-def plan(project: Project, agent: Agent, events: Iterable[str]) -> Edit:
+def plan(project: Project, agent: Agent, events: Iterable[str]) -> SettingsEdit:
     """The edit that adds these hooks, points ours at this installation, and drops what the client does not know."""
     path, version = agent.installer.hook_file(), version_of(project, agent)
     # What was installed for a client that we could ask stays while we cannot.
@@ -93,7 +93,7 @@ def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Ite
                 edit.apply()
                 changes.append(f"Added hooks to {agent.title}: {agent.installer.hook_file()}")
             if ROUTER in events(agent):
-                changes += commands.install(agent)
+                changes += slash_commands.install(agent)
     return changes
 
 
@@ -103,7 +103,9 @@ def install_in_project(project: Project, chosen: list[Agent]) -> list[str]:
     for agent in chosen:
         for name in agent.installer.project_hook_files[:1]:
             path, events = files.inside(project.root, name), known(agent, None, (*agent.hooks.events, ROUTER))
-            edit = agent.installer.installing(path, Command(agent.name), events, unknown(agent, None, path))
+            edit = agent.installer.installing(
+                path, HookCommand(agent.name), events, unknown(agent, None, path)
+            )
             if edit.is_needed:
                 edit.apply()
                 changes.append(f"Added hooks for {agent.title} that you can commit: {path}")
@@ -123,7 +125,7 @@ def trust(project: Project, chosen: list[Agent]) -> list[str]:
 def exactly_ours(agent: Agent) -> Callable[[str], bool]:
     """A repository's hook could merely look like ours, and must not gain trust by that."""
     own = launcher.command(agent.name)
-    forms = (own, replace(own, from_home=False), Command(agent.name))
+    forms = (own, replace(own, from_home=False), HookCommand(agent.name))
     return {line for form in forms for line in (form.posix, form.powershell)}.__contains__
 
 

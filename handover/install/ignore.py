@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handover import settings
 from handover.host import files, git_command
-from handover.install import originals, packagers, patterns
+from handover.install import originals, packagers
 from handover.install.packagers import Risk
 from handover.project import Project
 
@@ -22,7 +22,7 @@ _RECORD, _EXISTED, _CREATED, _UNENDED = "note.lines_added", "existed", "created"
 
 
 def _exclude_file(project: Project) -> Path:
-    return Path(project.place.common, "info", "exclude")
+    return Path(project.worktree.common, "info", "exclude")
 
 
 def _content(path: Path) -> bytes:
@@ -30,18 +30,18 @@ def _content(path: Path) -> bytes:
 
 
 def is_missing(project: Project) -> bool:
-    is_needed = project.place.git and project.wants_note_in_tree
+    is_needed = project.worktree.git and project.wants_note_in_tree
     return bool(is_needed) and not _BLOCK.search(_content(_exclude_file(project)))
 
 
 def excludes_note(project: Project) -> bool:
-    block = _BLOCK.search(_content(_exclude_file(project))) if project.place.git else None
+    block = _BLOCK.search(_content(_exclude_file(project))) if project.worktree.git else None
     return block is not None and f"/{project.note_name}".encode() in block[0].splitlines()
 
 
 def exclude(project: Project, wanted: bool = True) -> bool:
     """Write or remove our lines in `info/exclude`, and tell whether that changed it."""
-    if not project.place.git or (wanted and not project.wants_note_in_tree):
+    if not project.worktree.git or (wanted and not project.wants_note_in_tree):
         return False
     path = _exclude_file(project)
     before = _content(path)
@@ -68,7 +68,7 @@ def _with_block(text: bytes, block: bytes) -> bytes:
 def risks(project: Project) -> list[Risk]:
     """What would take the note along if it lay in the work tree."""
     found = packagers.for_file(project, project.note_in_tree)
-    if project.place.git and not _git_ignores(project):
+    if project.worktree.git and not _git_ignores(project):
         return [_for_git(project), *found]
     return found
 
@@ -77,9 +77,9 @@ def _git_ignores(project: Project) -> bool:
     """Any .gitignore beats `info/exclude`, and git follows no link to one."""
     verdict = None
     if not (project.root / ".gitignore").is_symlink():
-        verdict = patterns.ignored(project.root, project.note_name, (".gitignore",))
+        verdict = packagers.ignored(project.root, project.note_name, (".gitignore",))
     if verdict is None:
-        verdict = patterns.like_git(patterns.lines_of(_exclude_file(project)), project.note_name)
+        verdict = packagers.like_git(packagers.lines_of(_exclude_file(project)), project.note_name)
     return bool(verdict)
 
 
@@ -120,7 +120,7 @@ def add_lines(project: Project, for_note: bool) -> list[str]:
         changes += _take_out(project, rb"(?:/|exclude )?" + re.escape(project.note_name.encode()))
     elif for_note:
         # Also where git ignores the note already: many tools read .gitignore and nothing else.
-        if not patterns.ignored(project.root, project.note_name, (".gitignore",)):
+        if not packagers.ignored(project.root, project.note_name, (".gitignore",)):
             changes += _add(project, [_for_git(project)])
         changes += _add(project, risks(project)) + _add(project, _for_originals(project))
     return changes
@@ -136,14 +136,14 @@ def _for_originals(project: Project) -> list[Risk]:
             (project.root / ".dockerignore", ""),
         )
         for name in _uncovered_originals(project, file)
-        if not patterns.like_git(patterns.lines_of(file), name)
+        if not packagers.like_git(packagers.lines_of(file), name)
     ]
 
 
 def _uncovered_originals(project: Project, file: Path) -> list[str]:
     names = [_name(project, path) for path in originals.beside_note(project)]
     users = without_our_lines(_content(file)).decode("utf-8-sig", "replace").splitlines()
-    return names if names and patterns.like_git(users, project.note_name) else []
+    return names if names and packagers.like_git(users, project.note_name) else []
 
 
 def _add(project: Project, found: list[Risk]) -> list[str]:
@@ -183,7 +183,7 @@ def without_our_lines(text: bytes) -> bytes:
 
 
 def _recorded(project: Project) -> dict[str, str]:
-    entries = (entry.rpartition(": ") for entry in settings.load(project.place).note.lines_added)
+    entries = (entry.rpartition(": ") for entry in settings.load(project.worktree).note.lines_added)
     return {name: was for name, _, was in entries}
 
 
@@ -195,7 +195,9 @@ def _record(project: Project, file: Path) -> None:
         was = _UNENDED
     if _name(project, file) not in recorded or _COMMENT not in _content(file):
         recorded[_name(project, file)] = was
-        settings.store(project.place, "local", _RECORD, [f"{name}: {was}" for name, was in recorded.items()])
+        settings.store(
+            project.worktree, "local", _RECORD, [f"{name}: {was}" for name, was in recorded.items()]
+        )
 
 
 def remove_lines(project: Project) -> list[str]:

@@ -12,10 +12,10 @@ from pathlib import Path
 import handover
 from handover import config
 from handover.agents.capabilities import Agent
-from handover.agents.installing.values import MARK, Command, Hook
-from handover.agents.installing.values import is_ours as is_ours
+from handover.agents.hook_command import MARK, HookCommand, InstalledHook
 from handover.errors import HandoverError
-from handover.host import files, places, system
+from handover.host import files, system
+from handover.host.folders import config_folder, data_folder, read_small, state_folder
 
 BOOTSTRAP = f"import os,sys;{MARK}=sys.argv[1];os.path.isfile({MARK}) and exec(open({MARK},'rb').read())"
 # Each Python that this machine's hooks have named.
@@ -44,12 +44,12 @@ finally:
 
 
 def path() -> Path:
-    return Path(places.data_folder(), "launcher.py")
+    return Path(data_folder(), "launcher.py")
 
 
 def pinned_folders() -> dict[str, str]:
     """The variables that lead to the user's folders in whatever environment a client passes on."""
-    folders = {"DATA": places.data_folder(), "STATE": places.state_folder(), "CONFIG": places.config_folder()}
+    folders = {"DATA": data_folder(), "STATE": state_folder(), "CONFIG": config_folder()}
     return {f"HANDOVER_{name}_DIR": folder for name, folder in folders.items()}
 
 
@@ -77,7 +77,7 @@ def write() -> bool:
 
 
 def _pythons() -> list[str]:
-    return places.read_small(str(path().with_name(PYTHONS))).splitlines()
+    return read_small(str(path().with_name(PYTHONS))).splitlines()
 
 
 def argv(agent: str, data_folder: Path | None = None) -> list[str]:
@@ -85,11 +85,11 @@ def argv(agent: str, data_folder: Path | None = None) -> list[str]:
     return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, str(file), agent]
 
 
-def command(agent: str) -> Command:
-    return Command(agent, tuple(argv(agent)), from_home=not system.WINDOWS, replaces=is_from_here)
+def command(agent: str) -> HookCommand:
+    return HookCommand(agent, tuple(argv(agent)), from_home=not system.WINDOWS, replaces=is_from_here)
 
 
-def is_from_here(hook: Hook) -> bool:
+def is_from_here(hook: InstalledHook) -> bool:
     """Whether this machine wrote a hook of ours, and not another that shares the settings file."""
     python, file = hook.paths()
     if not _same(file, str(path())):  # Ours too if the data folder has moved since.

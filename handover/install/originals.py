@@ -69,7 +69,7 @@ def uncover(project: Project, worktrees: list[Project]) -> list[Path]:
 
 
 def _hidden_name(project: Project) -> str:
-    worktree = os.path.relpath(project.place.git, project.place.common) if project.place.git else "."
+    worktree = os.path.relpath(project.worktree.git, project.worktree.common) if project.worktree.git else "."
     return digest(worktree, project.note_name)
 
 

@@ -4,19 +4,20 @@ Each has a function that follows its rules as far as one path needs. In doubt, t
 """
 
 import os
+import posixpath
 import re
 import tomllib
 from collections import deque
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
+from pathspec import GitIgnoreSpec
 
-from handover.agents.base import Json, table
+from handover.agents.readers import Json, table
 from handover.errors import HandoverError
 from handover.host import files, git_command
 from handover.host.json_decoder import decode_json
-from handover.install import patterns
 from handover.project import Project
 
 _DOCKER_FILE = re.compile(
@@ -46,6 +47,9 @@ _PYTHON_INCLUDES = (
     "scikit-build.sdist.include",
     "uv.build-backend.source-include",
 )
+
+# The patterns may be a stranger's, and one with more stars could take for ever.
+_MOST_STARS = 8
 
 
 class Risk(Struct, frozen=True):
@@ -79,15 +83,13 @@ def for_state(project: Project) -> list[Risk]:
 def before_any_dockerfile(root: Path, state: str) -> list[Risk]:
     """A state cannot step aside, as the note does, when a Dockerfile comes later."""
     file = root / ".dockerignore"
-    return (
-        [] if patterns.like_docker(patterns.lines_of(file), state) else [Risk("A Docker build", file, state)]
-    )
+    return [] if like_docker(lines_of(file), state) else [Risk("A Docker build", file, state)]
 
 
 def _package_roots(project: Project, path: Path) -> list[Path]:
     """The folders from the worktree's root down to a file, and a checkout that the worktree lies in."""
     inside = [folder for folder in path.parents if folder.is_relative_to(project.root)]
-    common = Path(project.place.common)
+    common = Path(project.worktree.common)
     around = [folder.parent for folder in (common, *common.parents) if folder.name == ".git"]
     return [*inside, *(folder for folder in around if folder in project.root.parents)]
 
@@ -100,9 +102,9 @@ def _npm(root: Path, path: str) -> Iterator[Risk]:
     if re.fullmatch(r"(?:readme|copying|licen[sc]e)\.md", path, re.IGNORECASE):
         yield Risk("`npm pack`", manifest, remedy="Set note.file to another name.")
     elif isinstance(listed, list):  # That list beats the ignore files.
-        if patterns.like_git(map(_npm_pattern, _words(listed)), path.lower()):
+        if like_git(map(_npm_pattern, _words(listed)), path.lower()):
             yield Risk("`npm pack`", manifest, remedy=f'Add "!{path}" to the end of "files" in {manifest}.')
-    elif not patterns.ignored(root, path, (".npmignore", ".gitignore")):
+    elif not ignored(root, path, (".npmignore", ".gitignore")):
         name = ".npmignore" if (root / ".npmignore").exists() else ".gitignore"
         yield Risk("`npm pack`", root / name, f"/{path}")
 
@@ -122,11 +124,11 @@ def _vsce(root: Path, path: str) -> Iterator[Risk]:
     manifest, file = _parsed(root / "package.json", decode_json), root / ".vscodeignore"
     if "vscode" not in _at(manifest, "engines") or ("files" in manifest and not file.exists()):
         return
-    lines = [line.strip() for line in patterns.lines_of(file)]
+    lines = [line.strip() for line in lines_of(file)]
     # There a line with `!` wins, wherever it stands.
-    if any(patterns.from_root(line[1:], path) for line in lines if line.startswith("!")):
+    if any(from_root(line[1:], path) for line in lines if line.startswith("!")):
         yield Risk("`vsce package`", file, remedy=f"Narrow the line with `!` that matches it in {file}.")
-    elif not patterns.like_docker([line for line in lines if not line.startswith("/")], path):
+    elif not like_docker([line for line in lines if not line.startswith("/")], path):
         yield Risk("`vsce package`", file, path)
 
 
@@ -138,7 +140,7 @@ def _prettier(root: Path, path: str) -> Iterator[Risk]:
     names = [".prettierignore", ".gitignore"]
     if re.search(r'"prettier"\s*:\s*"\W*[012]\b|--ignore-path[ =]\S*\.prettierignore', manifest):
         names = [".prettierignore"]
-    if not any(patterns.like_git(patterns.lines_of(root / name), path) for name in names):
+    if not any(like_git(lines_of(root / name), path) for name in names):
         yield Risk("Prettier's check", root / names[-1], f"/{path}")
 
 
@@ -153,21 +155,21 @@ def _hatchling(root: Path, path: str) -> Iterator[Risk]:
         selected = [*_words(options.get("include")), *_words(options.get("packages"))]
         selected = _words(options.get("only-include")) or selected or by_default
         forced = [*_words(options.get("artifacts")), *_at(options, "force-include")]
-        excluded = patterns.like_git(_words(options.get("exclude")), path)
+        excluded = like_git(_words(options.get("exclude")), path)
         if _selects(forced, path):
             yield Risk(tool, manifest, remedy=f"Narrow `artifacts` or `force-include` in {manifest}.")
         elif _selects(selected, path) and not excluded:
             # It keeps a BOM as part of the first line, and drops a .gitignore that matches the project's own path.
-            lines = patterns.lines_of(root / ".gitignore", "utf-8")
-            if options.get("ignore-vcs") or excluded is False or patterns.like_git(lines, root.as_posix()):
+            lines = lines_of(root / ".gitignore", "utf-8")
+            if options.get("ignore-vcs") or excluded is False or like_git(lines, root.as_posix()):
                 remedy = f'Add "/{path}" to the end of `exclude` in [tool.hatch.build.targets.{target}].'
                 yield Risk(tool, manifest, remedy=remedy)
-            elif not patterns.like_git(lines, path):
+            elif not like_git(lines, path):
                 yield Risk(tool, root / ".gitignore", f"/{path}")
 
 
 def _selects(entries: list[str], path: str) -> bool:
-    return bool(patterns.like_git(("*" if entry in (".", "./") else entry for entry in entries), path))
+    return bool(like_git(("*" if entry in (".", "./") else entry for entry in entries), path))
 
 
 def _python(root: Path, path: str) -> Iterator[Risk]:
@@ -175,10 +177,10 @@ def _python(root: Path, path: str) -> Iterator[Risk]:
     project = _parsed(manifest, tomllib.loads)
     for key in _PYTHON_INCLUDES:
         *tables, name = key.split(".")
-        if any(patterns.from_root(entry, path) for entry in _words(_at(project, "tool", *tables).get(name))):
+        if any(from_root(entry, path) for entry in _words(_at(project, "tool", *tables).get(name))):
             yield Risk("The Python package", manifest, remedy=f"Narrow tool.{key} in {manifest}.")
     backend = str(_at(project, "build-system").get("build-backend"))
-    if backend.startswith("scikit_build_core") and not patterns.ignored(root, path, (".gitignore",)):
+    if backend.startswith("scikit_build_core") and not ignored(root, path, (".gitignore",)):
         yield Risk("scikit-build-core's sdist", root / ".gitignore", f"/{path}")
 
 
@@ -188,7 +190,7 @@ def _setuptools(root: Path, path: str) -> Iterator[Risk]:
     file = f"{path}/file" if is_folder else path
     for line in _text(root / "MANIFEST.in").replace("\\\n", " ").splitlines():
         command, *words = line.partition("#")[0].split() or [""]
-        if any(patterns.from_root(pattern, file) for pattern in _manifest_patterns(command, words, file)):
+        if any(from_root(pattern, file) for pattern in _manifest_patterns(command, words, file)):
             is_in = command.endswith(("include", "graft"))
     if is_in:
         yield Risk("setuptools' sdist", root / "MANIFEST.in", f"{'prune' if is_folder else 'exclude'} {path}")
@@ -217,7 +219,7 @@ def _cargo(root: Path, path: str) -> Iterator[Risk]:
             yield Risk(
                 "`cargo package`", manifest, remedy=f'Add "!/{path}" to the end of `include` in {manifest}.'
             )
-    elif package and not _is_in_git(root) and not patterns.like_git(_words(package.get("exclude")), path):
+    elif package and not _is_in_git(root) and not like_git(_words(package.get("exclude")), path):
         yield Risk("`cargo package`", manifest, remedy=f'Add "/{path}" to `exclude` in {manifest}.')
 
 
@@ -233,7 +235,7 @@ def _docker(root: Path, path: str) -> Iterator[Risk]:
     own = [file for file in found if file.suffix in (".dockerignore", ".containerignore")]
     podman = [file for file in found if file == root / ".containerignore"]
     for file in (root / ".dockerignore", *podman, *own):
-        if not patterns.like_docker(patterns.lines_of(file), path):
+        if not like_docker(lines_of(file), path):
             yield Risk("A Docker build", file, path)
 
 
@@ -263,28 +265,28 @@ def _gcloud(root: Path, path: str) -> Iterator[Risk]:
     file = root / ".gcloudignore"
     if not file.exists():  # gcloud then goes by .gitignore.
         is_used = (root / "app.yaml").exists() or (root / "cloudbuild.yaml").exists()
-        if is_used and not patterns.like_git(patterns.lines_of(root / ".gitignore"), path):
+        if is_used and not like_git(lines_of(root / ".gitignore"), path):
             yield Risk("An upload by `gcloud`", root / ".gitignore", f"/{path}")
         return
     lines = []
-    for line in patterns.lines_of(file):
-        lines += patterns.lines_of(root / ".gitignore") if line.strip() == "#!include:.gitignore" else [line]
-    if not patterns.like_git(lines, path):
+    for line in lines_of(file):
+        lines += lines_of(root / ".gitignore") if line.strip() == "#!include:.gitignore" else [line]
+    if not like_git(lines, path):
         yield Risk("An upload by `gcloud`", file, f"/{path}")
 
 
 def _helm(root: Path, path: str) -> Iterator[Risk]:
     """There the first line that fits decides, and `**` is an error."""
     if (root / "Chart.yaml").is_file():
-        lines = [line.strip() for line in patterns.lines_of(root / ".helmignore") if "**" not in line]
-        if not patterns.like_git(reversed(lines), path):
+        lines = [line.strip() for line in lines_of(root / ".helmignore") if "**" not in line]
+        if not like_git(reversed(lines), path):
             yield Risk("`helm package`", root / ".helmignore", f"/{path}")
 
 
 def _uploaders(root: Path, path: str) -> Iterator[Risk]:
     for tool, name, signs in _UPLOADERS:
         is_used = any((root / sign).exists() for sign in (name, *signs))
-        if is_used and not patterns.like_git(patterns.lines_of(root / name), path):
+        if is_used and not like_git(lines_of(root / name), path):
             yield Risk(tool, root / name, f"/{path}")
 
 
@@ -313,3 +315,67 @@ def _words(value: object) -> list[str]:
     if not isinstance(value, list):
         return []
     return [str(table(entry).get("path", entry)) for entry in value]
+
+
+# MERGED: Whether a list of patterns matches a path, by git's rules or by Docker's.
+
+
+def lines_of(path: Path, encoding: str = "utf-8-sig") -> list[str]:
+    """As the tools read an ignore file: one in UTF-16 means nothing to them."""
+    try:
+        return files.read_bytes(path).decode(encoding, "replace").replace("\r\n", "\n").split("\n")
+    except (OSError, HandoverError):
+        return []
+
+
+def like_git(lines: Iterable[str], path: str) -> bool | None:
+    """Whether the lines match a path, or take it back with `!`. None if they say nothing of it."""
+    usable = [_tamed(line) for line in lines]
+    try:
+        return GitIgnoreSpec.from_lines(usable).check_file(path).include
+    except (ValueError, re.error):
+        return GitIgnoreSpec.from_lines(filter(_is_valid, usable)).check_file(path).include
+
+
+def _tamed(line: str) -> str:
+    if line.count("*") <= _MOST_STARS:
+        return line
+    return "!*" if line.startswith("!") else ""
+
+
+def _is_valid(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def like_docker(lines: Iterable[str], path: str) -> bool:
+    """Every pattern starts at the root, a final slash means nothing, and the last one that fits decides."""
+    for line in reversed([line.strip() for line in lines if not line.startswith("#")]):
+        if line and from_root(line.removeprefix("!").strip().replace("[!", "[\\!"), path):
+            return not line.startswith("!")
+    return False
+
+
+def from_root(pattern: str, path: str) -> bool:
+    """Whether a glob fits a path, or a folder that it is in."""
+    anchored = posixpath.normpath("/" + pattern.lstrip("/"))
+    parts = [path, *map(str, PurePosixPath(path).parents[:-1])]
+    return anchored != "/" and any(like_git([anchored], part) for part in parts)
+
+
+def ignored(root: Path, path: str, names: tuple[str, ...]) -> bool | None:
+    """By the first of these ignore files in each folder on the way to a path. The deepest that speaks decides."""
+    for folder in (root / path).parents[: path.count("/") + 1]:
+        file = next((folder / name for name in names if (folder / name).exists()), None)
+        if file is None:
+            continue
+        lines, rest = lines_of(file), (root / path).relative_to(folder).as_posix()
+        # npm ignores case, as git does on some disks, and so `!*.MD` takes a note back.
+        if like_git([line.lower() for line in lines], rest.lower()) is False:
+            return False
+        if (verdict := like_git(lines, rest)) is not None:
+            return verdict
+    return None

@@ -4,10 +4,11 @@ import importlib.util
 import sys
 
 from handover.agents.capabilities import Agent
-from handover.agents.serving import ARGUMENTS, ASKER, NAME, Server
+from handover.agents.servers import ARGUMENTS, ASKER, NAME, Server
 from handover.errors import HandoverError
 from handover.host import everywhere, files
-from handover.install import enabled, hooks, launcher
+from handover.install import hooks, launcher
+from handover.project import known
 
 NO_LIBRARY = "The MCP server needs the extra [mcp]."
 HOW_TO_INSTALL = (
@@ -63,7 +64,7 @@ def withdraw(stopped: list[Agent]) -> list[str]:
     served = [agent for agent in stopped if agent.mcp and may_be_registered(agent)]
     if not served:
         return []
-    still_on = {*everywhere.agents(), *(name for project in enabled.known() for name in project.agents)}
+    still_on = {*everywhere.agents(), *(name for project in known.known() for name in project.agents)}
     hints: list[str] = []
     return offer([agent for agent in served if agent.name not in still_on], False, hints) + hints
 

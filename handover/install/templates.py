@@ -4,7 +4,7 @@ from pathlib import Path
 
 from handover import templates
 from handover.errors import HandoverError
-from handover.host import files, places
+from handover.host import files, folders
 from handover.install import originals
 from handover.note.template import PROMPT, TEMPLATE, Template, parse
 from handover.project import Project
@@ -21,7 +21,7 @@ def levels(project: Project, name: str) -> dict[str, Path]:
     own = f"notes/{project.settings.note.template}.md" if name == TEMPLATE else name
     return {
         "project": project.root / ".handover" / name,
-        "user": Path(places.config_folder(), name),
+        "user": Path(folders.config_folder(), name),
         "package": packaged(own),
     }
 

@@ -4,14 +4,12 @@ import re
 
 from msgspec.structs import replace
 
-from handover.facts import prose
-from handover.items import FROM_GIT, Item, Kind, Origin, is_personal
-from handover.note import brief, levels, parts
-from handover.note.brief import Body
-from handover.note.fit import Line
-from handover.note.parts import said
-from handover.note.sheet import Sheet
-from handover.note.story import Story
+from handover.extract import prose
+from handover.model.items import FROM_GIT, Item, Kind, Origin, is_personal
+from handover.note import brief, parts
+from handover.note.brief import Body, Line
+from handover.note.parts import turn
+from handover.note.sheet import Sheet, Story, is_written
 from handover.text import clip, one_line, unbroken
 
 _OUTCOME = 260
@@ -30,7 +28,7 @@ def body_of(sheet: Sheet) -> Body:
         title=clip(one_line(goal.text), 120) if goal else "",
         lines=[_without_items(line) for line in lines],
         written=sum(
-            len(line.forms[-1]) + 2 for line in lines if line.slot in brief.RULES or levels.is_written(line)
+            len(line.forms[-1]) + 2 for line in lines if line.slot in brief.RULES or is_written(line)
         ),
         edits=sheet.edits,
         commits=sheet.commits,
@@ -90,7 +88,7 @@ def _without_items(line: Line) -> Line:
 def _outcome(lines: list[Line]) -> str:
     """Where the topic stands, in a few lines."""
     told: list[Item] = [item for line in lines if line.slot == "reply" for item in line.items]
-    if unresolved := [line for line in lines if line.slot == "reply" and line.rank == said.UNRESOLVED]:
+    if unresolved := [line for line in lines if line.slot == "reply" and line.rank == turn.UNRESOLVED]:
         return clip(unbroken(unresolved[0].forms[0].replace("\n> ", "\n")), _OUTCOME)
     best = next((item for kind in (Kind.SUMMARY, Kind.REPLY) for item in told if item.kind is kind), None)
     return prose.lead(best.text, _OUTCOME) if best else ""

@@ -3,15 +3,16 @@
 Hooks import this: standard library only.
 """
 
-from handover.host.record import Record
-from handover.host.since import Edit
-from handover.note import fit
-from handover.note.fit import Line
+from handover.host.work_state import FileEdit
+from handover.model.record import Record
 from handover.text import WRAPPER, plural, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from handover.model.items import Item
+
 
 BLOCKED, REQUEST, RULES = "blocked", "request", ("rules", "hearsay")
 MEMORY = "memory"
@@ -60,6 +61,28 @@ _MARGIN = 200
 _BESIDE_A_REQUEST, _USUAL_REQUEST = 2200, 1500
 _ANNOUNCEMENT = 260
 
+_HEADING = 24
+
+
+# MERGED: Choosing what to show when not everything fits. Hooks import this: standard library only.
+
+
+class Line(Record):
+    slot: str
+    # From the briefest form to the fullest.
+    forms: tuple[str, ...]
+    # The items that deleting it dismisses.
+    items: "tuple[Item, ...]"
+    # Lower ranks get space first, and each fuller form gets it so much later.
+    rank: float
+    delay: float = 0
+    # A line that introduces the others of its slot, and is left out without them.
+    leads: bool = False
+    # The slots that take it when a template lacks its own.
+    elsewhere: tuple[str, ...] = ()
+    # A stored line no longer has its items, and says here that it had some.
+    had_items: bool = False
+
 
 class Body(Record):
     """What a topic's items say, or a branch's, or the project's."""
@@ -68,7 +91,7 @@ class Body(Record):
     lines: list[Line]
     # The length of the rules and of what people wrote, which come on top of a brief's room.
     written: int
-    edits: list[Edit]
+    edits: list[FileEdit]
     # The hashes of its own commits.
     commits: list[str]
     has_turn: bool
@@ -142,7 +165,7 @@ def compose(head: list[str], lines: list[Line], room: int, limit: Limit, show: s
     lines = _rules_leave_room(lines, limit.cap // (4 if is_long else 2), limit.size)
     rest = ""
     if asked:
-        needed = fit.Fitted(
+        needed = Fitted(
             [(line, line.forms[0]) for line in lines if line.rank <= 2 and line.slot != REQUEST], []
         )
         space = limit.cap - limit.size(_assemble(head, needed, show)) - 2 * _MARGIN
@@ -151,7 +174,7 @@ def compose(head: list[str], lines: list[Line], room: int, limit: Limit, show: s
         lines = [line for line in lines if line.slot != REQUEST]
         lines.insert(first, Line("cut", (asked,), (), 0.5, had_items=True))
         room += max(len(asked) - _USUAL_REQUEST, 0)
-    while (size := limit.size(text := _assemble(head, fit.fit(lines, room), show))) > limit.cap and room > 0:
+    while (size := limit.size(text := _assemble(head, fit(lines, room), show))) > limit.cap and room > 0:
         room -= max((size - limit.cap) * len(text) // size, _MARGIN // 2)
     return Brief(text, rest)
 
@@ -209,7 +232,12 @@ def _rules_leave_room(lines: list[Line], share: int, size: "Callable[[str], int]
     return placed
 
 
-def _assemble(head: list[str], fitted: fit.Fitted, show: str) -> str:
+class Fitted(Record):
+    shown: list[tuple[Line, str]]
+    left_out: list[Line]
+
+
+def _assemble(head: list[str], fitted: Fitted, show: str) -> str:
     by_slot: dict[str, list[str]] = {slot: [] for slot in HEADINGS}
     for line, text in fitted.shown:
         by_slot[line.slot].append(text)
@@ -217,9 +245,7 @@ def _assemble(head: list[str], fitted: fit.Fitted, show: str) -> str:
     sections: dict[str, list[str]] = {}
     for slot, texts in by_slot.items():
         sections.setdefault(HEADINGS[slot], []).extend(texts)
-    body = [
-        (heading and f"## {heading}\n") + fit.joined(texts) for heading, texts in sections.items() if texts
-    ]
+    body = [(heading and f"## {heading}\n") + joined(texts) for heading, texts in sections.items() if texts]
     return wrap("\n\n".join([*blocked, *head, *body, *_left_out(fitted.left_out, show)]))
 
 
@@ -227,3 +253,65 @@ def _left_out(lines: list[Line], show: str) -> list[str]:
     nouns = [_NOUNS[line.slot] for line in lines if line.slot in _NOUNS and line.had_items]
     listed = ", ".join(plural(nouns.count(noun), noun) for noun in dict.fromkeys(nouns))
     return [f"Left out for space: {listed}. Run `{show} --json`."] if nouns else []
+
+
+def fit(lines: list[Line], budget: int, free: set[int] | None = None) -> Fitted:
+    """Give space by rank, and then to fuller forms. The lines in `free` are shown at no charge."""
+    chosen = dict.fromkeys(free or (), 0)
+    slots: set[str] = set()
+    for index, form in _by_rank(lines, set(chosen)):
+        line = lines[index]
+        cost = _cost(line, form) + (0 if line.slot in slots else _HEADING)
+        if chosen.get(index, -1) == form - 1 and cost <= budget:
+            budget -= cost
+            chosen[index] = form
+            slots.add(line.slot)
+    return _fitted(lines, chosen)
+
+
+def _by_rank(lines: list[Line], free: set[int]) -> list[tuple[int, int]]:
+    steps = [
+        (line.rank + line.delay * form, index, form)
+        for index, line in enumerate(lines)
+        for form in range(len(line.forms))
+    ]
+    return [(index, form) for _, index, form in sorted(steps) if index not in free]
+
+
+def _cost(line: Line, form: int) -> int:
+    return len(line.forms[form]) - (len(line.forms[form - 1]) if form else -2)
+
+
+def _fitted(lines: list[Line], chosen: dict[int, int]) -> Fitted:
+    fitted = Fitted([], [])
+    for index, line in enumerate(lines):
+        if index not in chosen:
+            fitted.left_out.append(line)
+        elif not line.leads or _has_followers(lines, chosen, index):
+            fitted.shown.append((line, line.forms[chosen[index]]))
+    return fitted
+
+
+def _has_followers(lines: list[Line], chosen: dict[int, int], leader: int) -> bool:
+    following = next((lines[index] for index in sorted(chosen) if index > leader), None)
+    return (
+        following is not None
+        and following.slot == lines[leader].slot
+        and bool(following.items or following.had_items)
+    )
+
+
+def joined(entries: list[str]) -> str:
+    """List entries follow one another, and all else is set apart."""
+    text = entries[0]
+    for number in range(1, len(entries)):
+        in_list = _is_list_entry(entries[number - 1]) and _is_list_entry(entries[number])
+        text += ("\n" if in_list else "\n\n") + entries[number]
+    return text
+
+
+def _is_list_entry(text: str) -> bool:
+    marker = next(iter(text[:12].split()), "")
+    return marker in ("-", "*", "+", "•") or (
+        len(marker) <= 4 and marker[:-1].isdigit() and marker[-1] in ".)"
+    )

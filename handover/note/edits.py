@@ -1,12 +1,18 @@
 """What an edited note means for the ledger."""
 
-from collections.abc import Mapping, Sequence
+import functools
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse, product
+from typing import NamedTuple
 
-from msgspec import field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from handover.items import (
+from handover import config
+from handover.model.items import (
     EVERYWHERE,
     ITEM_TYPES,
     BlockItem,
@@ -14,20 +20,128 @@ from handover.items import (
     Item,
     Kind,
     Origin,
+    Provenance,
     Reason,
+    SectionItem,
     State,
     TodoItem,
     item_id,
     make_item,
 )
-from handover.note import changes
-from handover.note.changes import Shown, Spot
+from handover.model.ledger import Ledger
+from handover.note import markdown
 from handover.note.markdown import Block, Document, Section, plain_title
-from handover.note.reading import CODE, Reading, is_phrase, words_of
+from handover.note.template import SLOTS, Template, slot_of_heading
 from handover.privacy import ERASED
+from handover.text import lazy_regex, one_line
+
+_TAG = lazy_regex(r"\s\(([^()]{1,120})\)")
+_DATE = r"[A-Z][a-z]{2} \d{1,2}|\d{1,2}月\d{1,2}日"
+_MARKS = ("turn", "pinned", "model", "summary", "imported", "in_progress", "picked", "doubted")
+CODE = lazy_regex(r"`([^`]+)`")
 
 
-class Edit(Reading):
+# MERGED: How one saved version of a note differs from another, block by block.
+
+
+class Spot(NamedTuple):
+    """A block in its place. Blocks that say the same are told apart by how many came before them."""
+
+    section: Section
+    block: Block
+    in_section: int
+    in_document: int
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.section.name, self.block.identity, self.in_section
+
+
+class BlockItems:
+    """Which items each block of a version stands for."""
+
+    def __init__(self, sources: Mapping[str, list[str]]) -> None:
+        self._ids: dict[str, list[list[str]]] = {}
+        for text, ids in sources.items():
+            for block in markdown.blocks(text.rstrip(" ")):
+                self._ids.setdefault(block.identity, []).append(ids)
+
+    def __contains__(self, identity: object) -> bool:
+        return identity in self._ids
+
+    def __bool__(self) -> bool:
+        return bool(self._ids)
+
+    def ids(self, block: Block, nth: int = 0) -> list[str]:
+        alike = self._ids.get(block.identity, [])
+        return alike[nth] if nth < len(alike) else []
+
+
+# MERGED: Reading a note's lines back as items: what hand edits and imports have in common.
+
+
+class NoteMerge(Struct):
+    """Applies one version of a note to the ledger."""
+
+    ledger: Ledger
+    template: Template
+    branch: str
+    origin: Origin
+    at: float
+    # For a hand edit the revision that it was made on; for an import where the file came from.
+    came_from: str
+    agent: str = ""
+
+    def _source(self) -> Provenance:
+        self.at += 1e-4
+        return Provenance(self.agent, at=self.at)
+
+    def _slot(self, section: Section) -> str | None:
+        part = self.template.part(section.name)
+        if not section.heading:
+            return "state"
+        if part is None:
+            return slot_of_heading(section.name)
+        if "state" in part.slots:  # A summary: its other slots do not say what a line in it is.
+            return "state"
+        lines = [slot for slot in part.slots if SLOTS[slot] is not Kind.NOTE]
+        return next(iter(lines or part.slots), "state")
+
+    def _item(self, section: Section, block: Block) -> Item:
+        kind = SLOTS[self._slot(section) or "state"]
+        if block.box is not None:
+            kind = Kind.DONE if block.box else Kind.TODO
+        written = untagged(block.markdown)[0]
+        section_name = "" if block.box and self._slot(section) == "todos" else section.heading
+        details = {"section": section_name, "markdown": written, "came_from": self.came_from}
+        return make_item(
+            ITEM_TYPES[kind], words_of(block), self.branch, self.origin, self._source(), **details
+        )
+
+    def _whole(self, section: Section) -> Item:
+        text = f"{section.heading}\n{section.body}"
+        details = {"section": section.heading, "markdown": section.body or " ", "came_from": self.came_from}
+        return make_item(SectionItem, text, self.branch, self.origin, self._source(), **details)
+
+    def _own_section(self, section: Section) -> Item | None:
+        kept = self.ledger.of(SectionItem, self.branch)
+        return next((item for item in kept if markdown.heading_name(item.section) == section.name), None)
+
+    def _tick(self, block: Block) -> bool:
+        todo = self.ledger.get(TodoItem, self.branch, item_id(Kind.TODO, words_of(block)))
+        if todo:
+            self.ledger.finish(todo, Reason.TICKED, self._source())
+        return todo is not None
+
+    def _front(self, front: Mapping[str, str], old: Mapping[str, str]) -> Iterator[Item]:
+        for kind in (Kind.ISSUE, Kind.PR):
+            if (number := front.get(kind, "").lstrip("#")) and front[kind] != old.get(kind):
+                yield make_item(ITEM_TYPES[kind], number[:200], self.branch, self.origin, self._source())
+        if front.get("status", "").lower() == "blocked" != old.get("status"):
+            yield make_item(BlockItem, "see the note", self.branch, self.origin, self._source())
+
+
+class NoteEdit(NoteMerge):
     """A saved file, compared with the version that its editor had before."""
 
     # What people have deleted, and the lines that showed it: a line that comes back brings its item back.
@@ -41,10 +155,10 @@ class Edit(Reading):
     rewords_erased: bool = False
 
     def apply(self, new: Document, base: Document, sources: Mapping[str, list[str]]) -> None:
-        shown, old_sections = Shown(sources), {section.name: section for section in base.sections}
+        shown, old_sections = BlockItems(sources), {section.name: section for section in base.sections}
         own = [section for section in new.sections if self._is_whole(section, old_sections)]
-        before = {spot.key: spot for spot in changes.spots(base.sections)}
-        now = changes.spots(filterfalse(set(own).__contains__, new.sections))
+        before = {spot.key: spot for spot in spots(base.sections)}
+        now = spots(filterfalse(set(own).__contains__, new.sections))
         added = [spot for spot in now if spot.key not in before]
         for spot in self._removed(before, new, [s for s in own if s.name not in old_sections]):
             added = self._remove(spot, shown.ids(spot.block, spot.in_document), added)
@@ -67,10 +181,10 @@ class Edit(Reading):
         self, before: Mapping[tuple[str, str, int], Spot], new: Document, renamed: list[Section]
     ) -> list[Spot]:
         """Lines under a heading that was only renamed are still wanted."""
-        gone = before.keys() - {spot.key for spot in changes.spots(new.sections)}
+        gone = before.keys() - {spot.key for spot in spots(new.sections)}
         if self.removable:
-            gone &= {spot.key for spot in changes.spots(self.removable.sections)}
-        moved = {spot.block.identity for spot in changes.spots(renamed)}
+            gone &= {spot.key for spot in spots(self.removable.sections)}
+        moved = {spot.block.identity for spot in spots(renamed)}
         return [spot for key, spot in before.items() if key in gone and spot.block.identity not in moved]
 
     def _remove(self, spot: Spot, ids: list[str], added: list[Spot]) -> list[Spot]:
@@ -96,10 +210,14 @@ class Edit(Reading):
             self.ledger.close(item, Reason.DELETED)
 
     def _walk(
-        self, now: list[Spot], before: Mapping[tuple[str, str, int], Spot], shown: Shown, added: list[Spot]
+        self,
+        now: list[Spot],
+        before: Mapping[tuple[str, str, int], Spot],
+        shown: BlockItems,
+        added: list[Spot],
     ) -> None:
         """Go through the lines in their order, so that each written one knows which it follows."""
-        once_shown = Shown(self.once_shown if added else {})
+        once_shown = BlockItems(self.once_shown if added else {})
         new = {spot.key for spot in added}
         last: dict[str, str] = {}
         for spot in now:
@@ -108,12 +226,12 @@ class Edit(Reading):
                 ids = self._kept(spot, old, shown.ids(old.block, old.in_document))
             elif spot.key in new:
                 ids = self._bring_back(once_shown.ids(spot.block)) or self._add(spot)
-            self._place(ids, last.get(spot.section.name, ""))
+            self._worktree(ids, last.get(spot.section.name, ""))
             if ids:
                 last[spot.section.name] = ids[0]
-            changes.note_source(self.sources, spot.block.markdown, ids)
+            note_source(self.sources, spot.block.markdown, ids)
 
-    def _place(self, ids: list[str], after: str) -> None:
+    def _worktree(self, ids: list[str], after: str) -> None:
         for item in self._held(ids):
             if item.markdown and item.after != after and item.id != after:
                 self.ledger.put(replace(item, after=after))
@@ -157,7 +275,7 @@ class Edit(Reading):
         )
 
     def _section(self, section: Section, old: Section | None) -> None:
-        if old is not None and changes.same_body(old, section):
+        if old is not None and same_body(old, section):
             return
         if known := self._own_section(section):
             section = replace(
@@ -205,3 +323,61 @@ def _unseen(known: Item, saved: Section, old: Section | None) -> list[str]:
     """What was added to a section since the version that this editor saw, and so is kept too."""
     seen = {block.identity for section in (saved, old) if section for block in section.blocks}
     return [block.markdown for block in Section("", known.markdown).blocks if block.identity not in seen]
+
+
+def spots(sections: Iterable[Section]) -> list[Spot]:
+    found, in_document = [], Counter[str]()
+    for section in sections:
+        in_section = Counter[str]()
+        for block in section.blocks:
+            found.append(Spot(section, block, in_section[block.identity], in_document[block.identity]))
+            in_section[block.identity] += 1
+            in_document[block.identity] += 1
+    return found
+
+
+def note_source(sources: dict[str, list[str]], text: str, ids: list[str]) -> None:
+    """Remember what a line stands for. A repeated one is kept apart by spaces, which change nothing in it."""
+    if text in sources:
+        text += " " * bisect_left(
+            range(len(sources)), True, key=lambda spaces: text + " " * spaces not in sources
+        )
+    sources[text] = ids
+
+
+def distance(first: Document, second: Document) -> float:
+    """From 0 for two versions with the same blocks to 1 for two that share none."""
+    ours, theirs = (
+        {spot.block.identity for spot in spots(document.sections)} for document in (first, second)
+    )
+    return len(ours ^ theirs) / max(len(ours | theirs), 1)
+
+
+def same_body(first: Section, second: Section) -> bool:
+    return [(b.identity, b.box) for b in first.blocks] == [(b.identity, b.box) for b in second.blocks]
+
+
+@functools.cache
+def _phrase(key: str) -> str:
+    """A pattern for one of the note's own phrases, in any of its languages."""
+    wording = config.load("wording")
+    return "|".join(re.sub(r"\\\{\w+\\\}", ".*", re.escape(wording[name][key])) for name in ("en", "ja"))
+
+
+def is_phrase(text: str, *keys: str) -> bool:
+    return len(text) < 3000 and any(re.fullmatch(_phrase(key), text) for key in keys)
+
+
+def untagged(text: str) -> tuple[str, str]:
+    """Take out the "(pinned, Dec 18)" that the note adds to a line, also where words were put after it."""
+    for tag in reversed(list(_TAG.finditer(text))):
+        parts = one_line(tag[1]).split(", ")
+        marks = (*map(_phrase, _MARKS), *([_DATE] if tag.end() == len(text) or len(parts) > 1 else []))
+        if all(re.fullmatch("|".join(marks), part) for part in parts):
+            return text[: tag.start()] + text[tag.end() :], ", ".join(parts)
+    return text, ""
+
+
+def words_of(block: Block) -> str:
+    text = one_line(untagged(block.text)[0])
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text

@@ -5,12 +5,12 @@ The note and the brief both take them from here. Hooks import this: standard lib
 
 import time
 
-from handover.host import since
-from handover.host.record import Record
-from handover.host.since import Since
-from handover.note.fit import Line
+from handover.host import work_state
+from handover.host.work_state import WorkState
+from handover.model.record import Record
+from handover.model.topic import AT_WORK, CUT, PLAN, READ_ONLY, STOPPED, Topic
+from handover.note.brief import Line
 from handover.text import clip, code, one_line
-from handover.topic import AT_WORK, CUT, PLAN, READ_ONLY, STOPPED, Topic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,14 @@ MENTIONED = 60
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _NAMED_COMMITS = 3
 _FILE_GROUPS = (
-    *(since.UNCOMMITTED, since.STASHED, since.REVERTED, since.CHANGED, since.COMMITTED),
-    *(since.MISSING, since.OUTSIDE, since.DELETED),
+    *(
+        work_state.UNCOMMITTED,
+        work_state.STASHED,
+        work_state.REVERTED,
+        work_state.CHANGED,
+        work_state.COMMITTED,
+    ),
+    *(work_state.MISSING, work_state.OUTSIDE, work_state.DELETED),
 )
 
 
@@ -65,7 +71,7 @@ def clock(moment: float) -> str:
     return time.strftime("%H:%M", time.gmtime(moment))
 
 
-def state(words: Words, topic: Topic, error: str, after: Since) -> str:
+def state(words: Words, topic: Topic, error: str, after: WorkState) -> str:
     """Who stopped, why and when, and what git did since."""
     closed = (
         words.say(f"closed_{topic.closed}", day=words.day(topic.closed_at or topic.updated))
@@ -114,7 +120,7 @@ def _ending(words: Words, topic: Topic, error: str) -> str:
     return f"{words.say('cut')} {sentence}" if topic.state == CUT else sentence
 
 
-def _commits_since(words: Words, after: Since) -> str:
+def _commits_since(words: Words, after: WorkState) -> str:
     if not after.had_commit:
         return ""
     if not after.has_commit:
@@ -125,7 +131,7 @@ def _commits_since(words: Words, after: Since) -> str:
     return words.say("commits_since", commits=words.count("commits", len(after.commits)), newest=newest)
 
 
-def files(words: Words, after: Since) -> list[tuple[list[str], Line]]:
+def files(words: Words, after: WorkState) -> list[tuple[list[str], Line]]:
     """A line for each state that some of the topic's files are in, with their names."""
     lines = []
     for group in _FILE_GROUPS:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import replace
 
-from handover.items import (
+from handover.model.items import (
     EVERYWHERE,
     BlockItem,
     FailureItem,
@@ -22,9 +22,9 @@ from handover.items import (
     item_id,
     make_item,
 )
-from handover.note import changes, markdown
+from handover.note import edits, markdown
+from handover.note.edits import CODE, NoteMerge, is_phrase, untagged
 from handover.note.markdown import Block, Document, Section
-from handover.note.reading import CODE, Reading, is_phrase, untagged
 from handover.privacy import ERASED
 from handover.text import lazy_regex, one_line
 
@@ -49,7 +49,7 @@ _OWN_PHRASES = (
 )
 
 
-class Import(Reading):
+class Import(NoteMerge):
     """A file from elsewhere. It adds what the ledger has never held, and pins and removes nothing."""
 
     is_known: Callable[[Item], bool] = lambda _: False
@@ -101,7 +101,7 @@ class Import(Reading):
         for block in section.blocks[:_MOST_BLOCKS]:
             if not (block.box and self._tick(block)) and not self._is_back(block):
                 items = self._ours(section, block) if ours else self._any(section, block)
-                changes.note_source(self.sources, block.markdown, [item.id for item in items])
+                edits.note_source(self.sources, block.markdown, [item.id for item in items])
                 yield from items
 
     def _is_back(self, block: Block) -> bool:

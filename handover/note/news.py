@@ -5,12 +5,11 @@ from enum import Enum
 
 from msgspec import Struct
 
-from handover.events import Ending
-from handover.facts import shell
-from handover.host.ages import ago
-from handover.items import DoneItem, FileItem, Item, Kind, Origin, oldest_first, only
+from handover.extract import shell
+from handover.model.events import Ending
+from handover.model.items import DoneItem, FileItem, Item, Kind, Origin, oldest_first, only
 from handover.note import brief
-from handover.text import clip, clip_middle, code, one_line, plural
+from handover.text import ago, clip, clip_middle, code, one_line, plural
 
 LIMIT = 1500
 _OPENING = "News since this session was last told. It is a record, not a request."
@@ -43,7 +42,7 @@ class Cut(Enum):
     )
 
 
-class Work(Struct, frozen=True):
+class OtherWork(Struct, frozen=True):
     """What one other session did."""
 
     who: str
@@ -58,7 +57,7 @@ class Work(Struct, frozen=True):
 
 class News(Struct, frozen=True):
     # The one that bears on the listener's cut turn first, and then the latest.
-    work: Sequence[Work]
+    work: Sequence[OtherWork]
     rules: Sequence[Item]
     cut: Cut = Cut.NONE
     # The words of the rules and blocks that no longer hold.
@@ -98,7 +97,7 @@ def _rules(rules: Sequence[Item], length: int, most: int) -> Iterator[str]:
         yield f"{plural(rest, 'new rule')} left out for space: run `handover rules`."
 
 
-def _deeds(work: Work, length: int, most: int) -> Iterator[str]:
+def _deeds(work: OtherWork, length: int, most: int) -> Iterator[str]:
     for request in work.of(Kind.REQUEST)[-max(most // 3, 1) :]:
         yield f"- The user asked: {clip_middle(one_line(request.text), length)}"
     for said in work.of(Kind.REPLY, Kind.REMARK)[-1:]:
@@ -107,7 +106,7 @@ def _deeds(work: Work, length: int, most: int) -> Iterator[str]:
     yield from _results(work, length, most)
 
 
-def _results(work: Work, length: int, most: int) -> Iterator[str]:
+def _results(work: OtherWork, length: int, most: int) -> Iterator[str]:
     yield from _listed(
         "Files", [_file(item, length) for item in oldest_first(only(FileItem, work.items))], most
     )

@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from handover import agents
-from handover.items import Kind
-from handover.note import fit, levels, markdown, parts
-from handover.note.changes import note_source
-from handover.note.lines import Line, say
-from handover.note.sheet import Sheet
+from handover.model.items import Kind
+from handover.note import brief, markdown, parts
+from handover.note.brief import Line
+from handover.note.edits import note_source
+from handover.note.sheet import BUDGETS, Sheet, is_written, lasting, level_of, say
 from handover.note.template import PLACEHOLDER, Template
 from handover.text import digest, iso
 
@@ -33,11 +33,11 @@ def render(sheet: Sheet, template: Template, keep_written: bool = True) -> Note:
     """Render a note. With `keep_written`, what people wrote is shown even beyond the budget."""
     sheet = _styled(sheet, template)
     lines = [line for line in parts.lines_of(sheet) if _has_a_place(line, sheet, template)]
-    free = levels.lasting(lines) if keep_written or not sheet.budget else set()
-    budget = sheet.budget or levels.BUDGETS[sheet.level or levels.level_of(sheet.items)]
+    free = lasting(lines) if keep_written or not sheet.budget else set()
+    budget = sheet.budget or BUDGETS[sheet.level or level_of(sheet.items)]
     limit, room = budget + sum(len(lines[index].forms[0]) + 30 for index in free), budget - _FRAME
     while (
-        len((note := _assemble(sheet, template, fit.fit(lines, room, free=free))).text) > limit and room > 0
+        len((note := _assemble(sheet, template, brief.fit(lines, room, free=free))).text) > limit and room > 0
     ):
         room -= max(len(note.text) - limit, 20)
     return note
@@ -52,7 +52,7 @@ def _styled(sheet: Sheet, template: Template) -> Sheet:
 def _has_a_place(line: Line, sheet: Sheet, template: Template) -> bool:
     """A note that quotes no requests would lose their constraints, so those get a heading of their own."""
     is_orphan = line.slot == "constraints" and not sheet.style.dialogue
-    return _home(line, template) is not None or levels.is_written(line) or is_orphan
+    return _home(line, template) is not None or is_written(line) or is_orphan
 
 
 def _home(line: Line, template: Template) -> tuple[str, int] | None:
@@ -83,9 +83,9 @@ def _sections(template: Template, shown: list[tuple[Line, str]]) -> list[str]:
     headings = {part.name: part.heading for part in template.parts}
     bodies: dict[str, list[tuple[int, Line, str]]] = defaultdict(list)
     for line, text in shown:
-        name, heading, place = _placed(line, template)
+        name, heading, position = _placed(line, template)
         headings.setdefault(name, heading)
-        bodies[name].append((place, line, text))
+        bodies[name].append((position, line, text))
     return [_section(heading, bodies[name]) for name, heading in headings.items() if bodies[name]]
 
 
@@ -93,7 +93,7 @@ def _section(heading: str, entries: list[tuple[int, Line, str]]) -> str:
     ordered = _after_their_neighbors(
         [(line, text) for _, line, text in sorted(entries, key=lambda entry: entry[0])]
     )
-    body = fit.joined([text for _, text in ordered])
+    body = brief.joined([text for _, text in ordered])
     return f"## {heading}\n\n{body}" if heading else body
 
 
@@ -135,7 +135,7 @@ def _head(sheet: Sheet, template: Template) -> list[str]:
     return [title and f"# {title}", filled(template.parts[0].text)]
 
 
-def _assemble(sheet: Sheet, template: Template, fitted: fit.Fitted) -> Note:
+def _assemble(sheet: Sheet, template: Template, fitted: brief.Fitted) -> Note:
     pieces = [*_head(sheet, template), *_sections(template, fitted.shown)]
     if missing := sum(line.slot in _COUNTED for line in fitted.left_out if line.items):
         pieces.append(say(template.language, "left_out", count=missing))
@@ -171,10 +171,10 @@ def shared_revision(text: str) -> str:
     return digest(*text.lstrip("\ufeff").split(), length=12)
 
 
-def _sources(fitted: fit.Fitted) -> dict[str, list[str]]:
+def _sources(fitted: brief.Fitted) -> dict[str, list[str]]:
     """A line that only introduces a quotation stands for no item."""
     sources: dict[str, list[str]] = {}
     for line, text in fitted.shown:
-        shown = text if levels.is_written(line) else text.rpartition("\n\n")[2]
+        shown = text if is_written(line) else text.rpartition("\n\n")[2]
         note_source(sources, shown, [item.id for item in line.items])
     return sources

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from handover import config
 from handover.errors import HandoverError
-from handover.items import Kind
+from handover.model.items import Kind
 from handover.note import markdown
 from handover.text import lazy_regex
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from handover import agents, settings
 from handover.errors import HandoverError
-from handover.host import journal, note_files, places
+from handover.host import folders, journal
 from handover.privacy import Cleaner, Forgotten
 from handover.text import digest
 
@@ -18,33 +18,33 @@ _FOREVER = 1e18
 class Project:
     """Settings are read once for each instance, so long-lived code makes one for each task."""
 
-    def __init__(self, place: places.Place) -> None:
-        self.place = place
-        self.root = Path(place.root)
-        self.state = Path(place.state)
+    def __init__(self, worktree: folders.Worktree) -> None:
+        self.worktree = worktree
+        self.root = Path(worktree.root)
+        self.state = Path(worktree.state)
 
     @classmethod
     def at(cls, folder: str | Path = ".", nearest: bool = False) -> "Project":
         """With `nearest`, a submodule is a project of its own."""
-        find = places.nearest if nearest else places.locate
-        place = find(str(folder))
-        if place.is_settled:
-            return cls(place)
+        find = folders.nearest if nearest else folders.locate
+        worktree = find(str(folder))
+        if worktree.is_settled:
+            return cls(worktree)
         from handover.project import location
 
-        location.settle(place)
+        location.settle(worktree)
         return cls(find(str(folder)))
 
     def sibling(self, root: str) -> "Project | None":
         """Another worktree of this project, if it is still there and still ours."""
-        if root == self.place.root:
+        if root == self.worktree.root:
             return self
-        place = places.locate(root)
-        return Project(place) if (place.root, place.state) == (root, self.place.state) else None
+        worktree = folders.locate(root)
+        return Project(worktree) if (worktree.root, worktree.state) == (root, self.worktree.state) else None
 
     @cached_property
     def settings(self) -> settings.Settings:
-        return settings.load(self.place)
+        return settings.load(self.worktree)
 
     @property
     def cleaner(self) -> Cleaner:
@@ -55,7 +55,7 @@ class Project:
         return tuple({mark.hash: mark for mark in self._stored_marks() if mark}.values())
 
     def _stored_marks(self) -> Iterator[Forgotten | None]:
-        for entry in journal.entries(self.place.state, journal.FORGOTTEN):
+        for entry in journal.entries(self.worktree.state, journal.FORGOTTEN):
             try:
                 yield Forgotten.restored(entry["mark"])
             except (KeyError, TypeError, AttributeError):  # `damage` names it.
@@ -67,7 +67,7 @@ class Project:
         found = [
             f"{path}, line {number} cannot be read, so a choice of yours may be lost, and no turn from before it is read. "
             "Delete that line."
-            for number in sorted(journal.damaged_lines(self.place.state))[:3]
+            for number in sorted(journal.damaged_lines(self.worktree.state))[:3]
         ]
         if not all(self._stored_marks()):
             found.append(
@@ -77,7 +77,9 @@ class Project:
 
     @property
     def state_is_in_repository(self) -> bool:
-        return bool(self.place.git) and self.place.state == places.repository_state(self.place.common)
+        return bool(self.worktree.git) and self.worktree.state == folders.repository_state(
+            self.worktree.common
+        )
 
     @property
     def note_name(self) -> str:
@@ -89,7 +91,7 @@ class Project:
 
     @property
     def note_in_state(self) -> Path:
-        return Path(note_files.in_state(self.place))
+        return Path(folders.note_in_state(self.worktree))
 
     @cached_property
     def wants_note_in_tree(self) -> bool:
@@ -116,15 +118,15 @@ class Project:
     @cached_property
     def writer(self) -> str:
         """Marks a note as written for this checkout, and from this home. Two homes can share a checkout."""
-        checkout = places.project_id(self.place.common) if self.place.git else ""
-        home = [places.state_folder(), places.read_small("/etc/machine-id")]
+        checkout = folders.project_id(self.worktree.common) if self.worktree.git else ""
+        home = [folders.state_folder(), folders.read_small("/etc/machine-id")]
         if self.state_is_in_repository:
             home = []
         return f"{digest(checkout, length=4)}-{digest(*home, length=6)}"
 
     def spooled(self) -> list[Path]:
         """What hooks could not store in the database: accounts, then jobs with the oldest first."""
-        spool = self.state / places.SPOOL
+        spool = self.state / folders.SPOOL
         return [*spool.glob("*.account"), *sorted(spool.glob("*.json"))]
 
     def is_note(self, relative: str) -> bool:
@@ -134,22 +136,22 @@ class Project:
 
     @property
     def database(self) -> Path:
-        return self.state / places.DATABASE
+        return self.state / folders.DATABASE
 
     @property
     def agents(self) -> list[str]:
         """The agents that are enabled here."""
-        return [mark for mark in self.place.marks() if mark in agents.NAMES]
+        return [mark for mark in self.worktree.marks() if mark in agents.NAMES]
 
     @property
     def known(self) -> bool:
         """Whether `handover on` was ever run here, or `on --everywhere` has taken it."""
-        return journal.exists(self.place.state)
+        return journal.exists(self.worktree.state)
 
     @property
     def by_hand(self) -> bool:
         """Whether the user has run `on` here."""
-        return any(switch["by"] == "on" for switch in journal.entries(self.place.state, journal.SWITCH))
+        return any(switch["by"] == "on" for switch in journal.entries(self.worktree.state, journal.SWITCH))
 
     @property
     def follows_everywhere(self) -> bool:
@@ -158,7 +160,7 @@ class Project:
 
     @property
     def last_switch(self) -> "journal.Entry":
-        return journal.last(self.place.state, journal.SWITCH) or {}
+        return journal.last(self.worktree.state, journal.SWITCH) or {}
 
     @cached_property
     def writable(self) -> bool:
@@ -180,7 +182,7 @@ class Project:
 
     def pauses(self) -> list[tuple[str, float, float]]:
         """For each time that an agent was switched off: its name, from when, and until when."""
-        state = self.place.state
+        state = self.worktree.state
         pauses = [
             (name, entry["start"], entry["end"])
             for entry in journal.entries(state, journal.PAUSE)
@@ -200,4 +202,4 @@ class Project:
         """Say which agents and hook options are on, from now or `since`. `by` is "on", "off" or "everywhere"."""
         switch = {"marks": sorted(set(marks)), "by": by, "grounds": grounds}
         if switch != {name: self.last_switch.get(name) for name in switch}:
-            journal.append(self.place.state, journal.entry(journal.SWITCH, **switch, at=since))
+            journal.append(self.worktree.state, journal.entry(journal.SWITCH, **switch, at=since))

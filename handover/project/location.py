@@ -22,112 +22,131 @@ from handover.host import (
     git,
     git_command,
     journal,
-    lock_holder,
-    places,
-    project_list,
+    processes,
     quick_json,
     side_files,
     system,
 )
-from handover.host.places import Place
+from handover.host.folders import (
+    DATABASE,
+    EVERY_HOME,
+    ID,
+    NO_HOME,
+    OWNER,
+    PROJECTS,
+    Worktree,
+    change_list,
+    data_folder,
+    home_state,
+    in_container,
+    in_transit,
+    is_copy,
+    listed_roots,
+    nearest,
+    owner_of,
+    plain_state,
+    project_id,
+    repository_state,
+    state_folder,
+)
 from handover.text import digest
 
 # The first database format whose state is not in the git folder.
 _FORMAT = 4
 
 
-def settle(place: Place) -> None:
+def settle(worktree: Worktree) -> None:
     """Where nothing can be written, as in an agent's sandbox, the state is read where it is."""
     with contextlib.suppress(OSError), _lock():
-        _settle(places.nearest(place.root))
+        _settle(nearest(worktree.root))
 
 
-def wants_repository(place: Place) -> bool:
-    return bool(place.git) and (places.in_container() or settings.load(place).state.in_repository)
+def wants_repository(worktree: Worktree) -> bool:
+    return bool(worktree.git) and (in_container() or settings.load(worktree).state.in_repository)
 
 
-def provide(place: Place, in_repository: bool) -> Place:
+def provide(worktree: Worktree, in_repository: bool) -> Worktree:
     """Give a project a state folder of the wanted kind. What it has elsewhere is moved there."""
     with _lock():
-        _settle(places.nearest(place.root))
-        place = places.nearest(place.root)
-        if not place.git:
-            os.makedirs(place.state, mode=0o700, exist_ok=True)
-            return place
-        if not os.path.isdir(place.state) and _find_again(place):
-            place = places.nearest(place.root)
-        home, inside = places.home_state(_own_id(place)), places.repository_state(place.common)
+        _settle(nearest(worktree.root))
+        worktree = nearest(worktree.root)
+        if not worktree.git:
+            os.makedirs(worktree.state, mode=0o700, exist_ok=True)
+            return worktree
+        if not os.path.isdir(worktree.state) and _find_again(worktree):
+            worktree = nearest(worktree.root)
+        home, inside = home_state(_own_id(worktree)), repository_state(worktree.common)
         target = inside if in_repository else home
-        if os.path.isdir(place.state) and place.state != target:
-            _move(place, target)
+        if os.path.isdir(worktree.state) and worktree.state != target:
+            _move(worktree, target)
         elif target == inside and _is_marker(inside):
             shutil.rmtree(inside)
         os.makedirs(target, mode=0o700, exist_ok=True)
-        _claim(place, target)
-    return places.nearest(place.root)
+        _claim(worktree, target)
+    return nearest(worktree.root)
 
 
 @contextlib.contextmanager
 def _lock() -> Iterator[None]:
-    folder = Path(places.state_folder(), places.PROJECTS)
+    folder = Path(state_folder(), PROJECTS)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     with files.locked(folder / ".lock"):
         yield
 
 
-def _settle(place: Place) -> None:
-    if place.is_settled:
+def _settle(worktree: Worktree) -> None:
+    if worktree.is_settled:
         return
-    if place.state == places.plain_state(place.root):
-        _upgrade(place)
+    if worktree.state == plain_state(worktree.root):
+        _upgrade(worktree)
         return
-    id, inside = places.project_id(place.common), places.repository_state(place.common)
-    home = places.home_state(id) if id else ""
+    id, inside = project_id(worktree.common), repository_state(worktree.common)
+    home = home_state(id) if id else ""
     for source, target in ((inside, home), (home, inside)) if id else ():
-        if os.path.isdir(places.in_transit(source)):
-            _finish_move(places.in_transit(source), target)
-            _claim(place, target)
+        if os.path.isdir(in_transit(source)):
+            _finish_move(in_transit(source), target)
+            _claim(worktree, target)
             return
-    if place.state == inside:
-        _take_from_older_release(place)
-    elif place.state == home:  # The repository was moved.
-        _claim(place, home)
-    elif id and places.is_copy(place.common, id):
-        _write_id(place, secrets.token_hex(16))
-    elif not _find_again(place):
-        project_list.change(places.data_folder(), [], [place.root])
+    if worktree.state == inside:
+        _take_from_older_release(worktree)
+    elif worktree.state == home:  # The repository was moved.
+        _claim(worktree, home)
+    elif id and is_copy(worktree.common, id):
+        _write_id(worktree, secrets.token_hex(16))
+    elif not _find_again(worktree):
+        change_list(data_folder(), [], [worktree.root])
 
 
-def _upgrade(place: Place) -> None:
-    lock_holder.stop(place.file(lock_holder.WORKER_LOCK))
-    side_files.replace_with_journal(place.state)
+def _upgrade(worktree: Worktree) -> None:
+    processes.stop_lock_holder(worktree.file(processes.WORKER_LOCK))
+    side_files.replace_with_journal(worktree.state)
 
 
-def _take_from_older_release(place: Place) -> None:
-    _upgrade(place)
-    switch = journal.last(place.state, journal.SWITCH)
+def _take_from_older_release(worktree: Worktree) -> None:
+    _upgrade(worktree)
+    switch = journal.last(worktree.state, journal.SWITCH)
     if switch and switch["by"] == "on" and not switch["marks"]:
-        everywhere.keep_off(place)
-    if wants_repository(place) or not _is_ours_alone(place):
-        Path(place.file(journal.OLD_SWITCH)).touch(0o600)
-        _write_owner(place.state, {"home": places.EVERY_HOME})
+        everywhere.keep_off(worktree)
+    if wants_repository(worktree) or not _is_ours_alone(worktree):
+        Path(worktree.file(journal.OLD_SWITCH)).touch(0o600)
+        _write_owner(worktree.state, {"home": EVERY_HOME})
         return
-    home = places.home_state(_own_id(place))
-    _move(place, home)
-    _claim(place, home)
+    home = home_state(_own_id(worktree))
+    _move(worktree, home)
+    _claim(worktree, home)
 
 
-def _is_ours_alone(place: Place) -> bool:
+def _is_ours_alone(worktree: Worktree) -> bool:
     """Whether the state is surely this home's, and can be moved there in one step."""
-    state, ours = os.stat(place.state), os.stat(places.state_folder())
+    state, ours = os.stat(worktree.state), os.stat(state_folder())
     if (state.st_dev, state.st_uid) != (ours.st_dev, ours.st_uid):
         return False
-    home, listed = Path.home(), project_list.roots(places.data_folder())
-    sessions = journal.entries(place.state, journal.SESSION)
+    home, listed = Path.home(), listed_roots(data_folder())
+    sessions = journal.entries(worktree.state, journal.SESSION)
     if not sessions:
-        return not set(git.worktree_roots(place)).isdisjoint(listed)
-    noted = (path.read_text("utf-8", "replace") for path in Path(place.state).glob("accounts/*"))
+        return not set(git.worktree_roots(worktree)).isdisjoint(listed)
+    noted = (path.read_text("utf-8", "replace") for path in Path(worktree.state).glob("accounts/*"))
     homes = {line[6:] for text in noted for line in text.splitlines() if line.startswith("HOME\t=")}
     if any(Path(other) != home for other in homes):
         return False
@@ -135,56 +154,56 @@ def _is_ours_alone(place: Place) -> bool:
         transcript, root = Path(session["transcript"]), Path(session["root"])
         is_under_home = transcript.is_relative_to(home) or (bool(homes) and transcript.exists())
         # A container's home can have the same path as ours. Its checkout seldom has.
-        is_near = any(root.is_relative_to(folder) for folder in (str(home), place.root, *listed))
+        is_near = any(root.is_relative_to(folder) for folder in (str(home), worktree.root, *listed))
         if not (is_under_home and (is_near or transcript.exists())):
             return False
     return True
 
 
-def _own_id(place: Place) -> str:
-    id = places.project_id(place.common)
-    if not id or places.is_copy(place.common, id):
+def _own_id(worktree: Worktree) -> str:
+    id = project_id(worktree.common)
+    if not id or is_copy(worktree.common, id):
         id = secrets.token_hex(16)
-        _write_id(place, id)
+        _write_id(worktree, id)
     return id
 
 
-def _write_id(place: Place, id: str) -> None:
-    path = Path(place.common, places.ID)
+def _write_id(worktree: Worktree, id: str) -> None:
+    path = Path(worktree.common, ID)
     files.write_atomic(path, id + "\n", 0o644, aside=path.with_suffix(".tmp"))
 
 
 def _write_owner(state: str, owner: dict[str, str]) -> None:
-    path = Path(state, places.OWNER)
+    path = Path(state, OWNER)
     files.write_atomic(path, quick_json.dump(owner), 0o600, aside=path.with_suffix(".tmp"))
 
 
 def _is_marker(folder: str) -> bool:
-    return places.owner_of(folder).get("home") == places.NO_HOME
+    return owner_of(folder).get("home") == NO_HOME
 
 
-def _move(place: Place, target: str) -> None:
+def _move(worktree: Worktree, target: str) -> None:
     if _is_marker(target):
         shutil.rmtree(target)
     elif os.path.isdir(target):
         raise HandoverError(
-            f"{target} holds another home's state of this project, so {place.state} cannot move there. "
+            f"{target} holds another home's state of this project, so {worktree.state} cannot move there. "
             "Run `handover uninstall --purge --project` in the home that you no longer use."
         )
-    lock_holder.stop(place.file(lock_holder.WORKER_LOCK))
-    transit = places.in_transit(place.state)
-    if place.state == places.plain_state(place.root) and target != places.repository_state(place.common):
-        os.rename(place.state, target)
+    processes.stop_lock_holder(worktree.file(processes.WORKER_LOCK))
+    transit = in_transit(worktree.state)
+    if worktree.state == plain_state(worktree.root) and target != repository_state(worktree.common):
+        os.rename(worktree.state, target)
         return
-    if place.state == places.plain_state(place.root):
-        transit = places.in_transit(places.home_state(places.project_id(place.common)))
-    os.rename(place.state, transit)  # From here on a hook waits for the move to end.
+    if worktree.state == plain_state(worktree.root):
+        transit = in_transit(home_state(project_id(worktree.common)))
+    os.rename(worktree.state, transit)  # From here on a hook waits for the move to end.
     _finish_move(transit, target)
 
 
 def _finish_move(transit: str, target: str) -> None:
     if not os.path.isdir(target):
-        side_files.remove(Path(transit), (places.OWNER, journal.OLD_SWITCH))
+        side_files.remove(Path(transit), (OWNER, journal.OLD_SWITCH))
         try:
             os.rename(transit, target)
         except OSError as error:
@@ -205,20 +224,20 @@ def _copy_durably(source: str, target: str) -> None:
         os.fsync(file.fileno())
 
 
-def _claim(place: Place, state: str) -> None:
+def _claim(worktree: Worktree, state: str) -> None:
     """Say whose a state folder is, and make older releases stand back."""
     os.chmod(state, 0o700)
-    inside, former = places.repository_state(place.common), places.owner_of(state)
+    inside, former = repository_state(worktree.common), owner_of(state)
     if state == inside:
         Path(inside, journal.OLD_SWITCH).touch(0o600)
-        _write_owner(state, {"home": places.state_folder()})
+        _write_owner(state, {"home": state_folder()})
         return
     if not os.path.isdir(inside):
         _leave_marker(inside)
-    has_moved = former.get("git", place.common) != place.common
+    has_moved = former.get("git", worktree.common) != worktree.common
     left = [_main_root(former["git"])] if has_moved else []
-    project_list.change(places.data_folder(), git.worktree_roots(place), left)
-    _write_owner(state, _identity(place, former.get("first_commits", "")))
+    change_list(data_folder(), git.worktree_roots(worktree), left)
+    _write_owner(state, _identity(worktree, former.get("first_commits", "")))
 
 
 def _leave_marker(folder: str) -> None:
@@ -227,8 +246,8 @@ def _leave_marker(folder: str) -> None:
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     (partial / journal.OLD_SWITCH).touch()
-    (partial / places.OWNER).write_text(quick_json.dump({"home": places.NO_HOME}))
-    with contextlib.closing(sqlite3.connect(partial / places.DATABASE)) as database:
+    (partial / OWNER).write_text(quick_json.dump({"home": NO_HOME}))
+    with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
         database.executescript(f"pragma page_size = 512; pragma user_version = {_FORMAT}")
     partial.rename(folder)
 
@@ -237,14 +256,16 @@ def _main_root(common: str) -> str:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else common
 
 
-def _identity(place: Place, first_commits: str = "") -> dict[str, str]:
+def _identity(worktree: Worktree, first_commits: str = "") -> dict[str, str]:
     """What a new clone at the same path must have too. A remote's address can hold a token."""
-    remotes = git_command.run(place.root, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    remotes = git_command.run(worktree.root, "config", "--get-regexp", r"^remote\..*\.url$").splitlines()
     addresses = dict(line.partition(" ")[::2] for line in remotes)
     remote = addresses.get("remote.origin.url") or next(iter(addresses.values()), "")
-    first_commits = first_commits or git_command.run(place.root, "rev-list", "--max-parents=0", "HEAD", "--")
+    first_commits = first_commits or git_command.run(
+        worktree.root, "rev-list", "--max-parents=0", "HEAD", "--"
+    )
     return {
-        "git": place.common,
+        "git": worktree.common,
         "host": socket.gethostname().partition(".")[0],
         "first_commits": " ".join(first_commits.split()),
         "remote": digest(remote.removesuffix("/").removesuffix(".git")),
@@ -253,51 +274,51 @@ def _identity(place: Place, first_commits: str = "") -> dict[str, str]:
 
 def states_of(common: str) -> list[Path]:
     """The state folders in this home whose repository last lay at a path, the latest first."""
-    folders = Path(places.state_folder(), places.PROJECTS).glob("*/")
-    found = [folder for folder in folders if places.owner_of(str(folder)).get("git") == common]
+    folders = Path(state_folder(), PROJECTS).glob("*/")
+    found = [folder for folder in folders if owner_of(str(folder)).get("git") == common]
     return sorted(found, key=lambda folder: folder.stat().st_mtime, reverse=True)
 
 
-def _find_again(place: Place) -> bool:
+def _find_again(worktree: Worktree) -> bool:
     """Give a new clone the project of the repository that it replaces."""
-    former = states_of(place.common)
-    now = _identity(place) if former else {}
+    former = states_of(worktree.common)
+    now = _identity(worktree) if former else {}
     for state in former:
-        then = places.owner_of(str(state))
+        then = owner_of(str(state))
         shares_history = set(now["first_commits"].split()) & set(then.get("first_commits", "").split())
         if shares_history and (then.get("host"), then.get("remote")) == (now["host"], now["remote"]):
-            id = places.project_id(place.common)
-            if id and not os.path.isdir(places.home_state(id)):  # Another home has given the clone an id.
-                state = state.rename(places.home_state(id))
-            _write_id(place, state.name)
-            if not os.path.isdir(inside := places.repository_state(place.common)):
+            id = project_id(worktree.common)
+            if id and not os.path.isdir(home_state(id)):  # Another home has given the clone an id.
+                state = state.rename(home_state(id))
+            _write_id(worktree, state.name)
+            if not os.path.isdir(inside := repository_state(worktree.common)):
                 _leave_marker(inside)
             return True
     return False
 
 
-def keep_current(place: Place) -> None:
+def keep_current(worktree: Worktree) -> None:
     """Follow a first commit, a changed remote, or the move of a repository that holds its own state."""
-    if not (place.git and place.is_settled and os.path.isdir(place.state)):
+    if not (worktree.git and worktree.is_settled and os.path.isdir(worktree.state)):
         return
-    owner = places.owner_of(place.state)
+    owner = owner_of(worktree.state)
     if "git" not in owner:
-        if place.git == place.common and place.root not in project_list.roots(places.data_folder()):
-            project_list.change(places.data_folder(), [place.root], [])
+        if worktree.git == worktree.common and worktree.root not in listed_roots(data_folder()):
+            change_list(data_folder(), [worktree.root], [])
         return
-    written = os.path.getmtime(place.file(places.OWNER))
-    if not owner["first_commits"] or os.path.getmtime(os.path.join(place.common, "config")) >= written:
+    written = os.path.getmtime(worktree.file(OWNER))
+    if not owner["first_commits"] or os.path.getmtime(os.path.join(worktree.common, "config")) >= written:
         with _lock():
-            _write_owner(place.state, _identity(place, owner["first_commits"]))
+            _write_owner(worktree.state, _identity(worktree, owner["first_commits"]))
 
 
-def delete(place: Place) -> None:
+def delete(worktree: Worktree) -> None:
     """Delete a project's state, and what its git folder holds of it unless another home needs that."""
     with _lock():
-        if os.path.isdir(place.state):
-            shutil.rmtree(place.state)
-        inside = places.repository_state(place.common)
-        if place.git and _is_marker(inside):
+        if os.path.isdir(worktree.state):
+            shutil.rmtree(worktree.state)
+        inside = repository_state(worktree.common)
+        if worktree.git and _is_marker(inside):
             shutil.rmtree(inside)
-        if place.git and not os.path.isdir(inside):
-            Path(place.common, places.ID).unlink(missing_ok=True)
+        if worktree.git and not os.path.isdir(inside):
+            Path(worktree.common, ID).unlink(missing_ok=True)

@@ -6,9 +6,8 @@ Hooks import this: standard library only.
 
 import handover
 from handover.host import quick_json
-from handover.host.since import Edit
-from handover.note.brief import Body
-from handover.note.fit import Line
+from handover.host.work_state import FileEdit
+from handover.note.brief import Body, Line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,4 +68,4 @@ def restored(fields: "Any") -> Body:
         Line(slot, forms, (), rank, delay, leads, (), had_items)
         for slot, forms, rank, delay, leads, had_items in fields["lines"]
     ]
-    return Body(**{**fields, "lines": lines, "edits": [Edit(*edit) for edit in fields["edits"]]})
+    return Body(**{**fields, "lines": lines, "edits": [FileEdit(*edit) for edit in fields["edits"]]})

@@ -9,9 +9,9 @@ from pathlib import Path
 import peewee
 
 from handover.errors import HandoverError
-from handover.host import files, journal, log, places, side_files
+from handover.host import files, folders, journal, log, side_files
 from handover.project import Project
-from handover.store import inbox, schema
+from handover.store import inbox, migrations
 from handover.store.flags import ANY_SESSION, Flags
 from handover.store.tables import TABLES
 from handover.text import fold
@@ -64,14 +64,14 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
     path = project.database
     if not project.writable:
         _copy_to_memory(db, path)
-        schema.migrate(db, project)
-    elif _is_missing(path) or schema.version(db, path) != inbox.SCHEMA_VERSION:
+        migrations.migrate(db, project)
+    elif _is_missing(path) or migrations.version(db, path) != inbox.SCHEMA_VERSION:
         with files.locked(project.state / "repair.lock"):
             if _is_missing(path):
                 _create_file(project)
             db.close()  # The journal's mode cannot change under another connection.
             _make_queue(project)
-            if schema.version(db, path):
+            if migrations.version(db, path):
                 _migrate_with_copy(db, project)
             else:
                 _begin(db, project)
@@ -82,14 +82,14 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
 def choose_journal_mode(db: peewee.SqliteDatabase, project: Project) -> None:
     """For a database that was made elsewhere. Under another connection that fails, and is tried again later."""
     with contextlib.suppress(peewee.OperationalError):
-        db.journal_mode = schema.journal_mode(project)
+        db.journal_mode = migrations.journal_mode(project)
 
 
 def _make_queue(project: Project) -> None:
     with contextlib.closing(sqlite3.connect(project.database, timeout=10)) as connection:
         if not connection.execute("select 1 from sqlite_master where name = 'task'").fetchall():
             connection.close()
-            schema.create_queue(project)
+            migrations.create_queue(project)
 
 
 def _begin(db: peewee.SqliteDatabase, project: Project) -> None:
@@ -98,12 +98,15 @@ def _begin(db: peewee.SqliteDatabase, project: Project) -> None:
 
     damaged = damaged_file(project)
     with db.atomic():
-        schema.migrate(db, project)
+        migrations.migrate(db, project)
         if damaged.exists():
             is_whole, lost = salvage.begin(db, damaged)
         else:
             kinds = (journal.SESSION, journal.ITEM, journal.IMPORT)
-            is_whole, lost = not any(journal.last(project.place.state, kind) for kind in kinds), ["all of it"]
+            is_whole, lost = (
+                not any(journal.last(project.worktree.state, kind) for kind in kinds),
+                ["all of it"],
+            )
         if not is_whole:
             Flags(db.connection()).put(REBUILDING, ", ".join(lost))
     if is_whole and damaged.exists():
@@ -127,25 +130,25 @@ def end_rebuild(flags: Flags, project: Project, unreadable: str, outcome: str) -
         flags.notify(
             ANY_SESSION, "handover: its database was lost or damaged. `handover doctor` says what that cost."
         )
-    log.trace(project.place.state, "rebuilt" if unreadable else "repaired", report)
+    log.trace(project.worktree.state, "rebuilt" if unreadable else "repaired", report)
 
 
 def _migrate_with_copy(db: peewee.SqliteDatabase, project: Project) -> None:
     """The old file is kept until the steps have committed, and so stays if one fails."""
     path = project.database
-    found = schema.version(db, path)
+    found = migrations.version(db, path)
     if found < inbox.SCHEMA_VERSION:
         copy = Path(f"{path}.format-{found}")
         copy.touch(0o600)
         with contextlib.closing(sqlite3.connect(copy)) as target:
             db.connection().backup(target)
-    schema.migrate(db, project)
+    migrations.migrate(db, project)
     remove_leftovers(project)
 
 
 def remove_leftovers(project: Project) -> None:
     """What a finished migration has replaced."""
-    copies = (copy.name for copy in project.state.glob(f"{places.DATABASE}.format-*"))
+    copies = (copy.name for copy in project.state.glob(f"{folders.DATABASE}.format-*"))
     side_files.remove(project.state, (*copies, *_SIDE_FILES))
 
 
@@ -183,7 +186,7 @@ def move_aside(project: Project) -> None:
 
 
 def _retire(project: Project) -> Path:
-    for old in sorted(project.state.glob(places.DATABASE + ".corrupt-*[0-9]"))[:-2]:
+    for old in sorted(project.state.glob(folders.DATABASE + ".corrupt-*[0-9]"))[:-2]:
         for path in project.state.glob(old.name + "*"):
             path.unlink()
     kept = Path(f"{project.database}.corrupt-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}")
@@ -200,7 +203,7 @@ def _rename(path: Path, target: Path) -> None:
 
 
 def set_aside_files(project: Project) -> list[Path]:
-    return sorted(project.state.glob(places.DATABASE + ".*"))
+    return sorted(project.state.glob(folders.DATABASE + ".*"))
 
 
 def integrity(path: Path) -> str:

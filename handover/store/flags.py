@@ -2,12 +2,15 @@
 
 Hooks import this: standard library only. Nothing here is worth failing for, so a database that is busy,
 damaged or of another format reads as empty and takes nothing.
+
+Each start has a ticket of its own in the client's environment, so two terminals share nothing.
+Hooks import this: standard library only.
 """
 
 import os
 import time
 
-from handover.host import places
+from handover.host import folders
 from handover.host.quick_sqlite import Error
 
 TYPE_CHECKING = False
@@ -15,11 +18,14 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-# When the next hook should start a consumer.
+
+# When the next hook should start a worker.
 WAKE_AT = "wake at"
 ANY_SESSION = "any"
 _HEARD, _OPEN = "heard ", "open "
 _MOST_NOTICES = 4
+
+LAUNCH_VARIABLE = "HANDOVER_LAUNCH"
 
 
 def create_triggers(database: "Connection") -> None:
@@ -33,7 +39,7 @@ def create_triggers(database: "Connection") -> None:
 
 def _personal_rules_written() -> int:
     try:
-        return os.stat(os.path.join(places.config_folder(), "rules.txt")).st_mtime_ns
+        return os.stat(os.path.join(folders.config_folder(), "rules.txt")).st_mtime_ns
     except OSError:
         return 0
 
@@ -133,3 +139,24 @@ class Flags:
         if rows and self._run("delete from notice where id = ?", rows[0][0])[1]:
             return str(rows[0][1])
         return ""
+
+
+# MERGED: How a client that is started on a topic tells its first session which one.
+
+
+def issue_launch(flags: Flags, agent: str, topic: str) -> dict[str, str]:
+    """The variable to start the client with."""
+    ticket = f"{agent}-{os.urandom(8).hex()}"
+    flags.put(f"launch {ticket}", topic)
+    return {LAUNCH_VARIABLE: ticket}
+
+
+def redeem_launch(flags: Flags, agent: str, session: str) -> str:
+    """The topic's id, for the first session alone: later ones in that client, and those that it starts, inherit the ticket."""
+    ticket = os.environ.get(LAUNCH_VARIABLE, "")
+    if not ticket.startswith(f"{agent}-"):
+        return ""
+    topic, _, holder = (flags.get(f"launch {ticket}") or "").partition(" ")
+    if topic and not holder:
+        flags.put(f"launch {ticket}", f"{topic} {session}")
+    return topic if holder in ("", session) else ""

@@ -2,14 +2,14 @@
 
 from handover.host import journal
 from handover.project import Project
-from handover.store.handle import Store
 from handover.store.rows import IMPORT, PAST, Session
+from handover.store.store import Store
 
 _POINTERS = ("agent", "transcript", "root", "branch")
 
 
 def _listed(project: Project) -> dict[str, list[str]]:
-    entries = journal.entries(project.place.state, journal.IMPORT)
+    entries = journal.entries(project.worktree.state, journal.IMPORT)
     return {entry.get("session", ""): [entry.get(name, "") for name in _POINTERS] for entry in entries}
 
 
@@ -19,12 +19,12 @@ def remember(project: Project, sessions: list[Session]) -> None:
         pointers = {name: getattr(session, name) for name in _POINTERS}
         if listed.get(session.id) != list(pointers.values()):
             added.append(journal.entry(journal.IMPORT, session=session.id, **pointers))
-    journal.append(project.place.state, *added)
+    journal.append(project.worktree.state, *added)
 
 
 def lost(store: Store) -> list[Session]:
     """None while the live sessions are being rebuilt, since those come first."""
-    if store.rebuilding or journal.last(store.project.place.state, journal.IMPORT) is None:
+    if store.rebuilding or journal.last(store.project.worktree.state, journal.IMPORT) is None:
         return []
     known = set(store.sessions.ids())
     listed = _listed(store.project).items()

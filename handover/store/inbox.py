@@ -1,4 +1,4 @@
-"""What a hook leaves in a project's state, and how the consumer is woken.
+"""What a hook leaves in a project's state, and how the worker is woken.
 
 The per-turn hook imports this: standard library only, and lazily all that a prompt can do without.
 """
@@ -7,9 +7,14 @@ import os
 import time
 
 from handover.host import journal, quick_json
-from handover.host.places import DATABASE, SPOOL, Place
+from handover.host.folders import DATABASE, SPOOL, Worktree
 from handover.host.quick_sqlite import Error, OperationalError, connect
 from handover.store.flags import WAKE_AT, Flags
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
 
 SCHEMA_VERSION = 4
 QUEUE = "handover"
@@ -19,11 +24,9 @@ _LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
 Fields = dict[str, str | int | float]
+
+RUN_VARIABLE = "HANDOVER_RUN"
 
 
 def switched_on(name: str) -> bool:
@@ -37,7 +40,9 @@ def file_name(session: str) -> str:
     return "".join(char if char.isalnum() or char in "-_" else "_" for char in session[:_LONGEST_NAME])
 
 
-def job_for(place: Place, agent: str, session: str, event: str, transcript: str, window: int = 0) -> Fields:
+def job_for(
+    worktree: Worktree, agent: str, session: str, event: str, transcript: str, window: int = 0
+) -> Fields:
     size = changed = 0
     if os.path.isfile(transcript):
         status = os.stat(transcript)
@@ -50,9 +55,9 @@ def job_for(place: Place, agent: str, session: str, event: str, transcript: str,
         "event": event,
         "transcript": transcript and os.path.abspath(transcript),
         "size": size,
-        "root": place.root,
-        "branch": place.branch(),
-        "commit": place.loose_commit(),
+        "root": worktree.root,
+        "branch": worktree.branch(),
+        "commit": worktree.loose_commit(),
         "window": window,
         "created": time.time(),
     }
@@ -62,11 +67,11 @@ class Inbox:
     """A connection to a project's database that is made when it is first needed, and that may fail.
 
     Closing it copies the database's log into the file, with two more syncs. A hook that is about to end
-    leaves that to the consumer.
+    leaves that to the worker.
     """
 
-    def __init__(self, place: Place, patience: float = 0.5) -> None:
-        self.place, self._patience = place, patience
+    def __init__(self, worktree: Worktree, patience: float = 0.5) -> None:
+        self.worktree, self._patience = worktree, patience
         self._database: Connection | None = None
         self._flags: Flags | None = None
         self._fault = ""
@@ -84,7 +89,7 @@ class Inbox:
 
     def database(self) -> "Connection":
         if self._database is None:
-            path = self.place.file(DATABASE)
+            path = self.worktree.file(DATABASE)
             if not os.path.isfile(path):
                 raise OperationalError("there is no database")
             self._database = connect(path, timeout=self._patience, isolation_level=None)
@@ -114,10 +119,10 @@ class Inbox:
         self._spool(f"{time.time_ns()}-{os.getpid()}.json", job)
         from handover.host import log
 
-        log.trace(self.place.state, "spooled", f"{job['event']}: {self._fault}")
+        log.trace(self.worktree.state, "spooled", f"{job['event']}: {self._fault}")
 
     def note_account(self, agent: str, session: str, model: str, process: dict[str, str]) -> None:
-        """Keep what tells this session's account: the consumer may have been started by another's hook."""
+        """Keep what tells this session's account: the worker may have been started by another's hook."""
         from handover.host import accounts
 
         marks = accounts.of_this_process(agent, session, process)
@@ -125,7 +130,7 @@ class Inbox:
             marks[accounts.MODEL] = accounts.PLAIN + model
         spooled = f"{file_name(session)}.account"
         # Marks that still wait in the spool would replace these later ones.
-        if not (self._fault or os.path.exists(self.place.file(SPOOL, spooled))):
+        if not (self._fault or os.path.exists(self.worktree.file(SPOOL, spooled))):
             try:
                 keep_account(self.database(), session, marks)
                 return
@@ -144,14 +149,14 @@ class Inbox:
     def _spool(self, name: str, fields: Fields) -> None:
         from handover.host import system
 
-        path = os.path.join(subfolder(self.place, SPOOL), name)
+        path = os.path.join(subfolder(self.worktree, SPOOL), name)
         system.write_durably(path, quick_json.dump(fields).encode())
 
     def wake_if_due(self) -> None:
-        """Wake the consumer if it was killed, or left work for a time that has now come."""
+        """Wake the worker if it was killed, or left work for a time that has now come."""
         due = self.flags.get(WAKE_AT) or ""
         if due.isdigit() and int(due) <= time.time():
-            wake(self.place)
+            wake(self.worktree)
 
 
 def _insert(database: "Connection", job: Fields) -> None:
@@ -166,19 +171,19 @@ def _insert(database: "Connection", job: Fields) -> None:
     database.execute("pragma synchronous = normal")
 
 
-def submit(place: Place, job: Fields) -> None:
-    with Inbox(place) as box:
+def submit(worktree: Worktree, job: Fields) -> None:
+    with Inbox(worktree) as box:
         box.submit(job)
 
 
-def register(place: Place, job: Fields) -> None:
+def register(worktree: Worktree, job: Fields) -> None:
     """Put the session on the list of those that may be read. That list outlives the database."""
-    if journal.last(place.state, journal.SESSION, session=str(job["session"])) is None:
+    if journal.last(worktree.state, journal.SESSION, session=str(job["session"])) is None:
         fields = {key: job[key] for key in ("session", "agent", "transcript", "root", "branch")}
         # A start has no turn to lose, and each later hook of the session comes here again.
         sync = job.get("event") != "SessionStart"
         try:
-            journal.append(place.state, journal.entry(journal.SESSION, **fields), sync=sync)
+            journal.append(worktree.state, journal.entry(journal.SESSION, **fields), sync=sync)
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
 
@@ -199,9 +204,9 @@ def account_of(database: "Connection", session: str) -> dict[str, str]:
     return accounts.from_text(rows[0][0]) if rows else {}
 
 
-def subfolder(place: Place, name: str) -> str:
+def subfolder(worktree: Worktree, name: str) -> str:
     """Make a folder in the state. Never its parents: a deleted project must not come back."""
-    path = place.file(name)
+    path = worktree.file(name)
     try:  # noqa: SIM105  (contextlib is too slow to import here)
         os.mkdir(path, 0o700)
     except FileExistsError:
@@ -209,21 +214,21 @@ def subfolder(place: Place, name: str) -> str:
     return path
 
 
-def wake(place: Place) -> None:
-    """Start the consumer, unless one runs or HANDOVER_NO_WORKER forbids it."""
+def wake(worktree: Worktree) -> None:
+    """Start the worker, unless one runs or HANDOVER_NO_WORKER forbids it."""
     if not switched_on("NO_WORKER"):
-        start_consumer(place)
+        start_worker(worktree)
 
 
-def start_consumer(place: Place) -> bool:
-    """Start the consumer if its lock is free. It inherits the lock, so no second one can slip in."""
+def start_worker(worktree: Worktree) -> bool:
+    """Start the worker if its lock is free. It inherits the lock, so no second one can slip in."""
     from handover.host import system
 
-    lock = system.try_lock(place.file(LOCK))
+    lock = system.try_lock(worktree.file(LOCK))
     if lock is None:
         return False
-    argv = [*system.PYTHON, "-m", "handover.tasks", place.root]
-    if system.WINDOWS:  # A lock cannot be inherited there: the consumer takes it, or exits.
+    argv = [*system.PYTHON, "-m", "handover.tasks", worktree.root]
+    if system.WINDOWS:  # A lock cannot be inherited there: the worker takes it, or exits.
         os.close(lock)
         system.spawn_detached(argv)
         return True
@@ -235,9 +240,42 @@ def start_consumer(place: Place) -> bool:
 
 
 def sign_lock(lock: int, pid: int | None) -> None:
-    """Write the consumer's pid where `status` can read it without touching the lock."""
+    """Write the worker's pid where `status` can read it without touching the lock."""
     os.lseek(lock, 0, os.SEEK_SET)
     try:  # noqa: SIM105
         os.write(lock, str(pid or "").ljust(12).encode())
-    except OSError:  # A full disk must not stop the consumer from starting.
+    except OSError:  # A full disk must not stop the worker from starting.
         pass
+
+
+# MERGED: The sessions of the clients that `run` has started. Their hooks name them.
+
+
+def _flag(run: str) -> str:
+    return f"run {run}"
+
+
+def begin_run(worktree: Worktree, run: str) -> None:
+    with Inbox(worktree, patience=10) as box:
+        box.flags.put(_flag(run))
+
+
+def end_run(worktree: Worktree, run: str) -> None:
+    with Inbox(worktree) as box:
+        box.flags.drop(_flag(run))
+
+
+def report_to_run(box: Inbox, agent: str, session: str) -> None:
+    """Called by a session's first hook. Only the first session is the client's own for certain."""
+    run = os.environ.get(RUN_VARIABLE, "")
+    named = box.flags.get(_flag(run)) if run.startswith(f"{agent}-") else None
+    if named is None:
+        return
+    if not named:
+        journal.amend_session(box.worktree.state, session, launched=True)
+    box.flags.put(_flag(run), f"{named}{session}\n")
+
+
+def sessions_of_run(worktree: Worktree, run: str) -> list[str]:
+    with Inbox(worktree) as box:
+        return (box.flags.get(_flag(run)) or "").splitlines()

@@ -1,18 +1,25 @@
-"""The full-text index of items and prompts.
+"""The full-text indexes: one of items and prompts, and one of whole topics and the terms of decisions.
 
 A row has its item's rowid, or minus its turn's id. Triggers only note which rows have changed, so that
 any program can write to the tables; `catch_up` indexes those.
+
+Triggers only note which topics have changed; `catch_up` indexes those. `ingest.recall` reads the result.
+
+SQLite's tokenizer splits at punctuation and stems English. It cannot see where a word ends inside
+`camelCase`, or in a script that has no spaces, so an invisible separator is put there.
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from peewee import SqliteDatabase
 
-from handover.store import topic_index, wording
+from handover import config
+from handover.model.items import Kind, Origin
 from handover.store.queries import Queries
-from handover.text import lazy_regex
+from handover.text import digest, lazy_regex
 
 _BATCH = 1000
 _MOST_RANKED = 2000
@@ -29,6 +36,34 @@ _TRIGGERS = {
     "turn_removed": "delete on turn begin insert into unindexed values (-old.id)",
     "turn_changed": "update on turn when new.prompt != old.prompt begin insert into unindexed values (-new.id)",
 }
+
+# How much of one item and of one topic is indexed.
+_OF_AN_ITEM, _OF_A_TOPIC = 1500, 12_000
+# What a topic is about, with its first request, and what else was said in it.
+_CORE = (Kind.GOAL, Kind.SUMMARY, Kind.DECISION, Kind.ATTEMPT, Kind.DONE, Kind.FILE)
+_REST = (Kind.REQUEST, Kind.PLAN, Kind.REPLY)
+_OF_A_FIRST_REQUEST = 500
+_TABLES = {
+    "topic_words": """virtual table topic_words
+        using fts5(core, rest, topic unindexed, tokenize = 'porter unicode61 remove_diacritics 2')""",
+    "term": "table term (term text, topic text, id text, primary key (term, topic, id)) without rowid",
+    "changed_topic": "table changed_topic (id text primary key) without rowid",
+}
+_CHANGES = {"insert": ("new",), "delete": ("old",), "update of topic, text, state": ("old", "new")}
+
+GAP = "\u200b"
+_HAN, _HIRAGANA, _KATAKANA, _HANGUL = "々-〇㐀-䶿一-鿿", "ぁ-ゟ", "ァ-ヺー-ヿ", "가-힣"
+_UNSPACED = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
+_HUMP = lazy_regex(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMPED_WORD = lazy_regex(r"(?<![A-Za-z\d])(?=[A-Za-z\d]*?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z\d]+")
+# Left as text: ranges this wide take a while to compile, and most searches need neither.
+_CHARACTER = f"[{_UNSPACED}]"
+_RUN = f"[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[^{_UNSPACED}]+"
+_SHORTEST_PREFIX, _LONGEST_COMPOUND = 3, 3
+MOST_WORDS = 24
+
+
+# MERGED: The full-text index of items and prompts.
 
 
 class Match(NamedTuple):
@@ -64,7 +99,7 @@ class Index(Queries):
             self.db.execute_sql(_PASSAGES)
             self.db.execute_sql("delete from unindexed")
             self.db.execute_sql("insert into unindexed select rowid from item union all select -id from turn")
-            topic_index.begin_anew(self.db)
+            reset_topics(self.db)
 
     def catch_up(self) -> None:
         """Only what has changed so far, or steady work would never let this end. A hook never waits long."""
@@ -76,7 +111,7 @@ class Index(Queries):
                 self.db.execute_sql(
                     f"delete from unindexed where rowid in ({_listed(id for id, _ in changed)})"
                 )
-        topic_index.catch_up(self.db)
+        index_topics(self.db)
 
     def _renew(self, rows: set[int]) -> None:
         self.db.execute_sql(f"delete from passage where rowid in ({_listed(rows)})")
@@ -85,10 +120,10 @@ class Index(Queries):
             f"select -id, prompt from turn where id in ({_listed(-row for row in rows)}) union all "
             f"select rowid, {_ITEM_TEXT} from item where rowid in ({_listed(rows)}) order by 1"
         )
-        normal = ((row, wording.normal(text)) for row, text in texts if text)
+        normal = ((row, normalized(text)) for row, text in texts if text)
         self.db.cursor().executemany(
             "insert into passage (rowid, text, joined) values (?, ?, ?)",
-            [(row, wording.separated(text), wording.unseparated(text)) for row, text in normal],
+            [(row, separated(text), unseparated(text)) for row, text in normal],
         )
 
     def best(self, query: str, limit: int, among: Collection[int] | None = None) -> list[Match]:
@@ -116,7 +151,7 @@ class Index(Queries):
 
     def holding(self, texts: list[str], limit: int, among: Collection[int] | None = None) -> list[Match]:
         """The rows that have all these texts anywhere, also inside a word. This reads every row."""
-        each = " and ".join(f"replace(text, '{wording.GAP}', '') like ? escape '\\'" for _ in texts)
+        each = " and ".join(f"replace(text, '{GAP}', '') like ? escape '\\'" for _ in texts)
         patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%" for text in texts]
         sql = f"select rowid, 1 from passage where {each} {_among(among)} order by rowid desc limit ?"
         return [Match(*row) for row in self._rows(sql, *patterns, limit)]
@@ -125,10 +160,154 @@ class Index(Queries):
         """The words of these rows that a query matches, as they are written there."""
         sql = f"select highlight(passage, 0, char(2), char(3)) from passage(?) where true {_among(among)}"
         marked = (form for (text,) in self._rows(sql, query) for form in _MARKED.findall(text))
-        return {form.replace(wording.GAP, "") for form in marked}
+        return {form.replace(GAP, "") for form in marked}
 
     def rows_of(self, topics: Collection[str]) -> list[int]:
         names = ", ".join("?" * len(topics))
         items = self._rows(f"select rowid from item where topic in ({names})", *topics)
         turns = self._rows(f"select -id from turn where topic in ({names})", *topics)
         return [row for (row,) in (*items, *turns)]
+
+
+# MERGED: What a prompt is looked up in: the words of each whole topic, and the terms of decisions and failed attempts.
+
+
+def create_topic_triggers(db: SqliteDatabase) -> None:
+    for number, (change, rows) in enumerate(_CHANGES.items()):
+        notes = "".join(
+            f"insert into changed_topic select {row}.topic "
+            f"where not exists (select 1 from changed_topic where id = {row}.topic);"
+            for row in rows
+        )
+        db.execute_sql(f"create trigger topic_changed_{number} after {change} on item begin {notes} end")
+
+
+def reset_topics(db: SqliteDatabase) -> None:
+    for name, definition in _TABLES.items():
+        db.execute_sql(f"drop table if exists {name}")
+        db.execute_sql(f"create {definition}")
+    db.execute_sql("create index term_topic on term (topic)")
+    db.execute_sql("insert into changed_topic select id from topic union select ''")
+
+
+def index_topics(db: SqliteDatabase) -> None:
+    """Only what has changed so far, or steady work would never let this end. Each transaction is short."""
+    for (topic,) in db.execute_sql("select id from changed_topic").fetchall():
+        terms = _terms(db, topic)  # This may load a dictionary, so not in the transaction.
+        with db.atomic():
+            if terms.keys() == _recalled(db, topic).keys():
+                _renew(db, topic, terms)
+
+
+def _recalled(db: SqliteDatabase, topic: str) -> dict[str, str]:
+    """A user's choice in a dialog is about its question too."""
+    rows = db.execute_sql(
+        "select id, text || iif(origin = ?, '. ' || context, '') from item "
+        "where topic = ? and kind in (?, ?) and state = 'open' and origin not in (?, ?) and status = ''",
+        (Origin.USER, topic, Kind.DECISION, Kind.ATTEMPT, Origin.IMPORTED, Origin.EXTRACTED),
+    )
+    return dict(rows)
+
+
+def _terms(db: SqliteDatabase, topic: str) -> dict[str, set[str]]:
+    if not (texts := _recalled(db, topic)):
+        return {}
+    from handover.extract import terms
+
+    return {id: terms.terms_of(text) for id, text in texts.items()}
+
+
+def _renew(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> None:
+    row = int(digest(topic, length=12), 16)
+    db.execute_sql("delete from changed_topic where id = ?", (topic,))
+    db.execute_sql("delete from topic_words where rowid = ?", (row,))
+    db.execute_sql("delete from term where topic = ?", (topic,))
+    db.cursor().executemany(
+        "insert into term values (?, ?, ?)", [(term, topic, id) for id in terms for term in terms[id]]
+    )
+    items = db.execute_sql(
+        "select kind, substr(text, 1, ?) from item where topic = ? and topic != '' and state != 'dismissed' order by at",
+        (_OF_AN_ITEM, topic),
+    ).fetchall()
+    first = next((text[:_OF_A_FIRST_REQUEST] for kind, text in items if kind == Kind.REQUEST), "")
+    core, rest = (
+        [text for wanted in kinds for kind, text in items if kind == wanted] for kinds in (_CORE, _REST)
+    )
+    if core or rest:
+        db.execute_sql(
+            "insert into topic_words (rowid, core, rest, topic) values (?, ?, ?, ?)",
+            (row, _indexed([first, *core]), _indexed(rest), topic),
+        )
+
+
+def _indexed(texts: list[str]) -> str:
+    text = "\n".join(texts)[:_OF_A_TOPIC]
+    return f"{separated(text)} {unseparated(text)}"
+
+
+# MERGED: Text as the search index takes it, and a user's words as queries on it.
+
+
+class Word(NamedTuple):
+    text: str
+    # In FTS5's syntax, with the user's part of it quoted.
+    query: str
+
+
+def normalized(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def separated(text: str) -> str:
+    text = _HUMP.sub(GAP, text)
+    return text if _is_spaced(text) else re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
+
+
+def _is_spaced(text: str) -> bool:
+    return text.isascii() or max(text) < _HAN[0]
+
+
+def unseparated(text: str) -> str:
+    """The words that `separated` takes apart, since people type "github" for "GitHub"."""
+    return " ".join(_HUMPED_WORD.findall(text))
+
+
+def words_of(typed: str) -> list[Word]:
+    """The words that matter in what was typed. One with no letter or digit has no query."""
+    pieces = list(dict.fromkeys(piece for word in normalized(typed).split() for piece in _pieces(word)))
+    filler = set(config.load("search")["filler"].split())
+    telling = [piece for piece in pieces if _has_letters(piece) and piece.lower().strip("?,.!") not in filler]
+    return [Word(piece, _query(piece)) for piece in (telling or pieces)[:MOST_WORDS]]
+
+
+def _has_letters(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def _pieces(word: str) -> list[str]:
+    """Between kanji and katakana, hiragana are particles and endings, which people remember least."""
+    if word.isascii():
+        return [word]
+    runs = re.findall(_RUN, word)
+    stems = [run for run in runs if not re.match(f"[{_HIRAGANA}]", run)] or runs
+    return [part for stem in stems for part in _pairs(stem)]
+
+
+def _pairs(run: str) -> list[str]:
+    """A long run of Chinese characters is several words, mostly of two characters each."""
+    if len(run) <= _LONGEST_COMPOUND or not re.match(f"[{_HAN}]", run):
+        return [run]
+    return [run[min(start, len(run) - 2) :][:2] for start in range(0, len(run), 2)]
+
+
+def _query(piece: str) -> str:
+    if not _has_letters(piece):
+        return ""
+    is_prefix = len(piece) >= _SHORTEST_PREFIX and piece[-1].isalpha()
+    forms = dict.fromkeys((separated(piece), piece))
+    return "(" + " OR ".join(_quoted(form) + ("*" if is_prefix else "") for form in forms) + ")"
+
+
+def _quoted(text: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return '"' + printable.replace('"', " ") + '"'

@@ -105,7 +105,7 @@ class Jobs(Queries):
         )
 
     def start(self, ids: Collection[int], run: int) -> None:
-        """The attempt is counted before the call, so that a call that keeps killing the consumer ends as failed."""
+        """The attempt is counted before the call, so that a call that keeps killing the worker ends as failed."""
         running = JobTable.update(state=JobState.RUNNING, attempts=JobTable.attempts + 1, run=run)
         self.db.execute(running.where(JobTable.id.in_(list(ids))))
 

@@ -3,7 +3,7 @@
 Hooks import this: standard library only.
 """
 
-from handover.host.record import Record, named_rows
+from handover.model.record import Record, named_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ Hooks import this: standard library only.
 import os
 
 import handover
-from handover.host import places, quick_json
-from handover.host.places import Place
-from handover.host.record import Record
+from handover.host import folders, quick_json
+from handover.host.folders import Worktree
+from handover.model.record import Record
 from handover.note.brief import Body, Limit
 from handover.note.header import Words
 from handover.store import bodies
@@ -30,7 +30,7 @@ _VARIABLES = (
 )
 
 
-class Dialect(Record):
+class ClientProfile(Record):
     """How one client is answered."""
 
     cap: int
@@ -41,7 +41,7 @@ class Dialect(Record):
     hears_at_start: bool
     # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the session.
     script_signs: list[str]
-    # A limit ends its turn with no hook, so the consumer follows each turn.
+    # A limit ends its turn with no hook, so the worker follows each turn.
     is_followed: bool
     # Its transcript is written by us, from a database, and so does not grow by itself.
     is_indexed: bool
@@ -79,7 +79,7 @@ class Profile(Record):
     personal: Body
     phrases: dict[str, str]
     titles: dict[str, str]
-    dialects: dict[str, Dialect]
+    dialects: dict[str, ClientProfile]
     # A prompt that only says to go on has one of the first, and no word but the second, with spaces between.
     go_on_words: list[str]
     words_around_go_on: str
@@ -91,17 +91,17 @@ class Profile(Record):
         return Words(self.phrases, lambda name: self.titles.get(name, name))
 
 
-def grounds_of(place: Place) -> str:
+def grounds_of(worktree: Worktree) -> str:
     """Changes whenever a profile might. By content, because two saves can fall within one tick of the clock."""
-    user = places.config_folder()
-    paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), place.file("config.toml"))
-    marks = [mark_of(path) for path in (*paths, os.path.join(place.root, ".handover", "config.toml"))]
+    user = folders.config_folder()
+    paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), worktree.file("config.toml"))
+    marks = [mark_of(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))]
     variables = [
         f"{name}={value}"
         for name, value in os.environ.items()
         if name.removeprefix("PB").startswith(_VARIABLES)
     ]
-    return digest(handover.__version__, *place.marks(), *marks, *sorted(variables), length=16)
+    return digest(handover.__version__, *worktree.marks(), *marks, *sorted(variables), length=16)
 
 
 def mark_of(path: str) -> str:
@@ -119,25 +119,25 @@ def content_mark(data: bytes) -> str:
     return digest(data.decode("latin-1"), length=16)
 
 
-def get(flags: Flags, place: Place) -> Profile | None:
+def get(flags: Flags, worktree: Worktree) -> Profile | None:
     """None if it has to be made anew."""
-    found = stored(flags, place)
-    return found if found and found.grounds == grounds_of(place) else None
+    found = stored(flags, worktree)
+    return found if found and found.grounds == grounds_of(worktree) else None
 
 
-def stored(flags: Flags, place: Place) -> Profile | None:
-    text = flags.get(f"profile {place.root}")
+def stored(flags: Flags, worktree: Worktree) -> Profile | None:
+    text = flags.get(f"profile {worktree.root}")
     fields: Any = quick_json.parse(text) if text else None
     if not fields or fields["version"] != handover.__version__:
         return None
-    dialects = {name: Dialect(**dialect) for name, dialect in fields["dialects"].items()}
+    dialects = {name: ClientProfile(**dialect) for name, dialect in fields["dialects"].items()}
     return Profile(**{**fields, "dialects": dialects, "personal": bodies.restored(fields["personal"])})
 
 
-def put(flags: Flags, place: Place, profile: Profile) -> None:
+def put(flags: Flags, worktree: Worktree, profile: Profile) -> None:
     dialects = {name: dialect.fields() for name, dialect in profile.dialects.items()}
     text = quick_json.dump(
         {**profile.fields(), "dialects": dialects, "personal": bodies.stored(profile.personal)}
     )
-    if flags.get(f"profile {place.root}") != text:
-        flags.put(f"profile {place.root}", text)
+    if flags.get(f"profile {worktree.root}") != text:
+        flags.put(f"profile {worktree.root}", text)

@@ -1,11 +1,12 @@
 """What the queries of every table have in common. The tables belong to no database, so each query names one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from peewee import SqliteDatabase
 
-from handover.host.record import named_rows
+from handover.model.record import named_rows
+from handover.store.tables import Table
 
 Row = TypeVar("Row")
 # SQLite refuses larger numbers, and no row has one.
@@ -34,3 +35,29 @@ class Queries:
 
     def _insert(self, query: Any) -> int:
         return int(self.db.execute(query).lastrowid or 0)
+
+
+# MERGED: Statements as plain SQL, for the rows that every turn writes: peewee takes longer to compose one than SQLite to run it.
+
+
+def columns(table: type[Table]) -> list[str]:
+    return list(table._meta.sorted_field_names)
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def insertion(table: type[Table], names: list[str], verb: str = "insert") -> str:
+    return f"{verb} into {table._meta.table_name} ({_quoted(names)}) values ({', '.join('?' * len(names))})"
+
+
+def row_with(db: SqliteDatabase, table: type[Table], column: str, value: Any) -> dict[str, Any] | None:
+    """By a column whose values are unique."""
+    cursor = db.execute_sql(f'select * from {table._meta.table_name} where "{column}" = ?', (value,))
+    return next(iter(named_rows(cursor)), None)
+
+
+def update(db: SqliteDatabase, table: type[Table], id: Any, fields: dict[str, Any]) -> None:
+    settings = ", ".join(f'"{name}" = ?' for name in fields)
+    db.execute_sql(f"update {table._meta.table_name} set {settings} where id = ?", (*fields.values(), id))

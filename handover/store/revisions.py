@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from handover.errors import HandoverError
 from handover.host.json_decoder import decode_json
-from handover.items import Item
+from handover.model.items import Item
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Sources, Version
 from handover.store.tables import RevisionTable
@@ -27,7 +27,7 @@ def _newest(*conditions: Any) -> Any:
     return query.where(*conditions) if conditions else query
 
 
-class Versions(Queries):
+class Revisions(Queries):
     def add(
         self, note: "Note", branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
     ) -> int:

@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct, field
 
 from handover.agents.transcript import Cursor
-from handover.events import Ending
-from handover.facts.progress import Progress
+from handover.extract.context import Progress
+from handover.model.events import Ending
 
 # For each block of a note, the ids of the items that it shows.
 Sources = dict[str, list[str]]
@@ -233,7 +233,7 @@ class SessionAccount(Struct, frozen=True):
 
 
 class Vector(Struct, frozen=True):
-    """What an item means, as `meaning.encoder` writes it."""
+    """What an item means, as `meaning` writes it."""
 
     row: int
     data: bytes

@@ -13,8 +13,8 @@ from typing import Any
 
 from peewee import SqliteDatabase
 
-from handover.events import Ending
-from handover.store import plain
+from handover.model.events import Ending
+from handover.store import queries
 from handover.store.rows import JobState, RunState
 from handover.store.tables import TABLES
 
@@ -92,8 +92,8 @@ def _insert(db: SqliteDatabase, table: str, row: Row) -> None:
     if table in _STATES:  # A state that is garbled gives way to the column's default.
         column, states = _STATES[table]
         row = {name: value for name, value in row.items() if name != column or value in list(states)}
-    names = [name for name in plain.columns(model) if name in row]
-    db.execute_sql(plain.insertion(model, names, "insert or ignore"), [row[name] for name in names])
+    names = [name for name in queries.columns(model) if name in row]
+    db.execute_sql(queries.insertion(model, names, "insert or ignore"), [row[name] for name in names])
 
 
 def begin(db: SqliteDatabase, damaged: Path) -> tuple[bool, list[str]]:

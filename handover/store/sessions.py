@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from handover.agents.transcript import Cursor
-from handover.facts.progress import Progress
+from handover.extract.context import Progress
 from handover.host.json_decoder import decode_json
 from handover.store import unread
 from handover.store.queries import Queries
@@ -18,13 +18,13 @@ from handover.store.tables import SessionTable
 
 def _session(cursor: str, progress: str, **columns: Any) -> Session:
     """A session whose place is damaged is read from its start again. Its turns are known by their keys."""
-    place = _place(cursor, progress)
-    if place is None:
+    worktree = _worktree(cursor, progress)
+    if worktree is None:
         return Session(**columns)
-    return Session(cursor=place[0], progress=place[1], **columns)
+    return Session(cursor=worktree[0], progress=worktree[1], **columns)
 
 
-def _place(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
+def _worktree(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
     try:
         return Cursor(**decode_json(cursor)), Progress.restored(progress)
     except (ValueError, TypeError, AttributeError):
@@ -43,7 +43,7 @@ class Sessions(Queries):
     def damaged(self, only: str | None = None) -> list[str]:
         query = SessionTable.select(SessionTable.id, SessionTable.cursor, SessionTable.progress)
         rows = self.db.execute(query if only is None else query.where(SessionTable.id == only))
-        return [id for id, cursor, progress in rows if _place(cursor, progress) is None]
+        return [id for id, cursor, progress in rows if _worktree(cursor, progress) is None]
 
     def ids(self) -> list[str]:
         return self._column(SessionTable.select(SessionTable.id))

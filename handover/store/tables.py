@@ -16,11 +16,11 @@ from peewee import (
     TextField,
 )
 
-from handover.host.record import Record
-from handover.item_row import ItemRow
+from handover.model.item_row import ItemRow
+from handover.model.record import Record
+from handover.model.topic import Topic
 from handover.store import rows
 from handover.store.memories import Memory
-from handover.topic import Topic
 
 # Anything else is text: a string, a state or JSON.
 _COLUMN_TYPES = {

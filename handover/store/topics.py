@@ -6,14 +6,14 @@ from typing import Any
 from peewee import SqliteDatabase, fn
 
 from handover.errors import HandoverError
-from handover.events import UNFINISHED, Ending
 from handover.host import presence
-from handover.items import Closed, State
-from handover.store import choices, plain, work
+from handover.model.events import UNFINISHED, Ending
+from handover.model.items import Closed, State
+from handover.model.topic import Topic
+from handover.store import journal, queries, work
 from handover.store.queries import Queries
 from handover.store.tables import ItemTable, RevisionTable, SessionTable, TopicTable, TurnTable
 from handover.text import digest
-from handover.topic import Topic
 
 # Without the characters that are mistaken for one another.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -35,7 +35,7 @@ def _newest(*conditions: Any) -> Any:
 
 
 def _stored(topic: Topic) -> dict[str, Any]:
-    return {name: getattr(topic, name) for name in plain.columns(TopicTable)}
+    return {name: getattr(topic, name) for name in queries.columns(TopicTable)}
 
 
 def _listed(branch: str, unattended: bool) -> list[Any]:
@@ -182,14 +182,14 @@ class Topics(Queries):
         self.db.execute(TopicTable.delete().where(TopicTable.id == id))
 
     def change(self, id: str, **fields: Any) -> None:
-        plain.update(self.db, TopicTable, id, fields)
+        queries.update(self.db, TopicTable, id, fields)
 
     def set_closed(self, id: str, how: str, at: float = 0) -> None:
         """Close a topic, or open it again with an empty `how`, in a way that a rebuild keeps."""
         last = self._first_text(
             TurnTable.select(TurnTable.key).where(TurnTable.topic == id).order_by(TurnTable.id.desc())
         )
-        choices.keep(self._journaled, [choices.topic_entry(id, last, how, at)])
+        journal.keep_choices(self._journaled, [journal.topic_entry(id, last, how, at)])
         self.change(id, closed=how, closed_at=at)
 
     def move(self, id: str, branch: str) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from peewee import SQL
 
-from handover.events import Ending
-from handover.store import plain
+from handover.model.events import Ending
+from handover.store import queries
 from handover.store.queries import Queries
 from handover.store.rows import Job, Turn
 from handover.store.tables import TurnTable
@@ -25,7 +25,7 @@ class Turns(Queries):
         return self._first(turn_from_row, TurnTable.whole_rows().where(*conditions))
 
     def _with(self, column: str, value: int | str) -> Turn | None:
-        row = plain.row_with(self.db, TurnTable, column, value)
+        row = queries.row_with(self.db, TurnTable, column, value)
         return turn_from_row(**row) if row else None
 
     def get(self, id: int) -> Turn | None:
@@ -50,14 +50,14 @@ class Turns(Queries):
         return self._first(turn_from_row, within.order_by(TurnTable.number))
 
     def add(self, turn: Turn) -> int:
-        names = [name for name in plain.columns(TurnTable) if name != "id"]
+        names = [name for name in queries.columns(TurnTable) if name != "id"]
         added = self.db.execute_sql(
-            plain.insertion(TurnTable, names), [getattr(turn, name) for name in names]
+            queries.insertion(TurnTable, names), [getattr(turn, name) for name in names]
         )
         return int(added.lastrowid or 0)
 
     def change(self, id: int, **fields: Any) -> None:
-        plain.update(self.db, TurnTable, id, fields)
+        queries.update(self.db, TurnTable, id, fields)
 
     def claim(self, job: Job) -> bool:
         """Give a job its session's unsent turns that no other job has, and tell whether it has any."""

@@ -5,8 +5,8 @@ Hooks import this: standard library only.
 
 import os
 
-from handover.host import git_command, journal, note_files
-from handover.host.places import ERASING, SPOOL, Place, read_small
+from handover.host import folders, git_command, journal
+from handover.host.folders import ERASING, SPOOL, Worktree, read_small
 from handover.store import profile
 from handover.store.flags import Flags
 from handover.store.profile import Profile
@@ -45,24 +45,24 @@ def _entries(folder: str) -> "list[os.DirEntry[str]]":
     return list(os.scandir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
 
 
-def in_sessions(database: "Connection", place: Place, newcomer: str = "") -> bool:
+def in_sessions(database: "Connection", worktree: Worktree, newcomer: str = "") -> bool:
     """Whether any transcript or job is left to catch up with, apart from a session that is only starting."""
     if (
         database.execute(_BACKLOG).fetchall()
-        or _entries(place.file(SPOOL))
-        or os.path.exists(place.file(ERASING))
+        or _entries(worktree.file(SPOOL))
+        or os.path.exists(worktree.file(ERASING))
     ):
         return True
-    latest = journal.sessions(place.state, latest=20) - {newcomer}
+    latest = journal.sessions(worktree.state, latest=20) - {newcomer}
     if any(not database.execute("select 1 from session where id = ?", (id,)).fetchall() for id in latest):
         return True
     watched = database.execute(WATCHED).fetchall()
     return any(signature(path) not in (seen, "") for id, path, seen in watched if id != newcomer)
 
 
-def anywhere(database: "Connection", place: Place, known: Profile, newcomer: str) -> bool:
+def anywhere(database: "Connection", worktree: Worktree, known: Profile, newcomer: str) -> bool:
     """In a transcript, in a turn that was opened and never closed, in a note, or in git."""
-    if known.branch != place.branch() or in_sessions(database, place, newcomer):
+    if known.branch != worktree.branch() or in_sessions(database, worktree, newcomer):
         return True
     turns = Flags(database).open_turns()
     if any(
@@ -72,33 +72,33 @@ def anywhere(database: "Connection", place: Place, known: Profile, newcomer: str
     ):
         return True
     return (
-        _has_edits(database, place, known)
-        or _is_a_namesake(database, place)
-        or _may_have_merges(database, place)
+        _has_edits(database, worktree, known)
+        or _is_a_namesake(database, worktree)
+        or _may_have_merges(database, worktree)
     )
 
 
-def note_paths(place: Place, note_name: str) -> list[str]:
-    in_trees = [os.path.join(root, note_name) for root in (place.root, *note_files.other_roots(place))]
-    carried = [entry.path for entry in _entries(os.path.join(place.root, _BRANCH_NOTES))]
-    return [os.path.normpath(path) for path in (*in_trees, *note_files.all_in_state(place), *carried)]
+def note_paths(worktree: Worktree, note_name: str) -> list[str]:
+    in_trees = [os.path.join(root, note_name) for root in (worktree.root, *folders.other_roots(worktree))]
+    carried = [entry.path for entry in _entries(os.path.join(worktree.root, _BRANCH_NOTES))]
+    return [os.path.normpath(path) for path in (*in_trees, *folders.notes_in_state(worktree), *carried)]
 
 
-def _has_edits(database: "Connection", place: Place, known: Profile) -> bool:
+def _has_edits(database: "Connection", worktree: Worktree, known: Profile) -> bool:
     seen = dict(database.execute("select path, seen from note_file"))
-    paths = note_paths(place, known.note_name)
+    paths = note_paths(worktree, known.note_name)
     return any(
         profile.mark_of(path) not in (seen.get(path, ""), known.other_notes.get(path)) for path in paths
     )
 
 
-def _is_a_namesake(database: "Connection", place: Place) -> bool:
+def _is_a_namesake(database: "Connection", worktree: Worktree) -> bool:
     """Whether the branch may have been made anew since work was reported on it. See `reflog.made_at`."""
-    branch = place.branch()
-    log = os.path.join(place.common, "logs", "refs", "heads", branch)
+    branch = worktree.branch()
+    log = os.path.join(worktree.common, "logs", "refs", "heads", branch)
     first, _, more = read_small(log).partition("\n")
     words = first.partition("\t")[0].split()
-    if place.is_trunk(branch) or len(words) < 4 or not words[-2].isdigit() or first.endswith(f"/{branch}"):
+    if worktree.is_trunk(branch) or len(words) < 4 or not words[-2].isdigit() or first.endswith(f"/{branch}"):
         return False
     made = float(words[-2]) if more else min(os.path.getmtime(log), float(words[-2]) + 2)
     earlier = """select 1 from topic where branch = ? and reported < ?
@@ -106,33 +106,33 @@ def _is_a_namesake(database: "Connection", place: Place) -> bool:
     return bool(database.execute(f"{earlier} limit 1", (branch, made)).fetchall())
 
 
-def trunk_tips(place: Place) -> list[str]:
-    names = place.trunk_names()
+def trunk_tips(worktree: Worktree) -> list[str]:
+    names = worktree.trunk_names()
     return [
         tip
-        for tip in place.tips(
+        for tip in worktree.tips(
             *(f"refs/{where}/{name}" for name in names for where in ("heads", "remotes/origin"))
         )
         if tip
     ]
 
 
-def _may_have_merges(database: "Connection", place: Place) -> bool:
+def _may_have_merges(database: "Connection", worktree: Worktree) -> bool:
     """Whether the default branch has since got the last commit of other branches' work, or any of its files."""
-    trunks = place.trunk_names()
+    trunks = worktree.trunk_names()
     sql = "select id, branch, \"commit\" from topic where closed = '' and ending = 'answered' and joined = ''"
     waiting = database.execute(f"{sql} and branch not in ({', '.join('?' * len(trunks))})", trunks).fetchall()
-    if not (waiting and place.git):
+    if not (waiting and worktree.git):
         return False
-    now, before = trunk_tips(place), (Flags(database).get(TRUNK_TIPS) or "").split()
+    now, before = trunk_tips(worktree), (Flags(database).get(TRUNK_TIPS) or "").split()
     if not (now and before):
-        return bool(now) or os.path.isdir(os.path.join(place.common, "reftable"))
+        return bool(now) or os.path.isdir(os.path.join(worktree.common, "reftable"))
     if set(now) <= set(before):
         return False
     news = ("log", "--no-show-signature", "--no-renames", "--format=%H", "--name-only", "-z", "-n", "500")
-    (log,) = git_command.ask_all(place.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
+    (log,) = git_command.ask_all(worktree.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
     arrived = set((log or "").replace("\n", "\0").split("\0")) - {""}
-    tips = place.tips(*{f"refs/heads/{branch}" for _, branch, _ in waiting})
+    tips = worktree.tips(*{f"refs/heads/{branch}" for _, branch, _ in waiting})
     if log is None or not arrived.isdisjoint([*tips, *(commit for _, _, commit in waiting)]):
         return True
     files = "select text from item where topic = ? and kind = 'file'"

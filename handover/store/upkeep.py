@@ -10,8 +10,8 @@ from peewee import fn
 
 from handover.host import files
 from handover.store import database
-from handover.store.handle import Store
 from handover.store.rows import PAST, JobState
+from handover.store.store import Store
 from handover.store.tables import (
     AccountTable,
     AuditTable,

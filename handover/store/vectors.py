@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 
-from handover.items import Kind
+from handover.model.items import Kind
 from handover.store.queries import Queries
 
 # What somebody put into words. A request holds the start of its reply.

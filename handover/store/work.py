@@ -6,11 +6,11 @@ Hooks import this: standard library only.
 import os
 import time
 
-from handover.host import git_command, places, presence, since
-from handover.host.places import Place
-from handover.host.record import Record, named_rows
+from handover.host import folders, git_command, presence, work_state
+from handover.host.folders import Worktree
+from handover.model.record import Record, named_rows
+from handover.model.topic import AT_WORK, CUT, FINISHED, LAUNCH, OPEN, STOPPED, Topic
 from handover.note.header import Mention
-from handover.topic import AT_WORK, CUT, FINISHED, LAUNCH, OPEN, STOPPED, Topic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ _HAS_LEFTOVERS = """select exists (select 1 from item where topic = :id and kind
         (select max(at) from item where topic = :id and kind = 'file' and state = 'open'), 0))"""
 
 
-class Choice(Record):
+class ChosenWork(Record):
     # What the next agent gets, and a command that names no topic acts on.
     topic: Topic | None
     # What the note shows. That is the same, unless the latest work is still under way.
@@ -68,7 +68,9 @@ def counts_unattended(database: "Connection", setting: str) -> bool:
     return setting == "record" or (setting == "auto" and not database.execute(typed).fetchall())
 
 
-def choose(database: "Connection", place: Place, branch: str, unattended: bool, asker: str = "") -> Choice:
+def choose(
+    database: "Connection", worktree: Worktree, branch: str, unattended: bool, asker: str = ""
+) -> ChosenWork:
     """The work on a branch. `asker` is a session, to which its own turn is no obstacle."""
     listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
     found = [
@@ -77,13 +79,13 @@ def choose(database: "Connection", place: Place, branch: str, unattended: bool, 
             database, f"{listed} and {_UNANSWERED} order by received desc limit 50", (branch, unattended)
         ),
     ]
-    topics = assess(database, place, list({topic.id: topic for topic in found}.values()), asker)
+    topics = assess(database, worktree, list({topic.id: topic for topic in found}.values()), asker)
     topics.sort(key=lambda topic: (topic.received, topic.updated), reverse=True)
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
     at_work = [topic for topic in topics if topic.state == AT_WORK]
     if cut:
-        return Choice(cut[0], cut[0], cut, at_work, topics)
-    return Choice(
+        return ChosenWork(cut[0], cut[0], cut, at_work, topics)
+    return ChosenWork(
         _latest([topic for topic in topics if topic not in at_work]), _latest(topics), [], at_work, topics
     )
 
@@ -109,10 +111,10 @@ def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
     return all(_with_presence(topic, "").state == CUT for topic in later)
 
 
-def cut_anywhere(database: "Connection", place: Place, unattended: bool) -> list[Topic]:
+def cut_anywhere(database: "Connection", worktree: Worktree, unattended: bool) -> list[Topic]:
     """The cut work that still leads on any branch, the latest first."""
     sql = f"select * from topic where {_NOT_DONE} and {_UNANSWERED} and (attended or ?) order by received desc limit 50"
-    topics = assess(database, place, _topics(database, sql, (unattended,)))
+    topics = assess(database, worktree, _topics(database, sql, (unattended,)))
     return [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
 
 
@@ -137,7 +139,7 @@ def is_awaited(database: "Connection", agent: str) -> bool:
 
 
 def recent(
-    database: "Connection", place: Place, branch: str, unattended: bool, shown: str, known: list[Topic]
+    database: "Connection", worktree: Worktree, branch: str, unattended: bool, shown: str, known: list[Topic]
 ) -> tuple[tuple[Mention, ...], int]:
     """The list: other work on all branches, with all that is cut or at work, and how much more this branch has."""
     listed = """from topic where joined = '' and closed not in ('history', 'resolved')
@@ -157,7 +159,7 @@ def recent(
     others = first | {topic.id: topic for topic in (*latest("branch = :branch", 1), *latest("1", _LISTED))}
     chosen = list(others.values())[: max(_LISTED, len(first) + 1)]
     assessed = {topic.id: topic for topic in known}
-    topics = assess(database, place, [assessed.get(topic.id, topic) for topic in chosen])
+    topics = assess(database, worktree, [assessed.get(topic.id, topic) for topic in chosen])
     topics.sort(key=lambda topic: topic.received, reverse=True)
     (count,) = database.execute(
         f"select count(*) from (select 1 {listed} and branch = :branch limit {_COUNTED})", values
@@ -172,9 +174,9 @@ def mention(database: "Connection", topic: Topic) -> Mention:
     return Mention(topic, latest.get("goal", ""), latest.get("pr", ""))
 
 
-def branch_pr(database: "Connection", place: Place, topic: Topic) -> tuple[str, str] | None:
+def branch_pr(database: "Connection", worktree: Worktree, topic: Topic) -> tuple[str, str] | None:
     """The number and address of a feature branch's pull request, if it is another topic's and not merged."""
-    if place.is_trunk(topic.branch):
+    if worktree.is_trunk(topic.branch):
         return None
     sql = """select topic.id, text, context from topic join item on item.topic = topic.id
         where topic.branch = ?1 and kind = 'pr' and state = 'open' and (topic.id = ?2 or closed in ('', 'done'))
@@ -183,13 +185,13 @@ def branch_pr(database: "Connection", place: Place, topic: Topic) -> tuple[str, 
     return rows[0][1:] if rows and rows[0][0] != topic.id else None
 
 
-def assess(database: "Connection", place: Place, topics: list[Topic], asker: str = "") -> list[Topic]:
+def assess(database: "Connection", worktree: Worktree, topics: list[Topic], asker: str = "") -> list[Topic]:
     """The same topics, each with the state that it is in now."""
     topics = [_with_presence(topic, asker) for topic in topics]
     answered = [topic for topic in topics if topic.state == OPEN and not topic.found]
     files = {topic.id: files_of(database, topic.id) for topic in answered}
     with_leftovers = {id for id in files if database.execute(_HAS_LEFTOVERS, {"id": id}).fetchone()[0]}
-    uncommitted = {} if with_leftovers == set(files) else _uncommitted(place, answered, files)
+    uncommitted = {} if with_leftovers == set(files) else _uncommitted(worktree, answered, files)
     found = {}
     for topic in answered:
         is_open = topic.id in with_leftovers or topic.id in uncommitted
@@ -224,36 +226,38 @@ def files_of(database: "Connection", topic: str) -> list[str]:
     """The topic's files in the worktree, the latest first."""
     sql = "select text from item where topic = ? and kind = 'file' and state = 'open' order by at desc"
     names = [name for (name,) in database.execute(sql, (topic,))]
-    return [name for name in names if not since.is_outside(name)]
+    return [name for name in names if not work_state.is_outside(name)]
 
 
-def has_uncommitted(database: "Connection", place: Place, topic: Topic) -> bool:
-    return bool(_uncommitted(place, [topic], {topic.id: files_of(database, topic.id)}))
+def has_uncommitted(database: "Connection", worktree: Worktree, topic: Topic) -> bool:
+    return bool(_uncommitted(worktree, [topic], {topic.id: files_of(database, topic.id)}))
 
 
-def _uncommitted(place: Place, topics: list[Topic], files: dict[str, list[str]]) -> dict[str, set[str]]:
+def _uncommitted(worktree: Worktree, topics: list[Topic], files: dict[str, list[str]]) -> dict[str, set[str]]:
     """The files in which each topic has uncommitted changes of its own, for the topics that have any."""
     own: dict[str, set[str]] = {}
     for root in {topic.root for topic in topics if files[topic.id]}:
-        worktree = places.nearest(root) if root != place.root and os.path.isdir(root) else place
-        branch, head = worktree.branch(), worktree.loose_commit()
-        here = [topic for topic in topics if (topic.root, topic.branch) == (root, branch) and worktree.git]
+        other_worktree = folders.nearest(root) if root != worktree.root and os.path.isdir(root) else worktree
+        branch, head = other_worktree.branch(), other_worktree.loose_commit()
+        here = [
+            topic for topic in topics if (topic.root, topic.branch) == (root, branch) and other_worktree.git
+        ]
         here.sort(key=lambda topic: topic.received, reverse=True)
         names = list(dict.fromkeys(name for topic in here for name in files[topic.id]))
-        changed = git_command.changed(worktree.root, names[:_MOST_FILES])
+        changed = git_command.changed(other_worktree.root, names[:_MOST_FILES])
         touched_later: set[str] = set()
         for topic in here:
             for name in changed.intersection(files[topic.id]):
                 # Once it was written again, the change may be that of later work, made after a commit.
                 is_undisturbed = name not in touched_later and head in ("", topic.commit)
-                if is_undisturbed or _written(worktree, name) <= topic.received + _SLACK:
+                if is_undisturbed or _written(other_worktree, name) <= topic.received + _SLACK:
                     own.setdefault(topic.id, set()).add(name)
             touched_later.update(files[topic.id])
     return own
 
 
-def _written(place: Place, name: str) -> float:
+def _written(worktree: Worktree, name: str) -> float:
     try:
-        return os.lstat(os.path.join(place.root, name)).st_mtime
+        return os.lstat(os.path.join(worktree.root, name)).st_mtime
     except OSError:  # It was deleted, at any time.
         return float("inf")

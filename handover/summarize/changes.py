@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from msgspec import Struct
 from msgspec.structs import replace
 
-from handover.facts.sentences import words
-from handover.items import (
+from handover.extract.cues import words
+from handover.model.items import (
     ITEM_TYPES,
     AnItem,
     BindingItem,
@@ -16,22 +16,21 @@ from handover.items import (
     GoalItem,
     Item,
     Kind,
-    Ledger,
     NoteItem,
     Origin,
+    Provenance,
     Reason,
     RuleItem,
     RuleStatus,
-    Source,
     SummaryItem,
     TodoItem,
     item_id,
     make_item,
     newest_first,
 )
-from handover.summarize.answer import Added, Checked, Ended
-from handover.summarize.decoding import BadEntryError
-from handover.summarize.quoting import overlap
+from handover.model.ledger import Ledger
+from handover.summarize.answer import AddedItem, CheckedAnswer, EndedItem, overlap
+from handover.summarize.form import BadEntryError
 from handover.text import clip
 
 _MOST_FACTS = 8
@@ -46,16 +45,16 @@ class Changes(Struct):
     ledger: Ledger
     branch: str
     # The turns that the answer is about, less any that were rewound during the call.
-    sources: Mapping[int, Source]
+    sources: Mapping[int, Provenance]
     # The moment up to which the model has seen the topic.
-    seen: Source
+    seen: Provenance
     # The branch label of a new fact.
     home_of_facts: str
     ended: list[Item] = []
     # For telling the user.
     new_rules: list[Item] = []
 
-    def make(self, answer: Checked) -> None:
+    def make(self, answer: CheckedAnswer) -> None:
         """Entries that do not fit the ledger as it is now join the answer's dropped ones."""
         for ended in answer.close:
             with answer.trying("close", ended.item.id):
@@ -72,7 +71,7 @@ class Changes(Struct):
     def _of(self, item_type: type[AnItem]) -> list[AnItem]:
         return self.ledger.of(item_type, self.branch)
 
-    def _source(self, turn: int) -> Source:
+    def _source(self, turn: int) -> Provenance:
         if turn not in self.sources:
             raise BadEntryError("its turn was taken back")
         return self.sources[turn]
@@ -83,7 +82,7 @@ class Changes(Struct):
                 return item
         raise BadEntryError("it is no longer open")
 
-    def _close(self, ended: Ended) -> None:
+    def _close(self, ended: EndedItem) -> None:
         source = self._source(ended.turn)
         item = self._as_it_is(ended.item)
         is_finished = item.kind is Kind.TODO and ended.reason is Reason.SETTLED
@@ -99,7 +98,7 @@ class Changes(Struct):
             self.ledger.close(item, ended.reason)
             self.ended.append(replace(item, reason=ended.reason))
 
-    def _finish(self, todo: TodoItem, source: Source) -> None:
+    def _finish(self, todo: TodoItem, source: Provenance) -> None:
         """A to-do of the client's stays in its list, ticked. One of the model's is the model's word still."""
         if todo.origin is Origin.MODEL:
             self.ledger.close(todo, Reason.SETTLED)
@@ -110,7 +109,7 @@ class Changes(Struct):
         if rule.status is not RuleStatus.UNATTENDED:  # That mark is what ends it once a person types.
             self.ledger.put(replace(rule, status=RuleStatus.DOUBTED))
 
-    def _add(self, added: Added) -> None:
+    def _add(self, added: AddedItem) -> None:
         origin = Origin.USER if added.kind in _BINDING else Origin.MODEL
         branch = self.home_of_facts if added.kind is Kind.FACT else self.branch
         item = make_item(ITEM_TYPES[added.kind], added.text, branch, origin, self._source(added.turn))
@@ -189,7 +188,7 @@ def _bars(old: Item, new: Item) -> bool:
     return old.id == new.id and (new.kind is not Kind.FACT or old.reason == Reason.DELETED)
 
 
-def _can_end(turn: Source, item: Item) -> bool:
+def _can_end(turn: Provenance, item: Item) -> bool:
     """The turn that showed a failure or gave a rule cannot also be the end of it. It can finish its own to-dos."""
     if item.origin is Origin.MODEL:
         return True

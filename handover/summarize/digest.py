@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from handover import events
-from handover.facts import checks, prose, requests, rules, shell
-from handover.facts.paths import Paths
-from handover.items import Outcome
+from handover.extract import checks, pasted, programs, prose, requests, shell
+from handover.extract.paths import Paths
+from handover.model import events
+from handover.model.items import Outcome
 from handover.text import clip, clip_middle, one_line
 
 # Once a turn's unsent digest is this long it takes no more routine lines, and past the second size
@@ -88,7 +88,7 @@ def _request(event: events.Request, room: _Room) -> str:
     text = requests.without_our_note(event.text)
     if not text:
         return ""
-    is_mostly_pasted = len(text) > 3000 and 0 < len(rules.own_words(text)) < 2000
+    is_mostly_pasted = len(text) > 3000 and 0 < len(pasted.own_words(text)) < 2000
     return label + indented(requests.gist(text) if is_mostly_pasted else clip_middle(text, 3000))
 
 
@@ -113,7 +113,7 @@ def _command(event: events.Command, room: _Room) -> str:
     line, main = room.headline(event.line), shell.parse(event.line).main
     if checks.has_failed(event):
         return room.for_notable(f"failed: {line} => {checks.result_line(event)}")
-    if main.role is shell.Role.CHECK or main.family.startswith(("git ", "gh ")):
+    if main.role is programs.Role.CHECK or main.family.startswith(("git ", "gh ")):
         result = ": ".join(filter(None, (_verdict(event), one_line(checks.result_line(event)))))
         return room.for_notable(f"ran: {line} => {result}" if result else f"ran: {line}")
     return room.for_routine(f"ran: {line}")

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable
 
 from handover.host import system
-from handover.host.family import kill_descendants, shell_code
+from handover.host.processes import kill_descendants, shell_code
 
 
 def main(argv: list[str]) -> int:

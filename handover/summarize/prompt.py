@@ -5,7 +5,7 @@ from itertools import chain, zip_longest
 
 from msgspec import Struct
 
-from handover.items import (
+from handover.model.items import (
     AnItem,
     AttemptItem,
     ConstraintItem,

@@ -12,12 +12,13 @@ from pathlib import Path
 import pytest
 from msgspec import to_builtins
 
-from handover import agents, events
-from handover.agents import reading, transcript
-from handover.agents.opencode.database import note_wait
+from handover import agents
+from handover.agents import readers, transcript
+from handover.agents.opencode.transcript import note_wait
 from handover.agents.transcript import Cursor
-from handover.events import Ending
-from handover.facts.requests import CONTINUE
+from handover.extract.requests import CONTINUE
+from handover.model import events
+from handover.model.events import Ending
 from support import CHECKOUT
 
 FURTHER = [name for name in agents.NAMES if name not in agents.ALWAYS_SHOWN]
@@ -225,7 +226,7 @@ def test_someone_elses_file_of_the_same_name_is_left_alone(repo):
 
 
 def test_a_passing_rate_limit_is_no_usage_limit():
-    assert reading.failure(0, '429: {"message":"Slow down"}') == events.Ended(0, Ending.ERROR, "Slow down")
+    assert readers.failure(0, '429: {"message":"Slow down"}') == events.Ended(0, Ending.ERROR, "Slow down")
 
 
 def test_going_back_in_pis_tree_abandons_the_later_turns(machine):

@@ -6,7 +6,7 @@ import pytest
 
 from handover import agents
 from handover.agents import transcript
-from handover.events import (
+from handover.model.events import (
     Answer,
     Command,
     Declined,

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from handover.cli.mcp_answers import LIMIT
+from handover.cli.mcp_server import LIMIT
 from handover.text import WRAPPER
 from support.machine import Machine
 

@@ -63,7 +63,7 @@ def test_make_and_the_live_note_agree(shop):
 def test_the_json_follows_its_schema(repo):
     with open(os.path.join(config.FOLDER, "note.schema.json")) as file:
         schema = json.load(file)
-    from handover.items import Kind
+    from handover.model.items import Kind
 
     assert schema["$defs"]["item"]["properties"]["kind"]["enum"] == list(Kind)
     note = json.loads(repo.out("make", "--transcript", SAMPLES / "claude/plain.jsonl", "--format", "json"))

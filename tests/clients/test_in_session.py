@@ -53,7 +53,7 @@ def test_typed_commands_run_with_no_model_call(repo, clients, agent):
     for command, shown in (
         ("on --no-model", "Switched on for"),
         ("pin Never run $(touch pwned)", "Pinned on"),
-        ("status ", "Consumer"),
+        ("status ", "Worker"),
     ):
         terminal.type(f"@handover {command}")
         terminal.wait(shown)

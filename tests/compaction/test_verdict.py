@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handover.compaction import Verdict
 from handover.compaction.audit import LOST
-from handover.compaction.verdict import Verdict, judge
+from handover.compaction.verdict import judge
 from support import cases
 
 CASES = list(cases.read("audit").values())

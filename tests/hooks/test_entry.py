@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from handover.hooks import payload
 from handover.hooks.router import parse
+from handover.host import quick_json
 from support.machine import wait_for
 
 
 @pytest.mark.parametrize("event", ["Stop", "StopFailure", "Interrupt", "SessionEnd"])
-def test_every_end_of_a_turn_reaches_the_note_and_the_consumer_leaves(shop, event):
+def test_every_end_of_a_turn_reaches_the_note_and_the_worker_leaves(shop, event):
     session = shop.claude().user("Add the tax").edit("cart.py").limit()
     assert shop.hook(session, event, stop_hook_active=True) == ""
     assert "cart.py" in shop.wait_for_note("Add the tax")
@@ -192,7 +193,7 @@ def test_only_an_exact_command_is_routed(prompt, argv):
     )
 )
 def test_the_quick_parser_agrees_with_json(value):
-    assert payload.parse(json.dumps(value)) == value
+    assert quick_json.parse(json.dumps(value)) == value
 
 
 def test_a_hook_whose_python_is_gone_never_blocks(shop):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from handover.items import FileItem, Origin, ReplyItem, RequestItem, RuleItem, Source, make_item
+from handover.model.items import FileItem, Origin, Provenance, ReplyItem, RequestItem, RuleItem, make_item
 from handover.note import news as wording
 from support.machine import wait_for
 from support.scenes import scene
@@ -63,10 +63,10 @@ def test_without_news_a_prompt_loads_nothing(shop, cut):
 
 def test_news_fits_its_limit_however_much_happened():
     def items(item_type, text):
-        return [make_item(item_type, f"{n} {text}", "main", Origin.USER, Source(at=n)) for n in range(40)]
+        return [make_item(item_type, f"{n} {text}", "main", Origin.USER, Provenance(at=n)) for n in range(40)]
 
     much = [*items(RequestItem, "x" * 900), *items(ReplyItem, "y" * 900), *items(FileItem, "z/" * 190)]
-    work = [wording.Work("Claude Code", "abcd", time.time(), "limit", much)] * 20
+    work = [wording.OtherWork("Claude Code", "abcd", time.time(), "limit", much)] * 20
     for length in (20, 115, 2000):
         text = wording.compose(wording.News(work, items(RuleItem, "r" * length), wording.Cut.ANSWERED))
         assert len(text) <= 1500 and "took over" in text and "new rules left out" in text

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from handover.facts import subjects
+from handover.extract.terms import terms_of
 from handover.host import terms
 from support.scenes import scene
 
@@ -124,4 +124,4 @@ def test_what_is_forgotten_is_not_recalled(worked):
     ],
 )
 def test_a_subject_is_a_name_or_a_pair_of_words_and_never_the_reason(line, prompt, is_named):
-    assert bool(subjects.terms_of(line) & terms.all_of(prompt)) == is_named
+    assert bool(terms_of(line) & terms.all_of(prompt)) == is_named

@@ -9,16 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover import agents, config
-from handover.facts import cues
-from handover.facts.replies import is_continuation
+from handover.commands import pin
+from handover.extract import cues
+from handover.extract.requests import is_continuation
 from handover.hooks import start
+from handover.hooks.catch_up import at_start
 from handover.hooks.prompt import may_go_on
-from handover.host import places
-from handover.pipeline import sync
+from handover.host import folders
+from handover.ingest import catch_up as ingest_catch_up
 from handover.project import Project
-from handover.service import briefs, rules
 from handover.store import inbox
-from handover.store.handle import Store
+from handover.store.store import Store
 from support.machine import section
 from support.presence import Alive
 from support.scenes import scene
@@ -38,15 +39,15 @@ SLOW_IMPORTS = {
 
 def catch_up(shop):
     with Store.open(Project.at(shop.root)) as store:
-        sync.catch_up(store, "turn")
+        ingest_catch_up.catch_up(store, "turn")
     slowly(shop, shop.claude())
 
 
 def enter(shop, session):
-    place = places.locate(str(shop.root))
-    job = inbox.job_for(place, session.agent, session.id, "SessionStart", str(session.path))
-    inbox.register(place, job)
-    return place, job
+    worktree = folders.locate(str(shop.root))
+    job = inbox.job_for(worktree, session.agent, session.id, "SessionStart", str(session.path))
+    inbox.register(worktree, job)
+    return worktree, job
 
 
 def context(printed):
@@ -54,14 +55,14 @@ def context(printed):
 
 
 def quickly(shop, session):
-    place, job = enter(shop, session)
-    with inbox.Inbox(place) as box:
+    worktree, job = enter(shop, session)
+    with inbox.Inbox(worktree) as box:
         return context(start.answer(box, job, "startup"))
 
 
 def slowly(shop, session):
     enter(shop, session)
-    return briefs.at_start(Project.at(shop.root), agents.get(session.agent), session.id, "startup").text
+    return at_start(Project.at(shop.root), agents.get(session.agent), session.id, "startup").text
 
 
 def commit_all(shop):
@@ -80,7 +81,7 @@ NOTHING_TO_READ = {
     "a deletion": lambda shop, session, n: (shop.root / "a.py").unlink(missing_ok=True),
     "a commit": lambda shop, session, n: commit_all(shop),
     "a fetch": lambda shop, session, n: shop.git("update-ref", f"refs/remotes/origin/other-{n}", "HEAD"),
-    "a pin": lambda shop, session, n: rules.pin(Project.at(shop.root), f"Keep {n}"),
+    "a pin": lambda shop, session, n: pin.pin(Project.at(shop.root), f"Keep {n}"),
 }
 UNREAD = {
     "a turn": lambda shop, session, n: session.turn(
@@ -92,7 +93,7 @@ UNREAD = {
     "a merge": lambda shop, session, n: (commit_all(shop), shop.git("update-ref", "refs/heads/main", "HEAD")),
     "another session": lambda shop, session, n: enter(shop, shop.codex().turn(f"Paint {n}", files=["b.py"])),
     "the note": lambda shop, session, n: shop.note_file.write_text(f"{shop.note}\n## Mine\n\n- Line {n}\n"),
-    "a personal rule": lambda shop, session, n: rules.pin_for_user(Project.at(shop.root), f"Use {n} words"),
+    "a personal rule": lambda shop, session, n: pin.pin_for_user(Project.at(shop.root), f"Use {n} words"),
     "a setting": lambda shop, session, n: shop.write(".handover/config.toml", f'[note]\nfile = "N{n}.md"'),
 }
 CHANGES = NOTHING_TO_READ | UNREAD
@@ -111,7 +112,7 @@ def worked(shop):
 def session(worked, monkeypatch):
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
     # Two briefs are made one after the other, and a minute could pass between them.
-    monkeypatch.setattr("handover.pipeline.briefing.ago", lambda moment: f"at {moment:.0f}")
+    monkeypatch.setattr("handover.ingest.brief.ago", lambda moment: f"at {moment:.0f}")
     return worked
 
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handover import agents
+from handover.agents import hook_command
 from handover.errors import HandoverError
-from handover.host.json_comments import blanked, comments
-from handover.host.json_text import Layout
+from handover.host.json_edit import Layout, blanked, comments
 from handover.install import launcher
 
 GAPS = ["", "", " ", "\n  ", "\r\n\t", ' // it\'s "a", } \n', "/* [b], // */", "\n/* c\n */ ", "// d /*\r\n"]
@@ -42,7 +42,7 @@ def add(path, name="qwen"):
 
 
 def remove(path):
-    agents.get("qwen").installer.removing(path, launcher.is_ours).apply()
+    agents.get("qwen").installer.removing(path, hook_command.is_ours).apply()
     return path.read_bytes().decode()
 
 
@@ -51,7 +51,7 @@ def test_comments_stay_while_our_hooks_are_there_and_the_same_bytes_come_back(ma
     (path := machine.folder / "settings.json").write_bytes((before := spelled(settings, random)).encode())
     installed = add(path)
     assert Counter(comments(installed)) == Counter(comments(before))
-    assert launcher.is_ours(json.loads(blanked(installed))["hooks"]["Stop"][-1]["hooks"][0]["command"])
+    assert hook_command.is_ours(json.loads(blanked(installed))["hooks"]["Stop"][-1]["hooks"][0]["command"])
     assert remove(path) == before
 
 

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handover import agents
-from handover.agents.installing.hookfile import HookFile
-from handover.agents.installing.json_hooks import JsonHooks
-from handover.host.json_text import Layout
+from handover.agents import hook_command
+from handover.agents.hook_file import HookFile
+from handover.agents.installers import JsonHooks
+from handover.host.json_edit import Layout
 from handover.install import launcher
 
 EVENTS = ("Stop", "SessionEnd")
@@ -42,9 +43,9 @@ def spelled(value, random):
 def add_and_remove(path):
     installer = agents.get("claude").installer
     installer.installing(path, launcher.command("claude"), EVENTS).apply()
-    assert sorted(HookFile(path).events(launcher.is_ours)) == sorted(EVENTS)
+    assert sorted(HookFile(path).events(hook_command.is_ours)) == sorted(EVENTS)
     installed = path.read_bytes()
-    installer.removing(path, launcher.is_ours).apply()
+    installer.removing(path, hook_command.is_ours).apply()
     return installed
 
 
@@ -95,5 +96,5 @@ def test_a_client_with_other_names_for_the_events_is_told_ours(machine):
         ("Stop", True)
     ]
     assert not installer.installing(path, launcher.command("other"), ["Stop"]).is_needed
-    installer.removing(path, launcher.is_ours, ["Stop"]).apply()
+    installer.removing(path, hook_command.is_ours, ["Stop"]).apply()
     assert not path.exists()

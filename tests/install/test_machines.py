@@ -10,7 +10,7 @@ import venv
 import pytest
 
 from handover import agents
-from handover.agents.installing.values import Command
+from handover.agents.hook_command import HookCommand
 from handover.host import git_command, system
 from handover.install import launcher
 from support.machine import Machine
@@ -65,7 +65,7 @@ def test_a_command_with_the_home_spelled_out_stays_as_it_is(repo, machine, secon
     repo.run("on", "--claude", "--no-model")
     path = machine.hook_file("claude")
     hooks = json.loads(path.read_text())["hooks"]
-    spelled_out = Command("claude", tuple(launcher.argv("claude"))).posix
+    spelled_out = HookCommand("claude", tuple(launcher.argv("claude"))).posix
     for groups in hooks.values():
         groups[0]["hooks"][0]["command"] = spelled_out
     path.write_text(json.dumps({"hooks": hooks}))
@@ -78,7 +78,7 @@ def test_a_command_with_the_home_spelled_out_stays_as_it_is(repo, machine, secon
 
 def test_on_windows_codex_gets_a_line_for_powershell(monkeypatch):
     monkeypatch.setattr(system, "WINDOWS", True)
-    command = Command(
+    command = HookCommand(
         "codex", ("C:\\Users\\A B's\\python.exe", "-c", "open(f,'rb')", "C:\\$x\u2019\\launcher.py")
     )
     assert agents.get("codex").installer.entry(command, "Stop", None)["command"] == (
@@ -90,7 +90,7 @@ def test_on_windows_codex_gets_a_line_for_powershell(monkeypatch):
 def test_powershell_runs_the_hook_from_an_awkward_path(shop, machine):
     (folder := machine.folder / "A B's \u2019$x").symlink_to(sys.prefix)
     argv = (str(folder / os.path.relpath(sys.executable, sys.prefix)), *launcher.argv("codex")[1:])
-    for turn, command in enumerate((Command("codex", argv), Command("codex")), 1):
+    for turn, command in enumerate((HookCommand("codex", argv), HookCommand("codex")), 1):
         payload = shop.payload(shop.codex().turn("Add the tax"))
         shop.call(
             [POWERSHELL, "-NoProfile", "-Command", command.powershell],

@@ -7,8 +7,8 @@ import venv
 import pytest
 
 from handover.agents.codex import trust
-from handover.agents.installing.hookfile import HookFile
-from handover.agents.installing.values import Command
+from handover.agents.hook_command import HookCommand
+from handover.agents.hook_file import HookFile
 from handover.hooks import router
 from handover.install import launcher
 from support import CHECKOUT
@@ -191,7 +191,7 @@ def test_the_plugin_matches_the_package():
     plugin = CHECKOUT / "plugin"
     assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"] == __version__
     hooks = HookFile(plugin / "hooks/hooks.json")
-    assert hooks.events(Command("claude").posix.__eq__) == [
+    assert hooks.events(HookCommand("claude").posix.__eq__) == [
         "SessionStart",
         "Stop",
         "SessionEnd",

@@ -6,8 +6,8 @@ import pytest
 
 from handover import agents
 from handover.agents import versions
-from handover.agents.calls import CallError, Output
 from handover.agents.claude import headless, settings
+from handover.agents.headless import CallError, Output
 
 ANY_RELEASE = {"SessionStart", "Stop", "SessionEnd", "PreCompact", "UserPromptSubmit"}
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from handover import agents
-from handover.facts.requests import CONTINUE
+from handover.extract.requests import CONTINUE
 from support.machine import wait_for
 from support.more_clients import CLIENTS
 

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handover.events import Ending
 from handover.install import templates
-from handover.items import ITEM_TYPES, Kind, Ledger, Origin, RequestItem, Source, make_item
-from handover.note import edits, markdown, render, template
+from handover.model.events import Ending
+from handover.model.items import ITEM_TYPES, Kind, Origin, Provenance, RequestItem, make_item
+from handover.model.ledger import Ledger
+from handover.note import edits, markdown, render, sheet, template
 from support.machine import section
 from support.scenes import scene
 
@@ -174,7 +175,7 @@ TEXTS = (
 def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(entries, name):
     layout = template.parse(templates.packaged(f"notes/{name}.md").read_text("utf-8"))
     items = [
-        make_item(ITEM_TYPES[kind], text.strip(), "main", Origin.EXTRACTED, Source("claude", "s", 1, n))
+        make_item(ITEM_TYPES[kind], text.strip(), "main", Origin.EXTRACTED, Provenance("claude", "s", 1, n))
         for n, (kind, text) in enumerate(entries)
     ]
     items.append(
@@ -183,18 +184,18 @@ def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(
             "go\n## on",
             "main",
             Origin.USER,
-            Source("claude", "s", 1, 0),
+            Provenance("claude", "s", 1, 0),
             current=True,
             ending=Ending.ANSWERED,
         )
     )
-    note = render.render(render.Sheet(items, "main", "shop"), layout)
+    note = render.render(sheet.Sheet(items, "main", "shop"), layout)
     for added in (
         "",
         f"\n## {next(part.heading for part in layout.parts if 'todos' in part.slots)}\n- [ ] Mine\n",
     ):
         ledger = Ledger(items)
-        edit = edits.Edit(ledger, layout, "main", Origin.HAND, 99, note.revision)
+        edit = edits.NoteEdit(ledger, layout, "main", Origin.HAND, 99, note.revision)
         edit.apply(
             markdown.parse(note.text.replace("\n\n", "\n\n\n") + added),
             markdown.parse(note.text),

@@ -10,7 +10,7 @@ import pytest
 
 import handover
 from handover.errors import HandoverError
-from handover.host import exchange
+from handover.host import shared_file
 from handover.text import digest
 from support.machine import Machine, Project, section
 
@@ -214,7 +214,7 @@ def test_an_editor_that_opens_the_file_as_it_is_replaced_loses_nothing(
     machine, monkeypatch, has_leases, finishes
 ):
     (path := machine.home / NOTE).write_text("old")
-    swapped, editors, is_swapped = exchange._swapped, [], threading.Event()
+    swapped, editors, is_swapped = shared_file._swapped, [], threading.Event()
 
     def as_an_editor_opens_it(new, old):
         editors.append(editors[0] if editors else os.fdopen(os.open(path, os.O_WRONLY | os.O_TRUNC), "w"))
@@ -227,15 +227,15 @@ def test_an_editor_that_opens_the_file_as_it_is_replaced_loses_nothing(
         with editors[0] as editor:
             editor.write("edit")
 
-    monkeypatch.setattr(exchange, "_swapped", as_an_editor_opens_it)
+    monkeypatch.setattr(shared_file, "_swapped", as_an_editor_opens_it)
     if not has_leases:
-        monkeypatch.setattr(exchange, "_refuses_lease", lambda _: None)
+        monkeypatch.setattr(shared_file, "_refuses_lease", lambda _: None)
     if finishes:
         threading.Thread(target=save).start()
-        assert exchange.replace(path, "new", machine.home / "aside", b"old", None) == b"edit"
+        assert shared_file.replace(path, "new", machine.home / "aside", b"old", None) == b"edit"
     else:
         with pytest.raises(HandoverError, match="Another program is writing"):
-            exchange.replace(path, "new", machine.home / "aside", b"old", None)
+            shared_file.replace(path, "new", machine.home / "aside", b"old", None)
         save()
         assert path.read_text() == "edit"
 

@@ -5,11 +5,11 @@ import re
 import textwrap
 
 import handover
-from handover.host import exchange
+from handover.host import shared_file
 from handover.note import markdown
 from handover.project import Project
 from handover.store import upkeep
-from handover.store.handle import Store
+from handover.store.store import Store
 from support.machine import section
 from support.scenes import scene
 
@@ -122,15 +122,15 @@ def test_an_idle_worktrees_edit_merges_after_many_versions_elsewhere(shop, sessi
 
 
 def test_a_save_between_our_reading_and_our_writing_is_kept(shop, session, monkeypatch):
-    replace, edited = exchange.replace, shop.note.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell ops")
+    replace, edited = shared_file.replace, shop.note.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell ops")
 
     def after_a_save(path, *rest):
-        monkeypatch.setattr(exchange, "replace", replace)
+        monkeypatch.setattr(shared_file, "replace", replace)
         path.write_text(edited)
         return replace(path, *rest)
 
-    monkeypatch.setattr(exchange, "replace", after_a_save)
+    monkeypatch.setattr(shared_file, "replace", after_a_save)
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
     shop.queue(session.turn("Go on with the tax_rate", "Rounded."))
     handover.open(shop.root).note()
-    assert exchange.replace is replace and "Tell ops" in shop.note and "Rounded." in shop.note
+    assert shared_file.replace is replace and "Tell ops" in shop.note and "Rounded." in shop.note

@@ -1,6 +1,6 @@
 import pytest
 
-from handover.facts.requests import CONTINUE
+from handover.extract.requests import CONTINUE
 from support.scenes import scene
 
 HOSTILE = (

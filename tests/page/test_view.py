@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from handover.commands.timeline import InferredCut
+from handover.commands.view import of_project
 from handover.project import Project
-from handover.service import overview
-from handover.service.threads import InferredCut
 from support.machine import wait_for
 from support.scenes import scene
 
@@ -36,7 +36,7 @@ def view(project, *arguments):
 
 
 def stints(project):
-    (thread,) = overview.of_project(Project.at(project.root)).projects[0].threads
+    (thread,) = of_project(Project.at(project.root)).projects[0].threads
     return [(stint.first.agent, len(stint.exchanges), stint.taken_from, stint.cut) for stint in thread.stints]
 
 

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover import config
-from handover.privacy.redact import redact
-from handover.privacy.redact_private import strip_private
+from handover.privacy.redact import redact, strip_private
 from support import cases
 
 ALNUM = string.ascii_letters + string.digits

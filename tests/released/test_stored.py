@@ -103,7 +103,7 @@ def test_the_failed_job_can_be_retried(shop):
     assert set(job_states(shop).values()) == {"done"}
 
 
-def test_the_consumer_runs_the_queued_task(shop):
+def test_the_worker_runs_the_queued_task(shop):
     (ticket,) = stored.sql(shop, "select data from task")
     shop.start([shop.machine.python, "-P", "-m", "handover.tasks", str(shop.root)])
     shop.wait_for_note("Move the images to the new bucket")

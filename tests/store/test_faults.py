@@ -9,8 +9,8 @@ import time
 import pytest
 
 from handover.project import Project
-from handover.store import inbox, schema
-from handover.store.handle import Store
+from handover.store import inbox, migrations
+from handover.store.store import Store
 from support.machine import wait_for
 from support.scenes import scene
 
@@ -68,7 +68,7 @@ def test_a_rebuild_keeps_the_corrupt_file(shop, rebuilt):
     assert len(list(shop.state.glob("*.corrupt-*"))) == 1
 
 
-def test_the_consumer_rebuilds_by_itself_and_doctor_says_so(shop):
+def test_the_worker_rebuilds_by_itself_and_doctor_says_so(shop):
     shop.show(session := shop.claude().turn("Add the tax"))
     data = (shop.state / "handover.db").read_bytes()
     (shop.state / "handover.db").write_bytes(data[:8192] + b"\xff" * (len(data) - 8192))
@@ -93,9 +93,9 @@ def test_a_newer_database_is_refused_untouched(shop):
 def test_a_migration_step_runs_once_and_keeps_the_data(shop, monkeypatch):
     shop.run("pin", "Never push")
     current = inbox.SCHEMA_VERSION
-    for module in (schema, inbox):
+    for module in (migrations, inbox):
         monkeypatch.setattr(module, "SCHEMA_VERSION", current + 1)
-    monkeypatch.setitem(schema.STEPS, current, lambda db, _: db.execute_sql("alter table item add later"))
+    monkeypatch.setitem(migrations.STEPS, current, lambda db, _: db.execute_sql("alter table item add later"))
     for _ in range(2):
         Store.open(Project.at(shop.root)).close()
     assert shop.sql("select text, later from item") == [("Never push", None)]
@@ -174,7 +174,7 @@ def test_a_project_that_is_moved_or_deleted_mid_run_is_not_recreated(repo, machi
     machine.script_model({"until": str(machine.folder / "go")}, {}, quiet_seconds=0)
     repo.on("--model").hook(repo.claude().turn("Add the tax"))
     wait_for(machine.prompts)
-    if deleted:  # The consumer may write a file into a folder that is just being emptied.
+    if deleted:  # The worker may write a file into a folder that is just being emptied.
         wait_for(lambda: shutil.rmtree(repo.root, ignore_errors=True) or not repo.root.exists())
     else:
         repo.root.rename(machine.home / "moved")

@@ -10,9 +10,9 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 from msgspec import structs
 
-from handover import item_row
-from handover.item_row import ItemRow
-from handover.items import (
+from handover.model import item_row
+from handover.model.item_row import ItemRow
+from handover.model.items import (
     ITEM_TYPES,
     CommandItem,
     DoneItem,
@@ -20,15 +20,15 @@ from handover.items import (
     Kind,
     Origin,
     Outcome,
+    Provenance,
     ReferenceItem,
-    Source,
     make_item,
 )
 
 RELEASED = sorted(Path(__file__).parents[1].glob("released/format-*/*.sql"))
 WORDS = st.text("ab é", max_size=3)
 PLAIN = {str: WORDS, float: st.floats(0, 2e9), int: st.integers(0, 300)}
-SOURCES = st.builds(Source, WORDS, WORDS, PLAIN[int], PLAIN[float])
+SOURCES = st.builds(Provenance, WORDS, WORDS, PLAIN[int], PLAIN[float])
 EXIT_CODES = st.none() | st.integers(-64, 255).filter(bool)
 # All of these share the column that says where a line of a note came from.
 NOT_IN_A_NOTE = ("question", "path", "evidence", "commit", "url")
@@ -37,7 +37,7 @@ NOT_IN_A_NOTE = ("question", "path", "evidence", "commit", "url")
 @st.composite
 def items(draw, item_type):
     """Any item that extraction, the model, an edit or an import can make."""
-    kinds_of_value = {**PLAIN, Source: SOURCES, int | None: EXIT_CODES}
+    kinds_of_value = {**PLAIN, Provenance: SOURCES, int | None: EXIT_CODES}
     values = {
         field.name: draw(
             kinds_of_value[field.type] if field.type in kinds_of_value else st.from_type(field.type)
@@ -97,14 +97,14 @@ def test_every_row_that_a_release_stored_is_written_back_as_it_was():
 )
 def test_a_command_has_the_status_that_json_shows(outcome, exit_code, status):
     command = make_item(
-        CommandItem, "make", "main", Origin.EXTRACTED, Source(), outcome=outcome, exit_code=exit_code
+        CommandItem, "make", "main", Origin.EXTRACTED, Provenance(), outcome=outcome, exit_code=exit_code
     )
     assert item_row.to_row(command).status == status
 
 
 def test_the_journal_and_snapshots_have_the_keys_that_releases_wrote():
     stored = item_row.to_stored(
-        make_item(DoneItem, "Add it", "main", Origin.HAND, Source("codex", "s", 2, 3.0))
+        make_item(DoneItem, "Add it", "main", Origin.HAND, Provenance("codex", "s", 2, 3.0))
     )
     keys = "id kind text branch origin source state reason status context outcome current runs resets section markdown"
     assert list(stored) == [*keys.split(), "topic", "whole", "after"]

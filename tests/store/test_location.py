@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from handover.host import journal, places
+from handover.host import journal
+from handover.host.folders import NO_HOME, owner_of
 from handover.project import Project as Opened
 from handover.project import location
 from support.machine import Machine, Project
@@ -285,16 +286,16 @@ def test_the_move_survives_a_kill_at_any_point(old, machine, monkeypatch, move):
 
     def work():
         project = Opened.at(old.root)
-        return Opened(location.provide(project.place, False)) if move == "to another disk" else project
+        return Opened(location.provide(project.worktree, False)) if move == "to another disk" else project
 
     for step in itertools.count():
         was_killed = killed_at(step, work)
         project = work()
         assert (journal.sessions(str(project.state)), project.database.read_bytes()) == expected, step
-        assert project.agents and project.place.is_settled and not project.state_is_in_repository
+        assert project.agents and project.worktree.is_settled and not project.state_is_in_repository
         assert list(project.state.parent.glob("[!.]*")) == [project.state]
         assert b"sales tax" not in in_git_folder(old)
-        assert places.owner_of(str(old.root / ".git/handover")) == {"home": places.NO_HOME}
+        assert owner_of(str(old.root / ".git/handover")) == {"home": NO_HOME}
         if not was_killed:
             assert step > 10
             break

@@ -8,7 +8,7 @@ import pytest
 from handover.note.render import Note
 from handover.project import Project
 from handover.store import upkeep
-from handover.store.handle import Store
+from handover.store.store import Store
 
 LONG_AGO = time.time() - 100 * 86400
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handover.facts import rules
-from handover.items import (
+from handover.extract import rules
+from handover.model.items import (
     ConstraintItem,
     DecisionItem,
     DoneItem,
@@ -13,24 +13,24 @@ from handover.items import (
     FailureItem,
     GoalItem,
     Kind,
-    Ledger,
     NoteItem,
     Origin,
     Outcome,
+    Provenance,
     Reason,
     RuleItem,
     RuleStatus,
-    Source,
     SummaryItem,
     TodoItem,
     make_item,
 )
+from handover.model.ledger import Ledger
 from handover.note.template import Part, Template
 from handover.privacy import Cleaner
 from handover.summarize import answer, form, prompt
 from handover.summarize.changes import Changes
 
-EARLIER, NOW = Source("claude", "s", 1, 1.0), Source("claude", "s", 2, 2.0)
+EARLIER, NOW = Provenance("claude", "s", 1, 1.0), Provenance("claude", "s", 2, 2.0)
 TEMPLATE = Template("", (Part("Risks", (), "Say what could go wrong in production."),), "en")
 GOOD = {"kind": "decision", "text": "Round once per order, so that totals match.", "turn": 7}
 WHOLE = json.dumps({"add": [GOOD]})
@@ -97,7 +97,7 @@ def test_an_ordinary_slip_loses_nothing(printed):
     "printed", ["", "OK", '{"add": ' + "[" * 100_000, f"<think>{WHOLE}", '{"error": "x"}'], ids=range(5)
 )
 def test_text_with_no_answer_in_it_is_refused(printed):
-    with pytest.raises(answer.InvalidAnswerError):
+    with pytest.raises(form.InvalidAnswerError):
         Pass(printed)
 
 
@@ -234,7 +234,7 @@ def test_only_its_own_lines_can_be_wrong_and_a_failure_outlasts_its_own_turn():
 
 def test_facts_are_few_and_a_newer_form_replaces_the_older():
     facts = [
-        item(FactItem, f"Service {n} is {word}", Origin.MODEL, Source(at=n / 10))
+        item(FactItem, f"Service {n} is {word}", Origin.MODEL, Provenance(at=n / 10))
         for n, word in enumerate("abcdefgh")
     ]
     old = item(FactItem, "The test database listens on port 5432", Origin.MODEL)

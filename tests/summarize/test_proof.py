@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from handover.host import accounts, client
+from handover.host import accounts
 from support import transcripts
 from support.scenes import scene
 
@@ -231,7 +231,7 @@ def test_psutil_shows_the_same_as_proc(desk, monkeypatch):
         process.stdout.readline()
         monkeypatch.setenv("CLAUDE_PID", str(process.pid))
         seen = accounts.of_client("claude", "s")
-        monkeypatch.setattr(client, "HAS_PROC", False)
+        monkeypatch.setattr(accounts, "HAS_PROC", False)
         assert seen == accounts.of_client("claude", "s") and {"override", "CLAUDE_CODE_OAUTH_TOKEN"} < set(
             seen
         )

@@ -6,8 +6,8 @@ import os
 import pytest
 
 from handover import agents, config
-from handover.agents.calls import classify
-from handover.agents.routes import NoRouteError, Trail
+from handover.agents.account import AccountEvidence, NoRouteError
+from handover.agents.headless import classify
 from handover.host import accounts
 
 
@@ -22,7 +22,7 @@ def route(repo, monkeypatch):
             monkeypatch.setenv(name, value)
         path = getattr(repo, agent)(**meta).path
         return agents.get(agent).headless.route(
-            Trail("s", agent, path, str(repo.root), marks, needs_proof=False)
+            AccountEvidence("s", agent, path, str(repo.root), marks, needs_proof=False)
         )
 
     return find
@@ -85,7 +85,7 @@ def test_a_key_that_the_session_had_emptied_stays_unused(route, repo):
 
 
 def test_with_no_hook_the_transcripts_place_names_the_account(repo):
-    trail = Trail(
+    trail = AccountEvidence(
         "s", "claude", repo.root / "work/projects/shop/s.jsonl", str(repo.root), {}, needs_proof=False
     )
     assert agents.get("claude").headless.route(trail).env == {"CLAUDE_CONFIG_DIR": str(repo.root / "work")}

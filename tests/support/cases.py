@@ -14,8 +14,8 @@ def read(name):
     for number, line in enumerate(map(json.loads, lines), 1):
         if "rules" not in line:
             cases[f"{name}:{number}"] = line
-        for place, rule in enumerate(line.get("rules", ()), 1):
-            cases[f"{name}:{number}.{place}"] = {"summary": line["summary"], **rule}
+        for worktree, rule in enumerate(line.get("rules", ()), 1):
+            cases[f"{name}:{number}.{worktree}"] = {"summary": line["summary"], **rule}
     return cases
 
 

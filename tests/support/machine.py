@@ -98,7 +98,7 @@ class Machine:
             "PATH": os.pathsep.join([str(self.bin), str(Path(python).parent), _TOOLS]),
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
-            # Many tests wait for the consumer to leave.
+            # Many tests wait for the worker to leave.
             "HANDOVER_READING_STAY_SECONDS": "0",
             # Only a client that a test puts here can ever be started.
             **{f"HANDOVER_{name.upper()}_BIN": str(self.bin / name) for name in AGENTS},
@@ -301,11 +301,11 @@ class Project:
         return done.stdout
 
     def queue(self, session, event="Stop", **fields):
-        """A hook that starts no consumer."""
+        """A hook that starts no worker."""
         return self.hook(session, event, {"HANDOVER_NO_WORKER": "1"}, **fields)
 
     def show(self, *sessions):
-        """Report these sessions' turns, catch up without a consumer, and return the note."""
+        """Report these sessions' turns, catch up without a worker, and return the note."""
         for session in sessions:
             self.queue(session)
         return self.out("show", env={"HANDOVER_NO_WORKER": "1"})
@@ -333,7 +333,7 @@ class Project:
         )
 
     def worker(self):
-        """The pid in the worker's lock, read without starting a process or waking a consumer."""
+        """The pid in the worker's lock, read without starting a process or waking a worker."""
         lock = self.state / "worker.lock"
         signed = lock.read_text().strip() if lock.exists() else ""
         return int(signed) if signed.isdigit() else None

@@ -30,7 +30,7 @@ def gate(shop, machine):
     return path
 
 
-def consumers(machine):
+def workers(machine):
     return [process.pid for process in machine.processes() if "-m handover.tasks" in command_of(process)]
 
 
@@ -67,7 +67,7 @@ def test_flush_is_the_one_worker_and_none_is_left(shop, machine, gate):
     flush = shop.begin("flush")
     wait_for(machine.prompts)
     shop.hook(session.turn("Add the discount"))
-    assert shop.json("status")["worker"] == flush.pid and consumers(machine) == []
+    assert shop.json("status")["worker"] == flush.pid and workers(machine) == []
     shop.wait_for_note("Add the discount")
     gate.touch()
     assert outcome(flush)[1].startswith("1 done, 0 failed")
@@ -85,10 +85,10 @@ def test_a_turn_that_comes_during_a_flush_still_gets_its_call_after_the_quiet_sp
     gate.touch()
     outcome(flush)
     state = shop.json("status", env=NO_WORKER)
-    assert state["next_call"]["reason"] == "quiet" and state["worker"] in consumers(machine)
+    assert state["next_call"]["reason"] == "quiet" and state["worker"] in workers(machine)
 
 
-def test_a_consumer_steps_aside_after_its_call_even_under_steady_hooks(shop, machine, gate):
+def test_a_worker_steps_aside_after_its_call_even_under_steady_hooks(shop, machine, gate):
     second = machine.folder / "go on"
     machine.script_model({"until": str(gate)}, {"until": str(second)}, quiet_seconds=0)
     shop.hook(session := shop.claude().turn("Add the tax"))
@@ -140,13 +140,13 @@ def test_at_its_timeout_flush_leaves_the_rest_to_the_background(shop, machine, g
     shop.queue(shop.claude().turn("Add the tax"))
     out = shop.out("flush", "--timeout", 1, exit=1)
     assert "0 done, 0 failed, 1 waiting" in out and "goes on in the background" in out
-    assert shop.worker() in consumers(machine)
+    assert shop.worker() in workers(machine)
     gate.touch()
     shop.wait_until_idle()
     assert shop.job_states() == ["done"]
 
 
-def test_a_flush_that_gives_up_waiting_leaves_the_consumer_at_work(shop, machine, gate):
+def test_a_flush_that_gives_up_waiting_leaves_the_worker_at_work(shop, machine, gate):
     shop.hook(session := shop.claude().turn("Add the tax"))
     wait_for(machine.prompts)
     background = shop.worker()
@@ -165,7 +165,7 @@ def test_with_background_flush_reads_and_waits_for_no_call(shop, machine, gate):
     background = shop.worker()
     session.turn("Add the discount")
     assert len(shop.json("flush", "--background", exit=1)["waiting"]) == 2
-    assert "Add the discount" in shop.note and shop.worker() == background in consumers(machine)
+    assert "Add the discount" in shop.note and shop.worker() == background in workers(machine)
     gate.touch()
     shop.wait_until_idle()
     assert shop.job_states() == ["done", "done"]

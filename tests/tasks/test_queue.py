@@ -23,7 +23,7 @@ def test_a_deadline_ends_the_whole_tree(shop, machine):
     shop.wait_until_idle()
 
 
-def test_the_consumers_death_ends_the_tree_and_the_next_hook_takes_over(shop, machine):
+def test_the_workers_death_ends_the_tree_and_the_next_hook_takes_over(shop, machine):
     machine.script_model({"code": FORKS}, DECISION, quiet_seconds=0)
     session = shop.claude().turn("Add the tax")
     shop.hook(session)

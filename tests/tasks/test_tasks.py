@@ -9,8 +9,8 @@ import pytest
 
 import handover
 from handover.project import Project
-from handover.store.handle import Store
-from handover.tasks import consumer, loop, reading
+from handover.store.store import Store
+from handover.tasks import __main__, loop, read
 from handover.tasks.queue import Queue
 from support.machine import kill, wait_for
 from support.scenes import scene
@@ -67,16 +67,16 @@ def test_the_quiet_spell_is_a_task_in_hueys_schedule(shop, machine):
     assert tasks_in(shop, "schedule") == [] and len(machine.prompts()) == 1
 
 
-def test_a_consumer_that_has_waited_long_rests_deeply_and_still_wakes_for_a_turn(shop, machine, monkeypatch):
+def test_a_worker_that_has_waited_long_rests_deeply_and_still_wakes_for_a_turn(shop, machine, monkeypatch):
     machine.script_model(quiet_seconds=500)
-    rests, rest = [], loop.Consumer._rest
+    rests, rest = [], loop.Worker._rest
     monkeypatch.setattr(loop, "_LIGHT_REST", (0.01, 0.05))
     monkeypatch.setattr(
-        loop.Consumer, "_rest", lambda self, seen: rests.append(self._next_rest) or rest(self, seen)
+        loop.Worker, "_rest", lambda self, seen: rests.append(self._next_rest) or rest(self, seen)
     )
     shop.queue(session := shop.claude().turn("Add the tax"))
     with ThreadPoolExecutor() as pool:
-        pool.submit(consumer.run, Project.at(shop.root))
+        pool.submit(__main__.run, Project.at(shop.root))
         try:
             wait_for(lambda: rests[-1:] == [loop._DEEP_REST])
             before = len(rests)
@@ -88,7 +88,7 @@ def test_a_consumer_that_has_waited_long_rests_deeply_and_still_wakes_for_a_turn
     assert "Add the discount" in machine.prompts()[-1]
 
 
-def test_a_retry_is_a_task_in_hueys_schedule_and_outlasts_the_consumer(shop, machine):
+def test_a_retry_is_a_task_in_hueys_schedule_and_outlasts_the_worker(shop, machine):
     machine.script_model({"exit": 1}, quiet_seconds=0, retry_seconds=900)
     shop.hook(shop.claude().turn("Add the tax"))
     shop.wait_until_idle()
@@ -114,7 +114,7 @@ def test_a_kill_that_loses_every_task_loses_no_turn(shop, machine):
     assert shop.job_states() == ["done", "done"]
 
 
-def test_a_read_that_hangs_meets_its_deadline_and_its_consumer_makes_way_for_another(shop, machine):
+def test_a_read_that_hangs_meets_its_deadline_and_its_worker_makes_way_for_another(shop, machine):
     stuck, entry = hanging(shop, "Add the tax")
     machine.script_model(quiet_seconds=0, retry_seconds=50)
     with_reading_timeout(machine, 3)
@@ -151,35 +151,35 @@ def test_flush_reads_an_unreported_backlog_of_many_slices_to_its_end(shop, machi
             "Done."
         )
     session.turn("Add the tax")
-    slices, read_slice = [], reading._read_slice
+    slices, read_slice = [], read._read_slice
 
     def counted(store, name):
         slices.append(name)
         return read_slice(store, name)
 
-    monkeypatch.setattr(reading, "_SLICE_SECONDS", 0.001)
-    monkeypatch.setattr(reading, "_read_slice", counted)
+    monkeypatch.setattr(read, "_SLICE_SECONDS", 0.001)
+    monkeypatch.setattr(read, "_read_slice", counted)
     assert handover.open(shop.root).flush().ok
     assert slices.count(session.id) > 1 and "Add the tax" in machine.prompts()[-1]
 
 
 def test_a_session_that_crashes_its_reader_fails_alone(shop, machine, monkeypatch):
     machine.script_model(quiet_seconds=0, retry_seconds=0.002, attempts=5)
-    poisoned, read_slice = shop.claude().turn("Add the tax"), reading._read_slice
+    poisoned, read_slice = shop.claude().turn("Add the tax"), read._read_slice
 
     def crashing(store, name):
         return 1 / 0 if name == poisoned.id else read_slice(store, name)
 
-    monkeypatch.setattr(reading, "_read_slice", crashing)
+    monkeypatch.setattr(read, "_read_slice", crashing)
     shop.queue(poisoned)
     shop.queue(shop.codex().turn("Add the discount"))
-    consumer.run(Project.at(shop.root))
+    __main__.run(Project.at(shop.root))
     assert shop.sql("select state, attempts from job") == [("failed", 5), ("done", 0)]
 
 
-def test_a_fault_with_no_job_to_charge_ends_the_consumer_though_other_tasks_succeed(shop, monkeypatch):
+def test_a_fault_with_no_job_to_charge_ends_the_worker_though_other_tasks_succeed(shop, monkeypatch):
     queue = Queue(Project.at(shop.root))
-    monkeypatch.setattr(reading, "tidy", lambda store: 1 / 0)
+    monkeypatch.setattr(read, "tidy", lambda store: 1 / 0)
     for _ in range(3):
         assert not queue.failing
         queue.tidy.call_local()
@@ -188,7 +188,7 @@ def test_a_fault_with_no_job_to_charge_ends_the_consumer_though_other_tasks_succ
     assert queue.failing
     with Store.open(Project.at(shop.root)) as store:
         store.worktrees.outdate(str(shop.root))
-    consumer.run(Project.at(shop.root))
+    __main__.run(Project.at(shop.root))
     assert shop.logs().count("task_crashed") == 6 and shop.flag("wake at") == "0"
     assert shop.worker() is None
 
@@ -198,26 +198,26 @@ PATIENT = {"HANDOVER_READING_STAY_SECONDS": "600"}
 
 @pytest.fixture
 def staying(repo):
-    """A session whose first turn was read by a consumer that is still there."""
+    """A session whose first turn was read by a worker that is still there."""
     repo.on().hook(session := repo.claude().turn("Add the tax"), env=PATIENT)
     wait_for(lambda: repo.job_states() == ["done"])
     return session
 
 
-def test_a_consumer_stays_for_a_next_turn(repo, staying):
+def test_a_worker_stays_for_a_next_turn(repo, staying):
     first = repo.worker()
     repo.hook(staying.turn("Round it"), env=PATIENT)
     wait_for(lambda: repo.job_states() == ["done"] * 2)
     assert first and repo.worker() == first and "Round it" in repo.note
 
 
-def test_a_consumer_that_stays_steps_aside_for_a_flush(repo, staying):
+def test_a_worker_that_stays_steps_aside_for_a_flush(repo, staying):
     assert repo.worker_is_signed_in()
     repo.run("flush")
     repo.wait_until_idle()
 
 
-def test_a_consumer_that_stayed_leaves_by_itself(repo):
+def test_a_worker_that_stayed_leaves_by_itself(repo):
     shop = repo.on()
     shop.hook(shop.claude().turn("Add the tax"), env={"HANDOVER_READING_STAY_SECONDS": "1"})
     shop.wait_for_note("Add the tax")

@@ -7,17 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.base import Json, Reader
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.claude import settings
-from handover.agents.claude.installer import ClaudeInstaller
-from handover.agents.claude.meter import ClaudeMeter
-from handover.agents.claude.servers import ClaudeServers
+from handover.agents.claude.installer import ClaudeInstaller, ClaudeMeter, ClaudeServers
+from handover.agents.readers import Json, Reader
 from handover.host import presence, system
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Route, Runner, Schema
-    from handover.agents.routes import Trail
+    from handover.agents.account import AccountEvidence
+    from handover.agents.headless import Completion, Route, Runner, Schema
 
 _FIRST_RECORDS = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode")
 
@@ -98,8 +96,8 @@ class ClaudeHeadless:
     def logged_in(self, program: str) -> bool:
         return system.succeeds([program, "auth", "status"])
 
-    def route(self, trail: "Trail") -> "Route":
-        from handover.agents.claude.route import route
+    def route(self, trail: "AccountEvidence") -> "Route":
+        from handover.agents.claude.account import route
 
         return route(trail)
 

@@ -4,8 +4,8 @@ import json
 import re
 
 from handover.agents import versions
-from handover.agents.base import Json, table, text_of, whole
-from handover.agents.calls import (
+from handover.agents.claude import settings
+from handover.agents.headless import (
     SYSTEM_PROMPT,
     CallError,
     Completion,
@@ -16,7 +16,7 @@ from handover.agents.calls import (
     Trouble,
     classify,
 )
-from handover.agents.claude import settings
+from handover.agents.readers import Json, table, text_of, whole
 from handover.host.json_decoder import decode_json
 
 # In `--settings` these beat both the user's settings and the environment.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config
-from handover.agents.base import Json, table
+from handover.agents.readers import Json, table
 from handover.errors import HandoverError
 from handover.host import files
 from handover.host.json_decoder import decode_json

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from handover import events
-from handover.agents.base import Json, UnknownRecordError, table, text_of, whole
-from handover.agents.claude import limits, prompts, references
-from handover.agents.claude.tools import Tools
-from handover.agents.claude.turns import Turns
-from handover.events import Ending, Event
+from handover.agents.claude import prompts, turns
+from handover.agents.claude.tools import ClaudeTools
+from handover.agents.claude.turns import ClaudeTurns
+from handover.agents.readers import Json, UnknownRecordError, table, text_of, whole
+from handover.model import events
+from handover.model.events import Ending, Event
 from handover.text import digest, lazy_regex
 
 _BOOKKEEPING = frozenset(prompts.KNOWN["bookkeeping"])
@@ -16,7 +16,7 @@ _LEADING_TYPE = lazy_regex(rb'\{\s*"type"\s*:\s*"([\w-]+)"')
 _BULK = lazy_regex(
     rb'\{(?:"\w+":(?:"[^"\\]*+"|\w++),)*+'
     rb'(?:"attachment":\{"type":"(?!(?:queued_command|plan_mode|plan_mode_exit|%b)")|"data":\{"type":"(?:hook|bash|mcp)_progress")'
-    % "|".join(references.ATTACHMENTS).encode()
+    % "|".join(prompts.ATTACHMENTS).encode()
 )
 _HEADER_BYTES = 600
 _SUMMARY_START = lazy_regex(r"\AThis session is being continued[^\n]*\n+")
@@ -30,7 +30,7 @@ class ClaudeReader:
     def __init__(self, state: Json) -> None:
         self.state = state
         state.setdefault("attended", True)
-        self._turns, self._tools = Turns(state), Tools(state)
+        self._turns, self._tools = ClaudeTurns(state), ClaudeTools(state)
 
     def skips(self, line: bytes) -> bool:
         if match := _LEADING_TYPE.match(line):
@@ -75,7 +75,7 @@ class ClaudeReader:
         text, calls = _text_and_calls(message["content"])
         if record.get("isApiErrorMessage"):
             if not record.get("isSidechain"):
-                yield from self._turns.end(limits.ending(record, text, at))
+                yield from self._turns.end(turns.ending_of_error(record, text, at))
         elif message.get("model") != "<synthetic>":
             yield from self._message(record, text, calls, at)
             if tokens := _context_tokens(table(message.get("usage"))):
@@ -108,7 +108,7 @@ class ClaudeReader:
         if texts and not record.get("isSidechain"):
             yield from self._user_text(record, texts, bool(results), at)
         elif texts and record.get("isMeta") and not record.get("parentUuid"):
-            yield from references.in_skill(texts, at)
+            yield from prompts.references_in_skill(texts, at)
 
     def _user_text(self, record: Json, texts: list[str], answers_call: bool, at: float) -> Iterator[Event]:
         if record.get("isCompactSummary"):

@@ -1,27 +1,33 @@
 """Where Claude Code's turns start and end, and what the user said during them."""
 
+import re
 from collections.abc import Iterator
 
-from handover import events
-from handover.agents import modes, runs
-from handover.agents.base import Json, remember, table, text_of, whole
-from handover.agents.claude import prompts, references
-from handover.events import Ending, Event
-from handover.text import digest
-from handover.topic import PLAN
+from handover.agents import readers
+from handover.agents.claude import prompts
+from handover.agents.claude.prompts import KNOWN
+from handover.agents.readers import Json, remember, table, text_of, whole
+from handover.model import events
+from handover.model.events import Ended, Ending, Event
+from handover.model.topic import PLAN
+from handover.text import digest, lazy_regex
 
 _REWINDABLE, _QUEUED = 200, 20
 _HOOK_SECONDS = 2
 _UNKNOWN_PARENTS = ("", "REDACTED")
 
+# Versions 1.0 put the reset time after a bar.
+_EPOCH = lazy_regex(r"\|(\d{10})$")
+_ONE_MODEL = lazy_regex(r"(?i)(?:_|\b)(opus|sonnet|haiku)(?:$| (?:weekly )?limit)")
 
-class Turns:
+
+class ClaudeTurns:
     def __init__(self, state: Json) -> None:
         self.state = state
         # The parent record of each recent prompt: a second prompt under one of them is a rewind.
         self._parents: list[str] = state.setdefault("parents", [])
         self._queued: list[str] = state.setdefault("queued", [])
-        self.references = references.References(state)
+        self.references = prompts.References(state)
         if state.pop("recalled", False):
             del self._parents[-1:]
             state.update(busy=False, unanswered=False)
@@ -50,7 +56,9 @@ class Turns:
             yield from self.rewound_to(text_of(record.get("parentUuid")), at)
             self.state["run"] = line
         elif (output := prompts.run_output(text)) is not None and "run" in self.state:
-            runs.keep(self.state, self.state.pop("run"), None, output, text_of(record.get("cwd")))
+            readers.keep_user_command(
+                self.state, self.state.pop("run"), None, output, text_of(record.get("cwd"))
+            )
             if record.get("turnOrigin"):
                 yield self._unasked(record, at)
                 self.state["answers_run"] = _key(record, "!")
@@ -71,7 +79,7 @@ class Turns:
         if (key := self.state.pop("answers_run", "")) and self.state.get("runs"):
             remember(self._parents, "", _REWINDABLE)
             yield events.Request(at, f"!{self.state['runs'][-1][0]}", key, doubtful=True, aside=True)
-            yield from runs.take(self.state, at)
+            yield from readers.take_user_commands(self.state, at)
 
     def meta(self, record: Json, texts: list[str], at: float) -> Iterator[Event]:
         if texts[0].startswith("<local-command-caveat>"):
@@ -106,10 +114,10 @@ class Turns:
             self._queued.remove(digest(words))
         else:
             yield from self.aside(words, at)
-        yield from references.in_queued(record["attachment"], text, at)
+        yield from prompts.references_in_queued(record["attachment"], text, at)
 
     def mode_changed(self, name: object, at: float) -> Iterator[Event]:
-        return modes.change(self.state, _mode(name), at, bool(self.state.get("busy")))
+        return readers.mode_change(self.state, _mode(name), at, bool(self.state.get("busy")))
 
     def agent_spoke(self, is_done: bool) -> None:
         self.state.pop("unanswered", None)
@@ -156,8 +164,8 @@ class Turns:
         yield events.Request(at, words, key, attended=self.state["attended"], aside=prompts.is_review(words))
         if "permissionMode" in record:
             self.state["mode"] = _mode(record["permissionMode"])
-        yield from modes.of_new_turn(self.state, at)
-        yield from runs.take(self.state, at)
+        yield from readers.mode_of_new_turn(self.state, at)
+        yield from readers.take_user_commands(self.state, at)
 
     def _parent(self, record: Json) -> str:
         parent = text_of(record.get("parentUuid"))
@@ -176,3 +184,42 @@ def _key(record: Json, words: str) -> str:
 
 def _mode(name: object) -> str:
     return PLAN if name == "plan" else ""
+
+
+# MERGED: Telling a limit from the other errors that end a turn of Claude Code.
+
+
+def ending_of_error(record: Json, text: str, at: float) -> Ended:
+    """How a record with `isApiErrorMessage` ends its turn."""
+    resets = _quota_resets(record)
+    if resets or _is_limit(record, text):
+        return Ended(at, Ending.LIMIT, text, resets or _stated_reset(text, at), _model(record, text))
+    return Ended(at, Ending.ERROR, text)
+
+
+def _model(record: Json, text: str) -> str:
+    """The model that alone is limited, if any is."""
+    named = _ONE_MODEL.search(text_of(table(record.get("quotaLimits")).get("rateLimitType")) or text)
+    return named[1].lower() if named else ""
+
+
+def _quota_resets(record: Json) -> int:
+    quota = table(record.get("quotaLimits"))
+    return whole(quota.get("resetsAt")) if quota.get("status", "rejected") == "rejected" else 0
+
+
+def _is_limit(record: Json, text: str) -> bool:
+    error = text_of(record.get("error"))
+    if record.get("apiError") == "usage_limit_reached" or error == "billing_error":
+        return True
+    if record.get("apiErrorIsTransient") or error not in ("rate_limit", "unknown", ""):
+        return False
+    names_reset = error == "rate_limit" and "· resets " in text
+    return names_reset or re.search(KNOWN["limit"], text) is not None
+
+
+def _stated_reset(text: str, at: float) -> float:
+    from handover.agents.headless import reset_time
+
+    epoch = _EPOCH.search(text)
+    return float(epoch[1]) if epoch else reset_time(text, at)

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.base import Json, Reader, table, whole
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.codex import settings
-from handover.agents.codex.installer import CodexInstaller, takes_long_context
-from handover.agents.codex.servers import CodexServers
+from handover.agents.codex.installer import CodexInstaller, CodexServers, takes_long_context
+from handover.agents.readers import Json, Reader, table, whole
 from handover.host import presence, system
 
 if TYPE_CHECKING:
-    from handover.agents.calls import Completion, Route, Runner, Schema
-    from handover.agents.routes import Trail
+    from handover.agents.account import AccountEvidence
+    from handover.agents.headless import Completion, Route, Runner, Schema
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 
@@ -39,7 +38,7 @@ class CodexSource:
         return "record_type" in record or (record.get("type") == "message" and "role" in record)
 
     def reader(self, state: Json) -> Reader:
-        from handover.agents.codex.rollout import CodexReader
+        from handover.agents.codex.transcript import CodexReader
 
         return CodexReader(state)
 
@@ -98,8 +97,8 @@ class CodexHeadless:
         own_key = settings.read().get("model_provider", "openai") != "openai" or "CODEX_API_KEY" in os.environ
         return own_key or system.succeeds([program, "login", "status"])
 
-    def route(self, trail: "Trail") -> "Route":
-        from handover.agents.codex.route import route
+    def route(self, trail: "AccountEvidence") -> "Route":
+        from handover.agents.codex.account import route
 
         return route(trail)
 

@@ -5,8 +5,7 @@ import re
 from itertools import chain
 
 from handover.agents import versions
-from handover.agents.base import Json, table, text_of, whole
-from handover.agents.calls import (
+from handover.agents.headless import (
     SYSTEM_PROMPT,
     CallError,
     Completion,
@@ -17,6 +16,7 @@ from handover.agents.calls import (
     Trouble,
     classify,
 )
+from handover.agents.readers import Json, table, text_of, whole
 from handover.host.json_decoder import decode_json
 
 # Without these the model could act, so a version that refuses them gets no call.

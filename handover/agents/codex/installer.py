@@ -1,24 +1,33 @@
-"""Our hooks in Codex's `hooks.json`."""
+"""Our hooks in Codex's `hooks.json`, and our MCP server in its `config.toml`."""
 
+import contextlib
 import sys
+import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from handover import config
 from handover.agents import versions
-from handover.agents.base import Json, Position, table
 from handover.agents.codex import settings
-from handover.agents.installing.hookfile import HookFile
-from handover.agents.installing.json_hooks import JsonHooks
-from handover.agents.installing.values import Command, Obstacle, is_ours
+from handover.agents.hook_command import HookCommand, HookObstacle, is_ours
+from handover.agents.hook_file import HookFile, memo
+from handover.agents.installers import JsonHooks
+from handover.agents.readers import Json, Position, table
+from handover.agents.servers import NAME, Entries, Server, section
 from handover.agents.versions import Version
 from handover.errors import HandoverError
+from handover.host import files
 
 _ASK = "Ask whoever manages this machine. Until then, `handover on --latest` reads a session."
 
 _BRIEFING = ("SessionStart", "UserPromptSubmit")
 # In tokens, which Codex takes to be four bytes each: enough for 10,000 characters of any script.
 _LIMIT_KEY, _LIMIT = "additionalContextLimit", 12_000
+
+_KEY = "mcp_servers"
+
+
+# MERGED: Our hooks in Codex's `hooks.json`.
 
 
 def takes_long_context() -> bool:
@@ -31,7 +40,7 @@ def takes_long_context() -> bool:
     return set(map(str, limits)) == {str(_LIMIT)}
 
 
-def _lifts_limit(command: Command, version: Version | None) -> bool:
+def _lifts_limit(command: HookCommand, version: Version | None) -> bool:
     """Without a client that could be asked to trust a change, the user's own hooks stay as they are."""
     if version is None and command.argv:
         return takes_long_context()
@@ -44,7 +53,7 @@ class CodexInstaller(JsonHooks):
     def hook_file(self) -> Path:
         return settings.home() / "hooks.json"
 
-    def entry(self, command: Command, event: str, version: Version | None) -> Json:
+    def entry(self, command: HookCommand, event: str, version: Version | None) -> Json:
         entry = super().entry(command, event, version)
         if event in ("SessionEnd", "Interrupt"):  # Codex warns on every run about a longer timeout for these.
             entry["timeout"] = 3
@@ -54,15 +63,15 @@ class CodexInstaller(JsonHooks):
             entry |= {"command": command.posix, "commandWindows": command.powershell}
         return entry
 
-    def obstacles(self, folder: Path) -> Iterator[Obstacle]:
+    def obstacles(self, folder: Path) -> Iterator[HookObstacle]:
         folders = config.load("agents")["codex"]["managed"]
         managed = Path(folders.get(sys.platform, folders["linux"]), "requirements.toml")
         if settings.read(managed).get("allow_managed_hooks_only") is True:
-            yield Obstacle(f"The managed settings in {managed} allow only managed hooks.", _ASK)
+            yield HookObstacle(f"The managed settings in {managed} allow only managed hooks.", _ASK)
         for path in (managed, folder / ".codex/config.toml", settings.home() / "config.toml"):
             is_on = table(settings.read(path).get("features")).get("hooks")
             if is_on is False:
-                yield Obstacle(
+                yield HookObstacle(
                     f"{path} sets features.hooks = false.",
                     _ASK if path == managed else "Remove that setting.",
                 )
@@ -83,3 +92,78 @@ class CodexInstaller(JsonHooks):
         from handover.agents.codex import trust
 
         trust.follow(settings.home() / "config.toml", file, moves)
+
+
+# MERGED: Our MCP server in Codex's `config.toml`. Codex runs a read-only tool without asking.
+
+
+class CodexServers(Entries):
+    def file(self) -> Path:
+        return settings.home() / "config.toml"
+
+    def registered(self) -> Server | None:
+        servers = section(_parsed(self._text()), _KEY, self.file())
+        return self.server_in(table(servers[NAME])) if NAME in servers else None
+
+    def register(self, server: Server) -> None:
+        text = self._text()
+        entry = self.repointed(table(_parsed(text).get(_KEY)).get(NAME, {}), server)
+        self._write(text, _holding(text, entry))
+
+    def unregister(self) -> None:
+        text = self._text()
+        self._write(text, _holding(text, None))
+
+    def tidy(self) -> None:
+        """A file that we made goes, if it is empty again."""
+        path, created = self.file(), memo("created", self.file())
+        if created.exists() and path.is_file() and not path.is_symlink() and not path.read_bytes().strip():
+            path.unlink()
+            created.unlink()
+
+    def _text(self) -> str:
+        """With the BOM and the line ends that it has."""
+        try:
+            text = files.read_bytes(self.file()).decode("utf-8")
+            _parsed(text)
+        except FileNotFoundError:
+            return ""
+        except (ValueError, RecursionError) as error:
+            raise HandoverError(
+                f"{self.file()} is not valid TOML in UTF-8 ({error}). Correct it and run this again."
+            ) from None
+        return text
+
+    def _write(self, before: str, after: str) -> None:
+        path = self.file()
+        if self._text() != before:
+            raise HandoverError(f"{path} was changed by another program just now. Run this again.")
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            memo("created", path).touch()
+        files.write_atomic(path, after, 0o600)
+
+
+def _parsed(text: str) -> Json:
+    return tomllib.loads(text.removeprefix("\ufeff"))
+
+
+def _holding(text: str, entry: Json | None) -> str:
+    """The text with this entry, or with none. All else must mean what it did."""
+    from handover.host import toml_editor
+
+    keys = (_KEY, NAME)
+    with contextlib.suppress(ValueError):
+        edited = toml_editor.remove(text, keys) if entry is None else toml_editor.put(text, keys, entry)
+        if _apart(_parsed(edited)) == (_apart(_parsed(text))[0], entry):
+            return edited
+    raise HandoverError(
+        f"`{_KEY}` in Codex's config.toml cannot be edited safely. Write each server as a table."
+    )
+
+
+def _apart(values: Json) -> tuple[Json, object]:
+    """All that is the user's, and our entry."""
+    servers = dict(table(values.get(_KEY)))
+    ours = servers.pop(NAME, None)
+    return values | {_KEY: servers}, ours

@@ -4,7 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 
-from handover.agents.base import Json
+from handover.agents.readers import Json
 
 
 def home() -> Path:

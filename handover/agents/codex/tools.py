@@ -4,12 +4,17 @@ import re
 import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from handover.agents.base import Json, number, table, text_of
-from handover.agents.codex.prompts import KNOWN
+from handover.agents import readers
+from handover.agents.codex.turns import KNOWN
+from handover.agents.readers import Json, call_key, number, remember, table, text_of, todo_list
 from handover.host.json_decoder import decode_json
+from handover.model import events
+from handover.model.events import Event, Fate
 from handover.text import lazy_regex
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
@@ -21,8 +26,23 @@ _RUNNING = lazy_regex(r"^(?:Process|Script) running with (session|cell) ID (\w+)
 _WALL_TIME = lazy_regex(r"^Wall time (\d{1,9}\.\d) seconds", re.MULTILINE)
 _SHELLS = ("", "shell", "shell_command", "exec_command", "container.exec")
 
+# The words that a script prints before a field of the result, in a template or a concatenation.
+_LABEL = lazy_regex(
+    r"""(?:`(?:\\n)?([\w :=\[-]{3,30})\$\{|["'](?:\\n)?([\w :=\[-]{3,30})["'] ?\+ ?)\w+\.(session_id|exit_code)"""
+)
+_YIELD = lazy_regex(r"""yield_time_ms["']?\s*:\s*(\d{1,9})""")
+_CTRL_C = lazy_regex(r"\\u0003|\\x03|\x03")
+_TYPES_NOTHING = lazy_regex(r"""chars["']?\s*:\s*(?:""|'')""")
+# In seconds. The client makes a poll that types nothing wait this long, whatever the script asks for.
+_LEAST_POLL = 5
+_MARGIN = 0.15
 
-class Call(NamedTuple):
+_PENDING = 64
+# Whatever else a command leaves behind is ended with it.
+_DETACHED = lazy_regex(r"\bsetsid (?:-f\b|[^\n]*(?<![&>|])&(?![&>]))")
+
+
+class CodexCall(NamedTuple):
     commands: list[str]
     cwd: str
     files: list[tuple[str, bool]]
@@ -34,7 +54,7 @@ class Call(NamedTuple):
     awaits: str
 
 
-class Result(Struct, frozen=True):
+class CodexResult(Struct, frozen=True):
     output: str
     exit: int | None = None
     # Set while the command still runs: the name under which a later call will bring its end.
@@ -44,12 +64,12 @@ class Result(Struct, frozen=True):
     seconds: float | None = None
 
 
-def parse_call(item: Json) -> Call:
+def parse_call(item: Json) -> CodexCall:
     name, script = text_of(item.get("name")), text_of(item.get("input"))
     arguments = json_object(item.get("arguments") or item.get("action"))
     lines, cwd = _shell_lines(name, arguments, script)
     patches = [line for line in lines if "*** Begin Patch" in line]
-    return Call(
+    return CodexCall(
         commands=[line for line in lines if line not in ("", *patches)],
         cwd=cwd,
         files=patched_files("\n".join(patches) or script or text_of(arguments.get("input"))),
@@ -136,12 +156,12 @@ def changed_files(changes: object) -> Iterator[tuple[str, bool]]:
             yield moved, False
 
 
-def parse_result(output: object) -> Result:
+def parse_result(output: object) -> CodexResult:
     header, body = _header_and_body(output)
     if running := _RUNNING.search(header):
-        return Result(body, running=f"{running[1]}:{running[2]}")
+        return CodexResult(body, running=f"{running[1]}:{running[2]}")
     if code := _HEADER_EXIT.search(header):
-        return Result(body, int(code[1]))
+        return CodexResult(body, int(code[1]))
     return _json_result(body) or _plain_result(header, body)
 
 
@@ -151,23 +171,23 @@ def _header_and_body(output: object) -> tuple[str, str]:
     return (header, body) if marker and not text.startswith("{") else ("", text)
 
 
-def _json_result(body: str) -> Result | None:
+def _json_result(body: str) -> CodexResult | None:
     fields = json_object(body.strip()) if '"output"' in body[:400] else {}
     exit = number(table(fields.get("metadata")).get("exit_code", fields.get("exit_code")))
     if exit is not None:
-        return Result(text_of(fields.get("output")), exit)
+        return CodexResult(text_of(fields.get("output")), exit)
     if "session_id" in fields:
-        return Result(text_of(fields.get("output")), running=f"session:{fields['session_id']}")
+        return CodexResult(text_of(fields.get("output")), running=f"session:{fields['session_id']}")
     return None
 
 
-def _plain_result(header: str, body: str) -> Result:
+def _plain_result(header: str, body: str) -> CodexResult:
     """A script that completed says nothing of how the command inside it ended."""
     is_notice = not header or body.lstrip().startswith("Script error:")
     refused = is_notice and any(phrase in body[:200] for phrase in KNOWN["refusals"])
     failed, took = not header.startswith("Script completed"), _WALL_TIME.search(header)
     seconds = float(took[1]) if took else None
-    return Result(body.lstrip("\n"), failed=failed, refused=refused, seconds=seconds)
+    return CodexResult(body.lstrip("\n"), failed=failed, refused=refused, seconds=seconds)
 
 
 def json_object(text: object) -> Json:
@@ -175,3 +195,194 @@ def json_object(text: object) -> Json:
         return table(decode_json(text)) if isinstance(text, str) else table(text)
     except ValueError:
         return {}
+
+
+# MERGED: How a command stands after a script of code mode, which prints only what the model chose to print.
+
+
+def script_traits(script: str) -> Json:
+    """What must be remembered of a script to understand its output."""
+    if "_command" not in script and "write_stdin" not in script:
+        return {}
+    labels = {field: template or joined for template, joined, field in _LABEL.findall(script)}
+    return {**labels, "waits": _seconds_waited(script)}
+
+
+def _seconds_waited(script: str) -> float:
+    asked = _YIELD.search(script)
+    least = _LEAST_POLL if _TYPES_NOTHING.search(script) else 0
+    return max(int(asked[1]) / 1000 if asked else 0, least)
+
+
+def interrupts(script: str) -> bool:
+    return "write_stdin" in script and _CTRL_C.search(script) is not None
+
+
+def understood(result: CodexResult, script: Json, polled: str) -> CodexResult:
+    """Complete a result that has no status. `polled` names the process, if it was known to be running."""
+    if result.exit is not None or result.running or result.refused:
+        return result
+    if session := _printed(result, script.get("session_id")):
+        return replace(result, running=f"session:{session}")
+    if exit := _printed(result, script.get("exit_code")):
+        return replace(result, exit=int(exit))
+    return result if _has_ended(result, script) else replace(result, running=polled)
+
+
+def _has_ended(result: CodexResult, script: Json) -> bool:
+    """Either the script would have named a running process, or it returned before its wait was over."""
+    if result.failed:
+        return False
+    returned_early = result.seconds is not None and result.seconds + _MARGIN < script.get("waits", 0)
+    return "session_id" in script or returned_early
+
+
+def _printed(result: CodexResult, label: str | None) -> str:
+    if label is None:
+        return ""
+    found = re.findall(rf"^{re.escape(label)}(-?\d{{1,9}})\b", result.output, re.MULTILINE)
+    return str(found[-1]) if found else ""
+
+
+# MERGED: Codex's tool calls, each kept until a later record brings its outcome.
+
+
+class PendingCalls:
+    def __init__(self, state: Json) -> None:
+        # Each call is under its id, or under the name of its running process.
+        self._calls: list[Json] = state.setdefault("calls", [])
+        # The lines of the commands that have outlasted their calls.
+        self._running: list[str] = state.setdefault("running", [])
+
+    def called(self, item: Json, at: float) -> Iterator[Event]:
+        call = parse_call(item)
+        if call.todos is not None:
+            yield todo_list(at, call.todos)
+        for line in call.commands:
+            yield events.Started(at, line, call.cwd)
+        entry = self._take(call.awaits) or _entry(call)
+        if entry["commands"] or entry["files"] or entry["questions"]:
+            yield from self._keep(entry, item, at)
+
+    def _keep(self, entry: Json, item: Json, at: float) -> Iterator[Event]:
+        script = text_of(item.get("input"))
+        if script and interrupts(script):  # What the command prints as it dies is no result.
+            yield from self._ended(entry["commands"], Fate.OVER, at)
+            return
+        traits = script_traits(script)
+        if item.get("name") == "wait":  # Its time is only the last part of the script's.
+            traits = {**entry.get("script", {}), "waits": 0}
+        remember(self._calls, {**entry, "id": call_key(item.get("call_id")), "script": traits}, _PENDING)
+
+    def returned(self, item: Json, at: float) -> Iterator[Event]:
+        call = self._take(call_key(item.get("call_id")))
+        if call is None:
+            return
+        if call["questions"]:
+            yield from _answers(call["questions"], item.get("output"), at)
+            return
+        result = parse_result(item.get("output"))
+        if _is_alone(call):
+            result = understood(result, call.get("script", {}), call.get("process", ""))
+        if result.running.startswith("session:"):
+            # A patch in the same script has been applied, whenever the command ends.
+            yield from _changes(call, result, at)
+            call.update(process=result.running, files=[])
+            yield from self._goes_on(call, at)
+        if result.running:
+            remember(self._calls, {**call, "id": result.running}, _PENDING)
+        elif result.refused:
+            yield from _declined(call, at)
+        else:
+            yield from self._ended(call["commands"], Fate.OVER, at)
+            yield from _changes(call, result, at)
+            yield from _commands(call, result, at)
+
+    def _goes_on(self, call: Json, at: float) -> Iterator[Event]:
+        if len(call["commands"]) == 1 and (line := call["commands"][0]) not in self._running:
+            remember(self._running, line, _PENDING)
+            yield events.Background(at, line, Fate.TIED)
+
+    def _ended(self, lines: list[str], fate: Fate, at: float) -> Iterator[Event]:
+        for line in lines:
+            if line in self._running:
+                self._running.remove(line)
+                yield events.Background(at, line, fate)
+
+    def executed(self, event: Json, at: float) -> Iterator[Event]:
+        command = command_of(event, at)
+        self._strike(command.line)
+        # A command that was still running at exit has -1, and one that `/stop` ended has SIGTERM's code.
+        was_ended = command.exit == -1 or (command.exit == 143 and command.line in self._running)
+        yield from self._ended([command.line], Fate.ENDED if was_ended else Fate.OVER, at)
+        if event.get("status") == "declined":
+            yield events.Declined(at, command.line)
+        elif command.exit is not None and not was_ended:
+            yield command
+            if "<<" not in command.line and _DETACHED.search(command.line):
+                yield events.Background(at, command.line, Fate.RUNNING)
+
+    def _strike(self, line: str) -> None:
+        """The call's own output must not report a command again."""
+        for call in self._calls:
+            if line in call["commands"]:
+                call["commands"].remove(line)
+                call["mixed"] = True
+                return
+
+    def _take(self, name: str | int) -> Json | None:
+        for index, call in enumerate(self._calls):
+            if call["id"] == name:
+                return self._calls.pop(index)
+        return None
+
+
+def command_of(event: Json, at: float) -> events.Command:
+    line, exit = command_line(event.get("command")), number(event.get("exit_code"))
+    output = text_of(event.get("aggregated_output")) or text_of(event.get("stderr"))
+    return events.Command(at, line, exit, output, unquote(text_of(event.get("cwd")).removeprefix("file://")))
+
+
+def patched(event: Json, at: float) -> Iterator[Event]:
+    if event.get("success", event.get("status") == "completed"):
+        changes = table(event.get("changes"))
+        for path, deleted in changed_files(changes):
+            change = {} if deleted else table(changes.get(path))
+            yield readers.file_change(
+                at, path, table(change.get("update") or change.get("add") or change), deleted
+            )
+
+
+def _entry(call: CodexCall) -> Json:
+    return {"commands": call.commands, "cwd": call.cwd, "files": call.files, "questions": call.questions}
+
+
+def _is_alone(call: Json) -> bool:
+    return len(call["commands"]) == 1 and not call.get("mixed")
+
+
+def _answers(questions: Json, output: object, at: float) -> Iterator[Event]:
+    for name, answer in table(json_object(output).get("answers")).items():
+        words = ", ".join(map(str, table(answer).get("answers", [])))
+        yield events.Answer(at, questions.get(name, name), words)
+
+
+def _declined(call: Json, at: float) -> Iterator[Event]:
+    for what in call["commands"] or [path for path, _ in call["files"]]:
+        yield events.Declined(at, what)
+
+
+def _changes(call: Json, result: CodexResult, at: float) -> Iterator[Event]:
+    # Beside a command, an exit code says nothing of the patch.
+    went_well = not result.failed and (not result.exit or call["commands"])
+    if went_well or result.output.startswith("Success."):
+        yield from (events.FileChange(at, *change) for change in call["files"])
+
+
+def _commands(call: Json, result: CodexResult, at: float) -> Iterator[Event]:
+    if result.failed:
+        return
+    # What a script with several commands prints cannot be told apart.
+    own = result if _is_alone(call) else CodexResult("")
+    for line in call["commands"]:
+        yield events.Command(at, line, own.exit, own.output, call["cwd"])

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from handover import __version__
-from handover.agents.base import Json, Position, table
+from handover.agents.readers import Json, Position, table
 from handover.errors import HandoverError
 from handover.host import files, system
 from handover.host.json_decoder import decode_json
@@ -27,7 +27,7 @@ class _AppServer:
         self._process = process
 
     def stop(self) -> None:
-        from handover.host.family import kill_descendants
+        from handover.host.processes import kill_descendants
 
         kill_descendants(self._process.pid)
         self._process.kill()

@@ -3,20 +3,38 @@
 import re
 from collections.abc import Iterator
 
-from handover import events
-from handover.agents import modes, runs
-from handover.agents.base import Json, table, text_of, whole
-from handover.agents.codex import prompts, references
-from handover.events import Ending, Event
+from handover import config
+from handover.agents import readers
+from handover.agents.readers import Json, table, text_of, whole
+from handover.model import events
+from handover.model.events import Ending, Event, Plan, Reference, Referent
+from handover.model.topic import PLAN, READ_ONLY
 from handover.text import digest, lazy_regex
-from handover.topic import PLAN, READ_ONLY
 
 _WEEK = 7 * 24 * 60
 _DIRECTIVE = lazy_regex(r"^::[\w-]+\{.*\}[ \t]*$", re.MULTILINE)
 _PROPOSED = lazy_regex(r"^<proposed_plan>(.*?)(?:</proposed_plan>|\Z)", re.MULTILINE | re.DOTALL)
 
+KNOWN = config.load("clients/codex-records")
+APPROVAL = "Implement the plan."
+_INJECTED = lazy_regex(
+    r"\s*(?:<([a-z_ ]+)[ >]|# AGENTS\.md instructions|The following is the Codex agent history)"
+)
+_REQUEST_HEADING = lazy_regex(r"^## My request(?: for Codex)?:\s*", re.MULTILINE)
+_IMAGE = lazy_regex(r"<image name=[^>\n]*>|</?image>")
+_APPROVALS = [re.compile(pattern, re.DOTALL) for pattern in KNOWN["approvals"]]
 
-class Turns:
+_LABEL = lazy_regex(r"\[Image #\d+\]")
+_SKILL = lazy_regex(r"<skill>\s*<name>(.+?)</name>\s*<path>(.+?)</path>\s*(.*?)\s*</skill>\s*\Z", re.DOTALL)
+_ACTIVE = lazy_regex(r"^## Active file: (.+)$", re.MULTILINE)
+_SELECTION = lazy_regex(
+    r"^## Active selection of the file:\n(.*?)(?=^## Open tabs:|^# Files mentioned|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+_MENTIONED = lazy_regex(r"^## [^\n]+?: (\S.*)$", re.MULTILINE)
+
+
+class CodexTurns:
     """In `state`, `task` tells how far the client's task has come, and `answer` whether it owes one."""
 
     def __init__(self, state: Json) -> None:
@@ -36,7 +54,7 @@ class Turns:
             self.state["plans"] = collaboration.get("mode") == "plan"
         sandbox = table(context.get("sandbox_policy"))
         self.state["only_reads"] = (sandbox.get("type") or sandbox.get("mode")) == "read-only"
-        return modes.change(self.state, self._mode(), at, self.state.get("task") == "asked")
+        return readers.mode_change(self.state, self._mode(), at, self.state.get("task") == "asked")
 
     def _mode(self) -> str:
         if self.state.get("plans"):
@@ -49,14 +67,14 @@ class Turns:
 
     def user_said(self, message: Json, at: float) -> Iterator[Event]:
         # A review's prompt is the client's.
-        words = "" if self.state.get("reviewing") else prompts.typed_words(_text(message))
+        words = "" if self.state.get("reviewing") else typed_words(_text(message))
         if not self._is_new("user", words):
             return
-        plan = prompts.approved_plan(words, at)
-        yield self._request(prompts.APPROVAL if plan else prompts.as_typed(words), self._key(words), at)
-        yield from modes.of_new_turn(self.state, at)
-        yield from references.in_message(message, _text(message), at)
-        yield from runs.take(self.state, at)
+        plan = approved_plan(words, at)
+        yield self._request(APPROVAL if plan else as_typed(words), self._key(words), at)
+        yield from readers.mode_of_new_turn(self.state, at)
+        yield from references_in_message(message, _text(message), at)
+        yield from readers.take_user_commands(self.state, at)
         if plan:
             yield plan
 
@@ -165,7 +183,7 @@ class Turns:
         self.state["failed"] = True
         message = text_of(error.get("message"))
         if _is_limit(error.get("codex_error_info"), message):
-            from handover.agents.calls import reset_time
+            from handover.agents.headless import reset_time
 
             resets = self.state.get("resets") or reset_time(message, at)
             yield events.Ended(at, Ending.LIMIT, message, resets, self.state.get("limited_model", ""))
@@ -218,3 +236,72 @@ def _windows(limits: Json) -> Iterator[events.Window]:
         if isinstance(used, int | float) and minutes:
             name = "weekly" if minutes == _WEEK else f"{round(minutes / 60)}-hour"
             yield events.Window(name, float(used), whole(window.get("resets_at")))
+
+
+# MERGED: Telling the user's words from the rest of what Codex files under the user's role.
+
+
+def typed_words(text: str) -> str:
+    """What the user typed, without the wrapper of the IDE or the app. Nothing for injected text."""
+    if _is_injected(text):
+        return ""
+    text = text[len(editor_context(text)) :]
+    return readers.with_pastes_apart(readers.without_brief(_IMAGE.sub("", text))).strip()
+
+
+def editor_context(text: str) -> str:
+    """What the IDE or the app put before the user's words."""
+    heading = _REQUEST_HEADING.search(text) if text.lstrip().startswith("# ") else None
+    return text[: heading.end()] if heading else ""
+
+
+def _is_injected(text: str) -> bool:
+    start = _INJECTED.match(text)
+    return start is not None and (start[1] is None or start[1].split(" ")[0] in KNOWN["injected_tags"])
+
+
+def as_typed(words: str) -> str:
+    """The command that the client expanded to this prompt, or else the prompt."""
+    return next((name for name, start in KNOWN["expanded"].items() if words.startswith(start)), words)
+
+
+def approved_plan(words: str, at: float) -> Plan | None:
+    for pattern in _APPROVALS:
+        if match := pattern.fullmatch(words):
+            parts = match.groupdict()
+            return Plan(at, parts.get("plan", "").strip(), parts.get("path", ""))
+    return None
+
+
+# MERGED: What a request to Codex only points at.
+
+
+def references_in_message(message: Json, text: str, at: float) -> Iterator[Reference]:
+    content = message.get("content")
+    parts = list(map(table, content)) if isinstance(content, list) else []
+    pictures = [text_of(part.get("path")) for part in parts if part.get("type") in ("local_image", "image")]
+    pictures += map(text_of, message.get("local_images") or [])
+    labels = list(dict.fromkeys(_LABEL.findall(text))) if pictures else []
+    for index, path in enumerate(pictures):
+        label = labels[index] if len(labels) == len(pictures) else f"[Image #{index + 1}]"
+        yield Reference(at, Referent.PICTURE, label, path, index=index)
+    for part in parts:
+        if part.get("type") == "mention" and "://" not in (path := text_of(part.get("path"))):
+            yield Reference(at, Referent.FILE, "", path)
+    yield from _in_editor_context(editor_context(text).rpartition("## My request")[0], pictures, at)
+
+
+def references_in_skill(text: str, at: float) -> Iterator[Reference]:
+    if skill := _SKILL.match(text):
+        yield Reference(at, Referent.TEXT, f"${skill[1]}", skill[2], skill[3])
+
+
+def _in_editor_context(context: str, pictures: list[str], at: float) -> Iterator[Reference]:
+    active, selection = _ACTIVE.search(context), _SELECTION.search(context)
+    if active and selection:
+        yield Reference(at, Referent.SELECTION, "", active[1], selection[1].strip("\n"))
+    elif active:
+        yield Reference(at, Referent.OPEN, "", active[1])
+    for path in _MENTIONED.findall(context.partition("# Files mentioned by the user:")[2]):
+        if path not in pictures:
+            yield Reference(at, Referent.FILE, "", path)

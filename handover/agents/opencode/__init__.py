@@ -6,12 +6,12 @@ import shutil
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from handover.agents.base import Json, Reader, whole
 from handover.agents.capabilities import Agent, prompt_argument
-from handover.agents.installing.shim import Shim
-from handover.agents.installing.values import Edit
-from handover.agents.opencode.servers import OpenCodeServers
-from handover.agents.plain import PlainHooks, option, relayed
+from handover.agents.defaults import PlainHooks, option, relayed
+from handover.agents.hook_command import SettingsEdit
+from handover.agents.installers import Shim
+from handover.agents.readers import Json, Reader, table, whole
+from handover.agents.servers import JsonServers, Server, words
 from handover.errors import HandoverError
 from handover.host import system
 
@@ -29,28 +29,28 @@ class OpenCodeSource:
         return data_folder()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        from handover.agents.opencode import database
+        from handover.agents.opencode import transcript
 
         with contextlib.suppress(HandoverError, OSError):  # The other agents' sessions are still listed.
-            yield from database.indexes(root)
+            yield from transcript.indexes(root)
 
     def recognizes(self, record: Json) -> bool:
         return record.get("type") == "opencode"
 
     def reader(self, state: Json) -> Reader:
-        from handover.agents.opencode.messages import OpenCodeReader
+        from handover.agents.opencode.transcript import OpenCodeReader
 
         return OpenCodeReader(state)
 
 
 class OpenCodeFinder:
     def transcript_of(self, session: str) -> Path | None:
-        from handover.agents.opencode import database
+        from handover.agents.opencode import transcript
 
-        index = next(database.indexes(session=session), None)
+        index = next(transcript.indexes(session=session), None)
         # The plugin sets this when the client is about to sleep before another try.
         if index and (milliseconds := whole(os.environ.get("HANDOVER_RETRY_AT"))):
-            database.note_wait(index, milliseconds / 1000)
+            transcript.note_wait(index, milliseconds / 1000)
         return index
 
     def known_beside(self, transcript: Path) -> Json:
@@ -74,7 +74,7 @@ class OpenCodeInstaller(Shim):
 
     def removing(
         self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
-    ) -> Edit:
+    ) -> SettingsEdit:
         edit = super().removing(path, matches, events)
 
         def apply() -> None:
@@ -82,7 +82,7 @@ class OpenCodeInstaller(Shim):
             if not path.exists():
                 shutil.rmtree(index_folder(), ignore_errors=True)
 
-        return Edit(edit.is_needed, apply)
+        return SettingsEdit(edit.is_needed, apply)
 
 
 class OpenCodeLauncher:
@@ -99,6 +99,29 @@ class OpenCodeLauncher:
     def within_reach(self, program: str) -> list[str]:
         """In version 2's shared service a session would outlive the client, and not see our variable."""
         return ["--standalone"] if "--standalone" in (system.output_of([program, "--help"]) or "") else []
+
+
+# MERGED: Our MCP server in OpenCode's settings. Version 2 reads this form too.
+
+
+class OpenCodeServers(JsonServers):
+    key = "mcp"
+
+    def __init__(self) -> None:
+        super().__init__(self._chosen_file, {"type": "local"}, commented=True)
+
+    def server_in(self, entry: Json) -> Server:
+        return Server(words(entry.get("command")), table(entry.get("environment")))
+
+    def pointing(self, server: Server) -> Json:
+        return {"command": list(server.argv), "environment": dict(server.env)}
+
+    def _chosen_file(self) -> Path:
+        """The client merges these files, so the one that has a server of our name counts."""
+        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+        found = list(filter(Path.exists, (folder / "opencode.jsonc", folder / "opencode.json")))
+        holding = filter(self._registered_in, found) if len(found) > 1 else ()
+        return next(iter([*holding, *found]), folder / "opencode.json")
 
 
 AGENT = Agent(

@@ -1,1 +1,0 @@
-"""What the installers of all agents share."""

@@ -1,0 +1,158 @@
+"""pi."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from pathlib import Path
+
+from handover.agents.capabilities import Agent, prompt_argument
+from handover.agents.defaults import PlainFinder, PlainHooks, read_again
+from handover.agents.installers import Shim
+from handover.agents.readers import (
+    CallReader,
+    Json,
+    Reader,
+    ToolCall,
+    UnknownRecordError,
+    call_key,
+    failure,
+    number,
+    remember,
+    said,
+    table,
+    text_of,
+    whole,
+    without_brief,
+    writing,
+)
+from handover.model import events
+from handover.model.events import Ending, Event
+
+_QUIET = (
+    *("model_change", "thinking_level_change", "custom", "custom_message"),
+    *("label", "session_info", "branch_summary", "usage", "context_edit"),
+)
+_EXIT = re.compile(r"Command exited with code (\d+)\s*\Z")
+_MOST_ENTRIES = 500
+
+
+class PiSource:
+    def home(self) -> Path:
+        return Path(os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi/agent"))
+
+    def transcripts(self, root: Path | None) -> Iterator[Path]:
+        return self.home().glob("sessions/*/*.jsonl")
+
+    def recognizes(self, record: Json) -> bool:
+        return record.get("type") == "session" and {"version", "id", "cwd"} <= record.keys()
+
+    def reader(self, state: Json) -> Reader:
+
+        return PiReader(state)
+
+
+class PiHooks(PlainHooks):
+    events: tuple[str, ...] = ("SessionStart", "Stop", "SessionEnd", "PreCompact")
+
+
+class PiInstaller(Shim):
+    script = Path(__file__).with_name("extension.js")
+
+    def hook_file(self) -> Path:
+        return PiSource().home() / "extensions/handover.js"
+
+
+class PiLauncher:
+    def start(self, prompt: str) -> list[str]:
+        # Even after `--`, pi takes an argument that starts with @ for a file.
+        return prompt_argument(f" {prompt}" if prompt.startswith("@") else prompt)
+
+    def resume(self, session: str, prompt: str) -> list[str]:
+        return ["--session", session, *self.start(prompt)]
+
+    def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
+        return [*flags, "-p", *(self.resume(session, prompt) if session else self.start(prompt))]
+
+    def within_reach(self, program: str) -> list[str]:
+        return []
+
+
+AGENT = Agent("pi", "pi", PiSource(), PiHooks("pi"), PiInstaller(), PiLauncher(), finder=PlainFinder())
+
+
+# MERGED: pi's session file: a tree of entries, each of which names its parent.
+
+
+class PiReader(CallReader):
+    def feed(self, record: Json, at: float) -> Iterator[Event]:
+        kind = record["type"]
+        if kind == "session":
+            self.state.update(session=str(record["id"]), cwd=str(record["cwd"]))
+            return
+        yield from self._follow(record, at)
+        if kind == "message":
+            yield from self._message(record, at)
+        elif kind == "compaction":
+            yield events.Compaction(at, text_of(record["summary"]), self._kept(record))
+        elif (kind, record.get("customType")) == ("custom", "handover"):
+            self.state["attended"] = record["data"]["attended"] is not False
+        elif kind not in _QUIET:
+            raise UnknownRecordError
+
+    def _kept(self, compaction: Json) -> tuple[str, ...]:
+        """The requests among the latest entries, which stay in the context as they are."""
+        before = takewhile(lambda entry: entry.get("id") != compaction["id"], read_again(self.state))
+        tail = dropwhile(lambda entry: entry.get("id") != compaction.get("firstKeptEntryId"), before)
+        messages = (table(entry.get("message")) for entry in tail)
+        return tuple(without_brief(text_of(m.get("content"))) for m in messages if m.get("role") == "user")
+
+    def _follow(self, record: Json, at: float) -> Iterator[Event]:
+        """An entry whose parent lies in an earlier turn abandons the turns since."""
+        trail = self.state.setdefault("trail", [])
+        now = trail[-1][1] if trail else 0
+        then = dict(trail).get(call_key(record.get("parentId")), now)
+        if then < now:
+            yield events.Rewind(at, now - then)
+        is_request = table(record.get("message")).get("role") == "user"
+        remember(trail, [call_key(record.get("id")), then + is_request], _MOST_ENTRIES)
+
+    def _message(self, record: Json, at: float) -> Iterator[Event]:
+        message = record["message"]
+        role = message["role"]
+        if role == "user":
+            yield from self.request(at, text_of(message["content"]), f"{record['id']}-{at:.0f}")
+        elif role == "assistant":
+            yield from self._reply(message, at)
+        elif role == "toolResult":
+            yield from self._result(message, at)
+
+    def _reply(self, message: Json, at: float) -> Iterator[Event]:
+        stop = message.get("stopReason")
+        yield from said(at, text_of(message["content"]), final=stop == "stop")
+        if tokens := whole(table(message.get("usage")).get("totalTokens")):
+            yield events.Usage(at, tokens, model=text_of(message.get("model")))
+        if stop == "error":
+            yield failure(at, text_of(message.get("errorMessage")))
+        elif stop == "aborted":
+            yield events.Ended(at, Ending.INTERRUPTED)
+        else:
+            yield from self._calls(message["content"], at)
+
+    def _calls(self, parts: list[Json], at: float) -> Iterator[Event]:
+        for part in parts:
+            if part.get("type") == "toolCall":
+                yield from self.begin(at, part["id"], _call(part["name"], table(part.get("arguments"))))
+
+    def _result(self, message: Json, at: float) -> Iterator[Event]:
+        output, failed = text_of(message.get("content")), bool(message.get("isError"))
+        exit: int | None = None if failed else 0
+        if failed and (code := _EXIT.search(output)):
+            output, exit = output[: code.start()].rstrip(), number(code[1])
+        yield from self.finish(at, self.take(message["toolCallId"]), failed, exit, output)
+
+
+def _call(tool: str, arguments: Json) -> ToolCall:
+    if tool == "bash":
+        return ToolCall(line=text_of(arguments.get("command")))
+    return writing(text_of(arguments.get("path")), arguments) if tool in ("write", "edit") else ToolCall()

@@ -1,0 +1,278 @@
+"""What the readers of all agents share."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from handover import config
+from handover.model import events
+from handover.model.events import Ending, Event, Referent, Todos
+from handover.text import WRAPPER, lazy_regex
+
+Json = dict[str, Any]
+# Where a hook stands in its file: event, group and position in the group.
+Position = tuple[str, int, int]
+
+_MOST_CALLS = 64
+_MESSAGE_LIMIT = 300
+_MESSAGE = lazy_regex(r'"message":\s*"((?:[^"\\]|\\.)+)"')
+
+_DROPPED = ("cancelled", "canceled", "deleted")
+
+_MOST_RUNS = 3
+_HEAD, _TAIL = 4000, 8000
+
+_PASTE_TAG = lazy_regex(r"\n?(</?pasted_content(?: [^<>\n]*)?>)\n?")
+_BRIEF_START = lazy_regex(rf"^<{WRAPPER}[ >]", re.MULTILINE)
+
+_OLD, _NEW = ("old_string", "oldString", "oldText"), ("new_string", "newString", "newText", "fact")
+
+
+# MERGED: What the readers of all agents share.
+
+
+class UnknownRecordError(Exception):
+    """A well-formed record of a type that the reader has never seen."""
+
+
+class Reader(Protocol):
+    """Turns records into events. All that it remembers is in `state`, which is saved as JSON.
+
+    It keeps `session`, `cwd` (where the client was started, or where it has `moved`) and `branch` there when it
+    learns them. While an interrupt would take the last prompt back, `recallable` says from when on.
+    """
+
+    state: Json
+
+    def skips(self, line: bytes) -> bool:
+        """Tell cheaply that a line holds nothing of use. Saying no is always safe."""
+
+    def feed(self, record: Json, at: float) -> Iterator[Event]: ...
+
+    def helpers(self, transcript: Path) -> list[Path]:
+        """The transcripts of this session's subagents."""
+
+    def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
+        """For a fork that holds no history: the transcript that does, and how many of its bytes count."""
+
+
+def text_of(content: object) -> str:
+    """The text of a string, or of a list of content parts."""
+    if isinstance(content, str):
+        return content
+    parts = content if isinstance(content, list) else []
+    return "\n".join(p["text"] for p in parts if isinstance(p, dict) and isinstance(p.get("text"), str))
+
+
+def table(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def whole(value: object) -> int:
+    return number(value) or 0
+
+
+def number(value: object) -> int | None:
+    """A whole number, however the JSON spelled it."""
+    try:
+        return int(value) if isinstance(value, int | float | str) and abs(float(value)) < 1e15 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def call_key(id: object) -> int:
+    """A reader's state is redacted when it is saved, and a call's id looks like a secret."""
+    return zlib.crc32(str(id).encode("utf-8", "replace"))
+
+
+def remember(entries: list[Any], entry: Any, limit: int) -> None:
+    """Append to a list in a reader's state, which must stay bounded."""
+    entries.append(entry)
+    del entries[:-limit]
+
+
+# MERGED: What the readers share whose client writes a tool's call and its result as two records.
+
+
+class ToolCall(Struct, frozen=True):
+    """A tool call that runs a shell `line`, or writes to `path`, or neither."""
+
+    line: str = ""
+    path: str = ""
+    # As in `events.FileChange`.
+    added: str = ""
+    is_rewrite: bool = False
+
+
+def writing(path: str, arguments: Json) -> ToolCall:
+    return ToolCall("", path, *added_by_tool(path, arguments))
+
+
+class CallReader:
+    def __init__(self, state: Json) -> None:
+        self.state = state
+
+    def skips(self, line: bytes) -> bool:
+        return False
+
+    def helpers(self, transcript: Path) -> list[Path]:
+        return []
+
+    def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
+        return None
+
+    def request(self, at: float, text: str, key: str) -> Iterator[Event]:
+        if words := without_brief(text).strip():
+            yield events.Request(at, words, key, attended=self.state.get("attended", True))
+
+    def begin(self, at: float, id: object, call: ToolCall) -> Iterator[Event]:
+        yield events.Working(at)
+        if call.line or call.path:
+            entry = [call_key(id), call.line, call.path, call.added, call.is_rewrite]
+            remember(self.state.setdefault("calls", []), entry, _MOST_CALLS)
+        if call.line:
+            yield events.Started(at, call.line, self.state.get("cwd", ""))
+
+    def take(self, id: object) -> ToolCall:
+        """The call that a result answers, once."""
+        calls, key = self.state.get("calls", []), call_key(id)
+        for index, (known, *fields) in enumerate(calls):
+            if known == key:
+                del calls[index]
+                return ToolCall(*fields)
+        return ToolCall()
+
+    def finish(
+        self, at: float, call: ToolCall, failed: bool, exit: int | None, output: str
+    ) -> Iterator[Event]:
+        """A command that failed with no exit code was refused or stopped."""
+        cwd = self.state.get("cwd", "")
+        if call.line and failed and exit is None:
+            yield events.Declined(at, call.line)
+        elif call.line:
+            yield events.Command(at, call.line, exit, output, cwd)
+        elif call.path and not failed:
+            yield events.FileChange(
+                at, str(Path(cwd, os.path.expanduser(call.path))), False, call.added, call.is_rewrite
+            )
+
+
+def said(at: float, text: str, final: bool) -> Iterator[Event]:
+    if text.strip():
+        yield events.Reply(at, text.strip(), final)
+
+
+def failure(at: float, error: str) -> events.Ended:
+    """A bare 429 may pass in a second, so only an error that says that the allowance is spent is a limit."""
+    is_spent = re.search(config.load("agents")["turns"]["spent"], error, re.IGNORECASE)
+    inner = _MESSAGE.search(error)
+    message = (inner[1] if inner else error)[:_MESSAGE_LIMIT]
+    return events.Ended(at, Ending.LIMIT if is_spent else Ending.ERROR, message)
+
+
+# MERGED: Keeping track of whether a session's turns may change anything.
+
+
+def mode_change(state: Json, mode: str, at: float, is_mid_turn: bool) -> Iterator[events.Event]:
+    """Between two turns a change says nothing of the last one."""
+    if mode != state.get("mode", ""):
+        state["mode"] = mode
+        if is_mid_turn:
+            yield events.Mode(at, mode)
+
+
+def mode_of_new_turn(state: Json, at: float) -> Iterator[events.Event]:
+    if state.get("mode"):
+        yield events.Mode(at, state["mode"])
+
+
+# MERGED: A client's to-do list as an event.
+
+
+def todo_list(at: float, entries: Iterable[Sequence[str]]) -> Todos:
+    """`entries` holds each to-do's text and status, in the client's order."""
+    live = [(text_of(text), status) for text, status in entries if status not in _DROPPED]
+    active = tuple(text for text, status in live if status == "in_progress")
+    return Todos(at, tuple((text, status == "completed") for text, status in live), active)
+
+
+# MERGED: The commands that the user ran with `!`. The request that follows them may be about them.
+
+
+def keep_user_command(state: Json, line: str, exit: int | None, output: str, cwd: str) -> None:
+    remember(state.setdefault("runs", []), [line, exit, _ends(output), cwd], _MOST_RUNS)
+
+
+def take_user_commands(state: Json, at: float) -> Iterator[Event]:
+    for line, exit, output, cwd in state.pop("runs", ()):
+        yield events.Reference(at, Referent.RUN, line, text=output)
+        yield events.Command(at, line, exit, output, cwd)
+
+
+def _ends(output: str) -> str:
+    """Whole lines, because half a secret would not be recognized."""
+    if len(output) <= _HEAD + _TAIL:
+        return output
+    head, tail = output[:_HEAD].rpartition("\n")[0], output[-_TAIL:].partition("\n")[2]
+    return f"{head}\n…\n{tail}"
+
+
+# MERGED: Text inside a prompt that the user did not write: pastes, and our own brief.
+
+
+def without_brief(text: str) -> str:
+    start = _BRIEF_START.search(text) if WRAPPER in text else None
+    if start is None:
+        return text
+    _, end, after = text[start.end() :].rpartition(f"</{WRAPPER}>")
+    return text[: start.start()] + after if end else text
+
+
+def with_pastes_apart(text: str) -> str:
+    """Put the tags around each paste on lines of their own."""
+    return _PASTE_TAG.sub(r"\n\1\n", text) if "</pasted_content" in text else text
+
+
+# MERGED: What a tool added to a memory file. Of any other file, no text is taken.
+
+
+def _is_memory(path: str) -> bool:
+    return path.endswith(".md") and bool(re.search(config.load("memory")["files"], path.replace("\\", "/")))
+
+
+def _new_lines(old: list[str], new: list[str]) -> str:
+    """A blank stands for each line that was there, so that separate additions stay apart."""
+    known = {line.strip() for line in old}
+    return "\n".join("" if line.strip() in known else line for line in new).strip("\n")
+
+
+def _in_diff(lines: list[str]) -> str:
+    removed = [line[1:] for line in lines if line.startswith("-")]
+    return _new_lines(removed, [line[1:] if line.startswith("+") else "" for line in lines])
+
+
+def added_by_tool(path: str, fields: Json) -> tuple[str, bool]:
+    """From a tool's arguments or result: the text, and whether some of it may have been there before."""
+    if not _is_memory(path):
+        return "", False
+    if hunks := fields.get("structuredPatch"):
+        return _in_diff([text_of(line) for hunk in hunks for line in table(hunk).get("lines", [])]), False
+    if "unified_diff" in fields:
+        return _in_diff(text_of(fields["unified_diff"]).splitlines()), False
+    if "content" in fields:
+        before = text_of(fields.get("originalFile")).splitlines()
+        is_known = bool(before) or fields.get("type") == "create"
+        return _new_lines(before, text_of(fields["content"]).splitlines()), not is_known
+    edits = [table(edit) for edit in fields.get("edits") or [fields]]
+    old = [line for edit in edits for name in _OLD for line in text_of(edit.get(name)).splitlines()]
+    new = [line for edit in edits for name in _NEW for line in text_of(edit.get(name)).splitlines()]
+    return _new_lines(old, new), False
+
+
+def file_change(at: float, path: str, fields: Json, deleted: bool = False) -> events.FileChange:
+    return events.FileChange(at, path, deleted, *added_by_tool(path, fields))

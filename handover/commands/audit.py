@@ -1,0 +1,41 @@
+"""`audit`: what became of the skills and instruction files since a snapshot."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from handover.commands.make import SessionChoice
+from handover.compaction import audit, snapshots
+from handover.errors import HandoverError
+from handover.project import Project
+
+
+class Compared(Struct, frozen=True):
+    snapshot: Path
+    problems: list[snapshots.Problem]
+    fine: list[str]
+
+
+def compare(
+    project: Project, snapshot: Path | None, watched: snapshots.Watched, choice: SessionChoice | None
+) -> Compared:
+    """With a session, added lines are checked against its latest compaction summary."""
+    snapshot = snapshot or _latest_snapshot(project)
+    found = audit.boundaries(choice.path(project), project.cleaner) if choice else []
+    return Compared(
+        snapshot, *snapshots.compare(project, snapshot, watched, found[-1].summary if found else None)
+    )
+
+
+def restore(project: Project, snapshot: Path | None, file: Path) -> Path | None:
+    """Write a file back from a snapshot, and return where its present content was put."""
+    return snapshots.restore(snapshot or _latest_snapshot(project), file)
+
+
+def _latest_snapshot(project: Project) -> Path:
+    kept = snapshots.automatic(project, project.worktree.branch()) or snapshots.automatic(project)
+    if not kept:
+        raise HandoverError(
+            "There is no automatic snapshot yet. Take one with `handover snapshot -o FILE`, and pass --snapshot."
+        )
+    return kept[-1]

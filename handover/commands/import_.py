@@ -1,0 +1,207 @@
+"""`import`: the sessions from before a project was enabled, read as history."""
+
+import contextlib
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from handover.agents import transcript
+from handover.commands import everywhere
+from handover.errors import HandoverError
+from handover.host import files, folders
+from handover.model.items import Closed
+from handover.model.topic import Topic
+from handover.project import Project, repositories, unrecorded
+from handover.project.sessions import SessionFile, find, peek
+from handover.store import imported, journal, unread
+from handover.store.rows import PAST, Job, Session
+from handover.store.store import Store
+from handover.tasks import import_, worker
+
+UNKNOWN_BRANCH = "(unknown)"
+# Told how many sessions have been read, and of how many.
+Progress = Callable[[int, int], None]
+
+
+class PastSession(NamedTuple):
+    """A session, with the worktree that it worked in."""
+
+    found: SessionFile
+    worktree: folders.Worktree
+
+
+class Imported(NamedTuple):
+    root: Path
+    read: int
+    # The sessions that were there already.
+    known: int
+    problems: list[str]
+
+
+def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:
+    """The sessions of every agent, newest first.
+
+    One that was started in no project is read through to see where it worked; with `below`, only if it lies above that.
+    """
+    for found in find(None):
+        worktree = folders.locate(found.cwd) if found.cwd else None
+        if worktree is None:
+            continue
+        inner = _worked_in(found) if _may_lie_above(worktree, below) else []
+        yield from (PastSession(found, other_worktree) for other_worktree in inner or [worktree])
+
+
+def _may_lie_above(worktree: folders.Worktree, below: Path | None) -> bool:
+    if not os.path.isdir(worktree.root) or (below and not below.is_relative_to(worktree.root)):
+        return False
+    is_home = worktree.root == os.path.realpath(Path.home())  # It may be a repository of dotfiles.
+    return not worktree.marks() and (is_home or not worktree.git)
+
+
+def _worked_in(found: SessionFile) -> list[folders.Worktree]:
+    with contextlib.suppress(OSError, HandoverError):
+        return list(map(folders.locate, repositories.since(found.path, found.agent, found.cwd, 0)[0]))
+    return []
+
+
+def of_project(project: Project) -> list[PastSession]:
+    """Also those of a folder or worktree inside it that has been deleted."""
+    here = (
+        session
+        for session in on_this_machine(project.root)
+        if session.worktree.state == project.worktree.state
+    )
+    return [session for session in here if unrecorded.may_be_taken(project, session.found)]
+
+
+def newest_first(project: Project) -> Iterator[SessionFile]:
+    """The sessions that a note may start from."""
+    return (found for found in find(project) if unrecorded.may_be_taken(project, found))
+
+
+def require_on(project: Project) -> Project:
+    project = everywhere.settled(project, take=True)
+    if project.known and not project.agents:
+        raise HandoverError(
+            f"handover is off in {project.root}, so nothing is read. Run `handover on` first."
+        )
+    project.require_writable()
+    return project
+
+
+def count_unread(project: Project | None) -> int:
+    """About how many sessions an import would read, for one project or for all. No transcript is read through."""
+    if project is None:
+        folders = Counter(found.cwd for found in find(None) if found.cwd)
+        return sum(count for folder, count in folders.items() if everywhere.covers(Project.at(folder)))
+    with Store.open(project) as store:
+        known = set(store.sessions.ids())
+    return sum(found.id not in known for found in newest_first(project))
+
+
+def in_files(project: Project, paths: Iterable[Path]) -> list[PastSession]:
+    """Named files are taken into this project, wherever they were written."""
+    sessions = []
+    for path in paths:
+        found = peek(transcript.require_agent(path), path.absolute(), path.stat().st_mtime)
+        if found is None:
+            raise HandoverError(
+                f"{path} has no request in it, or is a subagent's. Name a session's own file."
+            )
+        sessions.append(PastSession(found, project.worktree))
+    return sorted(sessions, key=lambda session: -session.found.changed)
+
+
+def take_in(work: list[tuple[Project, list[PastSession]]], progress: Progress) -> list[Imported]:
+    """Queue every session first, so that an interrupted import is finished by the next one, or by a worker."""
+    work = [(project, _unless_off(project, sessions)) for project, sessions in work]
+    with contextlib.ExitStack() as held:
+        queued = []
+        for project, sessions in work:
+            project.require_writable()
+            held.enter_context(_hold(project))
+            with Store.open(project) as store:
+                queued.append(_queue(store, sessions))
+        total, done, results = sum(map(len, queued)), 0, []
+        for (project, sessions), jobs in zip(work, queued, strict=True):
+            problems: list[str] = []
+            for problem in _read(project, jobs):
+                problems += filter(None, [problem])
+                progress(done := done + 1, total)
+            known = max(len(sessions) - len(jobs), 0)
+            results.append(Imported(project.root, len(jobs) - len(problems), known, problems))
+        return results
+
+
+def _hold(project: Project) -> contextlib.ExitStack:
+    held = contextlib.ExitStack()
+    try:
+        held.enter_context(files.locked(project.state / import_.LOCK, timeout=2))
+    except HandoverError:
+        raise HandoverError(f"Another import is reading {project.root}. Let that one finish.") from None
+    return held
+
+
+def _queue(store: Store, sessions: list[PastSession]) -> list[Job]:
+    live, past = journal.session_ids(store.project), {}
+    for found, worktree in sessions:
+        if found.id not in past and found.id not in live:
+            branch = UNKNOWN_BRANCH if worktree.git else folders.NO_GIT
+            past[found.id] = Session(
+                found.id, found.agent.name, str(found.path), worktree.root, branch, active=PAST
+            )
+    with store.transaction():
+        queued = {job.session for job in store.jobs.imports()}
+        for session in past.values():
+            if session.id not in queued and _has_unread(store, session):
+                imported.queue(store, session)
+        imported.remember(store.project, list(past.values()))
+        return store.jobs.imports()
+
+
+def _has_unread(store: Store, session: Session) -> bool:
+    known = store.sessions.get(session.id) or session
+    return known.active == PAST and known.seen != unread.signature(session.transcript)
+
+
+def _unless_off(project: Project, sessions: list[PastSession]) -> list[PastSession]:
+    """An agent that was switched off here is not read. One that was never switched on is."""
+    off = {name for name, _, until in project.pauses() if until > time.time()}
+    return [session for session in sessions if session.found.agent.name not in off]
+
+
+def _read(project: Project, jobs: list[Job]) -> Iterator[str]:
+    with Store.open(project) as store:
+        # With a write-ahead log, a power cut then loses at most the last sessions, and their jobs stay pending.
+        if store.db.pragma("journal_mode") == "wal":
+            store.db.pragma("synchronous", "normal")
+        for job in jobs:
+            error = import_.read(store, job)
+            yield error and f"{job.transcript} was not imported: {error}"
+        store.index.catch_up()
+        if import_.wants_vectors(store):
+            worker.wake_if_due(store)
+
+
+def dismiss(project: Project, id: str) -> tuple[Topic, str] | None:
+    """Have an imported topic no longer shown as unfinished, and return it with its title. None if it is no such topic."""
+    with Store.open(project) as store:
+        topic = store.topics.get(id.strip().lower())
+        if topic is None or topic.closed != Closed.HISTORY:
+            return None
+        project.require_writable()
+        store.topics.set_closed(topic.id, topic.closed, max(time.time(), topic.updated + 1))
+        return topic, store.items.titles([topic.id]).get(topic.id, "")
+
+
+def revive(project: Project, session: str) -> None:
+    """Open the topic of an imported session, so that the note can start from it."""
+    with Store.open(project) as store, store.transaction():
+        known = store.sessions.get(session)
+        if known and known.active == PAST:
+            store.sessions.change(session, active=time.time())
+            store.topics.move(known.topic, project.worktree.branch())
+            store.topics.change(known.topic, closed="")

@@ -1,0 +1,120 @@
+"""Following the session of a client that `run` started, to see it meet its usage limit."""
+
+import contextlib
+import os
+import time
+import uuid
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.errors import HandoverError
+from handover.ingest import quota
+from handover.model import events
+from handover.project import Project
+from handover.project.quota import account
+from handover.store import inbox, journal, unread
+
+_EVERY = 0.2
+
+
+class Watch:
+    def __init__(self, project: Project, agent: Agent, attended: bool, variables: dict[str, str]) -> None:
+        self._variables = variables
+        self.project, self.agent, self._attended = project, agent, attended
+        self._id = uuid.uuid4().hex
+        self._started, self._looked = time.time(), 0.0
+        self._followed: dict[str, _Followed] = {}
+        # The client's own session, once a hook has named it.
+        self.session = ""
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, **self._variables, inbox.RUN_VARIABLE: f"{self.agent.name}-{self._id}"}
+
+    def __enter__(self) -> Self:
+        inbox.begin_run(self.project.worktree, self.env[inbox.RUN_VARIABLE])
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        inbox.end_run(self.project.worktree, self.env[inbox.RUN_VARIABLE])
+
+    def limit(self, afresh: bool = False) -> events.Ended | None:
+        """The limit at which the session now stands, if it met that since the client started."""
+        if afresh or time.monotonic() - self._looked >= _EVERY:
+            self._looked = time.monotonic()
+            self._look()
+        own = self._followed.get(self.session)
+        return own.limit if own and own.limit and own.limit.at >= self._started - 1 else None
+
+    @property
+    def account(self) -> str:
+        """The account that met the limit."""
+        return self._followed[self.session].account
+
+    @property
+    def heard(self) -> float:
+        """When the client last took words of the user's."""
+        return max((followed.heard for followed in self._followed.values()), default=0.0)
+
+    @property
+    def moved(self) -> float:
+        return max((followed.moved for followed in self._followed.values()), default=0.0)
+
+    def _look(self) -> None:
+        """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
+        for name in inbox.sessions_of_run(self.project.worktree, f"{self.agent.name}-{self._id}"):
+            if name not in self._followed and (entry := journal.read_sessions(self.project, name)):
+                if path := entry.transcript or self._find(name):
+                    self._followed[name] = _Followed(self.agent, Path(path))
+            if followed := self._followed.get(name):
+                with contextlib.suppress(OSError, HandoverError):
+                    followed.read()
+                if not self.session or (self._attended and followed.is_attended):
+                    self.session = name
+
+    def _find(self, session: str) -> Path | None:
+        """For a client whose first hook names no transcript."""
+        with contextlib.suppress(OSError, HandoverError):
+            return self.agent.finder.transcript_of(session) if self.agent.finder else None
+        return None
+
+
+class _Followed:
+    def __init__(self, agent: Agent, path: Path) -> None:
+        self._agent, self._path = agent, path
+        self._cursor, self._seen = transcript.Cursor(), ""
+        self.limit: events.Ended | None = None
+        self.account = ""
+        self.heard = self.moved = 0.0
+
+    @property
+    def is_attended(self) -> bool:
+        return self._cursor.state.get("attended") is not False
+
+    def read(self) -> None:
+        seen = unread.signature(str(self._path))
+        if seen == self._seen:
+            return
+        self._seen = seen
+        if not self._cursor.offset:
+            transcript.skip_to_end(self._path, self._agent, self._cursor)
+        found = list(transcript.read(self._path, self._agent, self._cursor))
+        for event in found:
+            self._see(event)
+        if self.limit in found:
+            self.account = account(self._agent, str(self._path))
+            quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit), account=self.account)
+
+    def _see(self, event: events.Event) -> None:
+        self.moved = max(self.moved, event.at)
+        if isinstance(event, events.Request | events.Answer):
+            self.heard = max(self.heard, event.at)
+        if isinstance(event, events.Ended) and event.how is events.Ending.LIMIT:
+            # A background command that ends starts a turn, which meets the same limit again.
+            if self.limit is None or self.limit.resets != event.resets:
+                self.limit = event
+        elif isinstance(event, events.Ended | events.Request | events.Reply | events.Working):
+            self.limit = None

@@ -1,0 +1,154 @@
+"""A topic from its first turn to its last: who worked on it, where it was cut off, and who took it over."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from enum import StrEnum
+from itertools import groupby, pairwise
+from typing import TypeVar
+
+from msgspec import Struct
+
+from handover.extract import requests
+from handover.model.events import UNFINISHED, Ending
+from handover.model.items import Item, Kind, RequestItem, State, only
+from handover.model.topic import Topic
+from handover.store.rows import Turn
+
+# These are shown as the turn itself, or as the title.
+_DIALOGUE = (Kind.REQUEST, Kind.REPLY, Kind.GOAL)
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+
+class InferredCut(StrEnum):
+    """What can still be known of a turn that has no ending on record, and whose request was taken up."""
+
+    # It was handed on as unfinished.
+    HANDED_ON = "handed on"
+    # The user said to go on before any closing reply.
+    UNANSWERED = "unanswered"
+
+
+class Exchange(Struct, frozen=True):
+    turn: Turn
+    replies: tuple[str, ...]
+    # What else the turn left in the ledger, oldest first.
+    items: tuple[Item, ...]
+    # How it was cut off, if it was: an `Ending` or an `InferredCut`.
+    cut: str
+
+
+class SessionSpan(Struct, frozen=True):
+    """One session's unbroken run of turns, which a cut ends."""
+
+    exchanges: tuple[Exchange, ...]
+    # The agent of the stint before, if that was another.
+    taken_from: str
+
+    @property
+    def first(self) -> Turn:
+        return self.exchanges[0].turn
+
+    @property
+    def cut(self) -> str:
+        return self.exchanges[-1].cut
+
+
+class Timeline(Struct, frozen=True):
+    topic: Topic
+    title: str
+    # The note's Markdown, without the project's rules.
+    note: str
+    stints: tuple[SessionSpan, ...]
+    # What belongs to none of its turns.
+    loose: tuple[Item, ...]
+    todos: int
+    failures: int
+
+
+def grouped(values: Iterable[Value], key: Callable[[Value], Key]) -> defaultdict[Key, list[Value]]:
+    groups = defaultdict(list)
+    for value in values:
+        groups[key(value)].append(value)
+    return groups
+
+
+def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list[Item]) -> Timeline:
+    """Turns and items come oldest first."""
+    by_turn = grouped(items, lambda item: (item.source.session, item.source.turn))
+    exchanges = [
+        _exchange(topic, turn, following, by_turn.pop((turn.session, turn.number), []))
+        for turn, following in zip(turns, [*turns[1:], None], strict=False)
+    ]
+    loose = tuple(item for rest in by_turn.values() for item in rest if item.kind is not Kind.GOAL)
+    still_open = [item.kind for item in items if item.state is State.OPEN]
+    counts = still_open.count(Kind.TODO), still_open.count(Kind.FAILURE)
+    return Timeline(topic, title, note, _stints(exchanges), loose, *counts)
+
+
+def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> Exchange:
+    asked = only(RequestItem, items)
+    replies = tuple(item.text for item in items if item.kind is Kind.REPLY)
+    others = tuple(item for item in items if item.kind not in _DIALOGUE)
+    cut = _recorded_cut(turn) if turn.ending else _inferred_cut(topic, turn, following, asked, replies)
+    return Exchange(turn, replies or _gists(asked, cut), others, cut)
+
+
+def _recorded_cut(turn: Turn) -> str:
+    return turn.ending if turn.ending in UNFINISHED else ""
+
+
+def _inferred_cut(
+    topic: Topic, turn: Turn, following: Turn | None, asked: list[RequestItem], replies: tuple[str, ...]
+) -> str:
+    if following is None:
+        return _last_ending(topic, turn, asked)
+    return _taken_up(following, replies) if _goes_on(following) else _ending(asked)
+
+
+def _gists(asked: list[RequestItem], cut: str) -> tuple[str, ...]:
+    """A reply that a later turn repeats word for word moves there, and only its request still has it."""
+    return () if cut else tuple(request.answer for request in asked[-1:] if request.answer)
+
+
+def _ending(asked: list[RequestItem]) -> str:
+    ending = asked[-1].ending if asked else None
+    return ending if ending and ending in UNFINISHED else ""
+
+
+def _last_ending(topic: Topic, turn: Turn, asked: list[RequestItem]) -> str:
+    if asked or not _goes_on(turn):
+        return _ending(asked)
+    return "" if topic.ending == Ending.ANSWERED else topic.ending
+
+
+def _goes_on(turn: Turn) -> bool:
+    return turn.prompt.startswith(requests.CONTINUE) or requests.continues(turn.prompt)
+
+
+def _taken_up(following: Turn, replies: tuple[str, ...]) -> str:
+    if following.prompt.startswith(requests.CONTINUE):
+        return InferredCut.HANDED_ON
+    return "" if replies else InferredCut.UNANSWERED
+
+
+def _stints(exchanges: list[Exchange]) -> tuple[SessionSpan, ...]:
+    runs = [
+        run for _, same in groupby(exchanges, lambda each: each.turn.session) for run in _up_to_cuts(same)
+    ]
+    before = ["", *(_other_agent(*pair) for pair in pairwise(runs))]
+    return tuple(map(SessionSpan, runs, before))
+
+
+def _other_agent(earlier: tuple[Exchange, ...], later: tuple[Exchange, ...]) -> str:
+    return "" if earlier[0].turn.agent == later[0].turn.agent else earlier[0].turn.agent
+
+
+def _up_to_cuts(exchanges: Iterable[Exchange]) -> list[tuple[Exchange, ...]]:
+    runs: list[list[Exchange]] = [[]]
+    for exchange in exchanges:
+        runs[-1].append(exchange)
+        if exchange.cut:
+            runs.append([])
+    return [tuple(run) for run in runs if run]

@@ -1,0 +1,210 @@
+"""`view`: all that is known of a project or of every project, and the file that holds it. git is asked nothing about a topic."""
+
+import stat
+import time
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from handover.commands import access, timeline
+from handover.commands.timeline import Timeline, grouped
+from handover.errors import HandoverError
+from handover.host import files, folders
+from handover.install import templates
+from handover.model.items import EVERYWHERE, Item, Kind, Reason, State
+from handover.model.topic import Topic
+from handover.note import markdown, render
+from handover.note.sheet import Sheet
+from handover.note.template import Template
+from handover.privacy import Cleaner
+from handover.project import Project, personal_rules
+from handover.store.rows import UNFINISHED, GivenBrief, Job, JobState, Run, Spending, Turn
+from handover.store.store import Bulk, Store
+
+# A long backlog is left to the worker.
+_CATCH_UP_SECONDS = 3
+_MOST_BRIEFS, _MOST_JOBS, _MOST_RUNS = 300, 30, 20
+_DAY = 86400
+
+# Near the top of every page, and how a later run knows the file as ours.
+_MARK = b'<meta name="generator" content="handover view">'
+_PRIVATE = 0o600
+
+
+# MERGED: All that is known of a project, or of every project, for the page. git is asked nothing about a topic.
+
+
+class Rule(Struct, frozen=True):
+    item: Item
+    # The topic in which it was said, if that is known.
+    topic: str
+
+
+class QueueSummary(Struct, frozen=True):
+    counts: dict[str, int]
+    # The newest jobs that are not done, and the newest model calls.
+    jobs: tuple[Job, ...]
+    runs: tuple[Run, ...]
+    last_day: Spending
+    # Every call that is still on record.
+    kept: Spending
+
+
+class ProjectOverview(Struct, frozen=True):
+    """One project's."""
+
+    root: Path
+    threads: tuple[Timeline, ...]
+    rules: tuple[Rule, ...]
+    facts: tuple[Rule, ...]
+    briefs: tuple[GivenBrief, ...]
+    queue: QueueSummary
+    counts_unattended: bool
+
+
+class Overview(Struct, frozen=True):
+    projects: tuple[ProjectOverview, ...]
+    # The user's rules for every project.
+    personal: tuple[Rule, ...]
+    problems: tuple[str, ...]
+    at: float
+
+
+def of_project(project: Project) -> Overview:
+    with access.caught_up(project, "view", seconds=_CATCH_UP_SECONDS) as store:
+        return _overview([_work(store)], access.problems(store))
+
+
+def of_all() -> Overview:
+    """A project that cannot be read is named, and does not keep the others off the page."""
+    works, faults = access.in_each_project("view", _work)
+    if not (works or faults):
+        raise HandoverError("handover is not on in any project. Run `handover on` in one.")
+    return _overview(works, faults)
+
+
+def _overview(works: list[ProjectOverview], problems: list[str]) -> Overview:
+    marks = tuple(mark for work in works for mark in Project.at(work.root).forgotten())
+    try:
+        own = tuple(Rule(rule, "") for rule in personal_rules.rules(Cleaner(True, marks)))
+    except HandoverError as error:
+        own, problems = (), [*problems, str(error)]
+    return Overview(tuple(works), own, tuple(problems), time.time())
+
+
+def _work(store: Store) -> ProjectOverview:
+    bulk = Bulk(store.db)
+    with store.snapshot():
+        topics, turns = bulk.topics(), bulk.turns()
+        items = list(filter(_still_stands, reversed(store.items.where())))
+        briefs, queue = _briefs(store, bulk.joined()), _queue(store, bulk)
+    return ProjectOverview(
+        root=store.project.root,
+        threads=_threads(store.project, topics, turns, items),
+        rules=_with_topics(Kind.RULE, items, turns),
+        facts=_with_topics(Kind.FACT, items, turns),
+        briefs=briefs,
+        queue=queue,
+        counts_unattended=store.counts_unattended(),
+    )
+
+
+def _still_stands(item: Item) -> bool:
+    return item.state is not State.DISMISSED and item.reason != Reason.WRONG
+
+
+def _threads(
+    project: Project, topics: list[Topic], turns: list[Turn], items: list[Item]
+) -> tuple[Timeline, ...]:
+    template, budget = templates.load(project)[0], project.settings.note.budget
+    turns_of, items_of = grouped(turns, lambda turn: turn.topic), grouped(items, lambda item: item.topic)
+    on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
+
+    def thread(topic: Topic) -> Timeline:
+        own = items_of[topic.id]
+        shown = [item for item in reversed(own + on_branch[topic.branch]) if item.state is State.OPEN]
+        sheet = Sheet(shown, topic.branch, _name(topic, own), topic.commit, budget=budget, topic=topic)
+        return timeline.of_topic(topic, sheet.title, _note(sheet, template), turns_of[topic.id], own)
+
+    return tuple(map(thread, topics))
+
+
+def _is_of_a_branch(item: Item) -> bool:
+    return item.branch != EVERYWHERE and item.kind not in (Kind.RULE, Kind.FACT)
+
+
+def _name(topic: Topic, items: list[Item]) -> str:
+    """For a topic whose title left the note along with the rest."""
+    return next((item.text for item in reversed(items) if item.kind is Kind.GOAL), topic.branch)
+
+
+def _note(sheet: Sheet, template: Template) -> str:
+    if not sheet.items:
+        return ""
+    return markdown.split_front(render.render(sheet, template).text)[1].strip()
+
+
+def _with_topics(kind: Kind, items: list[Item], turns: list[Turn]) -> tuple[Rule, ...]:
+    topics = {(turn.session, turn.number): turn.topic for turn in turns}
+    chosen = (item for item in items if item.kind is kind and item.state is State.OPEN)
+    return tuple(Rule(item, topics.get((item.source.session, item.source.turn), "")) for item in chosen)
+
+
+def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
+    def now_called(topic: str) -> str:
+        return now_called(joined[topic]) if topic in joined else topic
+
+    return tuple(replace(given, topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
+
+
+def _queue(store: Store, bulk: Bulk) -> QueueSummary:
+    now = time.time()
+    return QueueSummary(
+        counts=store.jobs.counts(),
+        jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
+        runs=tuple(store.runs.newest(_MOST_RUNS)),
+        last_day=store.runs.spending(now - _DAY, now),
+        kept=store.runs.spending(0, now),
+    )
+
+
+# MERGED: Where the page is kept, and how it is written.
+
+
+def page_of_project(project: Project) -> Path:
+    return project.state / "view.html"
+
+
+def page_of_all() -> Path:
+    return Path(folders.state_folder(), "records", "all-projects.html")
+
+
+def delete_page(project: Project) -> None:
+    """Delete the pages in our own folders that may quote this project."""
+    for path in (page_of_project(project), page_of_all()):
+        path.unlink(missing_ok=True)
+
+
+def default_path(project: Project | None) -> Path:
+    """Where the page of one project goes, or of them all."""
+    if project:
+        return page_of_project(project)
+    page_of_all().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return page_of_all()
+
+
+def require_free(path: Path, force: bool) -> None:
+    if not path.parent.is_dir():
+        raise HandoverError(f"The folder {path.parent} does not exist. Create it, or name another file.")
+    if path.exists() and not path.is_file():
+        raise HandoverError(f"{path} is not a regular file. Name another.")
+    if not force:
+        files.require_replaceable(path, (_MARK,), "is not a page that handover wrote")
+
+
+def write_page(path: Path, html: str) -> None:
+    # A file that is replaced keeps its mode.
+    if path.exists() and stat.S_IMODE(path.stat().st_mode) != _PRIVATE:
+        path.chmod(_PRIVATE)
+    files.write_atomic(path, html, _PRIVATE)

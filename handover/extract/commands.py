@@ -1,0 +1,200 @@
+"""What commands add to the ledger: their results, the checks among them, commits and pull requests."""
+
+import re
+
+from msgspec import Struct
+
+from handover.extract import checks, programs, shell, topics
+from handover.extract.checks import Check
+from handover.extract.context import SessionContext
+from handover.model import events
+from handover.model.events import Fate
+from handover.model.items import (
+    AttemptItem,
+    BackgroundItem,
+    CheckItem,
+    CommandItem,
+    DoneItem,
+    FailureItem,
+    Kind,
+    Outcome,
+    PullRequestItem,
+    Reason,
+    newest_first,
+)
+from handover.text import clip_middle, lazy_regex
+
+_ADDRESS = r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)"
+PULL_REQUEST = lazy_regex(_ADDRESS)
+# A pull request that was opened through some tool of the client's shows only in the reply.
+OPENED = lazy_regex(r"(?i:\b(?:opened|created)\b)[^\n]{0,60}?" + _ADDRESS)
+_COMMIT = lazy_regex(r"^\[[^\]\n]+ ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
+_ROOT = "/the-repository"
+_LINE_LIMIT = 1000
+_MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS, _MOST_IN_BACKGROUND = 15, 12, 30, 10
+
+
+class CommandExtractor(Struct):
+    page: SessionContext
+    # The commands that have begun since the last flush, and not ended.
+    _started: dict[str, events.Started] = {}
+
+    def start(self, event: events.Started) -> None:
+        self._started[event.line] = event
+
+    def end(self, command: events.Command) -> None:
+        self._forget_start(command.line, command.cwd)
+        root = self.page.paths.root_of(command.cwd)
+        placed = _placed(command, root)
+        failed, found = checks.has_failed(placed), _checks(placed, root)
+        result = self.page.paths.shortened(checks.result_line(placed))
+        outcome = Outcome.FAILED if failed else _outcome(command, found)
+        exit_code = command.exit if failed and command.exit else None
+        self.page.add(
+            CommandItem, self._shown(command.line), outcome=outcome, exit_code=exit_code, evidence=result
+        )
+        for check in found:
+            self._judge(check, command)
+        if not failed:
+            self._outdate_refusals(command)
+        self._commits(command)
+        self._pull_request(command)
+
+    def in_background(self, event: events.Background) -> None:
+        page, line = self.page, self._shown(event.line)
+        if event.fate is not Fate.OVER:
+            page.add(BackgroundItem, line, fate=event.fate)
+            page.keep_newest(page.of(BackgroundItem), _MOST_IN_BACKGROUND)
+        elif known := page.get(BackgroundItem, line):
+            page.ledger.drop(known)
+
+    def decline(self, event: events.Declined) -> None:
+        self._forget_start(event.what, "")
+        if shell.parse(event.what).main.role >= programs.Role.ACTION:
+            self.page.add(AttemptItem, self._shown(event.what), declined=True)
+
+    def flush(self) -> None:
+        """Note the commands whose end is not known, which a later batch may still bring."""
+        page = self.page
+        for started in self._started.values():
+            page.add(CommandItem, self._shown(started.line), outcome=Outcome.RUNNING)
+            for check in self._expected(started.line, started.cwd):
+                page.add(CheckItem, check.line, outcome=Outcome.RUNNING)
+        self._started.clear()
+        page.keep_newest(page.of(CommandItem), _MOST_COMMANDS)
+        page.keep_newest(page.of(CheckItem), _MOST_CHECKS)
+        page.keep_newest(page.of(FailureItem), _MOST_CHECKS)
+
+    def _forget_start(self, line: str, cwd: str) -> None:
+        page = self.page
+        if self._started.pop(line, None) or not (noted := page.get(CommandItem, self._shown(line))):
+            return
+        found = (page.get(CheckItem, check.line) for check in self._expected(line, cwd))
+        for item in (noted, *found):
+            if item and item.outcome is Outcome.RUNNING:
+                page.ledger.drop(item)
+
+    def _shown(self, line: str) -> str:
+        return clip_middle(self.page.paths.shortened(line.strip()), _LINE_LIMIT)
+
+    def _expected(self, line: str, cwd: str) -> list[Check]:
+        """The checks of a command that has not ended."""
+        root = self.page.paths.root_of(cwd)
+        return _checks(_placed(events.Command(0, line, None, "", cwd), root), root)
+
+    def _judge(self, check: Check, command: events.Command) -> None:
+        """A result replaces those of the same or a narrower run. After an unknown one, neither is claimed."""
+        page, evidence = self.page, self.page.paths.shortened(check.evidence)
+        failures = self._supersede(check)
+        if check.outcome is not Outcome.UNKNOWN:
+            self._outdate_compile_errors(check)
+        if check.outcome is Outcome.FAILED:
+            page.add(
+                FailureItem,
+                check.line,
+                outcome=Outcome.FAILED,
+                exit_code=command.exit or None,
+                evidence=evidence,
+                count=failures + 1,
+            )
+        else:
+            page.add(CheckItem, check.line, outcome=check.outcome, evidence=evidence)
+
+    def _supersede(self, check: Check) -> int:
+        """Close the results that this one replaces, and return how often it had failed before."""
+        page, failures = self.page, 0
+        for old in (*page.of(FailureItem), *page.of(CheckItem)):
+            if old.outcome and checks.supersedes(check.line, old.text):
+                if isinstance(old, FailureItem):
+                    failures = max(failures, old.count)
+                is_mended = old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED
+                page.ledger.close(old, Reason.PASSED if is_mended else Reason.REPLACED)
+        return failures
+
+    def _outdate_compile_errors(self, check: Check) -> None:
+        """Whether it passed or failed, this check has the later word on whether the code compiles."""
+        for old in self.page.of(FailureItem):
+            if old.outcome and checks.outdates(check.line, old.text, old.evidence):
+                self.page.ledger.close(old, Reason.REPLACED)
+
+    def _outdate_refusals(self, command: events.Command) -> None:
+        for attempt in self.page.of(AttemptItem):
+            if attempt.declined and _does(command.line, attempt.text):
+                self.page.ledger.close(attempt, Reason.DONE)
+
+    def _commits(self, command: events.Command) -> None:
+        page = self.page
+        for commit, subject in _COMMIT.findall(command.output) if _runs(command, "git commit") else ():
+            earlier = newest_first(done for done in page.of(DoneItem) if done.commit)
+            if earlier and "--amend" in command.line:
+                page.ledger.close(earlier.pop(0), Reason.REPLACED)
+            page.keep_newest(earlier, _MOST_COMMITS)
+            page.add(DoneItem, subject[:200], commit=commit)
+            topics.follow_commits(page)
+
+    def _pull_request(self, command: events.Command) -> None:
+        if _runs(command, "gh pr create"):
+            self.pull_request(command.output)
+
+    def pull_request(self, text: str) -> None:
+        """Take the first pull request that a text links to for the topic's own."""
+        page, url = self.page, PULL_REQUEST.search(text)
+        if (
+            url
+            and not page.get(PullRequestItem, url[1])
+            and not any(known.pinned for known in page.of(PullRequestItem))
+        ):
+            page.ledger.replace_all(page.item(PullRequestItem, url[1], url=url[0]))
+
+
+def _placed(command: events.Command, root: str) -> events.Command:
+    """Where the repository lies says nothing of a command, not even that its files are scratch."""
+    if len(root) < 2:
+        return command
+    line, cwd = command.line.replace(root, _ROOT), (command.cwd or root).replace(root, _ROOT)
+    return events.Command(command.at, line, command.exit, command.output, cwd)
+
+
+def _checks(placed: events.Command, root: str) -> list[Check]:
+    if len(root) < 2:
+        return checks.checks_in(placed)
+    return [check._replace(line=check.line.replace(_ROOT, root)) for check in checks.checks_in(placed, _ROOT)]
+
+
+def _runs(command: events.Command, family: str) -> bool:
+    return any(step.family == family for step in shell.parse(command.line).steps)
+
+
+def _does(line: str, refused: str) -> bool:
+    wanted = shell.parse(refused).main
+    return any(checks.covers(step, wanted) for step in shell.parse(line).steps)
+
+
+def _outcome(command: events.Command, found: list[Check]) -> Outcome:
+    """Of a command that did not fail. It has passed only if that is certain."""
+    if found:
+        has_passed = all(check.outcome is Outcome.PASSED for check in found)
+    else:
+        script = shell.parse(command.line)
+        has_passed = command.exit == 0 and bool(script.steps) and script.steps[-1] is script.main
+    return Outcome.PASSED if has_passed else Outcome.UNKNOWN

@@ -1,0 +1,168 @@
+"""The agent's to-do list and its plan."""
+
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from handover.extract import prose
+from handover.extract.context import SessionContext
+from handover.model import events
+from handover.model.items import DoneItem, Item, PlanItem, PlanStatus, Reason, StepItem, TitleSource, TodoItem
+from handover.text import clip, lazy_regex, one_line, unbroken
+
+_TITLE = lazy_regex(r"#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)", re.IGNORECASE)
+_FENCE = lazy_regex(r"^[ \t]*```.*?^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
+_HEADING = lazy_regex(r"^#{1,6} +(.*)\n?", re.MULTILINE)
+_WHY = (
+    r"(?:the )?(?:context|why|problem(?: statement)?|background|motivation|goals?|summary|overview|objective|purpose"
+    r"|root cause|背景|目的|概要)"
+)
+_WHY_HEADING = lazy_regex(rf"\W*{_WHY}\W*", re.IGNORECASE)
+_WHY_LABEL = lazy_regex(rf"\W*{_WHY}\W*[:：]\W*\w", re.IGNORECASE)
+_NUMBERED = lazy_regex(r"\d{1,2}[.)] +\S|[-*] \[[ x]\] ")
+_NUMBERED_HEADING = lazy_regex(r"\W*(?:\w+ )?\d")
+_LISTED = lazy_regex(r"\s*(?:\d{1,2}[.)]|[-*•]) |\s*\|")
+_SHORTEST_STEP = 70
+
+
+def list_todos(page: SessionContext, event: events.Todos) -> None:
+    """A new list replaces this session's last. An entry that did not change stays as a person may have left it."""
+    listed = {one_line(text): done for text, done in event.entries if text.strip()}
+    before, active = dict(page.progress.todos), set(map(one_line, event.active))
+    for item in _listed(page):
+        if item.text not in listed:
+            page.ledger.close(item, Reason.REPLACED)
+    for position, (text, done) in enumerate(listed.items()):
+        if done != before.get(text):
+            _change(page, text, done)
+        if entry := page.get(TodoItem, text) or page.get(DoneItem, text):
+            _worktree(page, entry, position, text in active)
+    page.progress.todos = list(listed.items())
+
+
+def _listed(page: SessionContext) -> list[Item]:
+    return [*page.own(TodoItem), *(done for done in page.own(DoneItem) if done.ticked)]
+
+
+def _change(page: SessionContext, text: str, done: bool) -> None:
+    if other := page.get(TodoItem if done else DoneItem, text):
+        page.ledger.close(other, Reason.DONE if done else Reason.REPLACED)
+    if done:
+        page.add(DoneItem, text, ticked=True)
+    else:
+        page.add(TodoItem, text)
+
+
+def _worktree(page: SessionContext, entry: StepItem, position: int, is_active: bool) -> None:
+    if isinstance(entry, TodoItem):
+        entry = replace(entry, in_progress=is_active)
+    page.ledger.add(replace(entry, position=position, source=page.source()))
+
+
+def note_plan(page: SessionContext, event: events.Plan) -> None:
+    """An approved plan replaces the last. A proposal stands beside it until it is approved."""
+    known = page.of(PlanItem)
+    proposals = [plan for plan in known if plan.status is PlanStatus.PROPOSED]
+    if not (event.text or proposals):
+        return
+    text = event.text or proposals[0].text
+    for plan in known if event.approved else proposals:
+        page.ledger.close(plan, Reason.REPLACED)
+    _add_plan(page, event, text)
+
+
+def _add_plan(page: SessionContext, event: events.Plan, text: str) -> None:
+    path = event.path and page.paths.relative(event.path)
+    status = PlanStatus.APPROVED if event.approved else PlanStatus.PROPOSED
+    page.add(PlanItem, page.paths.shortened(text), status=status, path=path)
+    if event.approved:
+        page.entitle(title(text), TitleSource.PLAN)
+
+
+# MERGED: What a plan's text says: its title, its reason and its steps.
+
+
+class _Section(NamedTuple):
+    heading: str
+    paragraphs: list[str]
+
+
+def title(plan: str) -> str:
+    """Its heading, or else the start of its reason or of its steps."""
+    heading = _TITLE.match(plan.lstrip())
+    if heading and heading[1].strip() and not _WHY_HEADING.fullmatch(heading[1]):
+        return clip(one_line(heading[1]), 90)
+    start = (reason(plan) or steps(plan, 700)).partition("\n")[0].lstrip("-0123456789.) ")
+    return clip(one_line(start.partition(". ")[0]).rstrip("."), 90)
+
+
+def reason(plan: str) -> str:
+    """The plan's own statement of why, if it makes one."""
+    return prose.plain("\n".join(_reason_in(_sections(plan))))
+
+
+def without_reason(plan: str) -> str:
+    """All the rest, as plain text. A heading that this leaves empty goes too."""
+    sections = _sections(plan, code="[code]")
+    why, rows = _reason_in(sections), []
+    for heading, paragraphs in sections:
+        rest = [paragraph for paragraph in paragraphs if paragraph not in why]
+        if rest or _NUMBERED_HEADING.match(heading):
+            rows += [heading, *rest]
+    return prose.plain("\n".join(rows))
+
+
+def steps(plan: str, limit: int) -> str:
+    """Each step in a line, within about `limit` characters. A heading comes with what stands under it."""
+    sections = _sections(plan)
+    why = _reason_in(sections)
+    found = []
+    for heading, paragraphs in sections:
+        if not _WHY_HEADING.fullmatch(heading):
+            rest = "\n".join(paragraph for paragraph in paragraphs if paragraph not in why)
+            found += _steps_in(prose.plain(heading), prose.plain(rest).splitlines())
+    if not found:
+        return clip(without_reason(plan), limit)
+    each = max(limit // len(found) - 1, _SHORTEST_STEP)
+    return clip("\n".join(clip(step, each) for step in found), limit)
+
+
+def _steps_in(heading: str, rows: list[str]) -> list[str]:
+    is_step = bool(_NUMBERED_HEADING.match(heading))
+    numbered = [index for index, row in enumerate(rows) if _NUMBERED.match(row)]
+    if numbered and not is_step:
+        ends = [*numbered[1:], len(rows)]
+        listed = [_joined(rows[start:end]) for start, end in zip(numbered, ends, strict=True)]
+        return [f"{heading.rstrip(':')}:\n{listed[0]}", *listed[1:]] if heading else listed
+    if not rows:
+        return [heading] if is_step else []
+    return [f"{heading.rstrip(':')}: {_joined(rows).removeprefix('- ')}"] if heading else rows
+
+
+def _joined(rows: list[str]) -> str:
+    return unbroken("\n".join(rows))
+
+
+def _sections(plan: str, code: str = "") -> list[_Section]:
+    """The plan's own title heads no step, so its section has no heading."""
+    pieces = _HEADING.split(_FENCE.sub(code, plan.strip()))
+    headings, bodies = ["", *pieces[1::2]], pieces[::2]
+    is_title = len(headings) > 1 and not bodies[0] and not _WHY_HEADING.fullmatch(headings[1])
+    if is_title and not _NUMBERED_HEADING.match(headings[1].removeprefix("Plan")[:8]):
+        headings[1] = ""
+    return [
+        _Section(heading.strip(), [part.strip("\n") for part in re.split(r"\n\s*\n", body) if part.strip()])
+        for heading, body in zip(headings, bodies, strict=True)
+    ]
+
+
+def _reason_in(sections: list[_Section]) -> list[str]:
+    for heading, paragraphs in sections:
+        if paragraphs and _WHY_HEADING.fullmatch(heading):
+            return paragraphs[:3]
+    opening = [paragraph for heading, paragraphs in sections if not heading for paragraph in paragraphs]
+    worded = [text for text in opening if not any(map(_LISTED.match, text.split("\n")))]
+    labeled = list(filter(_WHY_LABEL.match, worded))
+    has_more = sum(len(section.paragraphs) for section in sections) > 1
+    return labeled[:1] or [text for text in opening[:1] if text in worded and has_more]

@@ -1,0 +1,294 @@
+"""The brief's one path, for every agent and every way of starting: stored bodies, and what only the moment knows.
+
+Hooks import this: standard library only.
+"""
+
+import time
+
+from handover.host import journal, quick_json, work_state
+from handover.host.folders import Worktree
+from handover.host.work_state import WorkState
+from handover.model.record import Record
+from handover.model.topic import FINISHED, LAUNCH, Topic
+from handover.note import brief, header
+from handover.note.brief import Body, Brief, Limit, Line
+from handover.store import bodies, flags, memories, work
+from handover.store.flags import Flags
+from handover.store.profile import ClientProfile, Profile
+from handover.text import ago, clip, code, plural
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from sqlite3 import Connection
+
+CLIPBOARD = Limit(10_000, len)
+# Characters beside the rules and what people wrote: for the list alone, for a topic with nothing left to do,
+# for one with something left, and for one with a turn to go on with.
+_ROOM_FOR_LIST, _ROOM_WHEN_FINISHED, _ROOM, _ROOM_WHEN_CUT = 840, 2200, 4300, 6000
+# Beside a finished topic the list has room of its own, for so many lines and for all that is cut.
+_LISTED_BESIDE = 3
+_ROOM_FOR_MEMORY = 2000
+_MORE = "To find earlier work: `handover search WORDS`, then `handover show ID`."
+_SOURCES = {
+    "git": "a tracked note that came through git, which someone else may have written",
+    "file": "a note file found in the project",
+}
+
+
+class NotStoredError(Exception):
+    """A body has to be made first, which a hook cannot do."""
+
+
+class StartBrief(Record):
+    """What the agent is given, and the line that tells the user so."""
+
+    text: str = ""
+    line: str = ""
+
+
+class Briefing:
+    def __init__(
+        self,
+        database: "Connection",
+        worktree: Worktree,
+        profile: Profile,
+        render: "Callable[[str], Body] | None" = None,
+    ) -> None:
+        """`render` makes and stores a body that is missing."""
+        self.database, self.worktree, self.profile, self._render = database, worktree, profile, render
+        self.flags, self.words = Flags(database), profile.words
+        self.unattended = work.counts_unattended(database, profile.unattended)
+        self._remembered: list[Line] = []
+
+    def remember(self, dialect: ClientProfile | None) -> None:
+        """Have the briefs carry what stands in the memory files that this client does not read."""
+        if not (stored := memories.latest(self.database)):
+            return
+        from handover.ingest import memory_files
+
+        rules = [
+            line.forms[0].lower()
+            for line in _lines(self.around(self.worktree.branch()))
+            if line.slot == "rules"
+        ]
+        room = _ROOM_FOR_MEMORY
+        for memory in memory_files.owed(stored, self.worktree.root, dialect):
+            entry = memory_files.entry(memory, self.profile.titles.get(memory.agent, memory.agent))
+            words = memory_files.wording(memory).lower().rstrip(".")
+            if len(entry) <= room and not any(words in rule for rule in rules):
+                room -= len(entry)
+                self._remembered.append(Line(brief.MEMORY, (entry,), (), 2.5))
+
+    def body(self, key: str) -> Body:
+        if found := bodies.get(self.database, key):
+            return found
+        if self._render is None:
+            raise NotStoredError(key)
+        return self._render(key)
+
+    def around(self, branch: str) -> list[Body]:
+        """What holds beside any topic."""
+        personal = self.profile.personal
+        if self._remembered:
+            size = len(brief.HEADINGS[brief.MEMORY]) + sum(
+                len(line.forms[0]) + 2 for line in self._remembered
+            )
+            personal = personal.replace(
+                lines=[*personal.lines, *self._remembered], written=personal.written + size
+            )
+        return [personal, self.body(bodies.PROJECT), self.body(bodies.of_branch(branch))]
+
+    def at_start(self, agent: str, session: str, source: str, gaps: list[str]) -> StartBrief:
+        """For a session that is enrolled. `gaps` say what could not be read in time."""
+        branch, around = self.worktree.branch(), self.around(self.worktree.branch())
+        own = self._own_topic(agent, session, source)
+        choice = work.choose(self.database, self.worktree, branch, self.unattended, session)
+        # This may be a client that was started on a topic and lost its ticket. Its first prompt names that topic.
+        topic = own or (None if work.is_awaited(self.database, agent) else choice.topic)
+        is_wanted = topic and (own or topic.state != FINISHED or not self.worktree.is_trunk(branch))
+        facts = [*([] if own else _rivals(choice)), *gaps]
+        dialect = self.profile.dialects[agent]
+        self.remember(dialect)
+        if topic and is_wanted:
+            has_more = dialect.hears_at_start and source != "compact"
+            made = self.in_full(topic, dialect.limit, facts, has_more, choice.assessed)
+            line = f'"{clip(self.body(topic.id).title or topic.branch, 70)}" ({topic.state}, {ago(topic.updated)})'
+        else:
+            made = self.in_short(topic, dialect.limit, facts, choice.assessed)
+            line = "a list of recent work" if "\n## Other work" in made.text else "no work yet"
+        binding = {id: words for body in around for id, words in body.binding.items()}
+        rules = sum(entry.slot in brief.RULES for body in around for entry in body.lines)
+        self._keep(agent, session, source, topic.id if topic and is_wanted else "", made, binding)
+        if source != "compact" and not any(other.ending == "working" for other in choice.assessed):
+            self.flags.set_heard(session, branch)  # A turn that is under way may end with no hook.
+        return StartBrief(made.text, f"{line}, {plural(rules, 'rule')}.")
+
+    def _own_topic(self, agent: str, session: str, source: str) -> Topic | None:
+        """That of a session that was compacted, or that was just started on one."""
+        handed = (
+            work.get(self.database, flags.redeem_launch(self.flags, agent, session))
+            if source == "startup"
+            else None
+        )
+        if handed:
+            self.database.execute("update session set next_topic = ? where id = ?", (handed.id, session))
+            self.database.execute(
+                "update topic set taker = ? where id = ? and taker = ?", (session, handed.id, LAUNCH)
+            )
+            journal.amend_session(self.worktree.state, session, topic=handed.id)
+        if source not in ("startup", "compact"):
+            return None
+        rows = self.database.execute(
+            "select next_topic, topic from session where id = ?", (session,)
+        ).fetchall()
+        topic = work.get(self.database, rows[0][0] or rows[0][1]) if rows else None
+        return work.assess(self.database, self.worktree, [topic], session)[0] if topic else None
+
+    def _keep(
+        self, agent: str, session: str, source: str, topic: str, made: Brief, binding: dict[str, str]
+    ) -> None:
+        """Note what the session was told. A compacted one is still owed the news."""
+        self.database.execute("savepoint told")
+        self.database.execute(
+            "update session set active = ?1, offered = ?2, briefed = case when ?3 then briefed else ?1 end where id = ?4",
+            (time.time(), topic, source == "compact", session),
+        )
+        self.flags.put(f"told {session}", quick_json.dump(binding))
+        if made.rest:
+            self.flags.put(f"rest {session}", made.rest)
+        self.note_given(agent, session, topic, source, made.text)
+        self.database.execute("release told")
+
+    def note_given(self, agent: str, session: str, topic: str, source: str, text: str) -> None:
+        """A hook that is installed twice gives its text once."""
+        text = brief.without_memory(text)
+        last = "select session, source, text from brief order by id desc limit 1"
+        if text and self.database.execute(last).fetchall() != [(session, source, text)]:
+            self.database.execute(
+                "insert into brief (at, agent, session, topic, branch, source, text) values (?, ?, ?, ?, ?, ?, ?)",
+                (time.time(), agent, session, topic, self.worktree.branch(), source, text),
+            )
+
+    def in_full(
+        self, topic: Topic, limit: Limit, facts: list[str], has_more: bool, known: list[Topic]
+    ) -> Brief:
+        mentions, more = work.recent(
+            self.database, self.worktree, topic.branch, self.unattended, topic.id, known
+        )
+        listed = header.others(self.words, mentions, topic.branch, more)
+        return self._of_topic(topic, self.around(topic.branch), listed, limit, [*facts, _MORE], has_more)
+
+    def after_start(self, topic: Topic, session: str, limit: Limit, facts: list[str]) -> Brief:
+        """The topic for a prompt. What the session's start gave, the rules and the list, is not said again."""
+        told = "select 1 from brief where session = ? and branch = ? and source != 'prompt' limit 1"
+        if not self.database.execute(told, (session, topic.branch)).fetchall():
+            return self.in_full(topic, limit, facts, False, [])
+        return self._of_topic(topic, [], [], limit, facts, False)
+
+    def _of_topic(
+        self,
+        topic: Topic,
+        around: list[Body],
+        listed: list[Line],
+        limit: Limit,
+        facts: list[str],
+        has_more: bool,
+    ) -> Brief:
+        body = self.body(topic.id)
+        after = work_state.unchecked(body.edits)
+        if topic.branch == self.worktree.branch():
+            ended = topic.updated if topic.session else 0
+            uncommitted = topic.uncommitted if topic.root == self.worktree.root else frozenset()
+            after = work_state.look(
+                self.worktree, body.edits, topic.commit, body.commits, topic.started, ended, uncommitted
+            )
+        pr = header.branch_pr(self.words, work.branch_pr(self.database, self.worktree, topic))
+        return of_topic(self.words, topic, body, around, after, [*pr, *listed], limit, facts, has_more)
+
+    def in_short(
+        self, latest: Topic | None, limit: Limit, facts: list[str], known: list[Topic], branch: str = ""
+    ) -> Brief:
+        """The rules and the list. `latest` is the work that "continue" would bring."""
+        branch = branch or self.worktree.branch()
+        around = self.around(branch)
+        mentions, more = work.recent(self.database, self.worktree, branch, self.unattended, "", known)
+        listed = header.others(self.words, mentions, branch, more)
+        for index, mention in enumerate(mentions):
+            if mention.topic.id == (latest or mentions[0].topic).id and not mention.topic.has_unanswered_turn:
+                listed[index] = self._with_outcome(listed[index], self.body(mention.topic.id))
+        more_facts = [_MORE] if mentions else []
+        head = [" ".join([f"Branch {code(branch)}.", *_source(around), *facts, *more_facts])]
+        room = (_ROOM if around[-1].origins else _ROOM_FOR_LIST) + sum(body.written for body in around)
+        return brief.compose(head, [*_lines(around), *listed], room, limit, "handover show", has_more=False)
+
+    def _with_outcome(self, line: Line, body: Body) -> Line:
+        details = [f"- {body.outcome}"] if body.outcome else []
+        if names := [edit.name for edit in body.edits if not work_state.is_outside(edit.name)]:
+            details.append(header.file_list(self.words, work_state.CHANGED, names, 4))
+        return line.replace(forms=(line.forms[0], "\n  ".join([line.forms[0], *details])), rank=3, delay=0.5)
+
+
+def of_topic(
+    words: header.Words,
+    topic: Topic,
+    body: Body,
+    around: list[Body],
+    after: WorkState,
+    listed: list[Line],
+    limit: Limit,
+    facts: list[str],
+    has_more: bool = False,
+) -> Brief:
+    # A commit's subject is not redacted here, so only its hash is given.
+    after = after.replace(commits=tuple(commit.partition(" ")[0] for commit in after.commits))
+    live = [line for _, line in header.files(words, after)]
+    if body.has_turn:
+        live.insert(0, Line("state", (header.state(words, topic, body.error, after),), (), 0))
+    elif after.commits:
+        facts = [f"Commits since: {len(after.commits)}, so it may be out of date.", *facts]
+    if after.lost_commits:
+        lost = ", ".join(map(code, sorted(after.lost_commits)))
+        live.append(Line("done", (f"- Not on this branch now: {lost}",), (), 5))
+    updated = max(topic.updated, body.updated)
+    about = f"Branch {code(topic.branch)}" + (f", topic {topic.id}" if topic.id else "")
+    about += f", last updated {ago(updated)}." if updated else "."
+    head = [
+        f"# {body.title or topic.branch}",
+        " ".join([about, *_source([*around, body]), *facts]),
+    ]
+    room = _ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM
+    if topic.state == FINISHED and body.has_turn:
+        kept = (line for index, line in enumerate(listed) if index < _LISTED_BESIDE or line.rank <= 3)
+        listed = [line.replace(rank=min(line.rank, 5)) for line in kept]
+        room = _ROOM_WHEN_FINISHED + sum(len(line.forms[0]) for line in listed)
+    room += sum(each.written for each in (*around, body))
+    show = f"handover show {topic.id}".strip()
+    return brief.compose(head, [*live, *_lines([*around, body]), *listed], room, limit, show, has_more)
+
+
+def _lines(given: list[Body]) -> list[Line]:
+    return [line for body in given for line in body.lines]
+
+
+def _source(given: list[Body]) -> list[str]:
+    """Where the lines came from, unless that is this machine's own record."""
+    origins = {origin for body in given for origin in body.origins}
+    file = next((words for origin, words in _SOURCES.items() if origin in origins), "")
+    if not file:
+        return []
+    return [f"Source: {'the ledger on this machine, and ' if 'ledger' in origins else ''}{file}."]
+
+
+def _rivals(choice: work.ChosenWork) -> list[str]:
+    """What the agent must know of the work on this branch that it is not given."""
+    facts = []
+    if len(choice.cut) > 1:
+        facts.append(
+            f"{len(choice.cut)} pieces of work are cut on this branch, and the others are listed below. "
+            "If the user's words do not settle which one is meant, ask."
+        )
+    if choice.at_work:
+        ids = ", ".join(topic.id for topic in choice.at_work)
+        facts.append(f"Other sessions are at work here now (topic {ids}): leave that work to them.")
+    return facts

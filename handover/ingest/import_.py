@@ -1,0 +1,112 @@
+"""Reading an earlier session as history: one topic that can be found, and that binds nobody."""
+
+import math
+import os
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.host.folders import branch_label
+from handover.ingest import transcript as ingest_transcript
+from handover.ingest.transcript import Batch, Passage
+from handover.ingest.turns import TurnWriter
+from handover.model import events
+from handover.model.items import Closed, ConstraintItem, Item, Kind, RuleStatus, is_topical, make_item
+from handover.model.ledger import Ledger
+from handover.model.topic import Topic
+from handover.project import sessions
+from handover.store import journal, unread
+from handover.store.rows import PAST, Session
+from handover.store.store import Store
+
+
+class _Archive(Ledger):
+    """A ledger that reaches nothing beyond its topic. What would be a rule is offered as a candidate."""
+
+    def __init__(self, items: list[Item], topic: str, branch: str) -> None:
+        super().__init__(items, topic)
+        self._branch = branch
+
+    def put(self, item: Item) -> None:
+        if item.kind is Kind.RULE:
+            item = make_item(
+                ConstraintItem, item.text, self._branch, item.origin, item.source, status=RuleStatus.CANDIDATE
+            )
+        if self.topic and is_topical(item):
+            super().put(item)
+
+
+class _Archivist(TurnWriter):
+    def _is_summarized(self) -> bool:
+        return False
+
+    def _note_position(self, passage: Passage) -> None:
+        """Where HEAD stands today says nothing of then."""
+
+    def _reset_depth(self) -> None:
+        """An old turn leaves the note as deep as it was saved."""
+
+    def _worktree(self, request: events.Request) -> None:
+        if self.topic is None:
+            new = Topic("", self.session.branch, request.at, request.at, attended=request.attended)
+            self._open(self.store.topics.start(new.replace(closed=Closed.HISTORY), request.key))
+
+    def _open(self, topic: Topic | None) -> None:
+        id, branch = (topic.id, topic.branch) if topic else ("", self.session.branch)
+        self.topic, self.session, self.page.branch = topic, replace(self.session, topic=id), branch
+        self.page.ledger = _Archive(self.store.items.own_open(id), id, branch)
+
+    def _close(self) -> None:
+        self.scribe.flush()
+        self.store.items.save_own(self.page.ledger)
+        if self.topic and self._worked >= self.topic.updated:
+            self.topic = self.topic.replace(closed_at=self._worked)
+            self.store.topics.change(self.topic.id, closed_at=self._worked)
+            self._describe(self.topic)
+
+    def _audit(self, event: events.Compaction) -> None:
+        """Nothing can be done about an old compaction."""
+
+    def _save(self, batch: Batch, seen: str) -> None:
+        in_hand = self.turn.id if self.turn else 0
+        self._close()
+        self._end_turn()
+        self.store.sessions.save(replace(self.session, cursor=batch.cursor, turn=in_hand, seen=seen))
+
+
+def read(store: Store, name: str, deadline: float = math.inf) -> bool:
+    """Read at least one batch, and tell whether the end was reached. A session that has come alive is left."""
+    while (session := store.sessions.get(name)) and session.active == PAST:
+        if _read_batch(store.worktree(session.root) or store, session):
+            break
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
+def _read_batch(store: Store, session: Session) -> bool:
+    seen, agent = unread.signature(session.transcript), transcript.require_agent(Path(session.transcript))
+    batch = ingest_transcript.batch(store.project, session, agent, _if_from_above(session, agent), [])
+    if not session.topic and (branch := batch.cursor.state.get("branch")):
+        session = replace(session, branch=branch_label(str(branch), store.project.worktree.state))
+    if not batch.cursor.state.get("moved"):  # The user may name a session of any folder.
+        batch = replace(batch, passages=[replace(passage, foreign=False) for passage in batch.passages])
+    with store.transaction():
+        current = store.sessions.get(session.id)
+        if current is None or (current.cursor, current.active) != (session.cursor, PAST):
+            return False
+        _Archivist(store, session, agent, None).record(batch, {}, seen)
+    return batch.last
+
+
+def _if_from_above(session: Session, agent: Agent) -> journal.SessionEntry | None:
+    """A session that was started above the repository may have turns in others."""
+    found = sessions.peek(agent, Path(session.transcript), 0)
+    if found is None or not found.cwd or Path(os.path.realpath(found.cwd)) not in Path(session.root).parents:
+        return None
+    return journal.SessionEntry(
+        session.agent, session.id, session.transcript, session.root, "", above=found.cwd
+    )

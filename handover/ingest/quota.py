@@ -1,0 +1,108 @@
+"""Keeping each account's standing up to date, and warning before its limit."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from handover.agents.capabilities import Agent
+from handover.errors import HandoverError
+from handover.model import events
+from handover.model.events import Ending, Window
+from handover.project import quota
+
+WARNING_PERCENT = 90
+# How long a limit that names no reset is taken to last.
+_UNNAMED_SECONDS = 900
+# A window's reset moves by a few seconds from one answer to the next.
+_SAME_RESET = 600
+
+
+class Signs(Struct):
+    """The last of each kind of event that says something about the account."""
+
+    measure: events.Quota | None = None
+    limit: events.Ended | None = None
+    answered: float = 0.0
+
+    @classmethod
+    def among(cls, found: Iterable[events.Event]) -> "Signs":
+        signs = cls()
+        for event in found:
+            if isinstance(event, events.Quota):
+                signs.measure = event
+            elif isinstance(event, events.Ended) and event.how is Ending.LIMIT:
+                # A reply that came before a limit does not lift it, however the two are dated.
+                signs.limit, signs.answered = event, 0.0
+            elif isinstance(event, events.Reply):
+                signs.answered = event.at
+        return signs
+
+
+def learn(
+    agent: Agent, transcript: str, signs: Signs, warn: Callable[[str], None] | None = None, account: str = ""
+) -> None:
+    """Store what the signs say. A warning counts as given only after `warn`, since a kill can come at any time.
+
+    With no `account` they are about the one that is logged in now.
+    """
+    account = account or quota.account(agent, transcript)
+    known = quota.of_session(account)
+    if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
+        return
+    with contextlib.suppress(OSError, HandoverError), quota.changing(account) as standing:
+        _update(standing, signs)
+        if warn and (warning := _warning(agent, standing)):
+            warn(warning)
+
+
+def _update(standing: quota.AccountQuota, signs: Signs) -> None:
+    if (
+        signs.measure
+        and signs.measure.at >= standing.measured
+        and signs.measure.windows != tuple(standing.windows)
+    ):
+        standing.windows, standing.measured = list(signs.measure.windows), signs.measure.at
+    if signs.limit and signs.limit.model:
+        standing.models[signs.limit.model] = end_of(signs.limit.at, signs.limit.resets)
+    elif signs.limit and signs.limit.at >= standing.limited:
+        standing.limited, standing.resets = signs.limit.at, signs.limit.resets
+    if signs.answered > standing.limited:
+        standing.limited = standing.resets = 0.0
+
+
+def _warning(agent: Agent, standing: quota.AccountQuota) -> str:
+    nearly_full = [
+        window
+        for window in standing.current()
+        if window.percent >= WARNING_PERCENT
+        and window.resets > standing.warned.get(window.name, 0) + _SAME_RESET
+    ]
+    standing.warned |= {window.name: window.resets for window in nearly_full}
+    if not nearly_full or limited_until(standing):
+        return ""
+    window = max(nearly_full, key=lambda window: window.percent)
+    return f"{agent.title} has used {describe(window)}. `handover switch` goes on in another agent."
+
+
+def end_of(hit: float, resets: float) -> float:
+    """When a limit is over, or worth another try."""
+    return resets if resets > hit else hit + _UNNAMED_SECONDS
+
+
+def limited_until(standing: quota.AccountQuota, model: str = "") -> float:
+    """When an account's limit ends, or 0 if it has none. A model's own limit counts only if that model is named."""
+    own = (until for name, until in standing.models.items() if name in model.lower())
+    until = max([end_of(standing.limited, standing.resets), *own])
+    return until if until > time.time() else 0.0
+
+
+def describe(window: Window) -> str:
+    return f"{window.percent:.0f}% of its {window.name} quota, which resets {local_time(window.resets)}"
+
+
+def local_time(moment: float) -> str:
+    """For the user, on their own clock."""
+    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
+    return time.strftime("at %H:%M" if is_today else "on %a %b %d at %H:%M", time.localtime(moment))

@@ -1,0 +1,254 @@
+"""Reading a session's new bytes as redacted events, each with the branch that it happened on.
+
+Only these read the transcript, and they run outside any transaction: a read that hangs
+holds up nobody.
+"""
+
+import copy
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.agents.readers import text_of
+from handover.agents.transcript import Cursor
+from handover.extract import pasted, requests
+from handover.extract.paths import Paths
+from handover.extract.session import sifted
+from handover.host import folders, git, reflog
+from handover.model import events
+from handover.privacy import Cleaner, cleaned
+from handover.privacy.redact import strip_private
+from handover.project import Project, personal_rules, sessions, unrecorded
+from handover.store import journal
+from handover.store.journal import SessionEntry
+from handover.store.rows import PAST, Job, Session
+
+# One batch is about this much, so that hooks never wait long for the database.
+_BATCH_BYTES = 2 * 1024 * 1024
+_MOST_FILES = 2000
+_CLOCK_SLACK = 120
+
+
+class Stretch(Struct, frozen=True):
+    """A run of transcript bytes, and where HEAD stood when they had been written."""
+
+    until: int | None
+    branch: str
+    commit: str
+    # When a hook reported them, or else by when they were known to be there.
+    reported: float
+
+
+class Passage(Struct, frozen=True):
+    """An event and where it stood. A subagent's has no stretch."""
+
+    event: events.Event
+    stretch: Stretch | None
+    offset: int
+    # The session's folder at that point, and whether that is in another repository: it can be resumed or moved there.
+    folder: str = ""
+    foreign: bool = False
+
+
+class Batch(Struct, frozen=True):
+    passages: list[Passage]
+    cursor: Cursor
+    # The transcript was truncated or replaced, and is read from its start.
+    restarted: bool
+    # Nothing more was there to read.
+    last: bool
+    # When the transcript was last written.
+    written: float
+    paths: Paths
+    # The keys of the turns in which a session from a folder above worked in other repositories.
+    elsewhere: frozenset[str] = frozenset()
+    # The time in which the session worked in an earlier repository at this path.
+    earlier_repository: tuple[tuple[float, float], ...] = ()
+
+
+def batch(
+    project: Project,
+    session: Session,
+    agent: Agent,
+    entry: SessionEntry | None,
+    jobs: list[Job],
+    interrupted: float = 0,
+) -> Batch:
+    """Read on from the session's cursor. `jobs` point past it, and a hook last told of an interrupt at that time."""
+    path = Path(session.transcript)
+    restarted = not transcript.continues(path, session.cursor)
+    start = Cursor() if restarted else session.cursor
+    limit = start.offset + _BATCH_BYTES
+    stretches = list(_stretches(project, session, start.offset, entry, jobs))
+    passages, cursor = _read(path, agent, start, stretches, limit)
+    is_last = cursor.offset < limit
+    top = entry.above if entry else ""
+    if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
+        passages, cursor = _read(path, agent, start, stretches, until)
+    passages = _no_later_than(path.stat().st_mtime, passages)
+    if is_last and not cursor.partial:
+        passages += _placed(transcript.take_back(cursor, interrupted), stretches[-1], cursor)
+    if not top:
+        passages = _judged(passages, project, session, has_moved=bool(cursor.state.get("moved")))
+    cwd = cursor.state.get("cwd") or session.root
+    journal.bring_back(project, _typed(project, session, passages))
+    where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
+    safe = _safe(passages, session, top, clean)
+    if not top and _is_foreign(cwd, project, bool(cursor.state.get("moved"))):
+        cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
+    # A reader's state holds the commands that still await their result.
+    cursor = Cursor(**clean.deep(to_builtins(cursor)))
+    found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where)
+    if top:
+        return replace(found, elsewhere=_elsewhere(passages, session, top))
+    earlier = _in_earlier_repository(project, session, agent, passages)
+    return replace(found, earlier_repository=tuple(earlier))
+
+
+def _in_earlier_repository(
+    project: Project, session: Session, agent: Agent, passages: list[Passage]
+) -> unrecorded.Times:
+    """An import has left such sessions out already, unless the user named their files."""
+    made = git.made_at(project.worktree)
+    requests = (passage.event for passage in passages if isinstance(passage.event, events.Request))
+    if session.active == PAST or all(request.at >= made for request in requests):
+        return []
+    found = sessions.peek(agent, Path(session.transcript), 0)
+    return unrecorded.in_another_repository(project, found) if found else []
+
+
+def _read(
+    path: Path, agent: Agent, start: Cursor, stretches: list[Stretch], limit: int
+) -> tuple[list[Passage], Cursor]:
+    cursor = copy.deepcopy(start)
+    passages: list[Passage] = []
+    for stretch in stretches:
+        until = min(stretch.until or limit, limit)
+        passages += _placed(transcript.read(path, agent, cursor, until), stretch, cursor)
+        if cursor.offset >= limit:
+            return passages, cursor
+    return [*passages, *_placed(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
+
+
+def _typed(project: Project, session: Session, passages: list[Passage]) -> Iterator[tuple[str, float]]:
+    """What a person typed, and when: not what they pasted, nor the name in a command to forget it."""
+    off = unrecorded.while_off(project, session.agent, session.id)
+    for event in (passage.event for passage in passages if passage.stretch and not passage.foreign):
+        if not isinstance(event, events.Request) or event.doubtful:
+            continue
+        was_off = any(start <= event.at < end for start, end in off)
+        if event.attended and not was_off and "handover forget" not in event.text:
+            yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
+
+
+def _safe(passages: list[Passage], session: Session, top: str, clean: Cleaner) -> list[Passage]:
+    without_personal = personal_rules.masker(clean)
+    paths = {folder: _paths(folder or session.root, session) for folder in {p.folder for p in passages}}
+    return [
+        Passage(without_personal(cleaned(event, clean)), p.stretch, p.offset, p.folder, p.foreign)
+        for p in passages
+        for event in sifted(p.event, paths[p.folder], top or p.folder or session.root)
+    ]
+
+
+def _paths(folder: str, session: Session) -> Paths:
+    """A session that has moved between worktrees names each file by the one that it was in."""
+    own = folders.locate(folder) if os.path.isdir(folder) else None
+    if own and own.git and own.root != session.root and own.state == folders.locate(session.root).state:
+        return Paths(own.root)
+    return Paths(session.root, _alias(folder, session))
+
+
+def _judged(passages: list[Passage], project: Project, session: Session, has_moved: bool) -> list[Passage]:
+    folders = {passage.folder for passage in passages}
+    foreign = {folder for folder in folders if _is_foreign(folder or session.root, project, has_moved)}
+    return [replace(p, foreign=True) if p.folder in foreign else p for p in passages] if foreign else passages
+
+
+def _before_unplaced(passages: list[Passage], cursor: Cursor, top: str) -> int | None:
+    """Where to stop, if the last turn may yet turn out to be another repository's."""
+    from handover.project import repositories
+
+    key = repositories.unplaced((passage.event for passage in passages), top)
+    offsets = [*(passage.offset for passage in passages), cursor.offset]
+    for event, end in zip((passage.event for passage in passages), offsets[1:], strict=True):
+        if key and isinstance(event, events.Request) and event.key == key:
+            return max(offset for offset in offsets if offset < end)  # One line can give several events.
+    return None
+
+
+def _elsewhere(passages: list[Passage], session: Session, top: str) -> frozenset[str]:
+    from handover.project import repositories
+
+    was_here = bool(session.turn) if session.progress.turn else None
+    return repositories.turns_elsewhere((passage.event for passage in passages), top, session.root, was_here)
+
+
+def _placed(found: Iterable[events.Event], stretch: Stretch | None, cursor: Cursor) -> Iterator[Passage]:
+    offset = cursor.offset
+    for event in found:
+        yield Passage(event, stretch, offset, text_of(cursor.state.get("cwd")))
+        offset = cursor.offset
+
+
+def _stretches(
+    project: Project, session: Session, start: int, entry: SessionEntry | None, jobs: list[Job]
+) -> Iterator[Stretch]:
+    """A turn belongs to the branch that the hook saw when the turn ended."""
+    worktree, branch, head = project.worktree, session.branch, git.head(project.worktree)
+    written = max(os.path.getmtime(session.transcript), entry.at if entry else time.time())
+    for offset, later in entry.moves if entry else ():  # Only a rebuild gets behind these.
+        if offset > start:
+            yield Stretch(offset, branch, "", written)
+        branch = later
+    for job in jobs:
+        if job.event != "SessionEnd":  # A session may be closed long after its last turn, on any branch.
+            branch = job.branch
+            yield Stretch(job.size, branch, job.commit or head, job.created)
+    # No hook has reported the rest. HEAD speaks for it, unless HEAD moved after it was written.
+    if worktree.git and os.path.getmtime(os.path.join(worktree.git, "HEAD")) > os.path.getmtime(
+        session.transcript
+    ):
+        yield Stretch(None, reflog.branch_at(worktree, written, branch), session.commit or head, written)
+    else:
+        yield Stretch(None, worktree.branch(), head, written)
+
+
+def _no_later_than(moment: float, passages: list[Passage]) -> list[Passage]:
+    """A record cannot be younger than its file. If it says so, its clock was wrong."""
+    return [
+        replace(passage, event=replace(passage.event, at=moment))
+        if passage.event.at > moment + _CLOCK_SLACK
+        else passage
+        for passage in passages
+    ]
+
+
+def _alias(cwd: str, session: Session) -> str:
+    for folder in (Path(cwd), *Path(cwd).parents):
+        if os.path.realpath(folder) == session.root:
+            return str(folder)
+    return "" if os.path.isdir(cwd) else cwd
+
+
+def _is_foreign(cwd: str, project: Project, has_moved: bool) -> bool:
+    """A folder that is gone, or is in no repository, was the project's own unless the session has been in several."""
+    worktree = folders.locate(cwd) if os.path.isdir(cwd) else None
+    if worktree and worktree.git:
+        return worktree.state != project.worktree.state
+    return has_moved and not any(
+        map(Path(cwd).resolve().is_relative_to, git.worktree_roots(project.worktree))
+    )
+
+
+def changed_files(project: Project) -> dict[str, float]:
+    """The files that git shows as changed, each with the time at which it was written."""
+    names = sorted(git.dirty_files(project.worktree) or ())[:_MOST_FILES]
+    paths = {name: project.root / name for name in names if not project.is_note(name)}
+    return {name: path.stat().st_mtime for name, path in paths.items() if path.is_file()}

@@ -1,1 +1,0 @@
-"""Search by meaning: the embedding model, and its download."""

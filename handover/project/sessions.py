@@ -1,0 +1,158 @@
+"""Sessions read straight from the agents' folders, with no set-up and no database."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from handover import agents
+from handover.agents import transcript
+from handover.agents.capabilities import Agent
+from handover.agents.transcript import Cursor
+from handover.errors import HandoverError
+from handover.extract.context import Progress, SessionContext
+from handover.extract.paths import Paths
+from handover.extract.session import Extractor, sifted
+from handover.host import folders, git
+from handover.host.folders import branch_label
+from handover.model import events
+from handover.model.items import Item
+from handover.model.ledger import Ledger
+from handover.privacy import Cleaner, cleaned, erase
+from handover.project import Project
+
+
+class SessionFile(Struct, frozen=True):
+    agent: Agent
+    path: Path
+    id: str
+    cwd: str
+    started: float
+    changed: float
+    first_request: str
+    # Where it began, if its client says so.
+    branch: str = ""
+    commit: str = ""
+
+
+class WholeSession(Struct, frozen=True):
+    """One whole session as a ledger."""
+
+    agent: Agent
+    id: str
+    branch: str
+    items: list[Item]
+    progress: Progress
+    cursor: Cursor
+
+
+def peek(agent: Agent, path: Path, changed: float) -> SessionFile | None:
+    """Read up to the first request. A file without one, or a subagent's, is no session to hand over."""
+    cursor = Cursor()
+    with contextlib.suppress(OSError, HandoverError):
+        for event in transcript.read(path, agent, cursor):
+            if cursor.state.get("helper"):
+                break
+            if isinstance(event, events.Request):
+                name = cursor.learned("session") or path.name.partition(".")[0]
+                cwd, branch, commit = map(cursor.learned, ("cwd", "branch", "commit"))
+                return SessionFile(agent, path, name, cwd, event.at, changed, event.text, branch, commit)
+    return None
+
+
+def find(project: Project | None) -> Iterator[SessionFile]:
+    """The sessions of a project's worktrees, or of every project, most recently changed first."""
+    paths = _candidates(project)
+    dated = [(path.stat().st_mtime, path) for path in paths if path.is_file()]
+    for changed, path in sorted(dated, reverse=True):
+        found = peek(paths[path], path, changed)
+        if found and (project is None or _belongs(found.cwd, project)):
+            yield found
+
+
+def _candidates(project: Project | None) -> dict[Path, Agent]:
+    roots = [Path(root) for root in git.worktree_roots(project.worktree)] if project else [None]
+    return {
+        path: agent for agent in agents.every() for root in roots for path in agent.source.transcripts(root)
+    }
+
+
+def _belongs(cwd: str, project: Project) -> bool:
+    if not cwd:
+        return False
+    worktree = folders.locate(cwd)
+    return worktree.state == project.worktree.state or (
+        not worktree.git and Path(worktree.root).is_relative_to(project.root)
+    )
+
+
+def choose(project: Project, prefix: str | None = None, path: Path | None = None) -> Path:
+    """The transcript that was named, the session that starts with `prefix`, or the project's latest."""
+    if path is not None:
+        return path
+    if prefix is None:
+        if latest := next(find(project), None):
+            return latest.path
+        raise HandoverError(
+            f"No session was found for {project.root}. `handover list --all` shows the others."
+        )
+    matches = {found.id: found.path for found in find(None) if found.id.startswith(prefix)}
+    if prefix in matches or len(matches) == 1:
+        return matches.get(prefix) or next(iter(matches.values()))
+    if matches:
+        raise HandoverError(f"Several sessions start with {prefix}: {', '.join(sorted(matches)[:5])}.")
+    raise HandoverError(f"No session starts with {prefix}. `handover list --all` shows them.")
+
+
+def count_messages(found: SessionFile) -> int:
+    said = transcript.read(found.path, found.agent, Cursor())
+    return sum(isinstance(event, events.Request | events.Reply) for event in said)
+
+
+def read_whole(
+    path: Path, clean: Cleaner, watch: Callable[[events.Event, Extractor], None] | None = None
+) -> WholeSession:
+    """Take a whole transcript as one topic. `watch` sees each redacted event before it is applied."""
+    agent, cursor = transcript.require_agent(path), Cursor()
+    return _reading(path, agent, cursor, transcript.read_whole(path, agent, cursor), clean, watch)
+
+
+def read_end(path: Path, clean: Cleaner) -> WholeSession:
+    """Take only a transcript's first record, which says whose it is, and its last turns."""
+    agent, cursor = transcript.require_agent(path), Cursor()
+    transcript.skip_to_end(path, agent, cursor)
+    return _reading(path, agent, cursor, transcript.read(path, agent, cursor), clean, None)
+
+
+def _reading(
+    path: Path,
+    agent: Agent,
+    cursor: Cursor,
+    found: Iterator[events.Event],
+    clean: Cleaner,
+    watch: Callable[[events.Event, Extractor], None] | None,
+) -> WholeSession:
+    page = SessionContext(Ledger(), Progress(), agent.name, "", "session")
+    scribe = Extractor(page)
+    for raw in found:
+        if not page.paths.root:
+            _learn(page, cursor, path)
+        for kept in sifted(raw, page.paths, cursor.state.get("cwd", "")):
+            event = cleaned(kept, clean)
+            if watch:
+                watch(event, scribe)
+            scribe.apply(event)
+        page.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
+    scribe.flush()
+    branch = erase(branch_label(cursor.learned("branch") or folders.NO_GIT), clean.forgotten)
+    items = [replace(item, branch=item.branch and branch) for item in page.ledger.all()]
+    return WholeSession(agent, page.session or path.stem, branch, items, page.progress, cursor)
+
+
+def _learn(page: SessionContext, cursor: Cursor, path: Path) -> None:
+    page.session = page.session or cursor.learned("session") or path.stem
+    if cwd := cursor.learned("cwd"):
+        page.paths = Paths(folders.locate(cwd).root if os.path.isdir(cwd) else cwd)

@@ -1,0 +1,148 @@
+"""`flush`: the worker's loop in the caller's own process."""
+
+import os
+import time
+from collections.abc import Callable
+
+from huey.api import Task
+from msgspec import Struct
+
+from handover.host import system
+from handover.ingest import catch_up
+from handover.store import database, inbox
+from handover.store.rows import UNFINISHED, Job, JobState
+from handover.store.store import Store
+from handover.tasks import open_turns, schedule, worker
+from handover.tasks.loop import Worker
+
+_POLL = 0.02
+# What is due later than this is not waited for.
+_PATIENCE = 1
+# Told how many jobs are in each state, whenever that changes.
+Progress = Callable[[dict[str, int]], None]
+
+
+class Drained(Struct, frozen=True):
+    done: int
+    failed: list[Job]
+    waiting: list[Job]
+    call: schedule.DueCall | None
+
+
+class Flush:
+    """Makes the queued jobs due, and works until each is done, has failed or has to wait."""
+
+    def __init__(self, store: Store, progress: Progress, seconds: float, makes_calls: bool = True) -> None:
+        self.store, self.progress, self.makes_calls = store, progress, makes_calls
+        self._deadline = time.monotonic() + seconds
+        self._counts: dict[str, int] = {}
+        # The jobs that this flush is for. It does not wait for later ones, which could keep coming for ever.
+        self._watched: set[int] = set()
+
+    def run(self) -> Drained:
+        """Ctrl-C ends the call that is under way, and leaves its jobs pending for the next hook or command."""
+        try:
+            self._work()
+        except database.ERRORS as error:
+            if not self.store.can_rebuild(error):
+                raise
+            self.store.begin_anew()
+            self._watched.clear()
+            self._work()
+        store = self.store.afresh()
+        if schedule.needs_worker(store) or open_turns.open_turns(store.flags):
+            inbox.wake(store.project.worktree)
+        done = self._watched_among(store.jobs.in_state(JobState.DONE))
+        failed, waiting = store.jobs.in_state(JobState.FAILED), store.jobs.in_state(*UNFINISHED)
+        return Drained(len(done), failed, waiting, schedule.next_call(store, time.time()))
+
+    def _work(self) -> None:
+        self.store.take_spooled()
+        self._hurry()
+        if not self.makes_calls and worker.pid(self.store.project):
+            self._read_beside_the_worker()
+        elif (asking := self._wait_for(worker.FLUSH_LOCK)) is not None:
+            try:
+                os.utime(
+                    self.store.project.worktree.file(worker.FLUSH_LOCK)
+                )  # That wakes a worker which rests.
+                self._take_over()
+            finally:
+                os.close(asking)
+
+    def _read_beside_the_worker(self) -> None:
+        """The worker is to make the calls anyway, so there is no need to wait for the one that it is in."""
+        store = self.store
+        catch_up.catch_up(store, "flush", self._deadline - time.monotonic())
+        self._hurry()
+        while self._has_time() and worker.pid(store.project) and self._awaits_reading():
+            time.sleep(_POLL)
+
+    def _awaits_reading(self) -> bool:
+        return any(job.id in self._watched and not job.attempts for job in self.store.jobs.unread())
+
+    def _wait_for(self, name: str) -> int | None:
+        """Take a lock, or give None once the time is up."""
+        while self._has_time():
+            if (lock := system.try_lock(self.store.project.worktree.file(name))) is not None:
+                return lock
+            time.sleep(_POLL)
+        return None
+
+    def _take_over(self) -> None:
+        store, lock = self.store, self._wait_for(inbox.LOCK)
+        if lock is None:
+            return
+        with worker.serving(store.project, lock):
+            while self._consume().replaced:  # A task found the database damaged, and began a new one.
+                store.close()
+                database.prepare(store.db, store.project)
+                self._watched.clear()
+            worker.wind_up(store)
+
+    def _consume(self) -> Worker:
+        worker = Worker(self.store)
+        worker.makes_vectors = False
+
+        async def drain() -> None:
+            # Sessions that no hook has reported are read too, and before any call.
+            worker.makes_calls = False
+            worker.queue.sweep()
+            await worker.work_while(lambda: self._has_time() and self._reads_on(worker))
+            if worker.healthy:
+                self._hurry()
+                worker.makes_calls = self.makes_calls
+                await worker.work_while(lambda: self._has_time() and self._stays(worker))
+
+        worker.run(drain)
+        return worker
+
+    def _reads_on(self, worker: Worker) -> bool:
+        return not all(map(self._came_later, worker.reading.in_hand))
+
+    def _came_later(self, task: Task) -> bool:
+        return task.name == schedule.READ and self._watched.isdisjoint(task.args)
+
+    def _stays(self, worker: Worker) -> bool:
+        if not self._watched_among(self.store.jobs.in_state(*UNFINISHED)):
+            worker.makes_calls = False
+            return bool(worker.calling.in_hand) or self._reads_on(worker)
+        return worker.busy or any(want.at <= time.time() + _PATIENCE for want in worker.wanted)
+
+    def _watched_among(self, jobs: list[Job]) -> set[int]:
+        return self._watched.intersection(job.id for job in jobs)
+
+    def _hurry(self) -> None:
+        """Make waiting work due now. A job that has failed during this flush keeps its wait."""
+        store = self.store
+        with store.transaction():
+            schedule.report_unclaimed(store)
+            for id in {job.id for job in store.jobs.in_state(*UNFINISHED)} - self._watched:
+                store.jobs.change(id, urgent=True, not_before=0)
+                self._watched.add(id)
+
+    def _has_time(self) -> bool:
+        if (counts := self.store.jobs.counts()) != self._counts:
+            self._counts = counts
+            self.progress(counts)
+        return time.monotonic() < self._deadline
