@@ -1,7 +1,7 @@
-"""The hooks that tell a running session something: news, its subagents' rules, or a quota that runs out."""
+"""What a prompt is told from the store: the work that it asks to go on with, and the news."""
 
 import json
-import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,99 +10,55 @@ from handover import agents
 from handover.agents.capabilities import Agent
 from handover.commands import access
 from handover.extract import requests
-from handover.hooks import once
-from handover.hooks.payload import Payload
-from handover.hooks.prompt import PromptHook
-from handover.host import journal, system
-from handover.host.folders import Worktree
+from handover.hooks import late_brief
+from handover.hooks.delivery import Delivery
+from handover.host import journal
 from handover.ingest import bodies, news, topics
-from handover.model.items import Kind, oldest_first
 from handover.model.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
 from handover.note import brief
 from handover.note import news as wording
 from handover.project import Project
 from handover.store import inbox
-from handover.store.journal import read_sessions
 from handover.store.rows import Session
 from handover.store.store import Store
-from handover.text import one_line
 
-_CATCH_UP_SECONDS = 5
+CATCH_UP_SECONDS = 5
 
 
-def prompt(worktree: Worktree, typed: PromptHook) -> str:
-
-    name, session, words = typed.agent, typed.session, typed.words
-    agent, project = agents.get(name), Project(worktree)
-    own_words = agents.goes_on_with(name)
-    if own_words and words.startswith(own_words) and (objection := against_going_on(project, agent, session)):
-        return json.dumps(agent.hooks.answer_prompt(f"handover: {objection}"))
+def answer(hook: Delivery, with_recall: Callable[[str], str]) -> str:
+    agent, project, prompt = agents.get(hook.agent), Project(hook.worktree), hook.payload.text("prompt")
+    own_words = agents.goes_on_with(agent.name)
+    if own_words and prompt.startswith(own_words):
+        if objection := _against_going_on(project, agent, hook.session):
+            return json.dumps(agent.hooks.answer_prompt(f"handover: {objection}"))
     start = ""
-    if not (agent.hears_at_start or _has_begun(project, session)):
-        from handover.hooks import catch_up
-
-        start = catch_up.at_start(project, agent, session, "startup").text
-    text = "\n\n".join(filter(None, (start, at_prompt(project, agent, session, words))))
-    text = typed.with_recall(text)
-    return json.dumps(agent.hooks.give_context("UserPromptSubmit", text)) if text else ""
-
-
-def note_for_handoff(worktree: Worktree, name: str) -> str:
-    """`/handoff` has the agent add to the note, which is not always in the work tree."""
-    from handover.commands import access
-
-    project = Project(worktree)
-    access.caught_up(project, "turn", seconds=_CATCH_UP_SECONDS).close()
-    text = f"The handover note is the file {project.note_path}"
-    return json.dumps(agents.get(name).hooks.give_context("UserPromptSubmit", text))
-
-
-def _has_begun(project: Project, name: str) -> bool:
-    from handover.store.store import Store
-
-    with Store.open(project) as store:
-        session = store.sessions.get(name)
-    return bool(session and (session.briefed or session.turn))
-
-
-def subagent(worktree: Worktree, name: str, payload: Payload) -> str:
-
-    agent, own = agents.get(name), payload.text("agent_id")
-    text = rules_for_subagent(Project(worktree), agent, payload.text("session_id"))
-    if not text or (own and not once.claim(worktree, f"subagent {own}")):
+    if not agent.hears_at_start:
+        with Store.open(project) as store:
+            session = store.sessions.get(hook.session)
+        if not (session and (session.briefed or session.turn)):
+            start = late_brief.at_start(project, agent, hook.session, "startup").text
+    text = with_recall("\n\n".join(filter(None, (start, at_prompt(project, agent, hook.session, prompt)))))
+    if not text:
         return ""
-    return json.dumps(agent.hooks.give_context("SubagentStart", text))
+    return json.dumps(agent.hooks.give_context("UserPromptSubmit", text))
 
 
-def status(worktree: Worktree, name: str, payload: Payload) -> None:
-    """The client kills this as soon as it has a newer status, so the ledger is left to another process."""
-    from handover.ingest import quota
-    from handover.model.events import Quota
-
-    def warn(warning: str) -> None:
-        if Project(worktree).settings.notices:
-            with inbox.Inbox(worktree) as box:
-                box.flags.notify(payload.text("session_id"), f"handover: {warning}")
-        if not inbox.switched_on("NO_WORKER"):  # The model pass is made while the account still answers.
-            system.spawn_detached([*system.PYTHON, "-m", "handover.tasks.worker", worktree.root])
-
-    agent = agents.get(name)
-    if windows := tuple(agent.meter.windows(payload.fields)):
-        signs = quota.Signs(Quota(time.time(), windows))
-        quota.learn(agent, payload.text("transcript_path"), signs, warn if name in worktree.marks() else None)
-
-
-# MERGED: What a session is told while it lasts: the news, and the rules for its subagents.
+def note_for_handoff(hook: Delivery) -> str:
+    """`/handoff` has the agent add to the note, which is not always in the work tree."""
+    project = Project(hook.worktree)
+    access.caught_up(project, "turn", seconds=CATCH_UP_SECONDS).close()
+    text = f"The handover note is the file {project.note_path}"
+    return json.dumps(agents.get(hook.agent).hooks.give_context("UserPromptSubmit", text))
 
 
 def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
     """The work that a prompt asks to go on with, if the session lacks it, and the news. Each is told once."""
-    with inbox.Inbox(project.worktree) as box:
-        box.flags.set_heard(name, project.worktree.branch())
+    with inbox.Inbox(project.worktree) as opened:
+        opened.flags.set_heard(name, project.worktree.branch())
     try:
-        with access.caught_up(project, "news", seconds=_CATCH_UP_SECONDS) as store:
+        with access.caught_up(project, "news", seconds=CATCH_UP_SECONDS) as store:
             session = store.sessions.get(name)
-            if session is None or not is_served(store, agent, session):
+            if session is None or not late_brief.is_served(store, agent, session):
                 return ""
             session = replace(session, branch=project.worktree.branch())
             work = _work_asked_for(store, agent, session, prompt)
@@ -111,19 +67,21 @@ def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
                 return work
             return "\n\n".join(filter(None, (work, news.tell(store, session))))
     except BaseException:
-        with inbox.Inbox(project.worktree) as box:
-            box.flags.expect_news(name)
+        with inbox.Inbox(project.worktree) as opened:
+            opened.flags.expect_news(name)
         raise
 
 
-def against_going_on(project: Project, agent: Agent, session: str) -> str:
+def _against_going_on(project: Project, agent: Agent, session: str) -> str:
     """Why a session must not go on by itself with its cut turn, in words for the user. Nothing if it may."""
-    with access.caught_up(project, "news", seconds=_CATCH_UP_SECONDS) as store:
+    with access.caught_up(project, "news", seconds=CATCH_UP_SECONDS) as store:
         topic = store.topics.of_session(session)
         if topic is None:
             return ""
         (topic,) = store.assess([topic], session)
-    other = f"another {agent.title} session" if topic.worker == agent.name else agents.title(topic.worker)
+    other = agents.title(topic.worker)
+    if topic.worker == agent.name:
+        other = f"another {agent.title} session"
     if topic.closed:
         reason = "this task is marked as done"
     elif topic.state == AT_WORK:
@@ -146,7 +104,12 @@ def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -
     if not (named or requests.goes_on(requests.without_our_note(prompt))):
         return ""
     with store.transaction():  # Of two sessions that go on at once, each gets its own.
-        topic = named or _meant(store, session, own)
+        if named:
+            topic: Topic | None = named
+        elif own:
+            topic = topics.cut_work_after_question(store, session, own) or own
+        else:
+            topic = topics.to_go_on_with(store, session)
         if topic is None:
             return _nothing_to_take(store, session)
         if topic.id == session.topic and topic.id != session.offered and _has_seen(store, session, topic):
@@ -154,25 +117,25 @@ def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -
         is_awaited = topic.taker == LAUNCH and topic.handed_to == agent.name
         if not is_awaited and store.assess([topic], session.id)[0].state == AT_WORK:
             return _nothing_to_take(store, session)
-        go_on_with(store, agent, session, topic, is_taken=topic.state == CUT and topic.id != session.topic)
+        if topic.id != session.topic:  # Its next request joins the topic.
+            store.sessions.change(session.id, next_topic=topic.id)
+            if topic.state == CUT:  # It is nobody else's from now on.
+                probe = agent.probe(session.id, Path(session.transcript))
+                store.topics.take(topic.id, agent.name, session.id, probe)
+        if not session.topic:
+            journal.amend_session(store.project.worktree.state, session.id, topic=topic.id)
     made, rest = bodies.briefing_of(store), store.flags.get(f"rest {session.id}") or ""
     store.flags.drop(f"rest {session.id}")
     text = rest
     if topic.id != session.offered:
-        instead = (
-            ["This is the work to go on with, and not that of the earlier note."] if session.offered else []
-        )
+        instead = []
+        if session.offered:
+            instead.append("This is the work to go on with, and not that of the earlier note.")
         (topic,) = store.assess([store.topics.named(topic.id)], session.id)
         text = made.after_start(topic, session.id, bodies.limit_of(agent), instead).text
         store.sessions.change(session.id, offered=topic.id)
     made.note_given(agent.name, session.id, topic.id, "prompt", text)
     return text
-
-
-def _meant(store: Store, session: Session, own: Topic | None) -> Topic | None:
-    if own is None:
-        return topics.to_go_on_with(store, session)
-    return topics.cut_work_after_question(store, session, own) or own
 
 
 def _has_seen(store: Store, session: Session, topic: Topic) -> bool:
@@ -191,39 +154,3 @@ def _nothing_to_take(store: Store, session: Session) -> str:
     return brief.wrap(
         "Another session is at work on that now. Do not go on with it here: tell the user, and ask what they want."
     )
-
-
-def go_on_with(store: Store, agent: Agent, session: Session, topic: Topic, is_taken: bool) -> None:
-    """Have a session's next request join a topic. Cut work that it takes is nobody else's from now on."""
-    if topic.id != session.topic:
-        store.sessions.change(session.id, next_topic=topic.id)
-    if is_taken:
-        store.topics.take(topic.id, agent.name, session.id, agent.probe(session.id, Path(session.transcript)))
-    if not session.topic:
-        journal.amend_session(store.project.worktree.state, session.id, topic=topic.id)
-
-
-def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
-    """A script's run is told nothing, unless it was handed the work or scripts are all that this project has."""
-    by_records = session is not None and session.cursor.state.get("attended") is False
-    if not (agent.hooks.is_unattended() or by_records) or store.counts_unattended():
-        return True
-    return session is not None and _was_handed_work(store, session)
-
-
-def _was_handed_work(store: Store, session: Session) -> bool:
-    entry, topic = (
-        read_sessions(store.project, session.id),
-        store.topics.get(session.next_topic or session.topic),
-    )
-    return bool((entry and entry.launched) or (topic and topic.attended))
-
-
-def rules_for_subagent(project: Project, agent: Agent, parent: str) -> str:
-    """Also those that the user gave in the turn that starts it."""
-    with access.caught_up(project, "subagent", seconds=_CATCH_UP_SECONDS) as store:
-        if not is_served(store, agent, store.sessions.get(parent)):
-            return ""
-        rules = oldest_first(store.items.open_of_kind(Kind.RULE))
-    own = [*bodies.personal_rules(project), *(rule for rule in rules if rule.is_users)]
-    return brief.rules_alone([one_line(rule.text) for rule in own], bodies.limit_of(agent))

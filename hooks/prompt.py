@@ -1,6 +1,7 @@
-"""A prompt's hook. Most prompts are told nothing, and finding that out needs the standard library alone."""
+"""The handler of a prompt. Most prompts are told nothing, and finding that out needs the standard library alone."""
 
 import handover
+from handover.hooks.delivery import Delivery
 from handover.host import quick_json
 from handover.host.quick_sqlite import Error
 from handover.store import inbox
@@ -19,84 +20,97 @@ _SESSION = """select briefed, turn, exists (select 1 from topic where id = :last
     where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = :id"""
 
 
-class PromptHook:
-    def __init__(self, box: inbox.Inbox, job: inbox.Fields, words: str) -> None:
-        self.box, self.job, self.words = box, job, words
-        self.agent, self.session, self.branch = str(job["agent"]), str(job["session"]), str(job["branch"])
-
-    def open_turn(self) -> None:
-        before = self.box.flags.open_turn(self.session, self.agent, self.branch)
-        # A turn that ended with no hook belongs to the branch that it began on.
-        if before not in ("", self.branch) and self.job["transcript"]:
-            self.box.submit({**self.job, "branch": before, "commit": ""})
-            inbox.wake(self.box.worktree)
-
-    def answer(self) -> str | None:
-        """What the hook prints, or None if the library has to be asked."""
-        if (known := self._profile()) is None:
-            return None
-        dialect = known["dialects"][self.agent]
-        if dialect["goes_on_with"] and self.words.startswith(dialect["goes_on_with"]):
-            return None
-        if dialect["is_followed"]:
-            inbox.wake(self.box.worktree)
-        last_word = ascii(self.words[-20:].strip().rstrip(".").rpartition(" ")[2].lower())[1:-1]
-        try:
-            rows = (
-                self.box.database().execute(_SESSION, {"id": self.session, "last_word": last_word}).fetchall()
-            )
-        except Error:
+def handle(hook: Delivery) -> str:
+    job, flags = hook.register(), hook.inbox.flags
+    branch, prompt = str(job["branch"]), hook.payload.text("prompt")
+    hook.queue_nothing()
+    flags.tell_others(hook.session, branch)
+    is_handoff = prompt.lstrip().startswith(("/handoff", "/handover:handoff"))
+    if not is_handoff:
+        if hook.payload.text("agent_id"):
             return ""
-        if not rows:
+        before = flags.open_turn(hook.session, hook.agent, branch)
+        # A turn that ended with no hook belongs to the branch that it began on.
+        if before not in ("", branch) and job["transcript"]:
+            hook.queue({**job, "branch": before, "commit": ""})
+        if (output := _answer(hook, job, prompt)) is not None:
+            return output
+    hook.load_library()
+    from handover.hooks import news
+
+    if is_handoff:
+        return news.note_for_handoff(hook)
+    hook.debug("looked for news")
+    return news.answer(hook, lambda text: _with_recall(hook, text, _profile(hook)))
+
+
+def _answer(hook: Delivery, job: inbox.Fields, prompt: str) -> str | None:
+    """What the hook prints, or None if the library has to be asked."""
+    if (known := _profile(hook)) is None:
+        return None
+    client = known["dialects"][hook.agent]
+    if client["goes_on_with"] and prompt.startswith(client["goes_on_with"]):
+        return None
+    if client["is_followed"]:
+        inbox.wake(hook.worktree)
+    last_word = ascii(prompt[-20:].strip().rstrip(".").rpartition(" ")[2].lower())[1:-1]
+    try:
+        rows = (
+            hook.inbox.database().execute(_SESSION, {"id": hook.session, "last_word": last_word}).fetchall()
+        )
+    except Error:
+        return ""
+    if not rows:
+        return None
+    briefed, turn, names_a_topic, has_work = rows[0]
+    if names_a_topic or _HANDED in prompt or (not has_work and may_go_on(prompt, known)):
+        return None
+
+    text = ""
+    if not (client["hears_at_start"] or briefed or turn):  # It lost what it was told at its start.
+        from handover.hooks.session_start import brief_at_prompt
+
+        if (start := brief_at_prompt(hook.inbox, job)) is None:
             return None
-        briefed, turn, names_a_topic, has_work = rows[0]
-        if names_a_topic or _HANDED in self.words or (not has_work and may_go_on(self.words, known)):
-            return None
-        if not (dialect["hears_at_start"] or briefed or turn):
-            text = self._first_brief()
-        else:
-            text = "" if self.box.flags.has_heard(self.session, self.branch) else None
-        if text is None or not (text := self.with_recall(text, known)):
+        text = start.text
+    elif not hook.inbox.flags.has_heard(hook.session, str(job["branch"])):
+        return None
+    if not (text := _with_recall(hook, text, known)):
+        return ""
+    return str(client["answers"]["UserPromptSubmit"]).replace('"\\u0000"', quick_json.dump(text))
+
+
+def _profile(hook: Delivery) -> "Any":
+    """As plain values: `store.profile` would import what only a brief needs."""
+    stored = hook.inbox.flags.get(f"profile {hook.worktree.root}")
+    known: Any = stored and quick_json.parse(stored)
+    if known and known["version"] == handover.__version__ and hook.agent in known["dialects"]:
+        return known
+    return None
+
+
+def _with_recall(hook: Delivery, text: str, known: "Any") -> str:
+    """What the prompt is told anyway, and then what earlier sessions knew of it, if there is room."""
+    if known is None:
+        return text
+    prompt = hook.payload.text("prompt")
+    try:
+        database = hook.inbox.database()
+        rows = database.execute(
+            "select turn from session where id = ? and briefed", (hook.session,)
+        ).fetchall()
+        if not rows:  # A script's run is told nothing.
             return text
-        return str(dialect["answers"]["UserPromptSubmit"]).replace('"\\u0000"', quick_json.dump(text))
-
-    def _profile(self) -> "Any":
-        """As plain values: `store.profile` would import what only a brief needs."""
-        stored = self.box.flags.get(f"profile {self.box.worktree.root}")
-        known: Any = quick_json.parse(stored) if stored else None
-        is_usable = known and known["version"] == handover.__version__ and self.agent in known["dialects"]
-        return known if is_usable else None
-
-    def _first_brief(self) -> str | None:
-        """For a client that loses what it is told at its start."""
-        from handover.hooks import start
-        from handover.store import profile
-
-        known = profile.get(self.box.flags, self.box.worktree)
-        given = start.brief(self.box, known, self.job, "startup") if known else None
-        return given.text if given else None
-
-    def with_recall(self, text: str, known: "Any" = None) -> str:
-        """What the prompt is told anyway, and then what earlier sessions knew of it, if there is room."""
-        if (known := known or self._profile()) is None:
+        items, topics = named_items(database, prompt), []
+        if rows == [(0,)]:
+            topics = matching_topics(database, prompt, set(known["common_words"].split()))
+        if not (items or topics):
             return text
-        try:
-            database = self.box.database()
-            rows = database.execute(
-                "select turn from session where id = ? and briefed", (self.session,)
-            ).fetchall()
-            if not rows:  # A script's run is told nothing.
-                return text
-            items, topics = named_items(database, self.words), []
-            if rows == [(0,)]:
-                topics = matching_topics(database, self.words, set(known["common_words"].split()))
-            if not (items or topics):
-                return text
-            from handover.ingest import recall
+        from handover.ingest import recall
 
-            return recall.added_to(text, database, self.box.worktree, self.session, items, topics)
-        except Error:
-            return text
+        return recall.added_to(text, database, hook.worktree, hook.session, items, topics)
+    except Error:
+        return text
 
 
 def may_go_on(prompt: str, known: "Any") -> bool:
@@ -105,6 +119,9 @@ def may_go_on(prompt: str, known: "Any") -> bool:
         return False
     said, allowed = prompt.lower().replace("'", "").replace("’", ""), f" {known['words_around_go_on']} "
     own = "".join(character if character.isalnum() else " " for character in said).split()
-    if not all(f" {word} " in allowed if word.isascii() else set(word) <= set(allowed) for word in own):
-        return False
+    for word in own:
+        if word.isascii() and f" {word} " not in allowed:
+            return False
+        if not set(word) <= set(allowed):
+            return False
     return any(word in "".join(own) or word in said for word in known["go_on_words"])

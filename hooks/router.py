@@ -6,13 +6,13 @@ import re
 import subprocess
 
 from handover import agents
-from handover.agents.capabilities import Agent
 from handover.commands.access import SESSION_VARIABLE
 from handover.hooks import once
-from handover.hooks.payload import Payload
-from handover.host import system
+from handover.hooks.delivery import Delivery
+from handover.host import folders, system
 from handover.host.folders import Worktree
 from handover.install import slash_commands
+from handover.store import inbox
 from handover.text import clip, printable
 
 _WITH_TEXT = ("save", "pin", "forget", "block", "search")
@@ -52,7 +52,29 @@ _LAST_OPTION = {
     "search": re.compile(r"\s+(--(?:limit|file)[= ]\s*\S+|--all)$"),
 }
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
+# A hook has little time, and no terminal to start a client in.
+_ADDED_OPTIONS = {"flush": ("--timeout", "3", "--background"), "switch": ("--dry-run",)}
 _SECONDS = 25
+
+
+def handle(hook: Delivery) -> str:
+    """Nothing, if the prompt is no command of ours."""
+    agent, prompt = agents.get(hook.agent), hook.payload.text("prompt")
+    argv = parse(prompt)
+    is_plain_slash = prompt.lstrip().startswith("/handover") and ":" not in prompt[:10]
+    if argv is None or (is_plain_slash and slash_commands.is_users(agent, "handover")):
+        return hook.debug("not a command")
+    delivery = hook.payload.text("prompt_id") or hook.payload.text("turn_id")
+    if delivery and not once.claim(hook.worktree, "route", delivery + prompt, seconds=2):
+        answer = "handover: done by the first copy of this hook."
+    else:
+        answer = _run([argv[0], *_ADDED_OPTIONS.get(argv[0], ()), *argv[1:]], hook.worktree, hook.session)
+
+    hook.worktree = folders.locate(hook.worktree.root)  # After `@handover on` the session counts at once.
+    if hook.payload.text("transcript_path") and hook.agent in hook.worktree.marks():
+        inbox.register(hook.worktree, hook.job())
+    hook.debug("routed")
+    return json.dumps(agent.hooks.answer_prompt(answer))
 
 
 def parse(prompt: str) -> list[str] | None:
@@ -60,61 +82,26 @@ def parse(prompt: str) -> list[str] | None:
     match = _COMMAND.fullmatch(prompt.strip())
     if match is None or (match[2] is None and match[3]):
         return None
-    return _command_line(match[2] or "status", match[3] or "")
-
-
-def _command_line(name: str, rest: str) -> list[str] | None:
-    before, text = _leading_options(rest)
+    name, text = match[2] or "status", match[3] or ""
+    argv = [name]
+    while option := _OPTION.match(text):
+        argv += filter(None, option.groups())
+        text = text[option.end() :]
     if not text:
-        return [name, *before]
+        return argv
     if name in _WORDS and re.fullmatch(_WORDS[name], text):
-        return [name, *before, *text.split()]
+        return [*argv, *text.split()]
     if name not in _WITH_TEXT:  # "@handover off to Codex please" is a sentence.
         return None
-    after, text = _trailing_options(name, text)
-    text = _unquoted(text)
-    return [name, *before, *after, "--", text] if text else [name, *before, *after]
 
-
-def _leading_options(text: str) -> tuple[list[str], str]:
-    words: list[str] = []
-    while option := _OPTION.match(text):
-        words += filter(None, option.groups())
-        text = text[option.end() :]
-    return words, text
-
-
-def _trailing_options(name: str, text: str) -> tuple[list[str], str]:
-    words: list[str] = []
     while name in _LAST_OPTION and (option := _LAST_OPTION[name].search(text)):
-        words += option[1].replace("=", " ").split()
+        argv += option[1].replace("=", " ").split()
         text = text[: option.start()]
-    return words, text
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if _QUOTED.fullmatch(text) else text
-
-
-def _is_users_own(prompt: str, agent: Agent) -> bool:
-    """Whether this is a slash command of the same name that the user wrote."""
-    is_plain_slash = prompt.lstrip().startswith("/handover") and ":" not in prompt[:10]
-    return is_plain_slash and slash_commands.is_users(agent, "handover")
-
-
-def route(name: str, worktree: Worktree, payload: Payload) -> str:
-    agent, prompt = agents.get(name), payload.text("prompt")
-    argv = parse(prompt)
-    if argv is None or _is_users_own(prompt, agent):
-        return ""
-    delivery = payload.text("prompt_id") or payload.text("turn_id")
-    if delivery and not once.claim(worktree, "route", delivery + prompt, seconds=2):
-        return json.dumps(agent.hooks.answer_prompt("handover: done by the first copy of this hook."))
-    if argv[0] == "flush":
-        argv[1:1] = ["--timeout", "3", "--background"]
-    if argv[0] == "switch":  # A hook has no terminal to start a client in.
-        argv[1:1] = ["--dry-run"]
-    return json.dumps(agent.hooks.answer_prompt(_run(argv, worktree, payload.text("session_id"))))
+    if _QUOTED.fullmatch(text):
+        text = text[1:-1]
+    if text:
+        argv += ["--", text]
+    return argv
 
 
 def _run(argv: list[str], worktree: Worktree, session: str) -> str:
@@ -132,5 +119,7 @@ def _run(argv: list[str], worktree: Worktree, session: str) -> str:
         return f"`handover {argv[0]}` took too long here. Run it in a terminal."
     except (OSError, ValueError) as error:
         return f"`handover {argv[0]}` could not be started: {error}"
-    shown = done.stdout if argv[0] == "flush" and done.stdout else done.stdout + done.stderr
+    shown = done.stdout
+    if argv[0] != "flush" or not shown:
+        shown += done.stderr
     return clip(printable(shown.decode("utf-8", "replace")).strip(), 9000) or "Done."

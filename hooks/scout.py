@@ -1,4 +1,4 @@
-"""`python -m handover.hooks.scout AGENT EVENT SESSION TRANSCRIPT FOLDER MARKS`: report a turn where it worked."""
+"""`python -m handover.hooks.scout AGENT EVENT SESSION TRANSCRIPT FOLDER ACCOUNT`: report a turn where it worked."""
 
 import contextlib
 import os
@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from handover.agents import transcript
+from handover.commands import everywhere as everywhere_command
 from handover.errors import HandoverError
-from handover.hooks import parent_folder
+from handover.hooks import locate
 from handover.host import accounts, everywhere, files, folders, system
 from handover.project import Project, repositories
 from handover.store import inbox, journal
@@ -19,33 +20,35 @@ _OPEN_SECONDS = 3 * 86400
 
 
 def scout(agent: str, event: str, session: str, path: Path, folder: str, process: dict[str, str]) -> None:
-    Path(parent_folder.open_mark(session)).unlink(missing_ok=True)
-    mark = Path(parent_folder.bookmark(session))
-    mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with files.locked(mark.with_name(".lock")):
-        offset, _, last = folders.read_small(str(mark)).partition(" ")
+    Path(locate.open_turn_file(session)).unlink(missing_ok=True)
+    file = Path(locate.offset_file(session))
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with files.locked(file.with_name(".lock")):
+        offset, _, last = folders.read_small(str(file)).partition(" ")
         roots, end = repositories.since(path, transcript.require_agent(path), folder, int(offset or 0))
-        for project in map(_decided, roots):
+        for project in map(Project.at, roots):
+            if everywhere.is_undecided(project.worktree):
+                project = everywhere_command.settled(project, take=True)
             if agent in project.agents:
                 last = str(project.root)
-                _report(
-                    project,
-                    journal.SessionEntry(agent, session, str(path), str(project.root), "", above=folder),
-                    event,
-                    process,
+                entry = journal.SessionEntry(
+                    agent, session, str(path), last, project.worktree.branch(), above=folder
                 )
-        files.write_atomic(mark, f"{end} {last}", 0o600)
-        _drop_old(mark.parent)
+                _report(project, entry, event, process)
+        files.write_atomic(file, f"{end} {last}", 0o600)
+        for other in file.parent.glob("[!.]*"):
+            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                other.unlink()
 
 
 def look_into_open_turns(worktree: folders.Worktree) -> None:
     """Register the sessions from above whose unreported turn has worked here, so that the brief has it."""
     project = Project(worktree)
-    for agent, session, path, folder in parent_folder.open_turns(worktree):
-        mark = Path(parent_folder.open_mark(session))
+    for agent, session, path, folder in locate.open_turns_above(worktree):
+        file = Path(locate.open_turn_file(session))
         with contextlib.suppress(HandoverError, OSError):
-            if mark.stat().st_mtime < time.time() - _OPEN_SECONDS:
-                mark.unlink()
+            if file.stat().st_mtime < time.time() - _OPEN_SECONDS:
+                file.unlink()
             elif agent in project.agents and worktree.root in _unreported(session, Path(path), folder):
                 journal.write_session(
                     project,
@@ -56,34 +59,18 @@ def look_into_open_turns(worktree: folders.Worktree) -> None:
 
 
 def _unreported(session: str, path: Path, folder: str) -> list[str]:
-    offset = folders.read_small(parent_folder.bookmark(session)).partition(" ")[0]
+    offset = folders.read_small(locate.offset_file(session)).partition(" ")[0]
     return repositories.since(path, transcript.require_agent(path), folder, int(offset or 0))[0]
-
-
-def _decided(root: str) -> Project:
-    project = Project.at(root)
-    if not everywhere.is_undecided(project.worktree):
-        return project
-    from handover.commands.everywhere import settled
-
-    return settled(project, take=True)
 
 
 def _report(project: Project, entry: journal.SessionEntry, event: str, process: dict[str, str]) -> None:
     worktree = project.worktree
-    entry.branch = worktree.branch()
     if journal.read_sessions(project, entry.session) is None:
         journal.write_session(project, entry)
-    with inbox.Inbox(worktree) as box:
-        box.note_account(entry.agent, entry.session, "", process)
-        box.submit(inbox.job_for(worktree, entry.agent, entry.session, event, entry.transcript))
+    with inbox.Inbox(worktree) as opened:
+        opened.note_account(entry.agent, entry.session, "", process)
+        opened.submit(inbox.job_for(worktree, entry.agent, entry.session, event, entry.transcript))
     inbox.wake(worktree)
-
-
-def _drop_old(folder: Path) -> None:
-    for path in folder.glob("[!.]*"):
-        if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            path.unlink()
 
 
 if __name__ == "__main__":

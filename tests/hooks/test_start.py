@@ -12,8 +12,8 @@ from handover import agents, config
 from handover.commands import pin
 from handover.extract import cues
 from handover.extract.requests import is_continuation
-from handover.hooks import start
-from handover.hooks.catch_up import at_start
+from handover.hooks import session_start
+from handover.hooks.late_brief import at_start
 from handover.hooks.prompt import may_go_on
 from handover.host import folders
 from handover.ingest import catch_up as ingest_catch_up
@@ -57,7 +57,7 @@ def context(printed):
 def quickly(shop, session):
     worktree, job = enter(shop, session)
     with inbox.Inbox(worktree) as box:
-        return context(start.answer(box, job, "startup"))
+        return context(session_start.answer(box, job, "startup"))
 
 
 def slowly(shop, session):

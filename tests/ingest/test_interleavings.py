@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from handover import agents
 from handover.commands import access
-from handover.hooks import catch_up, news
+from handover.hooks import late_brief, news
 from handover.host import folders
 from handover.project import Project as Opened
 from handover.store import inbox
@@ -52,7 +52,7 @@ class World:
         session = getattr(tree, self.random.choice(["claude", "codex"]))()
         self.clients[session.id] = Alive(self.machine, session, "idle")
         self.report(tree, session, "SessionStart")
-        start = catch_up.at_start(Opened.at(tree.root), agents.get(session.agent), session.id, "startup")
+        start = late_brief.at_start(Opened.at(tree.root), agents.get(session.agent), session.id, "startup")
         return session, start.text
 
     def say(self, tree, session, prompt):

@@ -11,7 +11,7 @@ import zstandard
 
 import handover
 from handover import agents
-from handover.hooks import catch_up
+from handover.hooks import late_brief
 from handover.ingest import catch_up as ingest_catch_up
 from handover.ingest.catch_up import read_session
 from handover.project import Project
@@ -85,9 +85,9 @@ def test_behind_a_backlog_the_newest_work_comes_first_and_the_brief_says_so(shop
     for number in range(400):
         session.turn(f"Old step {number}", "x" * 3000)
     shop.queue(session.user("Add the tax").say("Rates are in.").run("make").limit())
-    monkeypatch.setattr(catch_up, "_CATCH_UP_SECONDS", 0)
+    monkeypatch.setattr(late_brief, "_CATCH_UP_SECONDS", 0)
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
-    brief = catch_up.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup").text
+    brief = late_brief.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup").text
     assert all(words in brief for words in ("This is behind", "> Add the tax", "Rates are in."))
 
 
@@ -106,7 +106,7 @@ def test_a_small_new_session_behind_a_large_backlog_is_read_first_and_given(shop
         lambda store, name, until: name != large.id and read(store, name, until),
     )
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
-    brief = catch_up.at_start(Project.at(shop.root), agents.get("claude"), "new", "startup").text
+    brief = late_brief.at_start(Project.at(shop.root), agents.get("claude"), "new", "startup").text
     assert "This is behind" in brief and "> Add the tax" in brief and "Old step" not in brief
     shop.run("flush")
     assert "> Add the tax" in shop.brief()
