@@ -68,8 +68,8 @@ class Replay(Struct):
         for end, following in zip(ends, [*ends[1:], None], strict=True):
             path.write_bytes(data[: end.offset])
             catch_up.read_session(self.store, "s")
-            work = schedule.Unsent(end.at, self._size(), urgent=end.compacts or following is None)
-            if schedule.call_due_at([work], self.quiet) <= (following or end).at:
+            is_urgent = end.compacts or following is None
+            if schedule.quiet_at(end.at, self._size(), is_urgent, self.quiet) <= (following or end).at:
                 self._call()
         return sum(not end.compacts for end in ends)
 

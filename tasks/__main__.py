@@ -18,22 +18,23 @@ from handover.tasks.open_turns import OpenTurns, open_turns
 _FOLLOWING_REST = 1
 
 
-# MERGED: The worker in the background: one for each project, started on demand, gone when idle.
-
-
 def run(project: Project, lock: int | None = None, patience: float = 0) -> bool:
     """Be the worker, with the lock that was handed over or else a new one. Returns whether it ran.
 
     It stays for `patience` seconds after its last task, which saves a quick next turn all the imports.
     """
-    lock = system.try_lock(project.worktree.file(inbox.LOCK)) if lock is None else lock
+    if lock is None:
+        lock = system.try_lock(project.worktree.file(inbox.LOCK))
     if lock is None:
         return False
     try:
         with worker.serving(project, lock):
             sound = _serve(project, patience)
         if sound and not worker.flush_is_waiting(project):
-            _look_again(project)
+            # A hook that fired during the last moments found the lock taken, and started nobody.
+            with Store.open(Project(project.worktree)) as store:
+                if schedule.needs_worker(store) or open_turns(store.flags):
+                    inbox.start_worker(project.worktree)
     except (HandoverError, OSError, *database.ERRORS) as error:
         log.record(project.state, "worker_stopped", error=str(error))
     return True
@@ -43,7 +44,7 @@ def _serve(project: Project, patience: float) -> bool:
     """Work until nothing is due soon. Returns False after faults that another worker would meet too."""
     with Store.open(project) as store:
         try:
-            return _consume(store, patience)
+            return _work(store, patience)
         except database.ERRORS as error:
             if not store.can_rebuild(error):
                 raise
@@ -51,7 +52,7 @@ def _serve(project: Project, patience: float) -> bool:
             return True
 
 
-def _consume(store: Store, patience: float) -> bool:
+def _work(store: Store, patience: float) -> bool:
     loop = Worker(store, patience)
     follower = OpenTurns(store.project)
     follower.start()
@@ -72,28 +73,17 @@ def _stays(loop: Worker, follower: OpenTurns) -> bool:
     steps_aside = loop.stuck or worker.flush_is_waiting(project)
     loop.makes_calls = not steps_aside
     if steps_aside:  # After the call that it is in. Reads could keep coming for ever.
-        return bool(loop.calling.in_hand)
+        return bool(loop.calling.taken)
     if open_turns(loop.store.flags):
         follower.wanted.set()
         loop.stays_until = max(loop.stays_until, time.time() + _FOLLOWING_REST)
     return loop.busy or schedule.is_soon(loop.wanted, project.settings) or time.time() < loop.stays_until
 
 
-def _look_again(project: Project) -> None:
-    """A hook that fired during the last moments found the lock taken, and started nobody."""
-    with Store.open(Project(project.worktree)) as store:
-        if schedule.needs_worker(store) or open_turns(store.flags):
-            inbox.start_worker(project.worktree)
-
-
-# MERGED: The detached worker: `python -m handover.tasks ROOT [LOCK_DESCRIPTOR]`.
-
 if __name__ == "__main__":
     lock = int(sys.argv[2]) if len(sys.argv) > 2 else None
     system.close_inherited(keep=lock or 2)
     system.collect_seldom()
-
-    from handover.project import Project
 
     project = Project.at(sys.argv[1])
     os.chdir(project.root.anchor)  # A working directory would keep its worktree from being removed.

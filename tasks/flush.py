@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable
 
-from huey.api import Task
 from msgspec import Struct
 
 from handover.host import system
@@ -58,14 +57,13 @@ class Flush:
 
     def _work(self) -> None:
         self.store.take_spooled()
-        self._hurry()
+        self._make_due()
         if not self.makes_calls and worker.pid(self.store.project):
             self._read_beside_the_worker()
         elif (asking := self._wait_for(worker.FLUSH_LOCK)) is not None:
             try:
-                os.utime(
-                    self.store.project.worktree.file(worker.FLUSH_LOCK)
-                )  # That wakes a worker which rests.
+                # That wakes a worker which rests.
+                os.utime(self.store.project.worktree.file(worker.FLUSH_LOCK))
                 self._take_over()
             finally:
                 os.close(asking)
@@ -74,7 +72,7 @@ class Flush:
         """The worker is to make the calls anyway, so there is no need to wait for the one that it is in."""
         store = self.store
         catch_up.catch_up(store, "flush", self._deadline - time.monotonic())
-        self._hurry()
+        self._make_due()
         while self._has_time() and worker.pid(store.project) and self._awaits_reading():
             time.sleep(_POLL)
 
@@ -94,45 +92,44 @@ class Flush:
         if lock is None:
             return
         with worker.serving(store.project, lock):
-            while self._consume().replaced:  # A task found the database damaged, and began a new one.
+            while self._drain().replaced:  # A task found the database damaged, and began a new one.
                 store.close()
                 database.prepare(store.db, store.project)
                 self._watched.clear()
             worker.wind_up(store)
 
-    def _consume(self) -> Worker:
-        worker = Worker(self.store)
-        worker.makes_vectors = False
+    def _drain(self) -> Worker:
+        loop = Worker(self.store)
+        loop.makes_vectors = False
 
         async def drain() -> None:
             # Sessions that no hook has reported are read too, and before any call.
-            worker.makes_calls = False
-            worker.queue.sweep()
-            await worker.work_while(lambda: self._has_time() and self._reads_on(worker))
-            if worker.healthy:
-                self._hurry()
-                worker.makes_calls = self.makes_calls
-                await worker.work_while(lambda: self._has_time() and self._stays(worker))
+            loop.makes_calls = False
+            loop.queue.tasks[schedule.READ](None, True)
+            await loop.work_while(lambda: self._has_time() and self._reads_on(loop))
+            if loop.healthy:
+                self._make_due()
+                loop.makes_calls = self.makes_calls
+                await loop.work_while(lambda: self._has_time() and self._stays(loop))
 
-        worker.run(drain)
-        return worker
+        loop.run(drain)
+        return loop
 
-    def _reads_on(self, worker: Worker) -> bool:
-        return not all(map(self._came_later, worker.reading.in_hand))
+    def _reads_on(self, loop: Worker) -> bool:
+        """Whether any read is under way but those of jobs that came after this flush."""
+        targets = (next(iter(task.args), None) for task in loop.reading.taken)
+        return any(target in self._watched or not isinstance(target, int) for target in targets)
 
-    def _came_later(self, task: Task) -> bool:
-        return task.name == schedule.READ and self._watched.isdisjoint(task.args)
-
-    def _stays(self, worker: Worker) -> bool:
+    def _stays(self, loop: Worker) -> bool:
         if not self._watched_among(self.store.jobs.in_state(*UNFINISHED)):
-            worker.makes_calls = False
-            return bool(worker.calling.in_hand) or self._reads_on(worker)
-        return worker.busy or any(want.at <= time.time() + _PATIENCE for want in worker.wanted)
+            loop.makes_calls = False
+            return bool(loop.calling.taken) or self._reads_on(loop)
+        return loop.busy or any(want.at <= time.time() + _PATIENCE for want in loop.wanted)
 
     def _watched_among(self, jobs: list[Job]) -> set[int]:
         return self._watched.intersection(job.id for job in jobs)
 
-    def _hurry(self) -> None:
+    def _make_due(self) -> None:
         """Make waiting work due now. A job that has failed during this flush keeps its wait."""
         store = self.store
         with store.transaction():

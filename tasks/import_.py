@@ -1,4 +1,4 @@
-"""The jobs that read earlier sessions. `import` works them off itself; what it leaves, a worker does in a lane of their own."""
+"""The task `import`, for work that is in no hurry: past sessions that the command has left, and vectors for search."""
 
 import math
 import os
@@ -13,6 +13,7 @@ from handover.store import database, imported
 from handover.store.rows import Job, JobState
 from handover.store.store import Store
 
+SESSIONS, VECTORS = "sessions", "vectors"
 # Held by an `import` for as long as it runs.
 LOCK = "import.lock"
 _SLICE_SECONDS = 1.0
@@ -20,24 +21,33 @@ _SLICE_SECONDS = 1.0
 # A flag with the reason why the model did not load. While it is up, no worker is started for vectors.
 FAULT = "meaning fault"
 # One for all projects, so that a long history in many takes one core.
-_LOCK = "vectors.lock"
+_VECTORS_LOCK = "vectors.lock"
 _VECTOR_SLICE_SECONDS, _LOCK_PAUSE = 0.8, 0.2
 _MOST_TEXTS = 200
 
 
-def is_left_over(store: Store) -> bool:
-    project = store.project
-    is_wanted = project.agents and (store.jobs.imports(1) or imported.lost(store))
-    return bool(is_wanted) and not system.is_locked(project.worktree.file(LOCK))
-
-
-def read_slice(store: Store) -> None:
+def run(store: Store, what: str = SESSIONS, *, interrupt: threading.Event) -> None:
+    """Do one slice."""
+    if what == VECTORS:
+        _make_vectors(store, interrupt)
+        return
     deadline = time.monotonic() + _SLICE_SECONDS
     with store.transaction():
         for session in imported.lost(store):
             imported.queue(store, session)
     while time.monotonic() < deadline and (jobs := store.jobs.imports(1)):
         read(store, jobs[0], deadline)
+
+
+def charge(store: Store, error: str, what: str = SESSIONS) -> bool:
+    """Fail the job that a task was at, and tell whether there was one."""
+    return what == SESSIONS and any(fail(store, job, error) for job in store.jobs.imports(1))
+
+
+def is_left_over(store: Store) -> bool:
+    project = store.project
+    is_wanted = project.agents and (store.jobs.imports(1) or imported.lost(store))
+    return bool(is_wanted) and not system.is_locked(project.worktree.file(LOCK))
 
 
 def read(store: Store, job: Job, deadline: float = math.inf) -> str:
@@ -50,10 +60,9 @@ def read(store: Store, job: Job, deadline: float = math.inf) -> str:
     except database.ERRORS:
         raise
     except Exception as error:  # One bad session must not cost the others.
-        cause = (
-            str(error) if isinstance(error, HandoverError | OSError) else f"{type(error).__name__}: {error}"
-        )
-        return fail(store, job, cause)
+        if isinstance(error, HandoverError | OSError):
+            return fail(store, job, str(error))
+        return fail(store, job, f"{type(error).__name__}: {error}")
     return ""
 
 
@@ -63,9 +72,6 @@ def fail(store: Store, job: Job, error: str) -> str:
     return message
 
 
-# MERGED: The task that makes the vectors for search by meaning, a slice at a time.
-
-
 def wants_vectors(store: Store) -> bool:
     project = store.project
     if not (project.settings.search.meaning and project.agents) or store.rebuilding:
@@ -73,19 +79,24 @@ def wants_vectors(store: Store) -> bool:
     return store.flags.get(FAULT) is None and store.vectors.may_be_behind() and not meaning.what_is_missing()
 
 
-def make_vectors(store: Store, interrupt: threading.Event) -> None:
+def _make_vectors(store: Store, interrupt: threading.Event) -> None:
     if not wants_vectors(store):
         return
     store.index.catch_up()
     texts = store.vectors.next_texts(_MOST_TEXTS)
     if not texts:
         return
-    lock = system.try_lock(str(Path(meaning.model_folder(), _LOCK)))
+    lock = system.try_lock(str(Path(meaning.model_folder(), _VECTORS_LOCK)))
     if lock is None:
         interrupt.wait(_LOCK_PAUSE)
         return
     try:
-        made = _encode(texts, interrupt)
+        encoder = meaning.load_encoder()
+        made, deadline = [], time.monotonic() + _VECTOR_SLICE_SECONDS
+        for row, text in texts.items():
+            made.append((row, text, encoder.vector(text)))
+            if interrupt.is_set() or time.monotonic() > deadline:
+                break
     except HandoverError as error:
         store.flags.put(FAULT, str(error))
         return
@@ -93,13 +104,3 @@ def make_vectors(store: Store, interrupt: threading.Event) -> None:
         os.close(lock)
     if store.afresh().project.settings.search.meaning:
         store.vectors.add(made)
-
-
-def _encode(texts: dict[int, str], interrupt: threading.Event) -> list[tuple[int, str, bytes]]:
-    loaded = meaning.load_encoder()
-    made, deadline = [], time.monotonic() + _VECTOR_SLICE_SECONDS
-    for row, text in texts.items():
-        made.append((row, text, loaded.vector(text)))
-        if interrupt.is_set() or time.monotonic() > deadline:
-            break
-    return made

@@ -13,9 +13,8 @@ from huey.api import Huey, Task
 from handover.host import files, folders, journal
 from handover.project import Project
 from handover.settings import Settings
-from handover.store.rows import JobState
 from handover.store.store import Store
-from handover.tasks import log, schedule, worker
+from handover.tasks import import_, log, schedule, worker
 from handover.tasks.queue import Queue
 
 _POLL = 0.05
@@ -38,7 +37,7 @@ class Worker:
         self._finished = asyncio.Event()
         self.reading = Lane(self.queue.huey, self._finished)
         self.calling = Lane(self.queue.huey, self._finished)
-        self.recalling = Lane(self.queue.huey, self._finished)
+        self.importing = Lane(self.queue.huey, self._finished)
         # Cleared when another process is to make the calls.
         self.makes_calls = True
         self.makes_vectors = True
@@ -63,16 +62,16 @@ class Worker:
 
     @property
     def busy(self) -> bool:
-        return bool(self._in_hand)
+        return bool(self._taken)
 
     @property
-    def _in_hand(self) -> list[Task]:
-        return [*self.reading.in_hand, *self.calling.in_hand, *self.recalling.in_hand]
+    def _taken(self) -> list[Task]:
+        return [*self.reading.taken, *self.calling.taken, *self.importing.taken]
 
     def run(self, main: Callable[[], Awaitable[None]]) -> None:
         """Keep the lanes open while `main` runs. A signal cancels them, which ends the summarizer's processes."""
         try:
-            _recover(self.store)
+            self.queue.recover(self.store)
             asyncio.run(self._with_lanes(main))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
@@ -80,7 +79,7 @@ class Worker:
             self.queue.interrupt.set()
             self.calling.join(_CALL_GRACE)
             self.reading.join(_READ_GRACE)
-            self.recalling.join(_READ_GRACE)
+            self.importing.join(_READ_GRACE)
             self.queue.huey.storage.close()
         if self.queue.damage:
             raise self.queue.damage
@@ -90,8 +89,8 @@ class Worker:
         calls = self.calling.serve(
             lambda: self._settings.summarizer.timeout + _CALL_GRACE, self._call_overdue, self._admits_call
         )
-        recalls = self.recalling.serve(lambda: self._settings.reading.timeout, self._read_overdue)
-        running = [asyncio.ensure_future(part) for part in (main(), reads, calls, recalls)]
+        imports = self.importing.serve(lambda: self._settings.reading.timeout, self._read_overdue)
+        running = [asyncio.ensure_future(part) for part in (main(), reads, calls, imports)]
         with _cancelled_by_termination(running[0]):
             done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
         for part in done:
@@ -100,16 +99,16 @@ class Worker:
     async def work_while(self, stays: Callable[[], bool]) -> None:
         """Dispatch tasks for as long as `stays` says, which is asked each time the job table has been reviewed."""
         lanes = {
+            schedule.READ: self.reading,
             schedule.SUMMARIZE: self.calling,
-            schedule.RECALL: self.recalling,
-            schedule.ENCODE: self.recalling,
+            schedule.IMPORT: self.importing,
         }
         self._finished.set()
         while self.healthy:
-            seen = _stirrings(self.store.project)
+            seen = _write_times(self.store.project)
             reviewed = self._review_if_due()
             for task in self.queue.due():
-                lanes.get(task.name, self.reading).add(task)
+                lanes[task.name].add(task)
             if reviewed and not stays():
                 return
             await within(_POLL, self._finished.wait())
@@ -117,12 +116,12 @@ class Worker:
                 await self._rest(seen)
 
     async def _rest(self, seen: list[float]) -> None:
-        """Sleep until something is due, or the database or a `flush` has stirred since the last review."""
+        """Sleep until something is due, or the database or a `flush` has been written since the last review."""
         due = min((want.at for want in self.wanted), default=self.stays_until)
         (pause, longest), self._next_rest = self._next_rest, _LIGHT_REST
         review = time.time() + longest
         while not (self.busy or self._finished.is_set()) and time.time() < due:
-            if _stirrings(self.store.project) != seen:
+            if _write_times(self.store.project) != seen:
                 return
             if time.time() >= review:
                 self._next_rest = _DEEP_REST
@@ -140,16 +139,16 @@ class Worker:
         self.wanted = list(filter(self._can_take, wanted))
         if not wanted:
             self.queue.clear_schedule()
-        self.queue.restore(self.wanted, self._in_hand)
+        self.queue.restore(self.wanted, self._taken)
         return True
 
     def _can_take(self, want: schedule.Wanted) -> bool:
         if want.task == schedule.SUMMARIZE:
             return self.makes_calls
-        if want.task == schedule.ENCODE and not self.makes_vectors:
+        if want.args == (import_.VECTORS,) and not self.makes_vectors:
             return False
         # A task in the lane may be about to do this, and the next review follows it at once.
-        return want.task == schedule.READ or not self.reading.in_hand
+        return (want.task == schedule.READ and bool(want.args)) or not self.reading.taken
 
     async def _admits_call(self) -> bool:
         """Facts go first, so that the call takes along the turns that they bring; but not for ever."""
@@ -172,14 +171,7 @@ class Worker:
         self._call_hangs = True
 
 
-def _recover(store: Store) -> None:
-    if store.jobs.in_state(JobState.RUNNING):
-        from handover.tasks import summarize
-
-        summarize.recover(store, "the worker was killed during the call")
-
-
-def _stirrings(project: Project) -> list[float]:
+def _write_times(project: Project) -> list[float]:
     """When each file was last written that a hook or a command would write."""
     names = (
         folders.DATABASE,
@@ -215,9 +207,6 @@ def _cancelled_by_termination(task: "asyncio.Future[None]") -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-# MERGED: A lane runs Huey tasks one at a time, each in a thread and under a deadline.
-
-
 async def within(seconds: float, work: Awaitable[object]) -> bool:
     """Tell whether the work ended in time. Python 3.11's `wait_for` can swallow a cancellation."""
     with contextlib.suppress(TimeoutError):
@@ -233,10 +222,10 @@ class Lane:
         self._waiting: asyncio.Queue[Task] = asyncio.Queue()
         self._thread: threading.Thread | None = None
         # The tasks that wait here, and the one that runs.
-        self.in_hand: list[Task] = []
+        self.taken: list[Task] = []
 
     def add(self, task: Task) -> None:
-        self.in_hand.append(task)
+        self.taken.append(task)
         self._waiting.put_nowait(task)
 
     async def drained(self) -> None:
@@ -255,7 +244,7 @@ class Lane:
             if admitted and not await within(deadline(), self._execute(task)):
                 overdue(task)
             self._thread = None
-            self.in_hand.remove(task)
+            self.taken.remove(task)
             self._waiting.task_done()
             self._finished.set()
 

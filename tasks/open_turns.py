@@ -11,8 +11,9 @@ from handover.errors import HandoverError
 from handover.host import presence
 from handover.model import events
 from handover.project import Project
-from handover.store import inbox, journal, unread
+from handover.store import journal, unread
 from handover.store.flags import Flags
+from handover.store.inbox import Inbox, job_for
 
 _EVERY = 0.25
 # How long a transcript may be still: if its client is alive, and if nobody can tell.
@@ -31,18 +32,11 @@ def open_turns(flags: Flags) -> list[str]:
 
 class _OpenTurn:
     def __init__(self, entry: journal.SessionEntry, opened: float) -> None:
-        self.entry, self.opened, self.agent, self.path = (
-            entry,
-            opened,
-            agents.get(entry.agent),
-            Path(entry.transcript),
-        )
-        self._cursor, self._seen, self._moved, self._has_ended = (
-            transcript.Cursor(),
-            "",
-            time.monotonic(),
-            False,
-        )
+        self.entry, self.opened = entry, opened
+        self.agent, self.path = agents.get(entry.agent), Path(entry.transcript)
+        self._cursor, self._seen = transcript.Cursor(), ""
+        self._moved = time.monotonic()
+        self._has_ended = False
 
     def is_over(self) -> bool:
         """Only the transcript's end is looked at, and nothing is stored."""
@@ -53,13 +47,13 @@ class _OpenTurn:
             for event in transcript.read(self.path, self.agent, self._cursor):
                 if isinstance(event, events.Ended | events.Request | events.Working):
                     self._has_ended = isinstance(event, events.Ended) and event.at >= self.opened - 1
-        still, answer = (
-            time.monotonic() - self._moved,
-            presence.ask(self.agent.probe(self.entry.session, self.path)),
-        )
+        still = time.monotonic() - self._moved
+        answer = presence.ask(self.agent.probe(self.entry.session, self.path))
         if self._has_ended or answer == presence.GONE:
             return still > _HOOK_SECONDS
-        return still > (_STILL_UNSEEN_SECONDS if answer == presence.UNKNOWN else _STILL_SECONDS)
+        if answer == presence.UNKNOWN:
+            return still > _STILL_UNSEEN_SECONDS
+        return still > _STILL_SECONDS
 
 
 class OpenTurns(threading.Thread):
@@ -72,21 +66,21 @@ class OpenTurns(threading.Thread):
 
     def run(self) -> None:
         while self.wanted.wait() and not self.ended.is_set():
-            with inbox.Inbox(self.project.worktree) as box:
-                sessions = open_turns(box.flags)
+            with Inbox(self.project.worktree) as inbox:
+                sessions = open_turns(inbox.flags)
                 self._turns = {name: turn for name, turn in self._turns.items() if name in sessions}
                 for session in sessions:
-                    self._look(box, session)
+                    self._look(inbox, session)
             if not sessions:
                 self.wanted.clear()
             time.sleep(_EVERY)
 
-    def _look(self, box: inbox.Inbox, session: str) -> None:
-        opened, turn = box.flags.opened_at(session), self._turns.get(session)
+    def _look(self, inbox: Inbox, session: str) -> None:
+        opened, turn = inbox.flags.opened_at(session), self._turns.get(session)
         if turn is None or turn.opened != opened:
             entry = journal.read_sessions(self.project, session)
             if entry is None:
-                box.flags.close_turn(session)
+                inbox.flags.close_turn(session)
                 return
             turn = self._turns[session] = _OpenTurn(entry, opened)
         is_over = True
@@ -95,5 +89,5 @@ class OpenTurns(threading.Thread):
         if is_over:
             worktree = (self.project.sibling(turn.entry.root) or self.project).worktree
             if unread.signature(str(turn.path)):
-                box.submit(inbox.job_for(worktree, turn.entry.agent, session, "Followed", str(turn.path)))
-            box.flags.close_turn(session, opened_before=opened + 1e-6)
+                inbox.submit(job_for(worktree, turn.entry.agent, session, "Followed", str(turn.path)))
+            inbox.flags.close_turn(session, opened_before=opened + 1e-6)

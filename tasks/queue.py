@@ -1,4 +1,7 @@
-"""The Huey instance and its tasks. Huey deletes a task when it starts it, so the job table stays the truth."""
+"""The Huey instance and its three tasks: read, summarize and import.
+
+Huey deletes a task when it starts it, so the job table stays the truth.
+"""
 
 import contextlib
 import json
@@ -6,8 +9,11 @@ import logging
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
+from functools import partial
+from types import ModuleType
 from typing import Any, TypeVar
 
 from huey import SqliteHuey
@@ -19,11 +25,10 @@ from huey.serializer import Serializer
 from handover.host.json_decoder import decode_json
 from handover.project import Project
 from handover.store import database, inbox
+from handover.store.rows import JobState
 from handover.store.store import Store
-from handover.tasks import import_, log, schedule
-from handover.tasks import read as tasks_read
-from handover.tasks.read import charge, charge_session, unreported
-from handover.tasks.schedule import ENCODE, FOLLOW, READ, RECALL, SUMMARIZE, SWEEP, TIDY
+from handover.tasks import import_, log, read, schedule
+from handover.tasks.schedule import IMPORT, READ, SUMMARIZE
 
 _Result = TypeVar("_Result")
 _MOST_FAULTS = 3
@@ -41,7 +46,9 @@ class JsonSerializer(Serializer):  # type: ignore[misc]
 
     def _deserialize(self, data: bytes) -> Any:
         fields = decode_json(bytes(data))
-        eta = datetime.fromtimestamp(fields["eta"]) if fields.get("eta") else None
+        eta = None
+        if fields.get("eta"):
+            eta = datetime.fromtimestamp(fields["eta"])
         return Message(
             id=str(fields["id"]), name=fields["name"], eta=eta, args=tuple(fields["args"]), kwargs={}
         )
@@ -60,88 +67,67 @@ class Queue:
         self.damage: Exception | None = None
         # Set to end the model call or the slice of vectors that is under way.
         self.interrupt = threading.Event()
-        self._faults = dict.fromkeys((READ, SWEEP, FOLLOW, TIDY, SUMMARIZE, RECALL, ENCODE), 0)
+        # How often in a row a task has failed with no job to charge, by its name and whether it had arguments.
+        self._faults: Counter[tuple[str, bool]] = Counter()
         self._next_scheduled = 0.0
+        self.tasks = {
+            READ: self.huey.task(name=READ)(self._read),
+            SUMMARIZE: self.huey.task(name=SUMMARIZE)(self._summarize),
+            IMPORT: self.huey.task(name=IMPORT)(self._import),
+        }
 
-        def read(job: int | None = None) -> None:
-            """Read a job's session, or with no job every session that has changed."""
-            self._run(READ, tasks_read.read, job)
+    def _read(self, *args: Any) -> None:
+        for session in self._run(READ, read.run, args) or ():
+            self.tasks[READ](session)
 
-        def sweep() -> None:
-            """Have the sessions followed that have changed, though no hook has said so."""
-            for session in self._run(SWEEP, unreported) or ():
-                self.follow(session)
+    def _summarize(self, *args: Any) -> None:
+        self._run(SUMMARIZE, partial(_summarize().run, interrupt=self.interrupt), args)
 
-        def follow(session: str) -> None:
-            """Read such a session, one slice at a time."""
-            if self._run(FOLLOW, tasks_read.follow, session):
-                self.follow(session)
-
-        def tidy() -> None:
-            """Take in spooled jobs, write outdated notes and judge compactions."""
-            self._run(TIDY, tasks_read.tidy)
-
-        def summarize(summarizer: str = "", subject: str = "") -> None:
-            """Make this call, or with no summarizer the one that is due first."""
-            from handover.tasks.summarize import call
-
-            self._run(SUMMARIZE, call, summarizer, subject, self.interrupt)
-
-        def recall() -> None:
-            """Read a slice of the earlier sessions that an import has left."""
-            self._run(RECALL, import_.read_slice)
-
-        def encode() -> None:
-            """Make a slice of the vectors for search by meaning."""
-            self._run(ENCODE, import_.make_vectors, self.interrupt)
-
-        register = self.huey.task()
-        self.read, self.sweep, self.follow = register(read), register(sweep), register(follow)
-        self.tidy, self.summarize, self.recall = register(tidy), register(summarize), register(recall)
-        self.encode = register(encode)
-
-    @property
-    def faults(self) -> int:
-        """How often in a row one task has failed with no job to charge, as on a full disk."""
-        return max(self._faults.values())
-
-    @property
-    def broken(self) -> bool:
-        return self.damage is not None
+    def _import(self, *args: Any) -> None:
+        self._run(IMPORT, partial(import_.run, interrupt=self.interrupt), args)
 
     @property
     def failing(self) -> bool:
-        """Whether trying again at once would only spin."""
-        return self.broken or self.faults >= _MOST_FAULTS
+        """Whether trying again at once would only spin, as on a full disk."""
+        return self.damage is not None or max(self._faults.values(), default=0) >= _MOST_FAULTS
 
-    def _run(self, name: str, work: Callable[..., _Result], *args: Any) -> _Result | None:
+    def _run(self, name: str, work: Callable[..., _Result], args: tuple[Any, ...]) -> _Result | None:
         project = Project(self.project.worktree)
         with Store(project, database.handle_for(project)) as store:
             try:
                 result = work(store, *args)
             except Exception as error:
-                self._crashed(store, name, args, error)
+                message = f"{type(error).__name__}: {error}"
+                if database.is_corruption(error):
+                    self.damage = error
+                try:
+                    if name == READ and isinstance(error, database.ERRORS):  # The transcript is not to blame.
+                        self._faults[name, bool(args)] += 1
+                    else:
+                        self.charge(store, name, args, message)
+                finally:
+                    log.record(store.project.state, "task_crashed", task=name, error=message)
                 return None
-        self._faults[name] = 0
+        self._faults[name, bool(args)] = 0
         return result
-
-    def _crashed(self, store: Store, name: str, args: tuple[Any, ...], error: Exception) -> None:
-        message = f"{type(error).__name__}: {error}"
-        if database.is_corruption(error):
-            self.damage = error
-        if isinstance(error, database.ERRORS) and name != SUMMARIZE:  # The transcript is not to blame.
-            args = ()
-        try:
-            self.charge(store, name, args, message)
-        finally:
-            log.record(store.project.state, "task_crashed", task=name, error=message)
 
     def charge(self, store: Store, name: str, args: tuple[Any, ...], error: str) -> bool:
         """Count a failure against a task's jobs, whose retries are bounded, and tell whether it had any."""
-        self._faults[name] += 1
-        if charged := _charge_jobs(store, name, args, store.project.cleaner(error, 500)):
-            self._faults[name] -= 1
+        self._faults[name, bool(args)] += 1  # Charging may fail too.
+        error = store.project.cleaner(error, 500)
+        if name == SUMMARIZE:
+            charged = bool(_summarize().recover(store, error))
+        elif name == IMPORT:
+            charged = import_.charge(store, error, *args)
+        else:
+            charged = read.charge(store, error, *args[:1])
+        if charged:
+            self._faults[name, bool(args)] -= 1
         return charged
+
+    def recover(self, store: Store) -> None:
+        if store.jobs.in_state(JobState.RUNNING):
+            _summarize().recover(store, "the worker was killed during the call")
 
     def due(self) -> Iterator[Task]:
         """Take the queued tasks, and the scheduled ones whose time has come."""
@@ -155,47 +141,35 @@ class Queue:
                 task.eta = None  # Huey would compare local times, which go back an hour in the fall.
                 yield task
 
-    def restore(self, wanted: list[schedule.Wanted], in_hand: Collection[Task]) -> None:
+    def restore(self, wanted: list[schedule.Wanted], taken: Collection[Task]) -> None:
         """Queue or schedule whatever has no task in time: a delay, a retry, or what a kill left behind."""
         scheduled = self.huey.scheduled()
         self._next_scheduled = min(map(_time_of, scheduled), default=math.inf)
-        known = [*in_hand, *self.huey.pending(), *scheduled]
+        known = [*taken, *self.huey.pending(), *scheduled]
         for want in wanted:
-            if not any(_serves(task, want) for task in known):
-                self._add(want)
+            same = (task for task in known if (task.name, task.args) == (want.task, want.args))
+            if any(_time_of(task) <= want.at + 0.001 for task in same):
+                continue
+            task = self.tasks[want.task].s(*want.args)
+            if want.at <= time.time():
+                self.huey.enqueue(task)
+            else:
+                task.eta = datetime.fromtimestamp(want.at)
+                self.huey.add_schedule(task)
+                self._next_scheduled = min(self._next_scheduled, _time_of(task))
 
     def clear_schedule(self) -> None:
         """Drop the tasks whose work was done early."""
         if self.huey.scheduled_count():
             self.huey.storage.flush_schedule()
 
-    def _add(self, want: schedule.Wanted) -> None:
-        task = getattr(self, want.task).s(*want.args)
-        if want.at <= time.time():
-            self.huey.enqueue(task)
-        else:
-            task.eta = datetime.fromtimestamp(want.at)
-            self.huey.add_schedule(task)
-            self._next_scheduled = min(self._next_scheduled, _time_of(task))
 
+def _summarize() -> ModuleType:
+    """Most turns make no call, and are spared the import of all that one needs."""
+    from handover.tasks import summarize
 
-def _charge_jobs(store: Store, name: str, args: tuple[Any, ...], error: str) -> bool:
-    if name == SUMMARIZE:
-        from handover.tasks.summarize import recover
-
-        return recover(store, error)
-    if name == RECALL:
-        return any(import_.fail(store, job, error) for job in store.jobs.imports(1))
-    if not args or name == ENCODE:
-        return False
-    if name == FOLLOW:
-        return charge_session(store, args[0], error)
-    return charge(store, args[0], error)
+    return summarize
 
 
 def _time_of(task: Task) -> float:
     return float(task.eta.timestamp()) if task.eta else 0.0
-
-
-def _serves(task: Task, want: schedule.Wanted) -> bool:
-    return (task.name, task.args) == (want.task, want.args) and _time_of(task) <= want.at + 0.001

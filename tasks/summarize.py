@@ -1,4 +1,4 @@
-"""The calling lane's work: one summarizer call. A kill may repeat a call, never its effect."""
+"""The task `summarize`: one summarizer call. A kill may repeat a call, never its effect."""
 
 import threading
 import time
@@ -12,12 +12,12 @@ from handover.store.rows import WAITING, JobState, RunState, Turn
 from handover.store.store import Store
 from handover.summarize import answer, form
 from handover.summarize.summarizer import CallInterruptedError, Summarizer
-from handover.tasks import log, schedule
+from handover.tasks import log, retry, schedule
 from handover.text import one_line
 
 _STORED_TEXT = 20_000
 # Longer than a worker lingers, so that the next one can come from a hook with the session's environment.
-_ANOTHER_CONSUMER = 120
+_ANOTHER_WORKER = 120
 _LONGEST_WITHOUT_KEY = 86400
 
 
@@ -31,8 +31,9 @@ class _Attempt(Struct):
     completion: Completion
 
 
-def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event) -> None:
-    attempt = _prepare(store, summarizer, subject, interrupt)
+def run(store: Store, summarizer: str = "", topic: str = "", *, interrupt: threading.Event) -> None:
+    """Make this call, or with no summarizer the one that is due first."""
+    attempt = _prepare(store, summarizer, topic, interrupt)
     if attempt is None:
         return
     prompt = attempt.question.prompt
@@ -49,19 +50,19 @@ def call(store: Store, summarizer: str, subject: str, interrupt: threading.Event
         _succeeded(store, attempt, checked)
 
 
-def _due(store: Store, summarizer: str, subject: str) -> schedule.DueCall | None:
+def _due(store: Store, summarizer: str, topic: str) -> schedule.DueCall | None:
     now = time.time()
     for call in schedule.calls(store, now):
-        is_meant = not summarizer or (call.summarizer, call.subject) == (summarizer, subject)
+        is_meant = not summarizer or (call.summarizer, call.subject) == (summarizer, topic)
         if is_meant and call.at <= now:
             return call
     return None
 
 
-def _prepare(store: Store, name: str, subject: str, interrupt: threading.Event) -> _Attempt | None:
+def _prepare(store: Store, name: str, topic: str, interrupt: threading.Event) -> _Attempt | None:
     """Finding the route reads files, so it is done between two transactions."""
     with store.transaction():
-        due = _due(store, name, subject)
+        due = _due(store, name, topic)
         job = due and _turns_of(store, due) and store.jobs.get(due.jobs[-1])
     if not (due and job) or interrupt.is_set():
         return None
@@ -86,17 +87,15 @@ def _begin(store: Store, due: schedule.DueCall, summarizer: Summarizer) -> _Atte
         if not turns:
             return None
         jobs = {turn.job for turn in turns if turn.job}
-        refusal = _last_refusal(store, jobs)
+        last = store.runs.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
+        refusal = ""
+        if last and last.state is not RunState.DONE:
+            refusal = last.refusal
         question = summaries.question(store, turns, refusal)
         run = store.runs.start(summarizer.name, question.prompt.text, refusal)
         store.jobs.start(jobs, run)
     summarizer.schema = form.schema(question.prompt.headings)
     return _Attempt(run, time.time(), summarizer, question, bool(refusal), Completion(""))
-
-
-def _last_refusal(store: Store, jobs: set[int]) -> str:
-    run = store.runs.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
-    return run.refusal if run and run.state is not RunState.DONE else ""
 
 
 def _withhold(store: Store, due: schedule.DueCall, error: NoRouteError) -> None:
@@ -109,7 +108,7 @@ def _withhold(store: Store, due: schedule.DueCall, error: NoRouteError) -> None:
             if isinstance(error, NoKeyError) and now - job.created < _LONGEST_WITHOUT_KEY:
                 remedy = f"{message} `handover flush` in a shell that has it makes the call."
                 store.jobs.change(
-                    job.id, state=JobState.RETRYING, not_before=now + _ANOTHER_CONSUMER, error=remedy
+                    job.id, state=JobState.RETRYING, not_before=now + _ANOTHER_WORKER, error=remedy
                 )
                 continue
             for turn in store.turns.owned_by([job.id]):
@@ -131,8 +130,9 @@ def _refused(store: Store, attempt: _Attempt, invalid: form.InvalidAnswerError) 
         )
         jobs = store.jobs.of_run(attempt.run)
         _failed(store, attempt, CallError(Trouble.PASSING, f"the answer was refused: {invalid}"))
-        for job in jobs if attempt.is_second else ():
-            store.jobs.change(job.id, state=JobState.FAILED)
+        if attempt.is_second:
+            for job in jobs:
+                store.jobs.change(job.id, state=JobState.FAILED)
 
 
 def _succeeded(store: Store, attempt: _Attempt, checked: answer.CheckedAnswer) -> None:
@@ -158,9 +158,9 @@ def _interrupted(store: Store, attempt: _Attempt) -> None:
 
 
 def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
-    policy, summarizer = schedule.RetryPolicy.of(store.project.settings), attempt.summarizer
+    policy, summarizer = retry.RetryPolicy.of(store.project.settings), attempt.summarizer
     said = store.project.cleaner(one_line(str(error)), 500).rstrip(".")
-    remedy = summarizer.remedy(error) if schedule.is_lasting(error) else ""
+    remedy = summarizer.remedy(error) if retry.is_lasting(error) else ""
     message = f"{summarizer.name}: {said}. {remedy}".strip()
     with store.transaction():
         for job in store.jobs.of_run(attempt.run):
@@ -168,7 +168,7 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
             store.jobs.change(
                 job.id, state=again.state, attempts=again.attempts, not_before=again.not_before, error=message
             )
-            if again.state is JobState.FAILED or schedule.is_lasting(error):
+            if again.state is JobState.FAILED or retry.is_lasting(error):
                 notices.about_summarizer(store, works=False)
             if again.hold:
                 store.jobs.change(job.id, urgent=True)
@@ -179,9 +179,12 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
 def _close(store: Store, attempt: _Attempt, error: str) -> None:
     completion, summarizer = attempt.completion, attempt.summarizer
     outcome = {"model": summarizer.model, "seconds": round(time.time() - attempt.started, 2), "error": error}
+    state, action = RunState.DONE, "run_done"
+    if error:
+        state, action = RunState.FAILED, "run_failed"
     store.runs.change(
         attempt.run,
-        state=RunState.FAILED if error else RunState.DONE,
+        state=state,
         answer=store.project.cleaner(completion.text, _STORED_TEXT),
         tokens_in=completion.tokens_in,
         tokens_out=completion.tokens_out,
@@ -189,13 +192,12 @@ def _close(store: Store, attempt: _Attempt, error: str) -> None:
         fallback=summarizer.fallback,
         **outcome,
     )
-    action = "run_failed" if error else "run_done"
     log.record(store.project.state, action, run=attempt.run, summarizer=summarizer.name, **outcome)
 
 
 def recover(store: Store, why: str) -> bool:
     """Put back the jobs of a call that ended without a result, and tell whether there were any."""
-    policy = schedule.RetryPolicy.of(store.project.settings)
+    policy = retry.RetryPolicy.of(store.project.settings)
     with store.transaction():
         jobs = store.jobs.in_state(JobState.RUNNING)
         for job in jobs:

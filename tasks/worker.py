@@ -39,10 +39,9 @@ def serving(project: Project, lock: int) -> Iterator[None]:
     """Be the worker, with a lock that is released at the end."""
     os.set_inheritable(lock, False)
     inbox.sign_lock(lock, os.getpid())
-    with inbox.Inbox(
-        project.worktree
-    ) as box:  # If this process is killed, the next hook of any kind takes over.
-        box.flags.put(WAKE_AT, "0")
+    # If this process is killed, the next hook of any kind takes over.
+    with inbox.Inbox(project.worktree) as opened:
+        opened.flags.put(WAKE_AT, "0")
     try:
         yield
     finally:
@@ -59,9 +58,6 @@ def wind_up(store: Store) -> None:
         store.flags.drop(WAKE_AT)
     else:
         store.flags.put(WAKE_AT, str(int(due) + 1))
-
-
-# MERGED: Having the model told of new work now, in the background, because the note is about to be needed.
 
 
 def summarize_now(store: Store, only: str | None = None) -> None:

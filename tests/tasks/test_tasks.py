@@ -179,11 +179,11 @@ def test_a_session_that_crashes_its_reader_fails_alone(shop, machine, monkeypatc
 
 def test_a_fault_with_no_job_to_charge_ends_the_worker_though_other_tasks_succeed(shop, monkeypatch):
     queue = Queue(Project.at(shop.root))
-    monkeypatch.setattr(read, "tidy", lambda store: 1 / 0)
+    monkeypatch.setattr(read.catch_up, "write_outdated", lambda store, cause: 1 / 0)
     for _ in range(3):
         assert not queue.failing
-        queue.tidy.call_local()
-        queue.read.call_local(1)
+        queue.tasks["read"].call_local()
+        queue.tasks["read"].call_local(1)
     queue.huey.storage.close()
     assert queue.failing
     with Store.open(Project.at(shop.root)) as store:
