@@ -13,7 +13,7 @@ from handover.extract import requests
 from handover.hooks import late_brief
 from handover.hooks.delivery import Delivery
 from handover.host import journal
-from handover.ingest import bodies, news, topics
+from handover.ingest import bodies, news, topic_choice
 from handover.model.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
 from handover.note import brief
 from handover.note import news as wording
@@ -107,9 +107,9 @@ def _work_asked_for(store: Store, agent: Agent, session: Session, prompt: str) -
         if named:
             topic: Topic | None = named
         elif own:
-            topic = topics.cut_work_after_question(store, session, own) or own
+            topic = topic_choice.cut_work_after_question(store, session, own) or own
         else:
-            topic = topics.to_go_on_with(store, session)
+            topic = topic_choice.to_go_on_with(store, session)
         if topic is None:
             return _nothing_to_take(store, session)
         if topic.id == session.topic and topic.id != session.offered and _has_seen(store, session, topic):

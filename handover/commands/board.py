@@ -10,7 +10,7 @@ from handover.commands import access, health
 from handover.commands.health import Health
 from handover.errors import HandoverError
 from handover.host import files, folders, git, merges
-from handover.ingest import bodies, catch_up, topics, tracked_notes
+from handover.ingest import catch_up, sheets, topic_closing, tracked_notes
 from handover.model.items import BlockItem, Closed, FailureItem, Kind, RuleItem, TodoItem, only
 from handover.note import markdown
 from handover.note.header import Mention
@@ -53,7 +53,7 @@ def rows(store: Store) -> list[Row]:
     merged = merges.merged_branches(
         project.worktree, {*in_files, *noted} - set(project.worktree.trunk_names())
     )
-    topics.look_for_merges(store)
+    topic_closing.look_for_merges(store)
     # Work that was cut on a merged branch is new work.
     merged -= {branch for branch in merged if store.topics.cut_on(branch, 1)}
     found = {branch: _from_file(project, branch, path) for branch, path in in_files.items()}
@@ -78,7 +78,7 @@ def _from_store(store: Store, branch: str, unattended: bool) -> Row:
     sheet = Sheet(store.items.open_in(branch, latest.id if latest else ""), branch, "", topic=latest)
     issue, pr = (item.text if (item := sheet.first(kind)) else "" for kind in (Kind.ISSUE, Kind.PR))
     return Row(
-        branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=bodies.mentions(store, topics)
+        branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=sheets.mentions(store, topics)
     )
 
 
@@ -142,7 +142,7 @@ def latest(store: Store) -> Latest:
     ]
     others = [topic for topic in store.topics.latest(_LATEST + len(cut), unattended) if topic not in cut]
     shown = others[: max(_LATEST - len(cut), 1)]
-    return Latest(store.project.root, bodies.mentions(store, cut), bodies.mentions(store, shown))
+    return Latest(store.project.root, sheets.mentions(store, cut), sheets.mentions(store, shown))
 
 
 def here(project: Project) -> BranchState:
@@ -155,7 +155,7 @@ def here(project: Project) -> BranchState:
         failures = sorted(only(FailureItem, items), key=lambda failure: failure.count)
         return BranchState(
             branch,
-            next(iter(bodies.mentions(store, [topic] if topic else [])), None),
+            next(iter(sheets.mentions(store, [topic] if topic else [])), None),
             [todo.text for todo in todos],
             [failure.text for failure in failures],
             " ".join(block.text for block in only(BlockItem, items)),
@@ -170,7 +170,7 @@ def history(project: Project, limit: int) -> tuple[tuple[Mention, ...], int]:
     with Store.open(project) as store:
         unattended = store.counts_unattended()
         topics = store.topics.imported(limit, unattended)
-        return bodies.mentions(store, topics), store.topics.count_imported(unattended)
+        return sheets.mentions(store, topics), store.topics.count_imported(unattended)
 
 
 def project_of(id: str, here: Project) -> Project:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from handover.commands import access, resolve
 from handover.errors import HandoverError
-from handover.ingest import bodies, note_file, topics
+from handover.ingest import note_file, sheets, topic_closing
 from handover.model.items import Closed
 from handover.note.header import Mention
 from handover.project import Project
@@ -26,6 +26,6 @@ def done(project: Project, id: str | None) -> Done:
         if topic.closed:
             raise HandoverError(f"The topic {topic.id} is done already.")
         undo = resolve.keep_version(store, topic.branch, "before done", topic)
-        topics.close_topic(store, [topic], Closed.DONE)
+        topic_closing.close_topic(store, [topic], Closed.DONE)
         note_file.publish(store, "done")
-        return Done(bodies.mentions(store, [store.topics.named(topic.id)])[0], undo)
+        return Done(sheets.mentions(store, [store.topics.named(topic.id)])[0], undo)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from handover.commands import access, board
 from handover.errors import HandoverError
-from handover.ingest import bodies, note_edits, note_file, topics, tracked_notes
+from handover.ingest import note_edits, note_file, sheets, topic_closing, tracked_notes
 from handover.install import templates
 from handover.model.items import Closed, Kind, Reason
 from handover.model.topic import Topic
@@ -25,7 +25,7 @@ class Resolved(Struct, frozen=True):
 
 
 def keep_version(store: Store, branch: str, cause: str, topic: Topic | None = None) -> int:
-    sheet = bodies.sheet(store, branch, topic)
+    sheet = sheets.sheet(store, branch, topic)
     note = render.render(sheet, templates.load(store.project)[0])
     return store.versions.add(note, branch, cause, sheet.items, sheet.topic_id)
 
@@ -50,8 +50,8 @@ def close(store: Store, branch: str, cause: str) -> Resolved:
             for item in ledger.all():
                 if item.kind not in (Kind.RULE, Kind.FACT):
                     ledger.close(item, Reason.RESOLVED)
-            topics.close_topic(store, store.topics.unresolved(branch), Closed.RESOLVED)
-        topics.share_facts(store, branch)
+            topic_closing.close_topic(store, store.topics.unresolved(branch), Closed.RESOLVED)
+        topic_closing.share_facts(store, branch)
         if file:
             file.unlink(missing_ok=True)
     note_file.publish(store, cause)

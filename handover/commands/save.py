@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from handover.commands import access, show
 from handover.errors import HandoverError
-from handover.ingest import bodies
+from handover.ingest import sheets
 from handover.model.items import ITEM_TYPES, AnItem, Kind, Origin, Provenance, make_item
 from handover.privacy import Cleaner
 from handover.project import Project
@@ -48,7 +48,7 @@ def save(
         worker.summarize_now(store)
         kept_out = str(note_location.obstacle(store) or "")
         paths = dict.fromkeys([store.project.note_path, *note_file.shared_files(store.project)])
-        brief = show.brief_for(store, bodies.sheet(store)) if with_brief else ""
+        brief = show.brief_for(store, sheets.sheet(store)) if with_brief else ""
         return Saved(list(filter(Path.exists, paths)), written, access.problems(store), kept_out, brief)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from handover.agents import pictures
 from handover.commands import access
-from handover.ingest import bodies, catch_up, topics
+from handover.ingest import bodies, catch_up, sheets, topic_closing
 from handover.install import templates
 from handover.model.events import Referent
 from handover.model.items import Reason, ReferenceItem, RequestItem, newest_first, oldest_first, only
@@ -41,9 +41,9 @@ def show(
     topic: str | None = None,
 ) -> ShownNote:
     with access.read_up(project, "show") as store:
-        topics.look_for_merges(store)
+        topic_closing.look_for_merges(store)
         chosen = None if branch else access.named_topic(store, topic)
-        sheet = bodies.sheet(store, branch, chosen).sized(level, budget)
+        sheet = sheets.sheet(store, branch, chosen).sized(level, budget)
         template, problem = templates.load(project)
         text = (
             brief_for(store, sheet) if brief else render.render(sheet, template, keep_written=not budget).text
@@ -54,7 +54,6 @@ def show(
 
 
 def brief_for(store: Store, sheet: Sheet) -> str:
-    from handover.ingest import bodies
 
     return bodies.in_full(store, sheet.topic, branch=sheet.branch)
 

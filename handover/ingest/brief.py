@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 CLIPBOARD = Limit(10_000, len)
-# Characters beside the rules and what people wrote: for the list alone, for a topic with nothing left to do,
-# for one with something left, and for one with a turn to go on with.
-_ROOM_FOR_LIST, _ROOM_WHEN_FINISHED, _ROOM, _ROOM_WHEN_CUT = 840, 2200, 4300, 6000
+# Characters beside the rules and what people wrote.
+_ROOM_FOR_LIST = 840
+_ROOM_WHEN_FINISHED = 2200
+_ROOM_WHEN_OPEN = 4300
+_ROOM_WHEN_CUT = 6000
 # Beside a finished topic the list has room of its own, for so many lines and for all that is cut.
 _LISTED_BESIDE = 3
 _ROOM_FOR_MEMORY = 2000
@@ -48,6 +50,8 @@ class StartBrief(Record):
 
 
 class Briefing:
+    """Puts briefs together for one worktree."""
+
     def __init__(
         self,
         database: "Connection",
@@ -56,24 +60,25 @@ class Briefing:
         render: "Callable[[str], Body] | None" = None,
     ) -> None:
         """`render` makes and stores a body that is missing."""
-        self.database, self.worktree, self.profile, self._render = database, worktree, profile, render
-        self.flags, self.words = Flags(database), profile.words
+        self.database = database
+        self.worktree = worktree
+        self.profile = profile
+        self._render = render
+        self.flags = Flags(database)
+        self.words = profile.words
         self.unattended = work.counts_unattended(database, profile.unattended)
         self._remembered: list[Line] = []
 
-    def remember(self, dialect: ClientProfile | None) -> None:
-        """Have the briefs carry what stands in the memory files that this client does not read."""
+    def remember(self, client: ClientProfile | None) -> None:
+        """Have the briefs carry the lines of the memory files that this client does not read."""
         if not (stored := memories.latest(self.database)):
             return
         from handover.ingest import memory_files
 
-        rules = [
-            line.forms[0].lower()
-            for line in _lines(self.around(self.worktree.branch()))
-            if line.slot == "rules"
-        ]
+        lines = _lines(self.around(self.worktree.branch()))
+        rules = [line.forms[0].lower() for line in lines if line.slot == "rules"]
         room = _ROOM_FOR_MEMORY
-        for memory in memory_files.owed(stored, self.worktree.root, dialect):
+        for memory in memory_files.owed(stored, self.worktree.root, client):
             entry = memory_files.entry(memory, self.profile.titles.get(memory.agent, memory.agent))
             words = memory_files.wording(memory).lower().rstrip(".")
             if len(entry) <= room and not any(words in rule for rule in rules):
@@ -88,64 +93,73 @@ class Briefing:
         return self._render(key)
 
     def around(self, branch: str) -> list[Body]:
-        """What holds beside any topic."""
+        """The bodies that hold beside any topic: the personal rules, the project's and the branch's."""
         personal = self.profile.personal
         if self._remembered:
-            size = len(brief.HEADINGS[brief.MEMORY]) + sum(
-                len(line.forms[0]) + 2 for line in self._remembered
-            )
-            personal = personal.replace(
-                lines=[*personal.lines, *self._remembered], written=personal.written + size
-            )
+            size = len(brief.HEADINGS[brief.MEMORY])
+            size += sum(len(line.forms[0]) + 2 for line in self._remembered)
+            lines = [*personal.lines, *self._remembered]
+            personal = personal.replace(lines=lines, written=personal.written + size)
         return [personal, self.body(bodies.PROJECT), self.body(bodies.of_branch(branch))]
 
     def at_start(self, agent: str, session: str, source: str, gaps: list[str]) -> StartBrief:
         """For a session that is enrolled. `gaps` say what could not be read in time."""
-        branch, around = self.worktree.branch(), self.around(self.worktree.branch())
+        branch = self.worktree.branch()
+        around = self.around(branch)
         own = self._own_topic(agent, session, source)
         choice = work.choose(self.database, self.worktree, branch, self.unattended, session)
-        # This may be a client that was started on a topic and lost its ticket. Its first prompt names that topic.
-        topic = own or (None if work.is_awaited(self.database, agent) else choice.topic)
-        is_wanted = topic and (own or topic.state != FINISHED or not self.worktree.is_trunk(branch))
-        facts = [*([] if own else _rivals(choice)), *gaps]
-        dialect = self.profile.dialects[agent]
-        self.remember(dialect)
-        if topic and is_wanted:
-            has_more = dialect.hears_at_start and source != "compact"
-            made = self.in_full(topic, dialect.limit, facts, has_more, choice.assessed)
-            line = f'"{clip(self.body(topic.id).title or topic.branch, 70)}" ({topic.state}, {ago(topic.updated)})'
+        topic, facts = own, gaps
+        if not own:
+            facts = [*_about_other_work(choice), *gaps]
+            # An awaited client was started on a topic and lost its ticket. Its first prompt names that topic.
+            if not work.is_awaited(self.database, agent):
+                topic = choice.topic
+        client = self.profile.dialects[agent]
+        self.remember(client)
+
+        if topic and (own or topic.state != FINISHED or not self.worktree.is_trunk(branch)):
+            has_more = client.hears_at_start and source != "compact"
+            made = self.in_full(topic, client.limit, facts, has_more, choice.assessed)
+            title = clip(self.body(topic.id).title or topic.branch, 70)
+            offered, line = topic.id, f'"{title}" ({topic.state}, {ago(topic.updated)})'
         else:
-            made = self.in_short(topic, dialect.limit, facts, choice.assessed)
-            line = "a list of recent work" if "\n## Other work" in made.text else "no work yet"
+            made = self.in_short(topic, client.limit, facts, choice.assessed)
+            offered, line = "", "no work yet"
+            if "\n## Other work" in made.text:
+                line = "a list of recent work"
+
         binding = {id: words for body in around for id, words in body.binding.items()}
-        rules = sum(entry.slot in brief.RULES for body in around for entry in body.lines)
-        self._keep(agent, session, source, topic.id if topic and is_wanted else "", made, binding)
+        self._record_start(agent, session, source, offered, made, binding)
+        # A turn that is under way may end with no hook, so its news must still be looked for.
         if source != "compact" and not any(other.ending == "working" for other in choice.assessed):
-            self.flags.set_heard(session, branch)  # A turn that is under way may end with no hook.
+            self.flags.set_heard(session, branch)
+        rules = sum(entry.slot in brief.RULES for entry in _lines(around))
         return StartBrief(made.text, f"{line}, {plural(rules, 'rule')}.")
 
     def _own_topic(self, agent: str, session: str, source: str) -> Topic | None:
-        """That of a session that was compacted, or that was just started on one."""
-        handed = (
-            work.get(self.database, flags.redeem_launch(self.flags, agent, session))
-            if source == "startup"
-            else None
-        )
+        """The topic of a session that was compacted, or that was just started on one."""
+        if source not in ("startup", "compact"):
+            return None
+        handed = None
+        if source == "startup":
+            handed = work.get(self.database, flags.redeem_launch(self.flags, agent, session))
         if handed:
             self.database.execute("update session set next_topic = ? where id = ?", (handed.id, session))
             self.database.execute(
                 "update topic set taker = ? where id = ? and taker = ?", (session, handed.id, LAUNCH)
             )
             journal.amend_session(self.worktree.state, session, topic=handed.id)
-        if source not in ("startup", "compact"):
+        query = "select next_topic, topic from session where id = ?"
+        rows = self.database.execute(query, (session,)).fetchall()
+        if not rows:
             return None
-        rows = self.database.execute(
-            "select next_topic, topic from session where id = ?", (session,)
-        ).fetchall()
-        topic = work.get(self.database, rows[0][0] or rows[0][1]) if rows else None
-        return work.assess(self.database, self.worktree, [topic], session)[0] if topic else None
+        next_topic, last_topic = rows[0]
+        topic = work.get(self.database, next_topic or last_topic)
+        if topic is None:
+            return None
+        return work.assess(self.database, self.worktree, [topic], session)[0]
 
-    def _keep(
+    def _record_start(
         self, agent: str, session: str, source: str, topic: str, made: Brief, binding: dict[str, str]
     ) -> None:
         """Note what the session was told. A compacted one is still owed the news."""
@@ -183,8 +197,8 @@ class Briefing:
         """The topic for a prompt. What the session's start gave, the rules and the list, is not said again."""
         told = "select 1 from brief where session = ? and branch = ? and source != 'prompt' limit 1"
         if not self.database.execute(told, (session, topic.branch)).fetchall():
-            return self.in_full(topic, limit, facts, False, [])
-        return self._of_topic(topic, [], [], limit, facts, False)
+            return self.in_full(topic, limit, facts, has_more=False, known=[])
+        return self._of_topic(topic, [], [], limit, facts, has_more=False)
 
     def _of_topic(
         self,
@@ -217,13 +231,18 @@ class Briefing:
         for index, mention in enumerate(mentions):
             if mention.topic.id == (latest or mentions[0].topic).id and not mention.topic.has_unanswered_turn:
                 listed[index] = self._with_outcome(listed[index], self.body(mention.topic.id))
-        more_facts = [_MORE] if mentions else []
-        head = [" ".join([f"Branch {code(branch)}.", *_source(around), *facts, *more_facts])]
-        room = (_ROOM if around[-1].origins else _ROOM_FOR_LIST) + sum(body.written for body in around)
-        return brief.compose(head, [*_lines(around), *listed], room, limit, "handover show", has_more=False)
+        head = [f"Branch {code(branch)}.", *_source(around), *facts]
+        if mentions:
+            head.append(_MORE)
+        room = _ROOM_WHEN_OPEN if around[-1].origins else _ROOM_FOR_LIST
+        room += sum(body.written for body in around)
+        lines = [*_lines(around), *listed]
+        return brief.compose([" ".join(head)], lines, room, limit, "handover show", has_more=False)
 
     def _with_outcome(self, line: Line, body: Body) -> Line:
-        details = [f"- {body.outcome}"] if body.outcome else []
+        details = []
+        if body.outcome:
+            details.append(f"- {body.outcome}")
         if names := [edit.name for edit in body.edits if not work_state.is_outside(edit.name)]:
             details.append(header.file_list(self.words, work_state.CHANGED, names, 4))
         return line.replace(forms=(line.forms[0], "\n  ".join([line.forms[0], *details])), rank=3, delay=0.5)
@@ -251,13 +270,13 @@ def of_topic(
         lost = ", ".join(map(code, sorted(after.lost_commits)))
         live.append(Line("done", (f"- Not on this branch now: {lost}",), (), 5))
     updated = max(topic.updated, body.updated)
-    about = f"Branch {code(topic.branch)}" + (f", topic {topic.id}" if topic.id else "")
-    about += f", last updated {ago(updated)}." if updated else "."
-    head = [
-        f"# {body.title or topic.branch}",
-        " ".join([about, *_source([*around, body]), *facts]),
-    ]
-    room = _ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM
+    about = f"Branch {code(topic.branch)}"
+    if topic.id:
+        about += f", topic {topic.id}"
+    if updated:
+        about += f", last updated {ago(updated)}"
+    head = [f"# {body.title or topic.branch}", " ".join([f"{about}.", *_source([*around, body]), *facts])]
+    room = _ROOM_WHEN_CUT if topic.has_unanswered_turn else _ROOM_WHEN_OPEN
     if topic.state == FINISHED and body.has_turn:
         kept = (line for index, line in enumerate(listed) if index < _LISTED_BESIDE or line.rank <= 3)
         listed = [line.replace(rank=min(line.rank, 5)) for line in kept]
@@ -277,10 +296,12 @@ def _source(given: list[Body]) -> list[str]:
     file = next((words for origin, words in _SOURCES.items() if origin in origins), "")
     if not file:
         return []
-    return [f"Source: {'the ledger on this machine, and ' if 'ledger' in origins else ''}{file}."]
+    if "ledger" in origins:
+        return [f"Source: the ledger on this machine, and {file}."]
+    return [f"Source: {file}."]
 
 
-def _rivals(choice: work.ChosenWork) -> list[str]:
+def _about_other_work(choice: work.ChosenWork) -> list[str]:
     """What the agent must know of the work on this branch that it is not given."""
     facts = []
     if len(choice.cut) > 1:

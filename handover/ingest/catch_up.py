@@ -1,4 +1,4 @@
-"""Catching up: from hook deliveries and transcripts to the ledger, and from there to the notes."""
+"""Catching up: every step from new jobs to written notes, in order. Any process may do it at any time."""
 
 import contextlib
 import math
@@ -10,18 +10,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover import agents
-from handover.agents import transcript
 from handover.agents.capabilities import Agent
+from handover.agents.transcript import identify
 from handover.errors import HandoverError
 from handover.host import files, folders, git, journal, log
-from handover.ingest import notices, quota, topics
-from handover.ingest import transcript as ingest_transcript
-from handover.ingest.transcript import Batch, changed_files
+from handover.ingest import forget, note_file, notices, quota, topic_closing
+from handover.ingest.transcript import Batch, changed_files, read_batch
 from handover.ingest.turns import TurnWriter
 from handover.project import BRANCH_NOTES, location
 from handover.project.quota import account_of_session
-from handover.store import database
-from handover.store.journal import read_sessions, session_ids, size_in, time_in, write_session
+from handover.store import database, salvage
+from handover.store.journal import read_sessions, replay, session_ids, size_in, time_in, write_session
 from handover.store.profile import content_mark
 from handover.store.rows import Job, Session
 from handover.store.store import Store
@@ -29,9 +28,11 @@ from handover.store.unread import signature
 from handover.text import plural
 
 # In bytes: what may not be read in one go, a session that is read in no time, and what a client writes as it exits.
-_LONG_BACKLOG, _SMALL, _LAST_RECORDS = 8_000_000, 1_000_000, 2000
+_LONG_BACKLOG = 8_000_000
+_SMALL = 1_000_000
+_LAST_RECORDS = 2000
+# In seconds.
 _LONGEST_TURN = 6 * 3600
-
 _LAG_SECONDS = 0.3
 
 
@@ -58,62 +59,12 @@ def catch_up(
         return _catch_up(store, cause, time.monotonic() + seconds, here, only)
 
 
-def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str | None) -> Behind:
-    project, rebuilding = store.project, store.rebuilding
-    store.take_spooled()
-    _finish_erasure(store)
-    with contextlib.suppress(OSError):
-        location.keep_current(project.worktree)
-    reported = store.jobs.unread()
-    _enroll_registered(store)
-    _enroll_reported(store, reported)
-    _follow_transcripts(store, reported)
-    _find_transcripts(store)
-    for branch in {project.worktree.branch(), *(job.branch for job in reported)}:
-        _follow_renames(store, branch)
-        topics.part_from_namesake(store, branch)
-    behind = _read(store, _changed(store, reported, None if rebuilding else only), deadline)
-    for job in {job.session: job for job in reported}.values():
-        if job.event == "SessionEnd" and size_in(signature(job.transcript)) <= job.size + _LAST_RECORDS:
-            store.topics.session_is_gone(job.session)
-    roots = {job.root for job in reported if only in (None, job.session)}
-    if here:
-        roots.add(project.worktree.root)
-    if roots:
-        topics.look_for_merges(store)
-    if rebuilding:
-        _finish_rebuild(store, cause, behind)
-    if only is None:  # Or an agent's edit, in a session that was not read, would pass for the user's.
-        _take_in_elsewhere(store)
-    write_outdated(store, cause, roots)
-    return behind
-
-
-def _finish_erasure(store: Store) -> None:
-    if (store.project.state / folders.ERASING).exists() and store.project.writable:
-        from handover.ingest import forget
-
-        forget.finish(store)
-
-
-def _take_in_elsewhere(store: Store) -> None:
-    worktree = store.project.worktree
-    if folders.other_roots(worktree) or set(folders.notes_in_state(worktree)) - {
-        folders.note_in_state(worktree)
-    }:
-        from handover.ingest import note_file
-
-        with note_file.lock(store.project):
-            note_file.take_in_elsewhere(store)
-
-
 def may_be_edited(store: Store) -> bool:
     project = store.project
     if (project.root / BRANCH_NOTES).is_dir():
         return True
-    if project.note_path != project.note_in_tree and (
-        project.wants_note_in_tree or project.note_in_tree.exists()
-    ):
+    is_in_state = project.note_path != project.note_in_tree
+    if is_in_state and (project.wants_note_in_tree or project.note_in_tree.exists()):
         return True  # What keeps it out of the tree may be gone, or a copy may have come back.
     try:
         data = files.read_bytes(project.note_path, files.TEXT_LIMIT)
@@ -129,11 +80,86 @@ def is_written(store: Store, text: str, problem: str) -> bool:
     return has_text and store.worktrees.get(project.worktree.root).error == problem
 
 
+def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:
+    """Write the notes that lag behind the ledger, and those of some more worktrees."""
+    for root in sorted({*store.worktrees.outdated(), *also}):
+        if worktree := store.worktree(root):
+            note_file.publish(worktree, cause)
+        else:
+            store.worktrees.remove(root)
+
+
+def follow_all_renames(store: Store) -> None:
+    """Also for branches that are not checked out, which costs a question to git."""
+    for branch in git.branches(store.project.root)[0]:
+        _follow_renames(store, branch)
+
+
+def read_session(store: Store, name: str, deadline: float = math.inf) -> bool:
+    """Catch up with one session until the monotonic `deadline`, and tell whether its end was reached."""
+    project = store.project
+    while time.monotonic() <= deadline:
+        session = store.sessions.get(name)
+        if session is None:
+            return True
+        seen = signature(session.transcript)
+        if not session.cursor.offset and project.writable and store.sessions.damaged(name):
+            log.trace(project.worktree.state, "error", f"the stored state of session {name} was damaged")
+        agent = identify(Path(session.transcript)) if seen else None
+        if agent is None:  # Another client's format, or a file that has only begun.
+            store.sessions.change(name, seen=seen)
+            return True
+        if _store_batch(store.worktree(session.root) or store, session, agent, seen):
+            return True
+    return False
+
+
+def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str | None) -> Behind:
+    project, rebuilding = store.project, store.rebuilding
+    store.take_spooled()
+    if (project.state / folders.ERASING).exists() and project.writable:
+        forget.finish(store)
+    with contextlib.suppress(OSError):
+        location.keep_current(project.worktree)
+
+    reported = store.jobs.unread()
+    _enroll_registered(store)
+    _enroll_reported(store, reported)
+    _follow_transcripts(store, reported)
+    _find_transcripts(store)
+    for branch in {project.worktree.branch(), *(job.branch for job in reported)}:
+        _follow_renames(store, branch)
+        topic_closing.detach_deleted_branch(store, branch)
+
+    wanted = None if rebuilding else only
+    behind = _read_sessions(store, _changed_sessions(store, reported, wanted), deadline)
+    for job in {job.session: job for job in reported}.values():
+        if job.event == "SessionEnd" and size_in(signature(job.transcript)) <= job.size + _LAST_RECORDS:
+            store.topics.session_is_gone(job.session)
+
+    roots = {job.root for job in reported if only in (None, job.session)}
+    if here:
+        roots.add(project.worktree.root)
+    if roots:
+        topic_closing.look_for_merges(store)
+    if rebuilding:
+        _finish_rebuild(store, cause, behind)
+    # With `only`, an agent's edit in a session that was not read would pass for the user's.
+    if only is None and _has_notes_elsewhere(project.worktree):
+        with note_file.lock(project):
+            note_file.take_in_elsewhere(store)
+    write_outdated(store, cause, roots)
+    return behind
+
+
+def _has_notes_elsewhere(worktree: folders.Worktree) -> bool:
+    if folders.other_roots(worktree):
+        return True
+    return bool(set(folders.notes_in_state(worktree)) - {folders.note_in_state(worktree)})
+
+
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
     """Once the transcripts are read: the rows that could be saved, the user's choices, and every worktree's note."""
-    from handover.store import salvage
-    from handover.store.journal import replay
-
     project = store.project
     is_last = project.writable and not behind.unfinished
     if is_last and database.damaged_file(project).exists():
@@ -144,10 +170,10 @@ def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
     if is_last:
         with files.locked(project.state / "repair.lock"):
             if (unreadable := store.flags.get(database.REBUILDING)) is not None:
-                database.end_rebuild(store.flags, project, unreadable, _outcome(store))
+                database.end_rebuild(store.flags, project, unreadable, _rebuild_outcome(store))
 
 
-def _outcome(store: Store) -> str:
+def _rebuild_outcome(store: Store) -> str:
     sessions = filter(None, map(store.sessions.get, session_ids(store.project)))
     gone = [session for session in sessions if not signature(session.transcript)]
     lost = sum(store.topics.of_session(session.id) is None for session in gone)
@@ -157,56 +183,41 @@ def _outcome(store: Store) -> str:
     return words
 
 
-def _changed(store: Store, reported: list[Job], only: str | None) -> list[str]:
+def _changed_sessions(store: Store, reported: list[Job], only: str | None) -> list[str]:
     """The sessions whose transcripts have moved, in the order in which they did: a later one may carry an earlier on.
 
     Of a backlog that may not be read in one go, the small ones come first, and then the newest.
     """
     watched = store.sessions.watched([job.session for job in reported])
-    found = [(signature(path), seen, name) for name, path, seen in watched if only in (None, name)]
-    changed = sorted(
-        (entry for entry in found if entry[0] not in (entry[1], "")),
-        key=lambda entry: time_in(entry[0]),
-    )
-    unread = {name: size_in(now) - size_in(seen) for now, seen, name in changed}
+    changed = []
+    for name, path, seen in watched:
+        if only in (None, name) and (now := signature(path)) not in (seen, ""):
+            changed.append((time_in(now), name, size_in(now) - size_in(seen)))
+    changed.sort(key=lambda entry: entry[0])
+    unread = {name: size for _, name, size in changed}
     if sum(unread.values()) <= _LONG_BACKLOG or store.rebuilding:
         return list(unread)
     large = [name for name, size in unread.items() if size > _SMALL]
     return [*(name for name in unread if name not in large), *reversed(large)]
 
 
-def _read(store: Store, sessions: list[str], deadline: float) -> Behind:
+def _read_sessions(store: Store, sessions: list[str], deadline: float) -> Behind:
     behind = Behind()
     for name in sessions:
-        # Most session starts have nothing to read, and are spared this.
-
         try:
             if not read_session(store, name, deadline):
                 behind.unfinished.add(name)
         except database.ERRORS:
             raise
         except Exception as error:  # One bad session must not cost the others.
-            behind.errors[name] = _reported(store, name, error)
+            cause = str(error)
+            if not isinstance(error, HandoverError | OSError):
+                cause = f"{type(error).__name__}: {cause}"
+            cause = store.project.cleaner(cause, 300)
+            behind.errors[name] = cause
+            with contextlib.suppress(OSError):
+                log.trace(store.project.worktree.state, "error", f"session {name} cannot be read: {cause}")
     return behind
-
-
-def _reported(store: Store, session: str, error: Exception) -> str:
-    cause = str(error) if isinstance(error, HandoverError | OSError) else f"{type(error).__name__}: {error}"
-    cause = store.project.cleaner(cause, 300)
-    with contextlib.suppress(OSError):
-        log.trace(store.project.worktree.state, "error", f"session {session} cannot be read: {cause}")
-    return cause
-
-
-def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:
-    """Write the notes that lag behind the ledger, and those of some more worktrees."""
-    for root in sorted({*store.worktrees.outdated(), *also}):
-        from handover.ingest import note_file  # A search often finds none, and is spared this.
-
-        if worktree := store.worktree(root):
-            note_file.publish(worktree, cause)
-        else:
-            store.worktrees.remove(root)
 
 
 def _enroll_registered(store: Store) -> None:
@@ -226,7 +237,8 @@ def _find_transcripts(store: Store) -> None:
     for session in filter(None, map(store.sessions.get, {*opened, *store.sessions.without_transcript()})):
         finder = agents.get(session.agent).finder
         with contextlib.suppress(HandoverError, OSError):
-            if (found := finder and finder.transcript_of(session.id)) and str(found) != session.transcript:
+            found = finder.transcript_of(session.id) if finder else None
+            if found and str(found) != session.transcript:
                 store.sessions.change(session.id, transcript=str(found))
                 journal.amend_session(store.project.worktree.state, session.id, transcript=str(found))
         if store.flags.opened_at(session.id) < time.time() - _LONGEST_TURN:
@@ -253,14 +265,17 @@ def _follow_transcripts(store: Store, reported: list[Job]) -> None:
     """A client can move or replace a session's file, and fire no hook."""
     active = {job.session for job in reported}
     for name, path, _ in store.sessions.watched(list(active)):
-        session = store.sessions.get(name) if name in active or not os.path.exists(path) else None
+        if name not in active and os.path.exists(path):
+            continue
+        session = store.sessions.get(name)
         if session and (successor := _successor(session.agent, name, path)) != path:
             _repoint(store, name, successor, session.root)
 
 
 def _successor(agent: str, session: str, transcript: str) -> str:
-    found = agents.get(agent).successor(session, Path(transcript)) if agent in agents.NAMES else None
-    return str(found or transcript)
+    if agent not in agents.NAMES:
+        return transcript
+    return str(agents.get(agent).successor(session, Path(transcript)) or transcript)
 
 
 def _repoint(store: Store, session: str, transcript: str, root: str) -> None:
@@ -271,12 +286,6 @@ def _repoint(store: Store, session: str, transcript: str, root: str) -> None:
         write_session(store.project, entry)
 
 
-def follow_all_renames(store: Store) -> None:
-    """Also for branches that are not checked out, which costs a question to git."""
-    for branch in git.branches(store.project.root)[0]:
-        _follow_renames(store, branch)
-
-
 def _follow_renames(store: Store, branch: str) -> None:
     """Relabel what was noted under a name that this branch no longer has."""
     project = store.project
@@ -284,44 +293,20 @@ def _follow_renames(store: Store, branch: str) -> None:
     if branch == project.worktree.branch() != folders.NO_GIT:
         former.append(folders.NO_GIT)  # The folder was enabled before `git init`.
     for old in former:
-        if _is_in_use(store, old) and old not in git.branches(project.root)[0]:
+        is_in_use = store.knows_branch(old) or any(job.branch == old for job in store.jobs.unread())
+        if is_in_use and old not in git.branches(project.root)[0]:
             store.rename_branch(old, branch)
 
 
-def _is_in_use(store: Store, branch: str) -> bool:
-    return store.knows_branch(branch) or any(job.branch == branch for job in store.jobs.unread())
-
-
-# MERGED: Reading a registered session's new bytes into the ledger. Any process may do it at any time.
-
-
-def read_session(store: Store, name: str, deadline: float = math.inf) -> bool:
-    """Read a session until the monotonic `deadline`, and tell whether its end was reached."""
-    while time.monotonic() <= deadline:
-        if (session := store.sessions.get(name)) is None:
-            return True
-        seen = signature(session.transcript)
-        _report_damage(store, session)
-        agent = transcript.identify(Path(session.transcript)) if seen else None
-        if agent is None:  # Another client's format, or a file that has only begun.
-            store.sessions.change(name, seen=seen)
-            return True
-        if _read_batch(store.worktree(session.root) or store, session, agent, seen):
-            return True
-    return False
-
-
-def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool:
+def _store_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool:
     """Storing a batch's items and moving the offset are one transaction. Returns whether it was the last."""
     project = store.project
     entry = read_sessions(project, session.id)
-    jobs, interrupted = (
-        store.jobs.beyond(session.id, session.cursor.offset),
-        store.jobs.interrupted(session.id),
-    )
+    jobs = store.jobs.beyond(session.id, session.cursor.offset)
+    interrupted = store.jobs.interrupted(session.id)
     # What the agent had begun to say may reach the transcript just after the hook.
     time.sleep(min(max(interrupted + _LAG_SECONDS - time.time(), 0), _LAG_SECONDS))
-    batch = ingest_transcript.batch(project, session, agent, entry, jobs, interrupted)
+    batch = read_batch(project, session, agent, entry, jobs, interrupted)
     changed = changed_files(project) if batch.last and not store.rebuilding else {}
     with store.transaction():
         current = store.sessions.get(session.id)
@@ -329,7 +314,7 @@ def _read_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool
             return False
         TurnWriter(store, current, agent, entry).record(batch, changed, seen)
     if batch.last and batch.passages and (read := store.sessions.get(session.id)):
-        topics.part_from_namesake(store, read.branch)
+        topic_closing.detach_deleted_branch(store, read.branch)
     _follow_quota(store, session, agent, batch)
     return batch.last
 
@@ -343,11 +328,5 @@ def _follow_quota(store: Store, session: Session, agent: Agent, batch: Batch) ->
     if signs == quota.Signs():
         return
     if account := account_of_session(agent, session.transcript, session.id, store.account_of(session.id)):
-        quota.learn(agent, session.transcript, signs, warn if batch.last else None, account)
-
-
-def _report_damage(store: Store, session: Session) -> None:
-    if not session.cursor.offset and store.project.writable and store.sessions.damaged(session.id):
-        log.trace(
-            store.project.worktree.state, "error", f"the stored state of session {session.id} was damaged"
-        )
+        on_warning = warn if batch.last else None
+        quota.learn(agent, session.transcript, signs, on_warning, account)

@@ -1,4 +1,7 @@
-"""Carrying out a `forget`. It is recorded first and each step can be repeated, so any process can finish it."""
+"""What `forget` erases: the database, the journal, every file of the state, and the notes of all worktrees.
+
+The erasure is recorded first and each step can be repeated, so any process can finish it.
+"""
 
 import gzip
 from collections.abc import Iterator
@@ -23,8 +26,8 @@ _LEFT_ALONE = ("config.toml", folders.OWNER, journal.NAME, folders.ERASING, fold
 def record(project: Project, work: PendingErasure) -> None:
     """From here on it is forgotten, whatever becomes of this process."""
     with note_file.lock(project):
-        earlier = pending_erasure(project) or PendingErasure()
-        set_pending_erasure(project, PendingErasure((*earlier.marks, *work.marks), (*earlier.ids, *work.ids)))
+        pending = pending_erasure(project) or PendingErasure()
+        set_pending_erasure(project, PendingErasure((*pending.marks, *work.marks), (*pending.ids, *work.ids)))
         add_forgotten(project, work.marks)
 
 
@@ -35,19 +38,32 @@ def finish(store: Store, seconds: float = 0) -> bool:
         work = pending_erasure(project)
         if work is None:
             return True
-        if work != PendingErasure():
+        # An empty record says that only the write-ahead log is left to do.
+        has_work = work != PendingErasure()
+        if has_work:
             _erase(store, work)
             forget.compact(store)
             set_pending_erasure(project, PendingErasure())
-    roots = git.worktree_roots(project.worktree) if work != PendingErasure() else []
-    for worktree in filter(None, map(store.worktree, roots)):
-        note_file.publish(worktree, "forget", share=True)
+    if has_work:
+        for worktree in filter(None, map(store.worktree, git.worktree_roots(project.worktree))):
+            note_file.publish(worktree, "forget", share=True)
     with note_file.lock(project):
         if not forget.empty_log(store, seconds):
             return False
         if pending_erasure(project) == PendingErasure():  # Another `forget` may have come in between.
             set_pending_erasure(project, None)
     return True
+
+
+def erase_in_folder(folder: Path, eraser: Eraser) -> None:
+    """Every file, whenever its kind was added. A page is made from the rest, and is deleted."""
+    for path in sorted(folder.rglob("*")):
+        if path.is_symlink() or not path.is_file():
+            continue
+        if path.suffix == ".html":
+            path.unlink(missing_ok=True)
+        elif path.name.partition("-")[0] not in _LEFT_ALONE and path.suffix != ".lock":
+            _erase_in_file(path, eraser)
 
 
 def _erase(store: Store, work: PendingErasure) -> None:
@@ -67,37 +83,24 @@ def _erase(store: Store, work: PendingErasure) -> None:
         forget.erase_all(store, eraser, work.ids)
 
 
-def erase_in_folder(folder: Path, eraser: Eraser) -> None:
-    """Every file, whenever its kind was added. A page is made from the rest, and is deleted."""
-    for path in sorted(folder.rglob("*")):
-        if path.is_symlink() or not path.is_file():
-            continue
-        if path.suffix == ".html":
-            path.unlink(missing_ok=True)
-        elif path.name.partition("-")[0] not in _LEFT_ALONE and path.suffix != ".lock":
-            _erase_in_file(path, eraser)
-
-
 def _notes(project: Project) -> Iterator[Path]:
-    """Those in the work trees, also the ones that nothing would write again: other branches', and tracked ones."""
+    """Those in the worktrees, also the ones that nothing would write again: other branches', and tracked ones."""
     for worktree in filter(None, map(project.sibling, git.worktree_roots(project.worktree))):
         for path in (worktree.note_in_tree, *(worktree.root / BRANCH_NOTES).glob("*.md")):
             try:
                 data = files.read_text(files.inside(worktree.root, path)).encode()
                 if originals.is_our_note(data) and not originals.is_another_homes(worktree, data):
                     yield path
-            except (
-                HandoverError,
-                FileNotFoundError,
-                PermissionError,
-            ):  # `status` names a note that cannot be read.
-                continue
+            except (HandoverError, FileNotFoundError, PermissionError):
+                continue  # `status` names a note that cannot be read.
 
 
 def _erase_in_file(path: Path, eraser: Eraser) -> None:
+    is_compressed = path.suffix == ".gz"
     try:
-        stored = path.read_bytes()
-        data = gzip.decompress(stored) if path.suffix == ".gz" else stored
+        data = path.read_bytes()
+        if is_compressed:
+            data = gzip.decompress(data)
     except FileNotFoundError:
         return
     except (gzip.BadGzipFile, EOFError):
@@ -112,8 +115,10 @@ def _erase_in_file(path: Path, eraser: Eraser) -> None:
         cleaned = eraser.text(text)
     if cleaned != text:
         data = cleaned.encode(encoding, "surrogateescape")
-        files.write_atomic(path, gzip.compress(data) if path.suffix == ".gz" else data)
-    _rename(path, eraser)
+        if is_compressed:
+            data = gzip.compress(data)
+        files.write_atomic(path, data)
+    _erase_in_name(path, eraser)
 
 
 def _decoded(data: bytes) -> tuple[str, str]:
@@ -125,12 +130,9 @@ def _decoded(data: bytes) -> tuple[str, str]:
         return data.decode("utf-8", "surrogateescape"), "utf-8"
 
 
-def _rename(path: Path, eraser: Eraser) -> None:
+def _erase_in_name(path: Path, eraser: Eraser) -> None:
     """A branch's note is named after the branch. The other files' names are our own."""
-    if (
-        path.suffix == ".md"
-        and path.parent.match(BRANCH_NOTES)
-        and erase(path.stem, eraser.marks) != path.stem
-    ):
+    is_branch_note = path.suffix == ".md" and path.parent.match(BRANCH_NOTES)
+    if is_branch_note and erase(path.stem, eraser.marks) != path.stem:
         stem = eraser.branch(path.stem).replace("[", "").replace("]", "")
         path.rename(originals.free_name(path.with_name(stem + path.suffix), ""))

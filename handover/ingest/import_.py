@@ -1,4 +1,4 @@
-"""Reading an earlier session as history: one topic that can be found, and that binds nobody."""
+"""Importing a past session as history: one topic that can be found, and that binds nobody."""
 
 import math
 import os
@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from handover.agents import transcript
 from handover.agents.capabilities import Agent
+from handover.agents.transcript import require_agent
 from handover.host.folders import branch_label
-from handover.ingest import transcript as ingest_transcript
-from handover.ingest.transcript import Batch, Passage
+from handover.ingest.transcript import Batch, Passage, read_batch
 from handover.ingest.turns import TurnWriter
 from handover.model import events
 from handover.model.items import Closed, ConstraintItem, Item, Kind, RuleStatus, is_topical, make_item
@@ -23,7 +22,7 @@ from handover.store.rows import PAST, Session
 from handover.store.store import Store
 
 
-class _Archive(Ledger):
+class _HistoryLedger(Ledger):
     """A ledger that reaches nothing beyond its topic. What would be a rule is offered as a candidate."""
 
     def __init__(self, items: list[Item], topic: str, branch: str) -> None:
@@ -39,57 +38,62 @@ class _Archive(Ledger):
             super().put(item)
 
 
-class _Archivist(TurnWriter):
+class _HistoryWriter(TurnWriter):
     def _is_summarized(self) -> bool:
         return False
 
-    def _note_position(self, passage: Passage) -> None:
+    def _follow_head(self, passage: Passage) -> None:
         """Where HEAD stands today says nothing of then."""
 
-    def _reset_depth(self) -> None:
-        """An old turn leaves the note as deep as it was saved."""
+    def _reset_level(self) -> None:
+        """An old turn leaves the note at the level at which it was saved."""
 
-    def _worktree(self, request: events.Request) -> None:
+    def _choose_topic(self, request: events.Request) -> None:
         if self.topic is None:
             new = Topic("", self.session.branch, request.at, request.at, attended=request.attended)
-            self._open(self.store.topics.start(new.replace(closed=Closed.HISTORY), request.key))
+            self._open_topic(self.store.topics.start(new.replace(closed=Closed.HISTORY), request.key))
 
-    def _open(self, topic: Topic | None) -> None:
-        id, branch = (topic.id, topic.branch) if topic else ("", self.session.branch)
-        self.topic, self.session, self.page.branch = topic, replace(self.session, topic=id), branch
-        self.page.ledger = _Archive(self.store.items.own_open(id), id, branch)
+    def _open_topic(self, topic: Topic | None) -> None:
+        id, branch = "", self.session.branch
+        if topic:
+            id, branch = topic.id, topic.branch
+        self.topic = topic
+        self.session = replace(self.session, topic=id)
+        self.context.branch = branch
+        self.context.ledger = _HistoryLedger(self.store.items.own_open(id), id, branch)
 
-    def _close(self) -> None:
-        self.scribe.flush()
-        self.store.items.save_own(self.page.ledger)
-        if self.topic and self._worked >= self.topic.updated:
-            self.topic = self.topic.replace(closed_at=self._worked)
-            self.store.topics.change(self.topic.id, closed_at=self._worked)
-            self._describe(self.topic)
+    def _store_topic(self) -> None:
+        self.extractor.flush()
+        self.store.items.save_own(self.context.ledger)
+        if self.topic and self._worked_at >= self.topic.updated:
+            self.topic = self.topic.replace(closed_at=self._worked_at)
+            self.store.topics.change(self.topic.id, closed_at=self._worked_at)
+            self._store_last_turn(self.topic)
 
     def _audit(self, event: events.Compaction) -> None:
         """Nothing can be done about an old compaction."""
 
     def _save(self, batch: Batch, seen: str) -> None:
-        in_hand = self.turn.id if self.turn else 0
-        self._close()
+        open_turn = self.turn.id if self.turn else 0
+        self._store_topic()
         self._end_turn()
-        self.store.sessions.save(replace(self.session, cursor=batch.cursor, turn=in_hand, seen=seen))
+        self.store.sessions.save(replace(self.session, cursor=batch.cursor, turn=open_turn, seen=seen))
 
 
 def read(store: Store, name: str, deadline: float = math.inf) -> bool:
     """Read at least one batch, and tell whether the end was reached. A session that has come alive is left."""
     while (session := store.sessions.get(name)) and session.active == PAST:
-        if _read_batch(store.worktree(session.root) or store, session):
+        if _store_batch(store.worktree(session.root) or store, session):
             break
         if time.monotonic() > deadline:
             return False
     return True
 
 
-def _read_batch(store: Store, session: Session) -> bool:
-    seen, agent = unread.signature(session.transcript), transcript.require_agent(Path(session.transcript))
-    batch = ingest_transcript.batch(store.project, session, agent, _if_from_above(session, agent), [])
+def _store_batch(store: Store, session: Session) -> bool:
+    seen = unread.signature(session.transcript)
+    agent = require_agent(Path(session.transcript))
+    batch = read_batch(store.project, session, agent, _entry_if_started_above(session, agent), [])
     if not session.topic and (branch := batch.cursor.state.get("branch")):
         session = replace(session, branch=branch_label(str(branch), store.project.worktree.state))
     if not batch.cursor.state.get("moved"):  # The user may name a session of any folder.
@@ -98,11 +102,11 @@ def _read_batch(store: Store, session: Session) -> bool:
         current = store.sessions.get(session.id)
         if current is None or (current.cursor, current.active) != (session.cursor, PAST):
             return False
-        _Archivist(store, session, agent, None).record(batch, {}, seen)
+        _HistoryWriter(store, session, agent, None).record(batch, {}, seen)
     return batch.last
 
 
-def _if_from_above(session: Session, agent: Agent) -> journal.SessionEntry | None:
+def _entry_if_started_above(session: Session, agent: Agent) -> journal.SessionEntry | None:
     """A session that was started above the repository may have turns in others."""
     found = sessions.peek(agent, Path(session.transcript), 0)
     if found is None or not found.cwd or Path(os.path.realpath(found.cwd)) not in Path(session.root).parents:

@@ -1,4 +1,4 @@
-"""Which remembered lines an agent is owed: those that still stand in their file, and in none that it reads.
+"""Which remembered lines an agent is owed: those that are still in their file, and in none that it reads.
 
 Hooks import this: standard library only.
 """
@@ -10,11 +10,15 @@ from handover.store.memories import Memory
 from handover.store.profile import ClientProfile
 from handover.text import code, one_line
 
-_MOST_BYTES, _DEEPEST_IMPORT = 1 << 18, 5
+_MOST_BYTES = 256 * 1024
+_DEEPEST_IMPORT = 5
+# Takes the place of what was redacted or forgotten, and matches anything.
 _GAP = "\0"
 
 
-class _Files:
+class _MemoryFiles:
+    """The agents' memory files, such as CLAUDE.md. Each is read once."""
+
     def __init__(self, root: str) -> None:
         self.root = root
         self._lines: dict[str, list[str]] = {}
@@ -31,8 +35,8 @@ class _Files:
             self._lines[path] = [_plain(line) for line in _read(path).splitlines()]
         return self._lines[path]
 
-    def loaded(self, dialect: ClientProfile, path: str) -> list[str]:
-        """The lines that a client has where the file at `path` holds."""
+    def loaded(self, client: ClientProfile, path: str) -> list[str]:
+        """The lines that a client loads in the folders to which the file at `path` applies."""
         folders, folder = {self.root}, os.path.dirname(path)
         if self.root.startswith(folder + os.sep):
             folders.add(folder)
@@ -40,20 +44,53 @@ class _Files:
             folders.add(folder)
             folder = os.path.dirname(folder)
         found = set()
-        for names in dialect.reads:
+        for names in client.reads:
             if "*" in names[0] and _matches(self.path(names[0]).split("*"), path):
                 found.add(path)
             for folder in folders:
                 present = [each for name in names if os.path.isfile(each := self.path(name, folder))]
                 found.update(present[:1])
-        for _ in range(_DEEPEST_IMPORT if dialect.follows_imports else 0):
-            found |= {imported for each in found for imported in self._imports(each)}
+        if client.follows_imports:
+            for _ in range(_DEEPEST_IMPORT):
+                found |= {imported for each in found for imported in self._imports(each)}
         return [line for each in found for line in self.lines(each)]
 
     def _imports(self, path: str) -> list[str]:
         words = (word for line in self.lines(path) if "@" in line for word in line.split())
         names = (word[1:].rstrip(".,;:)") for word in words if word.startswith("@"))
         return [self.path(name, os.path.dirname(path)) for name in names]
+
+
+def owed(memories: list[Memory], root: str, client: ClientProfile | None) -> list[Memory]:
+    """With no client, all that are still in their files."""
+    files = _MemoryFiles(root)
+    current = [memory for memory in memories if _is_among(memory, files.lines(files.path(memory.file)))]
+    names = {memory.file for memory in current}
+    loaded = {}
+    if client:
+        loaded = {name: files.loaded(client, files.path(name)) for name in names}
+    # An index's entry only says again what the file that it points to says.
+    links = [f"]({os.path.basename(name)})" for name in names]
+    found = {}
+    for memory in current:
+        is_index_entry = any(link in memory.text for link in links)
+        if not is_index_entry and not _is_among(memory, loaded.get(memory.file, [])):
+            found[wording(memory)] = memory
+    return list(found.values())
+
+
+def wording(memory: Memory) -> str:
+    first, *rest = memory.text.split("\n")
+    if first.startswith("#") and rest:
+        return " ".join([first.lstrip("# ").rstrip(":") + ":", _plain(rest[0]), *rest[1:]])
+    return " ".join([_plain(first), *rest])
+
+
+def entry(memory: Memory, agent: str) -> str:
+    name = memory.file
+    if os.path.isabs(name) or name.startswith("~"):
+        name = os.path.basename(name)
+    return f"- {wording(memory)} ({agent}, in {code(name)})"
 
 
 def _read(path: str) -> str:
@@ -70,7 +107,9 @@ def _read(path: str) -> str:
 
 def _plain(line: str) -> str:
     line = one_line(line)
-    return line[2:] if line.startswith(("- ", "* ", "+ ")) else line
+    if line.startswith(("- ", "* ", "+ ")):
+        return line[2:]
+    return line
 
 
 def _matches(pieces: list[str], text: str) -> bool:
@@ -87,7 +126,7 @@ def _matches(pieces: list[str], text: str) -> bool:
     return rest.endswith(pieces[-1])
 
 
-def _stands_in(memory: Memory, lines: list[str]) -> bool:
+def _is_among(memory: Memory, lines: list[str]) -> bool:
     """What was redacted or forgotten may be anything in the file."""
     own = [_plain(line) for line in memory.text.split("\n") if not line.startswith("#")]
     wanted = [line.replace(ERASED, _GAP).replace("[redacted]", _GAP) for line in own]
@@ -98,33 +137,3 @@ def _stands_in(memory: Memory, lines: list[str]) -> bool:
         line in known or (_GAP in line and any(_matches(line.split(_GAP), each) for each in known))
         for line in wanted
     )
-
-
-def owed(memories: list[Memory], root: str, dialect: ClientProfile | None) -> list[Memory]:
-    """With no dialect, all that stand."""
-    files = _Files(root)
-    standing = [memory for memory in memories if _stands_in(memory, files.lines(files.path(memory.file)))]
-    names = {memory.file for memory in standing}
-    loaded = {name: files.loaded(dialect, files.path(name)) if dialect else [] for name in names}
-    # An index's entry only says again what the file that it points to says.
-    links = [f"]({os.path.basename(name)})" for name in names]
-    found = {
-        wording(memory): memory
-        for memory in standing
-        if not _stands_in(memory, loaded[memory.file]) and not any(link in memory.text for link in links)
-    }
-    return list(found.values())
-
-
-def wording(memory: Memory) -> str:
-    first, *rest = memory.text.split("\n")
-    if first.startswith("#") and rest:
-        return " ".join([first.lstrip("# ").rstrip(":") + ":", _plain(rest[0]), *rest[1:]])
-    return " ".join([_plain(first), *rest])
-
-
-def entry(memory: Memory, agent: str) -> str:
-    name = memory.file
-    if os.path.isabs(name) or name.startswith("~"):
-        name = os.path.basename(name)
-    return f"- {wording(memory)} ({agent}, in {code(name)})"

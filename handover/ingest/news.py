@@ -1,4 +1,4 @@
-"""Finding what other sessions did on a branch since one of them last heard."""
+"""What other sessions did on a branch since a session was last told."""
 
 import json
 import time
@@ -21,8 +21,7 @@ from handover.model.items import (
     only,
 )
 from handover.model.topic import Topic
-from handover.note import news as wording
-from handover.note.news import Cut, News, OtherWork
+from handover.note.news import Cut, News, OtherWork, compose
 from handover.store.rows import Session
 from handover.store.store import Store
 
@@ -34,22 +33,48 @@ _STALLED_SECONDS = 900
 def since(store: Store, listener: Session, moment: float) -> News:
     branch = store.project.worktree.branch()
     topics = [topic for topic in store.listed_topics(branch, _MOST_TOPICS) if topic.updated > moment]
-    work = {
-        other.id: found
-        for topic in reversed(topics)
-        for other in _others(store, topic, listener)
-        if (found := _work(store, topic, other, moment))
-    }
-    heir = _heir(store, listener, list(work))
-    order = sorted(work, key=lambda name: (heir is None or name != heir.id, -work[name].at))
+    work = {}
+    for topic in reversed(topics):
+        for name in store.topics.sessions_of(topic.id):
+            if name == listener.id:
+                continue
+            other = store.sessions.get(name)
+            if other and (found := _work(store, topic, other, moment)):
+                work[name] = found
+    successor = _successor(store, listener, list(work))
+    order = sorted(work, key=lambda name: (successor is None or name != successor.id, -work[name].at))
+
     holding, told = _binding(store), _told(store, listener, moment)
     new = [item for id, item in holding.items() if id not in told and item.source.session != listener.id]
-    ended = [
-        text
-        for id, words in told.items()
-        if id not in holding and (text := words or _ended(store, listener, id))
-    ]
-    return News([work[name] for name in order], new, _fate(store, listener, heir), ended)
+    ended = [words or _ended(store, listener, id) for id, words in told.items() if id not in holding]
+    cut = _state_of_cut_turn(store, listener, successor)
+    return News([work[name] for name in order], new, cut, list(filter(None, ended)))
+
+
+def remember_told(store: Store, session: str) -> None:
+    binding = _binding(store)
+    personal = {id: item.text for id, item in binding.items() if is_personal(item)}
+    store.flags.put(f"told {session}", json.dumps(dict.fromkeys(binding, "") | personal))
+
+
+def tell(store: Store, session: Session) -> str:
+    with store.transaction():  # A second copy of the hook then finds nothing left to tell.
+        listener = store.sessions.get(session.id) or session
+        found = since(store, listener, listener.briefed or listener.progress.started or time.time())
+        told = (work.at for work in found.work)
+        store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
+        remember_told(store, session.id)
+    expect_more(store, session.id)
+    return compose(found)
+
+
+def expect_more(store: Store, name: str) -> None:
+    """A turn that is under way may end with no hook, as Codex's does at its limit."""
+    branch, stalled = store.project.worktree.branch(), time.time() - _STALLED_SECONDS
+    for other in store.sessions.recent(stalled, 20):
+        is_working = other.progress.ending == Ending.WORKING and other.progress.at > stalled
+        if is_working and other.id != name and other.branch == branch:
+            store.flags.expect_news(name)
 
 
 def _binding(store: Store) -> dict[str, Item]:
@@ -60,16 +85,11 @@ def _binding(store: Store) -> dict[str, Item]:
 
 
 def _told(store: Store, listener: Session, moment: float) -> dict[str, str]:
-    """What the session knows of those. A personal rule comes with its words, since it leaves none behind when it ends."""
+    """The rules and blocks that the session knows of. A personal rule has its words here: it leaves none when it ends."""
     stored = store.flags.get(f"told {listener.id}")
     if stored is None:
         return {id: "" for id, item in _binding(store).items() if item.source.at <= moment}
     return dict(decode_json(stored))
-
-
-def remember_told(store: Store, session: str) -> None:
-    told = {id: item.text if is_personal(item) else "" for id, item in _binding(store).items()}
-    store.flags.put(f"told {session}", json.dumps(told))
 
 
 def _ended(store: Store, listener: Session, id: str) -> str:
@@ -80,18 +100,17 @@ def _ended(store: Store, listener: Session, id: str) -> str:
     if isinstance(ended, BindingItem) and ended.reason is Reason.WITHDRAWN:
         if ended.withdrawal.startswith(rule_changes.mark(listener.id)):
             return ""
-    return f"The branch is blocked: {ended.text}" if ended.kind is Kind.BLOCK else ended.text
-
-
-def _others(store: Store, topic: Topic, listener: Session) -> list[Session]:
-    names = [name for name in store.topics.sessions_of(topic.id) if name != listener.id]
-    return list(filter(None, map(store.sessions.get, names)))
+    if ended.kind is Kind.BLOCK:
+        return f"The branch is blocked: {ended.text}"
+    return ended.text
 
 
 def _work(store: Store, topic: Topic, other: Session, moment: float) -> OtherWork | None:
     items = [item for item in store.items.open_in(topic.branch, topic.id) if item.source.session == other.id]
     new = [item for item in items if item.source.at > moment and item.origin is not Origin.MODEL]
-    who, told = agents.title(other.agent), _with_their_request(new, items)
+    # A turn that had begun when the listener was last told still needs its request.
+    requests = [item for item in only(RequestItem, items) if item.current and item not in new]
+    who, told = agents.title(other.agent), [*requests, *new]
     if topic.session == other.id:
         return OtherWork(who, topic.id, topic.updated, topic.ending, told)
     if not new:
@@ -99,17 +118,18 @@ def _work(store: Store, topic: Topic, other: Session, moment: float) -> OtherWor
     return OtherWork(who, topic.id, max(item.source.at for item in new), other.progress.ending, told)
 
 
-def _with_their_request(new: list[Item], items: list[Item]) -> list[Item]:
-    """A turn that had begun when the listener last heard still needs its request."""
-    return [*(item for item in only(RequestItem, items) if item.current and item not in new), *new]
-
-
-def _heir(store: Store, listener: Session, names: list[str]) -> Session | None:
+def _successor(store: Store, listener: Session, names: list[str]) -> Session | None:
     """The last of these sessions that was told to go on with the listener's cut turn."""
-    cut = {request.id for request in _cut_requests(store, listener)}
-    others = filter(None, map(store.sessions.get, names))
-    heirs = [other for other in others if cut & set(other.progress.taken) or _went_on(store, other, listener)]
-    return max(heirs, key=lambda other: other.progress.at, default=None)
+    cut = _cut_requests(store, listener)
+    ids = {request.id for request in cut}
+    # Once a later request has come, only the cut request's own state still shows that it was taken over.
+    is_answered = any(request.ending is Ending.ANSWERED for request in cut)
+    successors = [
+        other
+        for other in filter(None, map(store.sessions.get, names))
+        if ids.intersection(other.progress.taken) or (is_answered and other.topic == listener.topic)
+    ]
+    return max(successors, key=lambda other: other.progress.at, default=None)
 
 
 def _cut_requests(store: Store, listener: Session) -> list[RequestItem]:
@@ -121,40 +141,12 @@ def _cut_requests(store: Store, listener: Session) -> list[RequestItem]:
     return [r for r in asked if (r.source.session, r.source.turn) == own or r.id in listener.progress.taken]
 
 
-def _went_on(store: Store, other: Session, listener: Session) -> bool:
-    """Once a later request has come, only the cut request's own state still shows that it was taken over."""
-    is_answered = any(request.ending is Ending.ANSWERED for request in _cut_requests(store, listener))
-    return is_answered and other.topic == listener.topic
-
-
-def _fate(store: Store, listener: Session, heir: Session | None) -> Cut:
+def _state_of_cut_turn(store: Store, listener: Session, successor: Session | None) -> Cut:
     cut = _cut_requests(store, listener)
     if not cut:
         return Cut.NONE
-    if heir is None:
+    if successor is None:
         return Cut.UNKNOWN
-    return Cut.ANSWERED if all(request.ending is Ending.ANSWERED for request in cut) else Cut.TAKEN
-
-
-def tell(store: Store, session: Session) -> str:
-    with store.transaction():  # A second copy of the hook then finds nothing left to tell.
-        listener = store.sessions.get(session.id) or session
-        found = since(store, listener, listener.briefed or listener.progress.started or time.time())
-        told = (work.at for work in found.work)
-        store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
-        remember_told(store, session.id)
-    expect_more(store, session.id)
-    return wording.compose(found)
-
-
-def expect_more(store: Store, name: str) -> None:
-    """A turn that is under way may end with no hook, as Codex's does at its limit."""
-    branch, since = store.project.worktree.branch(), time.time() - _STALLED_SECONDS
-    for other in store.sessions.recent(since, 20):
-        if (
-            other.id != name
-            and other.branch == branch
-            and other.progress.ending == Ending.WORKING
-            and other.progress.at > since
-        ):
-            store.flags.expect_news(name)
+    if all(request.ending is Ending.ANSWERED for request in cut):
+        return Cut.ANSWERED
+    return Cut.TAKEN

@@ -1,4 +1,4 @@
-"""From the ledger to the files: take in what people changed, then write the note."""
+"""Writing the note files, after taking in what people changed in them."""
 
 import contextlib
 import errno
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.host import files, folders, shared_file
-from handover.ingest import bodies, note_edits, note_location, notices, tracked_notes
+from handover.ingest import bodies, note_edits, note_location, notices, sheets, tracked_notes
 from handover.install import ignore, originals, templates
 from handover.note import render
 from handover.note.render import Note
@@ -25,7 +25,10 @@ _TRIES = 4
 
 @contextlib.contextmanager
 def lock(project: Project) -> Iterator[None]:
-    with files.locked(project.state / "publish.lock") if project.writable else contextlib.nullcontext():
+    if not project.writable:
+        yield
+        return
+    with files.locked(project.state / "publish.lock"):
         yield
 
 
@@ -50,45 +53,29 @@ def publish(store: Store, cause: str, share: bool = False) -> list[Path]:
     with lock(project):
         store.worktrees.enroll(project.worktree.root)
         problems += take_in(store)
-        is_placed = project.writable and _worktree(store, cause, problems)
+        may_write_own = project.writable and _prepare_location(store, cause, problems)
         before = store.worktrees.get(project.worktree.root)
-        for path, for_git in _targets(project, share, is_placed).items():
-            with _noting(problems, path):
+        for path, for_git in _targets(project, share, may_write_own).items():
+            with _collecting(problems, path):
                 if _write(store, path, cause, for_git):
                     written.append(path)
-        store.worktrees.settle(before, problems)  # Only now, so that a kill leaves the mark.
+        store.worktrees.settle(before, problems)  # Only now, so that a kill leaves the note outdated.
     bodies.prepare(store)
     return written
-
-
-def _worktree(store: Store, cause: str, problems: list[str]) -> bool:
-    """Tell whether the note is where it belongs, and so may be written."""
-    with _noting(problems, store.project.state):
-        _tidy(store)
-    with _noting(problems, store.project.note_in_tree):
-        note_location.settle(store, quietly=cause == "on")
-        return True
-    return False
-
-
-def _tidy(store: Store) -> None:
-    """Remove what a kill in the middle of a write, or an earlier release, has left."""
-    project = store.project
-    for folder in (project.state, project.note_in_tree.parent):
-        if (folder / ignore.ASIDE).exists():
-            (folder / ignore.ASIDE).unlink()
-    for line in note_location.uncover_originals(project):
-        notices.tell(store, ANY_SESSION, line)
 
 
 def take_in(store: Store) -> list[str]:
     """Read what has changed in the note files, under the lock. Returns the faults of those that cannot be read."""
     problems: list[str] = []
-    sources = dict.fromkeys(note_location.files_to_read(store)) | _branch_note(store.project)
+    project = store.project
+    sources: dict[Path, str | None] = dict.fromkeys(note_location.files_to_read(store))
+    if (project.root / BRANCH_NOTES).is_dir():
+        current = project.worktree.branch()
+        sources[tracked_notes.branch_file(project, current)] = current
     for path, branch in sources.items():
-        with _noting(problems, path):
+        with _collecting(problems, path):
             note_edits.absorb(store, path, branch)
-    with _noting(problems, tracked_notes.legacy_note(store.project)):
+    with _collecting(problems, tracked_notes.legacy_note(project)):
         note_edits.take_legacy_note(store)
     return problems
 
@@ -110,16 +97,55 @@ def take_in_elsewhere(store: Store) -> None:
                 note_location.discard(store, path)
 
 
+def compose(store: Store, path: Path, for_git: bool) -> tuple[Note, Sheet]:
+    project, sheet = store.project, sheets.sheet(store)
+    if for_git:
+        # The name of a clone's folder is its own business, and a commit must not change the text.
+        sheet = replace(
+            sheet,
+            items=tracked_notes.public(store.items.open_in(sheet.branch, sheet.topic_id), project),
+            name=sheet.branch,
+            level=sheet.level or 3,
+            style=Style(shared=True, dialogue=project.settings.share.prompts),
+            since=None,
+            began=None,
+        )
+    return render.render(sheet, templates.for_file(project, path)), sheet
+
+
+def says_the_same(data: bytes | None, note: Note, path: Path) -> bool:
+    """Spacing and line ends alone are no reason to dirty a tree."""
+    return data is not None and files.decode(data, path).split() == note.text.split()
+
+
+def _prepare_location(store: Store, cause: str, problems: list[str]) -> bool:
+    """Tell whether the note is where it belongs, and so may be written."""
+    project = store.project
+    # A kill in the middle of a write, or an earlier release, may have left files behind.
+    with _collecting(problems, project.state):
+        for folder in (project.state, project.note_in_tree.parent):
+            if (folder / ignore.ASIDE).exists():
+                (folder / ignore.ASIDE).unlink()
+        for line in note_location.uncover_originals(project):
+            notices.tell(store, ANY_SESSION, line)
+    with _collecting(problems, project.note_in_tree):
+        note_location.settle(store, quietly=cause == "on")
+        return True
+    return False
+
+
 def _own_files(store: Store) -> list[Path]:
     project = store.project
-    found = [project.note_in_state] if project.note_in_state.exists() else []
+    found = []
+    if project.note_in_state.exists():
+        found.append(project.note_in_state)
     if note_location.owns_file_in_tree(store):
         found.append(project.note_in_tree)
     return found
 
 
 @contextlib.contextmanager
-def _noting(problems: list[str], path: Path) -> Iterator[None]:
+def _collecting(problems: list[str], path: Path) -> Iterator[None]:
     try:
         yield
     except HandoverError as error:
@@ -128,76 +154,45 @@ def _noting(problems: list[str], path: Path) -> Iterator[None]:
         problems.append(f"{path}: {error.strerror}.")
 
 
-def _branch_note(project: Project) -> dict[Path, str]:
-    """The per-branch note to read, if there are any, with its branch."""
-    if not (project.root / BRANCH_NOTES).is_dir():
-        return {}
-    branch = project.worktree.branch()
-    return {tracked_notes.branch_file(project, branch): branch}
-
-
-def _targets(project: Project, share: bool, is_placed: bool) -> dict[Path, bool]:
+def _targets(project: Project, share: bool, may_write_own: bool) -> dict[Path, bool]:
     """The files to write, each with whether it is for git to carry."""
     targets, for_git = {}, shared_files(project)
     if project.note_path != project.note_in_tree and project.note_in_tree in for_git:
         for_git.remove(project.note_in_tree)  # Someone else's file stands there.
-    if is_placed and project.note_path not in for_git:
+    if may_write_own and project.note_path not in for_git:
         targets[project.note_path] = False
-    return targets | dict.fromkeys(for_git if share else (), True)
-
-
-def compose(store: Store, path: Path, for_git: bool) -> tuple[Note, Sheet]:
-    project, current = store.project, bodies.sheet(store)
-    if for_git:
-        dialogue = project.settings.share.prompts
-        # The name of a clone's folder is its own business, and a commit must not change the text.
-        current = replace(
-            current, name=current.branch, style=Style(shared=True, dialogue=dialogue), since=None, began=None
-        )
-        current = replace(
-            current,
-            items=tracked_notes.public(store.items.open_in(current.branch, current.topic_id), project),
-            level=current.level or 3,
-        )
-    return render.render(current, templates.for_file(project, path)), current
-
-
-def says_the_same(data: bytes | None, note: Note, path: Path) -> bool:
-    """Spacing and line ends alone are no reason to dirty a tree."""
-    return data is not None and files.decode(data, path).split() == note.text.split()
+    if share:
+        targets |= dict.fromkeys(for_git, True)
+    return targets
 
 
 def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
     project, wrote = store.project, False
     branch = None if path == project.note_path else project.worktree.branch()
+    if for_git:
+        cause = f"{cause} {FOR_GIT}"
     for _ in range(_TRIES):
         data = note_edits.absorb(store, path, branch)
-        note = _next_version(store, path, cause, for_git, exists=data is not None)
-        if note is None or (says_the_same(data, note, path) if for_git else data == note.text.encode()):
+        note, sheet = compose(store, path, for_git)
+        if sheet.is_empty and data is None:
             return wrote
-        replaced, wrote = _replace(project, path, note, data, for_git), True
+        store.versions.add_if_new(note, sheet.branch, cause, sheet.items, sheet.topic_id)
+        is_current = says_the_same(data, note, path) if for_git else data == note.text.encode()
+        if is_current:
+            return wrote
+        replaced = _replace(project, path, note, data, for_git)
+        wrote = True
         if replaced and replaced != data:  # Someone saved in between.
-            _take_displaced(store, path, branch, replaced)
+            if originals.is_another_homes(project, replaced):
+                files.write_atomic(path, replaced)
+                raise HandoverError(
+                    f"{path} was just written from another home folder, and is left to that one."
+                )
+            note_edits.take_displaced(store, path, branch, replaced)
         store.worktrees.saw(path, content_mark(note.text.encode()), note.revision)
         if replaced in (data, None):
             return True
     raise HandoverError(f"{path} keeps changing, so it may lag behind.")
-
-
-def _next_version(store: Store, path: Path, cause: str, for_git: bool, exists: bool) -> Note | None:
-    note, current = compose(store, path, for_git)
-    if current.is_empty and not exists:
-        return None
-    cause = f"{cause} {FOR_GIT}" if for_git else cause
-    store.versions.add_if_new(note, current.branch, cause, current.items, current.topic_id)
-    return note
-
-
-def _take_displaced(store: Store, path: Path, branch: str | None, data: bytes) -> None:
-    if originals.is_another_homes(store.project, data):
-        files.write_atomic(path, data)
-        raise HandoverError(f"{path} was just written from another home folder, and is left to that one.")
-    note_edits.take_displaced(store, path, branch, data)
 
 
 def _replace(project: Project, path: Path, note: Note, expected: bytes | None, for_git: bool) -> bytes | None:

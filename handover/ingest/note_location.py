@@ -22,7 +22,7 @@ _ELSEWHERE = "so the note is kept in the state folder"
 
 
 class NoteObstacle(Struct, frozen=True):
-    """Why the note is not in the work tree though it is wanted there, and how to get it back."""
+    """Why the note is not in the worktree though it is wanted there, and how to get it back."""
 
     cause: str
     remedy: str
@@ -35,9 +35,13 @@ def obstacle(store: Store) -> NoteObstacle | None:
     project = store.project
     if not project.wants_note_in_tree:
         return None
-    if project.settings.share.handover:
-        return _other_spelling(project) or (None if is_tracked(project) else _occupant(store))
-    return lasting_obstacle(project) or _occupant(store) or _packager(project) or _stash(project)
+    if not project.settings.share.handover:
+        return lasting_obstacle(project) or _occupant(store) or _packager(project) or _stash(project)
+    if found := _other_spelling(project):
+        return found
+    if is_tracked(project):
+        return None
+    return _occupant(store)
 
 
 def lasting_obstacle(project: Project) -> NoteObstacle | None:
@@ -49,9 +53,11 @@ def lasting_obstacle(project: Project) -> NoteObstacle | None:
             f"git tracks {project.note_name}, so it is read but not rewritten.",
             f"`handover on --track-handover` shares it, and `git rm --cached {project.note_name}` makes it private.",
         )
-    for folder in () if project.worktree.git else (project.root, *project.root.parents):
-        for mark, system in _OTHER_SYSTEMS.items():
-            if (folder / mark).is_dir():
+    if project.worktree.git:
+        return None
+    for folder in (project.root, *project.root.parents):
+        for name, system in _OTHER_SYSTEMS.items():
+            if (folder / name).is_dir():
                 return NoteObstacle(
                     f"{system} would add {project.note_name} to a commit, {_ELSEWHERE}.",
                     "`handover show` prints it.",
@@ -61,6 +67,78 @@ def lasting_obstacle(project: Project) -> NoteObstacle | None:
 
 def is_tracked(project: Project) -> bool:
     return git.may_track(project.worktree, project.note_name)
+
+
+def owns_file_in_tree(store: Store) -> bool:
+    """Whether the file with the note's name in the tree is this home's note, however it was edited."""
+    project, path = store.project, store.project.note_in_tree
+    if not os.path.lexists(path) or _is_another_homes(store):
+        return False
+    head = _head_of(path)
+    if originals.is_our_note(head):
+        if project.wants_note_in_tree:
+            return True
+        # Where nobody has asked for the file, one that came with a copy of the folder is none of our business.
+        front = originals.front_of(head)
+        return front.get("writer") == project.writer or store.versions.named(front["revision"]) is not None
+    if not store.worktrees.file(path).seen:
+        return path.is_symlink() and project.note_path == path
+    return not project.note_in_state.parent.is_dir()
+
+
+def files_to_read(store: Store) -> list[Path]:
+    """The note, a copy that came back into the tree, and one that git carries."""
+    project = store.project
+    if owns_file_in_tree(store) or (project.note_in_tree.exists() and is_tracked(project)):
+        return [project.note_in_state, project.note_in_tree]
+    return [project.note_in_state]
+
+
+def settle(store: Store, quietly: bool) -> None:
+    """Remove the note from where it does not belong, edits first. The next write puts it where it does."""
+    project, found = store.project, obstacle(store)
+    folder = project.note_in_state.parent
+    if project.wants_note_in_tree and not found:
+        if folder.is_dir():
+            discard(store, project.note_in_state)
+        return
+    must_leave = owns_file_in_tree(store) and not is_tracked(project) and not _other_spelling(project)
+    is_news = not folder.is_dir()
+    for each in (folder.parent, folder):  # Never the state itself: a purged project must not come back.
+        each.mkdir(mode=0o700, exist_ok=True)
+    if is_news and not quietly and (found or must_leave):
+        moved = f"the note has moved to {project.note_in_state}. `handover on --file` brings it back."
+        notices.tell(store, ANY_SESSION, str(found or moved))
+    if must_leave:
+        _leave_tree(store)
+
+
+def discard(store: Store, path: Path) -> None:
+    """Delete a note in the state, and its folder, once its edits are taken in."""
+    _withdraw(store, path)
+    shutil.rmtree(path.parent)
+
+
+def make_room(store: Store) -> Path | None:
+    """Take in a file of the user's that has the note's name, and give it another name."""
+    path = store.project.note_in_tree
+    if not path.is_file() or path.is_symlink() or owns_file_in_tree(store) or _is_another_homes(store):
+        return None
+    with contextlib.suppress(HandoverError):  # Whatever cannot be read is still in the file.
+        data = files.read_bytes(files.inside(store.project.root, path), markdown.SIZE_LIMIT)
+        note_edits.take_bytes(store, path, None, data)
+    return originals.set_aside(path, originals.BESIDE)
+
+
+def uncover_originals(project: Project) -> list[str]:
+    """Give back the user's files that release 0.1.0 kept in the state, and say where they are."""
+    if not originals.has_hidden_copies(project):
+        return []
+    worktrees = list(filter(None, map(project.sibling, git.worktree_roots(project.worktree))))
+    given = originals.uncover(project, worktrees)
+    if given:
+        ignore.exclude(project)
+    return [f"The {project.note_name} that you had before handover is now {path}" for path in given]
 
 
 def _other_spelling(project: Project) -> NoteObstacle | None:
@@ -104,22 +182,20 @@ def _packager(project: Project) -> NoteObstacle | None:
 
 def _stash(project: Project) -> NoteObstacle | None:
     """`git stash pop` fails if a file that `git stash --all` took is there again."""
-    if project.note_in_tree.exists() or not _is_stashed(project):
+    if project.note_in_tree.exists():
+        return None
+    stashes = git_command.run(project.root, "rev-list", "-g", "refs/stash", "--").split()
+    if not stashes:
+        return None
+    # A stash keeps the files that git does not track in its third parent.
+    questions = "".join(f"{stash}^3:{project.note_name}\n" for stash in stashes)
+    kinds = git_command.run(project.root, "cat-file", "--batch-check=%(objecttype)", stdin=questions)
+    if "blob" not in kinds.splitlines():
         return None
     return NoteObstacle(
         f"A stash holds {project.note_name}, {_ELSEWHERE}.",
         "It returns once that stash is popped or dropped.",
     )
-
-
-def _is_stashed(project: Project) -> bool:
-    """A stash keeps the files that git does not track in its third parent."""
-    stashes = git_command.run(project.root, "rev-list", "-g", "refs/stash", "--").split()
-    if not stashes:
-        return False
-    questions = "".join(f"{stash}^3:{project.note_name}\n" for stash in stashes)
-    kinds = git_command.run(project.root, "cat-file", "--batch-check=%(objecttype)", stdin=questions)
-    return "blob" in kinds.splitlines()
 
 
 def _head_of(path: Path) -> bytes:
@@ -134,53 +210,9 @@ def _is_another_homes(store: Store) -> bool:
         head = _head_of(store.project.note_in_tree)
     except PermissionError:
         return True
-    # A home that was moved to another machine still knows its own versions.
+    # A home that was moved to another machine still knows its own revisions.
     revision = originals.front_of(head).get("revision", "")
     return originals.is_another_homes(store.project, head) and not store.versions.named(revision)
-
-
-def owns_file_in_tree(store: Store) -> bool:
-    """Whether the file at the note's place in the tree is this home's note, however it was edited."""
-    project, path = store.project, store.project.note_in_tree
-    if not os.path.lexists(path) or _is_another_homes(store):
-        return False
-    head = _head_of(path)
-    if originals.is_our_note(head):
-        # Where nobody has asked for the file, one that came with a copy of the folder is none of our business.
-        return project.wants_note_in_tree or _was_written_here(store, originals.front_of(head))
-    if not store.worktrees.file(path).seen:
-        return path.is_symlink() and project.note_path == path
-    return not project.note_in_state.parent.is_dir()
-
-
-def _was_written_here(store: Store, front: dict[str, str]) -> bool:
-    return front.get("writer") == store.project.writer or store.versions.named(front["revision"]) is not None
-
-
-def files_to_read(store: Store) -> list[Path]:
-    """The note, a copy that came back into the tree, and one that git carries."""
-    project = store.project
-    in_tree = owns_file_in_tree(store) or (project.note_in_tree.exists() and is_tracked(project))
-    return [project.note_in_state, *([project.note_in_tree] if in_tree else [])]
-
-
-def settle(store: Store, quietly: bool) -> None:
-    """Take the note from the place where it does not belong, edits first. The next write puts it in the other."""
-    project, found = store.project, obstacle(store)
-    folder = project.note_in_state.parent
-    if project.wants_note_in_tree and not found:
-        if folder.is_dir():
-            discard(store, project.note_in_state)
-        return
-    must_leave = owns_file_in_tree(store) and not is_tracked(project) and not _other_spelling(project)
-    is_news = not folder.is_dir()
-    for each in (folder.parent, folder):  # Never the state itself: a purged project must not come back.
-        each.mkdir(mode=0o700, exist_ok=True)
-    if is_news and not quietly and (found or must_leave):
-        moved = f"the note has moved to {project.note_in_state}. `handover on --file` brings it back."
-        notices.tell(store, ANY_SESSION, str(found or moved))
-    if must_leave:
-        _leave_tree(store)
 
 
 def _leave_tree(store: Store) -> None:
@@ -189,7 +221,7 @@ def _leave_tree(store: Store) -> None:
         return
     try:
         _withdraw(store, path)
-    except HandoverError as error:  # A note that cannot be read goes as it is, and is named in its new place.
+    except HandoverError as error:  # A note that cannot be read goes as it is, and is reported there.
         if new.exists() or isinstance(error, shared_file.BusyError):
             raise
         shutil.move(path, new)
@@ -204,32 +236,3 @@ def _withdraw(store: Store, path: Path) -> None:
     if held != data:
         note_edits.take_displaced(store, path, None, held)
     store.worktrees.saw(path, "")
-
-
-def discard(store: Store, path: Path) -> None:
-    """Delete a note in the state, and its folder, once its edits are taken in."""
-    _withdraw(store, path)
-    shutil.rmtree(path.parent)
-
-
-def make_room(store: Store) -> Path | None:
-    """Take in a file of the user's that stands at the note's place, and give it another name."""
-    path = store.project.note_in_tree
-    if not path.is_file() or path.is_symlink() or owns_file_in_tree(store) or _is_another_homes(store):
-        return None
-    with contextlib.suppress(HandoverError):  # Whatever cannot be read is still in the file.
-        data = files.read_bytes(files.inside(store.project.root, path), markdown.SIZE_LIMIT)
-        note_edits.take_bytes(store, path, None, data)
-    return originals.set_aside(path, originals.BESIDE)
-
-
-def uncover_originals(project: Project) -> list[str]:
-    """Give back the user's files that release 0.1.0 kept in the state, and say where they are."""
-    if not originals.has_hidden_copies(project):
-        return []
-    given = originals.uncover(
-        project, list(filter(None, map(project.sibling, git.worktree_roots(project.worktree))))
-    )
-    if given:
-        ignore.exclude(project)
-    return [f"The {project.note_name} that you had before handover is now {path}" for path in given]

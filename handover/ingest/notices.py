@@ -20,7 +20,8 @@ def about_rules(store: Store, session: str, binding: RuleExtractor) -> None:
 
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:
-    tell(store, session, f"the model picked: {_new(rules)}" if rules else "")
+    if rules:
+        tell(store, session, f"the model picked: {_new(rules)}")
 
 
 def about_summarizer(store: Store, works: bool) -> None:
@@ -41,19 +42,19 @@ def _quoted(rule: Item) -> str:
 
 
 def _new(rules: Sequence[Item]) -> str:
+    if not rules:
+        return ""
     if len(rules) > 1:
         return f"{len(rules)} new rules, the last {_quoted(rules[-1])}. {_HOW}"
-    return "".join(
-        f"new rule {_quoted(rule)}. If it is not meant to last: `handover rules drop {rule.id[:6]}`"
-        for rule in rules
-    )
+    rule = rules[0]
+    return f"new rule {_quoted(rule)}. If it is not meant to last: `handover rules drop {rule.id[:6]}`"
 
 
 def _kept(rules: list[Item]) -> str:
     """A withdrawal that ended nothing."""
+    if not rules:
+        return ""
     if len(rules) > 1:
         return f"that could mean {len(rules)} rules, so none was ended. {_HOW}"
-    return "".join(
-        f"the rule {_quoted(rule)} still holds. To end it: `handover rules drop {rule.id[:6]}`."
-        for rule in rules
-    )
+    rule = rules[0]
+    return f"the rule {_quoted(rule)} still holds. To end it: `handover rules drop {rule.id[:6]}`."

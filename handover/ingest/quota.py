@@ -1,4 +1,4 @@
-"""Keeping each account's standing up to date, and warning before its limit."""
+"""Keeping each account's quota up to date, and warning before its limit."""
 
 import contextlib
 import time
@@ -51,39 +51,10 @@ def learn(
     known = quota.of_session(account)
     if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
         return
-    with contextlib.suppress(OSError, HandoverError), quota.changing(account) as standing:
-        _update(standing, signs)
-        if warn and (warning := _warning(agent, standing)):
+    with contextlib.suppress(OSError, HandoverError), quota.changing(account) as stored:
+        _update(stored, signs)
+        if warn and (warning := _warning(agent, stored)):
             warn(warning)
-
-
-def _update(standing: quota.AccountQuota, signs: Signs) -> None:
-    if (
-        signs.measure
-        and signs.measure.at >= standing.measured
-        and signs.measure.windows != tuple(standing.windows)
-    ):
-        standing.windows, standing.measured = list(signs.measure.windows), signs.measure.at
-    if signs.limit and signs.limit.model:
-        standing.models[signs.limit.model] = end_of(signs.limit.at, signs.limit.resets)
-    elif signs.limit and signs.limit.at >= standing.limited:
-        standing.limited, standing.resets = signs.limit.at, signs.limit.resets
-    if signs.answered > standing.limited:
-        standing.limited = standing.resets = 0.0
-
-
-def _warning(agent: Agent, standing: quota.AccountQuota) -> str:
-    nearly_full = [
-        window
-        for window in standing.current()
-        if window.percent >= WARNING_PERCENT
-        and window.resets > standing.warned.get(window.name, 0) + _SAME_RESET
-    ]
-    standing.warned |= {window.name: window.resets for window in nearly_full}
-    if not nearly_full or limited_until(standing):
-        return ""
-    window = max(nearly_full, key=lambda window: window.percent)
-    return f"{agent.title} has used {describe(window)}. `handover switch` goes on in another agent."
 
 
 def end_of(hit: float, resets: float) -> float:
@@ -91,10 +62,10 @@ def end_of(hit: float, resets: float) -> float:
     return resets if resets > hit else hit + _UNNAMED_SECONDS
 
 
-def limited_until(standing: quota.AccountQuota, model: str = "") -> float:
+def limited_until(account: quota.AccountQuota, model: str = "") -> float:
     """When an account's limit ends, or 0 if it has none. A model's own limit counts only if that model is named."""
-    own = (until for name, until in standing.models.items() if name in model.lower())
-    until = max([end_of(standing.limited, standing.resets), *own])
+    own = (until for name, until in account.models.items() if name in model.lower())
+    until = max([end_of(account.limited, account.resets), *own])
     return until if until > time.time() else 0.0
 
 
@@ -104,5 +75,33 @@ def describe(window: Window) -> str:
 
 def local_time(moment: float) -> str:
     """For the user, on their own clock."""
-    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
-    return time.strftime("at %H:%M" if is_today else "on %a %b %d at %H:%M", time.localtime(moment))
+    local = time.localtime(moment)
+    if local[:3] == time.localtime()[:3]:
+        return time.strftime("at %H:%M", local)
+    return time.strftime("on %a %b %d at %H:%M", local)
+
+
+def _update(account: quota.AccountQuota, signs: Signs) -> None:
+    measure = signs.measure
+    if measure and measure.at >= account.measured and measure.windows != tuple(account.windows):
+        account.windows, account.measured = list(measure.windows), measure.at
+    if signs.limit and signs.limit.model:
+        account.models[signs.limit.model] = end_of(signs.limit.at, signs.limit.resets)
+    elif signs.limit and signs.limit.at >= account.limited:
+        account.limited, account.resets = signs.limit.at, signs.limit.resets
+    if signs.answered > account.limited:
+        account.limited = account.resets = 0.0
+
+
+def _warning(agent: Agent, account: quota.AccountQuota) -> str:
+    nearly_full = [
+        window
+        for window in account.current()
+        if window.percent >= WARNING_PERCENT
+        and window.resets > account.warned.get(window.name, 0) + _SAME_RESET
+    ]
+    account.warned |= {window.name: window.resets for window in nearly_full}
+    if not nearly_full or limited_until(account):
+        return ""
+    window = max(nearly_full, key=lambda window: window.percent)
+    return f"{agent.title} has used {describe(window)}. `handover switch` goes on in another agent."

@@ -12,8 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-_MOST_POINTERS, _MOST_LINES = 3, 2
-_LINE = 300
+_MOST_POINTERS = 3
+_MOST_LINES = 2
+_LINE_LENGTH = 300
 # So much of a line is enough to find it in a brief.
 _RECOGNIZED = 60
 _OPENING = "Records of earlier sessions that may bear on this prompt. They are no request."
@@ -38,18 +39,17 @@ def added_to(
         return text
     agent, *own = rows[0]
     given = database.execute("select source, text from brief where session = ?", (session,)).fetchall()
-    told = "\n".join(earlier for _, earlier in given)
+    told = "\n".join(words for _, words in given)
     found = (_line(database, worktree, known.words, session, item, told) for item in items)
     lines = list(dict.fromkeys(filter(None, found)))[:_MOST_LINES]
     if not any(source == "recall" for source, _ in given):
         lines += _pointers(database, worktree, known, [id for id in topics if id not in own])[:_MOST_POINTERS]
-    more, limit = brief.wrap("\n".join(lines), _OPENING), known.dialects[agent].limit
+    if not lines:
+        return text
+    more = brief.wrap("\n".join(lines), _OPENING)
     whole = f"{text}\n\n{more}".lstrip()
-    if (
-        not lines
-        or limit.size(whole) > limit.cap
-        or not flags.claim(f"once recall {session}", digest(more), 10)
-    ):
+    limit = known.dialects[agent].limit
+    if limit.size(whole) > limit.cap or not flags.claim(f"once recall {session}", digest(more), 10):
         return text
     database.execute(
         "insert into brief (at, agent, session, topic, branch, source, text) values (?, ?, ?, '', ?, 'recall', ?)",
@@ -82,7 +82,7 @@ def _line(
     if topic:
         facts.append(f"`handover show {topic.id}`")
     what = "Decided" if kind == "decision" else "Tried, and did not work"
-    return f"- {what}: {clip(text, _LINE)} ({', '.join(facts)})"
+    return f"- {what}: {clip(text, _LINE_LENGTH)} ({', '.join(facts)})"
 
 
 def _pointers(

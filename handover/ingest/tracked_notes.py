@@ -40,9 +40,8 @@ def branch_files(project: Project) -> dict[str, Path]:
         if path.suffix.lower() != ".md" or path.name.lower() == LEGACY.lower():
             continue
         try:
-            front = markdown.split_front(
-                files.read_text(files.inside(project.root, path), markdown.SIZE_LIMIT)
-            )[0]
+            text = files.read_text(files.inside(project.root, path), markdown.SIZE_LIMIT)
+            front = markdown.split_front(text)[0]
         except (HandoverError, OSError):
             continue
         if branch := front.get("branch"):
@@ -57,40 +56,38 @@ def branch_file(project: Project, branch: str) -> Path:
         return known[branch]
     slug = re.sub(r"[^\w.-]+", "-", branch).strip("-.")[:60] or "branch"
     taken = {path.name.casefold() for path in known.values()} | {LEGACY.casefold()}
-    name = f"{slug}-{digest(branch, length=6)}.md" if f"{slug}.md".casefold() in taken else f"{slug}.md"
-    return project.root / BRANCH_NOTES / name
+    if f"{slug}.md".casefold() in taken:
+        slug += f"-{digest(branch, length=6)}"
+    return project.root / BRANCH_NOTES / f"{slug}.md"
 
 
 def public(items: list[Item], project: Project) -> list[Item]:
     """The items as a shared note shows them: no absolute path, no user name, and no title cut from a prompt."""
-    if not project.settings.share.prompts:
-        items = [_retitled(item, items) if _quotes_a_request(item) else item for item in items]
-    return [
-        item_row.reworded(item, partial(_anonymous, root=project.root, kind=item.kind))
-        for item in items
-        if item.text
-    ]
+    shown = []
+    for item in items:
+        if isinstance(item, GoalItem) and not project.settings.share.prompts:
+            if item.origin is Origin.EXTRACTED and item.taken_from in (None, TitleSource.REQUEST):
+                item = replace(item, text=clip(_title_by_work(item.topic, items), 90))
+        if item.text:
+            shown.append(item_row.reworded(item, partial(_anonymous, root=project.root, kind=item.kind)))
+    return shown
 
 
-def _quotes_a_request(item: Item) -> bool:
-    return (
-        isinstance(item, GoalItem)
-        and item.origin is Origin.EXTRACTED
-        and item.taken_from in (None, TitleSource.REQUEST)
-    )
+def legacy_note(project: Project) -> Path:
+    """The single note of cc-handoff's first versions."""
+    return project.root / BRANCH_NOTES / LEGACY
 
 
-def _retitled(goal: Item, items: list[Item]) -> Item:
+def _title_by_work(topic: str, items: list[Item]) -> str:
     """Say what the work is by what was done: its first commit, its first to-do, or its files."""
-    own = oldest_first(item for item in items if item.topic == goal.topic)
-    commits = [item.text for item in only(DoneItem, own) if item.commit]
-    steps = [item.text for item in sorted(only(StepItem, own), key=lambda step: step.position)]
-    return replace(goal, text=clip(next(iter([*commits, *steps, _by_files(own)])), 90))
-
-
-def _by_files(items: list[Item]) -> str:
-    names = [item.text for item in items if item.kind is Kind.FILE and not paths.is_outside(item.text)]
-    return f"Work on {', '.join(names[:3])}" if names else ""
+    own = oldest_first(item for item in items if item.topic == topic)
+    if commits := [item.text for item in only(DoneItem, own) if item.commit]:
+        return commits[0]
+    if steps := list(only(StepItem, own)):
+        return min(steps, key=lambda step: step.position).text
+    if names := [item.text for item in own if item.kind is Kind.FILE and not paths.is_outside(item.text)]:
+        return f"Work on {', '.join(names[:3])}"
+    return ""
 
 
 def _anonymous(text: str, root: Path, kind: Kind) -> str:
@@ -105,8 +102,9 @@ def _anonymous(text: str, root: Path, kind: Kind) -> str:
 
 def _last_part(path: str) -> str:
     parts = [part for part in re.split(r"[\\/]", path) if part]
-    is_home = len(parts) > 1 and parts[-2] in ("home", "Users")
-    return "~" if is_home else f"…/{parts[-1]}"
+    if len(parts) > 1 and parts[-2] in ("home", "Users"):
+        return "~"
+    return f"…/{parts[-1]}"
 
 
 def _user() -> str:
@@ -114,8 +112,3 @@ def _user() -> str:
         return getpass.getuser()
     except (OSError, KeyError, ImportError):
         return Path.home().name
-
-
-def legacy_note(project: Project) -> Path:
-    """The single note of cc-handoff's first versions."""
-    return project.root / BRANCH_NOTES / LEGACY

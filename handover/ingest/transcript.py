@@ -1,7 +1,6 @@
-"""Reading a session's new bytes as redacted events, each with the branch that it happened on.
+"""Reading the transcript: a session's new bytes as redacted events, each with the branch that it happened on.
 
-Only these read the transcript, and they run outside any transaction: a read that hangs
-holds up nobody.
+This runs outside any transaction, so a read that hangs holds up nobody.
 """
 
 import copy
@@ -24,7 +23,7 @@ from handover.host import folders, git, reflog
 from handover.model import events
 from handover.privacy import Cleaner, cleaned
 from handover.privacy.redact import strip_private
-from handover.project import Project, personal_rules, sessions, unrecorded
+from handover.project import Project, personal_rules, repositories, sessions, unrecorded
 from handover.store import journal
 from handover.store.journal import SessionEntry
 from handover.store.rows import PAST, Job, Session
@@ -72,7 +71,7 @@ class Batch(Struct, frozen=True):
     earlier_repository: tuple[tuple[float, float], ...] = ()
 
 
-def batch(
+def read_batch(
     project: Project,
     session: Session,
     agent: Agent,
@@ -88,27 +87,55 @@ def batch(
     stretches = list(_stretches(project, session, start.offset, entry, jobs))
     passages, cursor = _read(path, agent, start, stretches, limit)
     is_last = cursor.offset < limit
-    top = entry.above if entry else ""
-    if is_last and top and (until := _before_unplaced(passages, cursor, top)) is not None:
+    # The folder above the repository in which the session was started, if it was.
+    above = entry.above if entry else ""
+    if is_last and above and (until := _before_undecided_turn(passages, cursor, above)) is not None:
         passages, cursor = _read(path, agent, start, stretches, until)
-    passages = _no_later_than(path.stat().st_mtime, passages)
+
+    # A record cannot be younger than its file. If it says so, its clock was wrong.
+    written = path.stat().st_mtime
+    for index, passage in enumerate(passages):
+        if passage.event.at > written + _CLOCK_SLACK:
+            passages[index] = replace(passage, event=replace(passage.event, at=written))
     if is_last and not cursor.partial:
-        passages += _placed(transcript.take_back(cursor, interrupted), stretches[-1], cursor)
-    if not top:
-        passages = _judged(passages, project, session, has_moved=bool(cursor.state.get("moved")))
+        passages += _as_passages(transcript.take_back(cursor, interrupted), stretches[-1], cursor)
+
     cwd = cursor.state.get("cwd") or session.root
+    has_moved = bool(cursor.state.get("moved"))
+    if not above:
+        visited = {passage.folder for passage in passages}
+        foreign = {folder for folder in visited if _is_foreign(folder or session.root, project, has_moved)}
+        for index, passage in enumerate(passages):
+            if passage.folder in foreign:
+                passages[index] = replace(passage, foreign=True)
+        if _is_foreign(cwd, project, has_moved):
+            cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
+
     journal.bring_back(project, _typed(project, session, passages))
-    where, clean = Paths(session.root, _alias(cwd, session)), project.cleaner
-    safe = _safe(passages, session, top, clean)
-    if not top and _is_foreign(cwd, project, bool(cursor.state.get("moved"))):
-        cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
-    # A reader's state holds the commands that still await their result.
-    cursor = Cursor(**clean.deep(to_builtins(cursor)))
-    found = Batch(safe, cursor, restarted, is_last, path.stat().st_mtime, where)
-    if top:
-        return replace(found, elsewhere=_elsewhere(passages, session, top))
-    earlier = _in_earlier_repository(project, session, agent, passages)
-    return replace(found, earlier_repository=tuple(earlier))
+    clean = project.cleaner
+    batch = Batch(
+        passages=_redacted(passages, session, above, clean),
+        # A reader's state holds the commands that still await their result.
+        cursor=Cursor(**clean.deep(to_builtins(cursor))),
+        restarted=restarted,
+        last=is_last,
+        written=path.stat().st_mtime,
+        paths=Paths(session.root, _alias(cwd, session)),
+    )
+    if not above:
+        return replace(
+            batch, earlier_repository=tuple(_in_earlier_repository(project, session, agent, passages))
+        )
+    was_here = bool(session.turn) if session.progress.turn else None
+    found = (passage.event for passage in passages)
+    return replace(batch, elsewhere=repositories.turns_elsewhere(found, above, session.root, was_here))
+
+
+def changed_files(project: Project) -> dict[str, float]:
+    """The files that git shows as changed, each with the time at which it was written."""
+    names = sorted(git.dirty_files(project.worktree) or ())[:_MOST_FILES]
+    paths = {name: project.root / name for name in names if not project.is_note(name)}
+    return {name: path.stat().st_mtime for name, path in paths.items() if path.is_file()}
 
 
 def _in_earlier_repository(
@@ -116,11 +143,13 @@ def _in_earlier_repository(
 ) -> unrecorded.Times:
     """An import has left such sessions out already, unless the user named their files."""
     made = git.made_at(project.worktree)
-    requests = (passage.event for passage in passages if isinstance(passage.event, events.Request))
-    if session.active == PAST or all(request.at >= made for request in requests):
+    asked = (passage.event for passage in passages if isinstance(passage.event, events.Request))
+    if session.active == PAST or all(request.at >= made for request in asked):
         return []
     found = sessions.peek(agent, Path(session.transcript), 0)
-    return unrecorded.in_another_repository(project, found) if found else []
+    if found is None:
+        return []
+    return unrecorded.in_another_repository(project, found)
 
 
 def _read(
@@ -130,10 +159,10 @@ def _read(
     passages: list[Passage] = []
     for stretch in stretches:
         until = min(stretch.until or limit, limit)
-        passages += _placed(transcript.read(path, agent, cursor, until), stretch, cursor)
+        passages += _as_passages(transcript.read(path, agent, cursor, until), stretch, cursor)
         if cursor.offset >= limit:
             return passages, cursor
-    return [*passages, *_placed(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
+    return [*passages, *_as_passages(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
 
 
 def _typed(project: Project, session: Session, passages: list[Passage]) -> Iterator[tuple[str, float]]:
@@ -147,13 +176,13 @@ def _typed(project: Project, session: Session, passages: list[Passage]) -> Itera
             yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
 
 
-def _safe(passages: list[Passage], session: Session, top: str, clean: Cleaner) -> list[Passage]:
+def _redacted(passages: list[Passage], session: Session, above: str, clean: Cleaner) -> list[Passage]:
     without_personal = personal_rules.masker(clean)
     paths = {folder: _paths(folder or session.root, session) for folder in {p.folder for p in passages}}
     return [
         Passage(without_personal(cleaned(event, clean)), p.stretch, p.offset, p.folder, p.foreign)
         for p in passages
-        for event in sifted(p.event, paths[p.folder], top or p.folder or session.root)
+        for event in sifted(p.event, paths[p.folder], above or p.folder or session.root)
     ]
 
 
@@ -165,17 +194,9 @@ def _paths(folder: str, session: Session) -> Paths:
     return Paths(session.root, _alias(folder, session))
 
 
-def _judged(passages: list[Passage], project: Project, session: Session, has_moved: bool) -> list[Passage]:
-    folders = {passage.folder for passage in passages}
-    foreign = {folder for folder in folders if _is_foreign(folder or session.root, project, has_moved)}
-    return [replace(p, foreign=True) if p.folder in foreign else p for p in passages] if foreign else passages
-
-
-def _before_unplaced(passages: list[Passage], cursor: Cursor, top: str) -> int | None:
+def _before_undecided_turn(passages: list[Passage], cursor: Cursor, above: str) -> int | None:
     """Where to stop, if the last turn may yet turn out to be another repository's."""
-    from handover.project import repositories
-
-    key = repositories.unplaced((passage.event for passage in passages), top)
+    key = repositories.unplaced((passage.event for passage in passages), above)
     offsets = [*(passage.offset for passage in passages), cursor.offset]
     for event, end in zip((passage.event for passage in passages), offsets[1:], strict=True):
         if key and isinstance(event, events.Request) and event.key == key:
@@ -183,14 +204,7 @@ def _before_unplaced(passages: list[Passage], cursor: Cursor, top: str) -> int |
     return None
 
 
-def _elsewhere(passages: list[Passage], session: Session, top: str) -> frozenset[str]:
-    from handover.project import repositories
-
-    was_here = bool(session.turn) if session.progress.turn else None
-    return repositories.turns_elsewhere((passage.event for passage in passages), top, session.root, was_here)
-
-
-def _placed(found: Iterable[events.Event], stretch: Stretch | None, cursor: Cursor) -> Iterator[Passage]:
+def _as_passages(found: Iterable[events.Event], stretch: Stretch | None, cursor: Cursor) -> Iterator[Passage]:
     offset = cursor.offset
     for event in found:
         yield Passage(event, stretch, offset, text_of(cursor.state.get("cwd")))
@@ -202,8 +216,11 @@ def _stretches(
 ) -> Iterator[Stretch]:
     """A turn belongs to the branch that the hook saw when the turn ended."""
     worktree, branch, head = project.worktree, session.branch, git.head(project.worktree)
-    written = max(os.path.getmtime(session.transcript), entry.at if entry else time.time())
-    for offset, later in entry.moves if entry else ():  # Only a rebuild gets behind these.
+    moves, reported = [], time.time()
+    if entry:
+        moves, reported = entry.moves, entry.at
+    written = max(os.path.getmtime(session.transcript), reported)
+    for offset, later in moves:  # Only a rebuild gets behind these.
         if offset > start:
             yield Stretch(offset, branch, "", written)
         branch = later
@@ -212,25 +229,15 @@ def _stretches(
             branch = job.branch
             yield Stretch(job.size, branch, job.commit or head, job.created)
     # No hook has reported the rest. HEAD speaks for it, unless HEAD moved after it was written.
-    if worktree.git and os.path.getmtime(os.path.join(worktree.git, "HEAD")) > os.path.getmtime(
-        session.transcript
-    ):
+    head_file = os.path.join(worktree.git or "", "HEAD")
+    if worktree.git and os.path.getmtime(head_file) > os.path.getmtime(session.transcript):
         yield Stretch(None, reflog.branch_at(worktree, written, branch), session.commit or head, written)
     else:
         yield Stretch(None, worktree.branch(), head, written)
 
 
-def _no_later_than(moment: float, passages: list[Passage]) -> list[Passage]:
-    """A record cannot be younger than its file. If it says so, its clock was wrong."""
-    return [
-        replace(passage, event=replace(passage.event, at=moment))
-        if passage.event.at > moment + _CLOCK_SLACK
-        else passage
-        for passage in passages
-    ]
-
-
 def _alias(cwd: str, session: Session) -> str:
+    """The session's own name for its worktree: through a link, or from before a move."""
     for folder in (Path(cwd), *Path(cwd).parents):
         if os.path.realpath(folder) == session.root:
             return str(folder)
@@ -242,13 +249,7 @@ def _is_foreign(cwd: str, project: Project, has_moved: bool) -> bool:
     worktree = folders.locate(cwd) if os.path.isdir(cwd) else None
     if worktree and worktree.git:
         return worktree.state != project.worktree.state
-    return has_moved and not any(
-        map(Path(cwd).resolve().is_relative_to, git.worktree_roots(project.worktree))
-    )
-
-
-def changed_files(project: Project) -> dict[str, float]:
-    """The files that git shows as changed, each with the time at which it was written."""
-    names = sorted(git.dirty_files(project.worktree) or ())[:_MOST_FILES]
-    paths = {name: project.root / name for name in names if not project.is_note(name)}
-    return {name: path.stat().st_mtime for name, path in paths.items() if path.is_file()}
+    if not has_moved:
+        return False
+    folder = Path(cwd).resolve()
+    return not any(folder.is_relative_to(root) for root in git.worktree_roots(project.worktree))
