@@ -1,4 +1,4 @@
-"""Running git, without a lock that could block the user's own, and without the network.
+"""Running git, without a lock that could block the user's own, and without the network unless `call` allows it.
 
 Hooks import this: standard library only. `subprocess` takes longer to import than git takes to answer, so only
 Windows uses it.
@@ -12,18 +12,23 @@ from handover.host import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from pathlib import Path
+
+    Listener = Callable[[bytes], None]
 
 STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
 _SECONDS, _SECONDS_IN_A_HOOK = 10, 5
-_STDOUT, _STDERR = 1, 2
-_SIGKILL = 9
+_SIGKILL, _SIGTERM = 9, 15
+_GRACE_SECONDS = 0.1
 
 
 def ask(root: "str | Path", *arguments: str, stdin: str = "") -> str | None:
     """Return git's output, or None if it said no, is missing or took too long."""
     try:
-        code, output = _Process(_command(root, arguments), stdin.encode("utf-8", "replace")).finish(_SECONDS)
+        code, output, _ = _Process(_command(root, arguments), stdin.encode("utf-8", "replace")).finish(
+            _SECONDS
+        )
     except OSError:
         return None
     return None if code else output.decode("utf-8", "replace")
@@ -45,17 +50,33 @@ def ask_all(root: str, *questions: tuple[str, ...]) -> list[str | None]:
     answers: list[str | None] = []
     for process in started:
         try:
-            code, output = process.finish(_SECONDS_IN_A_HOOK) if process else (1, b"")
+            code, output, _ = process.finish(_SECONDS_IN_A_HOOK) if process else (1, b"", b"")
         except OSError:
             code, output = 1, b""
         answers.append(None if code else output.decode("utf-8", "replace"))
     return answers
 
 
+def call(
+    root: "str | Path",
+    arguments: tuple[str, ...],
+    stdin: bytes,
+    environment: dict[str, str],
+    seconds: int,
+    listen: "Listener",
+) -> tuple[int, bytes, bytes]:
+    """The exit code, the output and the messages, which `listen` also gets as they come. Raises TimeoutError.
+
+    git gets a session of its own. With no terminal, ssh cannot prompt; and a kill of our process group lets git end
+    its work, and so leaves no lock behind.
+    """
+    return _Process(_command(root, arguments), stdin, environment, is_apart=True).finish(seconds, listen)
+
+
 def refusal(root: "str | Path") -> str:
     """Why git does not answer in a repository, in its own words. Nothing if it does."""
     try:
-        code, said = _Process(_command(root, ("rev-parse", "--git-dir")), stream=_STDERR).finish(_SECONDS)
+        code, _, said = _Process(_command(root, ("rev-parse", "--git-dir"))).finish(_SECONDS)
     except OSError as error:
         return str(error)
     if code == 0:
@@ -92,10 +113,17 @@ if sys.platform == "win32":
     class _Process:
         """It starts only in `finish`, so on Windows questions run one after the other."""
 
-        def __init__(self, argv: list[str], stdin: bytes = b"", stream: int = _STDOUT) -> None:
-            self._argv, self._stdin, self._stream = argv, stdin, stream
+        def __init__(
+            self,
+            argv: list[str],
+            stdin: bytes = b"",
+            environment: dict[str, str] | None = None,
+            is_apart: bool = False,
+        ) -> None:
+            self._argv, self._stdin = argv, stdin
+            self._environment = environment or system.git_environment()
 
-        def finish(self, seconds: int) -> tuple[int, bytes]:
+        def finish(self, seconds: int, listen: "Listener | None" = None) -> tuple[int, bytes, bytes]:
             import subprocess
 
             try:
@@ -103,69 +131,102 @@ if sys.platform == "win32":
                     self._argv,
                     input=self._stdin,
                     capture_output=True,
-                    env=system.git_environment(),
+                    env=self._environment,
                     timeout=seconds,
                     creationflags=system.NO_WINDOW,
                 )
             except subprocess.TimeoutExpired:
                 raise _too_slow(self._argv, seconds) from None
-            return done.returncode, done.stdout if self._stream == _STDOUT else done.stderr
+            return done.returncode, done.stdout, done.stderr
 
 else:
 
     class _Process:
-        """A running git, of whose two output streams one is kept."""
+        """A running git."""
 
-        def __init__(self, argv: list[str], stdin: bytes = b"", stream: int = _STDOUT) -> None:
-            self._argv, self._stdin = argv, memoryview(stdin)
+        def __init__(
+            self,
+            argv: list[str],
+            stdin: bytes = b"",
+            environment: dict[str, str] | None = None,
+            is_apart: bool = False,
+        ) -> None:
+            self._argv, self._stdin, self._is_apart = argv, memoryview(stdin), is_apart
             their_input, to_git = os.pipe()
             from_git, their_output = os.pipe()
+            said_by_git, their_messages = os.pipe()
             self._input, self._output = open(to_git, "wb", 0), open(from_git, "rb", 0)  # noqa: SIM115
-            actions = [
-                (os.POSIX_SPAWN_DUP2, their_input, 0),
-                (os.POSIX_SPAWN_DUP2, their_output, stream),
-                (os.POSIX_SPAWN_OPEN, _STDOUT + _STDERR - stream, os.devnull, os.O_WRONLY, 0),
-            ]
+            self._messages = open(said_by_git, "rb", 0)  # noqa: SIM115
+            theirs = (their_input, their_output, their_messages)
+            actions = [(os.POSIX_SPAWN_DUP2, descriptor, number) for number, descriptor in enumerate(theirs)]
+            environment = environment or system.git_environment()
             try:
-                self._pid = os.posix_spawn(argv[0], argv, system.git_environment(), file_actions=actions)
+                if is_apart:
+                    self._pid = system.spawn_in_own_session(argv, environment, actions)
+                else:
+                    self._pid = os.posix_spawn(argv[0], argv, environment, file_actions=actions)
             except BaseException:
-                self._input.close()
-                self._output.close()
+                for ours in (self._input, self._output, self._messages):
+                    ours.close()
                 raise
             finally:
-                os.close(their_input)
-                os.close(their_output)
+                for descriptor in theirs:
+                    os.close(descriptor)
 
-        def finish(self, seconds: int) -> tuple[int, bytes]:
-            """Return the exit code and the output, or raise TimeoutError."""
-            try:
-                with self._input, self._output:
-                    output = self._exchange(seconds)
-            except BaseException:
-                os.kill(self._pid, _SIGKILL)
-                self._wait()
-                raise
-            return self._wait(), output
+        def finish(self, seconds: int, listen: "Listener | None" = None) -> tuple[int, bytes, bytes]:
+            """Return the exit code, the output and the messages, or raise TimeoutError."""
+            with self._messages:
+                try:
+                    with self._input, self._output:
+                        output, said = self._exchange(seconds, listen)
+                except BaseException:
+                    self._end()
+                    raise
+                code = self._wait()
+                # An ssh that stays for later connections keeps this pipe open, so its end is not waited for.
+                os.set_blocking(self._messages.fileno(), False)
+                return code, output, said + (self._messages.read() or b"")
 
-        def _exchange(self, seconds: int) -> bytes:
-            """Git stops reading while its output is unread, so both pipes are served in turn."""
+        def _exchange(self, seconds: int, listen: "Listener | None") -> tuple[bytes, bytes]:
+            """Git stops reading while its output is unread, so all pipes are served in turn."""
             import select
 
             os.set_blocking(self._input.fileno(), False)
             poller = select.poll()
             poller.register(self._input, select.POLLOUT)
             poller.register(self._output, select.POLLIN)
-            chunks, deadline = [], time.monotonic() + seconds
+            poller.register(self._messages, select.POLLIN)
+            chunks: list[bytes] = []
+            said: list[bytes] = []
+            deadline = time.monotonic() + seconds
             while (left := deadline - time.monotonic()) > 0:
                 for descriptor, _ in poller.poll(left * 1000):
                     if descriptor == self._output.fileno():
                         chunks.append(os.read(descriptor, 1 << 16))
                         if not chunks[-1]:
-                            return b"".join(chunks)
+                            return b"".join(chunks), b"".join(said)
+                    elif descriptor == self._messages.fileno():
+                        said.append(os.read(descriptor, 1 << 16))
+                        if not said[-1]:
+                            poller.unregister(descriptor)
+                        elif listen:
+                            listen(said[-1])
                     elif not self._send_more():
                         poller.unregister(descriptor)
                         self._input.close()
             raise _too_slow(self._argv, seconds)
+
+        def _end(self) -> None:
+            """A git that may write is first asked to, so that it removes its locks. Its ssh ends with it."""
+            if self._is_apart:
+                try:
+                    os.killpg(self._pid, _SIGTERM)
+                    time.sleep(_GRACE_SECONDS)
+                except (ProcessLookupError, PermissionError):
+                    pass
+                system.kill_group(self._pid)
+            os.kill(self._pid, _SIGKILL)
+            self._wait()
 
         def _send_more(self) -> bool:
             """Say whether any input is left to send."""

@@ -7,6 +7,10 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 WINDOWS = sys.platform == "win32"
 # Without this flag each console program started from the background opens a window on Windows.
 NO_WINDOW = 0x08000000 if WINDOWS else 0
@@ -86,10 +90,18 @@ def spawn_detached(argv: list[str], inherit: int | None = None) -> int:
         if inherit is not None:
             os.set_inheritable(inherit, True)
         streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        return spawn_in_own_session(argv, dict(os.environ), streams)
+
+
+if sys.platform != "win32":
+
+    def spawn_in_own_session(
+        argv: list[str], environment: dict[str, str], actions: "Sequence[tuple[object, ...]]"
+    ) -> int:
         try:
-            return os.posix_spawn(argv[0], argv, os.environ, file_actions=streams, setsid=True)
+            return os.posix_spawn(argv[0], argv, environment, file_actions=actions, setsid=True)
         except NotImplementedError:  # Python was built against a C library that lacks POSIX_SPAWN_SETSID.
-            return os.posix_spawn(argv[0], argv, os.environ, file_actions=streams, setpgroup=0)
+            return os.posix_spawn(argv[0], argv, environment, file_actions=actions, setpgroup=0)
 
 
 def close_inherited(keep: int) -> None:
@@ -246,6 +258,7 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000)
 
 
-def git_environment() -> dict[str, str]:
+def git_environment(with_network: bool = False) -> dict[str, str]:
     """For every call of git in a user's repository."""
-    return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY} | _NO_FETCH
+    inherited = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
+    return inherited if with_network else inherited | _NO_FETCH

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from handover.host import git_command
+from support.machine import wait_for
 
 
 def test_input_and_output_may_both_be_larger_than_a_pipe(repo):
@@ -29,3 +30,22 @@ def test_a_git_that_hangs_is_ended(machine, monkeypatch):
     assert "timed out after 2 seconds" in git_command.refusal(machine.folder)
     with pytest.raises(ProcessLookupError):
         os.kill(int((machine.folder / "pid").read_text()), 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
+def test_a_call_does_not_wait_for_a_child_that_keeps_the_messages_open(machine):
+    (machine.bin / "git").write_text(
+        "#!/bin/sh\nsleep 60 > /dev/null &\necho said >&2\necho output\nexit 3\n"
+    )
+    (machine.bin / "git").chmod(0o755)
+    answer = git_command.call(machine.folder, (), b"", dict(os.environ), 30, lambda said: None)
+    assert answer == (3, b"output\n", b"said\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for git is a shell script")
+def test_a_call_that_hangs_is_ended_with_what_it_started(machine):
+    (machine.bin / "git").write_text("#!/bin/sh\nsleep 60 &\nwait\n")
+    (machine.bin / "git").chmod(0o755)
+    with pytest.raises(TimeoutError):
+        git_command.call(machine.folder, (), b"", dict(os.environ), 1, lambda said: None)
+    wait_for(machine.is_idle)
