@@ -28,6 +28,8 @@ EVERY_HOME, NO_HOME = "*", "-"
 _CONTAINER_SIGNS = ("REMOTE_CONTAINERS", "CODESPACES", "DEVCONTAINER")
 # What a `forget` has yet to do. It is a file, because it has to be written while another program holds the database.
 ERASING = "erasing.json"
+# The keys of `push` and `pull`.
+KEYS = "keys.json"
 _HEADS = "refs/heads/"
 
 _known: "dict[str, tuple[tuple[int, int, int], list[dict[str, Any]]]]" = {}

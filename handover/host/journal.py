@@ -20,6 +20,7 @@ NAME = "journal.jsonl"
 # The kinds of entry. Each line starts with its kind, so that it can be found without parsing the others.
 SWITCH, PAUSE, SESSION, IMPORT = "switch", "pause", "session", "import"
 ITEM, TOPIC, FORGOTTEN = "item", "topic", "forgotten"
+EXCHANGE, PULLED = "exchange", "pulled"
 # Up to format 3 this file said that a project was on.
 OLD_SWITCH = "enabled"
 _LOCK = "journal.lock"

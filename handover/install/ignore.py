@@ -14,6 +14,8 @@ from handover.project import Project
 
 ASIDE = ".handover.tmp"
 _BLOCK = re.compile(rb"# handover: begin\r?\n.*?# handover: end(?:\r?\n|\Z)", re.DOTALL)
+# How the names end of the files that we add lines to.
+_EDITED = ("ignore", "MANIFEST.in")
 _COMMENT = b"# Private; added by `handover on`"
 # Only a line of a form that we write, in case the user has put one of their own in its place.
 _OUR_LINE = rb"[^\r\n]*(?:\.(?i:md)(?:\.before-handover[.\d]*)?|/handover)"
@@ -226,10 +228,15 @@ def _take_out(project: Project, line: bytes) -> list[str]:
 
 def has_only_our_changes(project: Project, name: str) -> bool:
     """Whether a file that git shows as changed or new differs from the last commit by our lines alone."""
-    if not name.endswith(("ignore", "MANIFEST.in")):
+    if not name.endswith(_EDITED):
         return False
     now = _content(project.root / name).decode("utf-8", "replace").encode()  # As git's answer is read.
     committed = git_command.run(project.root, "cat-file", "blob", f"HEAD:{name}").encode()
-    if _COMMENT not in now:
+    return _COMMENT in now and is_same_but_for_our_lines(name, now, committed)
+
+
+def is_same_but_for_our_lines(name: str, first: bytes, second: bytes) -> bool:
+    """Of two contents that a file has had."""
+    if not name.endswith(_EDITED) or _COMMENT not in first + second:
         return False
-    return without_our_lines(now).splitlines() == without_our_lines(committed).splitlines()
+    return without_our_lines(first).splitlines() == without_our_lines(second).splitlines()
