@@ -40,7 +40,7 @@ class Referent(StrEnum):
     # The file that was open in the editor, and the lines that were selected there.
     OPEN = "open"
     SELECTION = "selection"
-    # What the client put in the place of a command, a skill or a resource.
+    # What the client substituted for a command, a skill or a resource.
     TEXT = "text"
     # A command that the user ran.
     RUN = "run"

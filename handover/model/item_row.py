@@ -107,7 +107,8 @@ def to_row(item: Item) -> ItemRow:
 
 def from_row(row: ItemRow) -> Item:
     """Raises ValueError for an unknown kind, origin or state. An unknown status or reason counts as none."""
-    item_type, came_from = ITEM_TYPES[Kind(row.kind)], ""
+    item_type = ITEM_TYPES[Kind(row.kind)]
+    came_from = ""
     is_from_a_note = row.markdown or row.origin == Origin.IMPORTED
     if row.context and (is_from_a_note or not issubclass(item_type, _WITH_CONTEXT)):
         came_from, row = row.context, replace(row, context="")
@@ -125,6 +126,29 @@ def from_row(row: ItemRow) -> Item:
         came_from=came_from,
         **{"after": row.after, **_details(item_type, row)},
     )
+
+
+def to_stored(item: Item) -> dict[str, Any]:
+    """As the journal and snapshots have it: the row, with the columns of the source under one key."""
+    stored: dict[str, Any] = {}
+    for name, value in to_builtins(to_row(item)).items():
+        if name in Provenance.__struct_fields__:
+            stored.setdefault("source", {})[name] = value
+        else:
+            stored[name] = value
+    return stored
+
+
+def from_stored(stored: Mapping[str, Any]) -> Item:
+    columns = {**stored, **stored["source"]}
+    del columns["source"]
+    return from_row(ItemRow(**columns))
+
+
+def reworded(item: Item, change: Callable[[str], str]) -> Item:
+    """The same item with a change made to each of its texts."""
+    row = to_row(item)
+    return from_row(replace(row, **{name: change(getattr(row, name)) for name in _TEXTS}))
 
 
 def _columns(item: Item) -> dict[str, Any]:  # noqa: C901
@@ -152,29 +176,32 @@ def _columns(item: Item) -> dict[str, Any]:  # noqa: C901
             return {"status": _failed(item.exit_code), "context": item.evidence}
         case CommandItem():
             return {"status": _COMMAND_STATUSES[item.outcome], "context": item.evidence}
+        case FailureItem() if item.outcome:
+            return {"status": _failed(item.exit_code), "context": item.evidence, "runs": item.count}
         case FailureItem():
-            status = _failed(item.exit_code) if item.outcome else ""
-            return {"status": status, "context": item.evidence, "runs": item.count}
+            return {"context": item.evidence, "runs": item.count}
         case CheckItem():
             return {"status": item.outcome or "", "context": item.evidence}
-        case FileItem():
-            return {"status": "deleted" if item.deleted else ""}
-        case TodoItem():
-            return {"status": "in progress" if item.in_progress else "", "runs": item.position}
+        case FileItem() if item.deleted:
+            return {"status": "deleted"}
+        case TodoItem() if item.in_progress:
+            return {"status": "in progress", "runs": item.position}
         case DoneItem() if item.commit:
             return {"status": "commit", "context": item.commit, "runs": item.position}
-        case DoneItem():
-            return {"status": "ticked" if item.ticked else "", "runs": item.position}
+        case DoneItem() if item.ticked:
+            return {"status": "ticked", "runs": item.position}
+        case TodoItem() | DoneItem():
+            return {"runs": item.position}
         case BindingItem():
             return {"status": item.status or "", "outcome": item.withdrawal}
         case GoalItem():
             return {"status": item.taken_from or ""}
-        case ReplyItem():
-            return {"status": "receipt" if item.is_receipt else ""}
+        case ReplyItem() if item.is_receipt:
+            return {"status": "receipt"}
         case DecisionItem():
             return {"context": item.question}
-        case AttemptItem():
-            return {"status": "declined" if item.declined else ""}
+        case AttemptItem() if item.declined:
+            return {"status": "declined"}
         case PlanItem():
             return {"status": item.status, "context": item.path}
         case BackgroundItem():
@@ -211,9 +238,11 @@ def _details(item_type: type[Item], row: ItemRow) -> dict[str, Any]:  # noqa: C9
             return {"outcome": _COMMAND_OUTCOMES[status], "evidence": row.context}
         case Kind.COMMAND:
             return {"outcome": Outcome.FAILED, "exit_code": _exit_code(status), "evidence": row.context}
+        case Kind.FAILURE if not status:
+            return {"evidence": row.context, "count": row.runs}
         case Kind.FAILURE:
             return {
-                "outcome": Outcome.FAILED if status else None,
+                "outcome": Outcome.FAILED,
                 "exit_code": _exit_code(status),
                 "evidence": row.context,
                 "count": row.runs,
@@ -261,26 +290,3 @@ def _exit_code(status: str) -> int | None:
         return int(status)
     except ValueError:
         return None
-
-
-def to_stored(item: Item) -> dict[str, Any]:
-    """As the journal and snapshots have it: the row, with the columns of the source under one key."""
-    stored: dict[str, Any] = {}
-    for name, value in to_builtins(to_row(item)).items():
-        if name in Provenance.__struct_fields__:
-            stored.setdefault("source", {})[name] = value
-        else:
-            stored[name] = value
-    return stored
-
-
-def from_stored(stored: Mapping[str, Any]) -> Item:
-    columns = {**stored, **stored["source"]}
-    del columns["source"]
-    return from_row(ItemRow(**columns))
-
-
-def reworded(item: Item, change: Callable[[str], str]) -> Item:
-    """The same item with a change made to each of its texts."""
-    row = to_row(item)
-    return from_row(replace(row, **{name: change(getattr(row, name)) for name in _TEXTS}))

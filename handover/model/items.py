@@ -83,7 +83,7 @@ class Closed(StrEnum):
     DONE = "done"
     MERGED = "merged"
     RESOLVED = "resolved"
-    # It was read from an earlier session, and was never open here.
+    # It was imported from a past session, and was never open here.
     HISTORY = "history"
 
 
@@ -274,7 +274,7 @@ class PlanItem(Item, frozen=True):
 class StepItem(Item, frozen=True):
     """A to-do, or something that was done."""
 
-    # Its place in the agent's to-do list.
+    # Its position in the agent's to-do list.
     position: int = 0
 
 
@@ -408,32 +408,30 @@ AnItem = TypeVar("AnItem", bound=Item)
 
 def item_id(kind: Kind, text: str) -> str:
     """Clones agree on this. Paths and commands differ by case, words do not."""
-    exact = kind in (Kind.FILE, Kind.COMMAND, Kind.SECTION, Kind.BACKGROUND)
-    return digest(kind, text if exact else fold(text).strip(' .。!！"“”'), length=12)
+    if kind not in (Kind.FILE, Kind.COMMAND, Kind.SECTION, Kind.BACKGROUND):
+        text = fold(text).strip(' .。!！"“”')
+    return digest(kind, text, length=12)
 
 
 def make_item(
     item_type: type[AnItem], text: str, branch: str, origin: Origin, source: Provenance, **more: Any
 ) -> AnItem:
     """Make an item from text that is already redacted. A rule gets no branch."""
-    label = EVERYWHERE if item_type is RuleItem else branch
-    return item_type(item_id(item_type.kind, text), text, label, origin, source, **more)
+    if item_type is RuleItem:
+        branch = EVERYWHERE
+    return item_type(item_id(item_type.kind, text), text, branch, origin, source, **more)
 
 
 def only(item_type: type[AnItem], items: Iterable[Item]) -> list[AnItem]:
     return [item for item in items if isinstance(item, item_type)]
 
 
-def _age(item: Item) -> tuple[float, str]:
-    return -item.source.at, item.id
-
-
 def newest_first(items: Iterable[AnItem]) -> list[AnItem]:
-    return sorted(items, key=_age)
+    return sorted(items, key=_newest_first_key)
 
 
 def newest(items: Iterable[AnItem]) -> AnItem | None:
-    return min(items, key=_age, default=None)
+    return min(items, key=_newest_first_key, default=None)
 
 
 def oldest_first(items: Iterable[AnItem]) -> list[AnItem]:
@@ -447,3 +445,7 @@ def is_personal(item: Item) -> bool:
 def is_topical(item: Item) -> bool:
     """Whether an item leaves the note with its topic. A line that a person wrote stays until they take it out."""
     return item.kind is Kind.GOAL or not (item.kind in _BEYOND_TOPICS or item.pinned)
+
+
+def _newest_first_key(item: Item) -> tuple[float, str]:
+    return -item.source.at, item.id

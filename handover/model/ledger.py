@@ -23,7 +23,7 @@ from handover.model.items import (
 
 
 class Ledger:
-    """One topic's open items in memory, with those of its branch and project, and the changes not yet stored."""
+    """It holds the open items of the topic's branch and project too. In `changes`, None stands for a removal."""
 
     def __init__(self, items: Iterable[Item] = (), topic: str = "") -> None:
         self.topic = topic
@@ -49,7 +49,8 @@ class Ledger:
         self.changes[item.key] = None
 
     def put(self, item: Item) -> None:
-        if item.topic != (topic := self.topic if is_topical(item) else ""):
+        topic = self.topic if is_topical(item) else ""
+        if item.topic != topic:
             item = replace(item, topic=topic)
         self._open[item.kind][item.key] = self.changes[item.key] = item
 
@@ -61,7 +62,9 @@ class Ledger:
 
     def close(self, item: Item, reason: Reason) -> None:
         self._open[item.kind].pop(item.key, None)
-        state = State.DISMISSED if reason in (Reason.DELETED, Reason.REWOUND) else State.CLOSED
+        state = State.CLOSED
+        if reason in (Reason.DELETED, Reason.REWOUND):
+            state = State.DISMISSED
         self.changes[item.key] = replace(item, state=state, reason=reason)
 
     def move(self, item: Item, branch: str) -> None:

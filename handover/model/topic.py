@@ -6,7 +6,7 @@ Hooks import this: standard library only, and so without `Ending` and `Closed`, 
 from handover.model.record import Record
 
 AT_WORK, CUT, STOPPED, OPEN, FINISHED, DONE = "at work", "cut", "stopped", "open", "finished", "done"
-# It was read from an earlier session, and was never open here.
+# It was imported from a past session, and was never open here.
 HISTORY = "history"
 # The `taker` of a topic on which a client is being started, until a hook names its session.
 LAUNCH = "launch"
@@ -56,8 +56,10 @@ class Topic(Record):
 
     @property
     def state(self) -> str:
+        if self.closed == HISTORY:
+            return HISTORY
         if self.closed:
-            return HISTORY if self.closed == HISTORY else DONE
+            return DONE
         if self.found:
             return self.found
         return {"answered": OPEN, "interrupted": STOPPED}.get(self.ending, CUT)
@@ -80,4 +82,6 @@ class Topic(Record):
     @property
     def worker(self) -> str:
         """The agent that has it, or had it last."""
-        return self.handed_to if self.state == AT_WORK and self.taker else self.agent
+        if self.state == AT_WORK and self.taker:
+            return self.handed_to
+        return self.agent

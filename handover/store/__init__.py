@@ -1,1 +1,1 @@
-"""The project's SQLite file, and the files that are kept beside it and for the user."""
+"""The project's SQLite file, with a module for each table, and its journal. Hooks import this package, so it is empty."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 PROJECT = ""
 _BRANCH = "branch "
-_KEY = f"""case when {{0}}.topic != '' then {{0}}.topic
+_KEY_OF_ITEM = f"""case when {{0}}.topic != '' then {{0}}.topic
     when {{0}}.branch != '' then '{_BRANCH}' || {{0}}.branch else '' end"""
 
 
@@ -26,14 +26,17 @@ def of_branch(branch: str) -> str:
 
 
 def branch_in(key: str) -> str:
-    return key.removeprefix(_BRANCH) if key.startswith(_BRANCH) else ""
+    if not key.startswith(_BRANCH):
+        return ""
+    return key.removeprefix(_BRANCH)
 
 
 def create_triggers(database: "Connection") -> None:
+    old, new = _KEY_OF_ITEM.format("old"), _KEY_OF_ITEM.format("new")
     changes = {
-        "insert on item": _KEY.format("new"),
-        "delete on item": _KEY.format("old"),
-        "update on item": f"{_KEY.format('old')}, {_KEY.format('new')}",
+        "insert on item": new,
+        "delete on item": old,
+        "update on item": f"{old}, {new}",
         "update of branch, updated, agent, ending, closed on topic": "new.id",
     }
     for number, (change, keys) in enumerate(changes.items()):
@@ -45,25 +48,27 @@ def get(database: "Connection", key: str) -> Body | None:
     rows = database.execute(
         "select text from body where key = ? and version = ?", (key, handover.__version__)
     ).fetchall()
-    return restored(quick_json.parse(rows[0][0])) if rows else None
+    if not rows:
+        return None
+    return from_stored(quick_json.parse(rows[0][0]))
 
 
 def put(database: "Connection", key: str, body: Body) -> None:
     """Call this inside the transaction that read its items."""
     database.execute(
         "insert or replace into body values (?, ?, ?)",
-        (key, handover.__version__, quick_json.dump(stored(body))),
+        (key, handover.__version__, quick_json.dump(to_stored(body))),
     )
 
 
-def stored(body: Body) -> "dict[str, Any]":
+def to_stored(body: Body) -> "dict[str, Any]":
     lines = [
         [line.slot, line.forms, line.rank, line.delay, line.leads, line.had_items] for line in body.lines
     ]
     return {**body.fields(), "lines": lines, "edits": [list(edit.fields().values()) for edit in body.edits]}
 
 
-def restored(fields: "Any") -> Body:
+def from_stored(fields: "Any") -> Body:
     lines = [
         Line(slot, forms, (), rank, delay, leads, (), had_items)
         for slot, forms, rank, delay, leads, had_items in fields["lines"]

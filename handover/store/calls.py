@@ -10,20 +10,17 @@ from handover.store.rows import Run, RunState, Spending
 from handover.store.tables import HoldTable, RunTable
 
 
-def _run(state: str, **columns: Any) -> Run:
-    return Run(state=RunState(state), **columns)
-
-
 class Calls(Queries):
     def get(self, id: int) -> Run | None:
-        return self._first(_run, RunTable.whole_rows().where(RunTable.id == id))
+        return self._first(_from_row, RunTable.whole_rows().where(RunTable.id == id))
 
     def newest(self, limit: int) -> list[Run]:
-        return self._all(_run, RunTable.whole_rows().order_by(RunTable.id.desc()).limit(limit))
+        return self._all(_from_row, RunTable.whole_rows().order_by(RunTable.id.desc()).limit(limit))
 
     def last_done(self) -> Run | None:
         return self._first(
-            _run, RunTable.whole_rows().where(RunTable.state == RunState.DONE).order_by(RunTable.id.desc())
+            _from_row,
+            RunTable.whole_rows().where(RunTable.state == RunState.DONE).order_by(RunTable.id.desc()),
         )
 
     def start(self, summarizer: str, prompt: str, refusal: str = "") -> int:
@@ -57,3 +54,7 @@ class Calls(Queries):
 
     def lift_holds(self) -> None:
         self.db.execute(HoldTable.delete())
+
+
+def _from_row(state: str, **columns: Any) -> Run:
+    return Run(state=RunState(state), **columns)

@@ -11,13 +11,13 @@ import peewee
 from handover.errors import HandoverError
 from handover.host import files, folders, journal, log, side_files
 from handover.project import Project
-from handover.store import inbox, migrations
+from handover.store import inbox, migrations, salvage
 from handover.store.flags import ANY_SESSION, Flags
 from handover.store.tables import TABLES
 from handover.text import fold
 
 ERRORS = (peewee.PeeweeException, sqlite3.Error)
-# The first flag stands from the moment that a ledger is found lost until the note is taken back in, and holds what
+# The first flag is set from the moment that the items are found lost until the note is taken back in, and holds what
 # could not be read. The second then says how the rebuild went.
 REBUILDING, REBUILT = "rebuilding", "rebuilt"
 # Up to format 3 these files held what the database and the log hold now.
@@ -52,7 +52,9 @@ def is_corruption(error: BaseException) -> bool:
 
 def handle_for(project: Project) -> peewee.SqliteDatabase:
     """A handle that connects when it is first used, once in each thread."""
-    name = str(project.database) if project.writable else ":memory:"
+    name = ":memory:"
+    if project.writable:
+        name = str(project.database)
     # A deferred transaction that reads and then writes fails at once under contention.
     db = peewee.SqliteDatabase(name, lock_type="IMMEDIATE", timeout=10, pragmas=_PRAGMAS)
     db.register_function(fold, "fold", 1)
@@ -69,12 +71,12 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
         with files.locked(project.state / "repair.lock"):
             if _is_missing(path):
                 _create_file(project)
-            db.close()  # The journal's mode cannot change under another connection.
-            _make_queue(project)
+            db.close()  # SQLite's journal mode cannot change under another connection.
+            _create_queue_if_missing(project)
             if migrations.version(db, path):
                 _migrate_with_copy(db, project)
             else:
-                _begin(db, project)
+                _create_tables(db, project)
     elif project.state_is_in_repository and db.journal_mode == "wal":
         choose_journal_mode(db, project)
 
@@ -82,35 +84,7 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
 def choose_journal_mode(db: peewee.SqliteDatabase, project: Project) -> None:
     """For a database that was made elsewhere. Under another connection that fails, and is tried again later."""
     with contextlib.suppress(peewee.OperationalError):
-        db.journal_mode = migrations.journal_mode(project)
-
-
-def _make_queue(project: Project) -> None:
-    with contextlib.closing(sqlite3.connect(project.database, timeout=10)) as connection:
-        if not connection.execute("select 1 from sqlite_master where name = 'task'").fetchall():
-            connection.close()
-            migrations.create_queue(project)
-
-
-def _begin(db: peewee.SqliteDatabase, project: Project) -> None:
-    """Make the tables, with what can be saved of a damaged file."""
-    from handover.store import salvage
-
-    damaged = damaged_file(project)
-    with db.atomic():
-        migrations.migrate(db, project)
-        if damaged.exists():
-            is_whole, lost = salvage.begin(db, damaged)
-        else:
-            kinds = (journal.SESSION, journal.ITEM, journal.IMPORT)
-            is_whole, lost = (
-                not any(journal.last(project.worktree.state, kind) for kind in kinds),
-                ["all of it"],
-            )
-        if not is_whole:
-            Flags(db.connection()).put(REBUILDING, ", ".join(lost))
-    if is_whole and damaged.exists():
-        end_rebuild(Flags(db.connection()), project, ", ".join(lost), "Every topic was kept.")
+        db.journal_mode = _journal_mode(project)
 
 
 def end_rebuild(flags: Flags, project: Project, unreadable: str, outcome: str) -> None:
@@ -126,11 +100,96 @@ def end_rebuild(flags: Flags, project: Project, unreadable: str, outcome: str) -
             path.unlink()
     flags.put(REBUILT, report)
     flags.drop(REBUILDING)
-    if unreadable:
-        flags.notify(
-            ANY_SESSION, "handover: its database was lost or damaged. `handover doctor` says what that cost."
-        )
-    log.trace(project.worktree.state, "rebuilt" if unreadable else "repaired", report)
+    if not unreadable:
+        log.trace(project.worktree.state, "repaired", report)
+        return
+    notice = "handover: its database was lost or damaged. `handover doctor` says what that cost."
+    flags.notify(ANY_SESSION, notice)
+    log.trace(project.worktree.state, "rebuilt", report)
+
+
+def remove_leftovers(project: Project) -> None:
+    """What a finished migration has replaced."""
+    copies = (copy.name for copy in project.state.glob(f"{folders.DATABASE}.format-*"))
+    side_files.remove(project.state, (*copies, *_SIDE_FILES))
+
+
+def damaged_file(project: Project) -> Path:
+    """Where a damaged database lies while it is being saved."""
+    return Path(f"{project.database}.damaged")
+
+
+def move_aside(project: Project) -> None:
+    path = project.database
+    with files.locked(project.state / "repair.lock"):
+        if path.exists() and integrity(path):  # Another process may have been quicker.
+            if damaged_file(project).exists():
+                _retire(project)
+            _rename(path, damaged_file(project))
+
+
+def set_aside_files(project: Project) -> list[Path]:
+    return sorted(project.state.glob(folders.DATABASE + ".*"))
+
+
+def integrity(path: Path) -> str:
+    """What is wrong with the file, or nothing."""
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=10)) as connection:
+            verdict = str(connection.execute("pragma quick_check(1)").fetchone()[0])
+            if connection.execute("pragma user_version").fetchone()[0] == inbox.SCHEMA_VERSION:
+                for table in TABLES:
+                    connection.execute(f"select 1 from {table._meta.table_name} limit 1")
+                for index in ("passage", "topic_words"):
+                    connection.execute(f"insert into {index} ({index}) values ('integrity-check')")
+    except sqlite3.Error as error:
+        if is_corruption(error):
+            return str(error)
+        return ""
+    return "" if verdict == "ok" else verdict
+
+
+def explain(error: BaseException, project: Project) -> HandoverError:
+    if is_corruption(error):
+        return HandoverError(f"{project.database} is damaged ({error}). `handover doctor --fix` rebuilds it.")
+    advice = "Try again"
+    if "full" in str(error) or "I/O" in str(error):
+        advice = "Free some disk space"
+    return HandoverError(f"{project.database} cannot be used: {error}. {advice}, or run `handover doctor`.")
+
+
+def _journal_mode(project: Project) -> str:
+    """WAL needs memory that all users of the file share. A network folder cannot give that, nor a container's mount."""
+    if project.state_is_in_repository or files.is_network(project.state):
+        return "delete"
+    return "wal"
+
+
+def _create_queue_if_missing(project: Project) -> None:
+    """Huey makes its own tables, and retries the switch to WAL, which can fail under contention."""
+    with contextlib.closing(sqlite3.connect(project.database, timeout=10)) as connection:
+        if connection.execute("select 1 from sqlite_master where name = 'task'").fetchall():
+            return
+    from huey.storage import SqliteStorage  # Slow to import, and needed once.
+
+    SqliteStorage(filename=str(project.database), journal_mode=_journal_mode(project)).close()
+
+
+def _create_tables(db: peewee.SqliteDatabase, project: Project) -> None:
+    """Make the tables, with what can be saved of a damaged file."""
+    damaged = damaged_file(project)
+    with db.atomic():
+        migrations.migrate(db, project)
+        if damaged.exists():
+            is_whole, lost = salvage.begin(db, damaged)
+        else:
+            kinds = (journal.SESSION, journal.ITEM, journal.IMPORT)
+            is_whole = not any(journal.last(project.worktree.state, kind) for kind in kinds)
+            lost = ["all of it"]
+        if not is_whole:
+            Flags(db.connection()).put(REBUILDING, ", ".join(lost))
+    if is_whole and damaged.exists():
+        end_rebuild(Flags(db.connection()), project, ", ".join(lost), "Every topic was kept.")
 
 
 def _migrate_with_copy(db: peewee.SqliteDatabase, project: Project) -> None:
@@ -144,12 +203,6 @@ def _migrate_with_copy(db: peewee.SqliteDatabase, project: Project) -> None:
             db.connection().backup(target)
     migrations.migrate(db, project)
     remove_leftovers(project)
-
-
-def remove_leftovers(project: Project) -> None:
-    """What a finished migration has replaced."""
-    copies = (copy.name for copy in project.state.glob(f"{folders.DATABASE}.format-*"))
-    side_files.remove(project.state, (*copies, *_SIDE_FILES))
 
 
 def _is_missing(path: Path) -> bool:
@@ -171,21 +224,8 @@ def _copy_to_memory(db: peewee.SqliteDatabase, path: Path) -> None:
         source.backup(db.connection())
 
 
-def damaged_file(project: Project) -> Path:
-    """Where a damaged database lies while it is being saved."""
-    return Path(f"{project.database}.damaged")
-
-
-def move_aside(project: Project) -> None:
-    path = project.database
-    with files.locked(project.state / "repair.lock"):
-        if path.exists() and integrity(path):  # Another process may have been quicker.
-            if damaged_file(project).exists():
-                _retire(project)
-            _rename(path, damaged_file(project))
-
-
 def _retire(project: Project) -> Path:
+    """Give the damaged file a dated name. The two such files before it are kept."""
     for old in sorted(project.state.glob(folders.DATABASE + ".corrupt-*[0-9]"))[:-2]:
         for path in project.state.glob(old.name + "*"):
             path.unlink()
@@ -200,29 +240,3 @@ def _rename(path: Path, target: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         Path(f"{path}-wal").replace(f"{target}-wal")
     path.replace(target)
-
-
-def set_aside_files(project: Project) -> list[Path]:
-    return sorted(project.state.glob(folders.DATABASE + ".*"))
-
-
-def integrity(path: Path) -> str:
-    """What is wrong with the file, or nothing."""
-    try:
-        with contextlib.closing(sqlite3.connect(path, timeout=10)) as connection:
-            verdict = str(connection.execute("pragma quick_check(1)").fetchone()[0])
-            if connection.execute("pragma user_version").fetchone()[0] == inbox.SCHEMA_VERSION:
-                for table in TABLES:
-                    connection.execute(f"select 1 from {table._meta.table_name} limit 1")
-                for index in ("passage", "topic_words"):
-                    connection.execute(f"insert into {index} ({index}) values ('integrity-check')")
-    except sqlite3.Error as error:
-        return str(error) if is_corruption(error) else ""
-    return "" if verdict == "ok" else verdict
-
-
-def explain(error: BaseException, project: Project) -> HandoverError:
-    if is_corruption(error):
-        return HandoverError(f"{project.database} is damaged ({error}). `handover doctor --fix` rebuilds it.")
-    advice = "Free some disk space" if "full" in str(error) or "I/O" in str(error) else "Try again"
-    return HandoverError(f"{project.database} cannot be used: {error}. {advice}, or run `handover doctor`.")

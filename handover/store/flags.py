@@ -1,10 +1,7 @@
-"""Small facts that processes leave for each other: when a hook fired, who has heard the news, lines for the user.
+"""Small facts that processes leave for each other: when a hook fired, who is up to date, lines for the user.
 
 Hooks import this: standard library only. Nothing here is worth failing for, so a database that is busy,
 damaged or of another format reads as empty and takes nothing.
-
-Each start has a ticket of its own in the client's environment, so two terminals share nothing.
-Hooks import this: standard library only.
 """
 
 import os
@@ -22,7 +19,8 @@ if TYPE_CHECKING:
 # When the next hook should start a worker.
 WAKE_AT = "wake at"
 ANY_SESSION = "any"
-_HEARD, _OPEN = "heard ", "open "
+# The starts of names that end in a session's id: it has had all the news, and it has an open turn.
+_UP_TO_DATE, _OPEN = "heard ", "open "
 _MOST_NOTICES = 4
 
 LAUNCH_VARIABLE = "HANDOVER_LAUNCH"
@@ -33,15 +31,8 @@ def create_triggers(database: "Connection") -> None:
     for change, row in (("insert", "new"), ("delete", "old")):
         database.execute(
             f"create trigger news_of_{change} after {change} on item when {row}.kind in ('rule', 'block') "
-            f"begin delete from flag where name glob '{_HEARD}*'; end"
+            f"begin delete from flag where name glob '{_UP_TO_DATE}*'; end"
         )
-
-
-def _personal_rules_written() -> int:
-    try:
-        return os.stat(os.path.join(folders.config_folder(), "rules.txt")).st_mtime_ns
-    except OSError:
-        return 0
 
 
 class Flags:
@@ -85,23 +76,30 @@ class Flags:
         return bool(changed) or self.has_failed
 
     def has_heard(self, session: str, branch: str) -> bool:
-        """Whether a session has had all the news. If not, the ledger has to be asked."""
-        unread = "select 1 from job where state in ('pending', 'retrying') and not read and event != 'import' and session != ?"
-        is_up_to_date = self.get(_HEARD + session) == f"{branch}\n{_personal_rules_written()}"
-        return is_up_to_date and not self._run(f"{unread} and not attempts limit 1", session)[0]
+        """Whether a session has had all the news. If not, the items have to be looked at."""
+        if self.get(_UP_TO_DATE + session) != f"{branch}\n{_personal_rules_written()}":
+            return False
+        unread_jobs, _ = self._run(
+            "select 1 from job where state in ('pending', 'retrying') and not read and event != 'import' "
+            "and session != ? and not attempts limit 1",
+            session,
+        )
+        return not unread_jobs
 
     def set_heard(self, session: str, branch: str) -> None:
-        """Do this before asking the ledger, so that work which comes in between undoes it."""
-        self.put(_HEARD + session, f"{branch}\n{_personal_rules_written()}")
+        """Do this before looking at the items, so that work which comes in between undoes it."""
+        self.put(_UP_TO_DATE + session, f"{branch}\n{_personal_rules_written()}")
 
     def expect_news(self, session: str) -> None:
-        self.drop(_HEARD + session)
+        self.drop(_UP_TO_DATE + session)
 
     def tell_others(self, session: str, branch: str) -> None:
-        """This session works on the branch."""
-        others = "from flag where name glob 'heard *' and name != ? and instr(value, ? || char(10)) = 1"
-        if self._run(f"select 1 {others}", _HEARD + session, branch)[0]:
-            self._run(f"delete {others}", _HEARD + session, branch)
+        """This session works on the branch, so the others there are no longer up to date."""
+        others = (
+            f"from flag where name glob '{_UP_TO_DATE}*' and name != ? and instr(value, ? || char(10)) = 1"
+        )
+        if self._run(f"select 1 {others}", _UP_TO_DATE + session, branch)[0]:
+            self._run(f"delete {others}", _UP_TO_DATE + session, branch)
 
     def open_turn(self, session: str, agent: str, branch: str) -> str:
         """Note that a turn begins. Returns the branch of the one before, if no hook reported its end."""
@@ -136,16 +134,18 @@ class Flags:
         rows, _ = self._run(
             "select id, text from notice where session in (?, ?) order by id limit 1", session, ANY_SESSION
         )
-        if rows and self._run("delete from notice where id = ?", rows[0][0])[1]:
-            return str(rows[0][1])
-        return ""
-
-
-# MERGED: How a client that is started on a topic tells its first session which one.
+        if not rows:
+            return ""
+        id, text = rows[0]
+        _, deleted = self._run("delete from notice where id = ?", id)
+        return str(text) if deleted else ""
 
 
 def issue_launch(flags: Flags, agent: str, topic: str) -> dict[str, str]:
-    """The variable to start the client with."""
+    """The variable that tells a client's first session which topic it was started on.
+
+    Each start has a ticket of its own in the client's environment, so two terminals share nothing.
+    """
     ticket = f"{agent}-{os.urandom(8).hex()}"
     flags.put(f"launch {ticket}", topic)
     return {LAUNCH_VARIABLE: ticket}
@@ -159,4 +159,13 @@ def redeem_launch(flags: Flags, agent: str, session: str) -> str:
     topic, _, holder = (flags.get(f"launch {ticket}") or "").partition(" ")
     if topic and not holder:
         flags.put(f"launch {ticket}", f"{topic} {session}")
-    return topic if holder in ("", session) else ""
+    if holder and holder != session:
+        return ""
+    return topic
+
+
+def _personal_rules_written() -> int:
+    try:
+        return os.stat(os.path.join(folders.config_folder(), "rules.txt")).st_mtime_ns
+    except OSError:
+        return 0

@@ -1,4 +1,4 @@
-"""Erasing passages from the database. Every text column of every table is covered, whenever it was added."""
+"""What `forget` erases from the database and the journal. Every text column of every table is covered, whenever it was added."""
 
 import contextlib
 import json
@@ -41,37 +41,9 @@ class _Cell(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.value if isinstance(self.value, str) else self.value.decode("utf-8", "surrogateescape")
-
-
-def _tables(store: Store) -> dict[str, str]:
-    """Each table's definition. The search index is left out: it is made again."""
-    listed = dict(store.db.execute_sql("select name, lower(sql) from sqlite_master where type = 'table'"))
-    virtual = [name for name, sql in listed.items() if sql.startswith("create virtual")]
-    shadows = ("sqlite_", *(f"{name}_" for name in virtual))
-    return {name: sql for name, sql in listed.items() if name not in virtual and not name.startswith(shadows)}
-
-
-def _cells(store: Store) -> Iterator[_Cell]:
-    for table, sql in _tables(store).items():
-        columns = dict(store.db.execute_sql("select name, pk from pragma_table_info(?)", (table,)))
-        keys = [f'"{name}"' for name in columns if columns[name]] if "without rowid" in sql else ["rowid"]
-        where = " and ".join(f"{key} = ?" for key in keys)
-        for column in sorted(columns, key=columns.__getitem__):  # A key changes last.
-            if f"{table}.{column}" in (*_POINTERS, *_NUMBERS):
-                continue
-            texts = f"""typeof("{column}") in ('text', 'blob') and length("{column}")"""
-            rows = store.db.execute_sql(f'select "{column}", {", ".join(keys)} from "{table}" where {texts}')
-            for value, *key in rows.fetchall():
-                yield _Cell(table, column, where, key, value)
-
-
-def _texts(store: Store) -> Iterator[str]:
-    seen = set()
-    for cell in _cells(store):
-        if cell.text not in seen and not is_ours(cell.text, cell.column):
-            seen.add(cell.text)
-            yield cell.text
+        if isinstance(self.value, bytes):
+            return self.value.decode("utf-8", "surrogateescape")
+        return self.value
 
 
 def holds(store: Store, eraser: Eraser) -> bool:
@@ -88,47 +60,18 @@ def prepare(store: Store, eraser: Eraser) -> None:
     for text in _texts(store):
         eraser.found_in(text)
     items = store.items.where()
-    broken = _broken_passages(store, items, eraser)
+    by_turn = _passages_by_turn(store, items, eraser)
     for item in items:
-        passages = broken.get((item.source.session, item.source.turn), ())
-        row = item_row.to_row(item)
-        for text in filter(None, (row.text, row.context, row.outcome) if passages else ()):
-            whole = erase(text, eraser.marks)
-            if (halved := without_halves(whole, passages)) != whole:
-                eraser.halved[whole] = halved
+        if passages := by_turn.get((item.source.session, item.source.turn)):
+            row = item_row.to_row(item)
+            for text in filter(None, (row.text, row.context, row.outcome)):
+                whole = erase(text, eraser.marks)
+                if (halved := without_halves(whole, passages)) != whole:
+                    eraser.halved[whole] = halved
         if title := _new_title(store, item, eraser):
             eraser.halved[erase(item.text, eraser.marks)] = title
     for item in items:
         _note_new_id(eraser, item.id, item.kind, item.text)
-
-
-def _note_new_id(eraser: Eraser, id: str, kind: Kind, text: str) -> None:
-    """An item gets the id that a rebuild would give it, so that the user's choices about it still apply then."""
-    if (left := eraser.text(text)) != text and id == item_id(kind, text):
-        eraser.ids[id] = item_id(kind, left)
-
-
-def _broken_passages(store: Store, items: list[Item], eraser: Eraser) -> dict[tuple[str, int], set[str]]:
-    """For each turn, the passages as they stand in it."""
-    texts = [(item.source.session, item.source.turn, item.text) for item in items]
-    for column in (TurnTable.prompt, TurnTable.digest):
-        texts += store.db.execute(TurnTable.select(TurnTable.session, TurnTable.number, column)).fetchall()
-    found: dict[tuple[str, int], set[str]] = defaultdict(set)
-    for session, turn, text in texts:
-        if session:
-            found[session, turn].update(passage for passage in eraser.found if passage in text)
-    return found
-
-
-def _new_title(store: Store, item: Item, eraser: Eraser) -> str:
-    """A title that was cut from a request may end inside a passage."""
-    if item.kind is not Kind.GOAL or item.origin is not Origin.EXTRACTED:
-        return ""
-    turn = store.turns.numbered(item.source.session, item.source.turn)
-    if turn is None or item.text != requests.title(requests.gist(turn.prompt)):
-        return ""
-    title = requests.title(requests.gist(erase(turn.prompt, eraser.marks))) or ERASED
-    return "" if title == erase(item.text, eraser.marks) else title
 
 
 def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
@@ -140,9 +83,11 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     for item in gone:
         store.db.execute(ItemTable.delete().where(ItemTable.id == item.id))
         if item.kind is Kind.REQUEST:
-            _erase_turn(store, item)
-    for version in store.versions.newest(LARGEST_ID):
-        _erase_from_version(store, version, eraser, cut)
+            of_turn = (TurnTable.session == item.source.session) & (TurnTable.number == item.source.turn)
+            store.db.execute(TurnTable.update(prompt=ERASED, digest="").where(of_turn))
+            store.db.execute(RunTable.update(prompt="", answer="", dropped=""))
+    for revision in store.versions.newest(LARGEST_ID):
+        _erase_from_revision(store, revision, eraser, cut)
     for (path,) in store.db.execute(NoteFileTable.select(NoteFileTable.path)).fetchall():
         if eraser.found_in(os.path.basename(path)):  # A branch's note, which gets another name.
             store.db.execute(NoteFileTable.delete().where(NoteFileTable.path == path))
@@ -151,7 +96,9 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     store.flags.drop_derived()
     for cell in _cells(store):
         if (text := eraser.stored(cell.text, cell.column)) != cell.text:
-            value = text if isinstance(cell.value, str) else text.encode("utf-8", "surrogateescape")
+            value: str | bytes = text
+            if isinstance(cell.value, bytes):
+                value = text.encode("utf-8", "surrogateescape")
             update = f'update or replace "{cell.table}" set "{cell.column}" = ? where {cell.where}'
             store.db.execute_sql(update, (value, *cell.key))
     store.index.begin_anew()
@@ -176,44 +123,13 @@ def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None
     journal.rewrite(state, erased)
 
 
-def _erase_turn(store: Store, request: Item) -> None:
-    of_turn = (TurnTable.session == request.source.session) & (TurnTable.number == request.source.turn)
-    store.db.execute(TurnTable.update(prompt=ERASED, digest="").where(of_turn))
-    store.db.execute(RunTable.update(prompt="", answer="", dropped=""))
-
-
-def _erase_from_version(store: Store, version: Version, eraser: Eraser, cut: set[str]) -> None:
-    """The lines of the items in `cut` go whole. No changed line stays tied to its item, so no stale copy ends one."""
-    text = version.text
-    gone = BlockItems({line: shown for line, shown in version.sources.items() if not cut.isdisjoint(shown)})
-    for block in markdown.blocks(text) if gone else ():
-        if block.identity in gone:
-            text = text.replace(block.markdown, f"- {ERASED}")
-    text = eraser.text(text)
-    if text == version.text:
-        return
-    sources = {
-        line: shown
-        for line, shown in version.sources.items()
-        if cut.isdisjoint(shown) and eraser.text(line) == line
-    }
-    stale = markdown.split_front(erase(version.text, eraser.marks))[1]
-    sources |= {_token(line): [] for line in set(stale.split("\n")) - set(text.split("\n"))}
-    changes = RevisionTable.update(text=text, sources=json.dumps(sources, ensure_ascii=False))
-    store.db.execute(changes.where(RevisionTable.id == version.id))
-
-
-def _token(line: str) -> str:
-    return f"{_ERASED_LINE}{digest(line.strip(), length=16)}"
-
-
-def without_erased_lines(text: str, version: Version) -> str:
-    """A stale copy may hold a clipped or halved passage, which no mark recognizes. Its version knows those lines."""
-    if not any(line.startswith(_ERASED_LINE) for line in version.sources):
+def without_erased_lines(text: str, revision: Version) -> str:
+    """A stale copy may hold a clipped or halved passage, which no mark recognizes. Its revision knows those lines."""
+    if not any(line.startswith(_ERASED_LINE) for line in revision.sources):
         return text
     lines = text.split("\n")
     for number, line in enumerate(lines):
-        if line.strip() and _token(line) in version.sources:
+        if line.strip() and _line_fingerprint(line) in revision.sources:
             lines[number] = _AFTER_MARKER.sub(rf"\1{ERASED}", line, count=1)
     return "\n".join(lines)
 
@@ -226,8 +142,97 @@ def compact(store: Store) -> None:
 
 def empty_log(store: Store, seconds: float) -> bool:
     """The write-ahead log holds erased text for as long as another program reads from before the erasure."""
-    patience, store.db.timeout = store.db.timeout, seconds
+    usual_timeout, store.db.timeout = store.db.timeout, seconds
     try:
         return not store.db.execute_sql("pragma wal_checkpoint(truncate)").fetchone()[0]
     finally:
-        store.db.timeout = patience
+        store.db.timeout = usual_timeout
+
+
+def _tables(store: Store) -> dict[str, str]:
+    """Each table's definition. The search index is left out: it is made again."""
+    listed = dict(store.db.execute_sql("select name, lower(sql) from sqlite_master where type = 'table'"))
+    virtual = [name for name, sql in listed.items() if sql.startswith("create virtual")]
+    shadows = ("sqlite_", *(f"{name}_" for name in virtual))
+    return {name: sql for name, sql in listed.items() if name not in virtual and not name.startswith(shadows)}
+
+
+def _cells(store: Store) -> Iterator[_Cell]:
+    for table, sql in _tables(store).items():
+        columns = dict(store.db.execute_sql("select name, pk from pragma_table_info(?)", (table,)))
+        keys = ["rowid"]
+        if "without rowid" in sql:
+            keys = [f'"{name}"' for name in columns if columns[name]]
+        where = " and ".join(f"{key} = ?" for key in keys)
+        for column in sorted(columns, key=columns.__getitem__):  # A key changes last.
+            if f"{table}.{column}" in (*_POINTERS, *_NUMBERS):
+                continue
+            texts = f"""typeof("{column}") in ('text', 'blob') and length("{column}")"""
+            rows = store.db.execute_sql(f'select "{column}", {", ".join(keys)} from "{table}" where {texts}')
+            for value, *key in rows.fetchall():
+                yield _Cell(table, column, where, key, value)
+
+
+def _texts(store: Store) -> Iterator[str]:
+    seen = set()
+    for cell in _cells(store):
+        if cell.text not in seen and not is_ours(cell.text, cell.column):
+            seen.add(cell.text)
+            yield cell.text
+
+
+def _note_new_id(eraser: Eraser, id: str, kind: Kind, text: str) -> None:
+    """An item gets the id that a rebuild would give it, so that the user's choices about it still apply then."""
+    if (left := eraser.text(text)) != text and id == item_id(kind, text):
+        eraser.ids[id] = item_id(kind, left)
+
+
+def _passages_by_turn(store: Store, items: list[Item], eraser: Eraser) -> dict[tuple[str, int], set[str]]:
+    """For each turn, the passages as they stand in it."""
+    texts = [(item.source.session, item.source.turn, item.text) for item in items]
+    for column in (TurnTable.prompt, TurnTable.digest):
+        texts += store.db.execute(TurnTable.select(TurnTable.session, TurnTable.number, column)).fetchall()
+    found: dict[tuple[str, int], set[str]] = defaultdict(set)
+    for session, turn, text in texts:
+        if session:
+            found[session, turn].update(passage for passage in eraser.found if passage in text)
+    return found
+
+
+def _new_title(store: Store, item: Item, eraser: Eraser) -> str:
+    """A title that was cut from a request may end inside a passage."""
+    if item.kind is not Kind.GOAL or item.origin is not Origin.EXTRACTED:
+        return ""
+    turn = store.turns.numbered(item.source.session, item.source.turn)
+    if turn is None or item.text != requests.title(requests.gist(turn.prompt)):
+        return ""
+    title = requests.title(requests.gist(erase(turn.prompt, eraser.marks))) or ERASED
+    if title == erase(item.text, eraser.marks):
+        return ""
+    return title
+
+
+def _erase_from_revision(store: Store, revision: Version, eraser: Eraser, cut: set[str]) -> None:
+    """The lines of the items in `cut` go whole. No changed line stays tied to its item, so no stale copy ends one."""
+    text = revision.text
+    gone = BlockItems({line: shown for line, shown in revision.sources.items() if not cut.isdisjoint(shown)})
+    if gone:
+        for block in markdown.blocks(revision.text):
+            if block.identity in gone:
+                text = text.replace(block.markdown, f"- {ERASED}")
+    text = eraser.text(text)
+    if text == revision.text:
+        return
+    sources = {
+        line: shown
+        for line, shown in revision.sources.items()
+        if cut.isdisjoint(shown) and eraser.text(line) == line
+    }
+    stale = markdown.split_front(erase(revision.text, eraser.marks))[1]
+    sources |= {_line_fingerprint(line): [] for line in set(stale.split("\n")) - set(text.split("\n"))}
+    changes = RevisionTable.update(text=text, sources=json.dumps(sources, ensure_ascii=False))
+    store.db.execute(changes.where(RevisionTable.id == revision.id))
+
+
+def _line_fingerprint(line: str) -> str:
+    return f"{_ERASED_LINE}{digest(line.strip(), length=16)}"

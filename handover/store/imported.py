@@ -8,13 +8,9 @@ from handover.store.store import Store
 _POINTERS = ("agent", "transcript", "root", "branch")
 
 
-def _listed(project: Project) -> dict[str, list[str]]:
-    entries = journal.entries(project.worktree.state, journal.IMPORT)
-    return {entry.get("session", ""): [entry.get(name, "") for name in _POINTERS] for entry in entries}
-
-
 def remember(project: Project, sessions: list[Session]) -> None:
-    listed, added = _listed(project), []
+    listed = _listed(project)
+    added = []
     for session in sessions:
         pointers = {name: getattr(session, name) for name in _POINTERS}
         if listed.get(session.id) != list(pointers.values()):
@@ -23,7 +19,7 @@ def remember(project: Project, sessions: list[Session]) -> None:
 
 
 def lost(store: Store) -> list[Session]:
-    """None while the live sessions are being rebuilt, since those come first."""
+    """Those that the database lacks. There are none while the live sessions are being rebuilt, since those come first."""
     if store.rebuilding or journal.last(store.project.worktree.state, journal.IMPORT) is None:
         return []
     known = set(store.sessions.ids())
@@ -40,3 +36,8 @@ def queue(store: Store, session: Session) -> None:
     store.sessions.change(session.id, transcript=session.transcript)
     store.jobs.drop_failed(session.id, IMPORT)
     store.jobs.add(session, IMPORT)
+
+
+def _listed(project: Project) -> dict[str, list[str]]:
+    entries = journal.entries(project.worktree.state, journal.IMPORT)
+    return {entry.get("session", ""): [entry.get(name, "") for name in _POINTERS] for entry in entries}

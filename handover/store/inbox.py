@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 4
 QUEUE = "handover"
 LOCK = "worker.lock"
-NOTICES = "notices"
 _LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
@@ -27,6 +26,8 @@ _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "
 Fields = dict[str, str | int | float]
 
 RUN_VARIABLE = "HANDOVER_RUN"
+# Each client that `run` has started has such a flag, in which its hooks list its sessions.
+_RUN = "run "
 
 
 def switched_on(name: str) -> bool:
@@ -123,21 +124,22 @@ class Inbox:
 
     def note_account(self, agent: str, session: str, model: str, process: dict[str, str]) -> None:
         """Keep what tells this session's account: the worker may have been started by another's hook."""
-        from handover.host import accounts
+        from handover.host.accounts import MODEL, PLAIN, as_text, of_this_process
+        from handover.store import accounts
 
-        marks = accounts.of_this_process(agent, session, process)
+        seen = of_this_process(agent, session, process)
         if model and model.isprintable():
-            marks[accounts.MODEL] = accounts.PLAIN + model
+            seen[MODEL] = PLAIN + model
         spooled = f"{file_name(session)}.account"
-        # Marks that still wait in the spool would replace these later ones.
+        # What still waits in the spool would replace these later values.
         if not (self._fault or os.path.exists(self.worktree.file(SPOOL, spooled))):
             try:
-                keep_account(self.database(), session, marks)
+                accounts.update(self.database(), session, seen)
                 return
             except Error as error:
                 self._give_up(error)
         try:
-            self._spool(spooled, {"session": session, "account": accounts.as_text(marks)})
+            self._spool(spooled, {"session": session, "account": as_text(seen)})
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
 
@@ -159,21 +161,9 @@ class Inbox:
             wake(self.worktree)
 
 
-def _insert(database: "Connection", job: Fields) -> None:
-    columns, marks = '", "'.join(job), ", ".join("?" * len(job))
-    database.execute("pragma synchronous = full")
-    database.execute("begin immediate")
-    row = database.execute(f'insert or ignore into job ("{columns}") values ({marks})', [*job.values()])
-    if row.rowcount:
-        ticket = _READ_TASK % ((row.lastrowid or 0,) * 2)
-        database.execute("insert into task (queue, data) values (?, ?)", (QUEUE, ticket))
-    database.execute("commit")
-    database.execute("pragma synchronous = normal")
-
-
 def submit(worktree: Worktree, job: Fields) -> None:
-    with Inbox(worktree) as box:
-        box.submit(job)
+    with Inbox(worktree) as inbox:
+        inbox.submit(job)
 
 
 def register(worktree: Worktree, job: Fields) -> None:
@@ -186,22 +176,6 @@ def register(worktree: Worktree, job: Fields) -> None:
             journal.append(worktree.state, journal.entry(journal.SESSION, **fields), sync=sync)
         except OSError:  # A full or read-only disk must not cost the session its brief.
             return
-
-
-def keep_account(database: "Connection", session: str, marks: dict[str, str]) -> None:
-    from handover.host import accounts
-
-    known = account_of(database, session)
-    marks = accounts.merged(known, marks)
-    if marks != known:
-        database.execute("insert or replace into account values (?, ?)", (session, accounts.as_text(marks)))
-
-
-def account_of(database: "Connection", session: str) -> dict[str, str]:
-    from handover.host import accounts
-
-    rows = database.execute("select marks from account where session = ?", (session,)).fetchall()
-    return accounts.from_text(rows[0][0]) if rows else {}
 
 
 def subfolder(worktree: Worktree, name: str) -> str:
@@ -248,34 +222,43 @@ def sign_lock(lock: int, pid: int | None) -> None:
         pass
 
 
-# MERGED: The sessions of the clients that `run` has started. Their hooks name them.
-
-
-def _flag(run: str) -> str:
-    return f"run {run}"
-
-
 def begin_run(worktree: Worktree, run: str) -> None:
-    with Inbox(worktree, patience=10) as box:
-        box.flags.put(_flag(run))
+    with Inbox(worktree, patience=10) as inbox:
+        inbox.flags.put(_RUN + run)
 
 
 def end_run(worktree: Worktree, run: str) -> None:
-    with Inbox(worktree) as box:
-        box.flags.drop(_flag(run))
+    with Inbox(worktree) as inbox:
+        inbox.flags.drop(_RUN + run)
 
 
-def report_to_run(box: Inbox, agent: str, session: str) -> None:
+def report_to_run(inbox: Inbox, agent: str, session: str) -> None:
     """Called by a session's first hook. Only the first session is the client's own for certain."""
     run = os.environ.get(RUN_VARIABLE, "")
-    named = box.flags.get(_flag(run)) if run.startswith(f"{agent}-") else None
+    if not run.startswith(f"{agent}-"):
+        return
+    named = inbox.flags.get(_RUN + run)
     if named is None:
         return
     if not named:
-        journal.amend_session(box.worktree.state, session, launched=True)
-    box.flags.put(_flag(run), f"{named}{session}\n")
+        journal.amend_session(inbox.worktree.state, session, launched=True)
+    inbox.flags.put(_RUN + run, f"{named}{session}\n")
 
 
 def sessions_of_run(worktree: Worktree, run: str) -> list[str]:
-    with Inbox(worktree) as box:
-        return (box.flags.get(_flag(run)) or "").splitlines()
+    with Inbox(worktree) as inbox:
+        return (inbox.flags.get(_RUN + run) or "").splitlines()
+
+
+def _insert(database: "Connection", job: Fields) -> None:
+    columns = '", "'.join(job)
+    placeholders = ", ".join("?" * len(job))
+    database.execute("pragma synchronous = full")
+    database.execute("begin immediate")
+    sql = f'insert or ignore into job ("{columns}") values ({placeholders})'
+    inserted = database.execute(sql, [*job.values()])
+    if inserted.rowcount:
+        id = inserted.lastrowid or 0
+        database.execute("insert into task (queue, data) values (?, ?)", (QUEUE, _READ_TASK % (id, id)))
+    database.execute("commit")
+    database.execute("pragma synchronous = normal")

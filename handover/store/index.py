@@ -1,12 +1,8 @@
 """The full-text indexes: one of items and prompts, and one of whole topics and the terms of decisions.
 
-A row has its item's rowid, or minus its turn's id. Triggers only note which rows have changed, so that
-any program can write to the tables; `catch_up` indexes those.
-
-Triggers only note which topics have changed; `catch_up` indexes those. `ingest.recall` reads the result.
-
-SQLite's tokenizer splits at punctuation and stems English. It cannot see where a word ends inside
-`camelCase`, or in a script that has no spaces, so an invisible separator is put there.
+In the first, a row has its item's rowid, or minus its turn's id. `recall` looks a prompt up in the second.
+Triggers only note which rows and topics have changed, so that any program can write to the tables;
+`Index.catch_up` indexes those.
 """
 
 import re
@@ -17,11 +13,12 @@ from typing import Any, NamedTuple
 from peewee import SqliteDatabase
 
 from handover import config
+from handover.extract.terms import terms_of
 from handover.model.items import Kind, Origin
 from handover.store.queries import Queries
 from handover.text import digest, lazy_regex
 
-_BATCH = 1000
+_BATCH_ROWS = 1000
 _MOST_RANKED = 2000
 _ITEM_TEXT = "text || iif(context = '', '', ' → ' || context) || iif(outcome = '', '', ' → ' || outcome)"
 _MARKED = lazy_regex("\x02(.*?)\x03", re.DOTALL)
@@ -43,13 +40,13 @@ _OF_AN_ITEM, _OF_A_TOPIC = 1500, 12_000
 _CORE = (Kind.GOAL, Kind.SUMMARY, Kind.DECISION, Kind.ATTEMPT, Kind.DONE, Kind.FILE)
 _REST = (Kind.REQUEST, Kind.PLAN, Kind.REPLY)
 _OF_A_FIRST_REQUEST = 500
-_TABLES = {
+_TOPIC_TABLES = {
     "topic_words": """virtual table topic_words
         using fts5(core, rest, topic unindexed, tokenize = 'porter unicode61 remove_diacritics 2')""",
     "term": "table term (term text, topic text, id text, primary key (term, topic, id)) without rowid",
     "changed_topic": "table changed_topic (id text primary key) without rowid",
 }
-_CHANGES = {"insert": ("new",), "delete": ("old",), "update of topic, text, state": ("old", "new")}
+_TOPIC_CHANGES = {"insert": ("new",), "delete": ("old",), "update of topic, text, state": ("old", "new")}
 
 GAP = "\u200b"
 _HAN, _HIRAGANA, _KATAKANA, _HANGUL = "々-〇㐀-䶿一-鿿", "ぁ-ゟ", "ァ-ヺー-ヿ", "가-힣"
@@ -61,9 +58,6 @@ _CHARACTER = f"[{_UNSPACED}]"
 _RUN = f"[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[^{_UNSPACED}]+"
 _SHORTEST_PREFIX, _LONGEST_COMPOUND = 3, 3
 MOST_WORDS = 24
-
-
-# MERGED: The full-text index of items and prompts.
 
 
 class Match(NamedTuple):
@@ -79,13 +73,22 @@ def create(db: SqliteDatabase) -> None:
     Index(db).begin_anew()
 
 
-def _listed(rows: Iterable[int]) -> str:
-    return ", ".join(str(int(row)) for row in rows)
+def create_topic_triggers(db: SqliteDatabase) -> None:
+    for number, (change, rows) in enumerate(_TOPIC_CHANGES.items()):
+        notes = "".join(
+            f"insert into changed_topic select {row}.topic "
+            f"where not exists (select 1 from changed_topic where id = {row}.topic);"
+            for row in rows
+        )
+        db.execute_sql(f"create trigger topic_changed_{number} after {change} on item begin {notes} end")
 
 
-def _among(rows: Collection[int] | None) -> str:
-    """With the plus, SQLite goes through the matches once, and does not search again for each row."""
-    return "" if rows is None else f"and +rowid in ({_listed(rows)})"
+def reset_topics(db: SqliteDatabase) -> None:
+    for name, definition in _TOPIC_TABLES.items():
+        db.execute_sql(f"drop table if exists {name}")
+        db.execute_sql(f"create {definition}")
+    db.execute_sql("create index term_topic on term (topic)")
+    db.execute_sql("insert into changed_topic select id from topic union select ''")
 
 
 class Index(Queries):
@@ -104,14 +107,18 @@ class Index(Queries):
     def catch_up(self) -> None:
         """Only what has changed so far, or steady work would never let this end. A hook never waits long."""
         ((waiting,),) = self._rows("select count(*) from unindexed")
-        for _ in range(0, waiting, _BATCH):
+        for _ in range(0, waiting, _BATCH_ROWS):
             with self.db.atomic():
-                changed = self._rows("select rowid, row from unindexed order by rowid limit ?", _BATCH)
+                changed = self._rows("select rowid, row from unindexed order by rowid limit ?", _BATCH_ROWS)
                 self._renew({row for _, row in changed})
                 self.db.execute_sql(
                     f"delete from unindexed where rowid in ({_listed(id for id, _ in changed)})"
                 )
-        index_topics(self.db)
+        for (topic,) in self._rows("select id from changed_topic"):
+            terms = _terms(self.db, topic)  # This may load a dictionary, so not in the transaction.
+            with self.db.atomic():
+                if terms.keys() == _decisions_and_attempts(self.db, topic).keys():
+                    _renew_topic(self.db, topic, terms)
 
     def _renew(self, rows: set[int]) -> None:
         self.db.execute_sql(f"delete from passage where rowid in ({_listed(rows)})")
@@ -169,85 +176,6 @@ class Index(Queries):
         return [row for (row,) in (*items, *turns)]
 
 
-# MERGED: What a prompt is looked up in: the words of each whole topic, and the terms of decisions and failed attempts.
-
-
-def create_topic_triggers(db: SqliteDatabase) -> None:
-    for number, (change, rows) in enumerate(_CHANGES.items()):
-        notes = "".join(
-            f"insert into changed_topic select {row}.topic "
-            f"where not exists (select 1 from changed_topic where id = {row}.topic);"
-            for row in rows
-        )
-        db.execute_sql(f"create trigger topic_changed_{number} after {change} on item begin {notes} end")
-
-
-def reset_topics(db: SqliteDatabase) -> None:
-    for name, definition in _TABLES.items():
-        db.execute_sql(f"drop table if exists {name}")
-        db.execute_sql(f"create {definition}")
-    db.execute_sql("create index term_topic on term (topic)")
-    db.execute_sql("insert into changed_topic select id from topic union select ''")
-
-
-def index_topics(db: SqliteDatabase) -> None:
-    """Only what has changed so far, or steady work would never let this end. Each transaction is short."""
-    for (topic,) in db.execute_sql("select id from changed_topic").fetchall():
-        terms = _terms(db, topic)  # This may load a dictionary, so not in the transaction.
-        with db.atomic():
-            if terms.keys() == _recalled(db, topic).keys():
-                _renew(db, topic, terms)
-
-
-def _recalled(db: SqliteDatabase, topic: str) -> dict[str, str]:
-    """A user's choice in a dialog is about its question too."""
-    rows = db.execute_sql(
-        "select id, text || iif(origin = ?, '. ' || context, '') from item "
-        "where topic = ? and kind in (?, ?) and state = 'open' and origin not in (?, ?) and status = ''",
-        (Origin.USER, topic, Kind.DECISION, Kind.ATTEMPT, Origin.IMPORTED, Origin.EXTRACTED),
-    )
-    return dict(rows)
-
-
-def _terms(db: SqliteDatabase, topic: str) -> dict[str, set[str]]:
-    if not (texts := _recalled(db, topic)):
-        return {}
-    from handover.extract import terms
-
-    return {id: terms.terms_of(text) for id, text in texts.items()}
-
-
-def _renew(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> None:
-    row = int(digest(topic, length=12), 16)
-    db.execute_sql("delete from changed_topic where id = ?", (topic,))
-    db.execute_sql("delete from topic_words where rowid = ?", (row,))
-    db.execute_sql("delete from term where topic = ?", (topic,))
-    db.cursor().executemany(
-        "insert into term values (?, ?, ?)", [(term, topic, id) for id in terms for term in terms[id]]
-    )
-    items = db.execute_sql(
-        "select kind, substr(text, 1, ?) from item where topic = ? and topic != '' and state != 'dismissed' order by at",
-        (_OF_AN_ITEM, topic),
-    ).fetchall()
-    first = next((text[:_OF_A_FIRST_REQUEST] for kind, text in items if kind == Kind.REQUEST), "")
-    core, rest = (
-        [text for wanted in kinds for kind, text in items if kind == wanted] for kinds in (_CORE, _REST)
-    )
-    if core or rest:
-        db.execute_sql(
-            "insert into topic_words (rowid, core, rest, topic) values (?, ?, ?, ?)",
-            (row, _indexed([first, *core]), _indexed(rest), topic),
-        )
-
-
-def _indexed(texts: list[str]) -> str:
-    text = "\n".join(texts)[:_OF_A_TOPIC]
-    return f"{separated(text)} {unseparated(text)}"
-
-
-# MERGED: Text as the search index takes it, and a user's words as queries on it.
-
-
 class Word(NamedTuple):
     text: str
     # In FTS5's syntax, with the user's part of it quoted.
@@ -255,16 +183,21 @@ class Word(NamedTuple):
 
 
 def normalized(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", text)
 
 
 def separated(text: str) -> str:
+    """SQLite's tokenizer splits at punctuation and stems English.
+
+    It cannot see where a word ends inside `camelCase`, or in a script that has no spaces, so an invisible
+    separator is put there.
+    """
     text = _HUMP.sub(GAP, text)
-    return text if _is_spaced(text) else re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
-
-
-def _is_spaced(text: str) -> bool:
-    return text.isascii() or max(text) < _HAN[0]
+    if text.isascii() or max(text) < _HAN[0]:
+        return text
+    return re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
 
 
 def unseparated(text: str) -> str:
@@ -278,6 +211,59 @@ def words_of(typed: str) -> list[Word]:
     filler = set(config.load("search")["filler"].split())
     telling = [piece for piece in pieces if _has_letters(piece) and piece.lower().strip("?,.!") not in filler]
     return [Word(piece, _query(piece)) for piece in (telling or pieces)[:MOST_WORDS]]
+
+
+def _listed(rows: Iterable[int]) -> str:
+    return ", ".join(str(int(row)) for row in rows)
+
+
+def _among(rows: Collection[int] | None) -> str:
+    """With the plus, SQLite goes through the matches once, and does not search again for each row."""
+    if rows is None:
+        return ""
+    return f"and +rowid in ({_listed(rows)})"
+
+
+def _decisions_and_attempts(db: SqliteDatabase, topic: str) -> dict[str, str]:
+    """A user's choice in a dialog is about its question too."""
+    rows = db.execute_sql(
+        "select id, text || iif(origin = ?, '. ' || context, '') from item "
+        "where topic = ? and kind in (?, ?) and state = 'open' and origin not in (?, ?) and status = ''",
+        (Origin.USER, topic, Kind.DECISION, Kind.ATTEMPT, Origin.IMPORTED, Origin.EXTRACTED),
+    )
+    return dict(rows)
+
+
+def _terms(db: SqliteDatabase, topic: str) -> dict[str, set[str]]:
+    """By the id of the item that is about them."""
+    return {id: terms_of(text) for id, text in _decisions_and_attempts(db, topic).items()}
+
+
+def _renew_topic(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> None:
+    row = int(digest(topic, length=12), 16)
+    db.execute_sql("delete from changed_topic where id = ?", (topic,))
+    db.execute_sql("delete from topic_words where rowid = ?", (row,))
+    db.execute_sql("delete from term where topic = ?", (topic,))
+    db.cursor().executemany(
+        "insert into term values (?, ?, ?)", [(term, topic, id) for id in terms for term in terms[id]]
+    )
+    items = db.execute_sql(
+        "select kind, substr(text, 1, ?) from item where topic = ? and topic != '' and state != 'dismissed' order by at",
+        (_OF_AN_ITEM, topic),
+    ).fetchall()
+    first = next((text[:_OF_A_FIRST_REQUEST] for kind, text in items if kind == Kind.REQUEST), "")
+    core = [text for wanted in _CORE for kind, text in items if kind == wanted]
+    rest = [text for wanted in _REST for kind, text in items if kind == wanted]
+    if core or rest:
+        db.execute_sql(
+            "insert into topic_words (rowid, core, rest, topic) values (?, ?, ?, ?)",
+            (row, _indexed([first, *core]), _indexed(rest), topic),
+        )
+
+
+def _indexed(texts: list[str]) -> str:
+    text = "\n".join(texts)[:_OF_A_TOPIC]
+    return f"{separated(text)} {unseparated(text)}"
 
 
 def _has_letters(text: str) -> bool:
@@ -304,10 +290,9 @@ def _query(piece: str) -> str:
     if not _has_letters(piece):
         return ""
     is_prefix = len(piece) >= _SHORTEST_PREFIX and piece[-1].isalpha()
-    forms = dict.fromkeys((separated(piece), piece))
-    return "(" + " OR ".join(_quoted(form) + ("*" if is_prefix else "") for form in forms) + ")"
-
-
-def _quoted(text: str) -> str:
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return '"' + printable.replace('"', " ") + '"'
+    star = "*" if is_prefix else ""
+    phrases = []
+    for form in dict.fromkeys((separated(piece), piece)):
+        printable = "".join(character if character.isprintable() else " " for character in form)
+        phrases.append('"' + printable.replace('"', " ") + '"' + star)
+    return "(" + " OR ".join(phrases) + ")"

@@ -1,4 +1,4 @@
-"""Items between the database and the ledger in memory."""
+"""The table of items, and how a `Ledger` is loaded from it and saved to it."""
 
 import contextlib
 import json
@@ -34,15 +34,6 @@ _OPEN = ItemTable.state == State.OPEN
 _CHOSEN = (ItemTable.origin == Origin.HAND) | ItemTable.reason.in_(journal.BY_HAND)
 
 
-def _item(**columns: Any) -> Item:
-    return item_row.from_row(item_row.ItemRow(**columns))
-
-
-def _in_view(branch: str, topic: str) -> Any:
-    """A topic's own items, those of its branch as a whole, and those of the project."""
-    return ItemTable.topic.in_([topic, ""]) & ItemTable.branch.in_([branch, EVERYWHERE])
-
-
 class Items(Queries):
     """Every list of items has the newest first."""
 
@@ -57,13 +48,17 @@ class Items(Queries):
 
     def where(self, *conditions: Any, limit: int | None = None) -> list[Item]:
         query = ItemTable.whole_rows().order_by(ItemTable.at.desc()).limit(limit)
-        return self._all(_item, query.where(*conditions) if conditions else query)
+        if conditions:
+            query = query.where(*conditions)
+        return self._all(_from_row, query)
 
     def open_in(self, branch: str = EVERYWHERE, topic: str = "") -> list[Item]:
         return self.where(_OPEN, _in_view(branch, topic))
 
     def own_open(self, topic: str) -> list[Item]:
-        return self.where(_OPEN, ItemTable.topic == topic) if topic else []
+        if not topic:
+            return []
+        return self.where(_OPEN, ItemTable.topic == topic)
 
     def at_rows(self, rows: list[int]) -> dict[int, Item]:
         found = self.db.execute_sql(
@@ -72,15 +67,15 @@ class Items(Queries):
         items = {}
         for columns in named_rows(found):
             rowid = columns.pop("rowid")
-            items[rowid] = _item(**columns)
+            items[rowid] = _from_row(**columns)
         return items
 
     def changes_of(self, name: str) -> list[Item]:
         """The files whose path has this as whole parts: at its end, or as a folder. With "." that is all."""
-        parts = fn.instr(fn.printf("/%s/", ItemTable.text), f"/{name}/") > 0
-        return self.where(
-            ItemTable.kind == Kind.FILE, ItemTable.topic != "", *([] if name == "." else [parts])
-        )
+        conditions = [ItemTable.kind == Kind.FILE, ItemTable.topic != ""]
+        if name != ".":
+            conditions.append(fn.instr(fn.printf("/%s/", ItemTable.text), f"/{name}/") > 0)
+        return self.where(*conditions)
 
     def ended_in(self, branch: str, topic: str) -> list[Item]:
         return self.where(~_OPEN, _in_view(branch, topic))
@@ -97,12 +92,12 @@ class Items(Queries):
 
     def first_request(self, topic: str) -> Item | None:
         query = ItemTable.whole_rows().where(_OPEN, ItemTable.topic == topic, ItemTable.kind == Kind.REQUEST)
-        return self._first(_item, query.order_by(ItemTable.at))
+        return self._first(_from_row, query.order_by(ItemTable.at))
 
-    def withdrawn(self, mark: str) -> list[BindingItem]:
-        """What the user's words have ended, by the start of the mark that it got then."""
+    def withdrawn(self, withdrawal: str) -> list[BindingItem]:
+        """What the user's words have ended, by the start of its `withdrawal`."""
         bound = ItemTable.kind.in_([Kind.RULE, Kind.CONSTRAINT]) & (ItemTable.reason == Reason.WITHDRAWN)
-        return only(BindingItem, self.where(bound, ItemTable.outcome.startswith(mark)))
+        return only(BindingItem, self.where(bound, ItemTable.outcome.startswith(withdrawal)))
 
     def candidates(self) -> list[ConstraintItem]:
         """The constraints that sound lasting, or that a person gave in several topics."""
@@ -189,18 +184,17 @@ class Items(Queries):
             if item and item.reason == Reason.TICKED
         }
         for key, item in ledger.changes.items():
-            if item is None and key in chosen:
+            before = chosen.get(key)
+            if item == before:
+                continue
+            if item is None:
                 entries.append(journal.item_entry(chosen[key], is_gone=True))
-            elif (
-                item
-                and item != chosen.get(key)
-                and (key in chosen or item.id in ticked or journal.is_chosen(item))
-            ):
+            elif before or item.id in ticked or journal.is_chosen(item):
                 entries.append(journal.item_entry(item))
         journal.keep_choices(self._journaled, entries)
 
     def save_own(self, ledger: Ledger) -> None:
-        """The same for a ledger that holds nothing but its topic's items."""
+        """Like `save`, for a ledger that holds nothing but its topic's items."""
         self.db.execute_sql(
             "delete from item where topic = ? and id in (select value from json_each(?))",
             (ledger.topic, json.dumps([id for _, id in ledger.changes])),
@@ -218,3 +212,12 @@ class Items(Queries):
             ledger = self.ledger(branch, topic)
             yield ledger
             self.save(ledger)
+
+
+def _from_row(**columns: Any) -> Item:
+    return item_row.from_row(item_row.ItemRow(**columns))
+
+
+def _in_view(branch: str, topic: str) -> Any:
+    """A topic's own items, those of its branch as a whole, and those of the project."""
+    return ItemTable.topic.in_([topic, ""]) & ItemTable.branch.in_([branch, EVERYWHERE])

@@ -12,33 +12,24 @@ from handover.store.rows import IMPORT, UNFINISHED, WAITING, Backlog, Job, JobSt
 from handover.store.tables import JobTable, TurnTable
 
 
-def _job(state: str, **columns: Any) -> Job:
-    return Job(state=JobState(state), **columns)
-
-
-def _backlog(topic: str | None, unsent: int | None, **job: Any) -> Backlog:
-    return Backlog(_job(**job), topic or "", unsent or 0)
-
-
 class Jobs(Queries):
     def _where(self, *conditions: Any) -> list[Job]:
-        return self._all(_job, JobTable.whole_rows().where(*conditions).order_by(JobTable.id))
+        return self._all(_from_row, JobTable.whole_rows().where(*conditions).order_by(JobTable.id))
 
     def get(self, id: int) -> Job | None:
-        return (
-            self._first(_job, JobTable.whole_rows().where(JobTable.id == id)) if 0 < id < LARGEST_ID else None
-        )
+        if not 0 < id < LARGEST_ID:
+            return None
+        return self._first(_from_row, JobTable.whole_rows().where(JobTable.id == id))
 
     def newest(self, limit: int) -> list[Job]:
-        return self._all(_job, JobTable.whole_rows().order_by(JobTable.id.desc()).limit(limit))
+        return self._all(_from_row, JobTable.whole_rows().order_by(JobTable.id.desc()).limit(limit))
 
     def in_state(self, *states: JobState) -> list[Job]:
         return self._where(JobTable.state.in_(states))
 
     def counts(self) -> dict[str, int]:
-        found = dict(
-            self.db.execute(JobTable.select(JobTable.state, fn.count(JobTable.id)).group_by(JobTable.state))
-        )
+        query = JobTable.select(JobTable.state, fn.count(JobTable.id)).group_by(JobTable.state)
+        found = dict(self.db.execute(query))
         return {state.value: found.get(state, 0) for state in JobState}
 
     def unread(self) -> list[Job]:
@@ -46,7 +37,7 @@ class Jobs(Queries):
 
     def imports(self, limit: int | None = None) -> list[Job]:
         query = JobTable.whole_rows().where(JobTable.state.in_(WAITING), JobTable.event == IMPORT)
-        return self._all(_job, query.order_by(JobTable.id).limit(limit))
+        return self._all(_from_row, query.order_by(JobTable.id).limit(limit))
 
     def drop_failed(self, session: str, event: str) -> None:
         failed = (
@@ -68,7 +59,7 @@ class Jobs(Queries):
 
     def last_troubled(self) -> Job | None:
         troubled = JobTable.state.in_([JobState.FAILED, JobState.RETRYING]) & (JobTable.error != "")
-        return self._first(_job, JobTable.whole_rows().where(troubled).order_by(JobTable.id.desc()))
+        return self._first(_from_row, JobTable.whole_rows().where(troubled).order_by(JobTable.id.desc()))
 
     def backlog(self) -> list[Backlog]:
         """The jobs that wait for the model, oldest first."""
@@ -86,11 +77,21 @@ class Jobs(Queries):
 
     def add(self, session: Session, event: str) -> None:
         """A job that no hook delivered, for what a command or a session start has read."""
-        pointers = {
-            name: getattr(session, name) for name in ("agent", "transcript", "root", "branch", "commit")
-        }
-        identity = {"key": f"{session.id}:{event}:{time.time_ns()}", "session": session.id, "event": event}
-        self.insert({**identity, **pointers, "size": 0, "window": 0, "created": time.time()})
+        self.insert(
+            {
+                "key": f"{session.id}:{event}:{time.time_ns()}",
+                "agent": session.agent,
+                "session": session.id,
+                "event": event,
+                "transcript": session.transcript,
+                "size": 0,
+                "root": session.root,
+                "branch": session.branch,
+                "commit": session.commit,
+                "window": 0,
+                "created": time.time(),
+            }
+        )
 
     def change(self, id: int, **fields: Any) -> None:
         self.db.execute(JobTable.update(**fields).where(JobTable.id == id))
@@ -114,3 +115,11 @@ class Jobs(Queries):
         owners = TurnTable.select(TurnTable.job).where(TurnTable.job.is_null(False))
         empty = JobTable.state.in_(WAITING) & JobTable.read & JobTable.id.not_in(owners)
         self.db.execute(JobTable.update(state=JobState.DONE).where(empty))
+
+
+def _from_row(state: str, **columns: Any) -> Job:
+    return Job(state=JobState(state), **columns)
+
+
+def _backlog(topic: str | None, unsent: int | None, **job: Any) -> Backlog:
+    return Backlog(_from_row(**job), topic or "", unsent or 0)

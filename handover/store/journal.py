@@ -1,4 +1,7 @@
-"""The journal's entries as values: the user's choices, the sessions that may be read, and what was forgotten."""
+"""The journal's entries as values: the user's choices, the sessions that may be read, and what was forgotten.
+
+Choices are written as they are made, and a rebuild replays them. `host.journal` reads and writes the file.
+"""
 
 import contextlib
 import json
@@ -24,7 +27,32 @@ if TYPE_CHECKING:
 BY_HAND = (Reason.DELETED, Reason.TICKED, Reason.RESOLVED)
 
 
-# MERGED: The user's choices about items and topics: written to the journal as they are made, and replayed in a rebuild.
+class SessionEntry(Struct):
+    """A session that may be read. A rebuild reads no others."""
+
+    agent: str
+    session: str
+    transcript: str
+    root: str
+    # The branch at registration, and each later change as the offset from which it holds.
+    branch: str
+    moves: list[tuple[int, str]] = []
+    # `run` started it, so it counts as attended even without a terminal.
+    launched: bool = False
+    # The folder in which it was started, if that lies above the repository.
+    above: str = ""
+    # The topic that it was started on or told to go on with.
+    topic: str = ""
+    # When it was registered.
+    at: float = 0.0
+
+
+class PendingErasure(Struct, frozen=True):
+    """An erasure that is not finished. With nothing in it, only the database's log is left to be emptied."""
+
+    marks: tuple[Forgotten, ...] = ()
+    # The items that go whole.
+    ids: tuple[str, ...] = ()
 
 
 def is_chosen(item: Item) -> bool:
@@ -41,10 +69,10 @@ def topic_entry(id: str, last_turn: str, closed: str, at: float) -> "journal.Ent
     return journal.entry(journal.TOPIC, topic=id, turn=last_turn, closed=closed, closed_at=at)
 
 
-def keep_choices(state: str, entries: Iterable["journal.Entry"]) -> None:
+def keep_choices(state: str, entries: Sequence["journal.Entry"]) -> None:
     """Call this before the transaction commits. `state` is empty where nothing can be written."""
-    if state and (added := list(entries)):
-        journal.append(state, *added)
+    if state and entries:
+        journal.append(state, *entries)
 
 
 def replay(store: "Store") -> None:
@@ -56,48 +84,12 @@ def replay(store: "Store") -> None:
                 _replay_item(store, entry)
         for entry in journal.entries(state, journal.TOPIC):
             turn = store.turns.with_key(entry.get("turn", ""))
-            topic = store.topics.get(turn.topic if turn else entry.get("topic", ""))
-            if topic and (not entry.get("closed") or topic.updated <= entry.get("closed_at", 0)):
-                store.topics.change(
-                    topic.id, closed=entry.get("closed", ""), closed_at=entry.get("closed_at", 0)
-                )
+            id = turn.topic if turn else entry.get("topic", "")
+            topic = store.topics.get(id)
+            closed, closed_at = entry.get("closed", ""), entry.get("closed_at", 0)
+            if topic and (not closed or topic.updated <= closed_at):
+                store.topics.change(topic.id, closed=closed, closed_at=closed_at)
         store.worktrees.outdate_all()
-
-
-def _replay_item(store: "Store", entry: "journal.Entry") -> None:
-    item = item_row.from_stored(entry["item"])
-    turn = store.turns.numbered(item.source.session, item.source.turn)
-    topic = store.topics.get(turn.topic if turn else item.topic) if item.topic else None
-    if topic:
-        item = replace(item, topic=topic.id, branch=topic.branch)
-    known = store.items.stored_like(item)
-    if entry.get("gone"):
-        store.items.remove(item)
-    elif known is None or item.pinned:
-        store.items.put([item])
-    elif known.source.at <= entry["at"]:  # What was said again after the choice stands.
-        store.items.put([replace(known, state=item.state, reason=item.reason)])
-
-
-# MERGED: The sessions that may be read. They are kept in the journal, so that a rebuild reads no others.
-
-
-class SessionEntry(Struct):
-    agent: str
-    session: str
-    transcript: str
-    root: str
-    # The branch at registration, and each later change as the offset from which it holds.
-    branch: str
-    moves: list[tuple[int, str]] = []
-    # `run` started it, so it counts as attended even without a terminal.
-    launched: bool = False
-    # The folder in which it was started, if that lies above the repository.
-    above: str = ""
-    # The topic that it was started on or told to go on with.
-    topic: str = ""
-    # When it was registered.
-    at: float = 0.0
 
 
 def session_ids(project: Project) -> set[str]:
@@ -128,17 +120,6 @@ def time_in(signature: str) -> float:
     return int(signature.split(":")[1]) / 1e9 if signature else 0.0
 
 
-# MERGED: The marks of what was forgotten, and the record of an erasure that is not finished.
-
-
-class PendingErasure(Struct, frozen=True):
-    """With nothing in it, only the database's log is left to be emptied."""
-
-    marks: tuple[Forgotten, ...] = ()
-    # The items that go whole.
-    ids: tuple[str, ...] = ()
-
-
 def add_forgotten(project: Project, marks: Sequence[Forgotten]) -> None:
     entries = (journal.entry(journal.FORGOTTEN, mark=to_builtins(mark)) for mark in marks)
     journal.append(project.worktree.state, *entries)
@@ -147,19 +128,17 @@ def add_forgotten(project: Project, marks: Sequence[Forgotten]) -> None:
 def bring_back(project: Project, typed: Iterable[tuple[str, float]]) -> None:
     """Take note of the forgotten words that are in what the user typed, each text with its time."""
     before = marks = project.forgotten()
-    for text, at in typed if marks else ():
+    if not marks:
+        return
+    for text, at in typed:
         marks = said_again(marks, text, at)
     if marks != before and project.writable:
         add_forgotten(project, [mark for mark in marks if mark not in before])
 
 
-def _file(project: Project) -> Path:
-    return project.state / folders.ERASING
-
-
 def pending_erasure(project: Project) -> PendingErasure | None:
     try:
-        fields = decode_json(_file(project).read_bytes())
+        fields = decode_json(_erasure_file(project).read_bytes())
         return PendingErasure(tuple(map(Forgotten.restored, fields["marks"])), tuple(fields["ids"]))
     except FileNotFoundError:
         return None
@@ -169,6 +148,26 @@ def pending_erasure(project: Project) -> PendingErasure | None:
 
 def set_pending_erasure(project: Project, work: PendingErasure | None) -> None:
     if work is None:
-        _file(project).unlink(missing_ok=True)
+        _erasure_file(project).unlink(missing_ok=True)
     else:
-        files.write_atomic(_file(project), json.dumps(to_builtins(work)), 0o600)
+        files.write_atomic(_erasure_file(project), json.dumps(to_builtins(work)), 0o600)
+
+
+def _replay_item(store: "Store", entry: "journal.Entry") -> None:
+    item = item_row.from_stored(entry["item"])
+    if item.topic:
+        turn = store.turns.numbered(item.source.session, item.source.turn)
+        id = turn.topic if turn else item.topic
+        if topic := store.topics.get(id):
+            item = replace(item, topic=topic.id, branch=topic.branch)
+    known = store.items.stored_like(item)
+    if entry.get("gone"):
+        store.items.remove(item)
+    elif known is None or item.pinned:
+        store.items.put([item])
+    elif known.source.at <= entry["at"]:  # What was said again after the choice stands.
+        store.items.put([replace(known, state=item.state, reason=item.reason)])
+
+
+def _erasure_file(project: Project) -> Path:
+    return project.state / folders.ERASING

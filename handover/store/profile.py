@@ -63,7 +63,9 @@ class ClientProfile(Record):
     def answer(self, event: str, text: str, line: str = "") -> str:
         """`line` is for the user."""
         answer = self.answers[event].replace(quick_json.dump(BLANK), quick_json.dump(text))
-        return f'{answer[:-1]}, "systemMessage": {quick_json.dump(line)}}}' if line else answer
+        if not line:
+            return answer
+        return f'{answer[:-1]}, "systemMessage": {quick_json.dump(line)}}}'
 
 
 class Profile(Record):
@@ -72,7 +74,7 @@ class Profile(Record):
     grounds: str
     branch: str
     note_name: str
-    # The marks of the note files that were there and are not ours to read.
+    # The fingerprints of the note files that were there and are not ours to read.
     other_notes: dict[str, str]
     notices: bool
     unattended: str
@@ -95,13 +97,13 @@ def grounds_of(worktree: Worktree) -> str:
     """Changes whenever a profile might. By content, because two saves can fall within one tick of the clock."""
     user = folders.config_folder()
     paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), worktree.file("config.toml"))
-    marks = [mark_of(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))]
+    files = [mark_of(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))]
     variables = [
         f"{name}={value}"
         for name, value in os.environ.items()
         if name.removeprefix("PB").startswith(_VARIABLES)
     ]
-    return digest(handover.__version__, *worktree.marks(), *marks, *sorted(variables), length=16)
+    return digest(handover.__version__, *worktree.marks(), *files, *sorted(variables), length=16)
 
 
 def mark_of(path: str) -> str:
@@ -122,22 +124,25 @@ def content_mark(data: bytes) -> str:
 def get(flags: Flags, worktree: Worktree) -> Profile | None:
     """None if it has to be made anew."""
     found = stored(flags, worktree)
-    return found if found and found.grounds == grounds_of(worktree) else None
+    if found is None or found.grounds != grounds_of(worktree):
+        return None
+    return found
 
 
 def stored(flags: Flags, worktree: Worktree) -> Profile | None:
     text = flags.get(f"profile {worktree.root}")
-    fields: Any = quick_json.parse(text) if text else None
+    if not text:
+        return None
+    fields: Any = quick_json.parse(text)
     if not fields or fields["version"] != handover.__version__:
         return None
-    dialects = {name: ClientProfile(**dialect) for name, dialect in fields["dialects"].items()}
-    return Profile(**{**fields, "dialects": dialects, "personal": bodies.restored(fields["personal"])})
+    clients = {name: ClientProfile(**client) for name, client in fields["dialects"].items()}
+    return Profile(**{**fields, "dialects": clients, "personal": bodies.from_stored(fields["personal"])})
 
 
 def put(flags: Flags, worktree: Worktree, profile: Profile) -> None:
-    dialects = {name: dialect.fields() for name, dialect in profile.dialects.items()}
-    text = quick_json.dump(
-        {**profile.fields(), "dialects": dialects, "personal": bodies.stored(profile.personal)}
-    )
+    clients = {name: client.fields() for name, client in profile.dialects.items()}
+    personal = bodies.to_stored(profile.personal)
+    text = quick_json.dump({**profile.fields(), "dialects": clients, "personal": personal})
     if flags.get(f"profile {worktree.root}") != text:
         flags.put(f"profile {worktree.root}", text)

@@ -1,6 +1,10 @@
-"""What the queries of every table have in common. The tables belong to no database, so each query names one."""
+"""What the queries of every table have in common. The tables belong to no database, so each query names one.
 
-from collections.abc import Callable, Iterable
+The functions give plain SQL, for the rows that every turn writes: peewee takes longer to compose a statement than
+SQLite to run it.
+"""
+
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from peewee import SqliteDatabase
@@ -37,19 +41,14 @@ class Queries:
         return int(self.db.execute(query).lastrowid or 0)
 
 
-# MERGED: Statements as plain SQL, for the rows that every turn writes: peewee takes longer to compose one than SQLite to run it.
-
-
 def columns(table: type[Table]) -> list[str]:
     return list(table._meta.sorted_field_names)
 
 
-def _quoted(names: Iterable[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
-
-
 def insertion(table: type[Table], names: list[str], verb: str = "insert") -> str:
-    return f"{verb} into {table._meta.table_name} ({_quoted(names)}) values ({', '.join('?' * len(names))})"
+    quoted = ", ".join(f'"{name}"' for name in names)
+    placeholders = ", ".join("?" * len(names))
+    return f"{verb} into {table._meta.table_name} ({quoted}) values ({placeholders})"
 
 
 def row_with(db: SqliteDatabase, table: type[Table], column: str, value: Any) -> dict[str, Any] | None:

@@ -1,4 +1,4 @@
-"""Looking a prompt up in what `topic_index` keeps. Hooks import this: standard library only."""
+"""Looking a prompt up in the index of whole topics, which `index` keeps. Hooks import this: standard library only."""
 
 from handover.host import quick_json, terms
 
@@ -18,12 +18,8 @@ _LEAST_WORDS, _LEAST_SHARE, _NEAR_THE_BEST = 2, 0.4, 0.7
 _CORE_WEIGHT = 3
 
 
-def _typed(prompt: str) -> str:
-    return prompt if len(prompt) <= _START + _END else f"{prompt[:_START]}\n{prompt[-_END:]}"
-
-
 def named_items(database: "Connection", prompt: str) -> list[tuple[str, str]]:
-    """The topic and id of each decision or failed attempt whose subject the prompt names, the surest first."""
+    """The topic and id of each decision or failed attempt that is about a term in the prompt, the surest first."""
     if not database.execute("select 1 from term limit 1").fetchall():
         return []
     rows = database.execute(
@@ -33,7 +29,7 @@ def named_items(database: "Connection", prompt: str) -> list[tuple[str, str]]:
     if not rows:
         return []
     named = [term for term, _, _ in rows]
-    few = int(max(_FEW_TOPICS, _topics(database) * _SMALL_SHARE))
+    few = int(max(_FEW_TOPICS, _topic_count(database) * _SMALL_SHARE))
     rare = {
         term
         for term in set(named)
@@ -45,7 +41,7 @@ def named_items(database: "Connection", prompt: str) -> list[tuple[str, str]]:
 
 def matching_topics(database: "Connection", prompt: str, common: set[str]) -> list[str]:
     """The topics that match a prompt well, the best first. Usually there is none."""
-    total = _topics(database)
+    total = _topic_count(database)
     counts = {word: _topics_with(database, word, total // 2 + 1) for word in _words(prompt, common)}
     weights = {word: weight for word, count in counts.items() if (weight := _weight(count, total)) > 0}
     known = sorted((word for word in weights if counts[word]), key=counts.__getitem__)[:_RAREST]
@@ -60,18 +56,28 @@ def matching_topics(database: "Connection", prompt: str, common: set[str]) -> li
     )
     good = []
     for row, score in ranked:
-        shared = _in_core(database, row, known) if score >= _NEAR_THE_BEST * ranked[0][1] else []
+        if score < _NEAR_THE_BEST * ranked[0][1]:
+            continue
+        shared = _in_core(database, row, known)
         if len(shared) >= _LEAST_WORDS and sum(map(weights.__getitem__, shared)) >= least:
             good += database.execute("select topic from topic_words where rowid = ?", (row,)).fetchall()[0]
     return good
+
+
+def _typed(prompt: str) -> str:
+    if len(prompt) <= _START + _END:
+        return prompt
+    return f"{prompt[:_START]}\n{prompt[-_END:]}"
 
 
 def _weight(count: int, total: int) -> float:
     """As BM25 weighs a word that so many topics have. One that none has counts as much as the rarest."""
     from math import log
 
+    if not total:
+        return 0
     count = max(count, 1)
-    return log((total - count + 0.5) / (count + 0.5)) if total else 0
+    return log((total - count + 0.5) / (count + 0.5))
 
 
 def _words(prompt: str, common: set[str]) -> list[str]:
@@ -87,7 +93,7 @@ def _in_core(database: "Connection", row: int, words: list[str]) -> list[str]:
     return [word for word in words if database.execute(has, (f"core: {_quoted(word)}", row)).fetchall()]
 
 
-def _topics(database: "Connection") -> int:
+def _topic_count(database: "Connection") -> int:
     return int(database.execute("select count(*) from topic_words_docsize").fetchall()[0][0])
 
 

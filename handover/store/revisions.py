@@ -1,4 +1,4 @@
-"""The stored versions of the note."""
+"""The stored revisions of the note."""
 
 import json
 import time
@@ -16,15 +16,6 @@ if TYPE_CHECKING:
     from handover.note.render import Note
 
 FOR_GIT = "(for git)"
-
-
-def _version(sources: str, open_items: str, **columns: Any) -> Version:
-    return Version(sources=decode_json(sources), open_items=decode_json(open_items), **columns)
-
-
-def _newest(*conditions: Any) -> Any:
-    query = RevisionTable.whole_rows().order_by(RevisionTable.id.desc())
-    return query.where(*conditions) if conditions else query
 
 
 class Revisions(Queries):
@@ -46,28 +37,28 @@ class Revisions(Queries):
     def add_if_new(
         self, note: "Note", branch: str, cause: str, open_items: Iterable[Item], topic: str = ""
     ) -> int:
-        """Store a version, unless it is the one stored last for its branch and file."""
+        """Store a revision, unless it is the one stored last for its branch and file."""
         same_file = RevisionTable.cause.endswith(FOR_GIT) == cause.endswith(FOR_GIT)
-        last = self._first(_version, _newest(RevisionTable.branch == branch, same_file))
+        last = self._first(_from_row, _newest(RevisionTable.branch == branch, same_file))
         if last and (last.revision, last.topic) == (note.revision, topic):
             return last.id
         return self.add(note, branch, cause, open_items, topic)
 
     def newest(self, limit: int) -> list[Version]:
-        return self._all(_version, _newest().limit(limit))
+        return self._all(_from_row, _newest().limit(limit))
 
     def latest_on(self, branch: str, before: int = LARGEST_ID) -> Version | None:
-        return self._first(_version, _newest(RevisionTable.branch == branch, RevisionTable.id < before))
+        return self._first(_from_row, _newest(RevisionTable.branch == branch, RevisionTable.id < before))
 
     def named(self, revision: str) -> Version | None:
-        return (
-            self._first(_version, _newest(RevisionTable.revision == revision.lower())) if revision else None
-        )
+        if not revision:
+            return None
+        return self._first(_from_row, _newest(RevisionTable.revision == revision.lower()))
 
     def numbered(self, number: int) -> Version:
-        found = (
-            self._first(_version, _newest(RevisionTable.id == number)) if 0 < number < LARGEST_ID else None
-        )
+        found = None
+        if 0 < number < LARGEST_ID:
+            found = self._first(_from_row, _newest(RevisionTable.id == number))
         if found is None:
             raise HandoverError(f"There is no version {number}. `handover history` lists them.")
         return found
@@ -75,13 +66,24 @@ class Revisions(Queries):
     def lines_shared(self, branch: str) -> Sources:
         """The lines that this clone has lately written for git to carry, with their items."""
         query = _newest(RevisionTable.branch == branch, RevisionTable.cause.endswith(FOR_GIT)).limit(20)
-        return {line: ids for version in self._all(_version, query) for line, ids in version.sources.items()}
+        return {line: ids for row in self._all(_from_row, query) for line, ids in row.sources.items()}
 
     def lines_shown(self, branch: str) -> Sources:
         """The lines that the branch's notes have lately had, with their items."""
-        return {line: ids for version in self.written_on(branch, 30) for line, ids in version.sources.items()}
+        return {line: ids for row in self.written_on(branch, 30) for line, ids in row.sources.items()}
 
     def written_on(self, branch: str, limit: int) -> list[Version]:
-        """The latest versions that we wrote ourselves."""
+        """The latest revisions that we wrote ourselves."""
         foreign = RevisionTable.cause.startswith("edited ") | RevisionTable.cause.startswith("found ")
-        return self._all(_version, _newest(RevisionTable.branch == branch, ~foreign).limit(limit))
+        return self._all(_from_row, _newest(RevisionTable.branch == branch, ~foreign).limit(limit))
+
+
+def _from_row(sources: str, open_items: str, **columns: Any) -> Version:
+    return Version(sources=decode_json(sources), open_items=decode_json(open_items), **columns)
+
+
+def _newest(*conditions: Any) -> Any:
+    query = RevisionTable.whole_rows().order_by(RevisionTable.id.desc())
+    if conditions:
+        query = query.where(*conditions)
+    return query

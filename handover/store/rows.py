@@ -29,7 +29,7 @@ class RunState(StrEnum):
 
 WAITING = (JobState.PENDING, JobState.RETRYING)
 UNFINISHED = (*WAITING, JobState.RUNNING)
-# The event of a job that reads an earlier session, and that session's `active` for as long as nobody resumes it.
+# The event of a job that imports a session, and that session's `active` for as long as nobody resumes it.
 IMPORT, PAST = "import", -1.0
 
 
@@ -103,7 +103,7 @@ class Session(Struct, frozen=True):
     active: float = 0
     cursor: Cursor = field(default_factory=Cursor)
     progress: Progress = field(default_factory=Progress)
-    # The row of the turn in hand, or 0 while a turn is left unread.
+    # The row of the turn that is being read, or 0 while a turn is left unread.
     turn: int = 0
     briefed: float = 0
     window: int = 0
@@ -143,9 +143,10 @@ class Backlog(Struct, frozen=True):
 
 
 class Version(Struct, frozen=True):
-    """One stored version of a note."""
+    """One stored revision of a note."""
 
     id: int
+    # The name that the note's front matter gives it.
     revision: str
     branch: str
     at: float
@@ -156,9 +157,9 @@ class Version(Struct, frozen=True):
     topic: str = ""
 
 
-class Worktree(Struct, frozen=True):
+class WorktreeRow(Struct, frozen=True):
     root: str
-    # How often the ledger has changed since its note was written.
+    # How often the items have changed since its note was written.
     stale: int = 0
     # The depth that `save` asked for, which holds until the next turn.
     level: int = 0
@@ -167,11 +168,11 @@ class Worktree(Struct, frozen=True):
 
 class NoteFile(Struct, frozen=True):
     path: str
-    # A hash of the content that was last written or absorbed.
+    # The fingerprint of the content that was last written or taken in.
     seen: str = ""
     # The modification time of the last transcript that showed an agent editing the file.
     agent_edit: float = 0
-    # The version that an edit of it is compared with, if the file names none.
+    # The revision that an edit of it is compared with, if the file names none.
     revision: str = ""
 
 

@@ -54,13 +54,20 @@ def groups(
     store: Store, words: list[Word], limit: int, topics: Collection[str] | None = None
 ) -> list[TopicHits]:
     """Topics that have all the words, then those that have most, or else those with the words inside others."""
-    among = None if topics is None else store.index.rows_of(topics)
+    among = None
+    if topics is not None:
+        among = store.index.rows_of(topics)
     room = max(_CANDIDATES, 4 * limit)
-    found = _by_words(store, words, limit, room, among) if all(word.query for word in words) else []
+    found = []
+    if all(word.query for word in words):
+        found = _by_words(store, words, limit, room, among)
     if not found:
         inside = store.index.holding([word.text for word in words], room, among)
         found = _grouped(_whole_hits(store, inside, words), words)
-    return sorted(_weighed(store, found, words), key=lambda group: group.rank)
+    lacked = {text for group in found for text in group.missing}
+    rarity = {word.text: 1 / (1 + store.index.count(word.query)) for word in words if word.text in lacked}
+    weighed = [group._replace(lack=sum(rarity[text] for text in group.missing)) for group in found]
+    return sorted(weighed, key=lambda group: group.rank)
 
 
 def alike(
@@ -82,8 +89,17 @@ def alike(
     ]
 
 
+def as_request(turn: Turn) -> Item:
+    source = Provenance(turn.agent, turn.session, turn.number, turn.at)
+    return make_item(
+        RequestItem, turn.prompt, turn.branch, Origin.USER, source, state=State.CLOSED, topic=turn.topic
+    )
+
+
 def _lacked(store: Store, hit: Hit, words: list[Word]) -> tuple[str, ...]:
-    rows = store.index.rows_of([hit.item.topic]) if hit.item.topic else [hit.row]
+    rows = [hit.row]
+    if hit.item.topic:
+        rows = store.index.rows_of([hit.item.topic])
     return tuple(word.text for word in words if not (word.query and store.index.matching(word.query, rows)))
 
 
@@ -91,23 +107,20 @@ def _by_words(
     store: Store, words: list[Word], limit: int, room: int, among: Collection[int] | None
 ) -> list[TopicHits]:
     query = " AND ".join(word.query for word in words)
-    whole = store.index.best(query, room, store.index.latest(query) if among is None else among)
+    ranked_rows = among
+    if among is None:
+        ranked_rows = store.index.latest(query)
+    whole = store.index.best(query, room, ranked_rows)
     hits = _whole_hits(store, whole, words)
     if len(words) > 1 and (not hits or (len(words) >= _MANY_WORDS and len(hits) < limit)):
         hits = _partial_hits(store, words, whole, room, among)
-    return [group for group in _grouped(hits, words) if _has_enough(group, len(words))]
+    most_missing = max(1, len(words) - math.ceil(len(words) * _SHARE_NEEDED))
+    return [group for group in _grouped(hits, words) if len(group.missing) <= most_missing]
 
 
 def _whole_hits(store: Store, matches: list[Match], words: list[Word]) -> list[Hit]:
-    return _hits(
-        store, matches, dict.fromkeys((match.row for match in matches), frozenset(range(len(words))))
-    )
-
-
-def _weighed(store: Store, found: list[TopicHits], words: list[Word]) -> list[TopicHits]:
-    lacked = {text for group in found for text in group.missing}
-    rarity = {word.text: 1 / (1 + store.index.count(word.query)) for word in words if word.text in lacked}
-    return [group._replace(lack=sum(rarity[text] for text in group.missing)) for group in found]
+    all_words = frozenset(range(len(words)))
+    return _hits(store, matches, {match.row: all_words for match in matches})
 
 
 def _partial_hits(
@@ -118,10 +131,6 @@ def _partial_hits(
     having = [store.index.matching(word.query, matches) for word in words]
     has = {row: frozenset(index for index, rows in enumerate(having) if row in rows) for row in matches}
     return _hits(store, list(matches.values()), has)
-
-
-def _has_enough(group: TopicHits, count: int) -> bool:
-    return len(group.missing) <= max(1, count - math.ceil(count * _SHARE_NEEDED))
 
 
 def _hits(store: Store, matches: list[Match], has: dict[int, frozenset[int]]) -> list[Hit]:
@@ -138,20 +147,13 @@ def _hits(store: Store, matches: list[Match], has: dict[int, frozenset[int]]) ->
     ]
 
 
-def as_request(turn: Turn) -> Item:
-    source = Provenance(turn.agent, turn.session, turn.number, turn.at)
-    return make_item(
-        RequestItem, turn.prompt, turn.branch, Origin.USER, source, state=State.CLOSED, topic=turn.topic
-    )
-
-
 def _grouped(hits: list[Hit], words: list[Word]) -> list[TopicHits]:
     by_topic: dict[str | int, list[Hit]] = {}
     for hit in sorted(hits, key=lambda hit: (-len(hit.words), -hit.score, -hit.item.source.at)):
         by_topic.setdefault(hit.item.topic or hit.row, []).append(hit)
-    return [TopicHits(own[0].item.topic, own, _missing(own, words)) for own in by_topic.values()]
-
-
-def _missing(hits: list[Hit], words: list[Word]) -> tuple[str, ...]:
-    had = frozenset[int]().union(*(hit.words for hit in hits))
-    return tuple(word.text for index, word in enumerate(words) if index not in had)
+    grouped = []
+    for own in by_topic.values():
+        had = {position for hit in own for position in hit.words}
+        missing = tuple(word.text for position, word in enumerate(words) if position not in had)
+        grouped.append(TopicHits(own[0].item.topic, own, missing))
+    return grouped

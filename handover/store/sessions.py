@@ -16,34 +16,16 @@ from handover.store.rows import PAST, Session
 from handover.store.tables import SessionTable
 
 
-def _session(cursor: str, progress: str, **columns: Any) -> Session:
-    """A session whose place is damaged is read from its start again. Its turns are known by their keys."""
-    worktree = _worktree(cursor, progress)
-    if worktree is None:
-        return Session(**columns)
-    return Session(cursor=worktree[0], progress=worktree[1], **columns)
-
-
-def _worktree(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
-    try:
-        return Cursor(**decode_json(cursor)), Progress.restored(progress)
-    except (ValueError, TypeError, AttributeError):
-        return None
-
-
-def _columns(session: Session) -> dict[str, Any]:
-    plain = asdict(session)
-    return plain | {name: json.dumps(to_builtins(plain[name])) for name in ("cursor", "progress")}
-
-
 class Sessions(Queries):
     def get(self, id: str) -> Session | None:
-        return self._first(_session, SessionTable.whole_rows().where(SessionTable.id == id))
+        return self._first(_from_row, SessionTable.whole_rows().where(SessionTable.id == id))
 
     def damaged(self, only: str | None = None) -> list[str]:
         query = SessionTable.select(SessionTable.id, SessionTable.cursor, SessionTable.progress)
-        rows = self.db.execute(query if only is None else query.where(SessionTable.id == only))
-        return [id for id, cursor, progress in rows if _worktree(cursor, progress) is None]
+        if only is not None:
+            query = query.where(SessionTable.id == only)
+        rows = self.db.execute(query)
+        return [id for id, cursor, progress in rows if _reading_position(cursor, progress) is None]
 
     def ids(self) -> list[str]:
         return self._column(SessionTable.select(SessionTable.id))
@@ -63,13 +45,13 @@ class Sessions(Queries):
         query = (
             SessionTable.whole_rows().where(SessionTable.active > since).order_by(SessionTable.active.desc())
         )
-        return self._all(_session, query.limit(limit))
+        return self._all(_from_row, query.limit(limit))
 
     def latest_on(self, branch: str) -> Session | None:
         query = SessionTable.whole_rows().where(
             SessionTable.branch == branch, SessionTable.turn > 0, SessionTable.active != PAST
         )
-        return self._first(_session, query.order_by(SessionTable.active.desc()))
+        return self._first(_from_row, query.order_by(SessionTable.active.desc()))
 
     def enroll(self, session: Session) -> None:
         self.db.execute(SessionTable.insert(_columns(session)).on_conflict_ignore())
@@ -80,3 +62,23 @@ class Sessions(Queries):
 
     def change(self, id: str, **values: Any) -> None:
         self.db.execute(SessionTable.update(**values).where(SessionTable.id == id))
+
+
+def _from_row(cursor: str, progress: str, **columns: Any) -> Session:
+    """A session whose position is damaged is read from its start again. Its turns are known by their keys."""
+    position = _reading_position(cursor, progress)
+    if position is None:
+        return Session(**columns)
+    return Session(cursor=position[0], progress=position[1], **columns)
+
+
+def _reading_position(cursor: str, progress: str) -> tuple[Cursor, Progress] | None:
+    try:
+        return Cursor(**decode_json(cursor)), Progress.restored(progress)
+    except (ValueError, TypeError, AttributeError):
+        return None
+
+
+def _columns(session: Session) -> dict[str, Any]:
+    plain = asdict(session)
+    return plain | {name: json.dumps(to_builtins(plain[name])) for name in ("cursor", "progress")}

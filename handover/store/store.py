@@ -6,11 +6,12 @@ from typing import Self
 
 from peewee import SqliteDatabase, Value
 
-from handover.host import accounts, log
+from handover.host import log
+from handover.host.accounts import from_text
 from handover.host.json_decoder import decode_json
 from handover.model.topic import Topic
 from handover.project import Project
-from handover.store import database, inbox, work
+from handover.store import accounts, database, inbox, work
 from handover.store.audits import Audits
 from handover.store.briefs import Briefs
 from handover.store.calls import Calls
@@ -31,15 +32,23 @@ from handover.store.worktrees import Worktrees
 
 class Store:
     def __init__(self, project: Project, db: SqliteDatabase) -> None:
-        self.project, self.db = project, db
-        # The work that the command in hand was told to be about.
+        self.project = project
+        self.db = db
+        # The topic that the running command was told to be about.
         self.named: Topic | None = None
-        self.vectors = Vectors(db)
-        self.jobs, self.runs, self.audits = Jobs(db), Calls(db), Audits(db)
         journaled = project.worktree.state if project.writable else ""
-        self.sessions, self.turns, self.items = Sessions(db), Turns(db), Items(db, journaled)
-        self.topics, self.briefs, self.index = Topics(db, journaled), Briefs(db), Index(db)
-        self.versions, self.worktrees = Revisions(db), Worktrees(db)
+        self.audits = Audits(db)
+        self.briefs = Briefs(db)
+        self.index = Index(db)
+        self.items = Items(db, journaled)
+        self.jobs = Jobs(db)
+        self.runs = Calls(db)
+        self.sessions = Sessions(db)
+        self.topics = Topics(db, journaled)
+        self.turns = Turns(db)
+        self.vectors = Vectors(db)
+        self.versions = Revisions(db)
+        self.worktrees = Worktrees(db)
 
     @classmethod
     def open(cls, project: Project, repair: bool = True) -> Self:
@@ -82,7 +91,7 @@ class Store:
         return self.flags.get(database.REBUILDING) is not None
 
     def account_of(self, session: str) -> dict[str, str]:
-        return inbox.account_of(self.db.connection(), session)
+        return accounts.get(self.db.connection(), session)
 
     def afresh(self) -> "Store":
         """The same database, with the settings read again."""
@@ -112,7 +121,7 @@ class Store:
         return self.topics.on(branch, limit, self.counts_unattended())
 
     def choose(self, branch: str | None = None, asker: str = "") -> work.ChosenWork:
-        """Which work is in hand on a branch, by default the one that is checked out."""
+        """The current topic of a branch, by default the one that is checked out."""
         worktree = self.project.worktree
         return work.choose(
             self.db.connection(), worktree, branch or worktree.branch(), self.counts_unattended(), asker
@@ -143,7 +152,13 @@ class Store:
         project = self.project
         for path in project.spooled():
             try:
-                self._take(decode_json(path.read_bytes()))
+                spooled: inbox.Fields = decode_json(path.read_bytes())
+                session = str(spooled["session"])
+                if "account" in spooled:
+                    accounts.update(self.db.connection(), session, from_text(str(spooled["account"])))
+                else:
+                    self.jobs.insert(spooled)
+                    self.flags.tell_others(session, str(spooled["branch"]))
             except FileNotFoundError:
                 continue
             except (ValueError, TypeError, AttributeError, KeyError):
@@ -151,17 +166,6 @@ class Store:
                     log.trace(project.worktree.state, "error", f"the spooled job {path.name} is damaged")
             if project.writable:
                 path.unlink(missing_ok=True)
-
-    def _take(self, spooled: inbox.Fields) -> None:
-        session = str(spooled["session"])
-        if "account" in spooled:
-            inbox.keep_account(self.db.connection(), session, accounts.from_text(str(spooled["account"])))
-        else:
-            self.jobs.insert(spooled)
-            self.flags.tell_others(session, str(spooled["branch"]))
-
-
-# MERGED: Whole tables at once, for a reader that wants every topic.
 
 
 class Bulk(Queries):

@@ -1,4 +1,4 @@
-"""The tables. Each has a column for each field of its row's class, in that order. Changing one needs a step in `schema`."""
+"""The tables. Each has a column for each field of its row's class, in that order. Changing one needs a migration."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -54,8 +54,10 @@ def _fields(row: type[Struct] | type[Record]) -> Iterator[tuple[str, Any, Any]]:
             yield field.name, field.type, field.default
 
 
-def _literal(default: str | float) -> str:
-    return f"'{default}'" if isinstance(default, str) else f"{default:g}"
+def _sql_default(default: str | float) -> SQL:
+    if isinstance(default, str):
+        return SQL(f"DEFAULT '{default}'")
+    return SQL(f"DEFAULT {default:g}")
 
 
 def _table(
@@ -81,12 +83,13 @@ def _table(
         column_type = _COLUMN_TYPES.get(annotation, TextField)
         if column == key and annotation is int:
             column_type = AutoField
+        options: dict[str, Any] = {}
+        if default is not NODEFAULT:
+            options["default"] = default
+        if has_sql_default:
+            options["constraints"] = [_sql_default(default)]
         columns[column] = column_type(
-            primary_key=column == key,
-            unique=column == unique,
-            null=default is None,
-            default=None if default is NODEFAULT else default,
-            constraints=[SQL(f"DEFAULT {_literal(default)}")] if has_sql_default else None,
+            primary_key=column == key, unique=column == unique, null=default is None, **options
         )
     meta: dict[str, Any] = {"table_name": name, "indexes": [(index.split(), False) for index in indexes]}
     if key not in columns:
@@ -130,7 +133,7 @@ TurnTable = _table(
 )
 TurnTable.add_index(TurnTable.index(TurnTable.session, where=SQL("digest != ''"), name="turn_unsent"))
 VectorTable = _table("vector", rows.Vector, key="row")
-WorktreeTable = _table("worktree", rows.Worktree, key="root")
+WorktreeTable = _table("worktree", rows.WorktreeRow, key="root")
 
 TABLES = (
     MemoryTable,

@@ -18,32 +18,12 @@ from handover.text import digest
 # Without the characters that are mistaken for one another.
 _ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 _SHORTEST_ID = 4
-_APART = TopicTable.joined == ""
+_NOT_JOINED = TopicTable.joined == ""
 _IMPORTED = TopicTable.closed == Closed.HISTORY
 # An import closes a topic at its last event, and `done` later.
 _DISMISSED = TopicTable.closed_at > TopicTable.updated
 _UNRESOLVED = TopicTable.closed.not_in([Closed.RESOLVED, Closed.HISTORY])
 _CUT = (TopicTable.closed == "") & TopicTable.ending.in_(UNFINISHED)
-
-
-def _newest(*conditions: Any) -> Any:
-    return (
-        TopicTable.whole_rows()
-        .where(_APART, *conditions)
-        .order_by(TopicTable.received.desc(), TopicTable.updated.desc())
-    )
-
-
-def _stored(topic: Topic) -> dict[str, Any]:
-    return {name: getattr(topic, name) for name in queries.columns(TopicTable)}
-
-
-def _listed(branch: str, unattended: bool) -> list[Any]:
-    return [TopicTable.branch == branch, ~_IMPORTED, *_attended(unattended)]
-
-
-def _attended(unattended: bool) -> list[Any]:
-    return [] if unattended else [TopicTable.attended]
 
 
 class Topics(Queries):
@@ -71,10 +51,8 @@ class Topics(Queries):
         return self._all(Topic, _newest(*_listed(branch, unattended), _CUT).limit(limit))
 
     def with_ids(self, ids: list[str]) -> dict[str, Topic]:
-        return {
-            topic.id: topic
-            for topic in self._all(Topic, TopicTable.whole_rows().where(TopicTable.id.in_(ids)))
-        }
+        topics = self._all(Topic, TopicTable.whole_rows().where(TopicTable.id.in_(ids)))
+        return {topic.id: topic for topic in topics}
 
     def latest(self, limit: int, unattended: bool) -> list[Topic]:
         """On any branch, and imported ones too."""
@@ -98,10 +76,8 @@ class Topics(Queries):
         return self._all(Topic, _newest(_IMPORTED, *_attended(unattended)).limit(limit))
 
     def count_imported(self, unattended: bool) -> int:
-        return self._count(_IMPORTED, *_attended(unattended))
-
-    def _count(self, *conditions: Any) -> int:
-        return int(self._column(TopicTable.select(fn.count(TopicTable.id)).where(_APART, *conditions))[0])
+        query = TopicTable.select(fn.count(TopicTable.id))
+        return int(self._column(query.where(_NOT_JOINED, _IMPORTED, *_attended(unattended)))[0])
 
     def first_on(self, branch: str) -> Topic | None:
         current = _UNRESOLVED & TopicTable.attended
@@ -111,7 +87,7 @@ class Topics(Queries):
         return self._all(Topic, _newest(TopicTable.branch == branch, _UNRESOLVED))
 
     def unresolved_branches(self) -> list[str]:
-        return self._column(TopicTable.select(TopicTable.branch).where(_APART, _UNRESOLVED).distinct())
+        return self._column(TopicTable.select(TopicTable.branch).where(_NOT_JOINED, _UNRESOLVED).distinct())
 
     def take(self, id: str, agent: str, taker: str, probe: str) -> None:
         """A session, or a client that is being started, goes on with a topic."""
@@ -133,13 +109,8 @@ class Topics(Queries):
         )
 
     def reported_before(self, branch: str, moment: float) -> list[Topic]:
-        earlier = (
-            TopicTable.branch == branch,
-            ~_IMPORTED,
-            TopicTable.session != "",
-            TopicTable.reported < moment,
-        )
-        return self._all(Topic, _newest(*earlier))
+        recorded = (TopicTable.branch == branch, ~_IMPORTED, TopicTable.session != "")
+        return self._all(Topic, _newest(*recorded, TopicTable.reported < moment))
 
     def of_session(self, session: str, branch: str | None = None) -> Topic | None:
         """The topic of a session's latest turn, or of its latest on one branch."""
@@ -170,11 +141,10 @@ class Topics(Queries):
 
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""
-        if self._column(
-            ItemTable.select(ItemTable.id)
-            .where(ItemTable.topic == id, ItemTable.state == State.OPEN)
-            .limit(1)
-        ):
+        open_items = ItemTable.select(ItemTable.id).where(
+            ItemTable.topic == id, ItemTable.state == State.OPEN
+        )
+        if self._exists(open_items):
             return
         self.db.execute(ItemTable.delete().where(ItemTable.topic == id))
         for table in (TurnTable, SessionTable):
@@ -205,9 +175,28 @@ class Topics(Queries):
         for table in (ItemTable, TurnTable, SessionTable, RevisionTable):
             self.db.execute(table.update(topic=earlier.id).where(table.topic == later.id))
         was_cut = later.was_cut or earlier.was_cut
-        self.change(
-            **_stored(
-                later.replace(id=earlier.id, started=earlier.started, began=earlier.began, was_cut=was_cut)
-            )
-        )
+        both = later.replace(id=earlier.id, started=earlier.started, began=earlier.began, was_cut=was_cut)
+        self.change(**_stored(both))
         self.change(later.id, joined=earlier.id)
+
+
+def _newest(*conditions: Any) -> Any:
+    return (
+        TopicTable.whole_rows()
+        .where(_NOT_JOINED, *conditions)
+        .order_by(TopicTable.received.desc(), TopicTable.updated.desc())
+    )
+
+
+def _stored(topic: Topic) -> dict[str, Any]:
+    return {name: getattr(topic, name) for name in queries.columns(TopicTable)}
+
+
+def _listed(branch: str, unattended: bool) -> list[Any]:
+    return [TopicTable.branch == branch, ~_IMPORTED, *_attended(unattended)]
+
+
+def _attended(unattended: bool) -> list[Any]:
+    if unattended:
+        return []
+    return [TopicTable.attended]

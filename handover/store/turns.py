@@ -13,17 +13,16 @@ from handover.store.tables import TurnTable
 
 _UNSENT = SQL("digest != ''")
 # More values than this do not fit into one statement.
-_MOST_JOBS = 5000
+_MOST_VALUES = 5000
 
 
 def turn_from_row(ending: str, **columns: Any) -> Turn:
-    return Turn(ending=Ending(ending) if ending else "", **columns)
+    if not ending:
+        return Turn(**columns)
+    return Turn(ending=Ending(ending), **columns)
 
 
 class Turns(Queries):
-    def _one(self, *conditions: Any) -> Turn | None:
-        return self._first(turn_from_row, TurnTable.whole_rows().where(*conditions))
-
     def _with(self, column: str, value: int | str) -> Turn | None:
         row = queries.row_with(self.db, TurnTable, column, value)
         return turn_from_row(**row) if row else None
@@ -32,13 +31,14 @@ class Turns(Queries):
         return self._with("id", id)
 
     def with_ids(self, ids: list[int]) -> list[Turn]:
-        return self._all(turn_from_row, TurnTable.whole_rows().where(TurnTable.id.in_(ids[:_MOST_JOBS])))
+        return self._all(turn_from_row, TurnTable.whole_rows().where(TurnTable.id.in_(ids[:_MOST_VALUES])))
 
     def with_key(self, key: str) -> Turn | None:
         return self._with("key", key)
 
     def numbered(self, session: str, number: int) -> Turn | None:
-        return self._one(TurnTable.session == session, TurnTable.number == number)
+        query = TurnTable.whole_rows().where(TurnTable.session == session, TurnTable.number == number)
+        return self._first(turn_from_row, query)
 
     def last_commit(self, branch: str) -> str:
         query = TurnTable.select(TurnTable.commit).where(TurnTable.branch == branch, TurnTable.commit != "")
@@ -71,7 +71,7 @@ class Turns(Queries):
         )
 
     def owned_by(self, jobs: Collection[int]) -> list[Turn]:
-        owned = TurnTable.job.in_(list(jobs)[:_MOST_JOBS])
+        owned = TurnTable.job.in_(list(jobs)[:_MOST_VALUES])
         return self._all(turn_from_row, TurnTable.whole_rows().where(owned).order_by(TurnTable.id))
 
     def withhold(self, session: str, numbers: Collection[int]) -> None:

@@ -1,4 +1,4 @@
-"""Is there input that the ledger has not had? A session's start asks this, and catches up only if so.
+"""Is there input that the database has not had? A session's start asks this, and catches up only if so.
 
 Hooks import this: standard library only.
 """
@@ -6,7 +6,7 @@ Hooks import this: standard library only.
 import os
 
 from handover.host import folders, git_command, journal
-from handover.host.folders import ERASING, SPOOL, Worktree, read_small
+from handover.host.folders import Worktree
 from handover.store import profile
 from handover.store.flags import Flags
 from handover.store.profile import Profile
@@ -33,47 +33,42 @@ def signature(transcript: str) -> str:
         status = os.stat(transcript)
     except OSError:
         return ""
-    folders = _entries(transcript.rpartition(".")[0])
-    helpers = (
-        entry for folder in folders for entry in _entries(folder.path) if entry.name.endswith(".jsonl")
-    )
-    more = sum(entry.stat().st_size for entry in helpers)
-    return f"{status.st_size}:{status.st_mtime_ns}:{more}" if status.st_size else ""
+    if not status.st_size:
+        return ""
+    subagents_size = 0
+    for folder in _entries(transcript.rpartition(".")[0]):
+        for entry in _entries(folder.path):
+            if entry.name.endswith(".jsonl"):
+                subagents_size += entry.stat().st_size
+    return f"{status.st_size}:{status.st_mtime_ns}:{subagents_size}"
 
 
-def _entries(folder: str) -> "list[os.DirEntry[str]]":
-    return list(os.scandir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else []
-
-
-def in_sessions(database: "Connection", worktree: Worktree, newcomer: str = "") -> bool:
+def in_sessions(database: "Connection", worktree: Worktree, starting: str = "") -> bool:
     """Whether any transcript or job is left to catch up with, apart from a session that is only starting."""
     if (
         database.execute(_BACKLOG).fetchall()
-        or _entries(worktree.file(SPOOL))
-        or os.path.exists(worktree.file(ERASING))
+        or _entries(worktree.file(folders.SPOOL))
+        or os.path.exists(worktree.file(folders.ERASING))
     ):
         return True
-    latest = journal.sessions(worktree.state, latest=20) - {newcomer}
+    latest = journal.sessions(worktree.state, latest=20) - {starting}
     if any(not database.execute("select 1 from session where id = ?", (id,)).fetchall() for id in latest):
         return True
     watched = database.execute(WATCHED).fetchall()
-    return any(signature(path) not in (seen, "") for id, path, seen in watched if id != newcomer)
+    return any(signature(path) not in (seen, "") for id, path, seen in watched if id != starting)
 
 
-def anywhere(database: "Connection", worktree: Worktree, known: Profile, newcomer: str) -> bool:
+def anywhere(database: "Connection", worktree: Worktree, known: Profile, starting: str) -> bool:
     """In a transcript, in a turn that was opened and never closed, in a note, or in git."""
-    if known.branch != worktree.branch() or in_sessions(database, worktree, newcomer):
+    if known.branch != worktree.branch() or in_sessions(database, worktree, starting):
         return True
-    turns = Flags(database).open_turns()
-    if any(
-        known.dialects[agent].is_indexed
-        for id, agent in turns.items()
-        if id != newcomer and agent in known.dialects
-    ):
-        return True
+    for session, agent in Flags(database).open_turns().items():
+        client = known.dialects.get(agent)
+        if session != starting and client and client.is_indexed:
+            return True
     return (
         _has_edits(database, worktree, known)
-        or _is_a_namesake(database, worktree)
+        or _may_be_a_new_branch(database, worktree)
         or _may_have_merges(database, worktree)
     )
 
@@ -84,6 +79,19 @@ def note_paths(worktree: Worktree, note_name: str) -> list[str]:
     return [os.path.normpath(path) for path in (*in_trees, *folders.notes_in_state(worktree), *carried)]
 
 
+def trunk_tips(worktree: Worktree) -> list[str]:
+    refs = [
+        f"refs/{where}/{name}" for name in worktree.trunk_names() for where in ("heads", "remotes/origin")
+    ]
+    return [tip for tip in worktree.tips(*refs) if tip]
+
+
+def _entries(folder: str) -> "list[os.DirEntry[str]]":
+    if os.access(folder, os.R_OK) and os.path.isdir(folder):
+        return list(os.scandir(folder))
+    return []
+
+
 def _has_edits(database: "Connection", worktree: Worktree, known: Profile) -> bool:
     seen = dict(database.execute("select path, seen from note_file"))
     paths = note_paths(worktree, known.note_name)
@@ -92,29 +100,20 @@ def _has_edits(database: "Connection", worktree: Worktree, known: Profile) -> bo
     )
 
 
-def _is_a_namesake(database: "Connection", worktree: Worktree) -> bool:
+def _may_be_a_new_branch(database: "Connection", worktree: Worktree) -> bool:
     """Whether the branch may have been made anew since work was reported on it. See `reflog.made_at`."""
     branch = worktree.branch()
     log = os.path.join(worktree.common, "logs", "refs", "heads", branch)
-    first, _, more = read_small(log).partition("\n")
+    first, _, more = folders.read_small(log).partition("\n")
     words = first.partition("\t")[0].split()
     if worktree.is_trunk(branch) or len(words) < 4 or not words[-2].isdigit() or first.endswith(f"/{branch}"):
         return False
-    made = float(words[-2]) if more else min(os.path.getmtime(log), float(words[-2]) + 2)
-    earlier = """select 1 from topic where branch = ? and reported < ?
-        and session != '' and closed != 'history' and joined = '' """
-    return bool(database.execute(f"{earlier} limit 1", (branch, made)).fetchall())
-
-
-def trunk_tips(worktree: Worktree) -> list[str]:
-    names = worktree.trunk_names()
-    return [
-        tip
-        for tip in worktree.tips(
-            *(f"refs/{where}/{name}" for name in names for where in ("heads", "remotes/origin"))
-        )
-        if tip
-    ]
+    made = float(words[-2])
+    if not more:
+        made = min(os.path.getmtime(log), made + 2)
+    older_topic = """select 1 from topic where branch = ? and reported < ?
+        and session != '' and closed != 'history' and joined = '' limit 1"""
+    return bool(database.execute(older_topic, (branch, made)).fetchall())
 
 
 def _may_have_merges(database: "Connection", worktree: Worktree) -> bool:

@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +59,7 @@ def tidy(store: Store) -> None:
     now = time.time()
     with store.transaction():
         _drop_note_files(store, now - _OLD)
-        for query in (*_old_jobs(), *_old_runs(now), *_old_versions(), *_old_records(now)):
+        for query in (*_old_jobs(), *_old_calls(now), *_old_revisions(), *_old_records(now)):
             store.db.execute(query)
         _end_sessions(store, now - _OLD)
     _drop_files(store.project.state, now)
@@ -71,7 +70,9 @@ def tidy(store: Store) -> None:
 def _beyond(table: Any, newest: int, *conditions: Any) -> Any:
     """The rows older than the `newest` last ones."""
     query = table.select(table.id).order_by(table.id.desc()).offset(newest).limit(1)
-    return table.id <= (query.where(*conditions) if conditions else query)
+    if conditions:
+        query = query.where(*conditions)
+    return table.id <= query
 
 
 def _old_jobs() -> list[Any]:
@@ -83,7 +84,7 @@ def _old_jobs() -> list[Any]:
     return queries
 
 
-def _old_runs(now: float) -> list[Any]:
+def _old_calls(now: float) -> list[Any]:
     return [
         HoldTable.delete().where(HoldTable.until < now - _DAY),
         RunTable.delete().where(_beyond(RunTable, KEPT_RUNS), RunTable.started < now - 2 * _DAY),
@@ -93,30 +94,24 @@ def _old_runs(now: float) -> list[Any]:
     ]
 
 
-def _old_versions() -> list[Any]:
-    """What people wrote, and the versions that undo a `resolve`, are not pushed out by routine ones.
+def _old_revisions() -> list[Any]:
+    """What people wrote, and the revisions that undo a `resolve`, are not pushed out by routine ones.
 
-    Nor is the version that a note file still has, or one of the files that were there before us.
+    Nor is the revision that a note file still has, or one of the files that were there before us.
     """
-    routine, found = (
-        RevisionTable.cause.in_(["turn", "model", "session start"]),
-        RevisionTable.cause.startswith("found"),
-    )
+    routine = RevisionTable.cause.in_(["turn", "model", "session start"])
+    found = RevisionTable.cause.startswith("found")
     first_found = (
         RevisionTable.select(RevisionTable.id).where(found).order_by(RevisionTable.id).limit(_FIRST_FOUND)
     )
-    needed = RevisionTable.id.in_(_bases_of_files()) | RevisionTable.id.in_(first_found)
-    groups = (routine, found, ~routine & ~found)
+    # Many rows can have one name, and an edit is compared with the newest of them alone.
+    named = RevisionTable.revision.in_(NoteFileTable.select(fn.lower(NoteFileTable.revision)))
+    in_files = RevisionTable.select(fn.max(RevisionTable.id)).where(named).group_by(RevisionTable.revision)
+    needed = RevisionTable.id.in_(in_files) | RevisionTable.id.in_(first_found)
     return [
         RevisionTable.delete().where(group, _beyond(RevisionTable, KEPT_VERSIONS, group), ~needed)
-        for group in groups
+        for group in (routine, found, ~routine & ~found)
     ]
-
-
-def _bases_of_files() -> Any:
-    """Many versions can have one revision, and an edit is compared with the newest of them alone."""
-    named = RevisionTable.revision.in_(NoteFileTable.select(fn.lower(NoteFileTable.revision)))
-    return RevisionTable.select(fn.max(RevisionTable.id)).where(named).group_by(RevisionTable.revision)
 
 
 def _drop_note_files(store: Store, before: float) -> None:
@@ -155,14 +150,12 @@ def _end_sessions(store: Store, before: float) -> None:
 
 
 def _drop_files(state: Path, now: float) -> None:
-    for path in (*sorted(state.glob("records/*"), key=files.written)[:-KEPT_FILES], *_old_files(state, now)):
+    old = sorted(state.glob("records/*"), key=files.written)[:-KEPT_FILES]
+    for pattern, age in _FILE_AGES.items():
+        old += [path for path in state.glob(pattern) if 0 < files.written(path) < now - age]
+    for path in old:
         path.unlink(missing_ok=True)
     for folder in state.glob("snapshots/*"):
         if files.written(folder) < now - _DAY:
             with contextlib.suppress(OSError):  # It is not empty.
                 folder.rmdir()
-
-
-def _old_files(state: Path, now: float) -> Iterator[Path]:
-    for pattern, age in _FILE_AGES.items():
-        yield from (path for path in state.glob(pattern) if 0 < files.written(path) < now - age)

@@ -8,8 +8,16 @@ from handover.store.queries import Queries
 
 # What somebody put into words. A request holds the start of its reply.
 _WORDED = (
-    *(Kind.GOAL, Kind.REQUEST, Kind.RULE, Kind.CONSTRAINT, Kind.DECISION, Kind.ATTEMPT),
-    *(Kind.TODO, Kind.PLAN, Kind.BLOCK, Kind.NOTE),
+    Kind.GOAL,
+    Kind.REQUEST,
+    Kind.RULE,
+    Kind.CONSTRAINT,
+    Kind.DECISION,
+    Kind.ATTEMPT,
+    Kind.TODO,
+    Kind.PLAN,
+    Kind.BLOCK,
+    Kind.NOTE,
 )
 _KINDS = ", ".join(f"'{kind}'" for kind in _WORDED)
 _WAITING = f"from item where kind in ({_KINDS}) and rowid not in (select row from vector)"

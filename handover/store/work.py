@@ -1,4 +1,4 @@
-"""Which work: how each topic stands, and which one a brief, the note or a command is about.
+"""Which topic "continue" gets, and a brief, the note or a command is about; and the state that each topic is in now.
 
 Hooks import this: standard library only.
 """
@@ -28,7 +28,7 @@ _NOT_DONE = "joined = '' and closed = ''"
 _UNANSWERED = "ending in ('working', 'limit', 'error')"
 _IS_WORK = """(session = '' or exists (select 1 from item
     where item.topic = topic.id and kind in ('file', 'todo', 'plan', 'done', 'pr')))"""
-# Work that met the same limit, or that a fork of the cut session does, was begun beside the cut work, and not in its place.
+# Work that met the same limit, or that a fork of the cut session does, was begun beside the cut work, and not instead of it.
 _BEGUN_AFTER = f"""select * from topic where branch = :branch and joined = '' and closed != 'history' and id != :id
     and (attended or :unattended) and began > :cut and not (was_cut and began < :lifted) and {_IS_WORK}
     and not exists (select 1 from session where session.id = topic.session and instr(progress, :parent))
@@ -50,65 +50,38 @@ class ChosenWork(Record):
     assessed: list[Topic]
 
 
-def _topics(
-    database: "Connection", sql: str, values: "tuple[object, ...] | Mapping[str, object]"
-) -> list[Topic]:
-    return [Topic(**row) for row in named_rows(database.execute(sql, values))]
-
-
-def get(database: "Connection", id: str) -> Topic | None:
-    """The topic with this id, or the one that it was joined to."""
-    topic = next(iter(_topics(database, "select * from topic where id = ?", (id,))), None)
-    return get(database, topic.joined) if topic and topic.joined else topic
-
-
-def counts_unattended(database: "Connection", setting: str) -> bool:
-    """Whether a run that no person attended counts: by default only until a person has typed in the project."""
-    typed = "select 1 from topic where attended and session != '' and closed != 'history' limit 1"
-    return setting == "record" or (setting == "auto" and not database.execute(typed).fetchall())
-
-
 def choose(
     database: "Connection", worktree: Worktree, branch: str, unattended: bool, asker: str = ""
 ) -> ChosenWork:
-    """The work on a branch. `asker` is a session, to which its own turn is no obstacle."""
+    """Cut work comes first, and then the latest. `asker` is a session, to which its own turn is no obstacle."""
     listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
-    found = [
-        *_topics(database, f"{listed} order by received desc limit ?", (branch, unattended, _LOOKED_AT)),
-        *_topics(
-            database, f"{listed} and {_UNANSWERED} order by received desc limit 50", (branch, unattended)
-        ),
-    ]
+    values = (branch, unattended)
+    found = _topics(database, f"{listed} order by received desc limit {_LOOKED_AT}", values)
+    found += _topics(database, f"{listed} and {_UNANSWERED} order by received desc limit 50", values)
     topics = assess(database, worktree, list({topic.id: topic for topic in found}.values()), asker)
     topics.sort(key=lambda topic: (topic.received, topic.updated), reverse=True)
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
     at_work = [topic for topic in topics if topic.state == AT_WORK]
     if cut:
         return ChosenWork(cut[0], cut[0], cut, at_work, topics)
-    return ChosenWork(
-        _latest([topic for topic in topics if topic not in at_work]), _latest(topics), [], at_work, topics
-    )
+    free = [topic for topic in topics if topic.state != AT_WORK]
+    return ChosenWork(_latest(free), _latest(topics), [], at_work, topics)
 
 
-def _latest(topics: list[Topic]) -> Topic | None:
-    work = [topic for topic in topics if not topic.is_question]
-    if any(topic.is_unfinished for topic in work):
-        return work[0]
-    return topics[0] if topics else None
+def get(database: "Connection", id: str) -> Topic | None:
+    """The topic with this id, or the one that it was joined to."""
+    found = _topics(database, "select * from topic where id = ?", (id,))
+    if not found:
+        return None
+    if found[0].joined:
+        return get(database, found[0].joined)
+    return found[0]
 
 
-def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
-    lifted = max(cut.resets, cut.received + 3600)
-    values = {
-        "branch": cut.branch,
-        "id": cut.id,
-        "unattended": unattended,
-        "cut": cut.received,
-        "lifted": lifted,
-        "parent": f'"parent": "{cut.session or cut.id}"',
-    }
-    later = _topics(database, _BEGUN_AFTER, values)
-    return all(_with_presence(topic, "").state == CUT for topic in later)
+def counts_unattended(database: "Connection", setting: str) -> bool:
+    """Whether a run that no person attended counts: by default only until a person has typed in the project."""
+    typed = "select 1 from topic where attended and session != '' and closed != 'history' limit 1"
+    return setting == "record" or (setting == "auto" and not database.execute(typed).fetchall())
 
 
 def cut_anywhere(database: "Connection", worktree: Worktree, unattended: bool) -> list[Topic]:
@@ -151,7 +124,7 @@ def recent(
             database, f"select * {listed} and {condition} order by received desc limit {limit}", values
         )
 
-    unanswered = "closed = '' and ending in ('working', 'limit', 'error')"
+    unanswered = f"closed = '' and {_UNANSWERED}"
     first = {
         topic.id: topic
         for topic in (*latest(f"{unanswered} and branch = :branch", 10), *latest(unanswered, _LISTED))
@@ -164,7 +137,9 @@ def recent(
     (count,) = database.execute(
         f"select count(*) from (select 1 {listed} and branch = :branch limit {_COUNTED})", values
     ).fetchone()
-    more = count - sum(topic.branch == branch for topic in topics) if count < _COUNTED else 0
+    more = 0
+    if count < _COUNTED:
+        more = count - sum(topic.branch == branch for topic in topics)
     return tuple(mention(database, topic) for topic in topics), more
 
 
@@ -182,7 +157,10 @@ def branch_pr(database: "Connection", worktree: Worktree, topic: Topic) -> tuple
         where topic.branch = ?1 and kind = 'pr' and state = 'open' and (topic.id = ?2 or closed in ('', 'done'))
         order by topic.id = ?2 desc, item.at desc limit 1"""
     rows = database.execute(sql, (topic.branch, topic.id)).fetchall()
-    return rows[0][1:] if rows and rows[0][0] != topic.id else None
+    if not rows or rows[0][0] == topic.id:
+        return None
+    _, number, address = rows[0]
+    return number, address
 
 
 def assess(database: "Connection", worktree: Worktree, topics: list[Topic], asker: str = "") -> list[Topic]:
@@ -191,35 +169,21 @@ def assess(database: "Connection", worktree: Worktree, topics: list[Topic], aske
     answered = [topic for topic in topics if topic.state == OPEN and not topic.found]
     files = {topic.id: files_of(database, topic.id) for topic in answered}
     with_leftovers = {id for id in files if database.execute(_HAS_LEFTOVERS, {"id": id}).fetchone()[0]}
-    uncommitted = {} if with_leftovers == set(files) else _uncommitted(worktree, answered, files)
+    uncommitted = {}
+    if with_leftovers != set(files):
+        uncommitted = _uncommitted(worktree, answered, files)
     found = {}
     for topic in answered:
-        is_open = topic.id in with_leftovers or topic.id in uncommitted
+        state = FINISHED
+        if topic.id in with_leftovers or topic.id in uncommitted:
+            state = OPEN
         is_work = database.execute(f"select {_IS_WORK} from topic where id = ?", (topic.id,)).fetchone()
         found[topic.id] = topic.replace(
-            found=OPEN if is_open else FINISHED,
+            found=state,
             is_question=is_work == (0,),
             uncommitted=frozenset(uncommitted.get(topic.id, ())),
         )
     return [found.get(topic.id, topic) for topic in topics]
-
-
-def _with_presence(topic: Topic, asker: str) -> Topic:
-    if topic.state != CUT or topic.found:
-        return topic
-    if topic.taker and topic.taker != asker:
-        waited, answer = time.time() - topic.handed_at, presence.ask(topic.probe)
-        patience = _TAKEN_UNSEEN_SECONDS if answer == presence.UNKNOWN else _TAKEN_SECONDS
-        if answer == presence.BUSY or (answer != presence.GONE and 0 <= waited < patience):
-            return topic.replace(found=AT_WORK)
-    if topic.taker or topic.ending != "working" or topic.session == asker:
-        return topic
-    answer = presence.ask(topic.probe)
-    if answer == presence.IDLE and time.time() - topic.received > _LAG_SECONDS:
-        return topic.replace(found=STOPPED)  # An interruption before any output leaves no record.
-    if answer == presence.UNKNOWN:
-        return topic
-    return topic.replace(found=CUT if answer == presence.GONE else AT_WORK)
 
 
 def files_of(database: "Connection", topic: str) -> list[str]:
@@ -233,24 +197,76 @@ def has_uncommitted(database: "Connection", worktree: Worktree, topic: Topic) ->
     return bool(_uncommitted(worktree, [topic], {topic.id: files_of(database, topic.id)}))
 
 
+def _topics(
+    database: "Connection", sql: str, values: "tuple[object, ...] | Mapping[str, object]"
+) -> list[Topic]:
+    return [Topic(**row) for row in named_rows(database.execute(sql, values))]
+
+
+def _latest(topics: list[Topic]) -> Topic | None:
+    """A side question does not hide unfinished work."""
+    work = [topic for topic in topics if not topic.is_question]
+    if any(topic.is_unfinished for topic in work):
+        return work[0]
+    return topics[0] if topics else None
+
+
+def _still_leads(database: "Connection", cut: Topic, unattended: bool) -> bool:
+    """Whether cut work has not given way to other work that was begun after it."""
+    lifted = max(cut.resets, cut.received + 3600)
+    values = {
+        "branch": cut.branch,
+        "id": cut.id,
+        "unattended": unattended,
+        "cut": cut.received,
+        "lifted": lifted,
+        "parent": f'"parent": "{cut.session or cut.id}"',
+    }
+    later = _topics(database, _BEGUN_AFTER, values)
+    return all(_with_presence(topic, "").state == CUT for topic in later)
+
+
+def _with_presence(topic: Topic, asker: str) -> Topic:
+    """A turn with no end may be cut, stopped or still under way. Only its client can tell."""
+    if topic.state != CUT or topic.found:
+        return topic
+    if topic.taker and topic.taker != asker:
+        waited, answer = time.time() - topic.handed_at, presence.ask(topic.probe)
+        patience = _TAKEN_SECONDS
+        if answer == presence.UNKNOWN:
+            patience = _TAKEN_UNSEEN_SECONDS
+        if answer == presence.BUSY or (answer != presence.GONE and 0 <= waited < patience):
+            return topic.replace(found=AT_WORK)
+    if topic.taker or topic.ending != "working" or topic.session == asker:
+        return topic
+    answer = presence.ask(topic.probe)
+    if answer == presence.IDLE and time.time() - topic.received > _LAG_SECONDS:
+        return topic.replace(found=STOPPED)  # An interruption before any output leaves no record.
+    if answer == presence.UNKNOWN:
+        return topic
+    if answer == presence.GONE:
+        return topic.replace(found=CUT)
+    return topic.replace(found=AT_WORK)
+
+
 def _uncommitted(worktree: Worktree, topics: list[Topic], files: dict[str, list[str]]) -> dict[str, set[str]]:
     """The files in which each topic has uncommitted changes of its own, for the topics that have any."""
     own: dict[str, set[str]] = {}
     for root in {topic.root for topic in topics if files[topic.id]}:
-        other_worktree = folders.nearest(root) if root != worktree.root and os.path.isdir(root) else worktree
-        branch, head = other_worktree.branch(), other_worktree.loose_commit()
-        here = [
-            topic for topic in topics if (topic.root, topic.branch) == (root, branch) and other_worktree.git
-        ]
+        at_root = worktree
+        if root != worktree.root and os.path.isdir(root):
+            at_root = folders.nearest(root)
+        branch, head = at_root.branch(), at_root.loose_commit()
+        here = [topic for topic in topics if (topic.root, topic.branch) == (root, branch) and at_root.git]
         here.sort(key=lambda topic: topic.received, reverse=True)
         names = list(dict.fromkeys(name for topic in here for name in files[topic.id]))
-        changed = git_command.changed(other_worktree.root, names[:_MOST_FILES])
+        changed = git_command.changed(at_root.root, names[:_MOST_FILES])
         touched_later: set[str] = set()
         for topic in here:
             for name in changed.intersection(files[topic.id]):
                 # Once it was written again, the change may be that of later work, made after a commit.
                 is_undisturbed = name not in touched_later and head in ("", topic.commit)
-                if is_undisturbed or _written(other_worktree, name) <= topic.received + _SLACK:
+                if is_undisturbed or _written(at_root, name) <= topic.received + _SLACK:
                     own.setdefault(topic.id, set()).add(name)
             touched_later.update(files[topic.id])
     return own

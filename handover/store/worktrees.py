@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from handover.store.queries import Queries
-from handover.store.rows import NoteFile, Worktree
+from handover.store.rows import NoteFile, WorktreeRow
 from handover.store.tables import NoteFileTable, WorktreeTable
 
 
 class Worktrees(Queries):
-    def get(self, root: str) -> Worktree:
-        return self._first(
-            Worktree, WorktreeTable.whole_rows().where(WorktreeTable.root == root)
-        ) or Worktree(root)
+    def get(self, root: str) -> WorktreeRow:
+        query = WorktreeTable.whole_rows().where(WorktreeTable.root == root)
+        return self._first(WorktreeRow, query) or WorktreeRow(root)
 
     def outdated(self) -> list[str]:
         return self._column(WorktreeTable.select(WorktreeTable.root).where(WorktreeTable.stale > 0))
@@ -34,8 +33,8 @@ class Worktrees(Queries):
     def outdate_all(self) -> None:
         self.db.execute(WorktreeTable.update(stale=WorktreeTable.stale + 1))
 
-    def settle(self, written: Worktree, problems: list[str]) -> None:
-        """Take off the changes that a note now shows. Those made meanwhile keep their mark."""
+    def settle(self, written: WorktreeRow, problems: list[str]) -> None:
+        """Take off the changes that a note now shows. Those made meanwhile still count."""
         self.change(
             written.root, stale=WorktreeTable.stale - written.stale, error="\n".join(dict.fromkeys(problems))
         )
@@ -47,9 +46,9 @@ class Worktrees(Queries):
     def files_seen(self) -> set[str]:
         return set(self._column(NoteFileTable.select(NoteFileTable.path).where(NoteFileTable.seen != "")))
 
-    def saw(self, path: Path, mark: str, revision: str = "") -> None:
+    def saw(self, path: Path, fingerprint: str, revision: str = "") -> None:
         self.db.execute(
-            NoteFileTable.insert(path=str(path), seen=mark, revision=revision).on_conflict_replace()
+            NoteFileTable.insert(path=str(path), seen=fingerprint, revision=revision).on_conflict_replace()
         )
 
     def agent_edited(self, path: Path, at: float) -> None:

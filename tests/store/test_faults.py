@@ -95,7 +95,8 @@ def test_a_migration_step_runs_once_and_keeps_the_data(shop, monkeypatch):
     current = inbox.SCHEMA_VERSION
     for module in (migrations, inbox):
         monkeypatch.setattr(module, "SCHEMA_VERSION", current + 1)
-    monkeypatch.setitem(migrations.STEPS, current, lambda db, _: db.execute_sql("alter table item add later"))
+    added = (*migrations.MIGRATIONS, lambda db, _: db.execute_sql("alter table item add later"))
+    monkeypatch.setattr(migrations, "MIGRATIONS", added)
     for _ in range(2):
         Store.open(Project.at(shop.root)).close()
     assert shop.sql("select text, later from item") == [("Never push", None)]

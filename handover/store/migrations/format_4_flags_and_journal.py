@@ -9,14 +9,15 @@ from peewee import SchemaManager, SqliteDatabase
 from handover.host import folders, journal, log
 from handover.host.json_decoder import decode_json
 from handover.model.items import Closed
-from handover.store import inbox
-from handover.store.flags import ANY_SESSION, WAKE_AT, Flags
+from handover.project import Project
+from handover.store import bodies, flags, inbox, index
 from handover.store.items import Items
 from handover.store.journal import is_chosen, item_entry, keep_choices, topic_entry
 from handover.store.tables import TABLES, AccountTable, FlagTable
 
 
-def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
+def migrate(db: SqliteDatabase, project: Project) -> None:
+    state = project.state
     _complete_tables(db)
     for (trigger,) in db.execute_sql("select name from sqlite_master where name glob 'unready_*'").fetchall():
         db.execute_sql(f'drop trigger "{trigger}"')
@@ -27,12 +28,20 @@ def migrate(db: SqliteDatabase, state: Path, is_writable: bool) -> None:
         "was_cut = ending in ('limit', 'error'), root = coalesce((select root from session where id = topic.session), '')",
         {"now": time.time()},
     )
-    sessions = {inbox.file_name(id): id for id in (ANY_SESSION, *journal.sessions(str(state)))}
+    sessions = {inbox.file_name(id): id for id in (flags.ANY_SESSION, *journal.sessions(str(state)))}
     _take_accounts(db, state, sessions)
     _take_flags(db, state, sessions)
-    if is_writable:
+    if project.writable:
         keep_choices(str(state), _choices(db))
         _take_hooks_log(state)
+    index.reset_topics(db)
+    create_triggers(db)
+
+
+def create_triggers(db: SqliteDatabase) -> None:
+    flags.create_triggers(db.connection())
+    bodies.create_triggers(db.connection())
+    index.create_topic_triggers(db)
 
 
 def _complete_tables(db: SqliteDatabase) -> None:
@@ -56,19 +65,18 @@ def _take_accounts(db: SqliteDatabase, state: Path, sessions: dict[str, str]) ->
 
 
 def _take_flags(db: SqliteDatabase, state: Path, sessions: dict[str, str]) -> None:
-    flags = Flags(db.connection())
+    stored = flags.Flags(db.connection())
     for path in (*state.glob("fired/*"), *state.glob("migrated"), *state.glob("legacy-taken")):
         if not path.name.startswith("once-") and path.suffix != ".lock":
             value = folders.read_small(str(path))
             db.execute(FlagTable.insert(name=path.name, value=value, at=path.stat().st_mtime))
     for path in sorted(state.glob("notices/*.json*")):
         with contextlib.suppress(ValueError, KeyError, TypeError):
-            flags.notify(
-                sessions[path.name.partition(".")[0]], decode_json(path.read_bytes())["systemMessage"]
-            )
+            session = sessions[path.name.partition(".")[0]]
+            stored.notify(session, decode_json(path.read_bytes())["systemMessage"])
     if (state / "rebuilding").exists():
-        flags.put("rebuilding")
-    flags.put(WAKE_AT, "0")
+        stored.put("rebuilding")
+    stored.put(flags.WAKE_AT, "0")
 
 
 def _take_hooks_log(state: Path) -> None:

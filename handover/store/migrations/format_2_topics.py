@@ -1,4 +1,4 @@
-"""From database format 1 to 2: turns and items are grouped into topics. No row is dropped."""
+"""From format 1 to 2: turns and items are grouped into topics. No row is dropped."""
 
 from msgspec.structs import replace
 from peewee import SchemaManager, SqliteDatabase
@@ -23,33 +23,41 @@ from handover.model.items import (
 )
 from handover.model.record import named_rows
 from handover.model.topic import Topic
+from handover.project import Project
 from handover.store.items import Items
 from handover.store.rows import Turn
 from handover.store.tables import ItemTable, TopicTable
 from handover.store.topics import Topics
 
-_NEW_COLUMNS = (("turn", "topic"), ("session", "topic"), ("revision", "topic"), ("note_file", "revision"))
-_NEW_COLUMNS_OF_RUNS = (("run", "dropped"), ("run", "refusal"), ("run", "fallback"))
+_NEW_COLUMNS = (
+    ("turn", "topic"),
+    ("session", "topic"),
+    ("revision", "topic"),
+    ("note_file", "revision"),
+    ("run", "dropped"),
+    ("run", "refusal"),
+    ("run", "fallback"),
+)
 
 
-def migrate(db: SqliteDatabase) -> None:
+def migrate(db: SqliteDatabase, project: Project) -> None:
     _change_tables(db)
     topics, items = Topics(db), Items(db)
-    placed = _group_turns(db, topics)
-    latest = {topic.branch: topic for topic in placed.values()}
+    by_session = _group_turns(db, topics)
+    latest = {topic.branch: topic for topic in by_session.values()}
     by_topic: dict[str, list[Item]] = {}
     for item in oldest_first(items.where()):
-        topic = placed.get((item.source.session, item.branch)) or latest.get(item.branch)
-        if topic and _belongs_to_a_topic(item):
+        topic = by_session.get((item.source.session, item.branch)) or latest.get(item.branch)
+        if topic and item.branch != EVERYWHERE and item.origin is not Origin.IMPORTED and is_topical(item):
             items.remove(item)
             by_topic.setdefault(topic.id, []).append(replace(item, topic=topic.id))
     for id, own in by_topic.items():
         items.put(_brought_up_to_date(own))
-        _describe(topics, id, own)
+        _set_ending(topics, id, own)
 
 
 def _change_tables(db: SqliteDatabase) -> None:
-    for table, column in (*_NEW_COLUMNS, *_NEW_COLUMNS_OF_RUNS):
+    for table, column in _NEW_COLUMNS:
         db.execute_sql(f'alter table "{table}" add column "{column}" text not null default \'\'')
     db.execute_sql("create index turn_topic on turn (topic)")
     db.execute_sql("alter table item rename to item_1")  # Its primary key changes.
@@ -61,7 +69,7 @@ def _change_tables(db: SqliteDatabase) -> None:
 
 def _group_turns(db: SqliteDatabase, topics: Topics) -> dict[tuple[str, str], Topic]:
     """The topic of each session on each branch, oldest first."""
-    placed: dict[tuple[str, str], Topic] = {}
+    by_session: dict[tuple[str, str], Topic] = {}
     latest: dict[str, Topic] = {}
     columns = 'id, key, agent, session, number, branch, "commit", at, prompt'
     for row in named_rows(db.execute_sql(f"select {columns} from turn order by at, id")):
@@ -69,8 +77,8 @@ def _group_turns(db: SqliteDatabase, topics: Topics) -> dict[tuple[str, str], To
         key = (turn.session, turn.branch)
         if not turn.prompt or requests.is_small_talk(turn.prompt):
             continue
-        topic = placed.pop(key, None) or _topic_for(turn, latest.get(turn.branch), topics)
-        placed[key] = latest[turn.branch] = topic
+        topic = by_session.pop(key, None) or _topic_for(turn, latest.get(turn.branch), topics)
+        by_session[key] = latest[turn.branch] = topic
         topics.change(
             topic.id,
             updated=turn.at,
@@ -80,24 +88,20 @@ def _group_turns(db: SqliteDatabase, topics: Topics) -> dict[tuple[str, str], To
             commit=turn.commit,
         )
         db.execute_sql("update turn set topic = ? where id = ?", (topic.id, turn.id))
-    for (session, branch), topic in placed.items():
+    for (session, branch), topic in by_session.items():
         db.execute_sql(
             "update session set topic = ? where id = ? and branch = ?", (topic.id, session, branch)
         )
     db.execute_sql(
         "update session set progress = json_set(progress, '$.has_goal', json('true')) where topic != ''"
     )
-    return placed
+    return by_session
 
 
 def _topic_for(turn: Turn, latest: Topic | None, topics: Topics) -> Topic:
     if latest and (requests.continues(turn.prompt) or turn.prompt.startswith(requests.CONTINUE)):
         return latest
     return topics.start(Topic("", turn.branch, turn.at, turn.at), turn.key)
-
-
-def _belongs_to_a_topic(item: Item) -> bool:
-    return item.branch != EVERYWHERE and item.origin is not Origin.IMPORTED and is_topical(item)
 
 
 def _brought_up_to_date(own: list[Item]) -> list[Item]:
@@ -120,22 +124,23 @@ def _title(own: list[Item], asked: list[RequestItem]) -> list[Item]:
         return []
     if goals:
         return [replace(goals[-1], state=State.OPEN, reason=None)]
-    titles = [(request, title) for request in asked if (title := requests.title(request.text))]
-    return [
-        make_item(GoalItem, title, r.branch, Origin.EXTRACTED, r.source, topic=r.topic)
-        for r, title in titles[:1]
-    ]
+    for request in asked:
+        if title := requests.title(request.text):
+            return [
+                make_item(
+                    GoalItem, title, request.branch, Origin.EXTRACTED, request.source, topic=request.topic
+                )
+            ]
+    return []
 
 
-def _describe(topics: Topics, id: str, own: list[Item]) -> None:
+def _set_ending(topics: Topics, id: str, own: list[Item]) -> None:
     asked = only(RequestItem, own)
-    spoken = [item.source.at for item in own if item.source.session]
-    if asked:
-        closed = Closed.RESOLVED if asked[-1].reason == Reason.RESOLVED else ""
-        topics.change(
-            id,
-            updated=max(spoken),
-            ending=asked[-1].ending or Ending.ANSWERED,
-            resets=asked[-1].resets,
-            closed=closed,
-        )
+    if not asked:
+        return
+    last = asked[-1]
+    closed = Closed.RESOLVED if last.reason == Reason.RESOLVED else ""
+    updated = max(item.source.at for item in own if item.source.session)
+    topics.change(
+        id, updated=updated, ending=last.ending or Ending.ANSWERED, resets=last.resets, closed=closed
+    )
