@@ -17,7 +17,7 @@ from handover.model.items import Item
 from handover.model.topic import Topic
 from handover.note.body import body_of
 from handover.note.brief import Body, Limit, Line
-from handover.note.sheet import Sheet, Story, words_in
+from handover.note.sheet import Sheet, words_in
 from handover.project import Project
 from handover.project.personal_rules import rules
 from handover.store import bodies, profile, unread, work
@@ -71,7 +71,7 @@ def in_full(store: Store, topic: Topic | None, agent: Agent | None = None, branc
 
 def from_sheet(project: Project, sheet: Sheet, agent: Agent, facts: list[str]) -> str:
     """The brief of items that are not in the ledger."""
-    topic, body = Story(sheet).topic, body_of(replace(sheet, topic=None)).replace(origins=[])
+    topic, body = sheet.topic_or_inferred, body_of(replace(sheet, topic=None)).replace(origins=[])
     after = work_state.unchecked(body.edits)
     return brief.of_topic(
         words_in("en"), topic, body, [_personal_body(project)], after, [], limit_of(agent), facts

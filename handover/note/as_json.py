@@ -9,15 +9,19 @@ from handover.text import iso
 
 def as_json(sheet: Sheet) -> dict[str, object]:
     """The note as data. `config/note.schema.json` describes it."""
+    topic = None
+    if sheet.topic and sheet.topic.id:
+        topic = topic_json(sheet.topic, sheet.title)
+    updated = iso(sheet.updated) if sheet.updated else None
     return {
         "format": 1,
         "title": sheet.title,
         "branch": sheet.branch,
         "status": sheet.status,
-        "updated": iso(sheet.updated) if sheet.updated else None,
+        "updated": updated,
         "agent": sheet.agent or None,
         "commit": sheet.commit or None,
-        "topic": topic_json(sheet.topic, sheet.title) if sheet.topic and sheet.topic.id else None,
+        "topic": topic,
         "others": [topic_json(mention.topic, mention.title) for mention in sheet.others],
         "items": [item_json(item) for item in newest_first(sheet.items)],
     }

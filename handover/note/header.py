@@ -21,14 +21,14 @@ MENTIONED = 60
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _NAMED_COMMITS = 3
 _FILE_GROUPS = (
-    *(
-        work_state.UNCOMMITTED,
-        work_state.STASHED,
-        work_state.REVERTED,
-        work_state.CHANGED,
-        work_state.COMMITTED,
-    ),
-    *(work_state.MISSING, work_state.OUTSIDE, work_state.DELETED),
+    work_state.UNCOMMITTED,
+    work_state.STASHED,
+    work_state.REVERTED,
+    work_state.CHANGED,
+    work_state.COMMITTED,
+    work_state.MISSING,
+    work_state.OUTSIDE,
+    work_state.DELETED,
 )
 
 
@@ -42,7 +42,9 @@ class Words(Record):
         return self.phrases[phrase].format(**values)
 
     def count(self, phrase: str, count: int) -> str:
-        return self.say(f"{phrase}_one" if count == 1 else phrase, count=count)
+        if count == 1:
+            phrase += "_one"
+        return self.say(phrase, count=count)
 
     def day(self, moment: float) -> str:
         date = time.gmtime(moment)
@@ -52,11 +54,9 @@ class Words(Record):
 
     def time(self, moment: float, usual_day: float) -> str:
         """The time of day, with the date unless that is the usual one."""
-        return (
-            clock(moment)
-            if self.day(moment) == self.day(usual_day)
-            else f"{self.day(moment)} {clock(moment)}"
-        )
+        if self.day(moment) == self.day(usual_day):
+            return clock(moment)
+        return f"{self.day(moment)} {clock(moment)}"
 
 
 class Mention(Record):
@@ -73,11 +73,9 @@ def clock(moment: float) -> str:
 
 def state(words: Words, topic: Topic, error: str, after: WorkState) -> str:
     """Who stopped, why and when, and what git did since."""
-    closed = (
-        words.say(f"closed_{topic.closed}", day=words.day(topic.closed_at or topic.updated))
-        if topic.closed
-        else ""
-    )
+    closed = ""
+    if topic.closed:
+        closed = words.say(f"closed_{topic.closed}", day=words.day(topic.closed_at or topic.updated))
     sentences = (closed, _ending(words, topic, error), _mode(words, topic), _commits_since(words, after))
     return " ".join(filter(None, sentences))
 
@@ -87,48 +85,9 @@ def branch_pr(words: Words, found: tuple[str, str] | None) -> list[Line]:
         return []
     number, address = found
     text = words.say("branch_pr", text=one_line(number))
-    return [
-        Line("state", (f"- {text}: {address}" if address.startswith("https://") else f"- {text}",), (), 3)
-    ]
-
-
-def _mode(words: Words, topic: Topic) -> str:
-    if not topic.mode or topic.closed or topic.state == AT_WORK:
-        return ""
-    mode = words.say("mode_plan" if topic.mode == PLAN else "mode_read_only")
-    if topic.mode == READ_ONLY and not topic.has_unanswered_turn:
-        return mode
-    return f"{mode} {words.say('only_plan' if topic.mode == PLAN else 'only_read')}"
-
-
-def _ending(words: Words, topic: Topic, error: str) -> str:
-    if topic.state == AT_WORK:
-        return words.say("at_work", agent=words.agent(topic.worker))
-    phrase = "interrupted" if topic.state == STOPPED else topic.ending
-    minutes = round((topic.updated - topic.asked) / 60)
-    has_reset = topic.resets > topic.updated - 60
-    sentence = words.say(
-        "died" if phrase == "working" and topic.found == CUT else phrase,
-        agent=words.agent(topic.agent),
-        when=words.say("moment", day=words.day(topic.updated), clock=clock(topic.updated)),
-        resets=words.say("resets", time=words.time(topic.resets, topic.updated)) if has_reset else "",
-        into=words.say("into", minutes=minutes) if 1 < minutes < 600 else "",
-        error=f" ({clip(error, 120)})" if error else "",
-    )
-    if topic.state == STOPPED:
-        return words.say("stopped", how=sentence)
-    return f"{words.say('cut')} {sentence}" if topic.state == CUT else sentence
-
-
-def _commits_since(words: Words, after: WorkState) -> str:
-    if not after.had_commit:
-        return ""
-    if not after.has_commit:
-        return words.say("commit_unknown")
-    if not after.commits:
-        return words.say("no_commits")
-    newest = "; ".join(clip(line, 70) for line in after.commits[:_NAMED_COMMITS])
-    return words.say("commits_since", commits=words.count("commits", len(after.commits)), newest=newest)
+    if address.startswith("https://"):
+        text += f": {address}"
+    return [Line("state", (f"- {text}",), (), 3)]
 
 
 def files(words: Words, after: WorkState) -> list[tuple[list[str], Line]]:
@@ -153,7 +112,9 @@ def file_list(words: Words, group: str, names: list[str], most: int) -> str:
 def others(words: Words, mentions: "tuple[Mention, ...]", branch: str, unmentioned: int) -> list[Line]:
     lines = []
     for index, mention in enumerate(mentions):
-        rank = 3 if mention.topic.has_unanswered_turn or index == 0 else 7 + index * 0.2
+        rank = 7 + index * 0.2
+        if mention.topic.has_unanswered_turn or index == 0:
+            rank = 3
         lines.append(
             Line("others", (mentioned(words, mention, branch),), (), rank, elsewhere=("requests", "state"))
         )
@@ -162,19 +123,16 @@ def others(words: Words, mentions: "tuple[Mention, ...]", branch: str, unmention
     return lines
 
 
-def _short_address(word: str) -> str:
-    """Clipped at its end, the address of pull request 53 would name number 5."""
-    parts = word.split("/")
-    return "…/" + "/".join(parts[5:] or parts[-2:]) if "://" in word and len(parts) > 4 else word
-
-
 def mentioned(words: Words, mention: Mention, branch: str) -> str:
     topic = mention.topic
-    phrase = topic.ending if topic.state == CUT else topic.state.replace(" ", "_")
     if topic.is_question:
         phrase = "question"
-    elif phrase == "working" and topic.found:
+    elif topic.state != CUT:
+        phrase = topic.state.replace(" ", "_")
+    elif topic.ending == "working" and topic.found:
         phrase = "died"
+    else:
+        phrase = topic.ending
     how = words.say(f"topic_{phrase}", agent=words.agent(topic.worker))
     if topic.branch != branch:
         how = words.say("elsewhere", state=how, branch=code(topic.branch))
@@ -182,3 +140,59 @@ def mentioned(words: Words, mention: Mention, branch: str) -> str:
     if mention.pr:
         title += f", PR #{mention.pr}"
     return "- " + words.say("other", day=words.day(topic.updated), state=how, title=title, id=topic.id)
+
+
+def _mode(words: Words, topic: Topic) -> str:
+    if not topic.mode or topic.closed or topic.state == AT_WORK:
+        return ""
+    if topic.mode == PLAN:
+        return f"{words.say('mode_plan')} {words.say('only_plan')}"
+    if topic.mode == READ_ONLY and not topic.has_unanswered_turn:
+        return words.say("mode_read_only")
+    return f"{words.say('mode_read_only')} {words.say('only_read')}"
+
+
+def _ending(words: Words, topic: Topic, error: str) -> str:
+    if topic.state == AT_WORK:
+        return words.say("at_work", agent=words.agent(topic.worker))
+    phrase = topic.ending
+    if topic.state == STOPPED:
+        phrase = "interrupted"
+    elif phrase == "working" and topic.found == CUT:
+        phrase = "died"
+    resets = into = ""
+    if topic.resets > topic.updated - 60:
+        resets = words.say("resets", time=words.time(topic.resets, topic.updated))
+    minutes = round((topic.updated - topic.asked) / 60)
+    if 1 < minutes < 600:
+        into = words.say("into", minutes=minutes)
+    if error:
+        error = f" ({clip(error, 120)})"
+    when = words.say("moment", day=words.day(topic.updated), clock=clock(topic.updated))
+    sentence = words.say(
+        phrase, agent=words.agent(topic.agent), when=when, resets=resets, into=into, error=error
+    )
+    if topic.state == STOPPED:
+        return words.say("stopped", how=sentence)
+    if topic.state == CUT:
+        return f"{words.say('cut')} {sentence}"
+    return sentence
+
+
+def _commits_since(words: Words, after: WorkState) -> str:
+    if not after.had_commit:
+        return ""
+    if not after.has_commit:
+        return words.say("commit_unknown")
+    if not after.commits:
+        return words.say("no_commits")
+    newest = "; ".join(clip(line, 70) for line in after.commits[:_NAMED_COMMITS])
+    return words.say("commits_since", commits=words.count("commits", len(after.commits)), newest=newest)
+
+
+def _short_address(word: str) -> str:
+    """Clipped at its end, the address of pull request 53 would name number 5."""
+    parts = word.split("/")
+    if "://" in word and len(parts) > 4:
+        return "…/" + "/".join(parts[5:] or parts[-2:])
+    return word

@@ -1,4 +1,4 @@
-"""Taking in a note from another clone or another tool."""
+"""How a note from another clone or another tool is merged."""
 
 import re
 from collections.abc import Callable, Container, Iterator
@@ -22,8 +22,8 @@ from handover.model.items import (
     item_id,
     make_item,
 )
-from handover.note import edits, markdown
-from handover.note.edits import CODE, NoteMerge, is_phrase, untagged
+from handover.note import markdown
+from handover.note.edits import CODE, NoteMerge, is_phrase, record_source, untagged
 from handover.note.markdown import Block, Document, Section
 from handover.privacy import ERASED
 from handover.text import lazy_regex, one_line
@@ -35,17 +35,22 @@ _FAILURE = lazy_regex(r"`([^`]+)`(?:(?: exits | は終了コード )(-?\d{1,20})
 _RETOLD = ("goal", "plan", "cut", "reply", "requests", "others", "commands")
 _RESTATED = (Kind.REQUEST, Kind.DECISION, Kind.DONE, Kind.FAILURE, Kind.ATTEMPT, Kind.REMARK, Kind.COMMAND)
 _OWN_PHRASES = (
-    *(
-        "working",
-        "answered",
-        "interrupted",
-        "limit",
-        "error",
-        "shared_unfinished",
-        "shared_answered",
-        "left_out",
-    ),
-    *("in_answer", "list_is_older", "pr", "issue", "check_passed", "check_unknown", "check_running", "other"),
+    "working",
+    "answered",
+    "interrupted",
+    "limit",
+    "error",
+    "shared_unfinished",
+    "shared_answered",
+    "left_out",
+    "in_answer",
+    "list_is_older",
+    "pr",
+    "issue",
+    "check_passed",
+    "check_unknown",
+    "check_running",
+    "other",
 )
 
 
@@ -64,45 +69,52 @@ class Import(NoteMerge):
 
     def apply(self, document: Document) -> None:
         ours = "revision" in document.front and not self.literal
-        found = [item for section in document.sections for item in self._section(section, ours)]
-        marked = {item.kind for item in found}
-        found += [item for item in self._front(document.front, {}) if item.kind not in marked]
-        for item in filter(self._is_new, [*found, *self._title(document)]):
-            self.ledger.add(self._merged(replace(item, came_from=self.came_from)))
-
-    def _title(self, document: Document) -> Iterator[Item]:
+        found = [item for section in document.sections for item in self._items_in(section, ours)]
+        kinds = {item.kind for item in found}
+        found += [item for item in self._front_items(document.front, {}) if item.kind not in kinds]
         title = markdown.plain_title(document.title)
         if title not in ("", document.front.get("branch")) and not self.ledger.of(GoalItem, self.branch):
-            yield self._made(GoalItem, title)
+            found.append(self._made(GoalItem, title))
+        for item in found:
+            if self._is_new(item):
+                self.ledger.add(self._merged(replace(item, came_from=self.came_from)))
 
     def _is_new(self, item: Item) -> bool:
-        is_rule = item.kind is Kind.CONSTRAINT and self.ledger.get(
-            RuleItem, EVERYWHERE, item_id(Kind.RULE, item.text)
-        )
-        return not (ERASED in item.text or self.is_known(item) or is_rule)
+        if ERASED in item.text or self.is_known(item):
+            return False
+        if item.kind is Kind.CONSTRAINT:
+            return self.ledger.get(RuleItem, EVERYWHERE, item_id(Kind.RULE, item.text)) is None
+        return True
 
     def _made(self, item_type: type[Item], text: str, **more: Any) -> Item:
-        return make_item(item_type, text, self.branch, self.origin, self._source(), **more)
+        return make_item(item_type, text, self.branch, self.origin, self._next_source(), **more)
 
     def _merged(self, item: Item) -> Item:
         """A section that both sides have keeps the lines of both."""
-        known = self._own_section(Section(item.section, "")) if item.kind is Kind.SECTION else None
+        if item.kind is not Kind.SECTION:
+            return item
+        known = self._own_section(Section(item.section, ""))
         if known is None:
             return item
         lines = item.markdown.split("\n")
         kept = [line for line in known.markdown.split("\n") if line.strip() and line not in lines]
         self.ledger.close(known, Reason.REPLACED)
-        return self._whole(Section(item.section, "\n".join([*lines, *kept])))
+        return self._section_item(Section(item.section, "\n".join([*lines, *kept])))
 
-    def _section(self, section: Section, ours: bool) -> Iterator[Item]:
+    def _items_in(self, section: Section, ours: bool) -> Iterator[Item]:
         if self._slot(section) is None:
-            yield from [self._whole(section)] if section.blocks else []
+            if section.blocks:
+                yield self._section_item(section)
             return
         for block in section.blocks[:_MOST_BLOCKS]:
-            if not (block.box and self._tick(block)) and not self._is_back(block):
-                items = self._ours(section, block) if ours else self._any(section, block)
-                edits.note_source(self.sources, block.markdown, [item.id for item in items])
-                yield from items
+            if (block.checkbox and self._tick(block)) or self._is_back(block):
+                continue
+            if ours:
+                items = self._items_of_our_line(section, block)
+            else:
+                items = self._items_of_any_line(section, block)
+            record_source(self.sources, block.markdown, [item.id for item in items])
+            yield from items
 
     def _is_back(self, block: Block) -> bool:
         """A topic that is new here needs its lines, even those that another topic had too."""
@@ -110,14 +122,16 @@ class Import(NoteMerge):
             return False
         return not self.ledger.topic or any(item.topic for item in self.ledger.all())
 
-    def _any(self, section: Section, block: Block) -> list[Item]:
+    def _items_of_any_line(self, section: Section, block: Block) -> list[Item]:
         text, tag = untagged(block.text)
         if is_phrase(text, "blocked"):
             return [self._made(BlockItem, text.partition("** ")[2])]
-        item = self._item(section, block)
-        return [replace(item, origin=Origin.HAND) if self.recovering and is_phrase(tag, "pinned") else item]
+        item = self._line_item(section, block)
+        if self.recovering and is_phrase(tag, "pinned"):
+            item = replace(item, origin=Origin.HAND)
+        return [item]
 
-    def _ours(self, section: Section, block: Block) -> list[Item]:
+    def _items_of_our_line(self, section: Section, block: Block) -> list[Item]:
         text = one_line(untagged(block.text)[0])
         label, _, rest = text.partition(": ")
         if is_phrase(label, *_FILE_LISTS):
@@ -128,7 +142,7 @@ class Import(NoteMerge):
         if failure := _FAILURE.match(text):  # As a command, so that a pass here ends it.
             exit_code = int(failure[2]) if failure[2] else None
             return [self._made(FailureItem, failure[1], outcome=Outcome.FAILED, exit_code=exit_code)]
-        return self._any(section, block)
+        return self._items_of_any_line(section, block)
 
     def _is_composed(self, section: Section, block: Block, text: str) -> bool:
         """Whether a block of ours only restates the session, or items that the ledger holds in another form."""
@@ -136,23 +150,20 @@ class Import(NoteMerge):
             return True
         if any(is_phrase(part, *_OWN_PHRASES) for part in _openings(text)):
             return True
-        return is_phrase(text.partition(": ")[0], "outside_files", "later_files") or self._is_shown_otherwise(
-            text
-        )
+        if is_phrase(text.partition(": ")[0], "outside_files", "later_files"):
+            return True
+        for item in self.ledger.all():
+            is_restated = item.kind in _RESTATED and not item.markdown and item.origin is not Origin.IMPORTED
+            if is_restated and len(item.text) > 5 and one_line(item.text)[:40] in text:
+                return True
+        return False
 
     def _is_header(self, section: Section, text: str) -> bool:
-        labels = tuple(
-            filter(None, (line.partition("{{")[0] for line in self.template.parts[0].text.split("\n")))
-        )
-        return not section.heading and text.startswith(labels)
-
-    def _is_shown_otherwise(self, text: str) -> bool:
-        held = (
-            item for item in self.ledger.all() if not item.markdown and item.origin is not Origin.IMPORTED
-        )
-        return any(
-            len(item.text) > 5 and one_line(item.text)[:40] in text for item in held if item.kind in _RESTATED
-        )
+        """Whether it is one of the lines that the template has before its first heading."""
+        if section.heading:
+            return False
+        labels = (line.partition("{{")[0] for line in self.template.parts[0].text.split("\n"))
+        return any(label and text.startswith(label) for label in labels)
 
 
 def _openings(text: str) -> list[str]:

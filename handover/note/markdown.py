@@ -6,14 +6,15 @@ Writing a note needs no Markdown parser, so that is loaded only when one is read
 import functools
 import itertools
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
 from msgspec import Struct
 
 from handover.text import fold, lazy_regex, one_line
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 SIZE_LIMIT, LINE_LIMIT = 512 * 1024, 5000
 _FRONT_LINE = lazy_regex(r"([\w-]+)\s*:\s*(.*)")
@@ -45,26 +46,23 @@ class Block(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """The words without the bullet or box."""
-        bullet = _BULLET.match(self.markdown)
-        return self.markdown[bullet.end() if bullet else 0 :].strip()
+        """The words without the bullet or checkbox."""
+        if bullet := _BULLET.match(self.markdown):
+            return self.markdown[bullet.end() :].strip()
+        return self.markdown.strip()
 
     @property
-    def box(self) -> bool | None:
-        """Whether the box is ticked, or None if there is none."""
+    def checkbox(self) -> bool | None:
+        """Whether the checkbox is ticked, or None if there is none."""
         bullet = _BULLET.match(self.markdown)
-        return bullet[1] != " " if bullet and bullet[1] else None
+        if bullet and bullet[1]:
+            return bullet[1] != " "
+        return None
 
     @property
     def identity(self) -> str:
         """Equal for blocks that differ only as formatters make them differ, or by a tick."""
         return _identity(self.markdown)
-
-
-@functools.lru_cache(maxsize=4096)
-def _identity(markdown: str) -> str:
-
-    return _UNTELLING.sub("", words(markdown))
 
 
 class Section(Struct, frozen=True):
@@ -89,6 +87,7 @@ class Document(Struct, frozen=True):
 
 
 class _Heading(NamedTuple):
+    # Its lines, counted from 0, without the last.
     start: int
     end: int
     level: int
@@ -108,8 +107,10 @@ def plain_title(title: str) -> str:
 
 
 def conflict_line(text: str) -> int | None:
-    marks = list(_CONFLICT.finditer(text))
-    return text.count("\n", 0, marks[0].start()) + 1 if len(marks) > 1 else None
+    markers = list(_CONFLICT.finditer(text))
+    if len(markers) < 2:
+        return None
+    return text.count("\n", 0, markers[0].start()) + 1
 
 
 def split_front(text: str) -> tuple[dict[str, str], str]:
@@ -121,25 +122,57 @@ def split_front(text: str) -> tuple[dict[str, str], str]:
     return {field[1].lower(): _unquoted(field[2]) for field in fields}, "\n".join(lines[end + 1 :])
 
 
-def _unquoted(value: str) -> str:
-    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-    return value[1:-1].replace(value[0] * 2, value[0]) if quoted else value
-
-
 def join_front(front: dict[str, str], body: str) -> str:
-    def scalar(value: str) -> str:
-        return "'" + value.replace("'", "''") + "'" if re.search(r"^[^\w(]|: | #", value) else value
-
-    return "\n".join(
-        ["---", *(f"{key}: {scalar(value)}" for key, value in front.items() if value), "---", "", body]
-    )
+    lines = []
+    for key, value in front.items():
+        if re.search(r"^[^\w(]|: | #", value):  # YAML would read it as something else.
+            value = "'" + value.replace("'", "''") + "'"
+        if value:
+            lines.append(f"{key}: {value}")
+    return "\n".join(["---", *lines, "---", "", body])
 
 
 def parse(text: str) -> Document:
-
     front, body = split_front(_with_plain_spaces(text))
-    pieces = [piece for piece in split_pieces(body) if piece.level in (1, 2)]
-    return _document(front, body, [_Heading(p.start, p.end, p.level, one_line(p.written)) for p in pieces])
+    headings = []
+    for node in _block_nodes(body):
+        if node.type == "heading" and node.tag in ("h1", "h2"):
+            start, end = node.map or (0, 0)
+            headings.append(_Heading(start, end, int(node.tag[1]), one_line(node.children[0].content)))
+    return _document(front, body, headings)
+
+
+def outline(text: str) -> Document:
+    """A template's parts, by its `#` and `##` lines alone."""
+    front, body = split_front(_with_plain_spaces(text))
+    unfenced = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), body)
+    headings = []
+    for number, line in enumerate(unfenced.split("\n")):
+        if match := _HEADING.match(line):
+            headings.append(_Heading(number, number + 1, len(match[1]), match[2].strip()))
+    return _document(front, body, headings)
+
+
+def blocks(body: str) -> list[Block]:
+    return list(_blocks(body))
+
+
+@functools.lru_cache(maxsize=4096)
+def _identity(markdown: str) -> str:
+    """What a block says, without any markup."""
+    words = []
+    for node in _tree(markdown, inline=len(markdown) <= _LONGEST_STYLED).walk():
+        if node.type in _LITERAL or (node.type == "inline" and not node.children):
+            words.append(node.content)
+        elif node.type in ("link", "image") and node.markup != "autolink":
+            words.append(str(node.attrs.get("href") or node.attrs.get("src")))
+    return _UNTELLING.sub("", " ".join(words))
+
+
+def _unquoted(value: str) -> str:
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+        return value[1:-1].replace(value[0] * 2, value[0])
+    return value
 
 
 def _with_plain_spaces(text: str) -> str:
@@ -147,97 +180,63 @@ def _with_plain_spaces(text: str) -> str:
     return _STRUCTURE.sub(lambda found: _WIDE_SPACE.sub(" ", found[0]), text)
 
 
-def outline(text: str) -> Document:
-    """A template's parts, by its `#` and `##` lines alone."""
-    front, body = split_front(_with_plain_spaces(text))
-    unfenced = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), body)
-    found = enumerate(map(_HEADING.match, unfenced.split("\n")))
-    return _document(
-        front, body, [_Heading(n, n + 1, len(line[1]), line[2].strip()) for n, line in found if line]
-    )
-
-
 def _document(front: dict[str, str], body: str, headings: list[_Heading]) -> Document:
-    lines, title = body.split("\n"), ""
+    lines = body.split("\n")
+    title = ""
     if headings and headings[0].level == 1:
         first, *headings = headings
-        title, lines[first.start : first.end] = first.text, [""] * (first.end - first.start)
-    parts = [_Heading(0, 0, 0, ""), *headings]
+        title = first.text
+        lines[first.start : first.end] = [""] * (first.end - first.start)
     ends = [*(heading.start for heading in headings), len(lines)]
-    bodies = (
-        "\n".join(map(str.rstrip, lines[part.end : end])).strip("\n")
-        for part, end in zip(parts, ends, strict=True)
-    )
-    return Document(front, title, tuple(map(Section, (part.text for part in parts), bodies)))
-
-
-def blocks(body: str) -> list[Block]:
-    return list(_blocks(body))
+    sections = []
+    for heading, end in zip([_Heading(0, 0, 0, ""), *headings], ends, strict=True):
+        text = "\n".join(line.rstrip() for line in lines[heading.end : end])
+        sections.append(Section(heading.text, text.strip("\n")))
+    return Document(front, title, tuple(sections))
 
 
 @functools.lru_cache(maxsize=256)
 def _blocks(body: str) -> list[Block]:
-    """Comparing two versions asks for each section's blocks several times, and most sections are in both."""
-
+    """Comparing two revisions asks for each section's blocks several times, and most sections are in both."""
     lines = body.split("\n")
-    written = ("\n".join(lines[piece.start : piece.end]).rstrip() for piece in split_pieces(body))
-    # Word processors make bullets that Markdown does not know.
-    found = (
-        Block(entry)
-        for text in written
-        for entry in (re.split(r"\n(?=•)", text) if text[:1] == "•" else [text])
-    )
+    found = []
+    for node in _block_nodes(body):
+        start, end = node.map or (0, 0)
+        text = "\n".join(lines[start:end]).rstrip()
+        if text.startswith("•"):  # Word processors make bullets that Markdown does not know.
+            found += [Block(entry) for entry in re.split(r"\n(?=•)", text)]
+        else:
+            found.append(Block(text))
     return [block for block in found if block.text]
 
 
-def is_list_entry(markdown: str) -> bool:
-    return _BULLET.match(markdown) is not None
-
-
-# MERGED: Markdown as its readers see it: blocks, each with its source and with what it says however it is styled.
-
-
-class Piece(NamedTuple):
-    """A top-level block, or one entry of a top-level list."""
-
-    # Its lines, counted from 0, without the last.
-    start: int
-    end: int
-    # A heading's level, or 0.
-    level: int
-    # A heading's words, as they were written.
-    written: str
-
-
 @functools.cache
-def _parser(inline: bool) -> MarkdownIt:
+def _parser(inline: bool) -> "Callable[[str], SyntaxTreeNode]":
     """HTML and link definitions stay text: they could swallow or hide the lines after them."""
-    return (
-        MarkdownIt("commonmark", {"html": False})
-        .enable("table")
-        .disable(["reference"] if inline else ["reference", "inline"])
-    )
+    from markdown_it import MarkdownIt, tree
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+    if not inline:
+        parser.disable("inline")
+    return lambda text: tree.SyntaxTreeNode(parser.parse(text))
 
 
-def split_pieces(text: str) -> list[Piece]:
-    found = []
-    for node in _token_blocks(_tree(text.split("\n"), inline=False)):
-        start, end = node.map or (0, 0)
-        is_heading = node.type == "heading"
-        level, written = (int(node.tag[1]), node.children[0].content) if is_heading else (0, "")
-        found.append(Piece(start, end, level, written))
-    return found
+def _block_nodes(text: str) -> "list[SyntaxTreeNode]":
+    """Each top-level block, and each entry of a top-level list."""
+    nodes = []
+    for node in _tree(text, inline=False).children:
+        if node.type in _LISTS:
+            nodes += node.children
+        else:
+            nodes.append(node)
+    return nodes
 
 
-def words(text: str) -> str:
-    """What a text says, without any markup."""
-    return " ".join(_words(_tree(text.split("\n"), inline=len(text) <= _LONGEST_STYLED)))
-
-
-def _tree(lines: list[str], inline: bool) -> SyntaxTreeNode:
+def _tree(text: str, inline: bool) -> "SyntaxTreeNode":
     """Parse, with those markers escaped that nobody meant as such."""
+    lines = text.split("\n")
     for _ in range(_MOST_MENDS):
-        tree = SyntaxTreeNode(_parser(inline).parse("\n".join(lines) + "\n"))
+        tree = _parser(inline)("\n".join(lines) + "\n")
         number = _wrapped_number(tree, lines) or _unclosed_fence(tree, lines)
         if number is None:
             break
@@ -245,7 +244,7 @@ def _tree(lines: list[str], inline: bool) -> SyntaxTreeNode:
     return tree
 
 
-def _wrapped_number(tree: SyntaxTreeNode, lines: list[str]) -> int | None:
+def _wrapped_number(tree: "SyntaxTreeNode", lines: list[str]) -> int | None:
     """A bullet that was wrapped inside "(May 25)" leaves a line that looks like a list starting at 25."""
     for before, node in itertools.pairwise(tree.children):
         start = node.map[0] if node.map else 0
@@ -254,27 +253,14 @@ def _wrapped_number(tree: SyntaxTreeNode, lines: list[str]) -> int | None:
     return None
 
 
-def _unclosed_fence(tree: SyntaxTreeNode, lines: list[str]) -> int | None:
+def _unclosed_fence(tree: "SyntaxTreeNode", lines: list[str]) -> int | None:
     """It would swallow the rest of the note."""
-    last = tree.children[-1] if tree.children else None
-    if last is None or last.type != "fence" or last.map is None or _is_closed(last, lines):
+    if not tree.children:
         return None
-    return last.map[0]
-
-
-def _is_closed(fence: SyntaxTreeNode, lines: list[str]) -> bool:
-    start, end = fence.map or (0, 0)
-    return end - start > 1 and lines[end - 1].strip().startswith(fence.markup)
-
-
-def _token_blocks(tree: SyntaxTreeNode) -> Iterator[SyntaxTreeNode]:
-    for node in tree.children:
-        yield from node.children if node.type in _LISTS else [node]
-
-
-def _words(node: SyntaxTreeNode) -> Iterator[str]:
-    for inner in node.walk():
-        if inner.type in _LITERAL or (inner.type == "inline" and not inner.children):
-            yield inner.content
-        elif inner.type in ("link", "image") and inner.markup != "autolink":
-            yield str(inner.attrs.get("href") or inner.attrs.get("src"))
+    last = tree.children[-1]
+    if last.type != "fence" or last.map is None:
+        return None
+    start, end = last.map
+    if end - start > 1 and lines[end - 1].strip().startswith(last.markup):
+        return None
+    return start

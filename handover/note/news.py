@@ -84,7 +84,7 @@ def _lines(news: News, length: int, most: int) -> Iterator[str]:
     told = news.work[: max(most // 2, 1)]
     for work in told:
         yield f"\n{work.who} {_ENDINGS[work.ending]}, {ago(work.at)} (`handover show {work.topic}`)."
-        yield from _deeds(work, length, most)
+        yield from _what_it_did(work, length, most)
     if rest := len(news.work) - len(told):
         yield f"\nAlso: {plural(rest, 'more session')}. `handover board` lists the work."
 
@@ -97,37 +97,31 @@ def _rules(rules: Sequence[Item], length: int, most: int) -> Iterator[str]:
         yield f"{plural(rest, 'new rule')} left out for space: run `handover rules`."
 
 
-def _deeds(work: OtherWork, length: int, most: int) -> Iterator[str]:
+def _what_it_did(work: OtherWork, length: int, most: int) -> Iterator[str]:
     for request in work.of(Kind.REQUEST)[-max(most // 3, 1) :]:
         yield f"- The user asked: {clip_middle(one_line(request.text), length)}"
     for said in work.of(Kind.REPLY, Kind.REMARK)[-1:]:
         verb = "replied" if said.kind is Kind.REPLY else "last said"
         yield f"- It {verb}: {clip(one_line(said.text), length)}"
-    yield from _results(work, length, most)
-
-
-def _results(work: OtherWork, length: int, most: int) -> Iterator[str]:
-    yield from _listed(
-        "Files", [_file(item, length) for item in oldest_first(only(FileItem, work.items))], most
-    )
-    commits = [item for item in oldest_first(only(DoneItem, work.items)) if item.commit]
-    yield from _listed(
-        "Commits", [f"{item.commit} {clip(one_line(item.text), length // 3)}" for item in commits], most
-    )
+    files = []
+    for file in oldest_first(only(FileItem, work.items)):
+        name = code(clip_middle(one_line(file.text), max(length, 80)))
+        if file.deleted:
+            name += " (deleted)"
+        files.append(name)
+    yield from _listed("Files", files, most)
+    done = oldest_first(only(DoneItem, work.items))
+    commits = [f"{item.commit} {clip(one_line(item.text), length // 3)}" for item in done if item.commit]
+    yield from _listed("Commits", commits, most)
     failures = [item for item in work.of(Kind.FAILURE) if item.origin is Origin.EXTRACTED]
-    yield from _listed(
-        "Failed when last run",
-        [code(clip(shell.headline(item.text), length)) for item in failures],
-        most // 2,
-    )
-
-
-def _file(item: FileItem, length: int) -> str:
-    name = code(clip_middle(one_line(item.text), max(length, 80)))
-    return f"{name} (deleted)" if item.deleted else name
+    commands = [code(clip(shell.headline(item.text), length)) for item in failures]
+    yield from _listed("Failed when last run", commands, most // 2)
 
 
 def _listed(label: str, entries: list[str], most: int) -> Iterator[str]:
-    if entries and most:
-        rest = f", and {len(entries) - most} more" if len(entries) > most else ""
-        yield f"- {label}: {', '.join(entries[-most:])}{rest}"
+    if not (entries and most):
+        return
+    line = f"- {label}: {', '.join(entries[-most:])}"
+    if len(entries) > most:
+        line += f", and {len(entries) - most} more"
+    yield line

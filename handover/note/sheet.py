@@ -1,4 +1,4 @@
-"""All that a note is made from."""
+"""All that a note is made from: a topic's items, sorted out for the parts that write its lines."""
 
 from collections import defaultdict
 from enum import StrEnum
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from handover import agents, config
 from handover.extract import requests
 from handover.host.work_state import FileEdit, WorkState
-from handover.model.events import UNFINISHED, Ending
+from handover.model.events import UNFINISHED
 from handover.model.items import (
     MOST_REQUESTS,
     AnItem,
@@ -33,20 +33,10 @@ from handover.note.brief import Line
 from handover.note.header import Mention, Words
 from handover.text import one_line
 
-_MARKS = {Origin.HAND: "pinned", Origin.MODEL: "summary", Origin.IMPORTED: "imported"}
-
-# Characters for each level of depth.
-BUDGETS = {1: 2000, 2: 4000, 3: 6000}
-_RULES_IN_ANY_NOTE = 40
-_MUCH_WORK, _MANY_FILES = 25, 10
-
 
 class BranchStatus(StrEnum):
     ACTIVE = "active"
     BLOCKED = "blocked"
-
-
-# MERGED: What the parts of a note share: its style, and its own words.
 
 
 class Style(Struct, frozen=True):
@@ -57,10 +47,11 @@ class Style(Struct, frozen=True):
     # A brief is paid for at every start, so it has no old answers, and no pastes that their turn has dealt with.
     terse: bool = False
     # Lines that mention these words get space first.
-    topic: str = ""
+    favored: str = ""
 
 
-class Sheet(Struct, frozen=True):
+# `cached_property` needs the instance's dict.
+class Sheet(Struct, frozen=True, dict=True):
     items: list[Item]
     branch: str
     # Heads the note when no goal is known.
@@ -83,7 +74,71 @@ class Sheet(Struct, frozen=True):
 
     def sized(self, level: int, budget: int) -> "Sheet":
         """A level or a budget that was asked for beats both settings."""
-        return replace(self, level=level or self.level, budget=budget) if level or budget else self
+        if not (level or budget):
+            return self
+        return replace(self, level=level or self.level, budget=budget)
+
+    # What the front matter says.
+
+    @property
+    def title(self) -> str:
+        goal = self.first(Kind.GOAL)
+        return one_line(goal.text) if goal else self.name
+
+    @property
+    def status(self) -> BranchStatus:
+        if self.first(Kind.BLOCK):
+            return BranchStatus.BLOCKED
+        return BranchStatus.ACTIVE
+
+    @property
+    def topic_id(self) -> str:
+        return self.topic.id if self.topic else ""
+
+    @property
+    def updated(self) -> float:
+        if self.topic is None:
+            return self._last_item_at
+        return max(self.topic.updated, self._last_item_at)
+
+    @property
+    def _last_item_at(self) -> float:
+        """Rules and facts may come from any branch, so they count only if there is nothing else."""
+        work = [item for item in self.items if item.kind not in (Kind.RULE, Kind.FACT)]
+        return max((item.source.at for item in work or self.items), default=0)
+
+    @property
+    def agent(self) -> str:
+        if self.topic and self.topic.agent:
+            return self.topic.agent
+        return next((item.source.agent for item in newest_first(self.items) if item.source.agent), "")
+
+    # Its items.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.others)
+
+    def first(self, kind: Kind) -> Item | None:
+        """The newest of a kind, also if it is one of the `written`."""
+        return newest(item for item in self.items if item.kind is kind)
+
+    def of(self, item_type: type[AnItem]) -> list[AnItem]:
+        """Oldest first, and without the `written`."""
+        return self._by_kind[item_type.kind]
+
+    @cached_property
+    def _by_kind(self) -> dict[Kind, list[Any]]:
+        by_kind = defaultdict(list)
+        for item in oldest_first(self.items):
+            if not item.markdown:
+                by_kind[item.kind].append(item)
+        return by_kind
+
+    @property
+    def written(self) -> list[Item]:
+        """What a person or an agent wrote into the note, and what came with a file. It is shown as it was written."""
+        return oldest_first(item for item in self.items if item.markdown)
 
     @property
     def edits(self) -> list[FileEdit]:
@@ -93,65 +148,18 @@ class Sheet(Struct, frozen=True):
 
     @property
     def commits(self) -> list[str]:
-        return [
-            item.commit
-            for item in only(DoneItem, self.items)
-            if item.commit and item.origin is Origin.EXTRACTED
-        ]
+        done = only(DoneItem, self.items)
+        return [item.commit for item in done if item.commit and item.origin is Origin.EXTRACTED]
 
-    def first(self, kind: Kind) -> Item | None:
-        return newest(item for item in self.items if item.kind is kind)
+    @cached_property
+    def plan_as_goal(self) -> PlanItem | None:
+        """The approved plan, where the first request says only to implement it."""
+        asked = self.of(RequestItem)
+        if not asked or requests.beside_approval(asked[0].text) is None:
+            return None
+        return next((plan for plan in self.of(PlanItem) if plan.status is PlanStatus.APPROVED), None)
 
-    @property
-    def latest(self) -> Item | None:
-        """The newest item of this branch's work. Rules and facts may come from any branch."""
-        work = [item for item in self.items if item.kind not in (Kind.RULE, Kind.FACT)]
-        return newest(work or self.items)
-
-    @property
-    def topic_id(self) -> str:
-        return self.topic.id if self.topic else ""
-
-    @property
-    def updated(self) -> float:
-        latest = self.latest
-        return max(self.topic.updated if self.topic else 0, latest.source.at if latest else 0)
-
-    @property
-    def agent(self) -> str:
-        if self.topic and self.topic.agent:
-            return self.topic.agent
-        return next((item.source.agent for item in newest_first(self.items) if item.source.agent), "")
-
-    @property
-    def title(self) -> str:
-        goal = self.first(Kind.GOAL)
-        return one_line(goal.text) if goal else self.name
-
-    @property
-    def status(self) -> BranchStatus:
-        return BranchStatus.BLOCKED if self.first(Kind.BLOCK) else BranchStatus.ACTIVE
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.items or self.others)
-
-
-# MERGED: A sheet's topic, sorted out for those who write its parts.
-
-
-class Story:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.style, self.words = sheet, sheet.style, words_in(sheet.style.language)
-        self._by_kind: dict[Kind, list[Any]] = defaultdict(list)
-        # What a person or an agent wrote into the note, and what came with a file, is shown as it was written.
-        self.written: list[Item] = []
-        for item in oldest_first(sheet.items):
-            (self.written if item.markdown else self._by_kind[item.kind]).append(item)
-
-    def of(self, item_type: type[AnItem]) -> list[AnItem]:
-        """Oldest first."""
-        return self._by_kind[item_type.kind]
+    # Its latest turn.
 
     @cached_property
     def turn(self) -> list[RequestItem]:
@@ -159,61 +167,54 @@ class Story:
         return [request for request in self.of(RequestItem) if request.current]
 
     @cached_property
-    def topic(self) -> Topic:
+    def topic_or_inferred(self) -> Topic:
         """Items that come without their topic tell enough of it."""
-        if self.sheet.topic:
-            return self.sheet.topic
-        at = self.sheet.latest.source.at if self.sheet.latest else 0
-        topic = Topic("", self.sheet.branch, at, at, self.sheet.agent, asked=at)
+        if self.topic:
+            return self.topic
+        at = self._last_item_at
+        topic = Topic("", self.branch, at, at, self.agent, asked=at)
         if not self.turn:
             return topic
-        last = self.turn[-1]
-        return topic.replace(
-            asked=self.turn[0].source.at, ending=last.ending or topic.ending, resets=last.resets
-        )
-
-    @cached_property
-    def plan_as_goal(self) -> PlanItem | None:
-        """The approved plan, where the first request says only to implement it."""
-        if all(requests.beside_approval(first.text) is None for first in self.of(RequestItem)[:1]):
-            return None
-        return next((plan for plan in self.of(PlanItem) if plan.status is PlanStatus.APPROVED), None)
-
-    @property
-    def ending(self) -> Ending | None:
-        return self.turn[-1].ending if self.turn else None
+        first, last = self.turn[0], self.turn[-1]
+        return topic.replace(asked=first.source.at, ending=last.ending or topic.ending, resets=last.resets)
 
     @property
     def is_cut(self) -> bool:
         """Whether the latest request has no answer: it was cut or stopped, or is still being worked on."""
-        return self.ending in UNFINISHED and not self.topic.closed
+        if not self.turn or self.topic_or_inferred.closed:
+            return False
+        return self.turn[-1].ending in UNFINISHED
 
     @property
-    def who(self) -> str:
-        return agents.title(self.topic.agent)
+    def agent_title(self) -> str:
+        return agents.title(self.topic_or_inferred.agent)
 
     def in_turn(self, item_type: type[AnItem]) -> list[AnItem]:
         """The items from the latest request on."""
-        return [item for item in self.of(item_type) if self.turn and item.source.at >= self.turn[0].source.at]
+        if not self.turn:
+            return []
+        return [item for item in self.of(item_type) if item.source.at >= self.turn[0].source.at]
 
     def requests_since(self, item: Item) -> int:
         """How many turns began after an item."""
         later = (request.source for request in self.of(RequestItem) if request.source.at > item.source.at)
-        return len(
-            {(source.session, source.turn) for source in later} - {(item.source.session, item.source.turn)}
-        )
+        turns = {(source.session, source.turn) for source in later}
+        return len(turns - {(item.source.session, item.source.turn)})
 
-    def count_since(self, phrase: str, item: Item) -> str:
-        """That number in words. A long topic has closed some of its requests, so there it is only a floor."""
-        asked, count = self.of(RequestItem), self.requests_since(item)
-        if len(asked) > MOST_REQUESTS and item.source.at < asked[-MOST_REQUESTS].source.at:
-            return self.say(f"{phrase}_least", count=count)
-        return self.count(phrase, count)
+    # The note's own words.
+
+    @cached_property
+    def words(self) -> Words:
+        return words_in(self.style.language)
 
     def say(self, phrase: str, **values: object) -> str:
         return self.words.say(phrase, **values)
 
-    def count(self, phrase: str, count: int) -> str:
+    def say_requests_since(self, phrase: str, item: Item) -> str:
+        """A long topic has closed some of its requests, so there the number is only a floor."""
+        asked, count = self.of(RequestItem), self.requests_since(item)
+        if len(asked) > MOST_REQUESTS and item.source.at < asked[-MOST_REQUESTS].source.at:
+            return self.say(f"{phrase}_least", count=count)
         return self.words.count(phrase, count)
 
     def day(self, moment: float) -> str:
@@ -221,53 +222,36 @@ class Story:
 
     def time(self, moment: float) -> str:
         """The time of day, with the date unless that is the topic's last."""
-        return self.words.time(moment, self.topic.updated)
+        return self.words.time(moment, self.topic_or_inferred.updated)
 
     def tag(self, item: Item, *notes: str, dated: bool = False) -> str:
         """Whose line it is and from when, in parentheses."""
-        parts = [*self._whose(item), *notes]
+        parts = []
+        if item.origin is Origin.MODEL and item.markdown:
+            parts.append(self.say("model"))
+        elif item.origin is Origin.MODEL:
+            parts.append(self.say("summary"))
+        elif item.origin is Origin.HAND and not self.style.shared:
+            parts.append(self.say("pinned"))
+        elif item.origin is Origin.IMPORTED and not self.style.shared:
+            parts.append(self.say("imported"))
+        parts += notes
         if dated and item.source.turn and not self.style.shared:
             parts.append(self.day(item.source.at))
-        return f" ({', '.join(parts)})" if parts else ""
-
-    def _whose(self, item: Item) -> list[str]:
-        if item.origin is Origin.MODEL and item.markdown:
-            return [self.say("model")]
-        is_local = item.origin is not Origin.MODEL and self.style.shared
-        return [self.say(_MARKS[item.origin])] if item.origin in _MARKS and not is_local else []
-
-
-# MERGED: How deep a note goes, and what no level drops.
-
-
-def level_of(items: list[Item]) -> int:
-    """Depth follows the work, and a turn that was cut off gets the most."""
-    kinds = [item.kind for item in items]
-    work = sum(map(kinds.count, (Kind.REQUEST, Kind.COMMAND, Kind.FILE)))
-    is_cut = any(request.awaits_answer for request in only(RequestItem, items))
-    return 3 if is_cut or work > _MUCH_WORK or kinds.count(Kind.FILE) > _MANY_FILES else 2
+        if not parts:
+            return ""
+        return f" ({', '.join(parts)})"
 
 
 def is_written(line: Line) -> bool:
     """Whether a person wrote the line, or it stands as someone wrote it."""
-    return any(
-        item.pinned or (item.markdown and item.origin is not Origin.EXTRACTED) for item in line.items[:1]
-    )
-
-
-def lasting(lines: list[Line]) -> set[int]:
-    """The lines that a level never drops: what people wrote, and the newest rules."""
-    rules = [index for index, line in enumerate(lines) if line.slot == "rules"]
-    return {*rules[:_RULES_IN_ANY_NOTE], *(index for index, line in enumerate(lines) if is_written(line))}
-
-
-def quote(text: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    if not line.items:
+        return False
+    item = line.items[0]
+    return item.pinned or bool(item.markdown and item.origin is not Origin.EXTRACTED)
 
 
 def words_in(language: str) -> Words:
-    return Words(config.load("wording")[language if language in ("en", "ja") else "en"], agents.title)
-
-
-def say(language: str, phrase: str, **values: object) -> str:
-    return words_in(language).say(phrase, **values)
+    if language not in ("en", "ja"):
+        language = "en"
+    return Words(config.load("wording")[language], agents.title)

@@ -1,4 +1,4 @@
-"""Templates: Markdown whose `{{slots}}` the ledger fills. A section with no slot is the model's."""
+"""Templates: Markdown whose `{{slots}}` the items fill. A section with no slot is the model's."""
 
 import functools
 import re
@@ -68,11 +68,6 @@ def slot_of_heading(name: str) -> str | None:
     return next((slot for slot, pattern in headings.items() if re.fullmatch(pattern, name)), None)
 
 
-def _has_any(text: str, *ranges: str) -> bool:
-    """Each range is its first and last character. A pattern with such ranges is slow to compile."""
-    return not text.isascii() and any(span[0] <= char <= span[1] for span in ranges for char in text)
-
-
 def parse(text: str, where: object = "the template") -> Template:
     document = markdown.outline(_COMMENT.sub("", text))
     if unknown := [name for name in PLACEHOLDER.findall(text) if name.lower() not in (*SLOTS, *VALUES)]:
@@ -81,13 +76,22 @@ def parse(text: str, where: object = "the template") -> Template:
     return Template(document.title, tuple(parts), document.front.get("language", _language_of(parts)).lower())
 
 
+def _has_any(text: str, *ranges: str) -> bool:
+    """Each range is its first and last character. A pattern with such ranges is slow to compile."""
+    return not text.isascii() and any(span[0] <= char <= span[1] for span in ranges for char in text)
+
+
 def _parts(sections: tuple[markdown.Section, ...]) -> list[Part]:
     named = {slot for section in sections for slot in _slots_in(section)}
     parts = []
     for section in sections:
-        slots = _slots_in(section) or _implied_slots(section, named)
+        slots = _slots_in(section)
+        if not slots and section.heading:
+            implied = slot_of_heading(section.name)
+            if implied and implied not in named:
+                slots = (implied,)
         named.update(slots)
-        rest = PLACEHOLDER.sub(lambda match: "" if match[1].lower() in SLOTS else match[0], section.body)
+        rest = PLACEHOLDER.sub(_unless_a_slot, section.body)
         parts.append(Part(section.heading, slots, rest.strip().removesuffix("-").strip()))
     if "state" not in named:  # No template should have to remember the unfinished request.
         parts[0] = Part("", ("state", *parts[0].slots), parts[0].text)
@@ -98,12 +102,15 @@ def _slots_in(section: markdown.Section) -> tuple[str, ...]:
     return tuple(name.lower() for name in PLACEHOLDER.findall(section.body) if name.lower() in SLOTS)
 
 
-def _implied_slots(section: markdown.Section, named: set[str]) -> tuple[str, ...]:
-    implied = slot_of_heading(section.name) if section.heading else None
-    return (implied,) if implied and implied not in named else ()
+def _unless_a_slot(placeholder: re.Match[str]) -> str:
+    if placeholder[1].lower() in SLOTS:
+        return ""
+    return placeholder[0]
 
 
 def _language_of(parts: list[Part]) -> str:
     japanese = sum(_has_any(part.heading, "ぁヿ", "一鿿") for part in parts)
     has_kana = any(_has_any(part.heading, "ぁヿ") for part in parts)
-    return "ja" if has_kana and japanese * 2 >= len(parts) - 1 else "en"
+    if has_kana and japanese * 2 >= len(parts) - 1:
+        return "ja"
+    return "en"

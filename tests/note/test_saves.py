@@ -48,7 +48,7 @@ def restyled(note, seed):
 def test_restyling_changes_no_block(shop, session):
     def blocks(text):
         parts = markdown.parse(text).sections
-        return [(part.name, block.identity, block.box) for part in parts for block in part.blocks]
+        return [(part.name, block.identity, block.checkbox) for part in parts for block in part.blocks]
 
     note = shop.note
     for seed in range(200):

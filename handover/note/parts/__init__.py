@@ -1,4 +1,7 @@
-"""The parts of a note. Each module writes some slots' lines from a `Story`, and none does I/O."""
+"""The lines of a note, from a `Sheet` and with no I/O. The modules beside this one write the dialogue and the progress.
+
+Here is what stands around the work itself: rules, what people wrote, decisions and project facts.
+"""
 
 from collections.abc import Iterator
 
@@ -19,11 +22,11 @@ from handover.model.items import (
 from handover.note import header
 from handover.note.brief import Line
 from handover.note.parts import progress, turn
-from handover.note.sheet import Sheet, Story
+from handover.note.sheet import Sheet
 from handover.text import clip, code, fold, unbroken
 
 # The rank of a line that mentions what the user saved the note for.
-_WANTED = 5
+_FAVORED = 5
 
 _SLOT_OF = {
     Kind.RULE: "rules",
@@ -39,105 +42,92 @@ _SLOT_OF = {
 
 
 def lines_of(sheet: Sheet) -> list[Line]:
-    story = Story(sheet)
-    others = (
-        []
-        if sheet.style.shared
-        else header.others(story.words, sheet.others, sheet.branch, sheet.unmentioned)
-    )
-    found = [
-        *turn.block_lines(story),
-        *turn.state_lines(story),
-        *progress.file_states(story),
-        *_from_items(story),
-        *others,
+    lines = [
+        *turn.block_lines(sheet),
+        *turn.state_lines(sheet),
+        *progress.file_states(sheet),
+        *_from_items(sheet),
     ]
-    words = [word for word in fold(sheet.style.topic).split() if len(word) > 3]
-    return [_favored(line, words) for line in found] if words else found
+    if not sheet.style.shared:
+        lines += header.others(sheet.words, sheet.others, sheet.branch, sheet.unmentioned)
+    favored = [word for word in fold(sheet.style.favored).split() if len(word) > 3]
+    for index, line in enumerate(lines):
+        if any(word in fold(line.forms[-1]) for word in favored):
+            lines[index] = line.replace(rank=min(line.rank, _FAVORED))
+    return lines
 
 
-def lasting_lines(story: Story) -> list[Line]:
+def storable_lines(sheet: Sheet) -> list[Line]:
     """Those that depend on the items alone, and so can be stored."""
-    return [*turn.block_lines(story), *_from_items(story)]
+    return [*turn.block_lines(sheet), *_from_items(sheet)]
 
 
-def _from_items(story: Story) -> list[Line]:
+def _from_items(sheet: Sheet) -> list[Line]:
     found = [
-        *surrounding_lines(story),
-        *progress.step_lines(story),
-        *progress.check_lines(story),
-        *progress.file_lines(story),
+        *_surrounding_lines(sheet),
+        *progress.step_lines(sheet),
+        *progress.check_lines(sheet),
+        *progress.commit_lines(sheet),
     ]
-    if story.style.dialogue:
-        found += [*turn.cut_lines(story), *turn.dialogue_lines(story)]
+    if sheet.style.dialogue:
+        found += [*turn.cut_lines(sheet), *turn.dialogue_lines(sheet)]
     return found
 
 
-def _favored(line: Line, words: list[str]) -> Line:
-    mentions = any(word in fold(line.forms[-1]) for word in words)
-    return line.replace(rank=min(line.rank, _WANTED)) if mentions else line
-
-
-# MERGED: What stands around the work itself: rules, what people wrote, decisions, project facts and the other topics.
-
-
-def surrounding_lines(story: Story) -> Iterator[Line]:
-    yield from _written(story)
-    for index, rule in enumerate(reversed(story.of(RuleItem))):
-        yield Line("rules", (_instruction(story, rule),), (rule,), 0 if rule.pinned else 1 + index * 0.01)
-    yield from _constraints(story)
-    yield from _reasons(story)
-    for index, fact in enumerate(reversed(story.of(FactItem))):
-        yield Line("facts", (_dated(story, fact),), (fact,), 6 + index * 0.5, elsewhere=("decisions",))
-    for note in story.of(NoteItem):
-        yield Line("state", (note.text + story.tag(note),), (note,), 6)
-
-
-def _written(story: Story) -> Iterator[Line]:
-    for item in sorted(story.written, key=lambda item: not item.pinned):
-        if item.kind is not Kind.GOAL:
-            is_marked = item.kind in (Kind.RULE, Kind.CONSTRAINT) or (
-                item.kind is Kind.TODO and not item.pinned
-            )
-            tag = story.tag(item) if is_marked and "\n" not in item.markdown else ""
-            yield Line(_SLOT_OF.get(item.kind, "state"), (item.markdown + tag,), (item,), _written_rank(item))
-
-
-def _written_rank(item: Item) -> float:
-    if item.kind is Kind.RULE:
-        return 0 if item.pinned else 2
-    return 4 if item.pinned else 6
-
-
-def _instruction(story: Story, item: BindingItem) -> str:
-    text = unbroken(item.text)
-    notes = [story.say(item.status)] if item.status in (RuleStatus.PICKED, RuleStatus.DOUBTED) else []
-    return (f'- "{text}"' if item.origin is Origin.USER else f"- {text}") + story.tag(
-        item, *notes, dated=True
-    )
-
-
-def _constraints(story: Story) -> Iterator[Line]:
-    """Where a template has no slot for them, they are seen in the requests that they are part of."""
-    for index, item in enumerate(reversed(story.of(ConstraintItem))):
+def _surrounding_lines(sheet: Sheet) -> Iterator[Line]:
+    yield from _written(sheet)
+    for index, rule in enumerate(reversed(sheet.of(RuleItem))):
+        rank = 0 if rule.pinned else 1 + index * 0.01
+        yield Line("rules", (_instruction(sheet, rule),), (rule,), rank)
+    for index, item in enumerate(reversed(sheet.of(ConstraintItem))):
+        # Where a template has no slot for them, the user's own are seen in the requests that they are part of.
         elsewhere = () if item.origin is Origin.USER else ("requests",)
-        yield Line("constraints", (_instruction(story, item),), (item,), 5 + index * 0.5, elsewhere=elsewhere)
+        yield Line("constraints", (_instruction(sheet, item),), (item,), 5 + index * 0.5, elsewhere=elsewhere)
+    yield from _decisions_and_attempts(sheet)
+    for index, fact in enumerate(reversed(sheet.of(FactItem))):
+        yield Line("facts", (_dated(sheet, fact),), (fact,), 6 + index * 0.5, elsewhere=("decisions",))
+    for note in sheet.of(NoteItem):
+        yield Line("state", (note.text + sheet.tag(note),), (note,), 6)
 
 
-def _reasons(story: Story) -> Iterator[Line]:
-    for index, decision in enumerate(reversed(story.of(DecisionItem))):
+def _written(sheet: Sheet) -> Iterator[Line]:
+    for item in sorted(sheet.written, key=lambda item: not item.pinned):
+        if item.kind is Kind.GOAL:
+            continue
+        text = item.markdown
+        is_tagged = item.kind in (Kind.RULE, Kind.CONSTRAINT) or (item.kind is Kind.TODO and not item.pinned)
+        if is_tagged and "\n" not in text:
+            text += sheet.tag(item)
+        rank = 0 if item.kind is Kind.RULE else 4
+        if not item.pinned:
+            rank += 2
+        yield Line(_SLOT_OF.get(item.kind, "state"), (text,), (item,), rank)
+
+
+def _instruction(sheet: Sheet, item: BindingItem) -> str:
+    text = unbroken(item.text)
+    if item.origin is Origin.USER:
+        text = f'"{text}"'
+    notes = []
+    if item.status in (RuleStatus.PICKED, RuleStatus.DOUBTED):
+        notes.append(sheet.say(item.status))
+    return f"- {text}{sheet.tag(item, *notes, dated=True)}"
+
+
+def _decisions_and_attempts(sheet: Sheet) -> Iterator[Line]:
+    for index, decision in enumerate(reversed(sheet.of(DecisionItem))):
         if decision.origin is not Origin.USER:
-            yield Line("decisions", (_dated(story, decision),), (decision,), 5 + index * 0.5)
-        elif not story.style.dialogue:
-            entry = story.say("chose", question=decision.question, text=unbroken(decision.text))
+            yield Line("decisions", (_dated(sheet, decision),), (decision,), 5 + index * 0.5)
+        elif not sheet.style.dialogue:
+            entry = sheet.say("chose", question=decision.question, text=unbroken(decision.text))
             yield Line("decisions", (f"- {entry}",), (decision,), 6 + index * 0.5)
-    for index, attempt in enumerate(reversed(story.of(AttemptItem))):
+    for index, attempt in enumerate(reversed(sheet.of(AttemptItem))):
         if not attempt.declined:
-            yield Line("attempts", (_dated(story, attempt),), (attempt,), 5 + index * 0.5)
-        elif not story.requests_since(attempt):  # Later the user has said what they want instead.
-            entry = story.say("declined", what=code(clip(shell.headline(attempt.text), 110)))
+            yield Line("attempts", (_dated(sheet, attempt),), (attempt,), 5 + index * 0.5)
+        elif not sheet.requests_since(attempt):  # Later the user has said what they want instead.
+            entry = sheet.say("declined", what=code(clip(shell.headline(attempt.text), 110)))
             yield Line("attempts", (f"- {entry}",), (attempt,), 6 + index)
 
 
-def _dated(story: Story, item: Item) -> str:
-    return f"- {unbroken(item.text)}{story.tag(item, dated=True)}"
+def _dated(sheet: Sheet, item: Item) -> str:
+    return f"- {unbroken(item.text)}{sheet.tag(item, dated=True)}"

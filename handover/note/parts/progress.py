@@ -25,7 +25,8 @@ from handover.model.items import (
 )
 from handover.note import header
 from handover.note.brief import Line
-from handover.note.sheet import Story, quote
+from handover.note.parts.quotes import quote
+from handover.note.sheet import Sheet
 from handover.text import clip, code, unbroken
 
 _MOST_FAILURES, _MOST_OTHERS = 4, 4
@@ -46,148 +47,169 @@ _COMMAND_PHRASES = {
 _MOST_COMMITS = 6
 
 
-# MERGED: What is to be done: the plan, and the client's to-do list.
-
-
-def step_lines(story: Story) -> Iterator[Line]:
-    for plan in story.of(PlanItem):
-        if plan.status is PlanStatus.APPROVED or not story.requests_since(plan):
-            yield from _plan(story, plan)
-    yield from _client_list(story)
-    for todo in story.of(TodoItem):
+def step_lines(sheet: Sheet) -> Iterator[Line]:
+    """What is to be done: the plan, and the client's to-do list."""
+    for plan in sheet.of(PlanItem):
+        if plan.status is PlanStatus.APPROVED or not sheet.requests_since(plan):
+            yield from _plan(sheet, plan)
+    yield from _client_list(sheet)
+    for todo in sheet.of(TodoItem):
         if todo.origin is not Origin.EXTRACTED:
-            yield Line("todos", (f"- [ ] {unbroken(todo.text)}{story.tag(todo, dated=True)}",), (todo,), 5)
+            yield Line("todos", (f"- [ ] {unbroken(todo.text)}{sheet.tag(todo, dated=True)}",), (todo,), 5)
 
 
-def _plan(story: Story, plan: PlanItem) -> Iterator[Line]:
+def check_lines(sheet: Sheet) -> Iterator[Line]:
+    """The latest result of each check, and commands with their results."""
+    results = newest_first(item for item in (*sheet.of(FailureItem), *sheet.of(CheckItem)) if item.outcome)
+    yield from _failures(sheet, results)
+    others = [
+        item for item in _latest_of_each_tool(results) if item is results[0] or _still_tells(sheet, item)
+    ]
+    others = [check for check in others if not _is_among_last_commands(sheet, check)]
+    for index, check in enumerate(others[:_MOST_OTHERS]):
+        yield Line("checks", (_result(sheet, check),), (check,), 6 + index * 1.5, elsewhere=("done",))
+    if not sheet.style.shared:
+        for index, command in enumerate(reversed(sheet.of(CommandItem))):
+            yield Line("commands", (command_entry(sheet, command),), (command,), 16 + index)
+
+
+def command_entry(sheet: Sheet, item: CommandItem) -> str:
+    phrase = "exits"
+    if item.exit_code is None:
+        phrase = _COMMAND_PHRASES[item.outcome]
+    entry = sheet.say(phrase, command=code(_actions(item.text)), code=item.exit_code)
+    if item.evidence:
+        entry += f": {code(item.evidence)}"
+    return f"- {entry}"
+
+
+def commit_lines(sheet: Sheet) -> Iterator[Line]:
+    """Commits and what else was done, and then the pull request and the issue."""
+    done = [item for item in sheet.of(DoneItem) if not item.ticked or item.origin is not Origin.EXTRACTED]
+    shown = done[-_MOST_COMMITS:]
+    for index, item in enumerate(shown):
+        yield Line("done", (_done_entry(sheet, item),), (item,), 6 + (len(shown) - 1 - index) * 1.5)
+    for link in (*sheet.of(PullRequestItem), *sheet.of(IssueItem)):
+        entry = sheet.say(link.kind, text=unbroken(link.text))
+        if isinstance(link, PullRequestItem) and link.url:
+            entry += f": {link.url}"
+        yield Line("state", (f"- {entry}",), (link,), 3)
+
+
+def file_states(sheet: Sheet) -> Iterator[Line]:
+    """The topic's files, as git bears them out."""
+    items = {item.text: item for item in sheet.of(FileItem)}
+    found = sheet.since or work_state.unchecked(sheet.edits)
+    if sheet.style.shared:
+        found = found.replace(
+            files={name: state for name, state in found.files.items() if state != work_state.OUTSIDE}
+        )
+    for names, line in header.files(sheet.words, found):
+        yield line.replace(items=tuple(items[name] for name in names))
+
+
+def _plan(sheet: Sheet, plan: PlanItem) -> Iterator[Line]:
     """In full only while it is being carried out. Later its steps are enough."""
-    is_live = story.is_cut or plan.status is not PlanStatus.APPROVED
-    path = story.say("plan_file", path=code(plan.path)) if plan.path and not story.style.shared else ""
-    phrase = f"plan_{plan.status}" if is_live else "plan_earlier"
-    label = (
-        story.say("plan_shared") if story.style.shared else story.say(phrase, day=story.day(plan.source.at))
-    )
+    if not sheet.style.dialogue:
+        return
+    is_live = sheet.is_cut or plan.status is not PlanStatus.APPROVED
+    if sheet.style.shared:
+        label = sheet.say("plan_shared")
+    else:
+        phrase = f"plan_{plan.status}" if is_live else "plan_earlier"
+        label = sheet.say(phrase, day=sheet.day(plan.source.at))
+        if plan.path:
+            label += sheet.say("plan_file", path=code(plan.path))
     texts = [plans.steps(plan.text, 700)]
+    rank = 6.5
     if is_live:
         texts += [plans.steps(plan.text, 1500), clip(plans.without_reason(plan.text), 3000)]
-    why = "" if plan is story.plan_as_goal else plans.reason(plan.text)
+        rank = 3.5
+    why = ""
+    if plan is not sheet.plan_as_goal:
+        why = plans.reason(plan.text)
     texts = [f"{clip(why, 240 * n)}\n{text}".strip() for n, text in enumerate(sorted(texts, key=len), 1)]
-    forms = tuple(f"{label}{path}:\n\n{quote(text)}" for text in texts if text)
-    if story.style.dialogue and forms:
-        yield Line("plan", forms, (plan,), 3.5 if is_live else 6.5, 2.5, elsewhere=("todos", "state"))
+    forms = tuple(f"{label}:\n\n{quote(text)}" for text in texts if text)
+    if forms:
+        yield Line("plan", forms, (plan,), rank, 2.5, elsewhere=("todos", "state"))
 
 
-def _client_list(story: Story) -> Iterator[Line]:
-    entries = _latest_list(story)
+def _client_list(sheet: Sheet) -> Iterator[Line]:
+    entries = _latest_list(sheet)
     still_open = [entry for entry in entries if entry.kind is Kind.TODO]
-    if not entries or not (still_open or story.is_cut):
+    if not entries or not (still_open or sheet.is_cut):
         return
     newest = max(entries, key=lambda entry: entry.source.at)
-    later = story.requests_since(newest)
+    later = sheet.requests_since(newest)
     if later and not still_open:
         return
-    if later and not story.style.shared:
-        note = story.say(
-            "list_is_older", time=story.time(newest.source.at), turns=story.count_since("turns", newest)
+    if later and not sheet.style.shared:
+        note = sheet.say(
+            "list_is_older",
+            time=sheet.time(newest.source.at),
+            turns=sheet.say_requests_since("turns", newest),
         )
         yield Line("todos", (note,), (), 4, leads=True)
-    yield from _entry_lines(story, entries, later)
-
-
-def _entry_lines(story: Story, entries: list[StepItem], later: int) -> Iterator[Line]:
     for index, entry in enumerate(entries):
-        rank = (4.5 if entry.kind is Kind.TODO else 7) + index * 0.05
-        yield Line("todos", (_todo_entry(story, entry),), (entry,), rank + min(later, 5))
+        text = unbroken(entry.text)
+        if not isinstance(entry, TodoItem):
+            text, rank = f"- [x] {text}", 7.0
+        elif entry.in_progress:
+            text, rank = f"- [ ] {text}{sheet.tag(entry, sheet.say('in_progress'))}", 4.5
+        else:
+            text, rank = f"- [ ] {text}{sheet.tag(entry)}", 4.5
+        yield Line("todos", (text,), (entry,), rank + index * 0.05 + min(later, 5))
 
 
-def _latest_list(story: Story) -> list[StepItem]:
+def _latest_list(sheet: Sheet) -> list[StepItem]:
     """The list of the session that kept one last, unless another has answered since."""
-    ticked = [done for done in story.of(DoneItem) if done.ticked]
-    entries = [entry for entry in (*story.of(TodoItem), *ticked) if entry.origin is Origin.EXTRACTED]
-    owner = _keeper(story, entries)
-    if owner is None:
-        return []
-    return sorted(
-        (entry for entry in entries if entry.source.session in (owner, "")), key=lambda entry: entry.position
-    )
+    ticked = [done for done in sheet.of(DoneItem) if done.ticked]
+    entries = [entry for entry in (*sheet.of(TodoItem), *ticked) if entry.origin is Origin.EXTRACTED]
+    if sources := [entry.source for entry in entries if entry.source.session]:
+        last = max(sources, key=lambda source: source.at)
+        for reply in sheet.of(ReplyItem)[-1:]:
+            if reply.source.session != last.session and reply.source.at > last.at:
+                return []
+        entries = [entry for entry in entries if entry.source.session in (last.session, "")]
+    return sorted(entries, key=lambda entry: entry.position)
 
 
-def _keeper(story: Story, entries: list[StepItem]) -> str | None:
-    kept = [entry.source for entry in entries if entry.source.session]
-    if not kept:
-        return ""
-    last = max(kept, key=lambda source: source.at)
-    answers = [reply.source for reply in story.of(ReplyItem)[-1:]]
-    return (
-        None
-        if any(answer.session != last.session and answer.at > last.at for answer in answers)
-        else last.session
-    )
-
-
-def _todo_entry(story: Story, entry: StepItem) -> str:
-    if not isinstance(entry, TodoItem):
-        return f"- [x] {unbroken(entry.text)}"
-    notes = [story.say("in_progress")] if entry.in_progress else []
-    return f"- [ ] {unbroken(entry.text)}{story.tag(entry, *notes)}"
-
-
-# MERGED: The latest result of each check, and commands with their results.
-
-
-def check_lines(story: Story) -> Iterator[Line]:
-    results = newest_first(item for item in (*story.of(FailureItem), *story.of(CheckItem)) if item.outcome)
-    yield from _failures(story, results)
-    others = [
-        item for item in _latest_of_each_tool(results) if item is results[0] or _still_tells(story, item)
-    ]
-    others = [check for check in others if not _is_among_last_commands(story, check)]
-    for index, check in enumerate(others[:_MOST_OTHERS]):
-        yield Line("checks", (_result(story, check),), (check,), 6 + index * 1.5, elsewhere=("done",))
-    for index, command in enumerate([] if story.style.shared else reversed(story.of(CommandItem))):
-        yield Line("commands", (command_entry(story, command),), (command,), 16 + index)
-
-
-def _failures(story: Story, results: list[ResultItem]) -> Iterator[Line]:
+def _failures(sheet: Sheet, results: list[ResultItem]) -> Iterator[Line]:
     failures = [
-        item for item in results if item.kind is Kind.FAILURE and not _is_outdated(story, item, results)
+        item for item in results if item.kind is Kind.FAILURE and not _is_outdated(sheet, item, results)
     ]
     for index, failure in enumerate(failures[:_MOST_FAILURES]):
-        yield Line(
-            "failures",
-            (_result(story, failure),),
-            (failure,),
-            4 + index + min(story.requests_since(failure), 3),
-        )
-    for failure in story.of(FailureItem):
+        rank = 4 + index + min(sheet.requests_since(failure), 3)
+        yield Line("failures", (_result(sheet, failure),), (failure,), rank)
+    for failure in sheet.of(FailureItem):
         if not failure.outcome:  # Prose, not a command.
             yield Line(
-                "failures", (f"- {unbroken(failure.text)}{story.tag(failure, dated=True)}",), (failure,), 6
+                "failures", (f"- {unbroken(failure.text)}{sheet.tag(failure, dated=True)}",), (failure,), 6
             )
 
 
-def _is_among_last_commands(story: Story, check: ResultItem) -> bool:
+def _is_among_last_commands(sheet: Sheet, check: ResultItem) -> bool:
     """A cut turn shows its last commands with their results."""
-    if (
-        not (story.is_cut and story.style.dialogue)
-        or check.outcome is not Outcome.PASSED
-        or _changed_since(story, check)
-    ):
+    if not (sheet.is_cut and sheet.style.dialogue):
         return False
-    return any(
-        ran.outcome is Outcome.PASSED and check.text in ran.text for ran in story.in_turn(CommandItem)[-2:]
-    )
+    if check.outcome is not Outcome.PASSED or _changed_since(sheet, check):
+        return False
+    last_commands = sheet.in_turn(CommandItem)[-2:]
+    return any(ran.outcome is Outcome.PASSED and check.text in ran.text for ran in last_commands)
 
 
-def _still_tells(story: Story, check: ResultItem) -> bool:
-    return _changed_since(story, check) <= (_FEW_FILES if check.outcome is Outcome.PASSED else 0)
+def _still_tells(sheet: Sheet, check: ResultItem) -> bool:
+    changed = _changed_since(sheet, check)
+    if check.outcome is Outcome.PASSED:
+        return changed <= _FEW_FILES
+    return changed == 0
 
 
-def _is_outdated(story: Story, failure: ResultItem, results: list[ResultItem]) -> bool:
+def _is_outdated(sheet: Sheet, failure: ResultItem, results: list[ResultItem]) -> bool:
     """A failure that the work has moved past may well be mended, so it is better left out than shown."""
     later = [item for item in results if item.source.at > failure.source.at]
-    has_changed = _changed_since(story, failure) > 0
-    if story.requests_since(failure) > _FAILURE_TURNS:
+    has_changed = _changed_since(sheet, failure) > 0
+    if sheet.requests_since(failure) > _FAILURE_TURNS:
         return has_changed or any(checks.same_tool(item.text, failure.text) for item in later)
     return has_changed and any(_overtakes(item, failure) for item in later)
 
@@ -214,32 +236,28 @@ def _latest_of_each_tool(results: list[ResultItem]) -> list[ResultItem]:
     return [item for item in latest if item.kind is Kind.CHECK]
 
 
-def _result(story: Story, check: ResultItem) -> str:
-    when = (
-        ""
-        if story.style.shared or not check.source.session
-        else story.say("at", time=story.time(check.source.at))
-    )
+def _result(sheet: Sheet, check: ResultItem) -> str:
+    when = ""
+    if check.source.session and not sheet.style.shared:
+        when = sheet.say("at", time=sheet.time(check.source.at))
     phrase = _PHRASES[check.outcome or Outcome.FAILED]
-    entry = story.say(phrase, command=code(clip(shell.headline(check.text), 140)), when=when)
-    if check.evidence and story.style.dialogue and check.origin is Origin.EXTRACTED:
+    entry = sheet.say(phrase, command=code(clip(shell.headline(check.text), 140)), when=when)
+    if check.evidence and sheet.style.dialogue and check.origin is Origin.EXTRACTED:
         entry += f": {code(check.evidence)}"
-    changed = _changed_since(story, check)
-    return f"- {entry}.{' ' + story.count('changed_since', changed) if changed else ''}{story.tag(check)}"
+    entry += "."
+    if changed := _changed_since(sheet, check):
+        entry += " " + sheet.words.count("changed_since", changed)
+    return f"- {entry}{sheet.tag(check)}"
 
 
-def _changed_since(story: Story, check: ResultItem) -> int:
-    later = {file.text for file in story.of(FileItem) if file.source.at > check.source.at}
-    return (
-        len(later.union(story.sheet.since.later if story.sheet.since else ())) if check.source.session else 0
-    )
-
-
-def command_entry(story: Story, item: CommandItem) -> str:
-    command = code(_actions(item.text))
-    phrase = _COMMAND_PHRASES[item.outcome] if item.exit_code is None else "exits"
-    entry = story.say(phrase, command=command, code=item.exit_code)
-    return f"- {entry}: {code(item.evidence)}" if item.evidence else f"- {entry}"
+def _changed_since(sheet: Sheet, check: ResultItem) -> int:
+    """How many files have changed since a check ran."""
+    if not check.source.session:
+        return 0
+    later = {file.text for file in sheet.of(FileItem) if file.source.at > check.source.at}
+    if sheet.since:
+        later.update(sheet.since.later)
+    return len(later)
 
 
 def _actions(line: str) -> str:
@@ -250,37 +268,11 @@ def _actions(line: str) -> str:
     return "; ".join(clip(shell.as_typed(step), 70) for step in steps[-4:])
 
 
-# MERGED: Files, commits and the pull request, as git bears them out.
-
-
-def file_lines(story: Story) -> Iterator[Line]:
-    yield from _done(story)
-    for link in (*story.of(PullRequestItem), *story.of(IssueItem)):
-        url = f": {link.url}" if isinstance(link, PullRequestItem) and link.url else ""
-        yield Line("state", (f"- {story.say(link.kind, text=unbroken(link.text))}{url}",), (link,), 3)
-
-
-def file_states(story: Story) -> Iterator[Line]:
-    items = {item.text: item for item in story.of(FileItem)}
-    found = story.sheet.since or work_state.unchecked(story.sheet.edits)
-    if story.style.shared:
-        found = found.replace(
-            files={name: state for name, state in found.files.items() if state != work_state.OUTSIDE}
-        )
-    for names, line in header.files(story.words, found):
-        yield line.replace(items=tuple(items[name] for name in names))
-
-
-def _done(story: Story) -> Iterator[Line]:
-    done = [item for item in story.of(DoneItem) if not item.ticked or item.origin is not Origin.EXTRACTED]
-    shown = done[-_MOST_COMMITS:]
-    for index, item in enumerate(shown):
-        yield Line("done", (_entry(story, item),), (item,), 6 + (len(shown) - 1 - index) * 1.5)
-
-
-def _entry(story: Story, item: DoneItem) -> str:
+def _done_entry(sheet: Sheet, item: DoneItem) -> str:
     text = unbroken(item.text)
     if not item.commit:
-        return f"- {story.say('finished', text=text)}{story.tag(item)}"
-    lost = story.sheet.since is not None and item.commit in story.sheet.since.lost_commits
-    return "- " + story.say("committed_elsewhere" if lost else "committed", commit=item.commit, text=text)
+        return f"- {sheet.say('finished', text=text)}{sheet.tag(item)}"
+    phrase = "committed"
+    if sheet.since is not None and item.commit in sheet.since.lost_commits:
+        phrase = "committed_elsewhere"
+    return "- " + sheet.say(phrase, commit=item.commit, text=text)
