@@ -6,8 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from handover.commands import make, pin, search, show
 from handover.commands.flush import Flushed, flush
+from handover.commands.make import SessionChoice, make
+from handover.commands.pin import pin
+from handover.commands.search import search
+from handover.commands.show import show
 from handover.commands.status import Status, status
 from handover.errors import HandoverError
 from handover.model.items import Item
@@ -21,19 +24,19 @@ class Handle(Struct, frozen=True):
 
     def note(self) -> str:
         """The note as it stands now, in Markdown. Empty until there has been work."""
-        return show.show(Project.at(self.root)).text
+        return show(Project.at(self.root)).text
 
     def brief(self) -> str:
         """What a new session would be given."""
-        return show.show(Project.at(self.root), brief=True).text
+        return show(Project.at(self.root), brief=True).text
 
     def pin(self, text: str) -> Item:
         """Add a rule for every branch."""
-        return pin.pin(Project.at(self.root), text).rule
+        return pin(Project.at(self.root), text).rule
 
     def search(self, words: str, limit: int = 30) -> list[Item]:
         """The items that match these words best, closed ones too."""
-        return search.search(Project.at(self.root), words, limit, by_meaning=False).items
+        return search(Project.at(self.root), words, limit, by_meaning=False).items
 
     def status(self) -> Status:
         return status(Project.at(self.root))
@@ -63,7 +66,7 @@ def open(folder: str | os.PathLike[str] = ".") -> Handle:
 
 def read_session(path: str | os.PathLike[str]) -> TranscriptSession:
     """Read one transcript of any agent, with no set-up and no model."""
-    made = make.make(Project.at(), make.SessionChoice(transcript=Path(path)))
+    made = make(Project.at(), SessionChoice(transcript=Path(path)))
     return TranscriptSession(
         made.agent, made.session, made.sheet.branch, made.sheet.title, made.text, tuple(made.sheet.items)
     )

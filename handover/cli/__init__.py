@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line: parse, call one command, print. click names `done_command` "done"."""

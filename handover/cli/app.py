@@ -9,6 +9,7 @@ import click
 
 from handover import __version__
 from handover.errors import HandoverError
+from handover.text import printable
 
 _DAILY = "on status show run switch search board pin rules done view doctor"
 # The other commands, which the help only names.
@@ -23,7 +24,8 @@ _HEADINGS = {
 # The commands in each module, which is imported when one of them runs.
 _MODULES = {
     "on": "on off import",
-    "status": "status doctor",
+    "status": "status",
+    "doctor": "doctor",
     "note": "show save history why",
     "switch": "switch run",
     "rules": "pin rules",
@@ -52,7 +54,10 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = next((module for module, names in _MODULES.items() if cmd_name in names.split()), None)
-        return _commands_in(module)[cmd_name] if module else None
+        if module is None:
+            return None
+        found = vars(importlib.import_module(f"handover.cli.{module}")).values()
+        return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         daily = filter(None, (self.get_command(ctx, name) for name in _DAILY.split()))
@@ -60,11 +65,6 @@ class Commands(click.Group):
             formatter.write_dl([(f"{command.name:8}", command.get_short_help_str(66)) for command in daily])
         with formatter.section("More (`handover COMMAND --help` explains each)"):
             formatter.write_dl([(title, names.replace(" ", ", ")) for title, names in _HEADINGS.items()])
-
-
-def _commands_in(module: str) -> dict[str | None, click.Command]:
-    found = vars(importlib.import_module(f"handover.cli.{module}")).values()
-    return {command.name: command for command in found if isinstance(command, click.Command)}
 
 
 @click.group(
@@ -108,10 +108,8 @@ def _outcome() -> tuple[int, str]:
         error.show()
         return 2, ""
     except click.UsageError as error:
-        return (
-            2,
-            f"{error.format_message()}\nSee `{error.ctx.command_path if error.ctx else 'handover'} --help`.",
-        )
+        command = error.ctx.command_path if error.ctx else "handover"
+        return 2, f"{error.format_message()}\nSee `{command} --help`."
     except (click.Abort, KeyboardInterrupt):
         return 130, ""
     except BrokenPipeError:
@@ -128,7 +126,7 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     code, message = _outcome()
     if message:
-        from handover.text import printable
-
         click.echo(f"handover: {printable(message)}", err=True)
-    sys.exit(0 if sys.argv[1:2] == ["hook"] else code)  # Any other code would disturb the agent.
+    if sys.argv[1:2] == ["hook"]:
+        code = 0  # Any other would disturb the agent.
+    sys.exit(code)

@@ -8,8 +8,16 @@ from msgspec.structs import asdict
 
 from handover import agents
 from handover.cli import options, output
-from handover.commands import board as service
-from handover.commands.board import BranchState, Latest, here, history, in_all
+from handover.commands.board import (
+    BranchRow,
+    BranchState,
+    LatestTopics,
+    board,
+    board_of_all,
+    branch_state,
+    imported_topics,
+)
+from handover.commands.everywhere import why_idle
 from handover.host import everywhere
 from handover.model.events import Ending
 from handover.model.topic import AT_WORK, CUT, Topic
@@ -25,9 +33,6 @@ _CAUSES = {
 }
 
 
-# MERGED: board.
-
-
 @click.command()
 @click.option(
     "--all", "everywhere", is_flag=True, help="Every project's latest topics, as it does outside one."
@@ -36,15 +41,16 @@ _CAUSES = {
     "--limit", type=click.IntRange(0, 10**6, clamp=True), default=10, help="How many imported topics."
 )
 @options.as_json
-def board(as_json: bool, everywhere: bool = False, limit: int = 10) -> None:
+def board_command(as_json: bool, everywhere: bool = False, limit: int = 10) -> None:
     """List the topics, by branch or in all projects."""
     project = options.here()
     if everywhere or options.is_outside(project):
-        of_all(as_json)
+        _of_all(as_json)
         return
-    rows, (imported, count) = service.board(project), history(project, limit)
+    rows = board(project)
+    imported, count = imported_topics(project, limit)
     if as_json:
-        output.data({"branches": list(map(_row_json, rows)), "history": list(map(topic_json, imported))})
+        output.data({"branches": list(map(_row_json, rows)), "history": list(map(_mention_json, imported))})
         return
     if rows:
         cells = [line for row in rows for line in (_cells(row), *map(_topic_cells, row.topics))]
@@ -56,12 +62,24 @@ def board(as_json: bool, everywhere: bool = False, limit: int = 10) -> None:
         output.table(("Topic", "Branch", "Age", "Agent", "Work"), map(_imported_cells, imported))
 
 
+def greet() -> None:
+    project = options.here()
+    if project.known:
+        _of_project(project)
+        return
+    if options.is_outside(project):
+        _of_all(as_json=False)
+    else:
+        output.say(f"{why_idle(project)}\n`handover on --history` also reads the earlier sessions.")
+    output.say("`handover --help` lists the commands.")
+
+
 def _imported_cells(mention: Mention) -> tuple[str, ...]:
     topic = mention.topic
     return topic.id, topic.branch, output.age(topic.updated), topic.agent, mention.title or "untitled"
 
 
-def _row_json(row: service.Row) -> dict[str, object]:
+def _row_json(row: BranchRow) -> dict[str, object]:
     topics = [as_json.topic_json(mention.topic, mention.title) for mention in row.topics]
     return {**asdict(row), "updated": iso(row.updated), "topics": topics}
 
@@ -71,70 +89,59 @@ def _topic_cells(mention: Mention) -> tuple[str, ...]:
     return f"└ {topic.id}", topic.state, output.age(topic.updated), "", "", mention.title
 
 
-def _cells(row: service.Row) -> tuple[str, ...]:
-    name = f"{'*' if row.current else ' '} {row.branch}"
-    work = f"prune: {row.prunable}" if row.prunable else row.title
-    return (
-        name,
-        row.status,
-        output.age(row.updated),
-        row.issue and f"#{row.issue}",
-        row.pr and f"#{row.pr}",
-        work,
-    )
-
-
-# MERGED: Bare `handover`, and the board of all projects.
-
-
-def greet() -> None:
-    project = options.here()
-    if project.known:
-        _of_project(project)
-        return
-    if options.is_outside(project):
-        of_all(as_json=False)
-    else:
-        output.say(f"{off_line(project)}\n`handover on --history` also reads the earlier sessions.")
-    output.say("`handover --help` lists the commands.")
-
-
-def off_line(project: Project) -> str:
-    from handover.commands.everywhere import why_idle
-
-    return why_idle(project)
+def _cells(row: BranchRow) -> tuple[str, ...]:
+    current = "*" if row.current else " "
+    work = row.title
+    if row.prunable:
+        work = f"prune: {row.prunable}"
+    issue, pr = row.issue and f"#{row.issue}", row.pr and f"#{row.pr}"
+    return f"{current} {row.branch}", row.status, output.age(row.updated), issue, pr, work
 
 
 def _of_project(project: Project) -> None:
-    found = here(project)
+    found = branch_state(project)
     output.say(f"{project.root.name}, branch {found.branch}")
-    for label, text in (*_in_hand(found), *_elsewhere(found), ("Recording", found.recording.in_words())):
+    for label, text in (
+        *_current_topic(found),
+        *_elsewhere(found),
+        ("Recording", found.recording.in_words()),
+    ):
         output.labeled(label, text, 11)
     output.say()
-    for number, (command, purpose) in enumerate(_next_steps(found, project)):
-        output.labeled("" if number else "Next", f"{command:28}{purpose}", 11)
+    label = "Next"
+    for command, purpose in _next_steps(found, project):
+        output.labeled(label, f"{command:28}{purpose}", 11)
+        label = ""
 
 
-def _in_hand(found: BranchState) -> Iterator[tuple[str, str]]:
+def _current_topic(found: BranchState) -> Iterator[tuple[str, str]]:
     if found.blocked:
         yield "Blocked", _short(found.blocked)
     if found.topic is None:
         yield "Topic", "none in hand on this branch"
         return
     yield "Topic", f"{found.topic.topic.id}  {_short(found.topic.title)}"
-    yield "", state_line(found.topic.topic)
+    yield "", _state_line(found.topic.topic)
     for label, texts in (("Failing", found.failing), ("To do", found.todos)):
-        if texts:
-            yield label, _short(texts[0]) + (f" (and {len(texts) - 1} more)" if texts[1:] else "")
+        if len(texts) > 1:
+            yield label, f"{_short(texts[0])} (and {len(texts) - 1} more)"
+        elif texts:
+            yield label, _short(texts[0])
     if found.rules:
         yield "Rules", str(found.rules)
 
 
 def _elsewhere(found: BranchState) -> Iterator[tuple[str, str]]:
-    for number, mention in enumerate(other for other in found.latest.unfinished if other != found.topic):
+    label = "Also"
+    for mention in found.latest.unfinished:
+        if mention == found.topic:
+            continue
         topic = mention.topic
-        where = f"history, {ago(topic.updated)}" if topic.closed else f"{topic.state}, {topic.branch}"
-        yield "" if number else "Also", f"{topic.id}  {_short(mention.title, 40)} ({where})"
+        where = f"{topic.state}, {topic.branch}"
+        if topic.closed:
+            where = f"history, {ago(topic.updated)}"
+        yield label, f"{topic.id}  {_short(mention.title, 40)} ({where})"
+        label = ""
 
 
 def _next_steps(found: BranchState, project: Project) -> Iterator[tuple[str, str]]:
@@ -170,18 +177,20 @@ def _short(text: str, limit: int = 62) -> str:
     return clip(one_line(text), limit) or "untitled"
 
 
-def state_line(topic: Topic) -> str:
+def _state_line(topic: Topic) -> str:
     state = _CAUSES[Ending(topic.ending)] if topic.state == CUT else topic.state
-    resets = f"; resets {output.local_time(topic.resets)}" if _waits(topic) else ""
-    return ", ".join(filter(None, (state, agents.title(topic.worker), ago(topic.updated)))) + resets
+    line = ", ".join(filter(None, (state, agents.title(topic.worker), ago(topic.updated))))
+    if _waits(topic):
+        line += f"; resets {output.local_time(topic.resets)}"
+    return line
 
 
 def _waits(topic: Topic) -> bool:
     return topic.ending == Ending.LIMIT and topic.resets > time.time()
 
 
-def of_all(as_json: bool) -> None:
-    projects, problems = in_all()
+def _of_all(as_json: bool) -> None:
+    projects, problems = board_of_all()
     output.warn(problems)
     if as_json:
         output.data({"projects": list(map(_json, projects))})
@@ -196,32 +205,28 @@ def of_all(as_json: bool) -> None:
         output.say("No project is on. Run `handover on` in a repository, or `handover on --everywhere`.")
 
 
-def _rows(project: Latest) -> list[tuple[str, ...]]:
-    cells = [
-        *(topic_cells(m, True) for m in project.unfinished),
-        *(topic_cells(m, False) for m in project.others),
-    ]
-    rows = cells or [("", "", "", "", "no work yet")]
-    return [("" if number else project.root.name, *row) for number, row in enumerate(rows)]
+def _rows(project: LatestTopics) -> list[tuple[str, ...]]:
+    rows = [_project_topic_cells(mention, is_unfinished=True) for mention in project.unfinished]
+    rows += [_project_topic_cells(mention, is_unfinished=False) for mention in project.others]
+    first, *rest = rows or [("", "", "", "", "no work yet")]
+    return [(project.root.name, *first), *(("", *row) for row in rest)]
 
 
-def topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ...]:
+def _project_topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ...]:
     topic = mention.topic
-    state = CUT if is_unfinished and topic.closed else topic.state
-    resets = f"(resets {output.short_time(topic.resets)}) " if is_unfinished and _waits(topic) else ""
-    imported = "(history) " if is_unfinished and topic.closed else ""
-    return (
-        topic.id,
-        state,
-        output.age(topic.updated),
-        topic.agent,
-        resets + imported + (mention.title or "untitled"),
-    )
+    state, work = topic.state, mention.title or "untitled"
+    if is_unfinished and topic.closed:
+        state, work = CUT, f"(history) {work}"
+    if is_unfinished and _waits(topic):
+        work = f"(resets {output.short_time(topic.resets)}) {work}"
+    return topic.id, state, output.age(topic.updated), topic.agent, work
 
 
-def topic_json(mention: Mention) -> dict[str, object]:
+def _mention_json(mention: Mention) -> dict[str, object]:
     topic = mention.topic
-    resets = iso(topic.resets) if topic.ending == Ending.LIMIT and topic.resets else None
+    resets = None
+    if topic.ending == Ending.LIMIT and topic.resets:
+        resets = iso(topic.resets)
     return {
         **as_json.topic_json(topic, mention.title),
         "branch": topic.branch,
@@ -230,9 +235,9 @@ def topic_json(mention: Mention) -> dict[str, object]:
     }
 
 
-def _json(project: Latest) -> dict[str, object]:
+def _json(project: LatestTopics) -> dict[str, object]:
     topics = [
-        {**topic_json(mention), "unfinished": mention in project.unfinished}
+        {**_mention_json(mention), "unfinished": mention in project.unfinished}
         for mention in (*project.unfinished, *project.others)
     ]
     return {"root": project.root, "name": project.root.name, "topics": topics}

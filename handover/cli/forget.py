@@ -2,17 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
 from handover.cli import options, output
+from handover.commands.forget import Erasure, forget
 from handover.model.items import Item
 from handover.text import clip, one_line
-
-if TYPE_CHECKING:
-    from handover.commands.forget import Erasure
-
 
 _PREVIEWED = 20
 
@@ -24,21 +20,22 @@ _PREVIEWED = 20
 @options.as_json
 @click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first, as it does on a terminal.")
-def forget(
+def forget_command(
     reference: tuple[str, ...], every: bool, everywhere: bool, as_json: bool, dry_run: bool, yes: bool
 ) -> None:
     """Erase some words, or an item, from the note, its history and the database."""
-    from handover.commands import forget as commands_forget
-    from handover.commands.forget import Erasure
 
     def confirm(planned: Erasure) -> bool:
         if not as_json:
             _preview("Deleting", planned.deleted)
             _preview("Erasing the words from", planned.reworded)
-        asks = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or as_json)
-        return not dry_run and (not asks or click.confirm("This cannot be undone. Go on?", default=True))
+        if dry_run:
+            return False
+        if yes or as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return True
+        return click.confirm("This cannot be undone. Go on?", default=True)
 
-    erasure = commands_forget.forget(options.here(), " ".join(reference), every, everywhere, confirm)
+    erasure = forget(options.here(), " ".join(reference), every, everywhere, confirm)
     if as_json:
         items = {"forgotten": _named(erasure.deleted), "reworded": _named(erasure.reworded)}
         more = {"also_in": erasure.also_in, "unfinished": erasure.unfinished, "problems": erasure.problems}
@@ -49,7 +46,7 @@ def forget(
         sys.exit(1)
 
 
-def _in_words(erasure: "Erasure") -> Iterator[str]:
+def _in_words(erasure: Erasure) -> Iterator[str]:
     if not erasure.done:
         yield "Nothing was erased."
     elif not erasure.unfinished:

@@ -6,6 +6,11 @@ from pathlib import Path
 import click
 
 from handover.cli import options, output
+from handover.commands import setup
+from handover.commands.hook import hook
+from handover.commands.worker import worker
+from handover.hooks import entry
+from handover.hooks.payload import Payload
 from handover.project import Project
 
 _EVENTS = {"precompact": "PreCompact", "sessionend": "SessionEnd"}
@@ -18,11 +23,8 @@ _agent = click.option("--agent", metavar="NAME", help="The agent that runs the h
 @click.option("--session-end", is_flag=True, help="Write the record of a session's end, not of a compaction.")
 @click.option("--format", type=click.Choice(["json", "markdown"]), help="The record's form.")
 @click.option("--out", type=options.PATH, help="The file or folder to write to.")
-def hook(agent: str | None, session_end: bool, format: str | None, out: Path | None) -> None:
+def hook_command(agent: str | None, session_end: bool, format: str | None, out: Path | None) -> None:
     """Serve a hook, whose payload is on standard input. Without --agent, write a session's record."""
-    from handover.commands import make
-    from handover.hooks.payload import Payload
-
     payload = Payload.read()
     if not payload.text("transcript_path"):
         return
@@ -30,46 +32,36 @@ def hook(agent: str | None, session_end: bool, format: str | None, out: Path | N
     if os.path.isdir(payload.text("cwd")):
         os.chdir(payload.text("cwd"))
     kind = "sessionend" if session_end else "precompact"
-    if path := make.record(kind, Path(payload.text("transcript_path")), format or "", out):
+    if path := hook(kind, Path(payload.text("transcript_path")), format or "", out):
         output.progress(f"Wrote {path}")
 
 
 @click.command(hidden=True)
 @_agent
-def enqueue(agent: str | None) -> None:
+def enqueue_command(agent: str | None) -> None:
     """Queue the turn whose hook payload is on standard input."""
     _serve(agent, "Stop")
 
 
 @click.command("prompt-router", hidden=True)
 @_agent
-def prompt_router(agent: str | None) -> None:
+def prompt_router_command(agent: str | None) -> None:
     """Answer the `@handover` command whose hook payload is on standard input."""
     _serve(agent, "UserPromptSubmit")
 
 
-def _serve(agent: str | None, event: str) -> None:
-    from handover.hooks import entry
-
-    entry.main(agent or "claude", fallback=event)
-
-
 @click.command(hidden=True)
-def worker() -> None:
+def worker_command() -> None:
     """Run the worker in the foreground until it is idle."""
-    from handover.commands import flush
-
-    if not flush.work(Project.at()):
+    if not worker(Project.at()):
         output.progress("A worker is already running.")
 
 
 @click.command("hook-install", hidden=True)
 @_which
 @options.as_json
-def hook_install(which: str, as_json: bool) -> None:
+def hook_install_command(which: str, as_json: bool) -> None:
     """Write this record for every project, enabled or not."""
-    from handover.commands import setup
-
     changes = setup.record_everywhere(options.here(), _EVENTS[which], True)
     options.report_changes([*changes, f"The {which} record is on for every project."], as_json)
 
@@ -77,9 +69,11 @@ def hook_install(which: str, as_json: bool) -> None:
 @click.command("hook-uninstall", hidden=True)
 @_which
 @options.as_json
-def hook_uninstall(which: str, as_json: bool) -> None:
+def hook_uninstall_command(which: str, as_json: bool) -> None:
     """Write this record for enabled projects only."""
-    from handover.commands import setup
-
     changes = setup.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)
+
+
+def _serve(agent: str | None, event: str) -> None:
+    entry.main(agent or "claude", fallback=event)

@@ -31,6 +31,11 @@ def _serve_hook(name: str, words: list[str]) -> None:
     """No parser here: a usage error would exit 2, which blocks the agent."""
     from handover.hooks import entry
 
-    agent = [*words[words.index("--agent") + 1 :], ""][0] if "--agent" in words else "claude"
-    stray = [word for word in words if word not in ("--agent", agent)]
-    entry.main(agent, fallback=_HOOK_COMMANDS[name], complaint=f"unknown option {stray[0]}" if stray else "")
+    agent = "claude"
+    if "--agent" in words:
+        following = words[words.index("--agent") + 1 :]
+        agent = following[0] if following else ""
+    complaint = ""
+    if stray := [word for word in words if word not in ("--agent", agent)]:
+        complaint = f"unknown option {stray[0]}"
+    entry.main(agent, fallback=_HOOK_COMMANDS[name], complaint=complaint)

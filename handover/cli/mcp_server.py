@@ -12,9 +12,10 @@ from mcp.server.stdio import stdio_server
 
 from handover import __version__, agents
 from handover.agents.servers import ASKER, NAME, TOOL
-from handover.cli import output, search
-from handover.commands import search as commands_search
-from handover.commands import show
+from handover.cli import output
+from handover.cli.search import described
+from handover.commands.search import search
+from handover.commands.show import show
 from handover.errors import HandoverError
 from handover.note import brief
 from handover.project import Project
@@ -46,8 +47,6 @@ async def _list_tools(context: object, params: object) -> types.ListToolsResult:
 async def _call_tool(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    # Most sessions never call the tool.
-
     given = params.arguments or {}
     if params.name == TOOL:
         greeting = context.session.client_params
@@ -56,11 +55,6 @@ async def _call_tool(
     else:
         answer = ToolAnswer(f"The only tool is `{TOOL}`.", is_error=True)
     return types.CallToolResult(content=[types.TextContent(text=answer.text)], is_error=answer.is_error)
-
-
-def _text(value: Any) -> str:
-    """Models also send a list of words, or an id of digits as a number."""
-    return " ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip()
 
 
 async def _serve() -> None:
@@ -73,9 +67,6 @@ async def _serve() -> None:
 
 def serve() -> None:
     asyncio.run(_serve())
-
-
-# MERGED: What the agents' tool answers, for the project in which the server was started.
 
 
 class ToolAnswer(NamedTuple):
@@ -92,13 +83,23 @@ def answer_to(client: str, words: str, topic: str) -> ToolAnswer:
         return ToolAnswer(clip(printable(str(error)), _LONGEST_QUESTION), is_error=True)
 
 
+def _text(value: Any) -> str:
+    """Models also send a list of words, or an id of digits as a number."""
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return str(value or "").strip()
+
+
 def _answer(project: Project, client: str, words: str, topic: str) -> str:
     if not project.agents:
         return "handover is off in this project, so there is nothing to search."
     asker = _asker(client)
     if asker and asker not in project.agents:
         return f"handover is off for {agents.title(asker)} in this project, so there is nothing to search."
-    return brief.wrap(_shown(project, topic) if topic else _found(project, words), _OPENING)
+    if not topic:
+        return brief.wrap(_found(project, words), _OPENING)
+    note = clip(show(project, topic=topic, budget=_ROOM).text, _ROOM)
+    return brief.wrap(note or "That topic has no note.", _OPENING)
 
 
 def _asker(client: str) -> str:
@@ -107,17 +108,13 @@ def _asker(client: str) -> str:
     return next((name for name in names if name in agents.NAMES), "") or ""
 
 
-def _shown(project: Project, topic: str) -> str:
-    return clip(show.show(project, topic=topic, budget=_ROOM).text, _ROOM) or "That topic has no note."
-
-
 def _found(project: Project, words: str) -> str:
-    results = commands_search.search(project, words, _MOST_RESULTS).results
-    texts = [clip(search.described(result, False, output.quoted), _ROOM - 2) for result in results]
+    results = search(project, words, _MOST_RESULTS).results
+    texts = [clip(described(result, False, output.quoted), _ROOM - 2) for result in results]
     fitting = sum(size <= _ROOM for size in accumulate(len(text) + 2 for text in texts))
-    return "\n\n".join([*texts[:fitting], _closing(len(texts) - fitting)]) if texts else "Nothing matches."
-
-
-def _closing(left_out: int) -> str:
-    missing = f"Left out for space: {plural(left_out, 'result')}. " if left_out else ""
-    return f"{missing}For a topic's whole note, pass the id before its title as `topic`."
+    if not texts:
+        return "Nothing matches."
+    closing = "For a topic's whole note, pass the id before its title as `topic`."
+    if left_out := len(texts) - fitting:
+        closing = f"Left out for space: {plural(left_out, 'result')}. {closing}"
+    return "\n\n".join([*texts[:fitting], closing])

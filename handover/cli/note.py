@@ -1,28 +1,21 @@
 """show, save, history, why."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from handover import agents
 from handover.cli import options, output
-from handover.commands import save as commands_save
-from handover.commands import show as commands_show
-from handover.commands import why as commands_why
-from handover.commands.save import Saved
-from handover.commands.show import in_full
-from handover.commands.why import Why
+from handover.commands import access
+from handover.commands.history import ListedRevision, history, restore
+from handover.commands.save import Saved, save
+from handover.commands.show import in_full, show
+from handover.commands.why import Why, why
 from handover.host import clipboard
 from handover.model.events import Referent
 from handover.model.items import Item, Kind, ReferenceItem
-from handover.note import as_json as note_as_json
+from handover.note.as_json import as_json as sheet_json
 from handover.note.as_json import item_json
 from handover.project import Project
 from handover.text import clip, iso, plural
-
-if TYPE_CHECKING:
-    from handover.commands.history import ListedRevision
-
 
 _HEADINGS = {
     Referent.PICTURE: "The picture {name}",
@@ -34,9 +27,6 @@ _HEADINGS = {
 }
 
 
-# MERGED: show, save.
-
-
 @click.command()
 @click.argument("topic", metavar="[ID]", required=False)
 @options.level
@@ -45,7 +35,7 @@ _HEADINGS = {
 @click.option("--brief", is_flag=True, help="What a new session is given.")
 @click.option("--full", is_flag=True, help="The topic's requests, whole, with what they point at.")
 @options.as_json
-def show(
+def show_command(
     level: int | None,
     budget: int | None,
     branch: str | None,
@@ -61,16 +51,14 @@ def show(
         raise click.UsageError("--full shortens nothing, so it takes no --brief, --level or --budget.")
     project = options.here()
     if topic:
-        from handover.commands import board
-
-        project = board.project_of(topic, project)
+        project = access.project_of_topic(topic, project)
     if full:
         _show_in_full(project, branch, topic, as_json)
         return
-    shown = commands_show.show(project, branch, level or 0, budget or 0, brief, topic)
+    shown = show(project, branch, level or 0, budget or 0, brief, topic)
     output.warn(shown.problems)
     if as_json:
-        output.data(note_as_json.as_json(shown.sheet))
+        output.data(sheet_json(shown.sheet))
     elif shown.text:
         output.say(shown.text.removesuffix("\n"))
     else:
@@ -87,7 +75,7 @@ def show(
 @click.option("--pr", type=click.IntRange(1), metavar="N", help="Its pull request.")
 @click.option("--topic", "id", metavar="ID", help="The topic that is meant, if not the one in hand.")
 @options.as_json
-def save(
+def save_command(
     topic: tuple[str, ...],
     copy: bool,
     level: int | None,
@@ -99,10 +87,8 @@ def save(
     """Write the note now, tracked copies too, centered on TOPIC."""
     project = options.here()
     given = {Kind.GOAL: " ".join(topic), Kind.ISSUE: issue, Kind.PR: pr}
-    marks = {kind: str(value) for kind, value in given.items() if value}
-    saved = options.asking_which(
-        lambda named: commands_save.save(project, marks, level or 0, copy, named), id
-    )
+    labels = {kind: str(value) for kind, value in given.items() if value}
+    saved = options.asking_which(lambda named: save(project, labels, level or 0, copy, named), id)
     output.warn(saved.problems)
     copied = copy and _copy(saved.brief)
     if as_json:
@@ -112,8 +98,56 @@ def save(
     return int(bool(saved.problems) or copy != copied)
 
 
+@click.command()
+@click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
+@options.as_json
+def why_command(reference: tuple[str, ...], as_json: bool) -> None:
+    """Show the turn that an item came from."""
+    found = why(options.here(), " ".join(reference))
+    item, turn = found.item, found.turn
+    if as_json:
+        output.data({**item_json(item), "prompt": turn and turn.prompt, "matches": found.matches})
+        return
+    reason = f" ({item.reason})" if item.reason else ""
+    output.say(f"{item.kind} {item.id}, {item.state}{reason}: {clip(item.text, 600)}")
+    output.say(f"Origin: {_origin(found)}")
+    if turn:
+        output.say("\nThe user said in that turn:\n> " + turn.prompt.replace("\n", "\n> "))
+    if found.matches > 1:
+        output.progress(f"\nOther matches: {found.matches - 1}. `handover search` lists them.")
+
+
+@click.command()
+@click.argument("number", type=int, required=False)
+@click.option("--diff", is_flag=True, help="Show what each version changed.")
+@click.option("--restore", "to_restore", type=int, metavar="N", help="Bring back what was open in version N.")
+@click.option("--limit", type=click.IntRange(1), default=20, help="How many versions.")
+@options.as_json
+def history_command(
+    number: int | None, diff: bool, to_restore: int | None, limit: int, as_json: bool
+) -> None:
+    """List the note's versions, print one, or restore one."""
+    if to_restore is not None:
+        _restore(to_restore, as_json)
+        return
+    found = history(options.here(), number, limit, diff)
+    if as_json:
+        output.data({"versions": [_revision_json(entry, diff) for entry in found]})
+    elif diff:
+        output.say("\n".join(entry.diff for entry in found if entry.diff))
+    elif number is not None:
+        output.emit(found[0].revision.text, None)
+    else:
+        output.table(("N", "When", "Branch", "Cause"), map(_revision_cells, found))
+
+
 def _told(saved: Saved, copied: bool) -> str:
-    lines = [f"{'Wrote' if path in saved.written else 'Up to date:'} {path}" for path in saved.notes]
+    lines = []
+    for path in saved.notes:
+        if path in saved.written:
+            lines.append(f"Wrote {path}")
+        else:
+            lines.append(f"Up to date: {path}")
     if saved.kept_out:
         lines.append(saved.kept_out)
     if copied:
@@ -126,16 +160,11 @@ def _told(saved: Saved, copied: bool) -> str:
 def _copy(text: str) -> bool:
     if text and clipboard.copy(text):
         return True
-    why = (
-        "no clipboard was reachable (on Linux, install xclip or wl-clipboard)"
-        if text
-        else "the note is empty"
-    )
-    output.warn([f"could not copy: {why}. `handover show --brief` prints the same text."])
+    cause = "the note is empty"
+    if text:
+        cause = "no clipboard was reachable (on Linux, install xclip or wl-clipboard)"
+    output.warn([f"could not copy: {cause}. `handover show --brief` prints the same text."])
     return False
-
-
-# MERGED: show --full.
 
 
 def _show_in_full(project: Project, branch: str | None, topic: str | None, as_json: bool) -> None:
@@ -164,29 +193,9 @@ def _heading(reference: ReferenceItem) -> str:
         return f"{heading}: its file and its transcript are gone"
     if reference.referent is Referent.SELECTION and reference.text != reference.path:
         heading += f", lines {reference.text}"
-    return f"{heading}: {reference.path}" if reference.path else heading
-
-
-# MERGED: forget, why, history.
-
-
-@click.command()
-@click.argument("reference", metavar="TEXT|ID", nargs=-1, required=True)
-@options.as_json
-def why(reference: tuple[str, ...], as_json: bool) -> None:
-    """Show the turn that an item came from."""
-    found = commands_why.why(options.here(), " ".join(reference))
-    item, turn = found.item, found.turn
-    if as_json:
-        output.data({**item_json(item), "prompt": turn and turn.prompt, "matches": found.matches})
-        return
-    reason = f" ({item.reason})" if item.reason else ""
-    output.say(f"{item.kind} {item.id}, {item.state}{reason}: {clip(item.text, 600)}")
-    output.say(f"Origin: {_origin(found)}")
-    if turn:
-        output.say("\nThe user said in that turn:\n> " + turn.prompt.replace("\n", "\n> "))
-    if found.matches > 1:
-        output.progress(f"\nOther matches: {found.matches - 1}. `handover search` lists them.")
+    if reference.path:
+        heading += f": {reference.path}"
+    return heading
 
 
 def _origin(found: Why) -> str:
@@ -200,33 +209,7 @@ def _origin(found: Why) -> str:
     return ", ".join(parts)
 
 
-@click.command()
-@click.argument("number", type=int, required=False)
-@click.option("--diff", is_flag=True, help="Show what each version changed.")
-@click.option("--restore", type=int, metavar="N", help="Bring back what was open in version N.")
-@click.option("--limit", type=click.IntRange(1), default=20, help="How many versions.")
-@options.as_json
-def history(number: int | None, diff: bool, restore: int | None, limit: int, as_json: bool) -> None:
-    """List the note's versions, print one, or restore one."""
-    from handover.commands.history import versions
-
-    if restore is not None:
-        _restore(restore, as_json)
-        return
-    found = versions(options.here(), number, limit, diff)
-    if as_json:
-        output.data({"versions": [_version_json(entry, diff) for entry in found]})
-    elif diff:
-        output.say("\n".join(entry.diff for entry in found if entry.diff))
-    elif number is not None:
-        output.emit(found[0].version.text, None)
-    else:
-        output.table(("N", "When", "Branch", "Cause"), map(_version_cells, found))
-
-
 def _restore(number: int, as_json: bool) -> None:
-    from handover.commands.history import restore
-
     back = restore(options.here(), number)
     if as_json:
         output.data({"restored": list(map(item_json, back.items))})
@@ -234,12 +217,17 @@ def _restore(number: int, as_json: bool) -> None:
         output.say(f"Brought back {plural(len(back.items), 'item')} on {back.branch}. Newer items stay.")
 
 
-def _version_cells(entry: "ListedRevision") -> tuple[object, ...]:
-    return entry.version.id, output.local_time(entry.version.at), entry.version.branch, entry.version.cause
+def _revision_cells(entry: ListedRevision) -> tuple[object, ...]:
+    return (
+        entry.revision.id,
+        output.local_time(entry.revision.at),
+        entry.revision.branch,
+        entry.revision.cause,
+    )
 
 
-def _version_json(entry: "ListedRevision", diff: bool) -> dict[str, object]:
-    version = entry.version
-    content = {"diff": entry.diff} if diff else {"text": version.text}
-    identity = {"number": version.id, "revision": version.revision or None, "at": iso(version.at)}
-    return {**identity, "branch": version.branch, "cause": version.cause, **content}
+def _revision_json(entry: ListedRevision, diff: bool) -> dict[str, object]:
+    revision = entry.revision
+    content = {"diff": entry.diff} if diff else {"text": revision.text}
+    identity = {"number": revision.id, "revision": revision.revision or None, "at": iso(revision.at)}
+    return {**identity, "branch": revision.branch, "cause": revision.cause, **content}

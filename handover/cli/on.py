@@ -1,24 +1,26 @@
 """on, off, import."""
 
+import contextlib
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from handover import agents
 from handover.cli import options, output
-from handover.commands.import_ import Imported, PastSession, in_files, of_project, require_on, take_in
+from handover.commands.everywhere import switch_off
+from handover.commands.import_ import Imported, ImportProgress, count_unread, import_, of_project, take_in
+from handover.commands.meaning import switch
+from handover.commands.off import off
+from handover.commands.on import FirstNote, OnOptions, SwitchedOn, on, on_everywhere, with_history
+from handover.install import servers
+from handover.meaning import download
 from handover.project import Project
 from handover.text import plural
-
-if TYPE_CHECKING:
-    from handover.commands.on import SwitchedOn
-
-
-# MERGED: on, off, doctor.
 
 
 @click.command()
@@ -50,7 +52,7 @@ if TYPE_CHECKING:
 @click.option("--latest", is_flag=True, help="Start the note from this project's latest session.")
 @click.option("--session", metavar="PREFIX", help="Start the note from this session.")
 @options.as_json
-def on(
+def on_command(
     latest: bool,
     session: str | None,
     as_json: bool,
@@ -60,21 +62,21 @@ def on(
     **flags: Any,
 ) -> int:
     """Install the hooks and keep a note for this project."""
-    from handover.commands import on as commands_on
-    from handover.commands.meaning import switch
-    from handover.commands.on import FirstNote, OnOptions, on_in_all
-    from handover.meaning import download
-
     project, names, on_terminal = options.here(nearest=True), options.named(flags), sys.stdout.isatty()
     if everywhere and (latest or session):
         raise click.UsageError("--latest and --session are for one project. Run them in it.")
     downloaded = download(output.progress) if meaning else []
     if everywhere:
-        done = on_in_all(project, names, OnOptions(**flags))
+        done = on_everywhere(project, names, OnOptions(**flags))
     else:
-        confirm = partial(click.confirm, default=True) if sys.stdin.isatty() and on_terminal else None
-        first = FirstNote(session or ("" if latest else None), offer=not as_json, confirm=confirm)
-        done = commands_on.on(project, names, OnOptions(**flags), first)
+        confirm = None
+        if sys.stdin.isatty() and on_terminal:
+            confirm = partial(click.confirm, default=True)
+        prefix = session or None
+        if latest and not prefix:
+            prefix = ""
+        first = FirstNote(prefix, offer=not as_json, confirm=confirm)
+        done = on(project, names, OnOptions(**flags), first)
     if meaning is not None:
         switched = switch(Project.at(done.root), meaning, everywhere)
         done = replace(done, changes=[*done.changes, *downloaded, *switched])
@@ -86,49 +88,17 @@ def on(
     return 0
 
 
-def _report(done: "SwitchedOn", as_json: bool, everywhere: bool) -> None:
-    where = "everywhere" if everywhere else f"in {done.root}"
-    options.report_changes(done.changes, as_json, f"handover is already on {where}.")
-    for hint in done.hints:
-        (output.progress if as_json else output.say)(hint)
-
-
-def _with_history(done: "SwitchedOn", everywhere: bool, as_json: bool) -> int:
-    from handover.commands.import_ import of_project
-    from handover.commands.on import with_history
-
-    if not as_json:  # It is on now, even if the import is interrupted.
-        _report(done, as_json, everywhere)
-    project = Project.at(done.root)
-    results = with_progress(with_history() if everywhere else [(project, of_project(project))])
-    if as_json:
-        _report(replace(done, changes=[*done.changes, import_summary(results)]), as_json, everywhere)
-    else:
-        output.say(import_summary(results))
-    return int(any(result.problems for result in results))
-
-
-def _mention_history(project: Project, everywhere: bool) -> None:
-    from handover.commands.import_ import count_unread
-
-    if count := count_unread(None if everywhere else project):
-        command = "on --everywhere --history" if everywhere else "import"
-        output.say(f"Found {plural(count, 'earlier session')}. `handover {command}` makes them searchable.")
-
-
 @click.command()
 @options.agent_flags
 @click.option("--everywhere", is_flag=True, help="Undo `on --everywhere`.")
 @options.as_json
-def off(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
+def off_command(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
     """Stop recording this project. The note and its data stay."""
-    from handover.commands import off as commands_off
-    from handover.commands.everywhere import switch_off
-    from handover.install import servers
-
     project, names = options.here(), options.named(flags)
-    stopped = switch_off(names) if everywhere else commands_off.off(project, names)
-    where = "in the repositories that were not switched on by hand" if everywhere else f"in {project.root}"
+    if everywhere:
+        stopped, where = switch_off(names), "in the repositories that were not switched on by hand"
+    else:
+        stopped, where = off(project, names), f"in {project.root}"
     changes = [
         f"Switched off for {agents.title(name)} {where}. The note and its data stay." for name in stopped
     ]
@@ -136,42 +106,69 @@ def off(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
     options.report_changes(changes, as_json, f"handover is already off {where}.")
 
 
-# MERGED: import.
-
-
 @click.command("import")
 @click.argument("paths", metavar="[FILE]...", nargs=-1, type=options.PATH)
 @options.as_json
-def import_(paths: tuple[Path, ...], as_json: bool) -> int:
+def import_command(paths: tuple[Path, ...], as_json: bool) -> int:
     """Read this project's earlier sessions, to search them."""
-    project = require_on(options.here())
-    sessions = in_files(project, paths) if paths else of_project(project)
-    (done,) = with_progress([(project, sessions)])
+    project = options.here()
+    with _import_progress() as progress:
+        done = import_(project, paths, progress)
+    output.warn(done.problems)
     if as_json:
         output.data({"imported": done.read, "known": done.known, "problems": done.problems})
     else:
-        output.say(import_summary([done]))
+        output.say(_import_summary([done]))
     return int(bool(done.problems))
 
 
-def with_progress(work: list[tuple[Project, list[PastSession]]]) -> list[Imported]:
+def _report(done: SwitchedOn, as_json: bool, everywhere: bool) -> None:
+    where = "everywhere" if everywhere else f"in {done.root}"
+    options.report_changes(done.changes, as_json, f"handover is already on {where}.")
+    output.remarks(done.hints, as_json)
+
+
+def _with_history(done: SwitchedOn, everywhere: bool, as_json: bool) -> int:
+    if not as_json:  # It is on now, even if the import is interrupted.
+        _report(done, as_json, everywhere)
+    project = Project.at(done.root)
+    work = with_history() if everywhere else [(project, of_project(project))]
+    with _import_progress() as progress:
+        results = take_in(work, progress)
+    output.warn(problem for result in results for problem in result.problems)
+    if as_json:
+        _report(replace(done, changes=[*done.changes, _import_summary(results)]), as_json, everywhere)
+    else:
+        output.say(_import_summary(results))
+    return int(any(result.problems for result in results))
+
+
+def _mention_history(project: Project, everywhere: bool) -> None:
+    if everywhere:
+        count, command = count_unread(None), "on --everywhere --history"
+    else:
+        count, command = count_unread(project), "import"
+    if count:
+        output.say(f"Found {plural(count, 'earlier session')}. `handover {command}` makes them searchable.")
+
+
+@contextlib.contextmanager
+def _import_progress() -> Iterator[ImportProgress]:
     try:
         with output.progress_bar() as show:
-            results = take_in(work, lambda done, total: show(f"Session {done} of {total}", done, total))
+            yield lambda done, total: show(f"Session {done} of {total}", done, total)
     except KeyboardInterrupt:
         output.progress("Interrupted. What was read is kept, and the same command goes on from there.")
         raise
-    output.warn(problem for result in results for problem in result.problems)
-    return results
 
 
-def import_summary(results: list[Imported]) -> str:
+def _import_summary(results: list[Imported]) -> str:
     read, known = sum(result.read for result in results), sum(result.known for result in results)
+    if known and not read:
+        return f"Nothing new to import: {plural(known, 'session')} known."
     if not read:
-        return (
-            f"Nothing new to import: {plural(known, 'session')} known."
-            if known
-            else "No earlier session was read."
-        )
-    where = f" in {plural(sum(bool(result.read) for result in results), 'project')}" if results[1:] else ""
+        return "No earlier session was read."
+    where = ""
+    if len(results) > 1:
+        where = f" in {plural(sum(bool(result.read) for result in results), 'project')}"
     return f"Imported {plural(read, 'earlier session')}{where}. `handover search` and `handover board` show them."

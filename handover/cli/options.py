@@ -28,12 +28,9 @@ last = click.option("--last", is_flag=True, hidden=True, expose_value=False)
 
 
 def out_file(command: Command) -> Command:
-    command = click.option("--force", is_flag=True, help="Replace a file that handover did not write.")(
-        command
-    )
-    return click.option("-o", "--out", type=PATH, metavar="FILE", help="Write here instead of printing.")(
-        command
-    )
+    force = click.option("--force", is_flag=True, help="Replace a file that handover did not write.")
+    out = click.option("-o", "--out", type=PATH, metavar="FILE", help="Write here instead of printing.")
+    return out(force(command))
 
 
 def agent_flags(command: Command) -> Command:

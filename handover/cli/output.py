@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,16 +38,18 @@ _OUR_FILES = (
 )
 
 
-def _colorful() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
 def say(text: str = "") -> None:
     click.echo(printable(text))
 
 
 def progress(text: str) -> None:
     click.echo(printable(text), err=True)
+
+
+def remarks(lines: Iterable[str], as_json: bool) -> None:
+    """Beside JSON they go to standard error."""
+    for line in lines:
+        click.echo(printable(line), err=as_json)
 
 
 def warn(problems: Iterable[str]) -> None:
@@ -74,11 +77,10 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 
 def labeled(label: str, text: str, width: int) -> None:
-    padded = f"{label:{width if text else 0}}" if label or text else ""
-    click.echo(
-        (click.style(padded, fg=_COLORS[label]) if label in _COLORS and _colorful() else padded)
-        + printable(text)
-    )
+    padded = label.ljust(width) if text else label
+    if label in _COLORS and _colorful():
+        padded = click.style(padded, fg=_COLORS[label])
+    click.echo(padded + printable(text))
 
 
 def json_text(value: object) -> str:
@@ -91,25 +93,24 @@ def data(value: object) -> None:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table in which the last column gives way, so that it fits the terminal or 80 columns."""
-    import shutil
-
-    from rich.cells import cell_len  # rich's own tables take longer to import than a command takes to run.
+    # rich's own tables take longer to import than a command takes to run.
+    from rich.cells import cell_len, set_cell_size
 
     cells = [[one_line(printable(str(cell)))[:400] for cell in row] for row in (headers, *rows)]
     widths = [min(max(map(cell_len, column)), _WIDEST) for column in zip(*cells, strict=True)][:-1]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
     widths.append(max(room - sum(widths) - 2 * len(widths), _NARROWEST))
     for number, row in enumerate(cells):
-        fitted = (_fitted(cell, width, bold=number == 0) for cell, width in zip(row, widths, strict=True))
+        fitted = []
+        for cell, width in zip(row, widths, strict=True):
+            text = cell
+            if cell_len(cell) > width:
+                text = set_cell_size(cell, width - 1) + "…"
+            padding = " " * (width - cell_len(text))
+            if _colorful():
+                text = click.style(text, fg=_COLORS.get(cell), bold=number == 0)
+            fitted.append(text + padding)
         click.echo("  ".join(fitted).rstrip())
-
-
-def _fitted(cell: str, width: int, bold: bool) -> str:
-    from rich.cells import cell_len, set_cell_size
-
-    text = cell if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"
-    styled = click.style(text, fg=_COLORS.get(cell), bold=bold) if _colorful() else text
-    return styled + " " * (width - cell_len(text))
 
 
 def strong(text: str) -> str:
@@ -129,8 +130,10 @@ def age(moment: float) -> str:
 
 def short_time(moment: float) -> str:
     """For a time within the next week."""
-    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M" if is_today else "%a %H:%M", time.localtime(moment))
+    local = time.localtime(moment)
+    if local[:3] == time.localtime()[:3]:
+        return time.strftime("%H:%M", local)
+    return time.strftime("%a %H:%M", local)
 
 
 def local_time(moment: float) -> str:
@@ -148,3 +151,7 @@ def emit(text: str, out: Path | None, force: bool = False) -> None:
         raise HandoverError(f"The folder {out.parent} does not exist. Create it, or name another file.")
     files.write_atomic(out, text)
     progress(f"Wrote {out}")
+
+
+def _colorful() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

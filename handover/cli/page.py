@@ -68,7 +68,7 @@ NAMES: dict[str, Any] = {
 }
 
 
-class _Project(Struct, frozen=True):
+class _PageProject(Struct, frozen=True):
     """`key` starts the anchor of all that is in it."""
 
     key: str
@@ -80,9 +80,9 @@ class _Project(Struct, frozen=True):
     briefs: dict[str, list[tuple[str, GivenBrief]]]
 
 
-class _Row(Struct, frozen=True):
-    project: _Project
-    thread: Timeline
+class _PageRow(Struct, frozen=True):
+    project: _PageProject
+    timeline: Timeline
     group: str
     # Whether its note is typeset, or shown as the Markdown that it is.
     is_typeset: bool
@@ -104,35 +104,40 @@ def html(overview: Overview) -> str:
     )
 
 
-def _project(work: ProjectOverview, has_namesake: bool) -> _Project:
+def _project(work: ProjectOverview, has_namesake: bool) -> _PageProject:
     folder = _from_home(work.root)
     key = hashlib.sha256(folder.encode("utf-8", "replace")).hexdigest()[:6]
     briefs: dict[str, list[tuple[str, GivenBrief]]] = {}
     for number, given in enumerate(work.briefs):
         briefs.setdefault(given.session, []).append((f"brief-{key}-{number}", given))
-    titles = {thread.topic.id: thread.title for thread in work.threads}
-    return _Project(key, folder if has_namesake else work.root.name, folder, work, titles, briefs)
+    titles = {timeline.topic.id: timeline.title for timeline in work.timelines}
+    name = folder if has_namesake else work.root.name
+    return _PageProject(key, name, folder, work, titles, briefs)
 
 
 def _from_home(root: Path) -> str:
     home = Path.home().resolve()
-    return f"~/{root.relative_to(home).as_posix()}" if root.is_relative_to(home) else str(root)
+    if root.is_relative_to(home):
+        return f"~/{root.relative_to(home).as_posix()}"
+    return str(root)
 
 
-def _groups(projects: list[_Project]) -> dict[str, list[_Row]]:
-    found = [(each, thread, _group(thread, each.work)) for each in projects for thread in each.work.threads]
+def _groups(projects: list[_PageProject]) -> dict[str, list[_PageRow]]:
+    found = [
+        (each, timeline, _group(timeline, each.work)) for each in projects for timeline in each.work.timelines
+    ]
     found.sort(key=lambda entry: (list(GROUPS).index(entry[2]), -entry[1].topic.updated))
-    rows = (_Row(*entry, is_typeset=number < _MOST_TYPESET) for number, entry in enumerate(found))
+    rows = (_PageRow(*entry, is_typeset=number < _MOST_TYPESET) for number, entry in enumerate(found))
     return grouped(rows, lambda row: row.group)
 
 
-def _group(thread: Timeline, work: ProjectOverview) -> str:
-    topic = thread.topic
+def _group(timeline: Timeline, work: ProjectOverview) -> str:
+    topic = timeline.topic
     is_listed = topic.attended or work.counts_unattended or topic.state == "history"
     return topic.coarse_state if is_listed else "script"
 
 
-def _newest_briefs(projects: list[_Project]) -> list[tuple[_Project, str, GivenBrief]]:
+def _newest_briefs(projects: list[_PageProject]) -> list[tuple[_PageProject, str, GivenBrief]]:
     found = [(each, *brief) for each in projects for briefs in each.briefs.values() for brief in briefs]
     return sorted(found, key=lambda entry: -entry[2].at)
 
@@ -167,7 +172,9 @@ def _template() -> jinja2.Template:
 
 def _printable(value: object) -> object:
     """Before escaping, since an escape sequence could swallow the markup after it."""
-    return printable(value) if type(value) is str and not value.isprintable() else value
+    if type(value) is str and not value.isprintable():
+        return printable(value)
+    return value
 
 
 @functools.cache
@@ -181,15 +188,14 @@ def _parser() -> MarkdownIt:
 def _markdown(note: str) -> Markup:
     """The page has the title already, and its own headings rank above the note's."""
     parser, text = _parser(), printable(note)
-    tokens = parser.parse(text.partition("\n")[2] if text.startswith("# ") else text)
+    if text.startswith("# "):
+        text = text.partition("\n")[2]
+    tokens = parser.parse(text)
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = "h4"
         token.attrs.pop("style", None)  # A table's alignment, which the policy would refuse.
     return Markup(parser.renderer.render(tokens, parser.options, {}))
-
-
-# MERGED: How the page words states, times and items.
 
 
 def _color(agent: str) -> str:
@@ -198,8 +204,10 @@ def _color(agent: str) -> str:
 
 def _day(moment: float) -> str:
     date = time.localtime(moment)
-    year = "" if date.tm_year == time.localtime().tm_year else f", {date.tm_year}"
-    return f"{time.strftime('%b', date)} {date.tm_mday}{year}"
+    day = f"{time.strftime('%b', date)} {date.tm_mday}"
+    if date.tm_year != time.localtime().tm_year:
+        day += f", {date.tm_year}"
+    return day
 
 
 def _when(moment: float) -> str:
@@ -220,20 +228,25 @@ def _words(item: Item) -> str:
 
 
 def _tally(items: tuple[Item, ...]) -> str:
-    counts = Counter(map(_kind, items))
-    return " · ".join(_counted(count, kind) for kind, count in counts.items())
-
-
-def _counted(count: int, kind: str) -> str:
-    return f"{count} {kind}" if kind in (Kind.DONE, Kind.SUMMARY) else plural(count, kind)
+    parts = []
+    for kind, count in Counter(map(_kind, items)).items():
+        if kind in (Kind.DONE, Kind.SUMMARY):
+            parts.append(f"{count} {kind}")
+        else:
+            parts.append(plural(count, kind))
+    return " · ".join(parts)
 
 
 def _line(item: Item) -> str:
     """With whose it is and why it no longer holds, where that needs saying."""
-    whose = "by the model" if item.origin is Origin.MODEL else ""
-    reason = "" if item.reason == Reason.OLD else item.reason
-    fate = ", ".join(filter(None, (whose, reason)))
-    return f"{_words(item)} ({fate})" if fate else _words(item)
+    remarks = []
+    if item.origin is Origin.MODEL:
+        remarks.append("by the model")
+    if item.reason and item.reason != Reason.OLD:
+        remarks.append(item.reason)
+    if not remarks:
+        return _words(item)
+    return f"{_words(item)} ({', '.join(remarks)})"
 
 
 def _by_kind(items: tuple[Item, ...]) -> list[tuple[str, str]]:

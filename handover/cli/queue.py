@@ -13,26 +13,15 @@ from msgspec.structs import asdict
 
 from handover.cli import options, output
 from handover.cli.status import waiting_for
-from handover.commands import flush as commands_flush
-from handover.commands import jobs as commands_jobs
-from handover.commands import logs as log
-from handover.commands import retry as commands_retry
-from handover.commands.flush import Flushed
-from handover.commands.jobs import Detail, detail
+from handover.commands.flush import Flushed, flush
+from handover.commands.jobs import JobDetail, job_detail, jobs
+from handover.commands.logs import logs
+from handover.commands.retry import retry
 from handover.store.rows import Job, Run
 from handover.text import iso, plural
 
 Counts = dict[str, int]
 _LEFT = ("running", "pending", "retrying")
-
-
-def _job_json(job: Job) -> dict[str, Any]:
-    fields = ("id", "state", "agent", "event", "session", "branch", "attempts", "transcript")
-    return {
-        **{name: getattr(job, name) for name in fields},
-        "created": iso(job.created),
-        "error": job.error or None,
-    }
 
 
 @click.command()
@@ -41,12 +30,11 @@ def _job_json(job: Job) -> dict[str, Any]:
 )
 @options.as_json
 @click.option("--background", is_flag=True, help="Only read; leave the model calls to the background.")
-def flush(timeout: float | None, as_json: bool, background: bool = False) -> int:
+def flush_command(timeout: float | None, as_json: bool, background: bool = False) -> int:
     """Do all queued work now, in this process."""
+    seconds = math.inf if timeout is None else timeout
     with _display() as progress:
-        result = commands_flush.flush(
-            options.here(), progress, math.inf if timeout is None else timeout, not background
-        )
+        result = flush(options.here(), progress, seconds, makes_calls=not background)
     if as_json:
         left = {
             "failed": list(map(_job_json, result.failed)),
@@ -56,6 +44,65 @@ def flush(timeout: float | None, as_json: bool, background: bool = False) -> int
     else:
         output.say("\n".join([*_outcome(result), *_outlook(result), *result.problems]))
     return int(not result.ok)
+
+
+@click.command()
+@click.argument("id", type=int, required=False)
+@click.option("--limit", type=click.IntRange(1), default=30, help="How many jobs.")
+@options.as_json
+def jobs_command(id: int | None, limit: int, as_json: bool) -> None:
+    """List the jobs, or show one with its prompt and answer."""
+    if id is not None:
+        _show_job(job_detail(options.here(), id), as_json)
+        return
+    listed = jobs(options.here(), limit)
+    if as_json:
+        output.data({"jobs": list(map(_job_json, listed))})
+    else:
+        output.table(("Id", "State", "Agent", "Hook", "When", "Branch or error"), map(_job_cells, listed))
+
+
+@click.command()
+@click.argument("id", type=int, required=False)
+@click.option("--all", "every", is_flag=True, help="Every job that failed or waits for a retry.")
+@options.as_json
+def retry_command(id: int | None, every: bool, as_json: bool) -> None:
+    """Queue a failed job again."""
+    if every == (id is not None):
+        raise click.UsageError("Give a job's id, or --all.")
+    ids = retry(options.here(), id)
+    if as_json:
+        output.data({"retried": ids})
+    elif ids:
+        output.say(f"Queued {plural(len(ids), 'job')} again. `handover flush` waits for the result.")
+    else:
+        output.say("No job has failed.")
+
+
+@click.command()
+@click.option("-f", "--follow", is_flag=True, help="Keep printing new lines.")
+@click.option("-n", "--lines", type=click.IntRange(0), default=50, help="How many of the last lines.")
+@options.as_json
+def logs_command(follow: bool, lines: int, as_json: bool) -> None:
+    """Print the log of the worker and the hooks."""
+    for record in logs(options.here(), lines, follow):
+        if as_json:
+            fields = {"timestamp": record.timestamp, "event": record.event, **record.fields}
+            output.say(json.dumps(fields, ensure_ascii=False))
+        else:
+            details = (
+                f"{key}={value}" for key, value in record.fields.items() if value != "" and key != "level"
+            )
+            output.say(f"{record.timestamp[:19]}Z {record.event} {' '.join(details)}")
+
+
+def _job_json(job: Job) -> dict[str, Any]:
+    fields = ("id", "state", "agent", "event", "session", "branch", "attempts", "transcript")
+    return {
+        **{name: getattr(job, name) for name in fields},
+        "created": iso(job.created),
+        "error": job.error or None,
+    }
 
 
 def _left(counts: Counts) -> str:
@@ -96,30 +143,12 @@ def _outcome(result: Flushed) -> Iterator[str]:
 def _outlook(result: Flushed) -> Iterator[str]:
     if result.next_call and result.next_call.at > time.time():
         yield "Next call: " + waiting_for(result.next_call.reason, result.next_call.at)
+    elif result.waiting and result.goes_on:
+        yield "The rest goes on in the background."
     elif result.waiting:
-        yield (
-            "The rest goes on in the background."
-            if result.goes_on
-            else "The rest is still queued. See `handover logs`."
-        )
+        yield "The rest is still queued. See `handover logs`."
     for path in result.written:
         yield f"Wrote {path}"
-
-
-@click.command()
-@click.argument("id", type=int, required=False)
-@click.option("--limit", type=click.IntRange(1), default=30, help="How many jobs.")
-@options.as_json
-def jobs(id: int | None, limit: int, as_json: bool) -> None:
-    """List the jobs, or show one with its prompt and answer."""
-    if id is not None:
-        _show_job(detail(options.here(), id), as_json)
-        return
-    listed = commands_jobs.jobs(options.here(), limit)
-    if as_json:
-        output.data({"jobs": list(map(_job_json, listed))})
-    else:
-        output.table(("Id", "State", "Agent", "Hook", "When", "Branch or error"), map(_job_cells, listed))
 
 
 def _job_cells(job: Job) -> tuple[object, ...]:
@@ -133,13 +162,14 @@ def _job_cells(job: Job) -> tuple[object, ...]:
     )
 
 
-def _show_job(detail: Detail, as_json: bool) -> None:
+def _show_job(detail: JobDetail, as_json: bool) -> None:
     job, run = _job_json(detail.job), detail.run
     if as_json:
         output.data({**job, "run": run and {**asdict(run), "started": iso(run.started)}})
         return
     for name, value in job.items():
-        output.labeled(name.capitalize(), "none" if value is None else str(value), 12)
+        text = "none" if value is None else str(value)
+        output.labeled(name.capitalize(), text, 12)
     if run:
         _show_run(run)
 
@@ -152,41 +182,3 @@ def _show_run(run: Run) -> None:
     for entry in run.dropped.splitlines():
         output.labeled("Dropped", entry, 12)
     output.say(f"\n--- Prompt\n{run.prompt or '(no longer kept)'}\n--- Answer\n{run.answer}")
-
-
-@click.command()
-@click.argument("id", type=int, required=False)
-@click.option("--all", "every", is_flag=True, help="Every job that failed or waits for a retry.")
-@options.as_json
-def retry(id: int | None, every: bool, as_json: bool) -> None:
-    """Queue a failed job again."""
-    if every == (id is not None):
-        raise click.UsageError("Give a job's id, or --all.")
-    ids = commands_retry.retry(options.here(), id)
-    if as_json:
-        output.data({"retried": ids})
-    elif ids:
-        output.say(f"Queued {plural(len(ids), 'job')} again. `handover flush` waits for the result.")
-    else:
-        output.say("No job has failed.")
-
-
-@click.command()
-@click.option("-f", "--follow", is_flag=True, help="Keep printing new lines.")
-@click.option("-n", "--lines", type=click.IntRange(0), default=50, help="How many of the last lines.")
-@options.as_json
-def logs(follow: bool, lines: int, as_json: bool) -> None:
-    """Print the log of the worker and the hooks."""
-    for record in log.records(options.here(), lines, follow):
-        if as_json:
-            output.say(
-                json.dumps(
-                    {"timestamp": record.timestamp, "event": record.event, **record.fields},
-                    ensure_ascii=False,
-                )
-            )
-        else:
-            details = (
-                f"{key}={value}" for key, value in record.fields.items() if value != "" and key != "level"
-            )
-            output.say(f"{record.timestamp[:19]}Z {record.event} {' '.join(details)}")

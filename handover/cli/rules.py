@@ -3,9 +3,8 @@
 import click
 
 from handover.cli import options, output
-from handover.commands import pin as commands_pin
-from handover.commands import rules as service
-from handover.commands.pin import pin_for_user
+from handover.commands.pin import pin, pin_for_user
+from handover.commands.rules import Rules, drop, keep, rules
 from handover.model.items import BindingItem, Origin, RuleStatus
 from handover.note.as_json import item_json
 from handover.note.sheet import words_in
@@ -24,14 +23,18 @@ _STATUSES = {
 @click.option("--branch", is_flag=True, help="Only on the current branch.")
 @click.option("--user", is_flag=True, help="In all your projects, and in no note file.")
 @options.as_json
-def pin(text: tuple[str, ...], branch: bool, as_json: bool, user: bool = False) -> None:
+def pin_command(text: tuple[str, ...], branch: bool, as_json: bool, user: bool = False) -> None:
     """Add a rule that every later session gets word for word."""
     if user and branch:
         raise click.UsageError("Give --user or --branch, not both.")
     project, words = options.here(), " ".join(text)
-    pinned = pin_for_user(project, words) if user else commands_pin.pin(project, words, branch)
+    if user:
+        pinned = pin_for_user(project, words)
+        where = "in every project"
+    else:
+        pinned = pin(project, words, branch)
+        where = f"on {pinned.rule.branch or 'every branch'}"
     output.warn(pinned.problems)
-    where = "in every project" if user else f"on {pinned.rule.branch or 'every branch'}"
     if as_json:
         output.data(item_json(pinned.rule))
     else:
@@ -42,25 +45,24 @@ def pin(text: tuple[str, ...], branch: bool, as_json: bool, user: bool = False) 
 @click.argument("action", type=click.Choice(["list", "keep", "drop"]), default="list")
 @click.argument("id", required=False)
 @options.as_json
-def rules(action: str, id: str | None, as_json: bool) -> None:
+def rules_command(action: str, id: str | None, as_json: bool) -> None:
     """List the rules and candidates; keep or drop one."""
     if (action == "list") != (id is None):
         raise click.UsageError("Give `keep ID`, `drop ID`, or nothing to list them.")
     if id is None:
-        _list(service.listed(options.here()), as_json)
+        _list(rules(options.here()), as_json)
         return
-    item, done = (
-        (service.keep(options.here(), id), "kept")
-        if action == "keep"
-        else (service.drop(options.here(), id), "dropped")
-    )
+    if action == "keep":
+        item, done = keep(options.here(), id), "kept"
+    else:
+        item, done = drop(options.here(), id), "dropped"
     if as_json:
         output.data({done: item_json(item)})
     else:
         output.say(f"{done.capitalize()}: {one_line(item.text)}")
 
 
-def _list(known: service.Rules, as_json: bool) -> None:
+def _list(known: Rules, as_json: bool) -> None:
     if as_json:
         output.data(
             {
@@ -78,7 +80,10 @@ def _list(known: service.Rules, as_json: bool) -> None:
 
 
 def _line(item: BindingItem) -> str:
-    where = f"on {item.branch}" if item.branch and not item.topic else ""
-    status = _STATUSES.get(item.status) if item.status else None
-    notes = (_ORIGINS.get(item.origin), status, where, words_in("en").day(item.source.at))
+    notes = [_ORIGINS.get(item.origin)]
+    if item.status:
+        notes.append(_STATUSES.get(item.status))
+    if item.branch and not item.topic:
+        notes.append(f"on {item.branch}")
+    notes.append(words_in("en").day(item.source.at))
     return f"{item.id[:6]}  {one_line(item.text)} ({', '.join(filter(None, notes))})"

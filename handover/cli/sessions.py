@@ -6,27 +6,34 @@ import click
 from msgspec.structs import asdict
 
 from handover.cli import options, output
-from handover.commands import list_
-from handover.commands import make as commands_make
-from handover.commands.make import Made, SessionChoice
-from handover.note import as_json as note_as_json
+from handover.commands.audit import audit, restore
+from handover.commands.audit_compact import audit_compact
+from handover.commands.compact_matrix import compact_matrix, matrix_as_markdown
+from handover.commands.list_ import ListedSession, list_
+from handover.commands.make import Made, SessionChoice, make
+from handover.commands.snapshot import snapshot
+from handover.compaction import snapshots
+from handover.compaction.audit import as_markdown
+from handover.note.as_json import as_json as sheet_json
 from handover.text import iso, plural
 
 
-def _choice(session: str | None, transcript: Path | None) -> SessionChoice:
-    if session is not None and transcript is not None:
-        raise click.UsageError("Give --session or --transcript, not both.")
-    return SessionChoice(session, transcript)
+def _watched(command: options.Command) -> options.Command:
+    command = click.option("--memory", type=options.PATH, metavar="FILE", help="This MEMORY.md.")(command)
+    command = click.option("--claude-md", type=options.PATH, metavar="FILE", help="This CLAUDE.md.")(command)
+    return click.option(
+        "--skills-dir", type=options.PATH, multiple=True, metavar="DIR", help="Skills here, not the usual."
+    )(command)
 
 
 @click.command("list")
 @click.option("--all", "every", is_flag=True, help="The sessions of every project.")
 @click.option("--limit", type=click.IntRange(1), default=20, help="How many sessions.")
 @options.as_json
-def list_sessions(every: bool, limit: int, as_json: bool) -> None:
+def list_command(every: bool, limit: int, as_json: bool) -> None:
     """List this project's sessions, with no set-up."""
     project = options.here()
-    found = list_.listed(project, every, limit)
+    found = list_(project, every, limit)
     if as_json:
         output.data({"sessions": [{**asdict(entry), "started": iso(entry.started)} for entry in found]})
     elif found:
@@ -37,15 +44,6 @@ def list_sessions(every: bool, limit: int, as_json: bool) -> None:
         output.say("No session was found.")
     else:
         output.say(f"No session was found for {project.root}. --all lists the others.")
-
-
-def _id_width(ids: set[str]) -> int:
-    return next((width for width in (8, 13, 18) if len({id[:width] for id in ids}) == len(ids)), 36)
-
-
-def _session_cells(entry: list_.ListedSession, width: int, with_folder: bool) -> tuple[object, ...]:
-    request = f"{Path(entry.cwd).name}: {entry.first_request}" if with_folder else entry.first_request
-    return entry.agent, entry.session[:width], output.local_time(entry.started), entry.messages, request
 
 
 @click.command()
@@ -59,7 +57,7 @@ def _session_cells(entry: list_.ListedSession, width: int, with_folder: bool) ->
 @options.level
 @options.budget
 @options.as_json
-def make(
+def make_command(
     session: str | None,
     transcript: Path | None,
     out: Path | None,
@@ -70,27 +68,15 @@ def make(
     as_json: bool,
 ) -> None:
     """Print the note of one session, with no set-up and no model."""
-
-    made = commands_make.make(options.here(), _choice(session, transcript), level or 0, budget or 0)
+    made = make(options.here(), _choice(session, transcript), level or 0, budget or 0)
     text = made.text
     if as_json or format == "json":
         text = output.json_text(
-            {**note_as_json.as_json(made.sheet), "skipped": {"broken": made.broken, "unknown": made.unknown}}
+            {**sheet_json(made.sheet), "skipped": {"broken": made.broken, "unknown": made.unknown}}
         )
     _remark_on(made)
     if made.sheet.items or out is None:
         output.emit(text, out, force)
-
-
-def _remark_on(made: Made) -> None:
-    if made.problem:
-        output.warn([f"warning: {made.problem}"])
-    if made.broken or made.unknown:
-        output.progress(
-            f"Skipped {plural(made.broken, 'broken or overlong line')} and {plural(made.unknown, 'unknown record')}."
-        )
-    if not made.sheet.items:
-        output.progress("This session holds no real work.")
 
 
 @click.command("audit-compact")
@@ -100,7 +86,7 @@ def _remark_on(made: Made) -> None:
 @options.out_file
 @click.option("--fail-on-drop", is_flag=True, help="Exit 1 if anything was dropped or reversed.")
 @options.as_json
-def audit_compact(
+def audit_compact_command(
     session: str | None,
     transcript: Path | None,
     out: Path | None,
@@ -109,33 +95,21 @@ def audit_compact(
     as_json: bool,
 ) -> int:
     """Check what each compaction kept, dropped or reversed."""
-    from handover.commands.audit_compact import compactions
-    from handover.compaction.audit import as_markdown
-
-    found = compactions(options.here(), _choice(session, transcript))
+    found = audit_compact(options.here(), _choice(session, transcript))
     report = {
         "boundaries": [boundary.report() for boundary in found.boundaries],
         "transcript": found.transcript,
     }
-    output.emit(
-        output.json_text(report) if as_json else as_markdown(found.boundaries, found.transcript), out, force
-    )
+    text = output.json_text(report) if as_json else as_markdown(found.boundaries, found.transcript)
+    output.emit(text, out, force)
     return int(fail_on_drop and any(boundary.lost for boundary in found.boundaries))
-
-
-def _watched(command: options.Command) -> options.Command:
-    command = click.option("--memory", type=options.PATH, metavar="FILE", help="This MEMORY.md.")(command)
-    command = click.option("--claude-md", type=options.PATH, metavar="FILE", help="This CLAUDE.md.")(command)
-    return click.option(
-        "--skills-dir", type=options.PATH, multiple=True, metavar="DIR", help="Skills here, not the usual."
-    )(command)
 
 
 @click.command()
 @options.out_file
 @_watched
 @options.as_json
-def snapshot(
+def snapshot_command(
     out: Path | None,
     force: bool,
     skills_dir: tuple[Path, ...],
@@ -144,13 +118,8 @@ def snapshot(
     as_json: bool,
 ) -> None:
     """Copy the skills and instruction files, for a later audit."""
-    from handover.compaction import snapshots
-
-    output.emit(
-        output.json_text(snapshots.take(options.here(), snapshots.Watched(skills_dir, claude_md, memory))),
-        out,
-        force,
-    )
+    taken = snapshot(options.here(), snapshots.Watched(skills_dir, claude_md, memory))
+    output.emit(output.json_text(taken), out, force)
 
 
 @click.command()
@@ -163,9 +132,15 @@ def snapshot(
 @click.option("--with-summary", is_flag=True, help="Check added lines against the latest session's summary.")
 @options.out_file
 @click.option("--fail-on-problem", is_flag=True, help="Exit 1 if there is a problem.")
-@click.option("--restore", type=options.PATH, metavar="FILE", help="Write this file back from the snapshot.")
+@click.option(
+    "--restore",
+    "to_restore",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write this file back from the snapshot.",
+)
 @options.as_json
-def audit(
+def audit_command(
     file: Path | None,
     skills_dir: tuple[Path, ...],
     claude_md: Path | None,
@@ -176,33 +151,30 @@ def audit(
     out: Path | None,
     force: bool,
     fail_on_problem: bool,
-    restore: Path | None,
+    to_restore: Path | None,
     as_json: bool,
 ) -> int:
     """Compare the skills and instruction files with a snapshot."""
-    from handover.commands import audit as commands_audit
-    from handover.commands.audit import compare
-    from handover.compaction import snapshots
-
-    if restore:
-        backup = commands_audit.restore(options.here(), file, restore)
-        options.report_changes(
-            [f"Restored {restore}" + (f"; what it held is in {backup}" if backup else "")], as_json
-        )
+    if to_restore:
+        change = f"Restored {to_restore}"
+        if backup := restore(options.here(), file, to_restore):
+            change += f"; what it held is in {backup}"
+        options.report_changes([change], as_json)
         return 0
-    choice = _choice(session, transcript) if session or transcript or with_summary else None
-    found = compare(options.here(), file, snapshots.Watched(skills_dir, claude_md, memory), choice)
+    choice = None
+    if session or transcript or with_summary:
+        choice = _choice(session, transcript)
+    found = audit(options.here(), file, snapshots.Watched(skills_dir, claude_md, memory), choice)
     report = {
         "format": 1,
         "snapshot": found.snapshot,
         "problems": list(map(asdict, found.problems)),
         "ok": found.fine,
     }
-    text = (
-        output.json_text(report)
-        if as_json
-        else snapshots.problems_as_markdown(found.problems, found.fine, found.snapshot)
-    )
+    if as_json:
+        text = output.json_text(report)
+    else:
+        text = snapshots.problems_as_markdown(found.problems, found.fine, found.snapshot)
     output.emit(text, out, force)
     return int(fail_on_problem and bool(found.problems))
 
@@ -212,19 +184,42 @@ def audit(
 @click.option("--compare", nargs=2, metavar="A B", help="Two of them, point by point.")
 @options.out_file
 @options.as_json
-def compact_matrix(
+def compact_matrix_command(
     harness: str | None, compare: tuple[str, str] | None, out: Path | None, force: bool, as_json: bool
 ) -> None:
     """Show how eight coding agents compact their context."""
-    from handover.commands.compact_matrix import as_markdown, select
-
     if harness and compare:
         raise click.UsageError("Give --harness or --compare, not both.")
-    chosen = select(list(compare or ([harness] if harness else [])))
-    output.emit(
-        output.json_text({"format": 1, "harnesses": chosen})
-        if as_json
-        else as_markdown(chosen, bool(compare)),
-        out,
-        force,
-    )
+    names = [harness] if harness else list(compare or ())
+    chosen = compact_matrix(names)
+    if as_json:
+        text = output.json_text({"format": 1, "harnesses": chosen})
+    else:
+        text = matrix_as_markdown(chosen, by_field=bool(compare))
+    output.emit(text, out, force)
+
+
+def _choice(session: str | None, transcript: Path | None) -> SessionChoice:
+    if session is not None and transcript is not None:
+        raise click.UsageError("Give --session or --transcript, not both.")
+    return SessionChoice(session, transcript)
+
+
+def _id_width(ids: set[str]) -> int:
+    return next((width for width in (8, 13, 18) if len({id[:width] for id in ids}) == len(ids)), 36)
+
+
+def _session_cells(entry: ListedSession, width: int, with_folder: bool) -> tuple[object, ...]:
+    request = f"{Path(entry.cwd).name}: {entry.first_request}" if with_folder else entry.first_request
+    return entry.agent, entry.session[:width], output.local_time(entry.started), entry.messages, request
+
+
+def _remark_on(made: Made) -> None:
+    if made.problem:
+        output.warn([f"warning: {made.problem}"])
+    if made.broken or made.unknown:
+        output.progress(
+            f"Skipped {plural(made.broken, 'broken or overlong line')} and {plural(made.unknown, 'unknown record')}."
+        )
+    if not made.sheet.items:
+        output.progress("This session holds no real work.")

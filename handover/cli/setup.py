@@ -7,19 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from handover import agents, settings
 from handover.cli import options, output
-from handover.commands import setup as installing
-from handover.commands import uninstall as commands_uninstall
-from handover.commands.config import change
-from handover.commands.template import TemplatePlaces, copy_templates, template_places
-from handover.commands.uninstall import remove_project
+from handover.cli.view import present
+from handover.commands import router
+from handover.commands.config import config
+from handover.commands.demo import demo, page
+from handover.commands.migrate import migrate
+from handover.commands.setup import setup
+from handover.commands.template import copy_templates, template
+from handover.commands.trust import trust
+from handover.commands.uninstall import remove_project, uninstall
 from handover.errors import HandoverError
 from handover.host.folders import Worktree, plain_state
 from handover.project import Project
-
-# MERGED: setup, uninstall, config, template, router, trust, migrate, completion.
 
 
 @click.command()
@@ -27,9 +30,9 @@ from handover.project import Project
 @click.option("--no-router", is_flag=True, help="Do not answer `@handover` in sessions.")
 @click.option("--quiet", is_flag=True, help="Print nothing.")
 @options.as_json
-def setup(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
+def setup_command(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
     """Install the hooks and your template; enable no project."""
-    changes = installing.setup(options.here(), force, router=not no_router)
+    changes = setup(options.here(), force, router=not no_router)
     if not quiet:
         options.report_changes(changes, as_json)
 
@@ -45,10 +48,10 @@ def setup(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
     help="With --purge: only this project's note and data, and leave the hooks.",
 )
 @options.as_json
-def uninstall(purge: bool, folder: str | None, as_json: bool) -> None:
+def uninstall_command(purge: bool, folder: str | None, as_json: bool) -> None:
     """Remove all hooks, commands, trust entries and ignore lines."""
     if folder is None:
-        removed = commands_uninstall.uninstall(Project.at(), purge)
+        removed = uninstall(Project.at(), purge)
     elif purge:
         removed = remove_project(_named_project(folder))
     else:
@@ -56,18 +59,9 @@ def uninstall(purge: bool, folder: str | None, as_json: bool) -> None:
             "--project goes with --purge. `handover off` stops a project and keeps its data."
         )
     options.report_changes(removed.changes, as_json, "Nothing of handover's was installed.")
-    for line in removed.left:
-        (output.progress if as_json else output.say)(line)
+    output.remarks(removed.left, as_json)
     if removed.problems:
         raise HandoverError("\n".join(removed.problems))
-
-
-def _named_project(folder: str) -> Project:
-    """A folder that is gone must not stand for the project around it."""
-    if os.path.isdir(folder):
-        return Project.at(folder)
-    root = os.path.realpath(folder)
-    return Project(Worktree(root, "", "", plain_state(root)))
 
 
 @click.command()
@@ -76,13 +70,13 @@ def _named_project(folder: str) -> Project:
 @click.option("--project", "level", flag_value="project", help="In .handover/config.toml, for git to carry.")
 @click.option("--local", "level", flag_value="local", help="For this clone alone.")
 @options.as_json
-def config(words: tuple[str, ...], level: str | None, as_json: bool) -> None:
+def config_command(words: tuple[str, ...], level: str | None, as_json: bool) -> None:
     """Get, set or list settings, with where each comes from."""
     project = Project.at()
     action, rest = _action(words)
     if action in ("set", "unset"):
         value = settings.parse(*rest) if action == "set" else None
-        options.report_changes(change(project, level or "user", rest[0], value), as_json)
+        options.report_changes(config(project, level or "user", rest[0], value), as_json)
         return
     if rest:
         _print_setting(project.settings, rest[0], as_json)
@@ -90,6 +84,113 @@ def config(words: tuple[str, ...], level: str | None, as_json: bool) -> None:
         _print_settings(project.settings, as_json)
     if project.settings.problems:
         raise HandoverError("\n".join(project.settings.problems))
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["path", "sync"]))
+@click.option("--force", is_flag=True, help="With sync: replace the project's copies, kept as .bak.")
+@options.as_json
+def template_command(action: str, force: bool, as_json: bool) -> None:
+    """Show where the template is, or copy it into the project."""
+    if action == "sync":
+        changes = copy_templates(options.here(), force)
+        options.report_changes(changes, as_json, "The project has its own copies. --force renews them.")
+        return
+    found = template(options.here())
+    if as_json:
+        output.data({name: {"in_use": paths.in_use, **paths.levels} for name, paths in found.items()})
+        return
+    for name, paths in found.items():
+        for level, path in paths.levels.items():
+            line = str(path)
+            if path == paths.in_use:
+                line += " (in use)"
+            elif not path.exists():
+                line += " (none)"
+            output.labeled(f"{level} {name}", line, 18)
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["install", "uninstall", "status"]))
+@options.agent_flags
+@options.as_json
+def router_command(action: str, as_json: bool, **flags: Any) -> None:
+    """Manage the `@handover` and `/handover` commands in sessions."""
+    project, names = options.here(), options.named(flags)
+    if action == "install":
+        options.report_changes(router.install(project, names), as_json)
+    elif action == "uninstall":
+        options.report_changes(router.uninstall(names), as_json)
+    elif as_json:
+        output.data({"installed": router.status(names)})
+    else:
+        for name, is_on in router.status(names).items():
+            state = "installed" if is_on else "not installed"
+            output.say(f"{agents.title(name)}: {state}")
+
+
+@click.command()
+@options.as_json
+def trust_command(as_json: bool) -> None:
+    """Have Codex trust our hooks, and no others."""
+    options.report_changes(trust(options.here()), as_json, "No hook of ours is waiting for trust.")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only say what would be done.")
+@options.as_json
+def migrate_command(dry_run: bool, as_json: bool) -> None:
+    """Take over from pbhandover, cc-handoff, baton and others."""
+
+    steps = migrate(options.here(), dry_run)
+    if as_json:
+        output.data({"dry_run": dry_run, "changes": list(steps)})
+        return
+    closing = "There is nothing to take over."
+    for step in steps:
+        output.say(step)
+        if dry_run:
+            closing = "Nothing was changed: this was a dry run."
+        else:
+            closing = "Done. None of the other tools' data was deleted."
+    output.say(closing)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion_command(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands in your shell.
+
+    For bash, add to ~/.bashrc:  eval "$(handover completion bash)"
+    """
+    completer = get_completion_class(shell)
+    assert completer is not None
+    output.say(completer(context.find_root().command, {}, "handover", "_HANDOVER_COMPLETE").source())
+
+
+@click.command()
+@click.option("--view", "as_page", is_flag=True, help="Open the page of a few days' sample work.")
+def demo_command(as_page: bool = False) -> None:
+    """See a note made from a sample session, with no login."""
+
+    if as_page:
+        html = page(output.progress)
+        # The file outlives the command, because the browser reads it later.
+        with tempfile.NamedTemporaryFile(prefix="handover-demo-", suffix=".html", delete=False) as file:
+            file.write(html.encode())
+        present(Path(file.name))
+    else:
+        output.say(demo(output.progress))
+    output.progress("Your own settings were not touched. `handover on` in a repository starts it for real.")
+
+
+def _named_project(folder: str) -> Project:
+    """A folder that is gone must not stand for the project around it."""
+    if os.path.isdir(folder):
+        return Project.at(folder)
+    root = os.path.realpath(folder)
+    return Project(Worktree(root, "", "", plain_state(root)))
 
 
 def _action(words: tuple[str, ...]) -> tuple[str, list[str]]:
@@ -114,8 +215,10 @@ def _print_setting(current: settings.Settings, key: str, as_json: bool) -> None:
     value = current.by_key[key].value
     if as_json:
         output.data({"key": key, **_setting_json(current, key)})
+    elif isinstance(value, str):
+        output.say(value)
     else:
-        output.say(value if isinstance(value, str) else json.dumps(value))
+        output.say(json.dumps(value))
 
 
 def _print_settings(current: settings.Settings, as_json: bool) -> None:
@@ -133,115 +236,3 @@ def _print_settings(current: settings.Settings, as_json: bool) -> None:
     for level, where in sorted({(setting.level, setting.where) for setting in current.by_key.values()}):
         if where:
             output.say(f"{level}: {where}")
-
-
-@click.command()
-@click.argument("action", type=click.Choice(["path", "sync"]))
-@click.option("--force", is_flag=True, help="With sync: replace the project's copies, kept as .bak.")
-@options.as_json
-def template(action: str, force: bool, as_json: bool) -> None:
-    """Show where the template is, or copy it into the project."""
-    if action == "sync":
-        changes = copy_templates(options.here(), force)
-        options.report_changes(changes, as_json, "The project has its own copies. --force renews them.")
-        return
-    found = template_places(options.here())
-    if as_json:
-        output.data({name: {"in_use": places.in_use, **places.levels} for name, places in found.items()})
-        return
-    for name, places in found.items():
-        for level, path in places.levels.items():
-            output.labeled(f"{level} {name}", f"{path}{_use_of(path, places)}", 18)
-
-
-def _use_of(path: Path, places: TemplatePlaces) -> str:
-    if path == places.in_use:
-        return " (in use)"
-    return "" if path.exists() else " (none)"
-
-
-@click.command()
-@click.argument("action", type=click.Choice(["install", "uninstall", "status"]))
-@options.agent_flags
-@options.as_json
-def router(action: str, as_json: bool, **flags: Any) -> None:
-    """Manage the `@handover` and `/handover` commands in sessions."""
-    project, names = options.here(), options.named(flags)
-    if action == "install":
-        options.report_changes(installing.install_router(project, names), as_json)
-    elif action == "uninstall":
-        options.report_changes(installing.remove_router(names), as_json)
-    elif as_json:
-        output.data({"installed": installing.router_installed(names)})
-    else:
-        for name, is_on in installing.router_installed(names).items():
-            output.say(f"{agents.title(name)}: {'installed' if is_on else 'not installed'}")
-
-
-@click.command()
-@options.as_json
-def trust(as_json: bool) -> None:
-    """Have Codex trust our hooks, and no others."""
-    options.report_changes(installing.trust(options.here()), as_json, "No hook of ours is waiting for trust.")
-
-
-@click.command()
-@click.option("--dry-run", is_flag=True, help="Only say what would be done.")
-@options.as_json
-def migrate(dry_run: bool, as_json: bool) -> None:
-    """Take over from pbhandover, cc-handoff, baton and others."""
-    from handover.commands import migrate as takeover
-
-    steps = takeover.migrate(options.here(), dry_run)
-    if as_json:
-        output.data({"dry_run": dry_run, "changes": list(steps)})
-        return
-    closing = "There is nothing to take over."
-    for step in steps:
-        output.say(step)
-        closing = (
-            "Nothing was changed: this was a dry run."
-            if dry_run
-            else "Done. None of the other tools' data was deleted."
-        )
-    output.say(closing)
-
-
-@click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
-    """Print the script that completes commands in your shell.
-
-    For bash, add to ~/.bashrc:  eval "$(handover completion bash)"
-    """
-    from click.shell_completion import get_completion_class
-
-    completer = get_completion_class(shell)
-    assert completer is not None
-    output.say(completer(context.find_root().command, {}, "handover", "_HANDOVER_COMPLETE").source())
-
-
-# MERGED: demo.
-
-
-@click.command()
-@click.option("--view", "as_page", is_flag=True, help="Open the page of a few days' sample work.")
-def demo(as_page: bool = False) -> None:
-    """See a note made from a sample session, with no login."""
-    from handover.commands import demo as sample
-
-    if as_page:
-        _open(sample.page(output.progress))
-    else:
-        output.say(sample.run(output.progress))
-    output.progress("Your own settings were not touched. `handover on` in a repository starts it for real.")
-
-
-def _open(html: str) -> None:
-    """The file outlives the command, because the browser reads it later."""
-    from handover.cli.view import present
-
-    with tempfile.NamedTemporaryFile(prefix="handover-demo-", suffix=".html", delete=False) as file:
-        file.write(html.encode())
-    present(Path(file.name))

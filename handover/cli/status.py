@@ -1,42 +1,33 @@
-"""status, doctor."""
+"""status."""
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 from msgspec import to_builtins
 
 from handover import agents
 from handover.cli import options, output
-from handover.commands import status as service
+from handover.commands.everywhere import why_idle
 from handover.commands.health import Health
-from handover.commands.status import AgentStatus, Status
+from handover.commands.status import AgentStatus, Status, status
 from handover.project import Project
 from handover.tasks.schedule import Delay
 from handover.text import ago, clip, epoch, one_line, plural
 
-if TYPE_CHECKING:
-    from handover.commands.doctor import Report
-    from handover.commands.doctor.finding import Finding
-
-
 Lines = Iterator[tuple[str, str]]
-
-
-# MERGED: status.
 
 
 @click.command()
 @options.as_json
-def status(as_json: bool) -> None:
+def status_command(as_json: bool) -> None:
     """Show the topic, whether recording works, the queue and the cost."""
     project = Project.at()
-    state = service.status(project)
+    state = status(project)
     if as_json:
         output.data(to_builtins(state))
     elif not project.known:
-        output.say("\n".join([_off(project), *state.problems]))
+        output.say("\n".join([why_idle(project), *state.problems]))
     else:
         for label, text in (
             *_lead(state),
@@ -49,17 +40,24 @@ def status(as_json: bool) -> None:
             output.labeled(label, text, 12)
 
 
-def _off(project: Project) -> str:
-    from handover.cli.board import off_line
-
-    return off_line(project)
+def waiting_for(reason: Delay, at: float) -> str:
+    when = output.local_time(at)
+    return {
+        Delay.QUIET: f"at {when}, after a quiet spell; `handover flush` makes it now",
+        Delay.RETRY: f"a retry at {when}, or with the first hook or command after that",
+        Delay.USAGE_LIMIT: f"usage limit: it resets at {when}, and the first hook or command after that retries",
+        Delay.DAILY_CAP: f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
+    }[reason]
 
 
 def _lead(state: Status) -> Lines:
     if topic := state.topic:
         yield "Topic", f"{topic.id}  {clip(one_line(topic.title), 60) or 'untitled'}"
         about = (topic.phase, agents.title(topic.agent), ago(epoch(topic.updated)))
-        yield "", ", ".join(filter(None, about)) + ("; newer work is not read yet" if topic.behind else "")
+        line = ", ".join(filter(None, about))
+        if topic.behind:
+            line += "; newer work is not read yet"
+        yield "", line
     else:
         yield "Topic", "none in hand on this branch"
     yield "Recording", Health(state.recording_fault or "", epoch(state.last_turn)).in_words()
@@ -67,13 +65,19 @@ def _lead(state: Status) -> Lines:
 
 
 def _project(state: Status) -> Lines:
-    yield "Project", f"{'on' if state.enabled else 'off'} in {state.root}, branch {state.branch}"
-    written = f"updated {ago(epoch(state.updated))}" if state.updated else "not written yet"
+    switch = "on" if state.enabled else "off"
+    yield "Project", f"{switch} in {state.root}, branch {state.branch}"
+    written = "not written yet"
+    if state.updated:
+        written = f"updated {ago(epoch(state.updated))}"
     yield "Note", f"{state.note}, {written}"
     if state.note_kept_out:
         yield "", state.note_kept_out
     for name, agent in state.agents.items():
-        yield agents.title(name), _agent(name, agent) + ("" if agent.program else " (not installed)")
+        line = _agent(name, agent)
+        if not agent.program:
+            line += " (not installed)"
+        yield agents.title(name), line
         yield from _quota(agent)
 
 
@@ -101,18 +105,19 @@ def _quota(agent: AgentStatus) -> Lines:
 def _agent(name: str, agent: AgentStatus) -> str:
     if not agent.enabled:
         return "off"
-    if not (agent.summarizer or agents.get(name).headless):
-        return "on, no model unless summarizer.agent or summarizer.command names one"
-    return (
-        f"on, summarized by {agent.summarizer} {agent.model or ''}".strip()
-        if agent.summarizer
-        else "on, no model"
-    )
+    if agent.summarizer:
+        return f"on, summarized by {agent.summarizer} {agent.model or ''}".strip()
+    if agents.get(name).headless:
+        return "on, no model"
+    return "on, no model unless summarizer.agent or summarizer.command names one"
 
 
 def _queue(state: Status) -> Lines:
     yield "Queue", ", ".join(f"{count} {name}" for name, count in state.queue.items())
-    yield "Worker", f"running, pid {state.worker}" if state.worker else "not running"
+    if state.worker:
+        yield "Worker", f"running, pid {state.worker}"
+    else:
+        yield "Worker", "not running"
     if state.next_call:
         yield "Next call", waiting_for(state.next_call.reason, epoch(state.next_call.at))
     today = state.today
@@ -146,47 +151,3 @@ def _attention(state: Status) -> Lines:
         yield "Last error", f"job {error.job} ({error.state}): {error.error}"
     for problem in state.problems:
         yield "Problem", problem
-
-
-def waiting_for(reason: Delay, at: float) -> str:
-    when = output.local_time(at)
-    return {
-        Delay.QUIET: f"at {when}, after a quiet spell; `handover flush` makes it now",
-        Delay.RETRY: f"a retry at {when}, or with the first hook or command after that",
-        Delay.USAGE_LIMIT: f"usage limit: it resets at {when}, and the first hook or command after that retries",
-        Delay.DAILY_CAP: f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
-    }[reason]
-
-
-@click.command()
-@click.option("--fix", is_flag=True, help="Apply the remedies that are safe.")
-@options.as_json
-def doctor(fix: bool, as_json: bool) -> int:
-    """Find out why the note is not updating."""
-    from handover.commands import doctor as checks
-
-    report = checks.doctor(Project.at(), fix)
-    if as_json:
-        fixed = [finding.detail for finding in report.fixed]
-        output.data(
-            {"ok": not report.errors, "findings": list(map(_finding_json, report.findings)), "fixed": fixed}
-        )
-    else:
-        _print_report(report)
-    return int(bool(report.errors))
-
-
-def _finding_json(finding: "Finding") -> dict[str, object]:
-    return {name: getattr(finding, name) for name in ("check", "level", "detail", "remedy")} | {
-        "fixable": bool(finding.fix)
-    }
-
-
-def _print_report(report: "Report") -> None:
-    for finding in report.fixed:
-        output.labeled("fixed", f"{finding.check}: {finding.detail}", 9)
-    for finding in report.findings:
-        output.labeled(finding.level, f"{finding.check}: {finding.detail}", 9)
-        if finding.remedy:
-            output.labeled("", finding.remedy, 9)
-    output.say(f"\n{plural(report.errors, 'problem')} found." if report.errors else "\nNo problem found.")

@@ -1,4 +1,4 @@
-"""The commands that start an agent."""
+"""switch, run."""
 
 import os
 import select
@@ -8,8 +8,13 @@ import click
 
 from handover import agents
 from handover.cli import options, output
+from handover.commands import access
+from handover.commands.run import RunOptions, run
+from handover.commands.switch import SwitchOptions, available, switch, work_to_switch
 from handover.errors import HandoverError
 from handover.host import files, system
+from handover.ingest.quota import local_time
+from handover.project import Project
 
 _AGENT = click.Choice([agent.name for agent in agents.having("launcher")])
 _FOR_CLIENT, _HAS_DASHES = "handover.client_arguments", "handover.has_dashes"
@@ -31,7 +36,7 @@ class _PassingOn(click.Command):
 @click.option("--topic", metavar="ID", help="Go on with this topic, in its worktree.")
 @click.option("--new", is_flag=True, help="Start a new session, even if the agent has one in this topic.")
 @click.option("--dry-run", is_flag=True, help="Save the note, and only say how to go on.")
-def switch(
+def switch_command(
     agent: str | None,
     prompt: tuple[str, ...],
     topic: str | None = None,
@@ -39,61 +44,33 @@ def switch(
     dry_run: bool = False,
 ) -> int:
     """Go on in another agent, on the unfinished request. What follows -- is for its client."""
-    from handover.commands import board
-    from handover.commands import switch as commands_switch
-    from handover.commands.switch import SwitchOptions, available, work_to_switch
-
-    project = board.project_of(topic, options.here()) if topic else options.here()
+    project = options.here()
+    if topic:
+        project = access.project_of_topic(topic, project)
     topic = options.asking_which(lambda id: work_to_switch(project, id), topic)
     if dry_run:
         return _advise(agent, available(project), topic)
     agent = agent or _choose(available(project))
     flags = click.get_current_context().meta.get(_FOR_CLIENT, [])
-    launch = commands_switch.switch(project, agent, SwitchOptions(" ".join(prompt), topic, new, flags))
+    launch = switch(project, agent, SwitchOptions(" ".join(prompt), topic, new, flags))
     output.warn(launch.problems)
-    where = f", in {launch.folder}" if launch.folder and not launch.folder.samefile(".") else ""
-    output.progress(
-        f"Handing over to {agents.title(agent)}{', in its own session' if launch.resumes else ''}{where}."
-    )
+    folder = launch.folder
+    if folder and folder.samefile("."):
+        folder = None
+    line = f"Handing over to {agents.title(agent)}"
+    if launch.resumes:
+        line += ", in its own session"
+    if folder:
+        line += f", in {folder}"
+    output.progress(f"{line}.")
     for remark in launch.remarks:
         output.progress(remark)
     sys.stderr.flush()
-    if where and launch.folder:
-        os.chdir(launch.folder)
-        os.environ["PWD"] = str(launch.folder)
+    if folder:
+        os.chdir(folder)
+        os.environ["PWD"] = str(folder)
     os.environ.update(launch.env)
     return system.become(launch.argv)
-
-
-def _standing(name: str, until: float) -> str:
-    from handover.ingest.quota import local_time
-
-    return f"{name} (limited; resets {local_time(until)})" if until else name
-
-
-def _free(limits: dict[str, float]) -> list[str]:
-    return [name for name, until in limits.items() if not until]
-
-
-def _choose(limits: dict[str, float]) -> str:
-    if len(free := _free(limits)) == 1:
-        return free[0]
-    listed = ", ".join(_standing(*entry) for entry in limits.items())
-    if not sys.stdin.isatty():
-        raise HandoverError(f"Name the agent: {listed}.")
-    return str(
-        click.prompt(f"Which agent? {listed}", type=click.Choice(list(limits)), show_choices=False, err=True)
-    )
-
-
-def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> int:
-    free = _free(limits)
-    name = agent or (free[0] if len(free) == 1 else "AGENT")
-    output.say(
-        f"The note is saved. In a terminal, run `handover switch {name}{f' --topic {topic}' if topic else ''}`."
-    )
-    output.say(f"Agents: {', '.join(_standing(*entry) for entry in limits.items())}.")
-    return 0
 
 
 @click.command(cls=_PassingOn)
@@ -108,7 +85,7 @@ def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> i
     metavar="SECONDS",
     help="Wait at most this long in all for resets, or else exit with 75.",
 )
-def run(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float | None) -> int:
+def run_command(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float | None) -> int:
     """Start an agent, and go on in the next at each usage limit.
 
     With no AGENT it takes those that are on. What follows -- is for the first one's client, so this can stand in for it:
@@ -116,9 +93,6 @@ def run(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float |
     \b
       alias claude='handover run claude codex --'
     """
-    from handover.commands.run import RunOptions, carry_out
-    from handover.project import Project
-
     meta = click.get_current_context().meta
     arguments = meta[_FOR_CLIENT]
     if unattended and (prompt or not arguments):
@@ -126,7 +100,40 @@ def run(names: tuple[str, ...], prompt: str, unattended: bool, max_wait: float |
         if not prompt.strip():
             raise HandoverError("--print needs a request: give --prompt, or pipe it in.")
     given = RunOptions(names, arguments, prompt, unattended, max_wait, meta[_HAS_DASHES])
-    return carry_out(Project.at(), given, _say)
+    return run(Project.at(), given, _say)
+
+
+def _with_limit(name: str, until: float) -> str:
+    if until:
+        return f"{name} (limited; resets {local_time(until)})"
+    return name
+
+
+def _free(limits: dict[str, float]) -> list[str]:
+    return [name for name, until in limits.items() if not until]
+
+
+def _choose(limits: dict[str, float]) -> str:
+    if len(free := _free(limits)) == 1:
+        return free[0]
+    listed = ", ".join(_with_limit(*entry) for entry in limits.items())
+    if not sys.stdin.isatty():
+        raise HandoverError(f"Name the agent: {listed}.")
+    return str(
+        click.prompt(f"Which agent? {listed}", type=click.Choice(list(limits)), show_choices=False, err=True)
+    )
+
+
+def _advise(agent: str | None, limits: dict[str, float], topic: str | None) -> int:
+    free = _free(limits)
+    if not agent and len(free) == 1:
+        agent = free[0]
+    command = f"handover switch {agent or 'AGENT'}"
+    if topic:
+        command += f" --topic {topic}"
+    output.say(f"The note is saved. In a terminal, run `{command}`.")
+    output.say(f"Agents: {', '.join(_with_limit(*entry) for entry in limits.items())}.")
+    return 0
 
 
 def _say(line: str) -> None:

@@ -8,15 +8,12 @@ from pathlib import Path
 import click
 
 from handover.cli import options, output
-from handover.commands.view import default_path, require_free, write_page
+from handover.commands.view import default_path, require_free, view, view_all, write_page
 from handover.host import system
 from handover.project import Project
 
 _IN_A_TERMINAL = re.compile(r"\b(e?links2?|lynx|w3m|browsh|carbonyl|(?<!-)www-browser|sensible-browser)\b")
 _GRAPHICAL = ("x-www-browser", "firefox", "google-chrome", "chromium", "chromium-browser")
-
-
-# MERGED: view.
 
 
 @click.command()
@@ -25,9 +22,11 @@ _GRAPHICAL = ("x-www-browser", "firefox", "google-chrome", "chromium", "chromium
 @click.option("--force", is_flag=True, help="Replace a file that handover did not write.")
 @click.option("--no-open", is_flag=True, help="Only write the page.")
 @options.as_json
-def view(everywhere: bool, out: Path | None, force: bool, no_open: bool, as_json: bool) -> None:
+def view_command(everywhere: bool, out: Path | None, force: bool, no_open: bool, as_json: bool) -> None:
     """Open a page of the topics, rules, briefs and cost."""
-    project = None if everywhere else _project_here()
+    project = None
+    if not everywhere and (here := options.here()).known:
+        project = here
     if str(out) == "-":
         click.echo(_html(project), nl=False)
         return
@@ -48,41 +47,31 @@ def present(path: Path, in_browser: bool = True) -> None:
         output.progress("No browser could be started here. Open that file in one.")
 
 
-def _project_here() -> Project | None:
-    project = options.here()
-    return project if project.known else None
+def open_in_browser(path: Path) -> bool:
+    """Start a browser without waiting for it, and tell whether there was one.
+
+    `webbrowser` would fall back on a text browser, and wait for it.
+    """
+    if not _has_display():
+        return False
+    try:
+        if sys.platform == "win32":
+            os.startfile(path)
+        elif program := _program():
+            system.spawn_detached([program, path.as_uri()])
+        else:
+            return False
+    except OSError:
+        return False
+    return True
 
 
 def _html(project: Project | None) -> str:
-    from handover.cli import page
-    from handover.commands.view import of_all, of_project
+    from handover.cli import page  # Jinja and markdown-it are too heavy for `handover --help`.
 
-    found = of_project(project) if project else of_all()
+    found = view(project) if project else view_all()
     output.warn(found.problems)
     return page.html(found)
-
-
-# MERGED: Opening a file in a graphical browser. `webbrowser` would fall back on a text browser, and wait for it.
-
-
-def open_in_browser(path: Path) -> bool:
-    """Start a browser without waiting for it, and tell whether there was one."""
-    try:
-        return _start(path)
-    except OSError:
-        return False
-
-
-def _start(path: Path) -> bool:
-    if not _has_display():
-        return False
-    if sys.platform == "win32":
-        os.startfile(path)
-    elif program := _program():
-        system.spawn_detached([program, path.as_uri()])
-    else:
-        return False
-    return True
 
 
 def _has_display() -> bool:
@@ -103,4 +92,6 @@ def _desktops_opener() -> str:
         return "open"
     asker = system.find_program("xdg-mime")
     default = (asker and system.output_of([asker, "query", "default", "text/html"])) or ""
-    return "xdg-open" if default.strip() and not _IN_A_TERMINAL.search(default) else ""
+    if default.strip() and not _IN_A_TERMINAL.search(default):
+        return "xdg-open"
+    return ""

@@ -1,4 +1,4 @@
-"""The first steps that most services share."""
+"""What most commands do first: open the store, catch up, and find the topic that is meant."""
 
 import contextlib
 import math
@@ -9,8 +9,9 @@ from typing import TypeVar
 from handover import agents
 from handover.errors import HandoverError, SeveralCutError
 from handover.host import everywhere
+from handover.ingest import catch_up
 from handover.model.topic import Topic
-from handover.project import Project
+from handover.project import Project, known
 from handover.store import database, unread
 from handover.store.rows import Session
 from handover.store.store import Store
@@ -34,22 +35,8 @@ def first_use(folder: str) -> Project:
     return project
 
 
-def _settled(project: Project, take: bool = False) -> Project:
-    """The settings may have excluded the project since its last hook. A command that changes it counts as a first turn."""
-    if project.known and not everywhere.is_undecided(project.worktree):
-        return project
-    from handover.commands.everywhere import settled, why_idle
-
-    project = settled(project, take)
-    if not project.known and project.worktree.git and everywhere.agents():
-        raise HandoverError(why_idle(project))
-    return project
-
-
 def caught_up(project: Project, cause: str, to_change: bool = False, seconds: float = math.inf) -> Store:
     """The project's store, up to date with every transcript and edit. Work that is due is resumed."""
-    from handover.ingest import catch_up  # `status` is spared this.
-
     project = _settled(project, to_change)
     if to_change:
         project.require_writable()
@@ -61,8 +48,6 @@ def caught_up(project: Project, cause: str, to_change: bool = False, seconds: fl
 
 def read_up(project: Project, cause: str) -> Store:
     """The same for a command that only reads the ledger: a note that nobody has touched is not made again."""
-    from handover.ingest import catch_up
-
     store = Store.open(_settled(project))
     catch_up.catch_up(store, cause, here=catch_up.may_be_edited(store))
     worker.wake_if_due(store)
@@ -71,24 +56,18 @@ def read_up(project: Project, cause: str) -> Store:
 
 def in_each_project(cause: str, ask: Callable[[Store], _Answer]) -> tuple[list[_Answer], list[str]]:
     """The answers of the projects that are on, and why some gave none. Only their transcripts are caught up with."""
-    from handover.project import known
-
     answers, faults = [], []
-    for project in (project for project in map(_settled, known.known()) if project.agents):
+    for project in map(_settled, known.known()):
+        if not project.agents:
+            continue
         try:
             with Store.open(project) as store:
-                _glance(store, cause)
+                if unread.in_sessions(store.db.connection(), project.worktree):
+                    catch_up.catch_up(store, cause, _GLANCE_SECONDS, here=False)
                 answers.append(ask(store))
         except (HandoverError, OSError, *database.ERRORS) as error:
             faults.append(f"{project.root} was left out: {error}")
     return answers, faults
-
-
-def _glance(store: Store, cause: str) -> None:
-    if unread.in_sessions(store.db.connection(), store.project.worktree):
-        from handover.ingest import catch_up
-
-        catch_up.catch_up(store, cause, _GLANCE_SECONDS, here=False)
 
 
 def as_it_is(project: Project) -> Store:
@@ -103,9 +82,6 @@ def problems(store: Store) -> list[str]:
     return [*store.worktrees.get(store.project.worktree.root).error.splitlines(), *store.project.damage()]
 
 
-# MERGED: The work that a command is about: the one that was named, or else the one that `store.work` chooses.
-
-
 def asking_session(store: Store) -> Session | None:
     """The session whose user or agent runs this command. One agent may have been started from another's shell."""
     if typed_in := os.environ.get(SESSION_VARIABLE):
@@ -116,10 +92,15 @@ def asking_session(store: Store) -> Session | None:
 
 
 def named_topic(store: Store, id: str | None) -> Topic | None:
+    """The topic with this id, or else that of the session in which the command was typed."""
     session = asking_session(store)
-    own = (session.next_topic or session.topic) if session else ""
+    asker, own = "", ""
+    if session:
+        asker, own = session.id, session.next_topic or session.topic
     topic = store.topics.named(id) if id else store.topics.get(own)
-    return store.assess([topic], session.id if session else "")[0] if topic else None
+    if topic is None:
+        return None
+    return store.assess([topic], asker)[0]
 
 
 def named_or_chosen(store: Store, id: str | None) -> Topic | None:
@@ -136,8 +117,41 @@ def several_cut(store: Store, topics: list[Topic]) -> SeveralCutError:
     lines = {}
     for topic in topics:
         title = clip(one_line(titles.get(topic.id, "")), 60) or "untitled"
-        folder = f" in {topic.root}" if topic.root not in ("", store.project.worktree.root) else ""
-        lines[topic.id] = (
-            f"{title} ({agents.title(topic.agent)}, {ago(topic.received)}, {topic.branch}{folder})"
-        )
+        where = topic.branch
+        if topic.root not in ("", store.project.worktree.root):
+            where += f" in {topic.root}"
+        lines[topic.id] = f"{title} ({agents.title(topic.agent)}, {ago(topic.received)}, {where})"
     return SeveralCutError(lines)
+
+
+def project_of_topic(id: str, here: Project) -> Project:
+    """An id from `search --all` can be used from anywhere."""
+
+    def if_it_has(store: Store) -> Project | None:
+        return store.project if store.topics.get(id.strip().lower()) else None
+
+    if here.known:
+        with Store.open(here) as store:
+            if if_it_has(store):
+                return here
+    projects = list(filter(None, in_each_project("show", if_it_has)[0]))
+    if len(projects) > 1:
+        roots = ", ".join(str(project.root) for project in projects)
+        raise HandoverError(f"Several projects have a topic {id}: {roots}. Run this in one of them.")
+    if projects:
+        return projects[0]
+    if not here.known:
+        raise HandoverError(f"No project has a topic {id}. `handover board --all` lists the latest.")
+    return here
+
+
+def _settled(project: Project, take: bool = False) -> Project:
+    """The settings may have excluded the project since its last hook. A command that changes it counts as a first turn."""
+    if project.known and not everywhere.is_undecided(project.worktree):
+        return project
+    from handover.commands.everywhere import settled, why_idle  # It loads the installers.
+
+    project = settled(project, take)
+    if not project.known and project.worktree.git and everywhere.agents():
+        raise HandoverError(why_idle(project))
+    return project

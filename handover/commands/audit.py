@@ -5,7 +5,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover.commands.make import SessionChoice
-from handover.compaction import audit, snapshots
+from handover.compaction import snapshots
+from handover.compaction.audit import boundaries
 from handover.errors import HandoverError
 from handover.project import Project
 
@@ -16,15 +17,15 @@ class Compared(Struct, frozen=True):
     fine: list[str]
 
 
-def compare(
+def audit(
     project: Project, snapshot: Path | None, watched: snapshots.Watched, choice: SessionChoice | None
 ) -> Compared:
     """With a session, added lines are checked against its latest compaction summary."""
     snapshot = snapshot or _latest_snapshot(project)
-    found = audit.boundaries(choice.path(project), project.cleaner) if choice else []
-    return Compared(
-        snapshot, *snapshots.compare(project, snapshot, watched, found[-1].summary if found else None)
-    )
+    summary = None
+    if choice and (found := boundaries(choice.path(project), project.cleaner)):
+        summary = found[-1].summary
+    return Compared(snapshot, *snapshots.compare(project, snapshot, watched, summary))
 
 
 def restore(project: Project, snapshot: Path | None, file: Path) -> Path | None:

@@ -14,6 +14,6 @@ class Compactions(Struct, frozen=True):
     boundaries: list[audit.Boundary]
 
 
-def compactions(project: Project, choice: SessionChoice) -> Compactions:
+def audit_compact(project: Project, choice: SessionChoice) -> Compactions:
     path = choice.path(project)
     return Compactions(path, [audit.judged(boundary) for boundary in audit.boundaries(path, project.cleaner)])

@@ -10,7 +10,7 @@ def block(project: Project, reason: str | None) -> bool:
     """Mark the current branch as blocked, or clear that with None. Returns whether it was blocked before."""
     with access.caught_up(project, "block", to_change=True) as store:
         branch = project.worktree.branch()
-        resolve.keep_version(store, branch, "before block")
+        resolve.keep_revision(store, branch, "before block")
         with store.items.editing(branch) as ledger:
             before = ledger.of(BlockItem, branch)
             for old in before:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from handover.commands import access, health
 from handover.commands.health import Health
-from handover.errors import HandoverError
 from handover.host import files, folders, git, merges
 from handover.ingest import catch_up, sheets, topic_closing, tracked_notes
 from handover.model.items import BlockItem, Closed, FailureItem, Kind, RuleItem, TodoItem, only
@@ -20,14 +19,11 @@ from handover.store.store import Store
 from handover.text import epoch
 
 _LISTED_TOPICS = 8
-
-_MOST_CUT, _LATEST = 5, 3
-
-
-# MERGED: The board: each branch that has work, with its topics.
+_MOST_CUT = 5
+_LATEST = 3
 
 
-class Row(Struct, frozen=True):
+class BranchRow(Struct, frozen=True):
     branch: str
     status: BranchStatus
     title: str
@@ -40,12 +36,12 @@ class Row(Struct, frozen=True):
     topics: tuple[Mention, ...] = ()
 
 
-def board(project: Project) -> list[Row]:
+def board(project: Project) -> list[BranchRow]:
     with access.read_up(project, "board") as store:
         return rows(store)
 
 
-def rows(store: Store) -> list[Row]:
+def rows(store: Store) -> list[BranchRow]:
     """Every branch that has work in the ledger or a tracked note here, the current one first."""
     project = store.project
     catch_up.follow_all_renames(store)
@@ -70,40 +66,7 @@ def noted_branches(store: Store) -> set[str]:
     return {*store.items.noted_branches(), *store.topics.unresolved_branches()}
 
 
-def _from_store(store: Store, branch: str, unattended: bool) -> Row:
-    listed = store.topics.on(branch, _LISTED_TOPICS, unattended)
-    cut = store.topics.cut_on(branch, _LISTED_TOPICS, unattended)
-    topics = [topic for topic in dict.fromkeys([*listed, *cut]) if topic.closed != Closed.RESOLVED]
-    latest = next(iter(topics), None)
-    sheet = Sheet(store.items.open_in(branch, latest.id if latest else ""), branch, "", topic=latest)
-    issue, pr = (item.text if (item := sheet.first(kind)) else "" for kind in (Kind.ISSUE, Kind.PR))
-    return Row(
-        branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=sheets.mentions(store, topics)
-    )
-
-
-def _from_file(project: Project, branch: str, path: Path) -> Row:
-    document = markdown.parse(project.cleaner(files.read_text(path)))
-    front = document.front
-    issue, pr = (front.get(key, "").lstrip("#") for key in ("issue", "pr"))
-    is_blocked = front.get("status", "").lower() == BranchStatus.BLOCKED
-    status = BranchStatus.BLOCKED if is_blocked else BranchStatus.ACTIVE
-    return Row(branch, status, document.title, epoch(front.get("updated")) or path.stat().st_mtime, issue, pr)
-
-
-def _prunable(project: Project, names: set[str], merged: set[str]) -> dict[str, str]:
-    local, remote = git.branches(project.root)
-    if not local:  # No git, no commit, or git did not answer: nothing can be shown to be gone.
-        return {}
-    in_use = {folders.locate(root).branch() for root in git.worktree_roots(project.worktree)}
-    idle = names - in_use - set(project.worktree.trunk_names())
-    return dict.fromkeys(idle - local - remote, "deleted") | dict.fromkeys(idle & merged, "merged")
-
-
-# MERGED: Where the work stands: in one project, and in all.
-
-
-class Latest(NamedTuple):
+class LatestTopics(NamedTuple):
     """A project's unfinished topics, and then its latest others."""
 
     root: Path
@@ -119,43 +82,44 @@ class Latest(NamedTuple):
 
 class BranchState(NamedTuple):
     branch: str
-    # The topic in hand, with its open to-dos and the checks that failed.
+    # The topic that the note shows, with its open to-dos and the checks that failed.
     topic: Mention | None
     todos: list[str]
     failing: list[str]
     blocked: str
     rules: int
-    latest: Latest
+    latest: LatestTopics
     recording: Health
 
 
-def in_all() -> tuple[list[Latest], list[str]]:
+def board_of_all() -> tuple[list[LatestTopics], list[str]]:
     """The projects with cut work come first. The second list says why some could not be read."""
     found, problems = access.in_each_project("board", latest)
     return sorted(found, key=lambda project: project.urgency, reverse=True), problems
 
 
-def latest(store: Store) -> Latest:
+def latest(store: Store) -> LatestTopics:
     unattended = store.counts_unattended()
-    cut = [*store.topics.cut(_MOST_CUT, unattended), *store.topics.left_cut(_MOST_CUT, unattended)][
-        :_MOST_CUT
-    ]
+    cut = [*store.topics.cut(_MOST_CUT, unattended), *store.topics.left_cut(_MOST_CUT, unattended)]
+    cut = cut[:_MOST_CUT]
     others = [topic for topic in store.topics.latest(_LATEST + len(cut), unattended) if topic not in cut]
     shown = others[: max(_LATEST - len(cut), 1)]
-    return Latest(store.project.root, sheets.mentions(store, cut), sheets.mentions(store, shown))
+    return LatestTopics(store.project.root, sheets.mentions(store, cut), sheets.mentions(store, shown))
 
 
-def here(project: Project) -> BranchState:
+def branch_state(project: Project) -> BranchState:
     with access.caught_up(project, "show") as store:
         branch = project.worktree.branch()
         topic = store.shown_topic(branch)
-        items = store.items.open_in(branch, topic.id if topic else "")
-
+        id, mention = "", None
+        if topic:
+            id, mention = topic.id, sheets.mentions(store, [topic])[0]
+        items = store.items.open_in(branch, id)
         todos = sorted(only(TodoItem, items), key=lambda todo: todo.position)
         failures = sorted(only(FailureItem, items), key=lambda failure: failure.count)
         return BranchState(
             branch,
-            next(iter(sheets.mentions(store, [topic] if topic else [])), None),
+            mention,
             [todo.text for todo in todos],
             [failure.text for failure in failures],
             " ".join(block.text for block in only(BlockItem, items)),
@@ -165,7 +129,7 @@ def here(project: Project) -> BranchState:
         )
 
 
-def history(project: Project, limit: int) -> tuple[tuple[Mention, ...], int]:
+def imported_topics(project: Project, limit: int) -> tuple[tuple[Mention, ...], int]:
     """The latest imported topics, and how many there are."""
     with Store.open(project) as store:
         unattended = store.counts_unattended()
@@ -173,20 +137,36 @@ def history(project: Project, limit: int) -> tuple[tuple[Mention, ...], int]:
         return sheets.mentions(store, topics), store.topics.count_imported(unattended)
 
 
-def project_of(id: str, here: Project) -> Project:
-    """The project that has this topic. An id from `search --all` can be shown from anywhere."""
+def _from_store(store: Store, branch: str, unattended: bool) -> BranchRow:
+    listed = store.topics.on(branch, _LISTED_TOPICS, unattended)
+    cut = store.topics.cut_on(branch, _LISTED_TOPICS, unattended)
+    topics = [topic for topic in dict.fromkeys([*listed, *cut]) if topic.closed != Closed.RESOLVED]
+    latest, id = None, ""
+    if topics:
+        latest, id = topics[0], topics[0].id
+    sheet = Sheet(store.items.open_in(branch, id), branch, "", topic=latest)
+    texts = {kind: item.text for kind in (Kind.ISSUE, Kind.PR) if (item := sheet.first(kind))}
+    issue, pr = texts.get(Kind.ISSUE, ""), texts.get(Kind.PR, "")
+    return BranchRow(
+        branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=sheets.mentions(store, topics)
+    )
 
-    def if_it_has(store: Store) -> Project | None:
-        return store.project if store.topics.get(id.strip().lower()) else None
 
-    if here.known:
-        with Store.open(here) as store:
-            if if_it_has(store):
-                return here
-    projects = list(filter(None, access.in_each_project("show", if_it_has)[0]))
-    if len(projects) > 1:
-        roots = ", ".join(str(project.root) for project in projects)
-        raise HandoverError(f"Several projects have a topic {id}: {roots}. Run this in one of them.")
-    if not (projects or here.known):
-        raise HandoverError(f"No project has a topic {id}. `handover board --all` lists the latest.")
-    return projects[0] if projects else here
+def _from_file(project: Project, branch: str, path: Path) -> BranchRow:
+    document = markdown.parse(project.cleaner(files.read_text(path)))
+    front = document.front
+    issue, pr = (front.get(key, "").lstrip("#") for key in ("issue", "pr"))
+    is_blocked = front.get("status", "").lower() == BranchStatus.BLOCKED
+    status = BranchStatus.BLOCKED if is_blocked else BranchStatus.ACTIVE
+    return BranchRow(
+        branch, status, document.title, epoch(front.get("updated")) or path.stat().st_mtime, issue, pr
+    )
+
+
+def _prunable(project: Project, names: set[str], merged: set[str]) -> dict[str, str]:
+    local, remote = git.branches(project.root)
+    if not local:  # No git, no commit, or git did not answer: nothing can be shown to be gone.
+        return {}
+    in_use = {folders.locate(root).branch() for root in git.worktree_roots(project.worktree)}
+    idle = names - in_use - set(project.worktree.trunk_names())
+    return dict.fromkeys(idle - local - remote, "deleted") | dict.fromkeys(idle & merged, "merged")

@@ -1,4 +1,4 @@
-"""How eight harnesses compact, from `config/matrix.toml`."""
+"""`compact-matrix`: how eight harnesses compact, from `config/matrix.toml`."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ FIELDS = {
 }
 
 
-def select(names: list[str]) -> dict[str, Any]:
+def compact_matrix(names: list[str]) -> dict[str, Any]:
     """The named harnesses, or all of them. "Claude Code", "claude-code" and "claude" are one."""
     matrix = config.load("matrix")
     chosen = {}
@@ -29,22 +29,20 @@ def select(names: list[str]) -> dict[str, Any]:
     return chosen or matrix
 
 
-def _statement(entry: dict[str, str]) -> str:
-    return entry["text"] + (f" ({entry['basis']}: {entry['source']})" if entry["source"] else "")
-
-
-def as_markdown(harnesses: dict[str, Any], by_field: bool) -> str:
+def matrix_as_markdown(harnesses: dict[str, Any], by_field: bool) -> str:
     lines = ["# How coding agents compact their context"]
     if by_field:
         for field, label in FIELDS.items():
-            lines += [
-                "",
-                f"## {label}",
-                "",
-                *(f"- **{h['name']}:** {_statement(h[field])}" for h in harnesses.values()),
-            ]
+            lines += ["", f"## {label}", ""]
+            lines += [f"- **{each['name']}:** {_statement(each[field])}" for each in harnesses.values()]
     else:
         for key, harness in harnesses.items():
             lines += ["", f"## {harness['name']} ({key})", ""]
             lines += [f"- **{label}:** {_statement(harness[field])}" for field, label in FIELDS.items()]
     return "\n".join(lines) + "\n"
+
+
+def _statement(entry: dict[str, str]) -> str:
+    if entry["source"]:
+        return f"{entry['text']} ({entry['basis']}: {entry['source']})"
+    return entry["text"]

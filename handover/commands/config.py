@@ -3,18 +3,17 @@
 from typing import Any
 
 from handover import settings
+from handover.commands import everywhere
 from handover.install import ignore
 from handover.project import Project
 
 
-def change(project: Project, level: str, key: str, value: Any) -> list[str]:
+def config(project: Project, level: str, key: str, value: Any) -> list[str]:
     """Set a key at one level, or remove it with None."""
     if level == "local":
         project.require_writable()
     path = settings.store(project.worktree, level, key, value)
     if key.startswith("everywhere."):
-        from handover.commands import everywhere
-
         everywhere.follow_settings()
     project = Project(project.worktree)
     lines = []

@@ -1,4 +1,4 @@
-"""Sample sessions through the real hook, queue and worker, in a home and a repository of its own."""
+"""`demo`: sample sessions through the real hook, queue and worker, in a home and a repository of its own."""
 
 import contextlib
 import json
@@ -41,7 +41,7 @@ class _Step(Struct, frozen=True):
 _CUT = _Step("feat/refresh-tokens", (), "claude", "demo", "StopFailure", sample="demo-session.jsonl")
 
 
-def run(say: Callable[[str], None]) -> str:
+def demo(say: Callable[[str], None]) -> str:
     """Return the note that the sample session leaves."""
     with _scratch() as scratch:
         say("1. `handover on --no-model`, in a scratch repository with a scratch home")
@@ -148,9 +148,10 @@ def _packaged(name: str) -> str:
 
 
 def _records(step: _Step, root: Path) -> str:
-    text = (
-        _packaged(step.sample) if step.sample else "".join(f"{json.dumps(each)}\n" for each in step.records)
-    )
+    if step.sample:
+        text = _packaged(step.sample)
+    else:
+        text = "".join(f"{json.dumps(record)}\n" for record in step.records)
     text = text.replace("@ROOT@", json.dumps(root.as_posix())[1:-1])
     text = text.replace("@NOW@", iso(time.time() - 60 * step.minutes_ago))
     return text.replace('"@RESETS@"', str(int(time.time()) + 2 * 3600))

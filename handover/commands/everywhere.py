@@ -39,15 +39,6 @@ def switch_off(names: list[str]) -> list[str]:
     return stopped
 
 
-def _record(names: list[str]) -> None:
-    pauses.note_everywhere(everywhere.agents(), names)
-    if names:
-        files.write_atomic(Path(everywhere.file()), " ".join(names), 0o600)
-    else:
-        Path(everywhere.file()).unlink(missing_ok=True)
-    follow_settings()
-
-
 def follow_settings() -> None:
     for project in known.known():
         if project.follows_everywhere:
@@ -67,46 +58,98 @@ def decide(project: Project) -> bool:
     worktree = project.worktree
     if not worktree.git or _is_by_hand(project):
         return bool(project.agents)
-    grounds = everywhere.grounds()
-    if outer := _around(project):
-        return decide(outer) or _leave(worktree, grounds)
+    fingerprint = everywhere.grounds()
+    if outer := _outer_repository(project):
+        is_on = decide(outer)
+        if not is_on:
+            _record_exclusion(worktree, fingerprint)
+        return is_on
     wanted = [] if is_excluded(project) else everywhere.agents()
     if not (wanted or project.known):
-        return _leave(worktree, grounds)
-    return _took(worktree, wanted, grounds) and bool(wanted)
-
-
-def _took(worktree: folders.Worktree, names: list[str], grounds: str) -> bool:
+        _record_exclusion(worktree, fingerprint)
+        return False
     try:
-        _take(worktree, names, grounds)
+        _set_agents(worktree, wanted, fingerprint)
     except OSError as error:
         if error.errno not in _READ_ONLY:
             raise
         return False  # That is not kept: it may be a sandbox's doing.
-    return True
+    return bool(wanted)
+
+
+def covers(project: Project) -> bool:
+    """Whether the next turn in this folder would be recorded by `on --everywhere`."""
+    project = _outer_repository(project) or project
+    if project.known:
+        return bool(project.agents)
+    if not (project.worktree.git and everywhere.agents()):
+        return False
+    return os.access(project.worktree.common, os.W_OK) and not is_excluded(project)
+
+
+def why_idle(project: Project) -> str:
+    """For a folder in which nothing is recorded: why, and what starts it."""
+    project = _outer_repository(project) or project
+    if (
+        project.known
+        or not (project.worktree.git and everywhere.agents())
+        or os.path.exists(everywhere.off_mark(project.worktree))
+    ):
+        return f"handover is off in {project.root}. `handover on` starts it."
+    if not os.access(project.worktree.common, os.W_OK):
+        return f"{project.worktree.common} is read-only here, so nothing is recorded."
+    if covers(project):
+        return f"handover is on everywhere. In {project.root} it starts with an agent's first turn, or with `handover on`."
+    cause = "names it, or it is the home folder"
+    if project.settings.exclusions_unclear:
+        cause = "cannot be read, and may name it"
+    return f"{project.root} is excluded: the setting everywhere.exclude {cause}. `handover on` starts it all the same."
+
+
+def is_excluded(project: Project) -> bool:
+    """A list that cannot be read may name this folder. The home folder may be a repository of dotfiles."""
+    chosen = project.settings
+    is_home = project.root == Path(os.path.realpath(Path.home()))
+    if chosen.exclusions_unclear or is_home or os.path.exists(everywhere.off_mark(project.worktree)):
+        return True
+    # A linked worktree may lie outside the folder that its repository is in.
+    roots = (project.root, Path(project.worktree.common))
+    above = {_folded(str(path)) for folder in roots for path in (folder, *folder.parents)}
+    patterns = map(_pattern, chosen.everywhere.exclude)
+    return any(path == pattern or fnmatchcase(path, pattern) for pattern in patterns for path in above)
+
+
+def _record(names: list[str]) -> None:
+    pauses.note_everywhere(everywhere.agents(), names)
+    if names:
+        files.write_atomic(Path(everywhere.file()), " ".join(names), 0o600)
+    else:
+        Path(everywhere.file()).unlink(missing_ok=True)
+    follow_settings()
 
 
 def _is_by_hand(project: Project) -> bool:
     return project.known and not project.follows_everywhere
 
 
-def _around(project: Project) -> Project | None:
+def _outer_repository(project: Project) -> Project | None:
     """The repository that this is a submodule of, unless it is a project of its own."""
     outer = Project.at(project.root.parent)
     is_inside = outer.worktree.git and Path(outer.worktree.common) in Path(project.worktree.common).parents
-    return outer if is_inside and not project.known else None
+    if is_inside and not project.known:
+        return outer
+    return None
 
 
-def _leave(worktree: folders.Worktree, grounds: str) -> bool:
+def _record_exclusion(worktree: folders.Worktree, fingerprint: str) -> None:
     """Keep the decision outside the repository, so that the next hook is quick."""
     path = Path(everywhere.exclusion(worktree))
     with contextlib.suppress(OSError):  # An agent's sandbox.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        files.write_atomic(path, grounds, 0o600)
-    return False
+        files.write_atomic(path, fingerprint, 0o600)
 
 
-def _take(worktree: folders.Worktree, names: list[str], grounds: str) -> None:
+def _set_agents(worktree: folders.Worktree, names: list[str], fingerprint: str) -> None:
     """The hooks of two sessions may come here at once. The decision counts as made only when all is in place."""
     if not os.path.isdir(worktree.state):
         worktree = location.provide(worktree, in_repository=False)
@@ -118,50 +161,7 @@ def _take(worktree: folders.Worktree, names: list[str], grounds: str) -> None:
         project.set_marks(names, everywhere.NAME, since, "undecided")
         known.enlist(project)
         Store.open(project).close()
-        project.set_marks(names, everywhere.NAME, since, grounds or "undecided")
-
-
-def covers(project: Project) -> bool:
-    """Whether the next turn in this folder would be recorded by `on --everywhere`."""
-    project = _around(project) or project
-    if project.known:
-        return bool(project.agents)
-    return bool(project.worktree.git and everywhere.agents()) and _may_be_taken(project)
-
-
-def _may_be_taken(project: Project) -> bool:
-    return os.access(project.worktree.common, os.W_OK) and not is_excluded(project)
-
-
-def why_idle(project: Project) -> str:
-    """For a folder in which nothing is recorded: why, and what starts it."""
-    project = _around(project) or project
-    if (
-        project.known
-        or not (project.worktree.git and everywhere.agents())
-        or os.path.exists(everywhere.off_mark(project.worktree))
-    ):
-        return f"handover is off in {project.root}. `handover on` starts it."
-    if not os.access(project.worktree.common, os.W_OK):
-        return f"{project.worktree.common} is read-only here, so nothing is recorded."
-    if covers(project):
-        return f"handover is on everywhere. In {project.root} it starts with an agent's first turn, or with `handover on`."
-    unclear = project.settings.exclusions_unclear
-    cause = "cannot be read, and may name it" if unclear else "names it, or it is the home folder"
-    return f"{project.root} is excluded: the setting everywhere.exclude {cause}. `handover on` starts it all the same."
-
-
-def is_excluded(project: Project) -> bool:
-    """A list that cannot be read may name this folder. The home folder may be a repository of dotfiles."""
-    chosen = project.settings
-    is_home = project.root == Path(os.path.realpath(Path.home()))
-    if chosen.exclusions_unclear or is_home or os.path.exists(everywhere.off_mark(project.worktree)):
-        return True
-    # A linked worktree may lie outside the folder that its repository is in.
-    folders = (project.root, Path(project.worktree.common))
-    above = {_folded(str(path)) for folder in folders for path in (folder, *folder.parents)}
-    patterns = map(_pattern, chosen.everywhere.exclude)
-    return any(path == pattern or fnmatchcase(path, pattern) for pattern in patterns for path in above)
+        project.set_marks(names, everywhere.NAME, since, fingerprint or "undecided")
 
 
 def _pattern(entry: str) -> str:

@@ -2,20 +2,16 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from handover.commands import access, save
-from handover.errors import HandoverError
 from handover.project import Project
 from handover.store.rows import Job
 from handover.store.store import Store
 from handover.tasks import worker
+from handover.tasks.flush import Flush, Progress
 from handover.tasks.schedule import DueCall
-
-if TYPE_CHECKING:
-    from handover.tasks.flush import Progress
 
 
 class Flushed(Struct, frozen=True):
@@ -34,11 +30,9 @@ class Flushed(Struct, frozen=True):
 
 
 def flush(
-    project: Project, progress: "Progress", seconds: float = math.inf, makes_calls: bool = True
+    project: Project, progress: Progress, seconds: float = math.inf, makes_calls: bool = True
 ) -> Flushed:
     """Do all queued work in this process, and then write the notes, tracked ones too."""
-    from handover.tasks.flush import Flush
-
     project.require_writable()
     with Store.open(project) as store:
         drained = Flush(store, progress, seconds, makes_calls).run()
@@ -53,18 +47,3 @@ def flush(
             written,
             access.problems(store),
         )
-
-
-def work(project: Project) -> bool:
-    """Be the worker until it is idle. Returns False if there is one already."""
-    from handover.tasks import __main__
-
-    project.require_writable()
-    return __main__.run(project)
-
-
-def require_job(store: Store, id: int) -> Job:
-    job = store.jobs.get(id)
-    if job is None:
-        raise HandoverError(f"There is no job {id}. `handover jobs` lists them.")
-    return job

@@ -1,4 +1,4 @@
-"""`forget`: choosing what goes, in this project or in all."""
+"""`forget`: choosing what goes, in this project or in all. `ingest/forget.py` erases it."""
 
 import contextlib
 import re
@@ -37,7 +37,7 @@ class Erasure(Struct):
     problems: list[str] = []
 
 
-class _Plan(Struct, frozen=True):
+class _ErasurePlan(Struct, frozen=True):
     store: Store
     work: PendingErasure
     deleted: list[Item]
@@ -51,10 +51,13 @@ def forget(
     result = Erasure()
     others = [other for other in known.known() if other.state != project.state]
     with contextlib.ExitStack() as opened:
-        stores = [opened.enter_context(_opened(project))] if project.known or not everywhere else []
-        for other in others if everywhere else ():
-            with _noting(result, other):
-                stores.append(opened.enter_context(_opened(other)))
+        stores = []
+        if project.known or not everywhere:
+            stores.append(opened.enter_context(_opened(project)))
+        if everywhere:
+            for other in others:
+                with _collecting(result, other):
+                    stores.append(opened.enter_context(_opened(other)))
         marks, id = _meant(stores, reference)
         if not everywhere:
             result.also_in = _holding(others, marks, result)
@@ -86,7 +89,7 @@ def _is_locked(error: BaseException) -> bool:
 
 
 @contextlib.contextmanager
-def _noting(result: Erasure, project: Project) -> Iterator[None]:
+def _collecting(result: Erasure, project: Project) -> Iterator[None]:
     try:
         yield
     except (HandoverError, OSError, *database.ERRORS) as error:
@@ -103,8 +106,8 @@ def _meant(stores: list[Store], reference: str) -> tuple[list[Forgotten], str]:
             raise HandoverError(f"Several ids start with {reference}. Give more of it.")
         if items:
             return marks_of(items[0].text, items[0].id), items[0].id
-        known = (mark for store in stores for mark in store.project.forgotten())
-        if earlier := [mark for mark in known if mark.item.startswith(start) and not mark.back]:
+        forgotten = (mark for store in stores for mark in store.project.forgotten())
+        if earlier := [mark for mark in forgotten if mark.item.startswith(start) and not mark.back]:
             return earlier, earlier[0].item
     if not (marks := marks_of(reference)):
         raise HandoverError("That text is too short to erase safely. Give more of it, or an id.")
@@ -120,7 +123,7 @@ def _knows(store: Store, marks: list[Forgotten]) -> bool:
 def _holding(projects: list[Project], marks: list[Forgotten], result: Erasure) -> list[str]:
     found = []
     for project in projects:
-        with _noting(result, project), access.read_up(project, "forget") as store:
+        with _collecting(result, project), access.read_up(project, "forget") as store:
             if holds(store, Eraser(marks)):
                 found.append(str(project.root))
     return found
@@ -133,7 +136,7 @@ def _nothing_holds(reference: str, also_in: list[str]) -> HandoverError:
     return HandoverError(f"Nothing holds {reference!r}. `handover search` finds items and their ids.")
 
 
-def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _Plan:
+def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _ErasurePlan:
     """An item goes whole if it is named or has no other words, and with `every` if its text holds these."""
     items, deleted = store.items.where(), []
     for item in items:
@@ -141,16 +144,18 @@ def _plan(store: Store, marks: list[Forgotten], id: str, every: bool) -> _Plan:
         is_chosen = every and not id and item.kind not in why.RECORDS
         if item.id == id or is_emptied(item.text, text) or (is_chosen and text != item.text):
             deleted.append(item)
-    texts = sorted({item.text for item in deleted}, key=len, reverse=True) if every else []
-    longer = [mark for text in texts for mark in marks_of(text)]
+    longer = []
+    if every:
+        texts = sorted({item.text for item in deleted}, key=len, reverse=True)
+        longer = [mark for text in texts for mark in marks_of(text)]
     marks = list({mark.hash: mark for mark in (*longer, *marks)}.values())
     ids = {item.id for item in deleted}
     kept = (item for item in items if item.id not in ids)
     reworded = [item for item in kept if item_row.reworded(item, lambda text: erase(text, marks)) != item]
-    return _Plan(store, PendingErasure(tuple(marks), tuple(sorted(ids))), deleted, reworded)
+    return _ErasurePlan(store, PendingErasure(tuple(marks), tuple(sorted(ids))), deleted, reworded)
 
 
-def _carry_out(plans: list[_Plan], result: Erasure) -> None:
+def _carry_out(plans: list[_ErasurePlan], result: Erasure) -> None:
     """All is recorded before anything is erased, so that after a kill each project finishes by itself."""
     for plan in plans:
         view.delete_page(plan.store.project)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from handover import agents
 from handover.errors import HandoverError
 from handover.install import hooks, launcher
-from handover.project import Project
 from handover.store import inbox
 from handover.store.rows import IMPORT, JobState
 from handover.store.store import Store
@@ -30,8 +29,8 @@ class Health(NamedTuple):
 
 def of(store: Store) -> Health:
     project = store.project
-    stamps = [f"{name}-{event}" for name in project.agents for event in ("Stop", "StopFailure", "Interrupt")]
-    last_turn = max((store.flags.time_of(stamp) for stamp in stamps), default=0.0)
+    flags = [f"{name}-{event}" for name in project.agents for event in ("Stop", "StopFailure", "Interrupt")]
+    last_turn = max((store.flags.time_of(flag) for flag in flags), default=0.0)
     return Health(next(_faults(store), ""), last_turn)
 
 
@@ -43,16 +42,12 @@ def _faults(store: Store) -> Iterator[str]:
         yield "HANDOVER_DISABLE is set"
     if not os.path.isfile(launcher.path()):
         yield "the hook launcher is gone"
-    yield from _missing_hooks(project)
-    last = next((job for job in store.jobs.newest(20) if job.event != IMPORT), None)
-    if last and not last.read and last.state in (JobState.FAILED, JobState.RETRYING):
-        yield f"the last turn could not be read ({last.error})"
-
-
-def _missing_hooks(project: Project) -> Iterator[str]:
     for agent in map(agents.get, project.agents):
         try:
             if not any(hooks.ours(agent, path) for path in hooks.hook_files(agent, [project.root])):
                 yield f"{agent.title} has no hook of ours"
         except HandoverError as error:
             yield str(error).removesuffix(".")
+    last = next((job for job in store.jobs.newest(20) if job.event != IMPORT), None)
+    if last and not last.read and last.state in (JobState.FAILED, JobState.RETRYING):
+        yield f"the last turn could not be read ({last.error})"

@@ -1,4 +1,4 @@
-"""The note's versions, and going back to one."""
+"""`history`: the note's revisions, and going back to one."""
 
 import difflib
 import time
@@ -23,7 +23,7 @@ _OUTDATED = (Reason.PASSED, Reason.DONE, Reason.REPLACED, Reason.REWOUND)
 
 
 class ListedRevision(Struct, frozen=True):
-    version: Version
+    revision: Version
     diff: str
 
 
@@ -33,45 +33,51 @@ class Restored(Struct, frozen=True):
     branch: str
 
 
-def versions(project: Project, number: int | None, limit: int, with_diff: bool) -> list[ListedRevision]:
-    """One version, or the newest ones."""
+def history(project: Project, number: int | None, limit: int, with_diff: bool) -> list[ListedRevision]:
+    """One revision, or the newest ones."""
     with access.caught_up(project, "history") as store:
         found = store.versions.newest(limit) if number is None else [store.versions.numbered(number)]
-        return [ListedRevision(version, _diff(store, version) if with_diff else "") for version in found]
-
-
-def _diff(store: Store, version: Version) -> str:
-    before = store.versions.latest_on(version.branch, before=version.id)
-    name, text = (f"version {before.id}", before.text) if before else ("nothing", "")
-    names = (name, f"version {version.id} ({version.cause})")
-    return "\n".join(
-        difflib.unified_diff(text.splitlines(), version.text.splitlines(), *names, lineterm="", n=1)
-    )
+        if with_diff:
+            return [ListedRevision(revision, _diff(store, revision)) for revision in found]
+        return [ListedRevision(revision, "") for revision in found]
 
 
 def restore(project: Project, number: int) -> Restored:
+    """Reopen what was open in a revision. Newer items stay."""
     with access.caught_up(project, "history", to_change=True) as store:
-        return reopen(store, number)
+        revision = store.versions.numbered(number)
+        branch = revision.branch
+        # A revision from before there were topics is taken to show its branch's latest.
+        shown = store.topics.get(revision.topic) or next(iter(store.listed_topics(branch, 1)), None)
+        id = shown.id if shown and shown.branch == branch else ""
+        with store.items.editing(branch, id) as ledger:
+            for topic in store.topics.on(branch, _MOST_TOPICS, unattended=True):
+                was_closed_since = topic.closed and topic.closed_at >= revision.at
+                if topic.id == id or was_closed_since:
+                    store.topics.set_closed(topic.id, "")
+            ended = {item.key: item for item in store.items.ended_in(branch, id)}
+            for item in ended.values():
+                if item.id in revision.open_items and item.reason not in _OUTDATED:
+                    _reopen_item(ledger, item)
+            if revision.cause.startswith(("found", "edited")):
+                _read_again(store.project, ledger, revision)
+            else:
+                for block in ledger.of(BlockItem, branch):
+                    if block.id not in revision.open_items:
+                        ledger.close(block, Reason.DELETED)
+            opened = [item for item in ledger.changes.values() if item and item.state is State.OPEN]
+            store.worktrees.outdate_all()
+        note_file.publish(store, f"restore {number}")
+        return Restored([ended.get(item.key, item) for item in opened], branch)
 
 
-def reopen(store: Store, number: int) -> Restored:
-    """Reopen what was open in a version. Newer items stay."""
-    version = store.versions.numbered(number)
-    topic = _topic_of(store, version)
-    with store.items.editing(version.branch, topic) as ledger:
-        _reopen_topics(store, version, topic)
-        ended = {item.key: item for item in store.items.ended_in(version.branch, topic)}
-        for item in ended.values():
-            if item.id in version.open_items and item.reason not in _OUTDATED:
-                _reopen_item(ledger, item)
-        if version.cause.startswith(("found", "edited")):
-            _read_again(store.project, ledger, version)
-        else:
-            _unblock(ledger, version)
-        opened = [item for item in ledger.changes.values() if item and item.state is State.OPEN]
-        store.worktrees.outdate_all()
-    note_file.publish(store, f"restore {number}")
-    return Restored([ended.get(item.key, item) for item in opened], version.branch)
+def _diff(store: Store, revision: Version) -> str:
+    old_name, old_text = "nothing", ""
+    if before := store.versions.latest_on(revision.branch, before=revision.id):
+        old_name, old_text = f"version {before.id}", before.text
+    name = f"version {revision.id} ({revision.cause})"
+    old, new = old_text.splitlines(), revision.text.splitlines()
+    return "\n".join(difflib.unified_diff(old, new, old_name, name, lineterm="", n=1))
 
 
 def _reopen_item(ledger: Ledger, item: Item) -> None:
@@ -81,29 +87,10 @@ def _reopen_item(ledger: Ledger, item: Item) -> None:
     ledger.put(replace(item, state=State.OPEN, reason=None))
 
 
-def _read_again(project: Project, ledger: Ledger, version: Version) -> None:
+def _read_again(project: Project, ledger: Ledger, revision: Version) -> None:
     """Someone else's text names no items."""
     reading = Import(
-        ledger, templates.load(project)[0], version.branch, Origin.IMPORTED, time.time(), FROM_FILE
+        ledger, templates.load(project)[0], revision.branch, Origin.IMPORTED, time.time(), FROM_FILE
     )
     reading.is_known = lambda item: ledger.get(type(item), item.branch, item.id) is not None
-    reading.apply(markdown.parse(version.text))
-
-
-def _unblock(ledger: Ledger, version: Version) -> None:
-    for block in ledger.of(BlockItem, version.branch):
-        if block.id not in version.open_items:
-            ledger.close(block, Reason.DELETED)
-
-
-def _topic_of(store: Store, version: Version) -> str:
-    """A version from before there were topics is taken to show its branch's latest."""
-    topic = store.topics.get(version.topic) or next(iter(store.listed_topics(version.branch, 1)), None)
-    return topic.id if topic and topic.branch == version.branch else ""
-
-
-def _reopen_topics(store: Store, version: Version, shown: str) -> None:
-    """The one that the version shows, and those that were closed along with it."""
-    for topic in store.topics.on(version.branch, _MOST_TOPICS, unattended=True):
-        if topic.id == shown or (topic.closed and topic.closed_at >= version.at):
-            store.topics.set_closed(topic.id, "")
+    reading.apply(markdown.parse(revision.text))

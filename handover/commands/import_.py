@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,18 +12,17 @@ from handover.agents import transcript
 from handover.commands import everywhere
 from handover.errors import HandoverError
 from handover.host import files, folders
-from handover.model.items import Closed
-from handover.model.topic import Topic
 from handover.project import Project, repositories, unrecorded
 from handover.project.sessions import SessionFile, find, peek
 from handover.store import imported, journal, unread
 from handover.store.rows import PAST, Job, Session
 from handover.store.store import Store
-from handover.tasks import import_, worker
+from handover.tasks import worker
+from handover.tasks.import_ import LOCK, read, wants_vectors
 
 UNKNOWN_BRANCH = "(unknown)"
 # Told how many sessions have been read, and of how many.
-Progress = Callable[[int, int], None]
+ImportProgress = Callable[[int, int], None]
 
 
 class PastSession(NamedTuple):
@@ -41,6 +40,13 @@ class Imported(NamedTuple):
     problems: list[str]
 
 
+def import_(project: Project, paths: Sequence[Path], progress: ImportProgress) -> Imported:
+    """Read these transcripts, or else all of the project's past sessions."""
+    project = _require_on(project)
+    sessions = _in_files(project, paths) if paths else of_project(project)
+    return take_in([(project, sessions)], progress)[0]
+
+
 def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:
     """The sessions of every agent, newest first.
 
@@ -50,21 +56,10 @@ def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:
         worktree = folders.locate(found.cwd) if found.cwd else None
         if worktree is None:
             continue
-        inner = _worked_in(found) if _may_lie_above(worktree, below) else []
-        yield from (PastSession(found, other_worktree) for other_worktree in inner or [worktree])
-
-
-def _may_lie_above(worktree: folders.Worktree, below: Path | None) -> bool:
-    if not os.path.isdir(worktree.root) or (below and not below.is_relative_to(worktree.root)):
-        return False
-    is_home = worktree.root == os.path.realpath(Path.home())  # It may be a repository of dotfiles.
-    return not worktree.marks() and (is_home or not worktree.git)
-
-
-def _worked_in(found: SessionFile) -> list[folders.Worktree]:
-    with contextlib.suppress(OSError, HandoverError):
-        return list(map(folders.locate, repositories.since(found.path, found.agent, found.cwd, 0)[0]))
-    return []
+        worktrees = [worktree]
+        if _may_lie_above(worktree, below):
+            worktrees = _worked_in(found) or worktrees
+        yield from (PastSession(found, each) for each in worktrees)
 
 
 def of_project(project: Project) -> list[PastSession]:
@@ -82,40 +77,17 @@ def newest_first(project: Project) -> Iterator[SessionFile]:
     return (found for found in find(project) if unrecorded.may_be_taken(project, found))
 
 
-def require_on(project: Project) -> Project:
-    project = everywhere.settled(project, take=True)
-    if project.known and not project.agents:
-        raise HandoverError(
-            f"handover is off in {project.root}, so nothing is read. Run `handover on` first."
-        )
-    project.require_writable()
-    return project
-
-
 def count_unread(project: Project | None) -> int:
     """About how many sessions an import would read, for one project or for all. No transcript is read through."""
     if project is None:
-        folders = Counter(found.cwd for found in find(None) if found.cwd)
-        return sum(count for folder, count in folders.items() if everywhere.covers(Project.at(folder)))
+        counts = Counter(found.cwd for found in find(None) if found.cwd)
+        return sum(count for folder, count in counts.items() if everywhere.covers(Project.at(folder)))
     with Store.open(project) as store:
         known = set(store.sessions.ids())
     return sum(found.id not in known for found in newest_first(project))
 
 
-def in_files(project: Project, paths: Iterable[Path]) -> list[PastSession]:
-    """Named files are taken into this project, wherever they were written."""
-    sessions = []
-    for path in paths:
-        found = peek(transcript.require_agent(path), path.absolute(), path.stat().st_mtime)
-        if found is None:
-            raise HandoverError(
-                f"{path} has no request in it, or is a subagent's. Name a session's own file."
-            )
-        sessions.append(PastSession(found, project.worktree))
-    return sorted(sessions, key=lambda session: -session.found.changed)
-
-
-def take_in(work: list[tuple[Project, list[PastSession]]], progress: Progress) -> list[Imported]:
+def take_in(work: list[tuple[Project, list[PastSession]]], progress: ImportProgress) -> list[Imported]:
     """Queue every session first, so that an interrupted import is finished by the next one, or by a worker."""
     work = [(project, _unless_off(project, sessions)) for project, sessions in work]
     with contextlib.ExitStack() as held:
@@ -129,17 +101,65 @@ def take_in(work: list[tuple[Project, list[PastSession]]], progress: Progress) -
         for (project, sessions), jobs in zip(work, queued, strict=True):
             problems: list[str] = []
             for problem in _read(project, jobs):
-                problems += filter(None, [problem])
-                progress(done := done + 1, total)
+                if problem:
+                    problems.append(problem)
+                done += 1
+                progress(done, total)
             known = max(len(sessions) - len(jobs), 0)
             results.append(Imported(project.root, len(jobs) - len(problems), known, problems))
         return results
 
 
+def revive(project: Project, session: str) -> None:
+    """Open the topic of an imported session, so that the note can start from it."""
+    with Store.open(project) as store, store.transaction():
+        known = store.sessions.get(session)
+        if known and known.active == PAST:
+            store.sessions.change(session, active=time.time())
+            store.topics.move(known.topic, project.worktree.branch())
+            store.topics.change(known.topic, closed="")
+
+
+def _may_lie_above(worktree: folders.Worktree, below: Path | None) -> bool:
+    if not os.path.isdir(worktree.root) or (below and not below.is_relative_to(worktree.root)):
+        return False
+    is_home = worktree.root == os.path.realpath(Path.home())  # It may be a repository of dotfiles.
+    return not worktree.marks() and (is_home or not worktree.git)
+
+
+def _worked_in(found: SessionFile) -> list[folders.Worktree]:
+    with contextlib.suppress(OSError, HandoverError):
+        return list(map(folders.locate, repositories.since(found.path, found.agent, found.cwd, 0)[0]))
+    return []
+
+
+def _require_on(project: Project) -> Project:
+    project = everywhere.settled(project, take=True)
+    if project.known and not project.agents:
+        raise HandoverError(
+            f"handover is off in {project.root}, so nothing is read. Run `handover on` first."
+        )
+    project.require_writable()
+    return project
+
+
+def _in_files(project: Project, paths: Iterable[Path]) -> list[PastSession]:
+    """Named files are taken into this project, wherever they were written."""
+    sessions = []
+    for path in paths:
+        found = peek(transcript.require_agent(path), path.absolute(), path.stat().st_mtime)
+        if found is None:
+            raise HandoverError(
+                f"{path} has no request in it, or is a subagent's. Name a session's own file."
+            )
+        sessions.append(PastSession(found, project.worktree))
+    return sorted(sessions, key=lambda session: -session.found.changed)
+
+
 def _hold(project: Project) -> contextlib.ExitStack:
     held = contextlib.ExitStack()
     try:
-        held.enter_context(files.locked(project.state / import_.LOCK, timeout=2))
+        held.enter_context(files.locked(project.state / LOCK, timeout=2))
     except HandoverError:
         raise HandoverError(f"Another import is reading {project.root}. Let that one finish.") from None
     return held
@@ -156,15 +176,13 @@ def _queue(store: Store, sessions: list[PastSession]) -> list[Job]:
     with store.transaction():
         queued = {job.session for job in store.jobs.imports()}
         for session in past.values():
-            if session.id not in queued and _has_unread(store, session):
+            if session.id in queued:
+                continue
+            known = store.sessions.get(session.id) or session
+            if known.active == PAST and known.seen != unread.signature(session.transcript):
                 imported.queue(store, session)
         imported.remember(store.project, list(past.values()))
         return store.jobs.imports()
-
-
-def _has_unread(store: Store, session: Session) -> bool:
-    known = store.sessions.get(session.id) or session
-    return known.active == PAST and known.seen != unread.signature(session.transcript)
 
 
 def _unless_off(project: Project, sessions: list[PastSession]) -> list[PastSession]:
@@ -179,29 +197,8 @@ def _read(project: Project, jobs: list[Job]) -> Iterator[str]:
         if store.db.pragma("journal_mode") == "wal":
             store.db.pragma("synchronous", "normal")
         for job in jobs:
-            error = import_.read(store, job)
+            error = read(store, job)
             yield error and f"{job.transcript} was not imported: {error}"
         store.index.catch_up()
-        if import_.wants_vectors(store):
+        if wants_vectors(store):
             worker.wake_if_due(store)
-
-
-def dismiss(project: Project, id: str) -> tuple[Topic, str] | None:
-    """Have an imported topic no longer shown as unfinished, and return it with its title. None if it is no such topic."""
-    with Store.open(project) as store:
-        topic = store.topics.get(id.strip().lower())
-        if topic is None or topic.closed != Closed.HISTORY:
-            return None
-        project.require_writable()
-        store.topics.set_closed(topic.id, topic.closed, max(time.time(), topic.updated + 1))
-        return topic, store.items.titles([topic.id]).get(topic.id, "")
-
-
-def revive(project: Project, session: str) -> None:
-    """Open the topic of an imported session, so that the note can start from it."""
-    with Store.open(project) as store, store.transaction():
-        known = store.sessions.get(session)
-        if known and known.active == PAST:
-            store.sessions.change(session, active=time.time())
-            store.topics.move(known.topic, project.worktree.branch())
-            store.topics.change(known.topic, closed="")

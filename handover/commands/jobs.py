@@ -2,12 +2,14 @@
 
 from msgspec import Struct
 
-from handover.commands import access, flush
+from handover.commands import access
+from handover.errors import HandoverError
 from handover.project import Project
 from handover.store.rows import Job, Run
+from handover.store.store import Store
 
 
-class Detail(Struct, frozen=True):
+class JobDetail(Struct, frozen=True):
     job: Job
     run: Run | None
 
@@ -17,7 +19,14 @@ def jobs(project: Project, limit: int) -> list[Job]:
         return store.jobs.newest(limit)
 
 
-def detail(project: Project, id: int) -> Detail:
+def job_detail(project: Project, id: int) -> JobDetail:
     with access.as_it_is(project) as store:
-        job = flush.require_job(store, id)
-        return Detail(job, store.runs.get(job.run))
+        job = require_job(store, id)
+        return JobDetail(job, store.runs.get(job.run))
+
+
+def require_job(store: Store, id: int) -> Job:
+    job = store.jobs.get(id)
+    if job is None:
+        raise HandoverError(f"There is no job {id}. `handover jobs` lists them.")
+    return job

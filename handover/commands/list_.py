@@ -18,17 +18,18 @@ class ListedSession(Struct, frozen=True):
     first_request: str
 
 
-def listed(project: Project, everywhere: bool, limit: int) -> list[ListedSession]:
+def list_(project: Project, everywhere: bool, limit: int) -> list[ListedSession]:
     clean = project.cleaner
+    scope = None if everywhere else project
     return [
         ListedSession(
-            s.agent.name,
-            s.id,
-            s.started,
-            sessions.count_messages(s),
-            s.cwd,
-            s.path,
-            clean(s.first_request, 200),
+            agent=found.agent.name,
+            session=found.id,
+            started=found.started,
+            messages=sessions.count_messages(found),
+            cwd=found.cwd,
+            transcript=found.path,
+            first_request=clean(found.first_request, 200),
         )
-        for s in islice(sessions.find(None if everywhere else project), limit)
+        for found in islice(sessions.find(scope), limit)
     ]

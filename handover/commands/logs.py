@@ -1,4 +1,4 @@
-"""Reading the log."""
+"""`logs`: the log of the hooks and the worker."""
 
 import contextlib
 import time
@@ -20,12 +20,13 @@ class LogLine(Struct, frozen=True):
     fields: dict[str, object]
 
 
-def records(project: Project, lines: int, follow: bool) -> Iterator[LogLine]:
+def logs(project: Project, lines: int, follow: bool) -> Iterator[LogLine]:
     """The last records, and with `follow` each new one as it comes."""
     project.require_known()
     path = project.state / log.NAME
-    earlier, offset = read(path)
-    yield from earlier[-lines:] if lines else ()
+    records, offset = read(path)
+    if lines:
+        yield from records[-lines:]
     while follow:
         time.sleep(_POLL)
         new, offset = read(path, offset)

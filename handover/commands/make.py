@@ -8,7 +8,6 @@ from handover.install import templates
 from handover.note import render
 from handover.note.sheet import Sheet
 from handover.project import Project, sessions
-from handover.store import inbox
 
 
 class SessionChoice(Struct, frozen=True):
@@ -36,26 +35,14 @@ class Made(Struct, frozen=True):
 def make(project: Project, choice: SessionChoice, level: int = 0, budget: int = 0) -> Made:
     reading = sessions.read_whole(choice.path(project), project.cleaner)
     usual = project.settings.note
-    sheet = Sheet(
-        reading.items, reading.branch, _name(project, reading), level=usual.level, budget=usual.budget
-    )
+    name = reading.branch
+    folder = reading.cursor.learned("cwd").replace("\\", "/").rpartition("/")[2]
+    if folder and project.worktree.is_trunk(reading.branch):
+        name = folder
+    sheet = Sheet(reading.items, reading.branch, name, level=usual.level, budget=usual.budget)
     sheet = sheet.sized(level, budget)
     layout, problem = templates.load(project)
     text = render.render(sheet, layout, keep_written=not budget).text
     return Made(
         reading.agent.name, reading.id, sheet, text, reading.cursor.skipped, reading.cursor.unknown, problem
     )
-
-
-def _name(project: Project, reading: sessions.WholeSession) -> str:
-    folder = reading.cursor.learned("cwd").replace("\\", "/").rpartition("/")[2]
-    return folder if folder and project.worktree.is_trunk(reading.branch) else reading.branch
-
-
-def record(kind: str, transcript: Path, format: str, out: Path | None) -> Path | None:
-    """Write a session's record, for the project in the working directory."""
-    if inbox.switched_on("DISABLE") or inbox.switched_on("WORKER"):
-        return None
-    from handover.compaction import records
-
-    return records.of_transcript(kind, transcript, format, out)

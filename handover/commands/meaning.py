@@ -8,7 +8,7 @@ from msgspec import Struct
 from handover import meaning, settings
 from handover.errors import HandoverError
 from handover.host import folders
-from handover.project import Project
+from handover.project import Project, known
 from handover.store import database
 from handover.store.store import Store
 from handover.tasks import import_, worker
@@ -44,21 +44,10 @@ def switch(project: Project, wanted: bool, everywhere: bool) -> list[str]:
     if not everywhere:
         _follow_setting(Project(project.worktree))
         return changes
-    from handover.project import known as project_known  # `status` and `search` are spared this.
-
-    for known in project_known.known():
+    for each in known.known():
         with contextlib.suppress(HandoverError, OSError, *database.ERRORS):  # Its own `doctor` says why.
-            _follow_setting(known)
+            _follow_setting(each)
     return changes
-
-
-def _follow_setting(project: Project) -> None:
-    with Store.open(project) as store:
-        store.flags.drop(import_.FAULT)
-        if project.settings.search.meaning:
-            worker.wake_if_due(store)
-        else:
-            store.vectors.clear()
 
 
 def first_mention(project: Project) -> str:
@@ -72,3 +61,12 @@ def first_mention(project: Project) -> str:
     if not meaning.has_extra():
         return f"This searched by words only. {meaning.NO_EXTRA}"
     return "This searched by words only. `handover on --meaning` also finds work that was put in other words."
+
+
+def _follow_setting(project: Project) -> None:
+    with Store.open(project) as store:
+        store.flags.drop(import_.FAULT)
+        if project.settings.search.meaning:
+            worker.wake_if_due(store)
+        else:
+            store.vectors.clear()

@@ -64,80 +64,11 @@ def on(project: Project, names: list[str], options: OnOptions, first: FirstNote)
         f"Switched on for {agent.title} in {project.root}" for agent in chosen if agent.name not in was
     ]
     changes += _start_note(project, first)
-    hints += [] if names else _passed_over()
+    if not names:
+        hints += _passed_over()
     if changes and (line := summarizer.disclosure([agent.name for agent in chosen], project.settings)):
         hints.append(line)
     return SwitchedOn(project.root, changes, [*hints, *_hints(project, chosen, options)])
-
-
-def _passed_over() -> list[str]:
-    reasons = {agent.title: hooks.why_passed_over(agent) for agent in agents.every() if agent.installer}
-    return [f"{title} was left out: {reason}" for title, reason in reasons.items() if reason]
-
-
-def _hints(project: Project, chosen: list[Agent], options: OnOptions) -> Iterator[str]:
-    for agent in chosen:
-        yield from _client_hints(project, agent)
-    with Store.open(project) as store:
-        yield from access.problems(store)
-        if obstacle := note_location.obstacle(store):
-            yield str(obstacle)
-    yield from _note_hints(project, options)
-    for risk in packagers.for_state(project):
-        yield f"{risk.tool} would include {project.state}, which holds your prompts. {ignore.remedy(project, risk)}"
-    if others := other_tools.seen(project):
-        yield f"Found {', '.join(others)}. `handover migrate --dry-run` shows how to take over."
-
-
-def _client_hints(project: Project, agent: Agent) -> Iterator[str]:
-    if not settings.program_of(agent.name, project.settings):
-        yield f"`{agent.name}` is not on PATH. Run `handover on` again once it is."
-    for obstacle in agent.installer.obstacles(project.root):
-        yield f"{obstacle.detail} {obstacle.remedy}"
-
-
-def _note_hints(project: Project, options: OnOptions) -> Iterator[str]:
-    own = project.root / ".handover/template.md"
-    if options.template and own.exists() and not options.force_template:
-        yield f"{own} overrides that template. Add --force-template to replace it."
-
-
-def _start_note(project: Project, first: FirstNote) -> list[str]:
-    if first.prefix is None:
-        return (
-            _offer_latest(project, first.confirm) if first.offer and not journal.session_ids(project) else []
-        )
-    found = next(
-        (found for found in import_.newest_first(project) if found.id.startswith(first.prefix)), None
-    )
-    if found is None:
-        raise HandoverError(
-            "handover is on, but this project has no such session, or it ran while recording was off. "
-            "`handover list` shows them."
-        )
-    return [_read_in(project, found)]
-
-
-def _offer_latest(project: Project, confirm: Callable[[str], bool] | None) -> list[str]:
-    found = next(import_.newest_first(project), None)
-    if found is None:
-        return []
-    if confirm is None:
-        return [f"To start the note from the latest session, {_about(found)}, run `handover on --latest`"]
-    return (
-        [_read_in(project, found)]
-        if confirm(f"Start the note from the latest session, {_about(found)}?")
-        else []
-    )
-
-
-def _about(found: sessions.SessionFile) -> str:
-    return f"{found.agent.title} session {found.id[:8]} ({ago(found.changed)})"
-
-
-def _read_in(project: Project, found: sessions.SessionFile) -> str:
-    adopt(project, found.agent.name, found.id, found.path)
-    return f"Read {_about(found)} into {project.note_label}"
 
 
 def adopt(project: Project, agent: str, session: str, transcript: Path) -> None:
@@ -155,22 +86,124 @@ def enable(project: Project, chosen: list[Agent], options: OnOptions) -> list[st
         hooks.plan(project, agent, setup.events_for(agent, False))
     moves, project = _provide_state(project)
     before = set(project.worktree.marks())
-    marks = _marks(before | {agent.name for agent in chosen}, options)
-    changes = hooks.install(project, chosen, lambda agent: setup.events_for(agent, "monitor" in marks))
+    switches = before | {agent.name for agent in chosen}
+    switched = []
+    for name, wanted in (("enforce", options.enforce), ("monitor", options.monitor)):
+        if wanted and name not in before:
+            switches.add(name)
+            switched.append(f"Switched on: {name}")
+        elif wanted is False and name in before:
+            switches.remove(name)
+            switched.append(f"Switched off: {name}")
+    changes = hooks.install(project, chosen, lambda agent: setup.events_for(agent, "monitor" in switches))
     changes += hooks.listen_for_quota(chosen, options.quota)
     if options.track_hooks:
         changes += hooks.install_in_project(project, chosen)
-    project.set_marks(sorted(marks), "on")
+    project.set_marks(sorted(switches), "on")
     if project.worktree.git:
         Path(off_mark(project.worktree)).unlink(missing_ok=True)
     known.enlist(project)
-    changes += moves + _switched(before, marks) + _store_options(project, options)
+    changes += moves + switched + _store_options(project, options)
     project = Project(project.worktree)
     changes += _prepare_tree(project)
     if options.force_template:
         changes += template.copy_templates(project, force=True)
     access.caught_up(project, "on").close()
     return changes
+
+
+def on_everywhere(project: Project, names: list[str], options: OnOptions) -> SwitchedOn:
+    if options != OnOptions(model=options.model, quota=options.quota, mcp=options.mcp):
+        raise HandoverError(
+            "With --everywhere, only the agents, --model, --quota, --mcp, --meaning and --history can be chosen."
+        )
+    chosen = setup.choose_agents(project, names)
+    servers.require_library(options.mcp)
+    hints: list[str] = []
+    changes = everywhere.switch_on(project, chosen, options.model, options.quota)
+    changes += _trusted(project, chosen, hints) + servers.offer(chosen, options.mcp, hints)
+    everywhere.decide(Project(project.worktree))
+    project = Project.at(project.root)
+    if not names:
+        hints += _passed_over()
+    hints += filter(None, [summarizer.disclosure([agent.name for agent in chosen], project.settings)])
+    hints += [hint for agent in chosen for hint in _client_hints(project, agent)]
+    hints.append("`handover off` excludes one repository, and the setting everywhere.exclude whole folders.")
+    return SwitchedOn(project.root, changes, hints)
+
+
+def with_history() -> list[tuple[Project, list[import_.PastSession]]]:
+    """Each project that `on --everywhere` covers and that has earlier sessions. This switches them on."""
+    found = list(import_.on_this_machine())
+    roots = dict.fromkeys(session.worktree.root for session in found)
+    # Once its repository is on, a submodule is part of that.
+    projects = {root: everywhere.settled(Project.at(root), take=True) for root in roots}
+    projects = {root: project for root, project in projects.items() if project.agents and project.writable}
+    work: dict[Path, tuple[Project, list[import_.PastSession]]] = {}
+    for session in found:
+        project = projects.get(session.worktree.root)
+        if project and unrecorded.may_be_taken(project, session.found):
+            _, past = work.setdefault(project.state, (project, []))
+            past.append(session._replace(worktree=project.worktree))
+    return list(work.values())
+
+
+def _passed_over() -> list[str]:
+    reasons = {agent.title: hooks.why_passed_over(agent) for agent in agents.every() if agent.installer}
+    return [f"{title} was left out: {reason}" for title, reason in reasons.items() if reason]
+
+
+def _hints(project: Project, chosen: list[Agent], options: OnOptions) -> Iterator[str]:
+    for agent in chosen:
+        yield from _client_hints(project, agent)
+    with Store.open(project) as store:
+        yield from access.problems(store)
+        if obstacle := note_location.obstacle(store):
+            yield str(obstacle)
+    own = project.root / ".handover/template.md"
+    if options.template and own.exists() and not options.force_template:
+        yield f"{own} overrides that template. Add --force-template to replace it."
+    for risk in packagers.for_state(project):
+        yield f"{risk.tool} would include {project.state}, which holds your prompts. {ignore.remedy(project, risk)}"
+    if others := other_tools.seen(project):
+        yield f"Found {', '.join(others)}. `handover migrate --dry-run` shows how to take over."
+
+
+def _client_hints(project: Project, agent: Agent) -> Iterator[str]:
+    if not settings.program_of(agent.name, project.settings):
+        yield f"`{agent.name}` is not on PATH. Run `handover on` again once it is."
+    for obstacle in agent.installer.obstacles(project.root):
+        yield f"{obstacle.detail} {obstacle.remedy}"
+
+
+def _start_note(project: Project, first: FirstNote) -> list[str]:
+    if first.prefix is not None:
+        for session in import_.newest_first(project):
+            if session.id.startswith(first.prefix):
+                return [_read_in(project, session)]
+        raise HandoverError(
+            "handover is on, but this project has no such session, or it ran while recording was off. "
+            "`handover list` shows them."
+        )
+    if not first.offer or journal.session_ids(project):
+        return []
+    latest = next(import_.newest_first(project), None)
+    if latest is None:
+        return []
+    if first.confirm is None:
+        return [f"To start the note from the latest session, {_about(latest)}, run `handover on --latest`"]
+    if first.confirm(f"Start the note from the latest session, {_about(latest)}?"):
+        return [_read_in(project, latest)]
+    return []
+
+
+def _about(found: sessions.SessionFile) -> str:
+    return f"{found.agent.title} session {found.id[:8]} ({ago(found.changed)})"
+
+
+def _read_in(project: Project, found: sessions.SessionFile) -> str:
+    adopt(project, found.agent.name, found.id, found.path)
+    return f"Read {_about(found)} into {project.note_label}"
 
 
 def _check(project: Project, options: OnOptions) -> None:
@@ -194,25 +227,8 @@ def _check(project: Project, options: OnOptions) -> None:
         Store.open(project).close()  # A database from a newer release stops everything here.
 
 
-def _marks(marks: set[str], options: OnOptions) -> set[str]:
-    switches = {
-        **dict.fromkeys(marks, True),
-        **_given({"enforce": options.enforce, "monitor": options.monitor}),
-    }
-    return {name for name, is_on in switches.items() if is_on}
-
-
-def _given(wanted: dict[str, settings.Value | None]) -> dict[str, settings.Value]:
-    return {key: value for key, value in wanted.items() if value is not None}
-
-
-def _switched(before: set[str], after: set[str]) -> list[str]:
-    changed = sorted((before ^ after) & {"enforce", "monitor"})
-    return [f"Switched {'on' if name in after else 'off'}: {name}" for name in changed]
-
-
 def _prepare_tree(project: Project) -> list[str]:
-    """Make the work tree a safe place for the note."""
+    """Make the worktree a safe place for the note."""
     changes = note_location.uncover_originals(project)
     if not project.wants_note_in_tree:
         return changes
@@ -228,14 +244,16 @@ def _prepare_tree(project: Project) -> list[str]:
 
 def _provide_state(project: Project) -> tuple[list[str], Project]:
     was_known = project.known
-    placed = Project(location.provide(project.worktree, location.wants_repository(project.worktree)))
-    if was_known and placed.state != project.state:
-        with Store.open(placed) as store:
-            database.choose_journal_mode(store.db, placed)
-        return [f"Moved the project's state to {placed.state}"], placed
-    if placed.state_is_in_repository and not was_known:
-        return [f"Keeping the project's state in {placed.state}, where it outlasts this home folder"], placed
-    return [], placed
+    provided = Project(location.provide(project.worktree, location.wants_repository(project.worktree)))
+    if was_known and provided.state != project.state:
+        with Store.open(provided) as store:
+            database.choose_journal_mode(store.db, provided)
+        return [f"Moved the project's state to {provided.state}"], provided
+    if provided.state_is_in_repository and not was_known:
+        return [
+            f"Keeping the project's state in {provided.state}, where it outlasts this home folder"
+        ], provided
+    return [], provided
 
 
 def _store_options(project: Project, options: OnOptions) -> list[str]:
@@ -247,50 +265,13 @@ def _store_options(project: Project, options: OnOptions) -> list[str]:
         "note.in_tree": options.file,
     }
     changes, now = [], project.settings
-    for key, value in _given(wanted).items():
+    for key, value in wanted.items():
+        if value is None:
+            continue
         if now.by_key[key].value != value or now.by_key[key].level != "local":
             settings.store(project.worktree, "local", key, value)
             changes.append(f"Set {key} to {json.dumps(value)} for this project")
     return changes
-
-
-def on_in_all(project: Project, names: list[str], options: OnOptions) -> SwitchedOn:
-    if options != OnOptions(model=options.model, quota=options.quota, mcp=options.mcp):
-        raise HandoverError(
-            "With --everywhere, only the agents, --model, --quota, --mcp, --meaning and --history can be chosen."
-        )
-    chosen = setup.choose_agents(project, names)
-    servers.require_library(options.mcp)
-    hints: list[str] = []
-    changes = everywhere.switch_on(project, chosen, options.model, options.quota)
-    changes += _trusted(project, chosen, hints) + servers.offer(chosen, options.mcp, hints)
-    everywhere.decide(Project(project.worktree))
-    project = Project.at(project.root)
-    hints += [] if names else _passed_over()
-    hints += filter(None, [summarizer.disclosure([agent.name for agent in chosen], project.settings)])
-    hints += [hint for agent in chosen for hint in _client_hints(project, agent)]
-    hints.append("`handover off` excludes one repository, and the setting everywhere.exclude whole folders.")
-    return SwitchedOn(project.root, changes, hints)
-
-
-def with_history() -> list[tuple[Project, list[import_.PastSession]]]:
-    """Each project that `on --everywhere` covers and that has earlier sessions. This switches them on."""
-    found = list(import_.on_this_machine())
-    # Once its repository is on, a submodule is part of that.
-    projects = {root: _if_on(root) for root in dict.fromkeys(session.worktree.root for session in found)}
-    work: dict[Path, tuple[Project, list[import_.PastSession]]] = {}
-    for session in found:
-        project = projects[session.worktree.root]
-        if project and unrecorded.may_be_taken(project, session.found):
-            work.setdefault(project.state, (project, []))[1].append(
-                session._replace(worktree=project.worktree)
-            )
-    return list(work.values())
-
-
-def _if_on(root: str) -> Project | None:
-    project = everywhere.settled(Project.at(root), take=True)
-    return project if project.agents and project.writable else None
 
 
 def _trusted(project: Project, chosen: list[Agent], hints: list[str]) -> list[str]:

@@ -18,7 +18,7 @@ class Pinned(Struct, frozen=True):
 
 def pin(project: Project, text: str, this_branch: bool = False) -> Pinned:
     with access.caught_up(project, "pin", to_change=True) as store:
-        return Pinned(add(store, text, this_branch), access.problems(store))
+        return Pinned(_add(store, text, this_branch), access.problems(store))
 
 
 def pin_for_user(project: Project, text: str) -> Pinned:
@@ -27,13 +27,15 @@ def pin_for_user(project: Project, text: str) -> Pinned:
     return Pinned(rule, [])
 
 
-def add(store: Store, text: str, this_branch: bool) -> Item:
+def _add(store: Store, text: str, this_branch: bool) -> Item:
     branch = store.project.worktree.branch()
     rule = save.by_hand(store.project, RuleItem, text)
-    rule = replace(rule, branch=branch) if this_branch else rule
+    if this_branch:
+        rule = replace(rule, branch=branch)
     journal.bring_back(store.project, [(rule.text, rule.source.at)])
     topic = store.shown_topic(branch)
-    with store.items.editing(branch, topic.id if topic else "") as ledger:
+    id = topic.id if topic else ""
+    with store.items.editing(branch, id) as ledger:
         for same in (*ledger.of(RuleItem, branch), *ledger.of(ConstraintItem, branch)):
             if same.id == item_id(same.kind, rule.text):
                 ledger.close(same, Reason.REPLACED)

@@ -17,14 +17,14 @@ from handover.store.store import Store
 
 class Resolved(Struct, frozen=True):
     branch: str
-    # The version that brings the work back; None after a dry run.
+    # The revision that brings the work back; None after a dry run.
     undo: int | None
     # The tracked note that was deleted.
     deleted: Path | None = None
     why: str = ""
 
 
-def keep_version(store: Store, branch: str, cause: str, topic: Topic | None = None) -> int:
+def keep_revision(store: Store, branch: str, cause: str, topic: Topic | None = None) -> int:
     sheet = sheets.sheet(store, branch, topic)
     note = render.render(sheet, templates.load(store.project)[0])
     return store.versions.add(note, branch, cause, sheet.items, sheet.topic_id)
@@ -45,7 +45,7 @@ def close(store: Store, branch: str, cause: str) -> Resolved:
             raise HandoverError(
                 f"The branch {branch} has no open note. `handover board` lists those that do."
             )
-        version = keep_version(store, branch, f"before {cause}")
+        revision = keep_revision(store, branch, f"before {cause}")
         with store.items.editing(branch) as ledger:
             for item in ledger.all():
                 if item.kind not in (Kind.RULE, Kind.FACT):
@@ -55,4 +55,4 @@ def close(store: Store, branch: str, cause: str) -> Resolved:
         if file:
             file.unlink(missing_ok=True)
     note_file.publish(store, cause)
-    return Resolved(branch, version, file)
+    return Resolved(branch, revision, file)

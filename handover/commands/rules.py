@@ -1,4 +1,4 @@
-"""The user's rules."""
+"""`rules`: list the user's rules and the candidates, and keep or drop one."""
 
 from collections.abc import Sequence
 
@@ -33,21 +33,14 @@ class Rules(Struct, frozen=True):
     candidates: Sequence[BindingItem]
 
 
-def listed(project: Project) -> Rules:
+def rules(project: Project) -> Rules:
     """Outside a project, the personal rules alone."""
     own = only(RuleItem, personal_rules.rules(project.cleaner))
     if own and not project.known:
         return Rules(own, [])
     with access.caught_up(project, "rules") as store:
-        known = _rules(store)
+        known = _stored_rules(store)
     return Rules([*own, *known.rules], known.candidates)
-
-
-def _rules(store: Store) -> Rules:
-    rules = oldest_first(only(RuleItem, store.items.open_of_kind(Kind.RULE)))
-    settled = {item_id(Kind.CONSTRAINT, rule.text) for rule in store.items.of_kind(Kind.RULE)}
-    candidates = {item.id: item for item in reversed(store.items.candidates()) if item.id not in settled}
-    return Rules(rules, list(candidates.values()))
 
 
 def keep(project: Project, id: str) -> Item:
@@ -77,10 +70,17 @@ def drop(project: Project, id: str) -> Item:
         return item
 
 
+def _stored_rules(store: Store) -> Rules:
+    holding = oldest_first(only(RuleItem, store.items.open_of_kind(Kind.RULE)))
+    settled = {item_id(Kind.CONSTRAINT, rule.text) for rule in store.items.of_kind(Kind.RULE)}
+    candidates = {item.id: item for item in reversed(store.items.candidates()) if item.id not in settled}
+    return Rules(holding, list(candidates.values()))
+
+
 def _as_rule(item: Item) -> RuleItem:
-    return (
-        item if isinstance(item, RuleItem) else make_item(RuleItem, item.text, "", item.origin, item.source)
-    )
+    if isinstance(item, RuleItem):
+        return item
+    return make_item(RuleItem, item.text, "", item.origin, item.source)
 
 
 def _is_named(item: Item, id: str) -> bool:
@@ -88,7 +88,7 @@ def _is_named(item: Item, id: str) -> bool:
 
 
 def _named(store: Store, id: str) -> Item:
-    known = _rules(store)
+    known = _stored_rules(store)
     found = [item for item in (*known.rules, *known.candidates) if _is_named(item, id)]
     if len({item.id for item in found}) > 1:
         raise HandoverError(f"Several ids start with {id}. Give more of it.")

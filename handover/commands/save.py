@@ -7,13 +7,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from handover.commands import access, show
+from handover.commands import access
 from handover.errors import HandoverError
-from handover.ingest import sheets
+from handover.ingest import bodies, note_file, note_location, sheets
 from handover.model.items import ITEM_TYPES, AnItem, Kind, Origin, Provenance, make_item
 from handover.privacy import Cleaner
 from handover.project import Project
 from handover.store.store import Store
+from handover.tasks import worker
 from handover.text import one_line
 
 _TEXT_LIMIT = 2000
@@ -30,37 +31,35 @@ class Saved(Struct, frozen=True):
 
 def save(
     project: Project,
-    marks: Mapping[Kind, str],
+    labels: Mapping[Kind, str],
     level: int = 0,
     with_brief: bool = False,
     topic: str | None = None,
 ) -> Saved:
-    """Write the notes now, tracked ones too. `marks` gives the title (as the goal), the issue and the PR."""
-    from handover.ingest import note_file, note_location
-    from handover.tasks import worker
-
-    with access.caught_up(project, "save", to_change=bool(marks or level)) as store:
-        must_be_sure = with_brief or Kind.GOAL in marks
-        store.named = (
-            access.named_or_chosen(store, topic) if must_be_sure else access.named_topic(store, topic)
-        )
-        written = write(store, marks, level)
+    """Write the notes now, tracked ones too. `labels` gives the title (as the goal), the issue and the PR."""
+    with access.caught_up(project, "save", to_change=bool(labels or level)) as store:
+        if with_brief or Kind.GOAL in labels:
+            store.named = access.named_or_chosen(store, topic)
+        else:
+            store.named = access.named_topic(store, topic)
+        written = write(store, labels, level)
         worker.summarize_now(store)
         kept_out = str(note_location.obstacle(store) or "")
         paths = dict.fromkeys([store.project.note_path, *note_file.shared_files(store.project)])
-        brief = show.brief_for(store, sheets.sheet(store)) if with_brief else ""
+        brief = ""
+        if with_brief:
+            sheet = sheets.sheet(store)
+            brief = bodies.in_full(store, sheet.topic, branch=sheet.branch)
         return Saved(list(filter(Path.exists, paths)), written, access.problems(store), kept_out, brief)
 
 
-def write(store: Store, marks: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:
-    from handover.ingest import note_file
-
+def write(store: Store, labels: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:
     project = store.project
-    branch = project.worktree.branch()
-    topic = store.named or store.shown_topic(branch)
-    branch = topic.branch if topic else branch
-    with store.items.editing(branch, topic.id if topic else "") as ledger:
-        for kind, text in marks.items():
+    branch, id = project.worktree.branch(), ""
+    if topic := store.named or store.shown_topic(branch):
+        branch, id = topic.branch, topic.id
+    with store.items.editing(branch, id) as ledger:
+        for kind, text in labels.items():
             ledger.replace_all(replace(by_hand(project, ITEM_TYPES[kind], text), branch=branch))
     if level:
         store.worktrees.change(project.worktree.root, level=level)

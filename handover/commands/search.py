@@ -13,13 +13,15 @@ from handover.model.items import Item, Kind
 from handover.model.topic import Topic
 from handover.project import Project
 from handover.store import index
-from handover.store import search as store_search
-from handover.store.search import Hit, TopicHits, alike
+from handover.store.search import Hit, TopicHits, alike, groups
 from handover.store.store import Store
 from handover.tasks import import_, worker
 from handover.text import one_line, plural
 
-_EXCERPTS, _BEFORE, _LENGTH = 3, 60, 220
+_EXCERPTS = 3
+# In characters: how much an excerpt shows before its first match, and in all.
+_BEFORE = 60
+_LENGTH = 220
 # The cosine below which the model finds as much in unrelated text.
 _LEAST_LIKENESS = 0.4
 _MOST_BY_MEANING = 5
@@ -58,7 +60,7 @@ class _Ranked(NamedTuple):
     result: SearchResult
 
 
-class _Found(NamedTuple):
+class _ProjectResults(NamedTuple):
     """What one project has."""
 
     by_words: list[_Ranked]
@@ -73,7 +75,8 @@ def search(
     """With `file`, only in the topics that changed it. Words are then optional."""
     words = _words(typed, file)
     with access.read_up(project, "search") as store:
-        return _findings([_found(store, words, typed if by_meaning else "", limit, file)], words, limit, [])
+        phrase = typed if by_meaning else ""
+        return _findings([_found(store, words, phrase, limit, file)], words, limit, [])
 
 
 def search_all(typed: str, limit: int, file: str | None = None) -> SearchResults:
@@ -89,7 +92,9 @@ def _words(typed: str, file: str | None) -> list[index.Word]:
     return words
 
 
-def _findings(found: list[_Found], words: list[index.Word], limit: int, problems: list[str]) -> SearchResults:
+def _findings(
+    found: list[_ProjectResults], words: list[index.Word], limit: int, problems: list[str]
+) -> SearchResults:
     by_words = sorted((one for own in found for one in own.by_words), key=lambda one: one.group.rank)[:limit]
     by_meaning = sorted(
         (one for own in found for one in own.by_meaning), key=lambda one: -one.group.hits[0].score
@@ -98,42 +103,43 @@ def _findings(found: list[_Found], words: list[index.Word], limit: int, problems
     most = max((len(hit.words) for hit in hits), default=0)
     best = sorted((hit for hit in hits if len(hit.words) == most), key=lambda hit: -hit.score)
     shortfalls = dict.fromkeys(own.shortfall for own in found if own.shortfall)
-    results = _in_order(by_words, by_meaning[:_MOST_BY_MEANING], words)
-    return SearchResults(results[:limit], [hit.item for hit in best[:limit]], [*problems, *shortfalls])
-
-
-def _in_order(
-    by_words: list[_Ranked], by_meaning: list[_Ranked], words: list[index.Word]
-) -> list[SearchResult]:
-    """Exact matches, then what is near in meaning, then the other matches. Each comes once."""
+    # Exact matches, then what is near in meaning, then the other matches. Each comes once.
     exact = [one for one in by_words if one.group.is_exact(words)]
     results: dict[tuple[Path, str | int], SearchResult] = {}
-    for group, result in (*exact, *by_meaning, *by_words):
+    for group, result in (*exact, *by_meaning[:_MOST_BY_MEANING], *by_words):
         results.setdefault((result.root, group.key), result)
-    return list(results.values())
+    return SearchResults(
+        list(results.values())[:limit], [hit.item for hit in best[:limit]], [*problems, *shortfalls]
+    )
 
 
-def _found(store: Store, words: list[index.Word], phrase: str, limit: int, file: str | None) -> _Found:
+def _found(
+    store: Store, words: list[index.Word], phrase: str, limit: int, file: str | None
+) -> _ProjectResults:
     """`phrase` is what to look for by meaning, if anything."""
-    changes = store.items.changes_of(_as_noted(file, store.project)) if file else None
-    if changes is not None and not words:
-        return _Found(_ranked(store, _by_topic(changes)[:limit], words), [])
+    topics = None
+    if file:
+        changes = store.items.changes_of(_as_noted(file, store.project))
+        if not words:
+            return _ProjectResults(_ranked(store, _by_topic(changes)[:limit], words), [])
+        topics = {item.topic for item in changes}
     store.index.catch_up()
-    topics = None if changes is None else {item.topic for item in changes}
-    groups = store_search.groups(store, words, limit, topics)[:limit]
-    by_words, exact = _ranked(store, groups, words), {group.key for group in groups if group.is_exact(words)}
+    matching = groups(store, words, limit, topics)[:limit]
+    by_words = _ranked(store, matching, words)
+    exact = {group.key for group in matching if group.is_exact(words)}
     if len(exact) == limit or not (store.project.settings.search.meaning and _is_for_the_model(phrase)):
-        return _Found(by_words, [])
+        return _ProjectResults(by_words, [])
     try:
         loaded = meaning.load_encoder()
     except HandoverError as error:
-        return _Found(by_words, [], str(error))
-    stored = store.vectors.by_row(None if topics is None else store.index.rows_of(topics))
+        return _ProjectResults(by_words, [], str(error))
+    rows = None if topics is None else store.index.rows_of(topics)
+    stored = store.vectors.by_row(rows)
     near = alike(store, words, loaded.nearest(phrase, stored, _LEAST_LIKENESS), exact, _MOST_BY_MEANING)
     by_meaning = [
         _Ranked(group, result._replace(by_meaning=True)) for group, result in _ranked(store, near, words)
     ]
-    return _Found(by_words, by_meaning, _backlog(store))
+    return _ProjectResults(by_words, by_meaning, _backlog(store))
 
 
 def _is_for_the_model(phrase: str) -> bool:
@@ -152,13 +158,13 @@ def _backlog(store: Store) -> str:
     return f"Search by meaning has {plural(waiting, 'line')} of {store.project.root.name} still to read."
 
 
-def _ranked(store: Store, groups: list[TopicHits], words: list[index.Word]) -> list[_Ranked]:
-    topics = store.topics.with_ids([group.topic for group in groups])
+def _ranked(store: Store, matching: list[TopicHits], words: list[index.Word]) -> list[_Ranked]:
+    topics = store.topics.with_ids([group.topic for group in matching])
     titles = store.items.titles(topics)
-    shown = [_telling(group.hits) for group in groups]
+    shown = [_best_hits(group.hits) for group in matching]
     marked = _pattern(store, words, [hit.row for hits in shown for hit in hits])
     ranked = []
-    for group, hits in zip(groups, shown, strict=True):
+    for group, hits in zip(matching, shown, strict=True):
         excerpts = tuple(excerpt for hit in hits for excerpt in _excerpts(hit.item, marked))
         topic, title = topics.get(group.topic), titles.get(group.topic, "")
         ranked.append(_Ranked(group, SearchResult(store.project.root, topic, title, excerpts, group.missing)))
@@ -180,14 +186,13 @@ def _by_topic(items: list[Item]) -> list[TopicHits]:
     return [TopicHits(topic, own, ()) for topic, own in hits.items()]
 
 
-def _telling(hits: list[Hit]) -> list[Hit]:
+def _best_hits(hits: list[Hit]) -> list[Hit]:
     """A few that do not repeat the title or each other. A request also holds the start of its reply."""
     chosen: list[Hit] = []
     for hit in hits:
         adds_words = not any(hit.words <= other.words for other in chosen)
-        is_as_good = len(hit.words) == len(hits[0].words) and not any(
-            _repeats(hit, other) for other in chosen
-        )
+        is_new = not any(_repeats(hit, other) for other in chosen)
+        is_as_good = is_new and len(hit.words) == len(hits[0].words)
         if hit.item.kind is not Kind.GOAL and (adds_words or is_as_good):
             chosen.append(hit)
         if len(chosen) == _EXCERPTS:
@@ -236,7 +241,8 @@ def _excerpt(item: Item, part: str, source: str, marked: re.Pattern[str]) -> Exc
         near = (match for match in found if 0 <= match.start() - first.start() < _LENGTH - _BEFORE)
         return len({match[0].lower() for match in near})
 
-    text = _around(whole, max(found, key=variety).start() if found else 0)
+    position = max(found, key=variety).start() if found else 0
+    text = _around(whole, position)
     return Excerpt(item, text, tuple(match.span() for match in marked.finditer(text)), part)
 
 
@@ -247,4 +253,9 @@ def _around(text: str, position: int) -> str:
     end = start + _LENGTH
     if end < len(text):
         end = max(text.rfind(" ", end - 20, end), end - 20)
-    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+    excerpt = text[start:end]
+    if start:
+        excerpt = f"…{excerpt}"
+    if end < len(text):
+        excerpt += "…"
+    return excerpt

@@ -1,4 +1,4 @@
-"""What is installed for the user rather than for a project. Each function returns what it changed."""
+"""`setup`: what is installed for the user rather than for a project. Each function returns what it changed."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from handover.agents import hook_command
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
 from handover.host import everywhere, files, folders
-from handover.install import hooks, slash_commands, templates
+from handover.install import hooks, templates
 from handover.note.template import PROMPT, TEMPLATE
 from handover.project import Project, known
 
@@ -28,19 +28,15 @@ def setup(project: Project, force: bool, router: bool) -> list[str]:
     return changes
 
 
-def trust(project: Project) -> list[str]:
-    return hooks.trust(project, hooks.present(project))
-
-
 def want_router(wanted: bool | None = None) -> bool:
     """Whether `on` installs the router. The user's `router uninstall` or `--no-router` is remembered."""
-    mark = Path(folders.data_folder(), NO_ROUTER)
+    flag = Path(folders.data_folder(), NO_ROUTER)
     if wanted:
-        mark.unlink(missing_ok=True)
+        flag.unlink(missing_ok=True)
     elif wanted is not None:
-        mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        mark.touch()
-    return not mark.exists()
+        flag.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        flag.touch()
+    return not flag.exists()
 
 
 def events_for(agent: Agent, monitor: bool = False) -> list[str]:
@@ -56,39 +52,15 @@ def choose_agents(project: Project, names: list[str]) -> list[Agent]:
     return chosen
 
 
-def _named_or_all(names: list[str]) -> list[Agent]:
-    here = (agent for agent in agents.every() if agent.installer and not hooks.why_passed_over(agent))
-    return list(map(agents.get, names)) or list(here)
-
-
-def install_router(project: Project, names: list[str]) -> list[str]:
-    want_router(True)
-    chosen = choose_agents(project, names)
-    return hooks.install(project, chosen, lambda _: [hooks.ROUTER]) + hooks.trust(project, chosen)
-
-
-def remove_router(names: list[str]) -> list[str]:
-    want_router(False)
-    changes = []
-    for agent in _named_or_all(names):
-        changes += hooks.remove(agent, agent.installer.hook_file(), hook_command.is_ours, (hooks.ROUTER,))
-        changes += slash_commands.remove(agent)
-    return changes
-
-
-def router_installed(names: list[str]) -> dict[str, bool]:
-    return {agent.name: hooks.ROUTER in hooks.installed_events(agent) for agent in _named_or_all(names)}
-
-
 def record_everywhere(project: Project, event: str, wanted: bool) -> list[str]:
     """Switch the record before compaction, or at session end, on or off for projects that are not enabled."""
-    mark = Path(folders.data_folder(), f"record-{event.lower()}")
+    flag = Path(folders.data_folder(), f"record-{event.lower()}")
     if wanted:
         chosen = hooks.present(project) or agents.having("installer")[:1]
         changes = hooks.install(project, chosen, lambda _: [event])
-        mark.touch()
+        flag.touch()
         return changes + hooks.trust(project, chosen)
-    mark.unlink(missing_ok=True)
+    flag.unlink(missing_ok=True)
     if everywhere.agents() or any(other.agents for other in known.known()):  # Projects still need the hook.
         return []
     changes = []

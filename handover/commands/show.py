@@ -19,10 +19,7 @@ from handover.project import Project
 from handover.store.store import Store
 
 # A long topic closes its older requests. They were not taken back.
-_STANDING = (None, Reason.OLD, Reason.RESOLVED)
-
-
-# MERGED: Showing and saving the note.
+_NOT_TAKEN_BACK = (None, Reason.OLD, Reason.RESOLVED)
 
 
 class ShownNote(Struct, frozen=True):
@@ -45,46 +42,45 @@ def show(
         chosen = None if branch else access.named_topic(store, topic)
         sheet = sheets.sheet(store, branch, chosen).sized(level, budget)
         template, problem = templates.load(project)
-        text = (
-            brief_for(store, sheet) if brief else render.render(sheet, template, keep_written=not budget).text
-        )
+        if brief:
+            text = bodies.in_full(store, sheet.topic, branch=sheet.branch)
+        else:
+            text = render.render(sheet, template, keep_written=not budget).text
         if not catch_up.is_written(store, text, problem):
             catch_up.write_outdated(store, "show", [project.worktree.root])
-        return ShownNote(sheet, "" if sheet.is_empty else text, access.problems(store))
+        if sheet.is_empty:
+            text = ""
+        return ShownNote(sheet, text, access.problems(store))
 
 
-def brief_for(store: Store, sheet: Sheet) -> str:
-
-    return bodies.in_full(store, sheet.topic, branch=sheet.branch)
-
-
-# MERGED: A topic's requests in full, with what they point at.
-
-
-class Asked(Struct, frozen=True):
+class FullRequest(Struct, frozen=True):
     request: RequestItem
     # A picture's `path` is a file that exists, or nothing.
     references: list[ReferenceItem]
 
 
-def in_full(project: Project, branch: str | None, id: str | None) -> list[Asked]:
-    """The newest first."""
+def in_full(project: Project, branch: str | None, id: str | None) -> list[FullRequest]:
+    """A topic's requests with what they point at, the newest first."""
     with access.read_up(project, "show") as store:
         topic = None if branch else access.named_topic(store, id)
         topic = topic or store.shown_topic(branch or project.worktree.branch())
         if topic is None:
             return []
         stored = (*store.items.own_open(topic.id), *store.items.ended_in(topic.branch, topic.id))
-        items = [item for item in stored if item.reason in _STANDING]
+        items = [item for item in stored if item.reason in _NOT_TAKEN_BACK]
         root = Path(topic.root or project.root)
-        references = [_at_hand(store, root, item) for item in oldest_first(only(ReferenceItem, items))]
+        references = [
+            _with_picture_file(store, root, item) for item in oldest_first(only(ReferenceItem, items))
+        ]
         return [
-            Asked(request, [reference for reference in references if reference.request_id == request.id])
+            FullRequest(
+                request, [reference for reference in references if reference.request_id == request.id]
+            )
             for request in newest_first(only(RequestItem, items))
         ]
 
 
-def _at_hand(store: Store, root: Path, reference: ReferenceItem) -> ReferenceItem:
+def _with_picture_file(store: Store, root: Path, reference: ReferenceItem) -> ReferenceItem:
     """A picture whose file is gone is written out again from the transcript."""
     if reference.referent is not Referent.PICTURE:
         return reference

@@ -1,4 +1,4 @@
-"""The state of a project. The field names are the keys of `status --json`."""
+"""`status`: the state of a project. The field names are the keys of `status --json`."""
 
 import time
 from typing import Any
@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from handover import agents, settings
 from handover.agents.capabilities import Agent
-from handover.commands import access, health
-from handover.commands import meaning as commands_meaning
+from handover.commands import access, health, meaning
 from handover.commands.meaning import MeaningStatus
-from handover.compaction import context
+from handover.compaction import audit, context
 from handover.ingest import note_location, summaries
 from handover.ingest.quota import limited_until
 from handover.model.items import Kind, Origin
@@ -66,7 +65,7 @@ class NewRule(Struct, frozen=True):
     text: str
 
 
-class Context(Struct, frozen=True):
+class ContextFill(Struct, frozen=True):
     tokens: int
     compacts_at: int
     share: float
@@ -99,7 +98,7 @@ class Status(Struct, frozen=True):
     updated: str | None = None
     last_error: LastError | None = None
     new_rules: list[NewRule] = []
-    context: Context | None = None
+    context: ContextFill | None = None
     # The audit of the latest compaction, as `audit-compact --json` gives it.
     compaction: dict[str, Any] | None = None
     # Why the last call did not use the cheap model.
@@ -117,12 +116,12 @@ class Status(Struct, frozen=True):
 
 def status(project: Project) -> Status:
     if not project.known:
-        return without_store(project)
+        return _without_store(project)
     with access.as_it_is(project) as store:
-        return of_store(store)
+        return _of_store(store)
 
 
-def without_store(project: Project) -> Status:
+def _without_store(project: Project) -> Status:
     return Status(
         enabled=bool(project.agents),
         root=str(project.root),
@@ -145,10 +144,10 @@ def _shown(project: Project) -> list[Agent]:
 def _agent(project: Project, name: str) -> AgentStatus:
     chosen = project.settings
     by = summarizer.name_for(name, chosen)
-    standing = quota.of_account(agents.get(name))
-    until = limited_until(standing)
+    account = quota.of_account(agents.get(name))
+    until = limited_until(account)
     return AgentStatus(
-        quota=[QuotaWindow(window.name, window.percent, iso(window.resets)) for window in standing.current()],
+        quota=[QuotaWindow(window.name, window.percent, iso(window.resets)) for window in account.current()],
         limited_until=iso(until) if until else None,
         enabled=name in project.agents,
         program=settings.program_of(name, chosen),
@@ -157,38 +156,48 @@ def _agent(project: Project, name: str) -> AgentStatus:
     )
 
 
-def of_store(store: Store) -> Status:
-    now, outline = time.time(), without_store(store.project)
-    session, version = store.sessions.latest_on(outline.branch), store.versions.latest_on(outline.branch)
-    call, job, spent = (
-        schedule.next_call(store, now),
-        store.jobs.last_troubled(),
-        schedule.spent_today(store, now),
-    )
+def _of_store(store: Store) -> Status:
+    now, project = time.time(), store.project
+    outline = _without_store(project)
+    session = store.sessions.latest_on(outline.branch)
+    queue = store.jobs.counts()
+    if project.writable:
+        queue[JobState.PENDING] += len(project.spooled())
+    spent = schedule.spent_today(store, now)
     fault, last_turn = health.of(store)
-    obstacle = note_location.obstacle(store)
-    return replace(
+    state = replace(
         outline,
-        note_kept_out=str(obstacle) if obstacle else None,
-        meaning=commands_meaning.status(store),
-        topic=_in_hand(store, outline.branch),
+        meaning=meaning.status(store),
+        topic=_current_topic(store, outline.branch),
         recording_fault=fault or None,
-        last_turn=iso(last_turn) if last_turn else None,
-        queue=_queue(store),
+        queue=queue,
         today=Today(outline.today.cap, spent.calls, spent.tokens_in, spent.tokens_out, spent.cost),
         problems=outline.problems + access.problems(store),
-        next_call=NextCall(iso(max(call.at, now)), call.reason, call.summarizer) if call else None,
-        updated=iso(version.at) if version else None,
-        last_error=LastError(job.id, job.state, job.error) if job else None,
         new_rules=_new_rules(store, session, now),
-        context=_context(session) if session else None,
         compaction=_compaction(store),
-        fallback=_fallback(store),
-        no_call=_no_call(store, now),
     )
+    if obstacle := note_location.obstacle(store):
+        state = replace(state, note_kept_out=str(obstacle))
+    if last_turn:
+        state = replace(state, last_turn=iso(last_turn))
+    if call := schedule.next_call(store, now):
+        state = replace(state, next_call=NextCall(iso(max(call.at, now)), call.reason, call.summarizer))
+    if revision := store.versions.latest_on(outline.branch):
+        state = replace(state, updated=iso(revision.at))
+    if job := store.jobs.last_troubled():
+        state = replace(state, last_error=LastError(job.id, job.state, job.error))
+    if session and (fill := context.fill_of(session)).tokens:
+        state = replace(state, context=ContextFill(fill.tokens, fill.compacts_at, round(fill.share, 3)))
+    run = store.runs.last_done()
+    if run and run.fallback:
+        state = replace(state, fallback=f"{run.fallback}. Setting {run.summarizer}.model chooses another.")
+    last_call = run.started if run else 0
+    if withheld := summaries.last_withheld(store, min(now - _NEW_SECONDS, last_call)):
+        state = replace(state, no_call=withheld.error)
+    return state
 
 
-def _in_hand(store: Store, branch: str) -> CurrentTopic | None:
+def _current_topic(store: Store, branch: str) -> CurrentTopic | None:
     topic = store.shown_topic(branch)
     if topic is None:
         return None
@@ -199,26 +208,6 @@ def _in_hand(store: Store, branch: str) -> CurrentTopic | None:
     )
 
 
-def _fallback(store: Store) -> str | None:
-    run = store.runs.last_done()
-    return (
-        f"{run.fallback}. Setting {run.summarizer}.model chooses another." if run and run.fallback else None
-    )
-
-
-def _no_call(store: Store, now: float) -> str | None:
-    run = store.runs.last_done()
-    job = summaries.last_withheld(store, min(now - _NEW_SECONDS, run.started if run else 0))
-    return job.error if job else None
-
-
-def _queue(store: Store) -> dict[str, int]:
-    counts = store.jobs.counts()
-    if store.project.writable:
-        counts[JobState.PENDING] += len(store.project.spooled())
-    return counts
-
-
 def _new_rules(store: Store, session: Session | None, now: float) -> list[NewRule]:
     said = [item for item in store.items.open_in() if item.kind is Kind.RULE and item.origin is Origin.USER]
     latest = session and session.id
@@ -226,15 +215,8 @@ def _new_rules(store: Store, session: Session | None, now: float) -> list[NewRul
     return [NewRule(rule.id, rule.text) for rule in new[:10]]
 
 
-def _context(session: Session) -> Context | None:
-    fill = context.fill_of(session)
-    return Context(fill.tokens, fill.compacts_at, round(fill.share, 3)) if fill.tokens else None
-
-
 def _compaction(store: Store) -> dict[str, Any] | None:
     row = store.audits.last_judged()
     if row is None:
         return None
-    from handover.compaction import audit
-
     return {"session": row.session, **audit.Boundary.restored(row.boundary).report()}

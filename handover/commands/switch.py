@@ -1,4 +1,4 @@
-"""Handing the work over to another agent."""
+"""`switch`: handing the work over to another agent."""
 
 import os
 import time
@@ -76,7 +76,9 @@ def available(project: Project) -> dict[str, float]:
 
 
 def own_flags(project: Project, agent: Agent) -> list[str]:
-    return project.settings.agents[agent.name].launch if agent.name in agents.NAMES else []
+    if agent.name not in agents.NAMES:
+        return []
+    return project.settings.agents[agent.name].launch
 
 
 def recorded_limit(project: Project, agent: Agent, flags: Sequence[str] = ()) -> float:
@@ -99,9 +101,88 @@ def work_to_switch(project: Project, id: str | None) -> str | None:
         return topic.id if topic else None
 
 
+def switch(project: Project, name: str, options: SwitchOptions) -> Launch:
+    """Save the note, and give the command line that starts an agent on a topic, in that topic's worktree."""
+    id = work_to_switch(project, options.topic)
+    with Store.open(project) as store:
+        if id is None:
+            return hand_over(store, agents.get(name), None, options)
+        there, topic = _in_its_worktree(store, store.topics.named(id))
+        launch = hand_over(there, agents.get(name), topic, options)
+        others = [
+            f"Also cut: `handover switch --topic {cut.id}`, on {cut.branch}."
+            for cut in _cut_in_worktrees(store)
+            if cut.id != topic.id
+        ]
+        return replace(launch, remarks=[*launch.remarks, *others[:3]])
+
+
+def hand_over(store: Store, agent: Agent, topic: Topic | None, options: SwitchOptions) -> Launch:
+    project = store.project
+    program(project, agent)
+    own = None if options.new else _own_session(store, agent, topic)
+    mode, is_cut = "", False
+    if topic:
+        topic = _take(store, agent, topic)
+        mode, is_cut = topic.mode, topic.state == CUT
+    store.named = topic
+    flags, is_read_only = _flags(project, agent, options, mode)
+    silence = ""
+    if topic and not options.prompt:
+        silence = _reason_for_silence(agent, topic, is_read_only)
+
+    words = []
+    if not silence:  # Any prompt would set the agent going.
+        if not is_briefed(project, agent):  # No hook will bring the news or the brief, so the prompt does.
+            if own:
+                words.append(news.tell(store, own))
+            else:
+                words.append(bodies.in_full(store, topic, agent))
+        if topic and is_cut:
+            words.append(to_continue(topic.id))
+        words.append(options.prompt)
+    prompt = "\n\n".join(filter(None, words))
+    session = own.id if own else ""
+    argv = _command(project, agent, session, replace(options, prompt=prompt, flags=flags))
+    if own and not any(own.id in word for word in argv):  # A launcher may start anew instead.
+        own = None
+    if topic and own and is_cut:
+        store.topics.change(topic.id, taker=own.id)
+    env = {}
+    if topic and own is None:
+        env = issue_launch(store.flags, agent.name, topic.id)
+    save.write(store)
+    worker.summarize_now(store)
+
+    remarks = [silence] if silence else []
+    if topic and is_read_only:
+        read_only = " ".join(Arguments(agent.name).read_only([], has_terminal=True) or [])
+        remarks.append(f"{_in_mode(topic)}, so {agent.title} starts with `{read_only}`.")
+    return Launch(argv, access.problems(store), own is not None, _folder(project, own), env, remarks)
+
+
+def can_print_read_only(project: Project, agent: Agent) -> bool:
+    return _flags(project, agent, SwitchOptions(manner=Manner.PRINT), PLAN)[1]
+
+
+def program(project: Project, agent: Agent) -> str:
+    found = settings.program_of(agent.name, project.settings)
+    if found is None:
+        raise HandoverError(
+            f"`{agent.name}` was not found. Install it, or set HANDOVER_{agent.name.upper()}_BIN."
+        )
+    return found
+
+
+def is_briefed(project: Project, agent: Agent) -> bool:
+    return agent.name in project.agents and "SessionStart" in hooks.installed_events(agent)
+
+
 def _cut_in_worktrees(store: Store) -> list[Topic]:
     cut = work.cut_anywhere(store.db.connection(), store.project.worktree, store.counts_unattended())
-    checked_out = _worktrees(store.project) if cut else {}
+    if not cut:
+        return []
+    checked_out = _worktrees(store.project)
     return [topic for topic in cut if topic.branch in checked_out]
 
 
@@ -109,22 +190,6 @@ def _worktrees(project: Project) -> dict[str, str]:
     """The root of each, by its branch."""
     roots = [root for root in git.worktree_roots(project.worktree) if project.sibling(root)]
     return {folders.nearest(root).branch(): root for root in reversed(roots)}
-
-
-def switch(project: Project, name: str, wishes: SwitchOptions) -> Launch:
-    """Save the note, and give the command line that starts an agent on a topic, in that topic's worktree."""
-    id = work_to_switch(project, wishes.topic)
-    with Store.open(project) as store:
-        if id is None:
-            return hand_over(store, agents.get(name), None, wishes)
-        there, topic = _in_its_worktree(store, store.topics.named(id))
-        launch = hand_over(there, agents.get(name), topic, wishes)
-        others = [
-            f"Also cut: `handover switch --topic {cut.id}`, on {cut.branch}."
-            for cut in _cut_in_worktrees(store)
-            if cut.id != topic.id
-        ]
-        return replace(launch, remarks=[*launch.remarks, *others[:3]])
 
 
 def _in_its_worktree(store: Store, topic: Topic) -> tuple[Store, Topic]:
@@ -144,36 +209,6 @@ def _in_its_worktree(store: Store, topic: Topic) -> tuple[Store, Topic]:
     return (root and store.worktree(root)) or store, store.topics.named(topic.id)
 
 
-def hand_over(store: Store, agent: Agent, topic: Topic | None, wishes: SwitchOptions) -> Launch:
-    project = store.project
-    program(project, agent)
-    own = None if wishes.new else _own_session(store, agent, topic)
-    store.named = topic = topic and _take(store, agent, topic)
-    is_cut = topic is not None and topic.state == CUT
-    flags, is_read_only = _flags(project, agent, wishes, topic.mode if topic else "")
-    silence = _reason_for_silence(agent, topic, is_read_only) if topic and not wishes.prompt else ""
-    words = []
-    if not silence:  # Any prompt would set the agent going.
-        words = [
-            _unhooked(store, agent, topic, own),
-            to_continue(topic.id) if topic and is_cut else "",
-            wishes.prompt,
-        ]
-    prompt = "\n\n".join(filter(None, words))
-    argv = _command(project, agent, own.id if own else "", replace(wishes, prompt=prompt, flags=flags))
-    if own and not any(own.id in word for word in argv):  # A launcher may start anew instead.
-        own = None
-    if topic and own and is_cut:
-        store.topics.change(topic.id, taker=own.id)
-    env = issue_launch(store.flags, agent.name, topic.id) if topic and own is None else {}
-    save.write(store)
-    worker.summarize_now(store)
-    remarks = [silence] if silence else []
-    if topic and is_read_only:
-        remarks.append(f"{_in_mode(topic)}, so {agent.title} starts with {_read_only_flags(agent)}.")
-    return Launch(argv, access.problems(store), own is not None, _folder(project, own), env, remarks)
-
-
 def _reason_for_silence(agent: Agent, topic: Topic, is_read_only: bool) -> str:
     if topic.state == STOPPED:
         return "You stopped its last turn, so nothing is sent until you type."
@@ -183,11 +218,9 @@ def _reason_for_silence(agent: Agent, topic: Topic, is_read_only: bool) -> str:
 
 
 def _in_mode(topic: Topic) -> str:
-    return "The last turn was in plan mode" if topic.mode == PLAN else "The last turn was read-only"
-
-
-def _read_only_flags(agent: Agent) -> str:
-    return f"`{' '.join(Arguments(agent.name).read_only([], has_terminal=True) or [])}`"
+    if topic.mode == PLAN:
+        return "The last turn was in plan mode"
+    return "The last turn was read-only"
 
 
 def _take(store: Store, agent: Agent, topic: Topic) -> Topic:
@@ -206,7 +239,8 @@ def _take(store: Store, agent: Agent, topic: Topic) -> Topic:
 
 def _folder(project: Project, resumed: Session | None) -> Path:
     """A client finds a session from the folder in which that was started."""
-    for folder in (resumed.cursor.state.get("cwd", "") if resumed else "", os.getcwd()):
+    started_in = resumed.cursor.state.get("cwd", "") if resumed else ""
+    for folder in (started_in, os.getcwd()):
         if os.path.isdir(folder) and folders.locate(folder).root == project.worktree.root:
             return Path(folder)
     return project.root
@@ -218,67 +252,40 @@ def _own_session(store: Store, agent: Agent, topic: Topic | None) -> Session | N
         return None
     sessions = filter(None, map(store.sessions.get, store.topics.sessions_of(topic.id)))
     wanted = (agent.name, topic.id, store.project.worktree.root)
-    own = [
-        s
-        for s in sessions
-        if (s.agent, s.topic, s.root) == wanted and _is_at_home(agent, s) and not _is_open(agent, s)
-    ]
+    home = os.path.realpath(agent.source.home())
+    own = []
+    for session in sessions:
+        if (session.agent, session.topic, session.root) != wanted:
+            continue
+        path = os.path.realpath(session.transcript)
+        if not (os.path.isfile(path) and path.startswith(home + os.sep)):
+            continue
+        # One that is open in another terminal cannot be resumed.
+        if presence.ask(agent.probe(session.id, Path(session.transcript))) in (
+            presence.GONE,
+            presence.UNKNOWN,
+        ):
+            own.append(session)
     return max(own, key=lambda session: session.progress.at, default=None)
 
 
-def _is_open(agent: Agent, session: Session) -> bool:
-    """In another terminal."""
-    return presence.ask(agent.probe(session.id, Path(session.transcript))) not in (
-        presence.GONE,
-        presence.UNKNOWN,
-    )
-
-
-def _is_at_home(agent: Agent, session: Session) -> bool:
-    path, home = os.path.realpath(session.transcript), os.path.realpath(agent.source.home())
-    return os.path.isfile(path) and path.startswith(home + os.sep)
-
-
-def _unhooked(store: Store, agent: Agent, topic: Topic | None, own: Session | None) -> str:
-    """Where no hook will bring the brief or the news, the prompt does."""
-    if is_briefed(store.project, agent):
-        return ""
-    return news.tell(store, own) if own else bodies.in_full(store, topic, agent)
-
-
-def _flags(project: Project, agent: Agent, wishes: SwitchOptions, mode: str) -> tuple[list[str], bool]:
+def _flags(project: Project, agent: Agent, options: SwitchOptions, mode: str) -> tuple[list[str], bool]:
     """The user's own flags, and whether they were narrowed so that the client changes nothing."""
-    flags = Arguments(agent.name, wishes.flags).beside(own_flags(project, agent))
+    flags = Arguments(agent.name, options.flags).beside(own_flags(project, agent))
     if not mode:
         return flags, False
     reach = agent.launcher.within_reach(program(project, agent))
-    narrowed = Arguments(agent.name, flags).read_only(reach, wishes.manner is not Manner.PRINT)
+    narrowed = Arguments(agent.name, flags).read_only(reach, options.manner is not Manner.PRINT)
     return narrowed or flags, narrowed is not None
 
 
-def can_print_read_only(project: Project, agent: Agent) -> bool:
-    return _flags(project, agent, SwitchOptions(manner=Manner.PRINT), PLAN)[1]
-
-
-def _command(project: Project, agent: Agent, session: str, wishes: SwitchOptions) -> list[str]:
-    found, launcher, flags = program(project, agent), agent.launcher, list(wishes.flags)
+def _command(project: Project, agent: Agent, session: str, options: SwitchOptions) -> list[str]:
+    found, launcher, flags = program(project, agent), agent.launcher, list(options.flags)
     reach = []
-    if wishes.manner is not Manner.PLAIN or not session:  # A new session's hooks have to see its ticket.
+    if options.manner is not Manner.PLAIN or not session:  # A new session's hooks have to see its ticket.
         reach = [flag for flag in launcher.within_reach(found) if flag not in flags]
-    if wishes.manner is Manner.PRINT:
-        return [found, *reach, *launcher.unattended(flags, session, wishes.prompt)]
-    words = launcher.resume(session, wishes.prompt) if session else launcher.start(wishes.prompt)
-    return [found, *flags, *reach, *words]
-
-
-def program(project: Project, agent: Agent) -> str:
-    found = settings.program_of(agent.name, project.settings)
-    if found is None:
-        raise HandoverError(
-            f"`{agent.name}` was not found. Install it, or set HANDOVER_{agent.name.upper()}_BIN."
-        )
-    return found
-
-
-def is_briefed(project: Project, agent: Agent) -> bool:
-    return agent.name in project.agents and "SessionStart" in hooks.installed_events(agent)
+    if options.manner is Manner.PRINT:
+        return [found, *reach, *launcher.unattended(flags, session, options.prompt)]
+    if session:
+        return [found, *flags, *reach, *launcher.resume(session, options.prompt)]
+    return [found, *flags, *reach, *launcher.start(options.prompt)]

@@ -9,15 +9,15 @@ from handover.note.template import PROMPT, TEMPLATE
 from handover.project import Project
 
 
-class TemplatePlaces(Struct, frozen=True):
+class TemplatePaths(Struct, frozen=True):
     in_use: Path
     # By level, strongest first.
     levels: dict[str, Path]
 
 
-def template_places(project: Project) -> dict[str, TemplatePlaces]:
+def template(project: Project) -> dict[str, TemplatePaths]:
     return {
-        name.removesuffix(".md"): TemplatePlaces(
+        name.removesuffix(".md"): TemplatePaths(
             templates.in_use(project, name), templates.levels(project, name)
         )
         for name in (TEMPLATE, PROMPT)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from enum import StrEnum
-from itertools import groupby, pairwise
 from typing import TypeVar
 
 from msgspec import Struct
@@ -43,7 +42,7 @@ class SessionSpan(Struct, frozen=True):
     """One session's unbroken run of turns, which a cut ends."""
 
     exchanges: tuple[Exchange, ...]
-    # The agent of the stint before, if that was another.
+    # The agent of the span before, if that was another.
     taken_from: str
 
     @property
@@ -60,7 +59,7 @@ class Timeline(Struct, frozen=True):
     title: str
     # The note's Markdown, without the project's rules.
     note: str
-    stints: tuple[SessionSpan, ...]
+    spans: tuple[SessionSpan, ...]
     # What belongs to none of its turns.
     loose: tuple[Item, ...]
     todos: int
@@ -84,71 +83,53 @@ def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list
     loose = tuple(item for rest in by_turn.values() for item in rest if item.kind is not Kind.GOAL)
     still_open = [item.kind for item in items if item.state is State.OPEN]
     counts = still_open.count(Kind.TODO), still_open.count(Kind.FAILURE)
-    return Timeline(topic, title, note, _stints(exchanges), loose, *counts)
+    return Timeline(topic, title, note, _spans(exchanges), loose, *counts)
 
 
 def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> Exchange:
     asked = only(RequestItem, items)
     replies = tuple(item.text for item in items if item.kind is Kind.REPLY)
     others = tuple(item for item in items if item.kind not in _DIALOGUE)
-    cut = _recorded_cut(turn) if turn.ending else _inferred_cut(topic, turn, following, asked, replies)
-    return Exchange(turn, replies or _gists(asked, cut), others, cut)
-
-
-def _recorded_cut(turn: Turn) -> str:
-    return turn.ending if turn.ending in UNFINISHED else ""
+    cut = ""
+    if not turn.ending:
+        cut = _inferred_cut(topic, turn, following, asked, replies)
+    elif turn.ending in UNFINISHED:
+        cut = turn.ending
+    # A reply that a later turn repeats word for word moves there, and only its request still has it.
+    if not (replies or cut) and asked and asked[-1].answer:
+        replies = (asked[-1].answer,)
+    return Exchange(turn, replies, others, cut)
 
 
 def _inferred_cut(
     topic: Topic, turn: Turn, following: Turn | None, asked: list[RequestItem], replies: tuple[str, ...]
 ) -> str:
     if following is None:
-        return _last_ending(topic, turn, asked)
-    return _taken_up(following, replies) if _goes_on(following) else _ending(asked)
-
-
-def _gists(asked: list[RequestItem], cut: str) -> tuple[str, ...]:
-    """A reply that a later turn repeats word for word moves there, and only its request still has it."""
-    return () if cut else tuple(request.answer for request in asked[-1:] if request.answer)
-
-
-def _ending(asked: list[RequestItem]) -> str:
-    ending = asked[-1].ending if asked else None
-    return ending if ending and ending in UNFINISHED else ""
-
-
-def _last_ending(topic: Topic, turn: Turn, asked: list[RequestItem]) -> str:
-    if asked or not _goes_on(turn):
-        return _ending(asked)
-    return "" if topic.ending == Ending.ANSWERED else topic.ending
+        if not asked and _goes_on(turn) and topic.ending != Ending.ANSWERED:
+            return topic.ending
+    elif following.prompt.startswith(requests.CONTINUE):
+        return InferredCut.HANDED_ON
+    elif _goes_on(following):
+        return "" if replies else InferredCut.UNANSWERED
+    if asked and (ending := asked[-1].ending) and ending in UNFINISHED:
+        return ending
+    return ""
 
 
 def _goes_on(turn: Turn) -> bool:
     return turn.prompt.startswith(requests.CONTINUE) or requests.continues(turn.prompt)
 
 
-def _taken_up(following: Turn, replies: tuple[str, ...]) -> str:
-    if following.prompt.startswith(requests.CONTINUE):
-        return InferredCut.HANDED_ON
-    return "" if replies else InferredCut.UNANSWERED
-
-
-def _stints(exchanges: list[Exchange]) -> tuple[SessionSpan, ...]:
-    runs = [
-        run for _, same in groupby(exchanges, lambda each: each.turn.session) for run in _up_to_cuts(same)
-    ]
-    before = ["", *(_other_agent(*pair) for pair in pairwise(runs))]
-    return tuple(map(SessionSpan, runs, before))
-
-
-def _other_agent(earlier: tuple[Exchange, ...], later: tuple[Exchange, ...]) -> str:
-    return "" if earlier[0].turn.agent == later[0].turn.agent else earlier[0].turn.agent
-
-
-def _up_to_cuts(exchanges: Iterable[Exchange]) -> list[tuple[Exchange, ...]]:
-    runs: list[list[Exchange]] = [[]]
+def _spans(exchanges: list[Exchange]) -> tuple[SessionSpan, ...]:
+    runs: list[list[Exchange]] = []
     for exchange in exchanges:
-        runs[-1].append(exchange)
-        if exchange.cut:
+        if not runs or runs[-1][-1].cut or runs[-1][-1].turn.session != exchange.turn.session:
             runs.append([])
-    return [tuple(run) for run in runs if run]
+        runs[-1].append(exchange)
+    spans, agent_before = [], ""
+    for run in runs:
+        agent = run[0].turn.agent
+        taken_from = "" if agent == agent_before else agent_before
+        spans.append(SessionSpan(tuple(run), taken_from))
+        agent_before = agent
+    return tuple(spans)

@@ -1,4 +1,4 @@
-"""Taking everything away again."""
+"""`uninstall`: taking everything away again."""
 
 import os
 import shutil
@@ -15,9 +15,7 @@ from handover.host import everywhere, folders, git, git_command, pauses
 from handover.ingest import note_location
 from handover.install import hooks, ignore, launcher, originals, servers, slash_commands
 from handover.meaning import model_folder
-from handover.project import Project, location, quota
-from handover.project import known as project_known
-from handover.project.known import list_file, missing
+from handover.project import Project, known, location, quota
 from handover.tasks import worker
 
 _DIGEST = "[0-9a-f]" * 8
@@ -27,7 +25,7 @@ _OUR_FILES = (
     *("settings.lock", "projects.lock", "claims.lock", everywhere.NAME, meaning.MENTIONED),
 )
 # What is needed to leave a settings file as it was found.
-_MEMOS = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}")
+_RESTORE_FILES = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}")
 
 
 class Removed(Struct, frozen=True):
@@ -39,15 +37,19 @@ class Removed(Struct, frozen=True):
 
 
 def uninstall(here: Project, purge: bool) -> Removed:
-    known = {project.state: project for project in (*project_known.known(), here) if project.known}.values()
-    roots = {Path(root) for project in (*known, here) for root in git.worktree_roots(project.worktree)}
+    projects = {project.state: project for project in (*known.known(), here) if project.known}.values()
+    roots = {Path(root) for project in (*projects, here) for root in git.worktree_roots(project.worktree)}
     was_moved = not here.known and ignore.excludes_note(here)
-    removed = Removed(left=list(map(_not_found, missing())))
+    removed = Removed()
+    for root in known.missing():
+        removed.left.append(
+            f"Not found: {root}. If it was moved, its note is still in it: run this again there."
+        )
     for agent in agents.having("mcp"):
         _remove_server(agent, removed)
     for agent in agents.having("installer"):
         _remove_hooks(agent, roots, removed)
-    for project in known:
+    for project in projects:
         _leave(project, purge, removed)
     if purge and was_moved:
         _clear_moved(here, removed)
@@ -77,10 +79,6 @@ def remove_project(project: Project) -> Removed:
     return removed
 
 
-def _not_found(root: str) -> str:
-    return f"Not found: {root}. If it was moved, its note is still in it: run this again there."
-
-
 def _remove_server(agent: Agent, removed: Removed) -> None:
     try:
         removed.changes.extend(servers.remove(agent))
@@ -103,7 +101,8 @@ def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
 
 def _leave(project: Project, purge: bool, removed: Removed) -> None:
     try:
-        if off.disable(project, [], everywhere.NAME if project.follows_everywhere else "off"):
+        by = everywhere.NAME if project.follows_everywhere else "off"
+        if off.disable(project, [], by):
             removed.changes.append(f"Switched off in {project.root}")
         worker.stop(project)
         worktrees = list(filter(None, map(project.sibling, git.worktree_roots(project.worktree))))
@@ -161,7 +160,8 @@ def _clear_moved(project: Project, removed: Removed) -> None:
     try:
         _require_git(project)
         is_restored = _clear_tree(project, removed)
-        _unignore(project, [] if is_restored else [project], removed)
+        worktrees = [] if is_restored else [project]
+        _unignore(project, worktrees, removed)
     except (HandoverError, OSError) as error:
         removed.problems.append(str(error))
 
@@ -178,7 +178,10 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
     if launcher.path().is_file():
         removed.changes.append(f"Removed {launcher.path()}")
     # After a problem, a second run needs the rest.
-    for pattern in _OUR_FILES if removed.problems else (*_OUR_FILES, *_MEMOS):
+    patterns = list(_OUR_FILES)
+    if not removed.problems:
+        patterns += _RESTORE_FILES
+    for pattern in patterns:
         for path in Path(folders.data_folder()).glob(pattern):
             path.unlink()
     shutil.rmtree(Path(folders.data_folder(), quota.FOLDER), ignore_errors=True)
@@ -191,6 +194,6 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
         removed.changes.append(f"Deleted {model_folder()}")
     # Until then the list stays, so that a later `--purge` finds the notes.
     if purge and not removed.problems:
-        list_file().unlink(missing_ok=True)
+        known.list_file().unlink(missing_ok=True)
         for folder in ("records", pauses.FOLDER, "folders", folders.PROJECTS):
             shutil.rmtree(Path(folders.state_folder(), folder), ignore_errors=True)

@@ -24,18 +24,19 @@ from handover.store.store import Bulk, Store
 
 # A long backlog is left to the worker.
 _CATCH_UP_SECONDS = 3
-_MOST_BRIEFS, _MOST_JOBS, _MOST_RUNS = 300, 30, 20
+_MOST_BRIEFS = 300
+_MOST_JOBS = 30
+_MOST_RUNS = 20
 _DAY = 86400
 
 # Near the top of every page, and how a later run knows the file as ours.
-_MARK = b'<meta name="generator" content="handover view">'
+_GENERATOR_TAG = b'<meta name="generator" content="handover view">'
 _PRIVATE = 0o600
 
 
-# MERGED: All that is known of a project, or of every project, for the page. git is asked nothing about a topic.
+class LastingItem(Struct, frozen=True):
+    """A rule or a fact."""
 
-
-class Rule(Struct, frozen=True):
     item: Item
     # The topic in which it was said, if that is known.
     topic: str
@@ -52,12 +53,10 @@ class QueueSummary(Struct, frozen=True):
 
 
 class ProjectOverview(Struct, frozen=True):
-    """One project's."""
-
     root: Path
-    threads: tuple[Timeline, ...]
-    rules: tuple[Rule, ...]
-    facts: tuple[Rule, ...]
+    timelines: tuple[Timeline, ...]
+    rules: tuple[LastingItem, ...]
+    facts: tuple[LastingItem, ...]
     briefs: tuple[GivenBrief, ...]
     queue: QueueSummary
     counts_unattended: bool
@@ -66,110 +65,22 @@ class ProjectOverview(Struct, frozen=True):
 class Overview(Struct, frozen=True):
     projects: tuple[ProjectOverview, ...]
     # The user's rules for every project.
-    personal: tuple[Rule, ...]
+    personal: tuple[LastingItem, ...]
     problems: tuple[str, ...]
     at: float
 
 
-def of_project(project: Project) -> Overview:
+def view(project: Project) -> Overview:
     with access.caught_up(project, "view", seconds=_CATCH_UP_SECONDS) as store:
-        return _overview([_work(store)], access.problems(store))
+        return _overview([_project_overview(store)], access.problems(store))
 
 
-def of_all() -> Overview:
+def view_all() -> Overview:
     """A project that cannot be read is named, and does not keep the others off the page."""
-    works, faults = access.in_each_project("view", _work)
-    if not (works or faults):
+    projects, faults = access.in_each_project("view", _project_overview)
+    if not (projects or faults):
         raise HandoverError("handover is not on in any project. Run `handover on` in one.")
-    return _overview(works, faults)
-
-
-def _overview(works: list[ProjectOverview], problems: list[str]) -> Overview:
-    marks = tuple(mark for work in works for mark in Project.at(work.root).forgotten())
-    try:
-        own = tuple(Rule(rule, "") for rule in personal_rules.rules(Cleaner(True, marks)))
-    except HandoverError as error:
-        own, problems = (), [*problems, str(error)]
-    return Overview(tuple(works), own, tuple(problems), time.time())
-
-
-def _work(store: Store) -> ProjectOverview:
-    bulk = Bulk(store.db)
-    with store.snapshot():
-        topics, turns = bulk.topics(), bulk.turns()
-        items = list(filter(_still_stands, reversed(store.items.where())))
-        briefs, queue = _briefs(store, bulk.joined()), _queue(store, bulk)
-    return ProjectOverview(
-        root=store.project.root,
-        threads=_threads(store.project, topics, turns, items),
-        rules=_with_topics(Kind.RULE, items, turns),
-        facts=_with_topics(Kind.FACT, items, turns),
-        briefs=briefs,
-        queue=queue,
-        counts_unattended=store.counts_unattended(),
-    )
-
-
-def _still_stands(item: Item) -> bool:
-    return item.state is not State.DISMISSED and item.reason != Reason.WRONG
-
-
-def _threads(
-    project: Project, topics: list[Topic], turns: list[Turn], items: list[Item]
-) -> tuple[Timeline, ...]:
-    template, budget = templates.load(project)[0], project.settings.note.budget
-    turns_of, items_of = grouped(turns, lambda turn: turn.topic), grouped(items, lambda item: item.topic)
-    on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
-
-    def thread(topic: Topic) -> Timeline:
-        own = items_of[topic.id]
-        shown = [item for item in reversed(own + on_branch[topic.branch]) if item.state is State.OPEN]
-        sheet = Sheet(shown, topic.branch, _name(topic, own), topic.commit, budget=budget, topic=topic)
-        return timeline.of_topic(topic, sheet.title, _note(sheet, template), turns_of[topic.id], own)
-
-    return tuple(map(thread, topics))
-
-
-def _is_of_a_branch(item: Item) -> bool:
-    return item.branch != EVERYWHERE and item.kind not in (Kind.RULE, Kind.FACT)
-
-
-def _name(topic: Topic, items: list[Item]) -> str:
-    """For a topic whose title left the note along with the rest."""
-    return next((item.text for item in reversed(items) if item.kind is Kind.GOAL), topic.branch)
-
-
-def _note(sheet: Sheet, template: Template) -> str:
-    if not sheet.items:
-        return ""
-    return markdown.split_front(render.render(sheet, template).text)[1].strip()
-
-
-def _with_topics(kind: Kind, items: list[Item], turns: list[Turn]) -> tuple[Rule, ...]:
-    topics = {(turn.session, turn.number): turn.topic for turn in turns}
-    chosen = (item for item in items if item.kind is kind and item.state is State.OPEN)
-    return tuple(Rule(item, topics.get((item.source.session, item.source.turn), "")) for item in chosen)
-
-
-def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
-    def now_called(topic: str) -> str:
-        return now_called(joined[topic]) if topic in joined else topic
-
-    return tuple(replace(given, topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
-
-
-def _queue(store: Store, bulk: Bulk) -> QueueSummary:
-    now = time.time()
-    return QueueSummary(
-        counts=store.jobs.counts(),
-        jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
-        runs=tuple(store.runs.newest(_MOST_RUNS)),
-        last_day=store.runs.spending(now - _DAY, now),
-        kept=store.runs.spending(0, now),
-    )
-
-
-# MERGED: Where the page is kept, and how it is written.
+    return _overview(projects, faults)
 
 
 def page_of_project(project: Project) -> Path:
@@ -200,7 +111,7 @@ def require_free(path: Path, force: bool) -> None:
     if path.exists() and not path.is_file():
         raise HandoverError(f"{path} is not a regular file. Name another.")
     if not force:
-        files.require_replaceable(path, (_MARK,), "is not a page that handover wrote")
+        files.require_replaceable(path, (_GENERATOR_TAG,), "is not a page that handover wrote")
 
 
 def write_page(path: Path, html: str) -> None:
@@ -208,3 +119,90 @@ def write_page(path: Path, html: str) -> None:
     if path.exists() and stat.S_IMODE(path.stat().st_mode) != _PRIVATE:
         path.chmod(_PRIVATE)
     files.write_atomic(path, html, _PRIVATE)
+
+
+def _overview(projects: list[ProjectOverview], problems: list[str]) -> Overview:
+    marks = tuple(mark for project in projects for mark in Project.at(project.root).forgotten())
+    try:
+        own = tuple(LastingItem(rule, "") for rule in personal_rules.rules(Cleaner(True, marks)))
+    except HandoverError as error:
+        own, problems = (), [*problems, str(error)]
+    return Overview(tuple(projects), own, tuple(problems), time.time())
+
+
+def _project_overview(store: Store) -> ProjectOverview:
+    bulk = Bulk(store.db)
+    with store.snapshot():
+        topics, turns = bulk.topics(), bulk.turns()
+        items = list(filter(_is_shown, reversed(store.items.where())))
+        briefs, queue = _briefs(store, bulk.joined()), _queue(store, bulk)
+    return ProjectOverview(
+        root=store.project.root,
+        timelines=_timelines(store.project, topics, turns, items),
+        rules=_with_topics(Kind.RULE, items, turns),
+        facts=_with_topics(Kind.FACT, items, turns),
+        briefs=briefs,
+        queue=queue,
+        counts_unattended=store.counts_unattended(),
+    )
+
+
+def _is_shown(item: Item) -> bool:
+    return item.state is not State.DISMISSED and item.reason != Reason.WRONG
+
+
+def _timelines(
+    project: Project, topics: list[Topic], turns: list[Turn], items: list[Item]
+) -> tuple[Timeline, ...]:
+    template, budget = templates.load(project)[0], project.settings.note.budget
+    turns_of, items_of = grouped(turns, lambda turn: turn.topic), grouped(items, lambda item: item.topic)
+    on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
+
+    def timeline_of(topic: Topic) -> Timeline:
+        own = items_of[topic.id]
+        shown = [item for item in reversed(own + on_branch[topic.branch]) if item.state is State.OPEN]
+        sheet = Sheet(shown, topic.branch, _name(topic, own), topic.commit, budget=budget, topic=topic)
+        return timeline.of_topic(topic, sheet.title, _note(sheet, template), turns_of[topic.id], own)
+
+    return tuple(map(timeline_of, topics))
+
+
+def _is_of_a_branch(item: Item) -> bool:
+    return item.branch != EVERYWHERE and item.kind not in (Kind.RULE, Kind.FACT)
+
+
+def _name(topic: Topic, items: list[Item]) -> str:
+    """For a topic whose title left the note along with the rest."""
+    return next((item.text for item in reversed(items) if item.kind is Kind.GOAL), topic.branch)
+
+
+def _note(sheet: Sheet, template: Template) -> str:
+    if not sheet.items:
+        return ""
+    return markdown.split_front(render.render(sheet, template).text)[1].strip()
+
+
+def _with_topics(kind: Kind, items: list[Item], turns: list[Turn]) -> tuple[LastingItem, ...]:
+    topics = {(turn.session, turn.number): turn.topic for turn in turns}
+    chosen = (item for item in items if item.kind is kind and item.state is State.OPEN)
+    return tuple(
+        LastingItem(item, topics.get((item.source.session, item.source.turn), "")) for item in chosen
+    )
+
+
+def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
+    def now_called(topic: str) -> str:
+        return now_called(joined[topic]) if topic in joined else topic
+
+    return tuple(replace(given, topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
+
+
+def _queue(store: Store, bulk: Bulk) -> QueueSummary:
+    now = time.time()
+    return QueueSummary(
+        counts=store.jobs.counts(),
+        jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
+        runs=tuple(store.runs.newest(_MOST_RUNS)),
+        last_day=store.runs.spending(now - _DAY, now),
+        kept=store.runs.spending(0, now),
+    )

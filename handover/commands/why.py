@@ -1,4 +1,4 @@
-"""Finding one item, and `why`."""
+"""`why`: the turn that an item came from."""
 
 from msgspec import Struct
 
@@ -23,14 +23,14 @@ class Why(Struct, frozen=True):
 
 def why(project: Project, reference: str) -> Why:
     with access.caught_up(project, "why") as store:
-        found = find(store, reference)
+        found = _find(store, reference)
         if not found:
             raise HandoverError("No item matches. `handover search WORDS` finds items and their ids.")
         source = found[0].source
         return Why(found[0], store.turns.numbered(source.session, source.turn), len(found))
 
 
-def find(store: Store, reference: str) -> list[Item]:
+def _find(store: Store, reference: str) -> list[Item]:
     """The items that an id or a piece of text means, best first."""
     if not reference.strip():
         raise HandoverError("Give an item's id or some of its text.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from handover.commands.timeline import InferredCut
-from handover.commands.view import of_project
+from handover.commands.view import view as overview_of
 from handover.project import Project
 from support.machine import wait_for
 from support.scenes import scene
@@ -35,9 +35,9 @@ def view(project, *arguments):
     return Page(project.json("view", *arguments)["path"])
 
 
-def stints(project):
-    (thread,) = of_project(Project.at(project.root)).projects[0].threads
-    return [(stint.first.agent, len(stint.exchanges), stint.taken_from, stint.cut) for stint in thread.stints]
+def spans(project):
+    (timeline,) = overview_of(Project.at(project.root)).projects[0].timelines
+    return [(span.first.agent, len(span.exchanges), span.taken_from, span.cut) for span in timeline.spans]
 
 
 def test_the_page_is_written_to_the_state_folder(worked):
@@ -71,11 +71,11 @@ def test_every_link_leads_to_a_place_on_the_page(worked):
 def test_a_cut_is_kept_when_the_user_only_says_to_go_on(shop):
     session = shop.claude().turn("Add the export.", "It is half done.").user("continue").limit()
     shop.show(session)
-    assert stints(shop) == [("claude", 2, "", "limit")]
+    assert spans(shop) == [("claude", 2, "", "limit")]
     shop.show(shop.codex().turn("continue", "The export works."))
-    assert stints(shop) == [("claude", 2, "", "limit"), ("codex", 1, "claude", "")]
+    assert spans(shop) == [("claude", 2, "", "limit"), ("codex", 1, "claude", "")]
     shop.sql("update turn set ending = ''")
-    assert stints(shop) == [("claude", 2, "", InferredCut.UNANSWERED), ("codex", 1, "claude", "")]
+    assert spans(shop) == [("claude", 2, "", InferredCut.UNANSWERED), ("codex", 1, "claude", "")]
 
 
 def test_only_a_turn_that_was_cut_is_marked(shop):
@@ -83,7 +83,7 @@ def test_only_a_turn_that_was_cut_is_marked(shop):
         shop.claude().turn("Add the export.").user("Add the import.").interrupt().turn("Add the report.")
     )
     shop.show(session)
-    assert stints(shop) == [("claude", 2, "", "interrupted"), ("claude", 1, "", "")]
+    assert spans(shop) == [("claude", 2, "", "interrupted"), ("claude", 1, "", "")]
 
 
 def test_the_demo_page_tells_the_round_trip(repo, machine):

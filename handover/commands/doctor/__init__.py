@@ -1,4 +1,4 @@
-"""Why is the note not updating? Each finding comes with its remedy, and the safe ones can be applied."""
+"""`doctor`: why is the note not updating? Each finding comes with its remedy, and the safe ones can be applied."""
 
 import os
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from handover import agents
-from handover.commands import everywhere
 from handover.commands.doctor import clients, state
 from handover.commands.doctor.finding import Finding, Repair
+from handover.commands.everywhere import covers, settled, why_idle
 from handover.commands.migrate import other_tools
-from handover.host.everywhere import agents as on_everywhere
+from handover.host import everywhere
 from handover.install import ignore, packagers
 from handover.project import Project
 from handover.store import inbox
@@ -27,10 +27,11 @@ class Report(Struct, frozen=True):
 
 
 def doctor(project: Project, fix: bool) -> Report:
-    project = everywhere.settled(project)
+    project = settled(project)
     findings = examine(project)
-    fixed = repair(findings) if fix else []
-    return Report(examine(Project.at(project.root)) if fixed else findings, fixed)
+    if fix and (fixed := repair(findings)):
+        return Report(examine(Project.at(project.root)), fixed)
+    return Report(findings, [])
 
 
 def examine(project: Project) -> list[Finding]:
@@ -50,18 +51,6 @@ def examine(project: Project) -> list[Finding]:
     ]
 
 
-def _not_on(project: Project) -> Iterator[Finding]:
-    if project.known or not (project.worktree.git and on_everywhere()):
-        yield Finding("project", "error", f"handover is off in {project.root}.", "Run `handover on`.")
-    elif not everywhere.covers(project):
-        yield Finding("project", "error", everywhere.why_idle(project))
-    else:
-        yield Finding("project", "ok", everywhere.why_idle(project))
-        yield from _environment()
-        for name in on_everywhere():
-            yield from clients.examine(project, agents.get(name))
-
-
 def repair(findings: list[Finding]) -> list[Finding]:
     """Apply the safe remedies, and return the findings that they were for."""
     mended = []
@@ -71,6 +60,18 @@ def repair(findings: list[Finding]) -> list[Finding]:
                 finding = replace(finding, detail=f"{finding.detail} {outcome.words}")
             mended.append(finding)
     return mended
+
+
+def _not_on(project: Project) -> Iterator[Finding]:
+    if project.known or not (project.worktree.git and everywhere.agents()):
+        yield Finding("project", "error", f"handover is off in {project.root}.", "Run `handover on`.")
+    elif not covers(project):
+        yield Finding("project", "error", why_idle(project))
+    else:
+        yield Finding("project", "ok", why_idle(project))
+        yield from _environment()
+        for name in everywhere.agents():
+            yield from clients.examine(project, agents.get(name))
 
 
 def _settings(project: Project) -> Iterator[Finding]:

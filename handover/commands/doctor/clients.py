@@ -22,8 +22,6 @@ from handover.store import inbox
 from handover.summarize import summarizer
 from handover.text import ago
 
-# MERGED: Checks of each agent: its program, its login and our hooks in it.
-
 
 def capabilities() -> Iterator[Finding]:
     """One line for the agents that can do the same things."""
@@ -36,14 +34,20 @@ def capabilities() -> Iterator[Finding]:
 
 def examine(project: Project, agent: Agent) -> Iterator[Finding]:
     yield from _program(project, agent)
-    yield from examine_server(agent)
+    yield from _examine_server(agent)
     if not agent.installer:
         return
     try:
-        yield from examine_hooks(project, agent)
+        yield from _examine_hooks(project, agent)
     except HandoverError as error:
         yield Finding(f"{agent.name} hooks", "error", str(error), "Then run `handover doctor --fix`.")
-    yield Finding(f"{agent.name} hooks", "ok", f"Last fired: {_last_fired(project, agent)}.")
+    events, fired = _needed_events(project, agent), []
+    with inbox.Inbox(project.worktree) as opened:
+        for event in events:
+            at = opened.flags.time_of(f"{agent.name}-{event}")
+            when = ago(at) if at else "never"
+            fired.append(f"{event} {when}")
+    yield Finding(f"{agent.name} hooks", "ok", f"Last fired: {', '.join(fired)}.")
 
 
 def _program(project: Project, agent: Agent) -> Iterator[Finding]:
@@ -54,40 +58,23 @@ def _program(project: Project, agent: Agent) -> Iterator[Finding]:
         return
     if version := versions.of(program):
         yield Finding(name, "ok", f"{agent.title} {version}, at {program}.")
-    if _summarizes(project, agent):
-        yield from _summarizer(agent, program, version)
-
-
-def _summarizer(agent: Agent, program: str, version: versions.Version | None) -> Iterator[Finding]:
-    if shortfall := versions.too_old_to_summarize(agent.name, version):
-        yield Finding(agent.name, "error", f"{shortfall}.", "Upgrade it, or run `handover on --no-model`.")
+    summarizers = {summarizer.name_for(other, project.settings) for other in project.agents}
+    if not (agent.headless and project.settings.summarizer.enabled and name in summarizers):
+        return
+    if shortfall := versions.too_old_to_summarize(name, version):
+        yield Finding(name, "error", f"{shortfall}.", "Upgrade it, or run `handover on --no-model`.")
     elif not agent.headless.logged_in(program):
-        login = config.load("agents").get(agent.name, {}).get("login", agent.name)
+        login = config.load("agents").get(name, {}).get("login", name)
         detail = f"{agent.title} is logged out, so no model improves the note."
-        yield Finding(agent.name, "error", detail, f"Run `{login}`.")
+        yield Finding(name, "error", detail, f"Run `{login}`.")
 
 
-def _summarizes(project: Project, agent: Agent) -> bool:
-    chosen = {summarizer.name_for(other, project.settings) for other in project.agents}
-    return bool(agent.headless) and project.settings.summarizer.enabled and agent.name in chosen
-
-
-def _last_fired(project: Project, agent: Agent) -> str:
-    events = needed_events(project, agent)
-    with inbox.Inbox(project.worktree) as box:
-        stamps = {event: box.flags.time_of(f"{agent.name}-{event}") for event in events}
-    return ", ".join(f"{event} {ago(when) if when else 'never'}" for event, when in stamps.items())
-
-
-# MERGED: Checks of our hooks in one client: that they are there, suit its release, and are allowed to run.
-
-
-def needed_events(project: Project, agent: Agent) -> list[str]:
+def _needed_events(project: Project, agent: Agent) -> list[str]:
     wanted = setup.events_for(agent, "monitor" in project.worktree.marks())
     return hooks.known(agent, hooks.version_of(project, agent), wanted)
 
 
-def examine_hooks(project: Project, agent: Agent) -> Iterator[Finding]:
+def _examine_hooks(project: Project, agent: Agent) -> Iterator[Finding]:
     sound = Finding("", "ok", f"Installed and trusted in {agent.installer.hook_file()}.")
     for finding in list(_faults(project, agent)) or [sound]:
         yield replace(finding, check=f"{agent.name} hooks")
@@ -103,7 +90,7 @@ def _faults(project: Project, agent: Agent) -> Iterator[Finding]:
 
 
 def _reinstall(project: Project, agent: Agent) -> None:
-    hooks.install(project, [agent], partial(needed_events, project))
+    hooks.install(project, [agent], partial(_needed_events, project))
     hooks.trust(project, [agent])
 
 
@@ -124,21 +111,18 @@ def _unknown_events(project: Project, agent: Agent, path: Path) -> Iterator[Find
 
 def _entries(project: Project, agent: Agent) -> Finding | None:
     path, version = agent.installer.hook_file(), hooks.version_of(project, agent)
-    needed, installed = needed_events(project, agent), hooks.installed_events(agent)
+    needed, installed = _needed_events(project, agent), hooks.installed_events(agent)
     if missing := [event for event in needed if event not in installed]:
-        return _missing(agent, version, missing)
+        names = ", ".join(missing)
+        # Hooks that not every release knows are missing after an upgrade, and the note does without them.
+        if version and all(versions.first_with(agent.name, "events", event) for event in missing):
+            detail = f"{agent.title} {version} has hooks that are not installed yet: {names}."
+            return Finding("", "warning", detail, FIX)
+        return Finding("", "error", f"Missing from {path}: {names}.", FIX)
     edit = agent.installer.installing(path, launcher.command(agent.name), needed, (), version)
-    return _other_installation(agent, path) if edit.is_needed else None
-
-
-def _missing(agent: Agent, version: versions.Version | None, events: list[str]) -> Finding:
-    """Hooks that not every release knows are missing after an upgrade, and the note does without them."""
-    names = ", ".join(events)
-    if version and all(versions.first_with(agent.name, "events", event) for event in events):
-        return Finding(
-            "", "warning", f"{agent.title} {version} has hooks that are not installed yet: {names}.", FIX
-        )
-    return Finding("", "error", f"Missing from {agent.installer.hook_file()}: {names}.", FIX)
+    if edit.is_needed:
+        return _other_installation(agent, path)
+    return None
 
 
 def _other_installation(agent: Agent, path: Path) -> Finding:
@@ -169,20 +153,17 @@ def _trust(project: Project, agent: Agent) -> Finding | None:
     return None
 
 
-# MERGED: The check of our MCP server in a client that has it.
-
-
-def examine_server(agent: Agent) -> Iterator[Finding]:
+def _examine_server(agent: Agent) -> Iterator[Finding]:
     check = f"{agent.name} mcp"
     try:
         if agent.mcp and (found := servers.ours(agent)):
-            yield _finding(check, agent, found)
+            yield _server_finding(check, agent, found)
     except (HandoverError, OSError) as error:
         if servers.may_be_registered(agent):
             yield Finding(check, "error", str(error))
 
 
-def _finding(check: str, agent: Agent, found: Server) -> Finding:
+def _server_finding(check: str, agent: Agent, found: Server) -> Finding:
     path, repoint = agent.mcp.file(), partial(servers.add, agent)
     if not servers.has_library():
         return Finding(

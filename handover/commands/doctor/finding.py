@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 FIX = "Run `handover doctor --fix`."
-# A stamp: what the log holds from before it has been seen.
+# A flag: what the log holds from before it has been seen.
 ACKNOWLEDGED = "doctor-fix"
 RECENT = 86400
 

@@ -25,17 +25,11 @@ _STILL = 120
 _REMEDY = "`handover logs` has more; `handover doctor --fix` marks it as seen."
 
 
-# MERGED: Checks of what a project stores: the database, the queue, the sessions and the note.
-
-
 def examine(project: Project) -> list[Finding]:
     try:
-        if (
-            project.writable
-            and project.database.exists()
-            and (damage := database.integrity(project.database))
-        ):
-            return [_corrupt(project, damage)]
+        if project.writable and project.database.exists():
+            if damage := database.integrity(project.database):
+                return [_corrupt(project, damage)]
         store = Store.open(project, repair=False)
     except NewerDatabaseError as error:
         return [Finding("database", "error", str(error), "Turns are kept in the spool until then.")]
@@ -52,6 +46,44 @@ def examine(project: Project) -> list[Finding]:
         ]
 
 
+def examine_log(project: Project) -> Iterator[Finding]:
+    def acknowledge() -> None:
+        with inbox.Inbox(project.worktree) as opened:
+            opened.flags.put(ACKNOWLEDGED)
+
+    recent = _recent(project)
+    if "error" in recent:
+        yield Finding("hook log", "error", f"A hook failed: {recent['error']}", _REMEDY, acknowledge)
+    if "rebuilt" in recent:
+        yield Finding("database", "error", recent["rebuilt"], _REMEDY, acknowledge)
+    elif "spooled" in recent:
+        detail = f"A hook could not use the database, and spooled its job: {recent['spooled']}"
+        yield Finding("hook log", "warning", detail, _REMEDY, acknowledge)
+
+
+def examine_vectors(project: Project) -> Iterator[Finding]:
+    if not project.settings.search.meaning:
+        yield Finding(
+            "meaning", "ok", "Search is by words only. `handover on --meaning` adds search by meaning."
+        )
+        return
+    try:
+        with Store.open(project, repair=False) as store:
+            state = meaning.status(store)
+    except (HandoverError, OSError, *database.ERRORS):
+        return  # The check of the database reports that.
+    if state.fault:
+        yield Finding("meaning", "warning", state.fault, "Or run `handover on --no-meaning`.")
+    elif unsound_files(model_folder()):
+        yield Finding("meaning", "warning", f"The model in {model_folder()} is damaged.", DOWNLOAD)
+    elif state.waiting:
+        yield Finding(
+            "meaning", "ok", f"Search by meaning is on, with {plural(state.waiting, 'line')} still to read."
+        )
+    else:
+        yield Finding("meaning", "ok", "Search by meaning is on.")
+
+
 def _corrupt(project: Project, damage: str) -> Finding:
     def rebuild() -> Repair:
         database.move_aside(project)
@@ -60,7 +92,8 @@ def _corrupt(project: Project, damage: str) -> Finding:
             return Repair(store.flags.get(database.REBUILT) or "")
 
     detail = f"The database {project.database} is corrupt: {damage}."
-    return Finding("database", "error", detail, FIX, rebuild if project.writable else None)
+    fix = rebuild if project.writable else None
+    return Finding("database", "error", detail, FIX, fix)
 
 
 def _sound(project: Project) -> Iterator[Finding]:
@@ -149,24 +182,6 @@ def _note(store: Store) -> Iterator[Finding]:
         )
 
 
-# MERGED: What the hooks and the worker could only write down.
-
-
-def examine_log(project: Project) -> Iterator[Finding]:
-    def acknowledge() -> None:
-        with inbox.Inbox(project.worktree) as box:
-            box.flags.put(ACKNOWLEDGED)
-
-    recent = _recent(project)
-    if "error" in recent:
-        yield Finding("hook log", "error", f"A hook failed: {recent['error']}", _REMEDY, acknowledge)
-    if "rebuilt" in recent:
-        yield Finding("database", "error", recent["rebuilt"], _REMEDY, acknowledge)
-    elif "spooled" in recent:
-        detail = f"A hook could not use the database, and spooled its job: {recent['spooled']}"
-        yield Finding("hook log", "warning", detail, _REMEDY, acknowledge)
-
-
 def _recent(project: Project) -> dict[str, str]:
     """For each action that was traced, its latest detail that nobody has seen."""
     # The worker's records may have pushed a trace into a rotated file.
@@ -174,33 +189,7 @@ def _recent(project: Project) -> dict[str, str]:
     traces = [record for path in paths for record in logs.read(path)[0] if record.event.startswith(log.TRACE)]
     if not traces:
         return {}
-    with inbox.Inbox(project.worktree) as box:
-        since = max(time.time() - RECENT, box.flags.time_of(ACKNOWLEDGED))
+    with inbox.Inbox(project.worktree) as opened:
+        since = max(time.time() - RECENT, opened.flags.time_of(ACKNOWLEDGED))
     unseen = [record for record in traces if epoch(record.timestamp) > since]
     return {record.event.removeprefix(log.TRACE): str(record.fields.get("detail")) for record in unseen}
-
-
-# MERGED: The check of search by meaning.
-
-
-def examine_vectors(project: Project) -> Iterator[Finding]:
-    if not project.settings.search.meaning:
-        yield Finding(
-            "meaning", "ok", "Search is by words only. `handover on --meaning` adds search by meaning."
-        )
-        return
-    try:
-        with Store.open(project, repair=False) as store:
-            state = meaning.status(store)
-    except (HandoverError, OSError, *database.ERRORS):
-        return  # The check of the database reports that.
-    if state.fault:
-        yield Finding("meaning", "warning", state.fault, "Or run `handover on --no-meaning`.")
-    elif unsound_files(model_folder()):
-        yield Finding("meaning", "warning", f"The model in {model_folder()} is damaged.", DOWNLOAD)
-    elif state.waiting:
-        yield Finding(
-            "meaning", "ok", f"Search by meaning is on, with {plural(state.waiting, 'line')} still to read."
-        )
-    else:
-        yield Finding("meaning", "ok", "Search by meaning is on.")

@@ -1,4 +1,4 @@
-"""Taking over from other handover tools: their hooks go, and all their data stays."""
+"""`migrate`: taking over from other handover tools: their hooks go, and all their data stays."""
 
 import os
 from collections.abc import Iterator
@@ -28,22 +28,17 @@ def migrate(project: Project, dry_run: bool) -> Iterator[str]:
 def plan(project: Project) -> list[MigrationStep]:
     """Every step, in an order in which no turn goes unrecorded. Making the plan changes nothing."""
     steps = list(pbhandover.user_settings(project))
-    if not other_tools.was_migrated(project) and _has_data(project):
-        steps += [*pbhandover.project_settings(project), _switch_on(project)]
-        steps += [
-            *pbhandover.pending_jobs(project),
-            *latest_note(project),
-            MigrationStep("", partial(_finish, project)),
-        ]
-    return [*steps, *removal_steps(project)]
-
-
-def _has_data(project: Project) -> bool:
-    return bool(
-        pbhandover.folders(project)
-        or other_tools.baton_note(project)
-        or other_tools.has_branch_notes(project)
-    )
+    if not other_tools.was_migrated(project):
+        baton_note = other_tools.baton_note(project)
+        if pbhandover.folders(project) or baton_note or other_tools.has_branch_notes(project):
+            steps += pbhandover.project_settings(project)
+            steps.append(_switch_on(project))
+            steps += pbhandover.pending_jobs(project)
+            if baton_note:
+                take = partial(_take_note, project, baton_note)
+                steps.append(MigrationStep(f"Take in baton's latest note, {baton_note}", take))
+            steps.append(MigrationStep("", partial(_finish, project)))
+    return [*steps, *_removal_steps(project)]
 
 
 def _switch_on(project: Project) -> MigrationStep:
@@ -54,17 +49,14 @@ def _switch_on(project: Project) -> MigrationStep:
     options = on.OnOptions(
         per_branch=other_tools.has_branch_notes(project) or None,
         track_handover=theirs.tracks_note or None,
-        enforce=enforced(project) or None,
+        enforce=_cc_handoff_enforces(project) or None,
         track_hooks=theirs.tracks_hooks,
     )
-    return MigrationStep(_announced(chosen, options), partial(_enable, project, chosen, options))
-
-
-def _announced(chosen: list[Agent], options: on.OnOptions) -> str:
     extras = {"a note for each branch": options.per_branch, "the check for a stale note": options.enforce}
-    added = " and ".join(words for words, is_on in extras.items() if is_on)
-    names = " and ".join(agent.title for agent in chosen)
-    return f"Switch handover on for {names}{added and ', with '}{added}, and take in the note"
+    says = "Switch handover on for " + " and ".join(agent.title for agent in chosen)
+    if added := [words for words, is_on in extras.items() if is_on]:
+        says += ", with " + " and ".join(added)
+    return MigrationStep(f"{says}, and take in the note", partial(_enable, project, chosen, options))
 
 
 def _enable(project: Project, chosen: list[Agent], options: on.OnOptions) -> None:
@@ -78,38 +70,26 @@ def _finish(project: Project) -> None:
             store.flags.put(other_tools.MIGRATED)
 
 
-# MERGED: Switching the other tools off: their hooks, plugins and slash commands.
-
-
-def removal_steps(project: Project) -> Iterator[MigrationStep]:
+def _removal_steps(project: Project) -> Iterator[MigrationStep]:
+    """Switch the other tools off: their hooks, plugins and slash commands."""
     for entry in other_tools.installed(project):
-        yield from _records(project, entry)
-        yield from _hooks_and_plugins(entry)
+        if entry.tool == "session-handover":  # Its two records go on being written, by us.
+            for event in sorted({"PreCompact", "SessionEnd"} & set(entry.events)):
+                keep = partial(setup.record_everywhere, project, event, True)
+                yield MigrationStep(f"Keep the {event} record on for every project", keep)
+        if entry.events:
+            remove = partial(hooks.remove, entry.agent, entry.path, other_tools.matcher(entry.tool))
+            yield MigrationStep(f"Remove the hooks of {entry.tool} from {entry.path}", remove)
+        for plugin in entry.plugins:
+            disable = partial(_disable_plugin, entry.path, plugin)
+            yield MigrationStep(f"Disable the plugin {plugin} in {entry.path}", disable)
     for command in other_tools.slash_commands(project):
         kept = originals.free_name(command.path, f".{command.tool}")
         says = f"Rename {command.path} to {kept.name}, so that /{command.name} is ours"
         yield MigrationStep(says, partial(_take_over, command))
 
 
-def _records(project: Project, entry: other_tools.Installed) -> Iterator[MigrationStep]:
-    """session-handover's two records go on being written, by us."""
-    if entry.tool == "session-handover":
-        for event in sorted({"PreCompact", "SessionEnd"} & set(entry.events)):
-            keep = partial(setup.record_everywhere, project, event, True)
-            yield MigrationStep(f"Keep the {event} record on for every project", keep)
-
-
-def _hooks_and_plugins(entry: other_tools.Installed) -> Iterator[MigrationStep]:
-    if entry.events:
-        remove = partial(hooks.remove, entry.agent, entry.path, other_tools.matcher(entry.tool))
-        yield MigrationStep(f"Remove the hooks of {entry.tool} from {entry.path}", remove)
-    for plugin in entry.plugins:
-        yield MigrationStep(
-            f"Disable the plugin {plugin} in {entry.path}", partial(_disable, entry.path, plugin)
-        )
-
-
-def _disable(path: Path, plugin: str) -> None:
+def _disable_plugin(path: Path, plugin: str) -> None:
     file = HookFile(path)
     file.data["enabledPlugins"][plugin] = False
     file.save()
@@ -120,25 +100,17 @@ def _take_over(command: other_tools.SlashCommand) -> None:
     slash_commands.install(command.agent)
 
 
-# MERGED: claude-handoff-baton: its latest note.
-
-
-def latest_note(project: Project) -> Iterator[MigrationStep]:
-    if path := other_tools.baton_note(project):
-        yield MigrationStep(f"Take in baton's latest note, {path}", partial(_take, project, path))
-
-
-def _take(project: Project, path: Path) -> None:
+def _take_note(project: Project, path: Path) -> None:
     if (project := Project.at(project.root)).known:
         with Store.open(project) as store, note_file.lock(project):
             note_edits.absorb(store, path, project.worktree.branch())
 
 
-# MERGED: cc-handoff. Its notes are read as they are, so only its Stop check has to be carried over.
+def _cc_handoff_enforces(project: Project) -> bool:
+    """cc-handoff's notes are read as they are, so only its Stop check has to be carried over.
 
-
-def enforced(project: Project) -> bool:
-    """It checks wherever it has notes, unless told not to. Notes that a teammate's handover wrote do not count."""
+    It checks wherever it has notes, unless told not to. Notes that a teammate's handover wrote do not count.
+    """
     if os.environ.get("HANDOFF_STOP_ENFORCE") == "0":
         return False
     theirs = (

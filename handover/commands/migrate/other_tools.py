@@ -58,18 +58,6 @@ def installed(project: Project) -> list[Installed]:
     return found
 
 
-def _in_file(agent: Agent, file: HookFile) -> Iterator[Installed]:
-    for tool in config.load("rivals"):
-        events, plugins = file.events(matcher(tool)), _plugins(tool, file)
-        if events or plugins:
-            yield Installed(tool, agent, file.path, events, plugins)
-
-
-def _plugins(tool: str, file: HookFile) -> list[str]:
-    pattern, listed = config.load("rivals")[tool].get("plugin"), table(file.data.get("enabledPlugins"))
-    return [name for name, is_on in listed.items() if is_on and pattern and re.search(pattern, name)]
-
-
 def slash_commands(project: Project) -> Iterator[SlashCommand]:
     """These outlast their tool's hooks, and may have come without any."""
     for agent in agents.having("installer"):
@@ -77,23 +65,6 @@ def slash_commands(project: Project) -> Iterator[SlashCommand]:
             for name, sign in facts.get("commands", {}).items():
                 paths = _command_files(project, agent, name)
                 yield from (SlashCommand(tool, agent, name, path) for path in paths if _says(path, sign))
-
-
-def _command_files(project: Project, agent: Agent, name: str) -> list[Path]:
-    """The user's command and skill of that name, and the project's."""
-    own = path_of(agent, name)
-    if own is None:
-        return []
-    folders = [(project.root / file).parent for file in agent.installer.project_hook_files]
-    in_project = [folder / own.parent.name / own.name for folder in folders]
-    found = [own, skill_beside(own)]
-    # A link in a repository could lead to any file.
-    found += [path for file in in_project for path in (file, skill_beside(file)) if path.resolve() == path]
-    return list(dict.fromkeys(found))
-
-
-def _says(path: Path, sign: str) -> bool:
-    return path.is_file() and sign in read_small(str(path))
 
 
 def folders(base: Path) -> list[Path]:
@@ -111,19 +82,16 @@ def has_branch_notes(project: Project) -> bool:
 
 def seen(project: Project) -> list[str]:
     """The tools that have hooks or commands here, or data that was not yet taken over."""
-    names = {entry.tool for entry in installed(project)} | {
-        command.tool for command in slash_commands(project)
-    }
-    return sorted(names if was_migrated(project) else names | _with_data(project))
-
-
-def _with_data(project: Project) -> set[str]:
-    data = {
-        "pbhandover": folders(project.root) or folders(Path.home()),
-        "baton": baton_note(project),
-        "cc-handoff": tracked_notes.legacy_note(project).exists(),
-    }
-    return {tool for tool, found in data.items() if found}
+    names = {entry.tool for entry in installed(project)}
+    names |= {command.tool for command in slash_commands(project)}
+    if not was_migrated(project):
+        if folders(project.root) or folders(Path.home()):
+            names.add("pbhandover")
+        if baton_note(project):
+            names.add("baton")
+        if tracked_notes.legacy_note(project).exists():
+            names.add("cc-handoff")
+    return sorted(names)
 
 
 def was_migrated(project: Project) -> bool:
@@ -131,3 +99,32 @@ def was_migrated(project: Project) -> bool:
         return False
     with Store.open(project) as store:
         return store.flags.get(MIGRATED) is not None
+
+
+def _in_file(agent: Agent, file: HookFile) -> Iterator[Installed]:
+    for tool in config.load("rivals"):
+        events, plugins = file.events(matcher(tool)), _plugins(tool, file)
+        if events or plugins:
+            yield Installed(tool, agent, file.path, events, plugins)
+
+
+def _plugins(tool: str, file: HookFile) -> list[str]:
+    pattern, listed = config.load("rivals")[tool].get("plugin"), table(file.data.get("enabledPlugins"))
+    return [name for name, is_on in listed.items() if is_on and pattern and re.search(pattern, name)]
+
+
+def _command_files(project: Project, agent: Agent, name: str) -> list[Path]:
+    """The user's command and skill of that name, and the project's."""
+    own = path_of(agent, name)
+    if own is None:
+        return []
+    folders = [(project.root / file).parent for file in agent.installer.project_hook_files]
+    in_project = [folder / own.parent.name / own.name for folder in folders]
+    found = [own, skill_beside(own)]
+    # A link in a repository could lead to any file.
+    found += [path for file in in_project for path in (file, skill_beside(file)) if path.resolve() == path]
+    return list(dict.fromkeys(found))
+
+
+def _says(path: Path, sign: str) -> bool:
+    return path.is_file() and sign in read_small(str(path))

@@ -28,7 +28,7 @@ from handover.text import digest
 _HEADER_VALUES = ((r"最終更新|(?:last )?updated", "updated"), (r"エージェント|agent", "agent"))
 
 
-class Choices(Struct, frozen=True):
+class PbhandoverChoices(Struct, frozen=True):
     is_off: bool
     agents: list[str]
     tracks_note: bool
@@ -37,36 +37,19 @@ class Choices(Struct, frozen=True):
 
 def folders(project: Project) -> list[Path]:
     """The project's own, newest tool first. In the home folder they are the user's."""
-    found = [] if project.root == Path.home() else other_tools.folders(project.root)
-    return [files.inside(project.root, folder) for folder in found]
+    if project.root == Path.home():
+        return []
+    return [files.inside(project.root, folder) for folder in other_tools.folders(project.root)]
 
 
-def choices(project: Project) -> Choices:
+def choices(project: Project) -> PbhandoverChoices:
     configs = [_read(project, folder / "config.json") for folder in folders(project)]
-    return Choices(
+    return PbhandoverChoices(
         is_off=bool(configs) and all(theirs.get("enabled") is False for theirs in configs),
         agents=[name for name in agents.NAMES if _is_set([_agent(c, name) for c in configs], "enabled")],
         tracks_note=_is_set(configs, "trackHandover"),
         tracks_hooks=_is_set(configs, "trackHooks"),
     )
-
-
-def _is_set(tables: list[Json], key: str) -> bool:
-    return any(values.get(key) is True for values in tables)
-
-
-def _agent(theirs: Json, name: str) -> Json:
-    return table(table(theirs.get("agents")).get(name))
-
-
-def _read(project: Project, path: Path) -> Json:
-    try:
-        inner = path.is_relative_to(project.root) and project.root != Path.home()
-        return table(decode_json(files.read_text(files.inside(project.root, path) if inner else path)))
-    except FileNotFoundError:
-        return {}
-    except (ValueError, RecursionError) as error:
-        raise HandoverError(f"{path} is not valid JSON ({error}). Correct it and run this again.") from None
 
 
 def user_settings(project: Project) -> Iterator[MigrationStep]:
@@ -83,6 +66,31 @@ def project_settings(project: Project) -> Iterator[MigrationStep]:
         for name, key in ((template.TEMPLATE, "templateFile"), (template.PROMPT, "promptFile")):
             source = files.inside(project.root, text_of(theirs.get(key)) or folder / name)
             yield from _copy(source, files.inside(project.root, Path(".handover", name)))
+
+
+def pending_jobs(project: Project) -> Iterator[MigrationStep]:
+    for folder in folders(project):
+        yield from (_job(project, path) for path in sorted(folder.glob("queue/*.json")))
+
+
+def _is_set(tables: list[Json], key: str) -> bool:
+    return any(values.get(key) is True for values in tables)
+
+
+def _agent(theirs: Json, name: str) -> Json:
+    return table(table(theirs.get("agents")).get(name))
+
+
+def _read(project: Project, path: Path) -> Json:
+    try:
+        source = path
+        if path.is_relative_to(project.root) and project.root != Path.home():
+            source = files.inside(project.root, path)
+        return table(decode_json(files.read_text(source)))
+    except FileNotFoundError:
+        return {}
+    except (ValueError, RecursionError) as error:
+        raise HandoverError(f"{path} is not valid JSON ({error}). Correct it and run this again.") from None
 
 
 def _settings(project: Project, folder: Path, level: str) -> Iterator[MigrationStep]:
@@ -104,7 +112,8 @@ def _wanted(theirs: Json, tool: str) -> dict[str, Any]:
     }
     for name in agents.NAMES:
         # Each predecessor served the one agent in its name.
-        model = (theirs if name in tool else _agent(theirs, name)).get("model")
+        section = theirs if name in tool else _agent(theirs, name)
+        model = section.get("model")
         if model not in config.load("rivals")["pbhandover"]["default_models"]:
             wanted[f"{name}.model"] = model
     return wanted
@@ -142,14 +151,13 @@ def _converted(text: str) -> str:
     """pbhandover had its model fill in the header lines; here they are values."""
     for label, name in _HEADER_VALUES:
         text = re.sub(rf"(?im)^((?:{label})[:：])[ \t]*-?[ \t]*$", rf"\1 {{{{{name}}}}}", text, count=1)
-    return template.PLACEHOLDER.sub(
-        lambda m: m[0] if m[1].lower() in (*template.SLOTS, *template.VALUES) else m[1], text
-    )
 
+    def unless_unknown(placeholder: re.Match[str]) -> str:
+        if placeholder[1].lower() in (*template.SLOTS, *template.VALUES):
+            return placeholder[0]
+        return placeholder[1]
 
-def pending_jobs(project: Project) -> Iterator[MigrationStep]:
-    for folder in folders(project):
-        yield from (_job(project, path) for path in sorted(folder.glob("queue/*.json")))
+    return template.PLACEHOLDER.sub(unless_unknown, text)
 
 
 def _job(project: Project, path: Path) -> MigrationStep:
@@ -166,7 +174,9 @@ def _job(project: Project, path: Path) -> MigrationStep:
 def _author(source: Path) -> Agent | None:
     # The job may have come with a clone, and must not name just any file.
     is_inside = any(source.is_relative_to(agent.source.home().resolve()) for agent in agents.every())
-    return transcript.identify(source) if is_inside and source.is_file() else None
+    if is_inside and source.is_file():
+        return transcript.identify(source)
+    return None
 
 
 def _queue(project: Project, agent: Agent, source: Path) -> None:

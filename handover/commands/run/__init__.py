@@ -15,12 +15,12 @@ from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
 from handover.commands import switch
 from handover.commands.run import client
-from handover.commands.run.client import Next, Stage, Unattended, at_limit
+from handover.commands.run.client import ClientRunner, NextAgent, Unattended, at_limit
 from handover.commands.run.watch import Watch
 from handover.commands.switch import Manner, SwitchOptions
 from handover.errors import HandoverError
 from handover.host import system
-from handover.ingest import quota as limits
+from handover.ingest.quota import end_of, local_time
 from handover.project import Project, quota
 from handover.store import database, inbox
 
@@ -28,118 +28,6 @@ from handover.store import database, inbox
 STILL_LIMITED = 75
 # A server's clock and ours need not agree to the second.
 _AFTER_RESET = 2
-
-
-class Run(Struct):
-    project: Project
-    lineup: list[Agent]
-    stage: Stage
-    say: Callable[[str], None]
-    max_wait: float = math.inf
-    # The first agent's options that hold for all of its starts.
-    _lasting: list[str] = []
-    _has_prompt: bool = False
-    # For each account that met a limit in this run, when that ends.
-    _met: dict[str, float] = {}
-
-    def go(self, wishes: SwitchOptions) -> int:
-        """Returns the exit code of the last client."""
-        self._lasting = Arguments(self.lineup[0].name, wishes.flags).lasting()
-        self._has_prompt = bool(wishes.prompt)
-        agent = self.lineup[0] if wishes.flags else self._first()
-        if agent is None:
-            return STILL_LIMITED
-        start = client.first(self.project, agent, wishes)
-        while True:
-            with Watch(self.project, agent, wishes.manner is Manner.WATCHED, start.env) as watch:
-                code = self.stage.play(start, watch, self._after_limit)
-            if code is not None:
-                return code
-            self.say(at_limit(watch))
-            following = self._after_limit(watch)
-            if following is None:
-                self.say(
-                    "That work is no longer waiting for an agent. `handover status` says where it stands."
-                )
-                return STILL_LIMITED
-            agent = self._when_free(following)
-            if agent is None:
-                return STILL_LIMITED
-            self.say(
-                f"Resuming {agent.title}." if agent is watch.agent else f"Handing over to {agent.title}."
-            )
-            start = self._start_after(watch, agent, replace(wishes, flags=self._flags(agent)))
-
-    def _start_after(self, watch: Watch, agent: Agent, wishes: SwitchOptions) -> client.ClientStart:
-        if self._owes_prompt(watch):
-            return client.first(self.project, agent, wishes)
-        launch = client.carry_on(self.project, agent, watch.session, replace(wishes, prompt=""))
-        for remark in launch.remarks:
-            self.say(remark)
-        if launch.folder:
-            os.chdir(launch.folder)
-            os.environ["PWD"] = str(launch.folder)
-        return client.ClientStart(launch.argv, launch.env)
-
-    def _owes_prompt(self, watch: Watch) -> bool:
-        """A prompt such as "hello" begins no topic, and still wants its answer."""
-        return self._has_prompt and not client.has_topic(self.project, watch.session)
-
-    def _flags(self, agent: Agent) -> list[str]:
-        return self._lasting if agent is self.lineup[0] else []
-
-    def _first(self) -> Agent | None:
-        wanted, soonest = self.lineup[0], self._soonest(self.lineup)
-        if soonest.agent is wanted and not soonest.at:
-            return wanted
-        if soonest.at:
-            return self._when_free(soonest)
-        self.say(
-            f"{wanted.title} is at its usage limit, which resets {limits.local_time(self._free_at(wanted))}."
-        )
-        return wanted if self.stage.is_refused(soonest.agent, wanted) else soonest.agent
-
-    def _after_limit(self, watch: Watch) -> Next | None:
-        """Who goes on with the session's work, and when. None if it needs nobody."""
-        if limit := watch.limit():
-            self._met[watch.account] = limits.end_of(limit.at, limit.resets)
-        topic = client.cut_work_of(self.project, watch.session)
-        if topic is None and not self._owes_prompt(watch):
-            return None
-        others = [agent for agent in self.lineup if agent is not watch.agent]
-        if topic and topic.mode and not self.stage.can_ask:
-            others = [agent for agent in others if switch.can_print_read_only(self.project, agent)]
-        following = self._soonest([*others, watch.agent])
-        return replace(following, is_too_late=following.at - time.time() > self.max_wait)
-
-    def _free_at(self, agent: Agent) -> float:
-        recorded = switch.recorded_limit(self.project, agent, self._flags(agent))
-        until = max(recorded, self._met.get(quota.account(agent), 0.0))
-        return until + _AFTER_RESET if until + _AFTER_RESET > time.time() else 0.0
-
-    def _soonest(self, agents: list[Agent]) -> Next:
-        """A recorded limit may have been lifted. With nobody to ask, it is tried before any wait."""
-        soonest = min((Next(agent, self._free_at(agent)) for agent in agents), key=lambda turn: turn.at)
-        untried = [agent for agent in agents if quota.account(agent) not in self._met]
-        if soonest.at and untried and not self.stage.can_ask:
-            return Next(untried[0], 0.0)
-        return soonest
-
-    def _when_free(self, following: Next) -> Agent | None:
-        if not following.at:
-            return following.agent
-        seconds = max(following.at - _AFTER_RESET - time.time(), 0)
-        if seconds > self.max_wait:
-            self.say(
-                f"{following.all_limited} That is later than --max-wait allows. `handover switch` goes on from here."
-            )
-            return None
-        self.say(following.all_limited)
-        self.max_wait -= seconds
-        return following.agent if self.stage.waits(following.at, self.lineup[0]) else self.lineup[0]
-
-
-# MERGED: What `run` was asked for. Where it has no session to follow, it becomes the client.
 
 
 class RunOptions(Struct, frozen=True):
@@ -153,40 +41,154 @@ class RunOptions(Struct, frozen=True):
     stands_in: bool
 
 
-def carry_out(project: Project, order: RunOptions, say: Callable[[str], None]) -> int:
+def run(project: Project, asked: RunOptions, say: Callable[[str], None]) -> int:
     """Returns the exit code of the last client."""
-    first, *others = _named(project, order.names)
-    arguments = Arguments(first.name, order.arguments)
-    if not (arguments.can_be_followed or order.prompt or order.prints):
-        return system.become([switch.program(project, first), *order.arguments])
-    prints = order.prints or arguments.prints
-    wishes = SwitchOptions(
-        order.prompt, flags=order.arguments, manner=Manner.PRINT if prints else Manner.WATCHED
-    )
+    first, *others = _named(project, asked.names)
+    arguments = Arguments(first.name, asked.arguments)
+    if not (arguments.can_be_followed or asked.prompt or asked.prints):
+        return system.become([switch.program(project, first), *asked.arguments])
+    prints = asked.prints or arguments.prints
+    manner = Manner.PRINT if prints else Manner.WATCHED
+    options = SwitchOptions(asked.prompt, flags=asked.arguments, manner=manner)
     if hindrance := _hindrance(project, first, arguments, prints):
-        if not order.stands_in:
+        if not asked.stands_in:
             say(f"{first.title} runs alone, and nothing takes over at its limit. {hindrance}")
-        return _become(client.first(project, first, wishes, is_followed=False))
+        return _become(client.first(project, first, options, is_followed=False))
     try:
         switch.catch_up(project)  # What the transcripts say of a limit may not have been read yet.
     except (HandoverError, OSError, *database.ERRORS) as error:
         say(f"{first.title} runs alone, and nothing takes over at its limit. {error}")
-        return _become(client.first(project, first, wishes, is_followed=False))
+        return _become(client.first(project, first, options, is_followed=False))
     for problem in project.settings.problems:
         say(f"warning: {problem}")
-    lineup = [first, *(agent for agent in others if _can_take_over(project, agent, say))]
-    for agent in lineup:
+    agents_in_order = [first, *(agent for agent in others if _can_take_over(project, agent, say))]
+    for agent in agents_in_order:
         if not agent.tells_of_limits:
             say(
                 f"{agent.title} leaves no sign of a usage limit. If it meets one, quit it and run `handover switch`."
             )
-    max_wait = order.max_wait
+    max_wait = asked.max_wait
     if max_wait is None:  # Whoever types `claude -p` expects no wait for a reset.
         max_wait = 0 if arguments.prints else math.inf
-    return Run(project, lineup, _stage(prints), say, max_wait).go(wishes)
+    return _Chain(project, agents_in_order, _runner(prints), say, max_wait).go(options)
 
 
-def _stage(prints: bool) -> Stage:
+class _Chain(Struct):
+    """The clients of one `run`, one after the other."""
+
+    project: Project
+    agents_in_order: list[Agent]
+    runner: ClientRunner
+    say: Callable[[str], None]
+    max_wait: float = math.inf
+    # The first agent's options that hold for all of its starts.
+    _lasting: list[str] = []
+    _has_prompt: bool = False
+    # For each account that met a limit in this run, when that ends.
+    _met: dict[str, float] = {}
+
+    def go(self, options: SwitchOptions) -> int:
+        """Returns the exit code of the last client."""
+        self._lasting = Arguments(self.agents_in_order[0].name, options.flags).lasting()
+        self._has_prompt = bool(options.prompt)
+        agent = self.agents_in_order[0] if options.flags else self._first()
+        if agent is None:
+            return STILL_LIMITED
+        start = client.first(self.project, agent, options)
+        while True:
+            with Watch(self.project, agent, options.manner is Manner.WATCHED, start.env) as watch:
+                code = self.runner.run(start, watch, self._after_limit)
+            if code is not None:
+                return code
+            self.say(at_limit(watch))
+            following = self._after_limit(watch)
+            if following is None:
+                self.say(
+                    "That work is no longer waiting for an agent. `handover status` says where it stands."
+                )
+                return STILL_LIMITED
+            agent = self._when_free(following)
+            if agent is None:
+                return STILL_LIMITED
+            if agent is watch.agent:
+                self.say(f"Resuming {agent.title}.")
+            else:
+                self.say(f"Handing over to {agent.title}.")
+            start = self._start_after(watch, agent, replace(options, flags=self._flags(agent)))
+
+    def _start_after(self, watch: Watch, agent: Agent, options: SwitchOptions) -> client.ClientStart:
+        if self._owes_prompt(watch):
+            return client.first(self.project, agent, options)
+        launch = client.carry_on(self.project, agent, watch.session, replace(options, prompt=""))
+        for remark in launch.remarks:
+            self.say(remark)
+        if launch.folder:
+            os.chdir(launch.folder)
+            os.environ["PWD"] = str(launch.folder)
+        return client.ClientStart(launch.argv, launch.env)
+
+    def _owes_prompt(self, watch: Watch) -> bool:
+        """A prompt such as "hello" begins no topic, and still wants its answer."""
+        return self._has_prompt and not client.has_topic(self.project, watch.session)
+
+    def _flags(self, agent: Agent) -> list[str]:
+        return self._lasting if agent is self.agents_in_order[0] else []
+
+    def _first(self) -> Agent | None:
+        wanted, soonest = self.agents_in_order[0], self._soonest(self.agents_in_order)
+        if soonest.agent is wanted and not soonest.at:
+            return wanted
+        if soonest.at:
+            return self._when_free(soonest)
+        self.say(f"{wanted.title} is at its usage limit, which resets {local_time(self._free_at(wanted))}.")
+        if self.runner.is_refused(soonest.agent, wanted):
+            return wanted
+        return soonest.agent
+
+    def _after_limit(self, watch: Watch) -> NextAgent | None:
+        """Who goes on with the session's work, and when. None if it needs nobody."""
+        if limit := watch.limit():
+            self._met[watch.account] = end_of(limit.at, limit.resets)
+        topic = client.cut_work_of(self.project, watch.session)
+        if topic is None and not self._owes_prompt(watch):
+            return None
+        others = [agent for agent in self.agents_in_order if agent is not watch.agent]
+        if topic and topic.mode and not self.runner.can_ask:
+            others = [agent for agent in others if switch.can_print_read_only(self.project, agent)]
+        following = self._soonest([*others, watch.agent])
+        return replace(following, is_too_late=following.at - time.time() > self.max_wait)
+
+    def _free_at(self, agent: Agent) -> float:
+        recorded = switch.recorded_limit(self.project, agent, self._flags(agent))
+        until = max(recorded, self._met.get(quota.account(agent), 0.0))
+        until += _AFTER_RESET
+        return until if until > time.time() else 0.0
+
+    def _soonest(self, agents: list[Agent]) -> NextAgent:
+        """A recorded limit may have been lifted. With nobody to ask, it is tried before any wait."""
+        soonest = min((NextAgent(agent, self._free_at(agent)) for agent in agents), key=lambda turn: turn.at)
+        untried = [agent for agent in agents if quota.account(agent) not in self._met]
+        if soonest.at and untried and not self.runner.can_ask:
+            return NextAgent(untried[0], 0.0)
+        return soonest
+
+    def _when_free(self, following: NextAgent) -> Agent | None:
+        if not following.at:
+            return following.agent
+        seconds = max(following.at - _AFTER_RESET - time.time(), 0)
+        if seconds > self.max_wait:
+            self.say(
+                f"{following.all_limited} That is later than --max-wait allows. `handover switch` goes on from here."
+            )
+            return None
+        self.say(following.all_limited)
+        self.max_wait -= seconds
+        if self.runner.waits(following.at, self.agents_in_order[0]):
+            return following.agent
+        return self.agents_in_order[0]
+
+
+def _runner(prints: bool) -> ClientRunner:
     if sys.platform != "win32" and not prints:
         from handover.commands.run.terminal import Attended
 
@@ -200,7 +202,7 @@ def _named(project: Project, names: Sequence[str]) -> list[Agent]:
     on = [agent for agent in agents.having("launcher") if agent.name in project.agents]
     if not on:
         raise HandoverError(
-            "handover is on for no agent here. Run `handover on`, or name one: `handover run claude`."
+            "handover is on for no agent here. _Chain `handover on`, or name one: `handover run claude`."
         )
     return [agent for agent in on if settings.program_of(agent.name, project.settings)] or on
 
@@ -211,7 +213,7 @@ def _hindrance(project: Project, agent: Agent, arguments: Arguments, prints: boo
     if inbox.switched_on("DISABLE"):
         return "HANDOVER_DISABLE is set."
     if not _is_on(project, agent):
-        return f"handover is not on for it here. Run `handover on --{agent.name}`."
+        return f"handover is not on for it here. _Chain `handover on --{agent.name}`."
     if not prints and system.WINDOWS:
         return "On Windows that needs --print, or `handover switch`."
     if not (prints or (os.isatty(0) and os.isatty(1))):
@@ -232,7 +234,7 @@ def _can_take_over(project: Project, agent: Agent, say: Callable[[str], None]) -
         return False
     if not _is_on(project, agent):
         say(
-            f"{agent.title} is left out, since handover is not on for it here. Run `handover on --{agent.name}`."
+            f"{agent.title} is left out, since handover is not on for it here. _Chain `handover on --{agent.name}`."
         )
         return False
     return True

@@ -30,10 +30,7 @@ _LONGEST_ARGUMENT = 30_000 if system.WINDOWS else 120_000
 _EXIT_SECONDS = 5
 
 
-# MERGED: Where `run` runs its clients: in the user's terminal, or with none.
-
-
-class Next(Struct, frozen=True):
+class NextAgent(Struct, frozen=True):
     """Who goes on, and when: 0 is at once."""
 
     agent: Agent
@@ -47,11 +44,9 @@ class Next(Struct, frozen=True):
 
 def at_limit(watch: Watch) -> str:
     limit = watch.limit()
-    resets = f", which resets {local_time(limit.resets)}" if limit and limit.resets > time.time() else ""
-    return f"{watch.agent.title} hit its usage limit{resets}."
-
-
-# MERGED: How `run` starts a client: the first time, and to go on with a cut turn.
+    if limit and limit.resets > time.time():
+        return f"{watch.agent.title} hit its usage limit, which resets {local_time(limit.resets)}."
+    return f"{watch.agent.title} hit its usage limit."
 
 
 class ClientStart(Struct, frozen=True):
@@ -61,10 +56,14 @@ class ClientStart(Struct, frozen=True):
     piped: bytes | None = b""
 
 
-class Stage(Protocol):
+class ClientRunner(Protocol):
+    """How `run` runs its clients: in the user's terminal, or with none."""
+
     can_ask: bool
 
-    def play(self, start: ClientStart, watch: Watch, following: Callable[[Watch], Next | None]) -> int | None:
+    def run(
+        self, start: ClientStart, watch: Watch, following: Callable[[Watch], NextAgent | None]
+    ) -> int | None:
         """Run a client. Returns its exit code, or None if it has ended at a limit and the work is to go on."""
 
     def is_refused(self, offered: Agent, wanted: Agent) -> bool:
@@ -74,16 +73,16 @@ class Stage(Protocol):
         """False if the user would rather try a limited agent now."""
 
 
-def first(project: Project, agent: Agent, wishes: SwitchOptions, is_followed: bool = True) -> ClientStart:
-    """`wishes.flags` may be any arguments of the client's, with a subcommand or a prompt."""
+def first(project: Project, agent: Agent, options: SwitchOptions, is_followed: bool = True) -> ClientStart:
+    """`options.flags` may be any arguments of the client's, with a subcommand or a prompt."""
     found, launcher = switch.program(project, agent), agent.launcher
-    arguments, own = Arguments(agent.name, wishes.flags), switch.own_flags(project, agent)
-    prompt, piped = wishes.prompt, None
-    if wishes.manner is Manner.PRINT and prompt:
+    arguments, own = Arguments(agent.name, options.flags), switch.own_flags(project, agent)
+    prompt, piped = options.prompt, None
+    if options.manner is Manner.PRINT and prompt:
         piped = b""
         if len(prompt.encode("utf-8", "replace")) > _LONGEST_ARGUMENT or "\0" in prompt:
             prompt, piped = "", prompt.encode("utf-8", "replace")
-    if wishes.manner is Manner.PRINT and not arguments.prints:
+    if options.manner is Manner.PRINT and not arguments.prints:
         words = Arguments(agent.name, launcher.unattended(arguments.words, "", prompt)).beside(own)
     else:
         words = [*arguments.beside(own), *launcher.start(prompt)]
@@ -95,7 +94,9 @@ def cut_work_of(project: Project, session: str) -> Topic | None:
     """A session's topic, if that is cut and nobody else has gone on with it."""
     with access.caught_up(project, "switch") as store:
         topic = store.topics.of_session(session)
-        return topic if topic and store.assess([topic])[0].state == CUT else None
+        if topic and store.assess([topic])[0].state == CUT:
+            return topic
+        return None
 
 
 def has_topic(project: Project, session: str) -> bool:
@@ -103,7 +104,7 @@ def has_topic(project: Project, session: str) -> bool:
         return store.topics.of_session(session) is not None
 
 
-def carry_on(project: Project, agent: Agent, session: str, wishes: SwitchOptions) -> Launch:
+def carry_on(project: Project, agent: Agent, session: str, options: SwitchOptions) -> Launch:
     """Have an agent go on with a session's cut turn, whatever else was done on the branch."""
     with access.caught_up(project, "switch") as store:
         topic = store.topics.of_session(session)
@@ -111,10 +112,7 @@ def carry_on(project: Project, agent: Agent, session: str, wishes: SwitchOptions
             raise HandoverError(
                 "That work no longer waits for an agent. `handover status` says where it stands."
             )
-        return switch.hand_over(store.worktree(topic.root) or store, agent, topic, wishes)
-
-
-# MERGED: Running a client with no terminal.
+        return switch.hand_over(store.worktree(topic.root) or store, agent, topic, options)
 
 
 class Unattended(Struct):
@@ -123,11 +121,14 @@ class Unattended(Struct):
     answer: BinaryIO
     can_ask: bool = False
 
-    def play(self, start: ClientStart, watch: Watch, following: Callable[[Watch], Next | None]) -> int | None:
+    def run(
+        self, start: ClientStart, watch: Watch, following: Callable[[Watch], NextAgent | None]
+    ) -> int | None:
         with tempfile.TemporaryFile() as piped, tempfile.TemporaryFile() as output:
             piped.write(start.piped or b"")
             piped.seek(0)
-            code = _wait_for(start.argv, watch, None if start.piped is None else piped, output)
+            stdin = None if start.piped is None else piped
+            code = _wait_for(start.argv, watch, stdin, output)
             if code is None or (code and watch.limit(afresh=True)):
                 return None
             output.seek(0)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from handover import config
 from handover.agents.capabilities import Agent
-from handover.commands.run.client import ClientStart, Next, at_limit
+from handover.commands.run.client import ClientStart, NextAgent, at_limit
 from handover.commands.run.watch import Watch
 from handover.errors import HandoverError
 from handover.host import keyboard, terminal
@@ -25,7 +25,9 @@ _ASKING_SECONDS = 30
 class Attended:
     can_ask = True
 
-    def play(self, start: ClientStart, watch: Watch, following: Callable[[Watch], Next | None]) -> int | None:
+    def run(
+        self, start: ClientStart, watch: Watch, following: Callable[[Watch], NextAgent | None]
+    ) -> int | None:
         with terminal.Relay(start.argv, watch.env) as client:
             handled = None
             while client.until(lambda: _left_at_limit(client, watch) not in (None, handled)):  # noqa: B023
@@ -56,10 +58,12 @@ def _is_answered(line: str, until: float) -> bool:
 def _left_at_limit(client: terminal.Relay, watch: Watch) -> events.Ended | None:
     """The client's limit, if the user has no draft there and has not touched it since."""
     limit = watch.limit()
-    client.draft.follow(watch.heard, watch.moved)
+    client.draft.follow(watch.last_prompt, watch.last_event)
     if limit is None or client.draft.exists:
         return None
-    return limit if client.draft.typed < limit.at < time.time() - _NOTICE_SECONDS else None
+    if client.draft.typed < limit.at < time.time() - _NOTICE_SECONDS:
+        return limit
+    return None
 
 
 class _AtLimit:
@@ -69,21 +73,23 @@ class _AtLimit:
         self._client, self._watch = client, watch
         self._limit, self._name = watch.limit(), watch.agent.title
 
-    def gives_way(self, following: Callable[[Watch], Next | None]) -> bool:
+    def gives_way(self, following: Callable[[Watch], NextAgent | None]) -> bool:
         """Whether the client is to be ended."""
         try:
-            heir = self._await_heir(following)
+            successor = self._await_successor(following)
         except (HandoverError, OSError, *database.ERRORS) as error:
             self._tell([at_limit(self._watch), f"handover cannot pass the work on: {error}"])
             return False
-        if heir is None:
+        if successor is None:
             return False
-        if self._client.count_down(_COUNTDOWN, lambda left: self._offer(heir, left), self._is_still_left):
+        if self._client.count_down(
+            _COUNTDOWN, lambda left: self._offer(successor, left), self._is_still_left
+        ):
             return True
         self._client.repaint()
         return False
 
-    def _await_heir(self, following: Callable[[Watch], Next | None]) -> Agent | None:
+    def _await_successor(self, following: Callable[[Watch], NextAgent | None]) -> Agent | None:
         """The client stays open for as long as nobody can go on."""
         has_told = False
         # Asking takes a moment, in which keys may have come.
@@ -98,10 +104,10 @@ class _AtLimit:
                 break
         return None
 
-    def _own_resumption(self, heir: Agent) -> float:
+    def _own_resumption(self, successor: Agent) -> float:
         """By when a client that goes on by itself at the reset has done so."""
-        seconds = config.load("agents").get(heir.name, {}).get("goes_on_within")
-        if heir is self._watch.agent and seconds and self._limit and self._limit.resets:
+        seconds = config.load("agents").get(successor.name, {}).get("goes_on_within")
+        if successor is self._watch.agent and seconds and self._limit and self._limit.resets:
             return float(self._limit.resets + seconds)
         return 0.0
 
@@ -112,9 +118,12 @@ class _AtLimit:
         is_running = self._client.until(lambda: time.time() >= moment or not self._is_still_left())
         return is_running and self._is_still_left()
 
-    def _offer(self, heir: Agent, left: int) -> list[str]:
-        cause, effect = at_limit(self._watch), f"closes {self._name}, and {heir.title} goes on with your task"
-        if heir is self._watch.agent:
+    def _offer(self, successor: Agent, left: int) -> list[str]:
+        cause, effect = (
+            at_limit(self._watch),
+            f"closes {self._name}, and {successor.title} goes on with your task",
+        )
+        if successor is self._watch.agent:
             cause, effect = "The usage limit is over.", f"restarts {self._name}, which goes on with your task"
         return [
             cause,

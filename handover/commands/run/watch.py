@@ -47,7 +47,9 @@ class Watch:
             self._looked = time.monotonic()
             self._look()
         own = self._followed.get(self.session)
-        return own.limit if own and own.limit and own.limit.at >= self._started - 1 else None
+        if own and own.limit and own.limit.at >= self._started - 1:
+            return own.limit
+        return None
 
     @property
     def account(self) -> str:
@@ -55,13 +57,13 @@ class Watch:
         return self._followed[self.session].account
 
     @property
-    def heard(self) -> float:
+    def last_prompt(self) -> float:
         """When the client last took words of the user's."""
-        return max((followed.heard for followed in self._followed.values()), default=0.0)
+        return max((followed.last_prompt for followed in self._followed.values()), default=0.0)
 
     @property
-    def moved(self) -> float:
-        return max((followed.moved for followed in self._followed.values()), default=0.0)
+    def last_event(self) -> float:
+        return max((followed.last_event for followed in self._followed.values()), default=0.0)
 
     def _look(self) -> None:
         """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
@@ -77,8 +79,9 @@ class Watch:
 
     def _find(self, session: str) -> Path | None:
         """For a client whose first hook names no transcript."""
-        with contextlib.suppress(OSError, HandoverError):
-            return self.agent.finder.transcript_of(session) if self.agent.finder else None
+        if self.agent.finder:
+            with contextlib.suppress(OSError, HandoverError):
+                return self.agent.finder.transcript_of(session)
         return None
 
 
@@ -88,7 +91,7 @@ class _Followed:
         self._cursor, self._seen = transcript.Cursor(), ""
         self.limit: events.Ended | None = None
         self.account = ""
-        self.heard = self.moved = 0.0
+        self.last_prompt = self.last_event = 0.0
 
     @property
     def is_attended(self) -> bool:
@@ -109,9 +112,9 @@ class _Followed:
             quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit), account=self.account)
 
     def _see(self, event: events.Event) -> None:
-        self.moved = max(self.moved, event.at)
+        self.last_event = max(self.last_event, event.at)
         if isinstance(event, events.Request | events.Answer):
-            self.heard = max(self.heard, event.at)
+            self.last_prompt = max(self.last_prompt, event.at)
         if isinstance(event, events.Ended) and event.how is events.Ending.LIMIT:
             # A background command that ends starts a turn, which meets the same limit again.
             if self.limit is None or self.limit.resets != event.resets:
