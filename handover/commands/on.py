@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from handover import agents, settings
 from handover.agents.capabilities import Agent
-from handover.commands import access, everywhere, import_, setup, template
-from handover.commands.migrate import other_tools
+from handover.commands import access, everywhere, import_, other_tools, setup, template
 from handover.errors import HandoverError
 from handover.host.everywhere import off_mark
 from handover.ingest import note_file, note_location

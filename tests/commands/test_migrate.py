@@ -4,7 +4,8 @@ import re
 import pytest
 
 from handover import config
-from handover.commands.migrate import other_tools, pbhandover
+from handover.commands import other_tools
+from handover.commands.migrate import pbhandover
 from handover.project import Project
 from handover.text import digest
 from support.scenes import scene

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from handover import agents
+from handover.commands import other_tools
 from handover.commands.doctor import clients, state
 from handover.commands.doctor.finding import Finding, Repair
 from handover.commands.everywhere import covers, settled, why_idle
-from handover.commands.migrate import other_tools
 from handover.host import everywhere
 from handover.install import ignore, packagers
 from handover.project import Project

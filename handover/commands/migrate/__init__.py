@@ -7,8 +7,8 @@ from pathlib import Path
 
 from handover.agents.capabilities import Agent
 from handover.agents.hook_file import HookFile
-from handover.commands import access, on, setup
-from handover.commands.migrate import other_tools, pbhandover
+from handover.commands import access, on, other_tools, setup
+from handover.commands.migrate import pbhandover
 from handover.commands.migrate.step import MigrationStep
 from handover.ingest import note_edits, note_file, tracked_notes
 from handover.install import hooks, originals, slash_commands

@@ -13,7 +13,7 @@ from handover import agents, config, settings
 from handover.agents import transcript
 from handover.agents.capabilities import Agent
 from handover.agents.readers import Json, table, text_of, whole
-from handover.commands.migrate import other_tools
+from handover.commands import other_tools
 from handover.commands.migrate.step import MigrationStep
 from handover.errors import HandoverError
 from handover.host import files
