@@ -8,7 +8,6 @@ import click
 from handover.cli import options, output
 from handover.commands import setup
 from handover.commands.hook import hook
-from handover.commands.worker import worker
 from handover.hooks import entry
 from handover.hooks.payload import Payload
 from handover.project import Project
@@ -53,6 +52,8 @@ def prompt_router_command(agent: str | None) -> None:
 @click.command(hidden=True)
 def worker_command() -> None:
     """Run the worker in the foreground until it is idle."""
+    from handover.commands.worker import worker  # The other commands here run as hooks, and need no asyncio.
+
     if not worker(Project.at()):
         output.progress("A worker is already running.")
 

@@ -111,9 +111,7 @@ def off_command(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
 @options.as_json
 def import_command(paths: tuple[Path, ...], as_json: bool) -> int:
     """Read this project's earlier sessions, to search them."""
-    project = options.here()
-    with _import_progress() as progress:
-        done = import_(project, paths, progress)
+    done = import_(options.here(), paths, _import_progress)
     output.warn(done.problems)
     if as_json:
         output.data({"imported": done.read, "known": done.known, "problems": done.problems})

@@ -40,11 +40,16 @@ class Imported(NamedTuple):
     problems: list[str]
 
 
-def import_(project: Project, paths: Sequence[Path], progress: ImportProgress) -> Imported:
+def import_(
+    project: Project,
+    paths: Sequence[Path],
+    showing_progress: Callable[[], contextlib.AbstractContextManager[ImportProgress]],
+) -> Imported:
     """Read these transcripts, or else all of the project's past sessions."""
     project = _require_on(project)
     sessions = _in_files(project, paths) if paths else of_project(project)
-    return take_in([(project, sessions)], progress)[0]
+    with showing_progress() as progress:
+        return take_in([(project, sessions)], progress)[0]
 
 
 def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:

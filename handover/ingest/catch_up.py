@@ -1,4 +1,7 @@
-"""Catching up: every step from new jobs to written notes, in order. Any process may do it at any time."""
+"""Catching up: every step from new jobs to written notes, in order. Any process may do it at any time.
+
+The code that writes notes is loaded only when it is needed: it would slow a search by a fifth.
+"""
 
 import contextlib
 import math
@@ -14,7 +17,7 @@ from handover.agents.capabilities import Agent
 from handover.agents.transcript import identify
 from handover.errors import HandoverError
 from handover.host import files, folders, git, journal, log
-from handover.ingest import forget, note_file, notices, quota, topic_closing
+from handover.ingest import notices, quota, topic_closing
 from handover.ingest.transcript import Batch, changed_files, read_batch
 from handover.ingest.turns import TurnWriter
 from handover.project import BRANCH_NOTES, location
@@ -83,6 +86,8 @@ def is_written(store: Store, text: str, problem: str) -> bool:
 def write_outdated(store: Store, cause: str, also: Iterable[str] = ()) -> None:
     """Write the notes that lag behind the ledger, and those of some more worktrees."""
     for root in sorted({*store.worktrees.outdated(), *also}):
+        from handover.ingest import note_file
+
         if worktree := store.worktree(root):
             note_file.publish(worktree, cause)
         else:
@@ -118,6 +123,8 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     project, rebuilding = store.project, store.rebuilding
     store.take_spooled()
     if (project.state / folders.ERASING).exists() and project.writable:
+        from handover.ingest import forget
+
         forget.finish(store)
     with contextlib.suppress(OSError):
         location.keep_current(project.worktree)
@@ -146,6 +153,8 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
         _finish_rebuild(store, cause, behind)
     # With `only`, an agent's edit in a session that was not read would pass for the user's.
     if only is None and _has_notes_elsewhere(project.worktree):
+        from handover.ingest import note_file
+
         with note_file.lock(project):
             note_file.take_in_elsewhere(store)
     write_outdated(store, cause, roots)

@@ -202,7 +202,7 @@ def _named(project: Project, names: Sequence[str]) -> list[Agent]:
     on = [agent for agent in agents.having("launcher") if agent.name in project.agents]
     if not on:
         raise HandoverError(
-            "handover is on for no agent here. _Chain `handover on`, or name one: `handover run claude`."
+            "handover is on for no agent here. Run `handover on`, or name one: `handover run claude`."
         )
     return [agent for agent in on if settings.program_of(agent.name, project.settings)] or on
 
@@ -213,7 +213,7 @@ def _hindrance(project: Project, agent: Agent, arguments: Arguments, prints: boo
     if inbox.switched_on("DISABLE"):
         return "HANDOVER_DISABLE is set."
     if not _is_on(project, agent):
-        return f"handover is not on for it here. _Chain `handover on --{agent.name}`."
+        return f"handover is not on for it here. Run `handover on --{agent.name}`."
     if not prints and system.WINDOWS:
         return "On Windows that needs --print, or `handover switch`."
     if not (prints or (os.isatty(0) and os.isatty(1))):
@@ -234,7 +234,7 @@ def _can_take_over(project: Project, agent: Agent, say: Callable[[str], None]) -
         return False
     if not _is_on(project, agent):
         say(
-            f"{agent.title} is left out, since handover is not on for it here. _Chain `handover on --{agent.name}`."
+            f"{agent.title} is left out, since handover is not on for it here. Run `handover on --{agent.name}`."
         )
         return False
     return True
