@@ -120,10 +120,10 @@ def boundaries(path: Path, clean: Cleaner) -> list[Boundary]:
     """Every compaction in a transcript, not yet judged."""
     found: list[Boundary] = []
 
-    def watch(event: events.Event, scribe: Extractor) -> None:
+    def watch(event: events.Event, extractor: Extractor) -> None:
         if isinstance(event, events.Compaction):
-            scribe.flush()
-            found.append(boundary_at(event, scribe.page))
+            extractor.flush()
+            found.append(boundary_at(event, extractor.context))
 
     sessions.read_whole(path, clean, watch)
     return found

@@ -1,26 +1,25 @@
-"""The tests, builds and lints that a command ran, each judged by its exit code and its output."""
+"""The tests, builds and lints that a command ran: how each went, and whether one run can stand for another."""
 
 import functools
 import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from itertools import filterfalse, islice, repeat
+from itertools import islice, repeat
 from typing import NamedTuple
 
 from handover import config
 from handover.extract import programs, reports, shell
 from handover.extract.evidence import Evidence
 from handover.extract.programs import Role, Step
-from handover.extract.shell import Script
 from handover.model.events import Command
 from handover.model.items import Outcome
 from handover.text import lazy_regex, printable
 
 _LONGEST_RESULT = 200
 _EVIDENCE_LIMIT = 240
+_KEYWORDS = ("!", "time", "exec", "do", "then", "else", "if")
 _WORD = lazy_regex(r"\w")
-
 _GO_FILE = lazy_regex(r"(?<!\S)([^\s:]+\.go):\d")
 
 
@@ -31,11 +30,12 @@ class Check(NamedTuple):
     evidence: str
 
 
-class _Run:
+class _JudgedCommand:
     """One command, judged once however much is asked about it."""
 
     def __init__(self, line: str, exit: int | None, output: str) -> None:
-        self.script, self.exit = shell.parse(printable(line)), exit
+        self.script = shell.parse(printable(line))
+        self.exit = exit
         self.lines = reports.lines_of(output)
         self.was_refused = exit != 0 and programs.pattern("refused").match(output.lstrip()) is not None
         # Each check that ran, with its outcome and the evidence for that.
@@ -47,60 +47,69 @@ class _Run:
             self.shows_failure = evidence.shows_failure()
 
 
-_judged = functools.lru_cache(maxsize=2)(_Run)
+class _Scope:
+    """What a check runs, where, and on what."""
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.tool = _tool(step)
+        self.tasks = _tasks(step)
+        self.folder = posixpath.normpath(step.folder)
+        paths = step.targets
+        if paths[:1] in (("run",), ("discover",)):  # `vitest run` and `unittest discover` name no path.
+            paths = paths[1:]
+        self.targets = _normal(paths)
+
+    def is_same_tool(self, other: "_Scope") -> bool:
+        return self.tool == other.tool and (not self.tasks or bool(self.tasks & other.tasks))
+
+    def is_as_wide(self, earlier: "_Scope") -> bool:
+        if (
+            self.step.role is not Role.CHECK
+            or not self.is_same_tool(earlier)
+            or self.folder != earlier.folder
+        ):
+            return False
+        if self.tasks:
+            has_targets = self.tasks >= earlier.tasks
+        elif self.step.words[0] == "go":
+            has_targets = _holds_packages(self.targets, earlier.targets)
+        else:
+            has_targets = _holds(self.targets, earlier.targets, _within)
+        return has_targets and _has_options_of(self.step, earlier.step)
 
 
-def _run(command: Command) -> _Run:
-    return _judged(command.line, command.exit, command.output)
+_judged_once = functools.lru_cache(maxsize=2)(_JudgedCommand)
 
 
 def checks_in(command: Command, root: str = "") -> list[Check]:
     """One for each check that ran. Its line is to be run from `root`, or else from the command's folder."""
-    found = (
-        Check(_line(step, command.cwd, root), outcome, text) for step, outcome, text in _run(command).checks
-    )
-    return list({check.line: check for check in found}.values())
+    by_line = {}
+    for step, outcome, evidence in _judged(command).checks:
+        line = _runnable_line(step, command.cwd, root)
+        by_line[line] = Check(line, outcome, evidence)
+    return list(by_line.values())
 
 
-def _result(evidence: Evidence, index: int) -> tuple[Outcome, str]:
-    if index in evidence.failed:
-        text = reports.failure_evidence(
-            evidence.output_of(index), evidence.said(index, True), _EVIDENCE_LIMIT
-        )
-        return Outcome.FAILED, text
-    if index in evidence.passed:
-        return Outcome.PASSED, _pass_evidence(evidence.said(index, False))
-    return Outcome.UNKNOWN, ""
+def has_failed(command: Command) -> bool:
+    """Tell whether any command went wrong. Finding nothing is not failing, nor is being refused."""
+    run = _judged(command)
+    if run.was_refused:
+        return False
+    return run.shows_failure or bool(run.exit and not _found_nothing(run))
 
 
-def _pass_evidence(said: list[str]) -> str:
-    return reports.joined([reports.count_line(said)], _EVIDENCE_LIMIT)
-
-
-def _line(step: Step, cwd: str, root: str) -> str:
-    here = step.folder if step.folder.startswith(("~", "$")) else posixpath.join(cwd, step.folder)
-    here = posixpath.normpath(printable(here).replace("\n", " "))
-    typed = " ".join(_relative(word, here) for word in _without_keywords(step.typed))
-    folder = _relative(here, posixpath.normpath(root or cwd))
-    return typed if folder == "." else f"cd {_quoted(folder)} && {typed}"
-
-
-def _without_keywords(typed: tuple[str, ...]) -> Iterator[str]:
-    yield from (word for word in typed[:1] if word not in ("!", "time", "exec", "do", "then", "else", "if"))
-    yield from (word.replace("\n", " ") for word in typed[1:])
-
-
-def _relative(path: str, folder: str) -> str:
-    if path == folder:
-        return "."
-    inside = path.removeprefix(folder + "/")
-    return inside if folder.startswith("/") and inside else path
-
-
-def _quoted(folder: str) -> str:
-    if "$" in folder:
-        return f'"{folder}"'
-    return re.sub(r"[^~/].*", lambda rest: shlex.quote(rest[0]), folder)
+def result_line(command: Command) -> str:
+    """The one or two lines of any command's output that say most of how it went."""
+    run = _judged(command)
+    shown = [check for check in checks_in(command) if check.evidence]
+    if not has_failed(command):
+        lines = [check.evidence for check in shown[-2:]] or _summary(run)
+        return reports.joined(lines, _LONGEST_RESULT)
+    for check in shown:
+        if check.outcome is Outcome.FAILED:
+            return reports.joined(check.evidence.split(reports.JOINT), _LONGEST_RESULT)
+    return reports.failure_evidence(run.lines, reports.matching("failed", run.lines), _LONGEST_RESULT)
 
 
 def supersedes(later: str, earlier: str) -> bool:
@@ -113,147 +122,130 @@ def same_tool(a: str, b: str) -> bool:
     return _scope(a).is_same_tool(_scope(b))
 
 
-# MERGED: How much a check looks at, and so whether one run can stand for another.
+def outdates(later: str, failed: str, evidence: str) -> bool:
+    """Tell whether the later check had to compile the code that an earlier one, by its evidence, could not.
+
+    See `[compilers]` in commands.toml.
+    """
+    new, old = shell.parse(later).main, shell.parse(failed).main
+    row = _compilers_by_program().get(old.family.partition(" ")[0])
+    return row is not None and _compiles_again(row, new, old, evidence) and _reaches(new, old, evidence)
 
 
-class Scope:
-    """What a check runs, where, and on what."""
+def covers(passed: Step, failed: Step) -> bool:
+    """Tell whether a later success shows that a failure is over."""
+    if failed.role is Role.CHECK:
+        return _Scope(passed).is_as_wide(_Scope(failed))
+    if passed.family != failed.family:
+        return False
+    if failed.family.endswith(" -c"):  # Two inline scripts are the same attempt if they mostly agree.
+        first, second = set(passed.targets), set(failed.targets)
+        return len(first & second) * 2 >= len(first | second)
+    if " " in failed.family:
+        return True
+    now, before = _normal(passed.targets), _normal(failed.targets)
+    each_held_one = all(any(_within(earlier, later) for earlier in before) for later in now)
+    return each_held_one or _holds(now, before, _within)
 
-    def __init__(self, step: Step) -> None:
-        self.step, self.tool, self.tasks = step, _tool(step), _tasks(step)
-        self.worktree, self.targets = posixpath.normpath(step.folder), _normal(_paths(step))
 
-    def is_same_tool(self, other: "Scope") -> bool:
-        return self.tool == other.tool and (not self.tasks or bool(self.tasks & other.tasks))
+def _judged(command: Command) -> _JudgedCommand:
+    return _judged_once(command.line, command.exit, command.output)
 
-    def is_as_wide(self, earlier: "Scope") -> bool:
-        if (
-            self.step.role is not Role.CHECK
-            or not self.is_same_tool(earlier)
-            or self.worktree != earlier.worktree
-        ):
-            return False
-        return self._has_targets_of(earlier) and _has_options_of(self.step, earlier.step)
 
-    def _has_targets_of(self, earlier: "Scope") -> bool:
-        if self.tasks:
-            return self.tasks >= earlier.tasks
-        within = _within_package if self.step.words[0] == "go" else _within
-        return _holds(self.targets, earlier.targets, within)
+def _result(evidence: Evidence, index: int) -> tuple[Outcome, str]:
+    if index in evidence.failed:
+        said = evidence.said(index, failed=True)
+        return Outcome.FAILED, reports.failure_evidence(evidence.output_of(index), said, _EVIDENCE_LIMIT)
+    if index in evidence.passed:
+        said = evidence.said(index, failed=False)
+        return Outcome.PASSED, reports.joined([reports.count_line(said)], _EVIDENCE_LIMIT)
+    return Outcome.UNKNOWN, ""
+
+
+def _runnable_line(step: Step, cwd: str, root: str) -> str:
+    here = step.folder
+    if not here.startswith(("~", "$")):
+        here = posixpath.join(cwd, here)
+    here = posixpath.normpath(printable(here).replace("\n", " "))
+    words = [word for word in step.typed[:1] if word not in _KEYWORDS]
+    words += [word.replace("\n", " ") for word in step.typed[1:]]
+    typed = " ".join(_relative(word, here) for word in words)
+    folder = _relative(here, posixpath.normpath(root or cwd))
+    if folder == ".":
+        return typed
+    return f"cd {_quoted(folder)} && {typed}"
+
+
+def _relative(path: str, folder: str) -> str:
+    if path == folder:
+        return "."
+    inside = path.removeprefix(folder + "/")
+    if folder.startswith("/") and inside:
+        return inside
+    return path
+
+
+def _quoted(folder: str) -> str:
+    if "$" in folder:
+        return f'"{folder}"'
+    return re.sub(r"[^~/].*", lambda rest: shlex.quote(rest[0]), folder)
 
 
 @functools.lru_cache(maxsize=128)
-def _scope(line: str) -> Scope:
+def _scope(line: str) -> _Scope:
     """Each new result is compared with all that are open."""
-    return Scope(shell.parse(line).main)
+    return _Scope(shell.parse(line).main)
 
 
-def has_failed(command: Command) -> bool:
-    """Tell whether any command went wrong. Finding nothing is not failing, nor is being refused."""
-    run = _run(command)
-    if run.was_refused:
-        return False
-    return run.shows_failure or bool(run.exit and not _found_nothing(run))
-
-
-def _found_nothing(run: _Run) -> bool:
+def _found_nothing(run: _JudgedCommand) -> bool:
     """Exit code 1 is how `grep`, `diff` and `test` say no."""
-    blamed = _blamed(run.script)
+    steps = run.script.steps
+    blamed = [steps[index] for index in run.script.exit.blames] or list(steps)
     if run.exit != 1 or all(step.role is not Role.QUESTION for step in blamed):
         return False
     could_fail = any(step.role > Role.LOOKUP for step in blamed)
     return not (could_fail and reports.telling(run.lines))
 
 
-def _blamed(script: Script) -> list[Step]:
-    return [script.steps[index] for index in script.exit.blames] or list(script.steps)
-
-
-def result_line(command: Command) -> str:
-    """The one or two lines of any command's output that say most of how it went."""
-    shown = [check for check in checks_in(command) if check.evidence]
-    if has_failed(command):
-        return _failure_line(command, shown)
-    return reports.joined(
-        [check.evidence for check in shown[-2:]] or _summary(_run(command)), _LONGEST_RESULT
-    )
-
-
-def _failure_line(command: Command, checks: list[Check]) -> str:
-    for check in checks:
-        if check.outcome is Outcome.FAILED:
-            return reports.joined(check.evidence.split(reports.JOINT), _LONGEST_RESULT)
-    lines = _run(command).lines
-    return reports.failure_evidence(lines, reports.matching("failed", lines), _LONGEST_RESULT)
-
-
-def _summary(run: _Run) -> list[str]:
+def _summary(run: _JudgedCommand) -> list[str]:
     """A program that acts ends with its result. What was only looked at has none, unless it is short."""
     blank = set(reports.matching("blank", run.lines))
-    lines = list(filterfalse(blank.__contains__, run.lines))
+    lines = [line for line in run.lines if line not in blank]
     if run.script.main.role < Role.ACTION:
         return lines if len(lines) <= 2 else []
     return reports.matching("result", lines)[-2:] or list(islice(filter(_WORD.search, reversed(lines)), 1))
 
 
-# MERGED: Whether one tool's run outdates another's failure to compile. See `[compilers]` in commands.toml.
-
-
-def outdates(later: str, failed: str, evidence: str) -> bool:
-    """Tell whether the later check had to compile the code that an earlier one, by its evidence, could not."""
-    new, old = shell.parse(later).main, shell.parse(failed).main
-    row = _by_program().get(old.family.partition(" ")[0])
-    return row is not None and _compiles_again(row, new, old, evidence) and _reaches(new, old, evidence)
-
-
 @functools.cache
-def _by_program() -> dict[str, dict[str, str]]:
+def _compilers_by_program() -> dict[str, dict[str, str]]:
     rows = config.load("commands")["compilers"].values()
     return {program: row for row in rows for program in row["programs"].split()}
 
 
 def _compiles_again(row: dict[str, str], new: Step, old: Step, evidence: str) -> bool:
-    if _is(row["builds"], old):
-        return _is(row["builds"], new) or _is(row["with_tests"], new)
-    return _is(row["with_tests"], new) and re.search(row["error"], evidence) is not None
+    if _runs(row["builds"], old):
+        return _runs(row["builds"], new) or _runs(row["with_tests"], new)
+    return _runs(row["with_tests"], new) and re.search(row["error"], evidence) is not None
 
 
-def _is(pattern: str, step: Step) -> bool:
+def _runs(pattern: str, step: Step) -> bool:
     return re.match(rf"(?:{pattern})(?!\S)", " ".join([step.family, *step.targets])) is not None
 
 
 def _reaches(new: Step, old: Step, evidence: str) -> bool:
-    if not builds_alike(new, old):
+    if not _builds_alike(new, old):
         return False
     if new.words[0] != "go":
-        return holds_packages(_packages(new, ("...",)), _packages(old, ()))
+        return _holds_packages(_packages(new, ("...",)), _packages(old, ()))
     wide = _packages(new, new.targets)
-    if holds_packages(wide, _packages(old, old.targets)):
+    if _holds_packages(wide, _packages(old, old.targets)):
         return True
     named = _GO_FILE.search(evidence)
-    return named is not None and holds_packages(wide, _packages(old, (posixpath.dirname(named[1]),)))
+    return named is not None and _holds_packages(wide, _packages(old, (posixpath.dirname(named[1]),)))
 
 
 def _packages(step: Step, paths: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(posixpath.normpath(posixpath.join(step.folder, path)) for path in paths or (".",))
-
-
-def covers(passed: Step, failed: Step) -> bool:
-    """Tell whether a later success shows that a failure is over."""
-    if failed.role is Role.CHECK:
-        return Scope(passed).is_as_wide(Scope(failed))
-    if passed.family != failed.family:
-        return False
-    if failed.family.endswith(" -c"):  # Two inline scripts are the same attempt if they mostly agree.
-        first, second = set(passed.targets), set(failed.targets)
-        return len(first & second) * 2 >= len(first | second)
-    return " " in failed.family or _repeats(_normal(passed.targets), _normal(failed.targets))
-
-
-def _repeats(passed: tuple[str, ...], failed: tuple[str, ...]) -> bool:
-    return _holds(passed, failed, _within) or all(
-        any(_within(narrow, wide) for narrow in failed) for wide in passed
-    )
 
 
 def _has_options_of(later: Step, earlier: Step) -> bool:
@@ -264,13 +256,13 @@ def _has_options_of(later: Step, earlier: Step) -> bool:
     )
 
 
-def builds_alike(later: Step, earlier: Step) -> bool:
+def _builds_alike(later: Step, earlier: Step) -> bool:
     """Tell whether the options of the later check leave out nothing that the earlier one compiled."""
     same = _options(later, "varying") == _options(earlier, "varying")
     return same and _options(later, "compiling_less") <= _options(earlier, "compiling_less")
 
 
-def holds_packages(wide: tuple[str, ...], narrow: tuple[str, ...]) -> bool:
+def _holds_packages(wide: tuple[str, ...], narrow: tuple[str, ...]) -> bool:
     return _holds(wide, narrow, _within_package)
 
 
@@ -307,16 +299,13 @@ def _settings(step: Step) -> Iterator[tuple[str, str]]:
 def _pairs(program: str, words: list[str]) -> Iterator[tuple[str, str]]:
     for word, following in zip(words, [*words[1:], ""], strict=False):
         name, sign, value = word.partition("=")
-        yield name, following if not sign and programs.takes_value(program, name) else value
+        if not sign and programs.takes_value(program, name):
+            value = following
+        yield name, value
 
 
 def _normal(paths: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(map(posixpath.normpath, paths))
-
-
-def _paths(step: Step) -> tuple[str, ...]:
-    """`vitest run` and `unittest discover` name no path."""
-    return step.targets[1:] if step.targets[:1] in (("run",), ("discover",)) else step.targets
 
 
 def _holds(wide: tuple[str, ...], narrow: tuple[str, ...], within: Callable[[str, str], bool]) -> bool:

@@ -25,7 +25,7 @@ from handover.model.items import (
 from handover.text import clip_middle, lazy_regex
 
 _ADDRESS = r"https://[\w.-]+/[\w./-]+?/(?:pull|merge_requests)/(\d+)"
-PULL_REQUEST = lazy_regex(_ADDRESS)
+_PULL_REQUEST = lazy_regex(_ADDRESS)
 # A pull request that was opened through some tool of the client's shows only in the reply.
 OPENED = lazy_regex(r"(?i:\b(?:opened|created)\b)[^\n]{0,60}?" + _ADDRESS)
 _COMMIT = lazy_regex(r"^\[[^\]\n]+ ([0-9a-f]{7,12})\] (.+)$", re.MULTILINE)
@@ -35,7 +35,7 @@ _MOST_COMMANDS, _MOST_CHECKS, _MOST_COMMITS, _MOST_IN_BACKGROUND = 15, 12, 30, 1
 
 
 class CommandExtractor(Struct):
-    page: SessionContext
+    context: SessionContext
     # The commands that have begun since the last flush, and not ended.
     _started: dict[str, events.Started] = {}
 
@@ -44,72 +44,89 @@ class CommandExtractor(Struct):
 
     def end(self, command: events.Command) -> None:
         self._forget_start(command.line, command.cwd)
-        root = self.page.paths.root_of(command.cwd)
-        placed = _placed(command, root)
-        failed, found = checks.has_failed(placed), _checks(placed, root)
-        result = self.page.paths.shortened(checks.result_line(placed))
-        outcome = Outcome.FAILED if failed else _outcome(command, found)
-        exit_code = command.exit if failed and command.exit else None
-        self.page.add(
+        root = self.context.paths.root_of(command.cwd)
+        neutral = _with_neutral_root(command, root)
+        failed, found = checks.has_failed(neutral), _checks(neutral, root)
+        result = self.context.paths.shortened(checks.result_line(neutral))
+        if failed:
+            outcome, exit_code = Outcome.FAILED, command.exit or None
+        else:
+            outcome, exit_code = _outcome(command, found), None
+        self.context.add(
             CommandItem, self._shown(command.line), outcome=outcome, exit_code=exit_code, evidence=result
         )
         for check in found:
             self._judge(check, command)
         if not failed:
-            self._outdate_refusals(command)
-        self._commits(command)
-        self._pull_request(command)
+            for attempt in self.context.of(AttemptItem):
+                if attempt.declined and _does(command.line, attempt.text):
+                    self.context.ledger.close(attempt, Reason.DONE)
+        if _runs(command, "git commit"):
+            self._commits(command)
+        if _runs(command, "gh pr create"):
+            self.pull_request(command.output)
 
     def in_background(self, event: events.Background) -> None:
-        page, line = self.page, self._shown(event.line)
+        context, line = self.context, self._shown(event.line)
         if event.fate is not Fate.OVER:
-            page.add(BackgroundItem, line, fate=event.fate)
-            page.keep_newest(page.of(BackgroundItem), _MOST_IN_BACKGROUND)
-        elif known := page.get(BackgroundItem, line):
-            page.ledger.drop(known)
+            context.add(BackgroundItem, line, fate=event.fate)
+            context.keep_newest(context.of(BackgroundItem), _MOST_IN_BACKGROUND)
+        elif known := context.get(BackgroundItem, line):
+            context.ledger.drop(known)
 
     def decline(self, event: events.Declined) -> None:
         self._forget_start(event.what, "")
         if shell.parse(event.what).main.role >= programs.Role.ACTION:
-            self.page.add(AttemptItem, self._shown(event.what), declined=True)
+            self.context.add(AttemptItem, self._shown(event.what), declined=True)
+
+    def pull_request(self, text: str) -> None:
+        """Take the first pull request that a text links to for the topic's own."""
+        context, url = self.context, _PULL_REQUEST.search(text)
+        if url is None or context.get(PullRequestItem, url[1]):
+            return
+        if not any(known.pinned for known in context.of(PullRequestItem)):
+            context.ledger.replace_all(context.item(PullRequestItem, url[1], url=url[0]))
 
     def flush(self) -> None:
         """Note the commands whose end is not known, which a later batch may still bring."""
-        page = self.page
+        context = self.context
         for started in self._started.values():
-            page.add(CommandItem, self._shown(started.line), outcome=Outcome.RUNNING)
+            context.add(CommandItem, self._shown(started.line), outcome=Outcome.RUNNING)
             for check in self._expected(started.line, started.cwd):
-                page.add(CheckItem, check.line, outcome=Outcome.RUNNING)
+                context.add(CheckItem, check.line, outcome=Outcome.RUNNING)
         self._started.clear()
-        page.keep_newest(page.of(CommandItem), _MOST_COMMANDS)
-        page.keep_newest(page.of(CheckItem), _MOST_CHECKS)
-        page.keep_newest(page.of(FailureItem), _MOST_CHECKS)
+        context.keep_newest(context.of(CommandItem), _MOST_COMMANDS)
+        context.keep_newest(context.of(CheckItem), _MOST_CHECKS)
+        context.keep_newest(context.of(FailureItem), _MOST_CHECKS)
 
     def _forget_start(self, line: str, cwd: str) -> None:
-        page = self.page
-        if self._started.pop(line, None) or not (noted := page.get(CommandItem, self._shown(line))):
+        context = self.context
+        if self._started.pop(line, None) or not (noted := context.get(CommandItem, self._shown(line))):
             return
-        found = (page.get(CheckItem, check.line) for check in self._expected(line, cwd))
+        found = (context.get(CheckItem, check.line) for check in self._expected(line, cwd))
         for item in (noted, *found):
             if item and item.outcome is Outcome.RUNNING:
-                page.ledger.drop(item)
+                context.ledger.drop(item)
 
     def _shown(self, line: str) -> str:
-        return clip_middle(self.page.paths.shortened(line.strip()), _LINE_LIMIT)
+        return clip_middle(self.context.paths.shortened(line.strip()), _LINE_LIMIT)
 
     def _expected(self, line: str, cwd: str) -> list[Check]:
         """The checks of a command that has not ended."""
-        root = self.page.paths.root_of(cwd)
-        return _checks(_placed(events.Command(0, line, None, "", cwd), root), root)
+        root = self.context.paths.root_of(cwd)
+        return _checks(_with_neutral_root(events.Command(0, line, None, "", cwd), root), root)
 
     def _judge(self, check: Check, command: events.Command) -> None:
         """A result replaces those of the same or a narrower run. After an unknown one, neither is claimed."""
-        page, evidence = self.page, self.page.paths.shortened(check.evidence)
+        context, evidence = self.context, self.context.paths.shortened(check.evidence)
         failures = self._supersede(check)
         if check.outcome is not Outcome.UNKNOWN:
-            self._outdate_compile_errors(check)
+            # Whether it passed or failed, this check has the later word on whether the code compiles.
+            for old in context.of(FailureItem):
+                if old.outcome and checks.outdates(check.line, old.text, old.evidence):
+                    context.ledger.close(old, Reason.REPLACED)
         if check.outcome is Outcome.FAILED:
-            page.add(
+            context.add(
                 FailureItem,
                 check.line,
                 outcome=Outcome.FAILED,
@@ -118,56 +135,33 @@ class CommandExtractor(Struct):
                 count=failures + 1,
             )
         else:
-            page.add(CheckItem, check.line, outcome=check.outcome, evidence=evidence)
+            context.add(CheckItem, check.line, outcome=check.outcome, evidence=evidence)
 
     def _supersede(self, check: Check) -> int:
         """Close the results that this one replaces, and return how often it had failed before."""
-        page, failures = self.page, 0
-        for old in (*page.of(FailureItem), *page.of(CheckItem)):
+        context, failures = self.context, 0
+        for old in (*context.of(FailureItem), *context.of(CheckItem)):
             if old.outcome and checks.supersedes(check.line, old.text):
                 if isinstance(old, FailureItem):
                     failures = max(failures, old.count)
-                is_mended = old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED
-                page.ledger.close(old, Reason.PASSED if is_mended else Reason.REPLACED)
+                if old.kind is Kind.FAILURE and check.outcome is Outcome.PASSED:
+                    context.ledger.close(old, Reason.PASSED)
+                else:
+                    context.ledger.close(old, Reason.REPLACED)
         return failures
 
-    def _outdate_compile_errors(self, check: Check) -> None:
-        """Whether it passed or failed, this check has the later word on whether the code compiles."""
-        for old in self.page.of(FailureItem):
-            if old.outcome and checks.outdates(check.line, old.text, old.evidence):
-                self.page.ledger.close(old, Reason.REPLACED)
-
-    def _outdate_refusals(self, command: events.Command) -> None:
-        for attempt in self.page.of(AttemptItem):
-            if attempt.declined and _does(command.line, attempt.text):
-                self.page.ledger.close(attempt, Reason.DONE)
-
     def _commits(self, command: events.Command) -> None:
-        page = self.page
-        for commit, subject in _COMMIT.findall(command.output) if _runs(command, "git commit") else ():
-            earlier = newest_first(done for done in page.of(DoneItem) if done.commit)
+        context = self.context
+        for commit, subject in _COMMIT.findall(command.output):
+            earlier = newest_first(done for done in context.of(DoneItem) if done.commit)
             if earlier and "--amend" in command.line:
-                page.ledger.close(earlier.pop(0), Reason.REPLACED)
-            page.keep_newest(earlier, _MOST_COMMITS)
-            page.add(DoneItem, subject[:200], commit=commit)
-            topics.follow_commits(page)
-
-    def _pull_request(self, command: events.Command) -> None:
-        if _runs(command, "gh pr create"):
-            self.pull_request(command.output)
-
-    def pull_request(self, text: str) -> None:
-        """Take the first pull request that a text links to for the topic's own."""
-        page, url = self.page, PULL_REQUEST.search(text)
-        if (
-            url
-            and not page.get(PullRequestItem, url[1])
-            and not any(known.pinned for known in page.of(PullRequestItem))
-        ):
-            page.ledger.replace_all(page.item(PullRequestItem, url[1], url=url[0]))
+                context.ledger.close(earlier.pop(0), Reason.REPLACED)
+            context.keep_newest(earlier, _MOST_COMMITS)
+            context.add(DoneItem, subject[:200], commit=commit)
+            topics.follow_commits(context)
 
 
-def _placed(command: events.Command, root: str) -> events.Command:
+def _with_neutral_root(command: events.Command, root: str) -> events.Command:
     """Where the repository lies says nothing of a command, not even that its files are scratch."""
     if len(root) < 2:
         return command
@@ -175,10 +169,12 @@ def _placed(command: events.Command, root: str) -> events.Command:
     return events.Command(command.at, line, command.exit, command.output, cwd)
 
 
-def _checks(placed: events.Command, root: str) -> list[Check]:
+def _checks(neutral: events.Command, root: str) -> list[Check]:
     if len(root) < 2:
-        return checks.checks_in(placed)
-    return [check._replace(line=check.line.replace(_ROOT, root)) for check in checks.checks_in(placed, _ROOT)]
+        return checks.checks_in(neutral)
+    return [
+        check._replace(line=check.line.replace(_ROOT, root)) for check in checks.checks_in(neutral, _ROOT)
+    ]
 
 
 def _runs(command: events.Command, family: str) -> bool:

@@ -1,4 +1,4 @@
-"""Where one session's facts are written: the ledger of its topic, and its place in the session."""
+"""What the extractors of one session share: the ledger of its topic, and how far the session has come."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,11 +26,8 @@ from handover.model.ledger import Ledger
 _TICK = 1e-4
 
 
-# MERGED: What is remembered of a session between two reads.
-
-
 class Progress(Struct):
-    """It is stored as JSON."""
+    """What is remembered of a session between two reads. It is stored as JSON."""
 
     turn: int = 0
     at: float = 0.0
@@ -59,7 +56,7 @@ class Progress(Struct):
     # The ids of cut requests that stay the topic's latest until this turn proves to be more than a side question.
     held: list[str] = []
     may_be_aside: bool = False
-    # The mode of the turn in hand, and whether the user has lifted one in it or just before it.
+    # The mode of the current turn, and whether the user has lifted one in it or just before it.
     mode: str = ""
     left_mode: bool = False
     # The client says so, and then not even a limit makes it the cut turn.
@@ -113,13 +110,19 @@ class SessionContext(Struct):
                 if not item.pinned:
                     self.ledger.close(item, Reason.OLD)
 
-    def entitle(self, title: str, source: TitleSource) -> None:
+    def offer_title(self, title: str, source: TitleSource) -> None:
         """Name the topic, unless it has a name from as good a source. The later sources may change their own."""
+        if not title:
+            return
         sources = list(TitleSource)
-        weaker = sources[: sources.index(source) + (source not in (TitleSource.REQUEST, TitleSource.PLAN))]
-        goals = self.of(GoalItem)
-        if title and all(
-            goal.origin is Origin.EXTRACTED and goal.taken_from in weaker and goal.text != title
-            for goal in goals
-        ):
-            self.ledger.replace_all(self.item(GoalItem, title, taken_from=source))
+        replaceable = sources[: sources.index(source)]
+        if source not in (TitleSource.REQUEST, TitleSource.PLAN):
+            replaceable.append(source)
+        for goal in self.of(GoalItem):
+            if (
+                goal.origin is not Origin.EXTRACTED
+                or goal.taken_from not in replaceable
+                or goal.text == title
+            ):
+                return
+        self.ledger.replace_all(self.item(GoalItem, title, taken_from=source))

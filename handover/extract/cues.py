@@ -1,4 +1,4 @@
-"""The cue phrases of each language, read and compiled only when a prompt needs them."""
+"""Text as sentences and words, and the cue phrases of each language, which are compiled only when a prompt needs them."""
 
 import functools
 import re
@@ -21,6 +21,22 @@ QUOTATION = "_"
 
 # Nobody states an instruction in a sentence this long, and the bound keeps all later work linear.
 LONGEST_SENTENCE = 600
+
+
+class Sentence(NamedTuple):
+    text: str
+    masked: str  # as long as `text`, with quotations and inline code blanked out
+    asks: bool
+
+
+class Span(NamedTuple):
+    """The part of a sentence that binds."""
+
+    start: int
+    end: int
+    lasting: bool
+    candidate: bool = False
+    direct: bool = True  # an imperative, as opposed to a statement of how things are to be
 
 
 class Phrases:
@@ -58,7 +74,9 @@ class Phrases:
 @functools.cache
 def phrases(language: str, name: str) -> Phrases:
     listed = load(f"cues/{language}")["phrases"][name]
-    return Phrases(listed if has_spaces(language) else " ".join(listed))
+    if not has_spaces(language):
+        listed = " ".join(listed)
+    return Phrases(listed)
 
 
 def has_spaces(language: str) -> bool:
@@ -78,18 +96,14 @@ def pattern(language: str, name: str) -> re.Pattern[str]:
     return re.compile("|".join(filter(None, lines)), re.IGNORECASE)
 
 
-@functools.cache
-def _telltales() -> dict[str, str]:
-    listed = load("cues/languages")["telltales"]
-    return {word: language for language, found in listed.items() for word in found.split()}
-
-
 def language_of(text: str) -> str:
     """Guess the language from its script or its commonest words. English wins a tie."""
     if language := _by_script(text):
         return language
     votes = _votes(text)
-    return "en" if votes.count("en") * 2 >= len(votes) else max(votes, key=votes.count)
+    if votes.count("en") * 2 >= len(votes):
+        return "en"
+    return max(votes, key=votes.count)
 
 
 def is_all_english(text: str) -> bool:
@@ -97,55 +111,16 @@ def is_all_english(text: str) -> bool:
     return not _by_script(text) and set(_votes(text)) <= {"en"}
 
 
-def _by_script(text: str) -> str:
-    if text.isascii() or max(text) < "\u3040":
-        return ""
-    for language, (first, last) in load("cues/languages")["scripts"].items():
-        if any(first <= character <= last for character in text):
-            return str(language)
-    return ""
-
-
-def _votes(text: str) -> list[str]:
-    return list(filter(None, map(_telltales().get, words(text))))
-
-
-def _in_all_languages(*names: str) -> list[str]:
-    languages = ("en", *load("cues/languages")["scripts"], *load("cues/languages")["telltales"])
-    listed = (load(f"cues/{language}")["phrases"][name] for language in languages for name in names)
-    return [phrase for phrases in listed for phrase in phrases.split(",")]
-
-
 def go_on_words() -> list[str]:
     """The longest word of each phrase, in any language, that says to go on."""
-    return sorted(
-        {max(phrase.split(), key=len, default="") for phrase in _in_all_languages("continuation")} - {""}
-    )
+    longest = {max(phrase.split(), key=len, default="") for phrase in _in_all_languages("continuation")}
+    return sorted(longest - {""})
 
 
 def words_around_go_on() -> set[str]:
     """All that a prompt which only says to go on can be made of."""
     phrases = _in_all_languages("continuation", "assent", "small_talk", "earlier_work", "padding")
     return set(re.findall(r"[^\W_]+", " ".join(phrases)))
-
-
-# MERGED: Cut a line into sentences, clauses and words without losing their place in it.
-
-
-class Sentence(NamedTuple):
-    text: str
-    masked: str  # as long as `text`, with quotations and inline code blanked out
-    asks: bool
-
-
-class Span(NamedTuple):
-    """The part of a sentence that binds."""
-
-    start: int
-    end: int
-    lasting: bool
-    candidate: bool = False
-    direct: bool = True  # an imperative, as opposed to a statement of how things are to be
 
 
 def sentences(line: str) -> Iterator[Sentence]:
@@ -172,6 +147,31 @@ def pieces(text: str, joint: re.Pattern[str]) -> Iterator[tuple[int, int]]:
 def words(text: str) -> list[str]:
     """Return the words in lower case and without apostrophes, which many people leave out."""
     return list(_words(text))
+
+
+@functools.cache
+def _telltales() -> dict[str, str]:
+    listed = load("cues/languages")["telltales"]
+    return {word: language for language, found in listed.items() for word in found.split()}
+
+
+def _by_script(text: str) -> str:
+    if text.isascii() or max(text) < "\u3040":
+        return ""
+    for language, (first, last) in load("cues/languages")["scripts"].items():
+        if any(first <= character <= last for character in text):
+            return str(language)
+    return ""
+
+
+def _votes(text: str) -> list[str]:
+    return list(filter(None, map(_telltales().get, words(text))))
+
+
+def _in_all_languages(*names: str) -> list[str]:
+    languages = ("en", *load("cues/languages")["scripts"], *load("cues/languages")["telltales"])
+    listed = (load(f"cues/{language}")["phrases"][name] for language in languages for name in names)
+    return [phrase for phrases in listed for phrase in phrases.split(",")]
 
 
 @functools.lru_cache(maxsize=4)

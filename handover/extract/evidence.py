@@ -22,7 +22,9 @@ class Evidence:
         self.script, self.steps, self.lines = script, script.steps, lines
         self.checks = {index: step for index, step in enumerate(script.steps) if step.role is Role.CHECK}
         self.unfinished = exit in _NO_VERDICT or bool(matching("unfinished", lines[:2] + lines[-2:]))
-        self.exit = None if self.unfinished and exit not in _NO_VERDICT else exit
+        self.exit = exit
+        if self.unfinished and exit not in _NO_VERDICT:
+            self.exit = None
         self.verdicts = reports.verdicts(lines, self.checks)
 
     def ran(self) -> list[int]:
@@ -103,7 +105,9 @@ class Evidence:
     @cached_property
     def _proved(self) -> set[int]:
         """The steps that exited with 0: the exit code says so, or a step that needs them has spoken."""
-        proved = set(self.script.exit.proves) if self.exit == 0 else set()
+        proved: set[int] = set()
+        if self.exit == 0:
+            proved |= self.script.exit.proves
         for index, flow in enumerate(self.script.flows):
             if self._own(index) or self._has_echoed(index):
                 proved |= flow.needs
@@ -126,7 +130,9 @@ class Evidence:
         if len(codes) != 1 or self.script.flows[index].piped:
             return None
         # After `a && b`, a failure may be that of `a`.
-        return None if codes[0] and self.script.flows[index - 1].needs & self._loud else codes[0]
+        if codes[0] and self.script.flows[index - 1].needs & self._loud:
+            return None
+        return codes[0]
 
     def _reports_failure(self, index: int) -> bool:
         own = self._own(index)
@@ -134,9 +140,9 @@ class Evidence:
             return self._ends_in_failure(index)
         if self._statuses.get(index, 0) not in _NO_VERDICT | {0}:
             return True
-        if self.said(index, True):
+        if self.said(index, failed=True):
             return not self._may_be_old_log(own[-1])
-        return not own and self._has_crashed(index)
+        return not own and self._loud == {index} and bool(matching("crashed", self.lines))
 
     def _may_be_old_log(self, last: ResultLine) -> bool:
         """A failure before a summary of success may be what another step showed."""
@@ -144,12 +150,9 @@ class Evidence:
 
     def _ends_in_failure(self, index: int) -> bool:
         """A script can swallow the exit code of its tool, but a test that passes can print anything, too."""
-        last = self.said(index, True)[-1:]
+        last = self.said(index, failed=True)[-1:]
         is_last = bool(last) and self._own(index)[-1].failed
         return is_last and self._loud <= self.checks.keys() and bool(matching("failed", last))
-
-    def _has_crashed(self, index: int) -> bool:
-        return self._loud == {index} and bool(matching("crashed", self.lines))
 
     @cached_property
     def _suspects(self) -> set[int]:
@@ -159,28 +162,25 @@ class Evidence:
             index for index in blamed if not _is_harmless(self.steps[index], self.script.flows[index].piped)
         }
 
-    def _exit_tells_failure(self) -> bool:
-        return (self.exit or 0) > 0 and not self.unfinished and not self._misfires
-
     def _blamed(self, reported: set[int]) -> set[int]:
-        if not self._exit_tells_failure():
+        if (self.exit or 0) <= 0 or self.unfinished or self._misfires:
             return set()
         suspects = self._suspects
         if len(suspects) > 1 and not suspects & reported:
             suspects = suspects - self._reported_passes
-        return suspects & self.checks.keys() if len(suspects) == 1 else set()
+        if len(suspects) != 1:
+            return set()
+        return suspects & self.checks.keys()
 
     @cached_property
     def _reported_passes(self) -> set[int]:
         return {index for index in self.checks if self._reports_pass(index) or self._passed_silently(index)}
 
     def _reports_pass(self, index: int) -> bool:
-        if not self._own(index) or self._is_doubted(index):
+        is_doubted = any(verdict.failed and index in verdict.speakers for verdict in self.verdicts)
+        if is_doubted or not self._own(index):
             return False
         return self._has_summed_up(index) or self._shows_its_end(index)
-
-    def _is_doubted(self, index: int) -> bool:
-        return any(verdict.failed and index in verdict.speakers for verdict in self.verdicts)
 
     def _has_summed_up(self, index: int) -> bool:
         """A script may go on to another tool after the first one's summary."""
@@ -222,7 +222,7 @@ class Evidence:
 
 
 def _printed_statuses(step: Step, lines: list[str]) -> list[int]:
-    parts = _STATUS.split(_echo(step)) if step.family == "echo" else []
+    parts = _STATUS.split(_echo(step))
     if len(parts) != 2:
         return []
     shape = re.compile(r"(\d{1,3})".join(map(re.escape, parts)))
@@ -231,7 +231,9 @@ def _printed_statuses(step: Step, lines: list[str]) -> list[int]:
 
 def _echo(step: Step) -> str:
     """What the step prints if it is an `echo`."""
-    return " ".join(step.words[1:]) if step.family == "echo" else ""
+    if step.family != "echo":
+        return ""
+    return " ".join(step.words[1:])
 
 
 def _is_harmless(step: Step, piped: bool) -> bool:
@@ -243,9 +245,10 @@ def _is_harmless(step: Step, piped: bool) -> bool:
 def _hides_failure(step: Step, shown: int) -> bool:
     arguments = " ".join(step.words[1:])
     if step.family == "head":
-        limit = re.search(r"\d{1,9}", arguments)
+        number = re.search(r"\d{1,9}", arguments)
+        limit = int(number[0]) if number else 10
         # Blank lines count for `head`, and are not among those shown.
-        return shown * 2 >= (int(limit[0]) if limit else 10)
+        return shown * 2 >= limit
     if step.role is Role.QUESTION:
         return not re.search(r"(?i)fail|test result|(?<!\S)-\w*v", arguments)
     return step.family not in ("tail", "tee", "cat")

@@ -25,18 +25,6 @@ def is_file(name: str) -> bool:
     return name.endswith(".md") and re.search(config.load("memory")["files"], name) is not None
 
 
-def _has(cue: str, text: str) -> bool:
-    return re.search(config.load("memory")["cues"][cue], text, re.IGNORECASE) is not None
-
-
-def _asks(text: str) -> bool:
-    for clause in _CLAUSE_END.split(text):
-        is_asked = _has("remember", clause) or (_has("file", clause) and _has("write", clause))
-        if is_asked and not _has("declines", clause):
-            return True
-    return False
-
-
 def is_asked(request: events.Request, reply: str, was_asked: bool) -> bool:
     """Whether the turn asks for a line, now that it has this request. `reply` is the one before it."""
     prompt = requests.without_our_note(request.text)
@@ -69,6 +57,18 @@ def passages(change: events.FileChange, prompt: str) -> list[str]:
         asked = _words(prompt)
         found = [passage for passage in found if len(_words(passage) & asked) >= 2]
     return found[:_MOST_PASSAGES]
+
+
+def _has(cue: str, text: str) -> bool:
+    return re.search(config.load("memory")["cues"][cue], text, re.IGNORECASE) is not None
+
+
+def _asks(text: str) -> bool:
+    for clause in _CLAUSE_END.split(text):
+        is_asked = _has("remember", clause) or (_has("file", clause) and _has("write", clause))
+        if is_asked and not _has("declines", clause):
+            return True
+    return False
 
 
 def _words(text: str) -> set[str]:

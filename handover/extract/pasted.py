@@ -1,4 +1,4 @@
-"""Tell what the user typed from what they pasted."""
+"""Tell what the user typed from what they pasted, and from a prompt's layout whose words each line holds."""
 
 import re
 from collections.abc import Iterator
@@ -59,141 +59,6 @@ _LOGGED = lazy_regex(
 _FIRST, _LAST, _SHORTEST = 6, 14, 40
 
 
-def own_words(prompt: str) -> str:
-    """Return the prompt less what was pasted into it. The remaining lines are verbatim and in order."""
-    kept: list[str] = []
-    for line in own_lines(prompt):
-        if line is not None and (line.strip() or (kept and kept[-1].strip())):
-            kept.append(line)
-    return "\n".join(kept).strip("\r\n")
-
-
-def own_lines(prompt: str) -> Iterator[str | None]:
-    """Yield each line that the user wrote, and None in place of each pasted one."""
-    lines = _with_pastes_apart(prompt).split("\n")
-    reader = _Reader()
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        yield line if reader.is_own(line, following) else None
-
-
-def unmarked(prompt: str) -> str:
-    """The prompt without the tags that a client put around each paste."""
-    if "</pasted_content" not in prompt:
-        return prompt
-    return _PASTE_LINE.sub("", _with_pastes_apart(prompt)).strip()
-
-
-def _with_pastes_apart(prompt: str) -> str:
-    """A client marks a paste wherever the cursor was, which may be inside a line."""
-    return _PASTE_TAG.sub(r"\n\1\n", prompt) if "<pasted_content" in prompt else prompt
-
-
-class _Reader:
-    """Remembers what kind of paste, if any, the lines so far have begun."""
-
-    def __init__(self) -> None:
-        self.closer = ""
-        self.in_output = self.in_diff = self.after_paste = False
-
-    def is_own(self, line: str, following: str) -> bool:
-        own = self._reads_as_own(line, line.strip(), following)
-        self.after_paste = not own
-        return own
-
-    def _reads_as_own(self, line: str, text: str, following: str) -> bool:
-        if self._is_in_block(text):
-            return False
-        if not text:
-            self.in_output = self.in_output and _resumes_output(following)
-            return True
-        if self._continues_paste(line, text) or self._begins_output(text) or self._is_output(line, text):
-            return False
-        self._leave_paste(text)
-        return True
-
-    def _leave_paste(self, text: str) -> None:
-        self.in_output = self.in_diff = False
-        if text.endswith("```") and text.count("```") == 1:
-            self.closer = "```"
-
-    def _is_in_block(self, text: str) -> bool:
-        if self.closer:
-            if text.startswith(self.closer) or text.endswith(self.closer):
-                self.closer = ""
-            return True
-        self.closer = _closer(text)
-        self.in_output = self.in_output and not self.closer
-        return bool(self.closer)
-
-    def _continues_paste(self, line: str, text: str) -> bool:
-        if self.in_diff and line.startswith(("+", "-", " ", "@@", "index ", "\\")):
-            return True
-        # A log's message often hangs under its timestamp or its first line.
-        return self.after_paste and line[0].isspace() and not _ITEM.match(text)
-
-    def _begins_output(self, text: str) -> bool:
-        if not (_SHELL.match(text) or _CONSOLE.match(text)):
-            return False
-        self.in_diff = text.startswith(("diff ", "@@"))
-        self.in_output = not self.in_diff
-        return True
-
-    def _is_output(self, line: str, text: str) -> bool:
-        return (self.in_output and not text.endswith(_ASKS)) or _is_machine_line(line, text)
-
-
-def within_reach(lines: list[str | None]) -> list[str | None]:
-    """Leave out the middle of a huge text. Nobody typed it, and people write before or after a paste."""
-    text = "\n".join(_GAP if line is None else line for line in lines)
-    if len(text) <= 2 * _REACH:
-        return lines
-    kept = (*_head(text).split("\n"), _GAP, *_tail(text).split("\n"))
-    return [None if line == _GAP else line for line in kept]
-
-
-def _head(text: str) -> str:
-    """A cut through a sentence could turn its meaning around, so the cut sentence goes too."""
-    return text[: max(text.rfind(mark, 0, _REACH) for mark in _BREAKS) + 1]
-
-
-def _tail(text: str) -> str:
-    breaks = (text.find(mark, -_REACH) for mark in _BREAKS)
-    return text[min((at for at in breaks if at >= 0), default=len(text)) + 1 :]
-
-
-def _closer(text: str) -> str:
-    """Return what ends the block that this line opens, if it opens one."""
-    if fence := _FENCE.match(text):
-        return fence[1] or fence[2]
-    if text.startswith("/*") and "*/" not in text:
-        return "*/"
-    if text == '"""':
-        return text
-    return _closing_tag(text)
-
-
-def _closing_tag(text: str) -> str:
-    tag = _TAG.match(text)
-    if tag is None:
-        return ""
-    # The closing tag of a marked paste may repeat the attributes.
-    return "</pasted_content" if tag[1] == "pasted_content" else f"</{tag[1]}>"
-
-
-def _resumes_output(following: str) -> bool:
-    """Tell a blank line inside a command's output from the one that people leave after it."""
-    return following.startswith((" ", "\t")) or following.rstrip().endswith(":")
-
-
-def _is_machine_line(line: str, text: str) -> bool:
-    if _SETTING.match(line) or (line.startswith(("    ", "\t")) and not _ITEM.match(text)):
-        return True
-    return text.endswith(("{", ");", " \\")) or _MACHINE.match(text) is not None
-
-
-# MERGED: Tell from a prompt's layout whose words each of its lines holds.
-
-
 class Voice(Enum):
     OWN = auto()
     RULES = auto()  # under a heading such as "Ground rules:"
@@ -214,6 +79,46 @@ _HEADING_VOICES = (
 )
 
 
+def own_words(prompt: str) -> str:
+    """Return the prompt less what was pasted into it. The remaining lines are verbatim and in order."""
+    kept: list[str] = []
+    for line in own_lines(prompt):
+        if line is not None and (line.strip() or (kept and kept[-1].strip())):
+            kept.append(line)
+    return "\n".join(kept).strip("\r\n")
+
+
+def own_lines(prompt: str) -> Iterator[str | None]:
+    """Yield each line that the user wrote, and None for each pasted one."""
+    lines = _with_pastes_apart(prompt).split("\n")
+    tracker = _PasteTracker()
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if tracker.is_own(line, following):
+            yield line
+        else:
+            yield None
+
+
+def unmarked(prompt: str) -> str:
+    """The prompt without the tags that a client put around each paste."""
+    if "</pasted_content" not in prompt:
+        return prompt
+    return _PASTE_LINE.sub("", _with_pastes_apart(prompt)).strip()
+
+
+def within_reach(lines: list[str | None]) -> list[str | None]:
+    """Leave out the middle of a huge text. Nobody typed it, and people write before or after a paste."""
+    text = "\n".join(_GAP if line is None else line for line in lines)
+    if len(text) <= 2 * _REACH:
+        return lines
+    # A cut through a sentence could turn its meaning around, so the cut sentence goes too.
+    head_end = max(text.rfind(mark, 0, _REACH) for mark in _BREAKS) + 1
+    breaks = (text.find(mark, -_REACH) for mark in _BREAKS)
+    tail_start = min((at for at in breaks if at >= 0), default=len(text)) + 1
+    kept = (*text[:head_end].split("\n"), _GAP, *text[tail_start:].split("\n"))
+    return [None if line == _GAP else line for line in kept]
+
+
 def voiced_lines(prompt: str) -> Iterator[PromptLine]:
     """Yield the lines that are neither pasted nor introduced as someone else's."""
     lines = within_reach(list(own_lines(prompt)))
@@ -226,17 +131,117 @@ def voiced_lines(prompt: str) -> Iterator[PromptLine]:
             overall = Voice.UNSURE
 
 
+def with_ends_only(text: str) -> str:
+    """The text with the middle of each long log left out. A specification or code is no log: every line may matter."""
+    lines = text.split("\n")
+    logged = [_LOGGED.match(line) is not None for line in lines]
+    for index, line in enumerate(lines[1:], 1):  # A stack frame may be followed by its line of code.
+        logged[index] |= line.startswith("    ") and lines[index - 1].lstrip().startswith('File "')
+    kept: list[str] = []
+    for is_log, pairs in groupby(zip(logged, lines, strict=True), key=lambda pair: pair[0]):
+        run = [line for _, line in pairs]
+        if is_log and len(run) >= _SHORTEST:
+            run[_FIRST:-_LAST] = [f"[… {len(run) - _FIRST - _LAST:,} lines of log …]"]
+        kept += run
+    return "\n".join(kept)
+
+
+class _PasteTracker:
+    """Remembers what kind of paste, if any, the lines so far have begun."""
+
+    def __init__(self) -> None:
+        self.closer = ""
+        self.in_output = self.in_diff = self.after_paste = False
+
+    def is_own(self, line: str, following: str) -> bool:
+        own = self._reads_as_own(line, line.strip(), following)
+        self.after_paste = not own
+        return own
+
+    def _reads_as_own(self, line: str, text: str, following: str) -> bool:
+        if self._is_in_block(text):
+            return False
+        if not text:
+            self.in_output = self.in_output and _resumes_output(following)
+            return True
+        if self._continues_paste(line, text):
+            return False
+        if _SHELL.match(text) or _CONSOLE.match(text):
+            self.in_diff = text.startswith(("diff ", "@@"))
+            self.in_output = not self.in_diff
+            return False
+        if (self.in_output and not text.endswith(_ASKS)) or _is_machine_line(line, text):
+            return False
+        self.in_output = self.in_diff = False
+        if text.endswith("```") and text.count("```") == 1:
+            self.closer = "```"
+        return True
+
+    def _is_in_block(self, text: str) -> bool:
+        if self.closer:
+            if text.startswith(self.closer) or text.endswith(self.closer):
+                self.closer = ""
+            return True
+        self.closer = _closer(text)
+        self.in_output = self.in_output and not self.closer
+        return bool(self.closer)
+
+    def _continues_paste(self, line: str, text: str) -> bool:
+        if self.in_diff and line.startswith(("+", "-", " ", "@@", "index ", "\\")):
+            return True
+        # A log's message often hangs under its timestamp or its first line.
+        return self.after_paste and line[0].isspace() and not _ITEM.match(text)
+
+
+def _with_pastes_apart(prompt: str) -> str:
+    """A client marks a paste wherever the cursor was, which may be inside a line."""
+    if "<pasted_content" not in prompt:
+        return prompt
+    return _PASTE_TAG.sub(r"\n\1\n", prompt)
+
+
+def _closer(text: str) -> str:
+    """Return what ends the block that this line opens, if it opens one."""
+    if fence := _FENCE.match(text):
+        return fence[1] or fence[2]
+    if text.startswith("/*") and "*/" not in text:
+        return "*/"
+    if text == '"""':
+        return text
+    tag = _TAG.match(text)
+    if tag is None:
+        return ""
+    if tag[1] == "pasted_content":  # Its closing tag may repeat the attributes.
+        return "</pasted_content"
+    return f"</{tag[1]}>"
+
+
+def _resumes_output(following: str) -> bool:
+    """Tell a blank line inside a command's output from the one that people leave after it."""
+    return following.startswith((" ", "\t")) or following.rstrip().endswith(":")
+
+
+def _is_machine_line(line: str, text: str) -> bool:
+    if _SETTING.match(line) or (line.startswith(("    ", "\t")) and not _ITEM.match(text)):
+        return True
+    return text.endswith(("{", ");", " \\")) or _MACHINE.match(text) is not None
+
+
 def _within(overall: Voice, voice: Voice, text: str) -> Voice:
     if Voice.DOCUMENT in (overall, voice):
         return Voice.DOCUMENT
     is_step = voice is Voice.OWN and _NUMBERED.match(text)
-    return Voice.UNSURE if is_step or overall is Voice.UNSURE else voice
+    if is_step or overall is Voice.UNSURE:
+        return Voice.UNSURE
+    return voice
 
 
 def _overall_voice(lines: list[str]) -> Voice:
     if any(map(_marks_document, lines)):
         return Voice.DOCUMENT
-    return Voice.UNSURE if sum(map(len, lines)) > _LONGEST_TYPED else Voice.OWN
+    if sum(map(len, lines)) > _LONGEST_TYPED:
+        return Voice.UNSURE
+    return Voice.OWN
 
 
 def _marks_document(line: str) -> bool:
@@ -259,39 +264,18 @@ def _under_headings(lines: list[str | None]) -> Iterator[PromptLine]:
         elif line and text:
             yield PromptLine(line, paragraph)
             begun = not text.endswith(_COLONS)
-            paragraph = paragraph if begun else _introduced(text, paragraph, section)
+            if not begun and paragraph is not Voice.BORROWED:
+                paragraph = _voice_under(text)
+                if paragraph is Voice.OWN:
+                    paragraph = section
         elif begun or line is None:
             paragraph = section
-
-
-def _introduced(introduction: str, paragraph: Voice, section: Voice) -> Voice:
-    if paragraph is Voice.BORROWED:
-        return paragraph
-    voice = _voice_under(introduction)
-    return section if voice is Voice.OWN else voice
 
 
 def _voice_under(heading: str) -> Voice:
     heading = heading[-_HEADING_REACH:]
     language = cues.language_of(heading)
-    return next(
-        (voice for name, voice in _HEADING_VOICES if cues.pattern(language, name).search(heading)), Voice.OWN
-    )
-
-
-# MERGED: Pasted logs, of which the ends tell enough. A specification or code is no log: every line of it may matter.
-
-
-def with_ends_only(text: str) -> str:
-    """The text with the middle of each long log left out. A stack frame may be followed by its line of code."""
-    lines = text.split("\n")
-    logged = [_LOGGED.match(line) is not None for line in lines]
-    for index, line in enumerate(lines[1:], 1):
-        logged[index] |= line.startswith("    ") and lines[index - 1].lstrip().startswith('File "')
-    kept: list[str] = []
-    for is_log, pairs in groupby(zip(logged, lines, strict=True), key=lambda pair: pair[0]):
-        run = [line for _, line in pairs]
-        if is_log and len(run) >= _SHORTEST:
-            run[_FIRST:-_LAST] = [f"[… {len(run) - _FIRST - _LAST:,} lines of log …]"]
-        kept += run
-    return "\n".join(kept)
+    for name, voice in _HEADING_VOICES:
+        if cues.pattern(language, name).search(heading):
+            return voice
+    return Voice.OWN

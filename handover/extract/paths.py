@@ -57,21 +57,25 @@ class Paths(Struct, frozen=True):
         return text
 
 
-def _slashed(path: str) -> str:
-    if path.startswith("file://"):
-        path = unquote(path.removeprefix("file://"))
-    path = path.replace("\\", "/")
-    return _BEFORE_DRIVE.sub("", path) if ":" in path else path
-
-
-def _starts_with(path: str, folder: str) -> bool:
-    """Windows does not tell capitals from small letters, and clients spell the drive either way."""
-    return path.lower().startswith(folder.lower()) if _DRIVE.match(folder) else path.startswith(folder)
-
-
 def is_scratch(name: str) -> bool:
     return _SCRATCH.match(name) is not None
 
 
 def is_outside(name: str) -> bool:
     return name.startswith("../") or _ABSOLUTE.match(name) is not None
+
+
+def _slashed(path: str) -> str:
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://"))
+    path = path.replace("\\", "/")
+    if ":" in path:
+        return _BEFORE_DRIVE.sub("", path)
+    return path
+
+
+def _starts_with(path: str, folder: str) -> bool:
+    """Windows does not tell capitals from small letters, and clients spell the drive either way."""
+    if _DRIVE.match(folder):
+        return path.lower().startswith(folder.lower())
+    return path.startswith(folder)

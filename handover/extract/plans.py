@@ -1,4 +1,4 @@
-"""The agent's to-do list and its plan."""
+"""The agent's to-do list and its plan, and what a plan's text says: its title, its reason and its steps."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from handover.extract import prose
 from handover.extract.context import SessionContext
 from handover.model import events
-from handover.model.items import DoneItem, Item, PlanItem, PlanStatus, Reason, StepItem, TitleSource, TodoItem
+from handover.model.items import DoneItem, PlanItem, PlanStatus, Reason, TitleSource, TodoItem
 from handover.text import clip, lazy_regex, one_line, unbroken
 
 _TITLE = lazy_regex(r"#{1,3} +(?:(?:implementation )?plan\b\W*(?:for |to )?)?(.*)", re.IGNORECASE)
@@ -26,66 +26,49 @@ _LISTED = lazy_regex(r"\s*(?:\d{1,2}[.)]|[-*•]) |\s*\|")
 _SHORTEST_STEP = 70
 
 
-def list_todos(page: SessionContext, event: events.Todos) -> None:
+class _PlanSection(NamedTuple):
+    heading: str
+    paragraphs: list[str]
+
+
+def list_todos(context: SessionContext, event: events.Todos) -> None:
     """A new list replaces this session's last. An entry that did not change stays as a person may have left it."""
     listed = {one_line(text): done for text, done in event.entries if text.strip()}
-    before, active = dict(page.progress.todos), set(map(one_line, event.active))
-    for item in _listed(page):
+    before = dict(context.progress.todos)
+    active = set(map(one_line, event.active))
+    todos = context.own(TodoItem)
+    ticked = [item for item in context.own(DoneItem) if item.ticked]
+    for item in (*todos, *ticked):
         if item.text not in listed:
-            page.ledger.close(item, Reason.REPLACED)
+            context.ledger.close(item, Reason.REPLACED)
     for position, (text, done) in enumerate(listed.items()):
         if done != before.get(text):
-            _change(page, text, done)
-        if entry := page.get(TodoItem, text) or page.get(DoneItem, text):
-            _worktree(page, entry, position, text in active)
-    page.progress.todos = list(listed.items())
+            _set_done(context, text, done)
+        if todo := context.get(TodoItem, text):
+            context.ledger.add(
+                replace(todo, in_progress=text in active, position=position, source=context.source())
+            )
+        elif finished := context.get(DoneItem, text):
+            context.ledger.add(replace(finished, position=position, source=context.source()))
+    context.progress.todos = list(listed.items())
 
 
-def _listed(page: SessionContext) -> list[Item]:
-    return [*page.own(TodoItem), *(done for done in page.own(DoneItem) if done.ticked)]
-
-
-def _change(page: SessionContext, text: str, done: bool) -> None:
-    if other := page.get(TodoItem if done else DoneItem, text):
-        page.ledger.close(other, Reason.DONE if done else Reason.REPLACED)
-    if done:
-        page.add(DoneItem, text, ticked=True)
-    else:
-        page.add(TodoItem, text)
-
-
-def _worktree(page: SessionContext, entry: StepItem, position: int, is_active: bool) -> None:
-    if isinstance(entry, TodoItem):
-        entry = replace(entry, in_progress=is_active)
-    page.ledger.add(replace(entry, position=position, source=page.source()))
-
-
-def note_plan(page: SessionContext, event: events.Plan) -> None:
+def note_plan(context: SessionContext, event: events.Plan) -> None:
     """An approved plan replaces the last. A proposal stands beside it until it is approved."""
-    known = page.of(PlanItem)
+    known = context.of(PlanItem)
     proposals = [plan for plan in known if plan.status is PlanStatus.PROPOSED]
     if not (event.text or proposals):
         return
     text = event.text or proposals[0].text
-    for plan in known if event.approved else proposals:
-        page.ledger.close(plan, Reason.REPLACED)
-    _add_plan(page, event, text)
-
-
-def _add_plan(page: SessionContext, event: events.Plan, text: str) -> None:
-    path = event.path and page.paths.relative(event.path)
-    status = PlanStatus.APPROVED if event.approved else PlanStatus.PROPOSED
-    page.add(PlanItem, page.paths.shortened(text), status=status, path=path)
+    replaced, status = proposals, PlanStatus.PROPOSED
     if event.approved:
-        page.entitle(title(text), TitleSource.PLAN)
-
-
-# MERGED: What a plan's text says: its title, its reason and its steps.
-
-
-class _Section(NamedTuple):
-    heading: str
-    paragraphs: list[str]
+        replaced, status = known, PlanStatus.APPROVED
+    for plan in replaced:
+        context.ledger.close(plan, Reason.REPLACED)
+    path = event.path and context.paths.relative(event.path)
+    context.add(PlanItem, context.paths.shortened(text), status=status, path=path)
+    if event.approved:
+        context.offer_title(title(text), TitleSource.PLAN)
 
 
 def title(plan: str) -> str:
@@ -128,23 +111,38 @@ def steps(plan: str, limit: int) -> str:
     return clip("\n".join(clip(step, each) for step in found), limit)
 
 
+def _set_done(context: SessionContext, text: str, done: bool) -> None:
+    if done:
+        if todo := context.get(TodoItem, text):
+            context.ledger.close(todo, Reason.DONE)
+        context.add(DoneItem, text, ticked=True)
+    else:
+        if finished := context.get(DoneItem, text):
+            context.ledger.close(finished, Reason.REPLACED)
+        context.add(TodoItem, text)
+
+
 def _steps_in(heading: str, rows: list[str]) -> list[str]:
     is_step = bool(_NUMBERED_HEADING.match(heading))
     numbered = [index for index, row in enumerate(rows) if _NUMBERED.match(row)]
     if numbered and not is_step:
         ends = [*numbered[1:], len(rows)]
         listed = [_joined(rows[start:end]) for start, end in zip(numbered, ends, strict=True)]
-        return [f"{heading.rstrip(':')}:\n{listed[0]}", *listed[1:]] if heading else listed
+        if heading:
+            listed[0] = f"{heading.rstrip(':')}:\n{listed[0]}"
+        return listed
     if not rows:
         return [heading] if is_step else []
-    return [f"{heading.rstrip(':')}: {_joined(rows).removeprefix('- ')}"] if heading else rows
+    if not heading:
+        return rows
+    return [f"{heading.rstrip(':')}: {_joined(rows).removeprefix('- ')}"]
 
 
 def _joined(rows: list[str]) -> str:
     return unbroken("\n".join(rows))
 
 
-def _sections(plan: str, code: str = "") -> list[_Section]:
+def _sections(plan: str, code: str = "") -> list[_PlanSection]:
     """The plan's own title heads no step, so its section has no heading."""
     pieces = _HEADING.split(_FENCE.sub(code, plan.strip()))
     headings, bodies = ["", *pieces[1::2]], pieces[::2]
@@ -152,12 +150,14 @@ def _sections(plan: str, code: str = "") -> list[_Section]:
     if is_title and not _NUMBERED_HEADING.match(headings[1].removeprefix("Plan")[:8]):
         headings[1] = ""
     return [
-        _Section(heading.strip(), [part.strip("\n") for part in re.split(r"\n\s*\n", body) if part.strip()])
+        _PlanSection(
+            heading.strip(), [part.strip("\n") for part in re.split(r"\n\s*\n", body) if part.strip()]
+        )
         for heading, body in zip(headings, bodies, strict=True)
     ]
 
 
-def _reason_in(sections: list[_Section]) -> list[str]:
+def _reason_in(sections: list[_PlanSection]) -> list[str]:
     for heading, paragraphs in sections:
         if paragraphs and _WHY_HEADING.fullmatch(heading):
             return paragraphs[:3]

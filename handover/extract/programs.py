@@ -44,8 +44,12 @@ class Step(Struct, frozen=True):
 @functools.cache
 def listed(key: str, table: str = "") -> frozenset[str]:
     data = config.load("commands")
-    words = (data[table] if table else data)[key]
-    return frozenset(words.split() if isinstance(words, str) else words)
+    if table:
+        data = data[table]
+    words = data[key]
+    if isinstance(words, str):
+        words = words.split()
+    return frozenset(words)
 
 
 @functools.cache
@@ -64,6 +68,56 @@ def takes_value(program: str, option: str) -> bool:
     return option in _valued(program)
 
 
+def name_parts(text: str) -> set[str]:
+    """The words within names: "test:unit" and "testUnit" both hold "test"."""
+    return set(map(str.lower, _LETTERS.findall(text)))
+
+
+def unwrapped(words: list[str]) -> list[str]:
+    """Drop what comes before the real program: variables, `sudo`, `uv run` and their options."""
+    start, wrapper = 0, ""
+    while start < len(words):
+        if _PREFIX.fullmatch(words[start]):
+            if words[start] in options("wrapping", wrapper):
+                start += 1  # Its value.
+            start += 1
+        elif length := _wrapper_length(words[start : start + 4]):
+            wrapper = _program(words[start])
+            start += length
+        else:
+            name = _program(words[start])
+            if name == "command":
+                name = "which"
+            return [name, *words[start + 1 :]]
+    return []
+
+
+def step_of(command: list[str], folder: str = "", typed: tuple[str, ...] = ()) -> Step:
+    program, *arguments = command
+    if _is_inline_script(program, arguments):
+        code = " ".join(word for word in arguments if not word.startswith("-"))
+        return Step(f"{program} -c", tuple(code.split()), Role.ACTION, tuple(command), folder, typed)
+    names, targets = _subcommand(program, _operands(program, arguments))
+    family = " ".join([program, *names])
+    return Step(family, tuple(targets), _role(command, family, targets), tuple(command), folder, typed)
+
+
+def changes_of(command: list[str]) -> list[tuple[str, bool]]:
+    """Each path that the command writes or removes, and whether it removes it."""
+    if command[:2] in (["git", "mv"], ["git", "rm"]):
+        command = command[1:]
+    program, *arguments = command
+    paths = [word for word in arguments if word[:1] not in "-"]
+    if program in ("rm", "unlink", "touch", "tee"):
+        return [(path, program in ("rm", "unlink")) for path in paths]
+    if program in ("mv", "cp"):
+        return _copies(paths, moves=program == "mv")
+    if program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
+        scripts = sum(bool(re.fullmatch(r"-\w*e", word)) for word in arguments) or 1
+        return [(path, False) for path in paths[scripts:]]
+    return []
+
+
 @functools.lru_cache(maxsize=256)
 def _valued(program: str) -> frozenset[str]:
     return options("valued", program) | options("selecting", program) | options("varying", program)
@@ -75,32 +129,14 @@ def _depths() -> dict[str, int]:
     return {name: int(depth) for depth, names in rows.items() for name in names.split()}
 
 
-def name_parts(text: str) -> set[str]:
-    """The words within names: "test:unit" and "testUnit" both hold "test"."""
-    return set(map(str.lower, _LETTERS.findall(text)))
-
-
 @functools.lru_cache(maxsize=512)
 def _program(word: str) -> str:
     if word.endswith("/test") and "bin/" not in word:  # A project's script, and not the shell's `test`.
         return "./test"
     name = _VERSIONED.sub("", word.rpartition("/")[2])
-    return "python" if _PYTHON.fullmatch(name) else name
-
-
-def unwrapped(words: list[str]) -> list[str]:
-    """Drop what comes before the real program: variables, `sudo`, `uv run` and their options."""
-    start, wrapper = 0, ""
-    while start < len(words):
-        if _PREFIX.fullmatch(words[start]):
-            start += 2 if words[start] in options("wrapping", wrapper) else 1
-        elif length := _wrapper_length(words[start : start + 4]):
-            wrapper = _program(words[start])
-            start += length
-        else:
-            name = _program(words[start])
-            return ["which" if name == "command" else name, *words[start + 1 :]]
-    return []
+    if _PYTHON.fullmatch(name):
+        return "python"
+    return name
 
 
 def _wrapper_length(words: list[str]) -> int:
@@ -114,27 +150,14 @@ def _wrapper_length(words: list[str]) -> int:
     return int(name in listed("wrappers") and following not in ("", "-v"))
 
 
-def operands(program: str, arguments: list[str]) -> list[str]:
+def _operands(program: str, arguments: list[str]) -> list[str]:
     """The arguments that are neither options nor their values."""
-    return [
-        word
-        for previous, word in zip(["", *arguments], arguments, strict=False)
-        if word[:1] not in "-+" and not word.isdigit() and not _is_value(program, previous)
-    ]
-
-
-def _is_value(program: str, previous: str) -> bool:
-    return previous.startswith("-") and takes_value(program, previous)
-
-
-def step_of(command: list[str], folder: str = "", typed: tuple[str, ...] = ()) -> Step:
-    program, *arguments = command
-    if _is_inline_script(program, arguments):
-        code = " ".join(word for word in arguments if not word.startswith("-"))
-        return Step(f"{program} -c", tuple(code.split()), Role.ACTION, tuple(command), folder, typed)
-    names, targets = _subcommand(program, operands(program, arguments))
-    family = " ".join([program, *names])
-    return Step(family, tuple(targets), _role(command, family, targets), tuple(command), folder, typed)
+    found = []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        is_value = previous.startswith("-") and takes_value(program, previous)
+        if word[:1] not in "-+" and not word.isdigit() and not is_value:
+            found.append(word)
+    return found
 
 
 def _is_inline_script(program: str, arguments: list[str]) -> bool:
@@ -154,7 +177,9 @@ def _without_filler(program: str, plain: list[str]) -> list[str]:
     """Drop the `run` of `npm run test`, and the variables of `make test V=1`."""
     if program in listed("script_runners") and plain[:1] in (["run"], ["run-script"]):
         return plain[1:]
-    return [word for word in plain if "=" not in word] if program in listed("task_runners") else plain
+    if program in listed("task_runners"):
+        return [word for word in plain if "=" not in word]
+    return plain
 
 
 def _role(command: list[str], family: str, targets: list[str]) -> Role:
@@ -165,7 +190,9 @@ def _role(command: list[str], family: str, targets: list[str]) -> Role:
         return Role.QUESTION
     if _only_looks(command, family):
         return Role.LOOKUP
-    return Role.CHECK if _is_check(command, family, targets) else Role.ACTION
+    if _is_check(command, family, targets):
+        return Role.CHECK
+    return Role.ACTION
 
 
 def _only_looks(command: list[str], family: str) -> bool:
@@ -181,24 +208,17 @@ def _is_check(command: list[str], family: str, targets: list[str]) -> bool:
     program = command[0]
     if program in ("git", "gh") or pattern("except").search(" ".join([family, *targets[:1]])):
         return False
-    if program in listed("programs", "checks") or _is_bare_check(program, family, targets):
+    if program in listed("programs", "checks") or not options("checking", program).isdisjoint(command):
         return True
-    if not options("checking", program).isdisjoint(command):
+    tasks = []
+    if program in listed("task_runners"):
+        tasks = targets
+    if not listed("bare", "checks").isdisjoint([family, *(f"{program} {task}" for task in tasks)]):
         return True
-    return _is_named_as_check(program, family, targets)
-
-
-def _is_bare_check(program: str, family: str, targets: list[str]) -> bool:
-    tasks = targets if program in listed("task_runners") else []
-    return not listed("bare", "checks").isdisjoint([family, *(f"{program} {task}" for task in tasks)])
-
-
-def _is_named_as_check(program: str, family: str, targets: list[str]) -> bool:
     name = family.rpartition(" ")[2]
     if name == program or (program in listed("interpreters") and "." in name):
         return _is_check_script(posixpath.basename(name))
-    tasks = [name, *targets] if program in listed("task_runners") else [name]
-    return not listed("tasks", "checks").isdisjoint(name_parts(" ".join(tasks)))
+    return not listed("tasks", "checks").isdisjoint(name_parts(" ".join([name, *tasks])))
 
 
 def _is_check_script(name: str) -> bool:
@@ -206,34 +226,15 @@ def _is_check_script(name: str) -> bool:
     return last.lower() in listed("tasks", "checks") or bool(pattern("script").search(name))
 
 
-def changes_of(command: list[str]) -> list[tuple[str, bool]]:
-    """Each path that the command writes or removes, and whether it removes it."""
-    if command[:2] in (["git", "mv"], ["git", "rm"]):
-        command = command[1:]
-    program, *arguments = command
-    paths = [word for word in arguments if word[:1] not in "-"]
-    if program in ("rm", "unlink", "touch", "tee"):
-        return [(path, program in ("rm", "unlink")) for path in paths]
-    if program in ("mv", "cp"):
-        return _copies(paths, moves=program == "mv")
-    return _edits(arguments, paths) if program in ("sed", "perl") else []
-
-
 def _copies(paths: list[str], moves: bool) -> list[tuple[str, bool]]:
     if len(paths) < 2:
         return []
     *sources, target = paths
-    removed = sources if moves else []
-    return [(path, True) for path in removed] + [(path, False) for path in _destinations(sources, target)]
-
-
-def _destinations(sources: list[str], target: str) -> list[str]:
-    into = len(sources) > 1 or target.endswith(("/", "."))
-    return [posixpath.join(target, posixpath.basename(path)) for path in sources] if into else [target]
-
-
-def _edits(arguments: list[str], paths: list[str]) -> list[tuple[str, bool]]:
-    if not any(map(_IN_PLACE.match, arguments)):
-        return []
-    scripts = sum(bool(re.fullmatch(r"-\w*e", word)) for word in arguments) or 1
-    return [(path, False) for path in paths[scripts:]]
+    changes = []
+    if moves:
+        changes += [(path, True) for path in sources]
+    if len(sources) > 1 or target.endswith(("/", ".")):
+        changes += [(posixpath.join(target, posixpath.basename(path)), False) for path in sources]
+    else:
+        changes.append((target, False))
+    return changes

@@ -60,31 +60,28 @@ def plain(reply: str) -> str:
         aside.append(text)
         return f"\0{len(aside) - 1}\0"
 
+    def set_span_aside(span: re.Match[str]) -> str:
+        if "\0" in span[0]:  # It holds a block that is set aside already.
+            return span[0]
+        return set_aside(span[0])
+
     text = reply.replace("\0", "")
     if "```" in text:
         is_mostly_code = len(_FENCE.sub("", text)) < _MOSTLY_CODE
         text = _FENCE.sub(lambda block: set_aside(_block(block[1], is_mostly_code)), text)
-    text = _SPAN.sub(lambda span: span[0] if "\0" in span[0] else set_aside(span[0]), text)
-    text = _DECORATION.sub("", _LOCAL_LINK.sub(r"\1", text) if "](" in text else text)
+    text = _SPAN.sub(set_span_aside, text)
+    if "](" in text:
+        text = _LOCAL_LINK.sub(r"\1", text)
+    text = _DECORATION.sub("", text)
     text = _BULLET.sub("- ", _BOLD.sub(r"\1", text))
     text = _SET_ASIDE.sub(lambda mark: aside[int(mark[1])], text)
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 
 
-def _block(text: str, is_all_there_is: bool) -> str:
-    """Each line of a short block is a span of its own: joined, two commands would read as one."""
-    lines = textwrap.dedent(re.sub(r" *\\\n\s*", " ", text)).split("\n")
-    if 0 < len(unbroken(text)) <= _SHORT_BLOCK:
-        return "\n".join(code(line.rstrip()) for line in lines if line.strip())
-    return text if is_all_there_is else "[code]"
-
-
-def without_code(text: str) -> str:
-    return _SPAN.sub("", text)
-
-
 def without_links(text: str) -> str:
-    return _LINK.sub(r"\1", text) if "](" in text else text
+    if "](" not in text:
+        return text
+    return _LINK.sub(r"\1", text)
 
 
 def lead(reply: str, limit: int) -> str:
@@ -93,28 +90,18 @@ def lead(reply: str, limit: int) -> str:
     # A few words with no full stop are a heading, which says nothing once the layout is gone.
     told = [line for line in lines if not _is_heading(line)] or lines
     sentences = [part for line in told for part in _sentences(line.strip().removeprefix("- ")) if part]
-    ordered = _caveat_second(sentences)
-    joined = " ".join(s if s.endswith(_STOPS) or s is ordered[-1] else s + ";" for s in ordered)
-    return clip(unbroken(joined), limit)
-
-
-def _caveat_second(sentences: list[str]) -> list[str]:
-    caveats = list(islice(filter(has_caveat, sentences[1:]), 1))
-    return [*sentences[:1], *caveats, *(sentence for sentence in sentences[1:30] if sentence not in caveats)]
-
-
-def _sentences(line: str) -> list[str]:
-    parts = _SENTENCE_END.split(line)
-    return [*map(operator.add, parts[::2], parts[1::2]), parts[-1]]
-
-
-def has_caveat(sentence: str) -> bool:
-    return any(map(sentence.__contains__, _CAVEAT_HINTS)) and _CAVEAT.search(sentence) is not None
-
-
-def _is_heading(line: str) -> bool:
-    short = len(line) < 24 and line.isascii() and not line.startswith("- ")
-    return short and not line.endswith((".", "!", "?", "`", "]"))
+    caveats = list(islice(filter(_has_caveat, sentences[1:]), 1))
+    ordered = [
+        *sentences[:1],
+        *caveats,
+        *(sentence for sentence in sentences[1:30] if sentence not in caveats),
+    ]
+    punctuated = []
+    for sentence in ordered:
+        if not (sentence.endswith(_STOPS) or sentence is ordered[-1]):
+            sentence += ";"
+        punctuated.append(sentence)
+    return clip(unbroken(" ".join(punctuated)), limit)
 
 
 def question_before(answer: str, reply: str) -> str:
@@ -127,11 +114,49 @@ def question_before(answer: str, reply: str) -> str:
     return clip(_in_context((asked or sentences or [""])[-1], sentences), 260)
 
 
+def is_receipt(context: SessionContext, reply: str) -> bool:
+    """Whether a reply only confirms a commit, a push or a pull request, and so does not say where the work stands."""
+    if len(reply) > _LONGEST or not _CONFIRMS.search(reply, 0, _OPENING):
+        return False
+    if _has_caveat(reply) or _RESERVATION.search(_SPAN.sub("", reply)):
+        return False
+    ran = [item for item in context.own(CommandItem) if item.source.turn == context.progress.turn]
+    return any(
+        step.family in _DELIVERING
+        for command in ran
+        if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN)
+        for step in shell.parse(command.text).steps
+    )
+
+
+def _block(text: str, is_all_there_is: bool) -> str:
+    """Each line of a short block is a span of its own: joined, two commands would read as one."""
+    lines = textwrap.dedent(re.sub(r" *\\\n\s*", " ", text)).split("\n")
+    if 0 < len(unbroken(text)) <= _SHORT_BLOCK:
+        return "\n".join(code(line.rstrip()) for line in lines if line.strip())
+    return text if is_all_there_is else "[code]"
+
+
+def _sentences(line: str) -> list[str]:
+    parts = _SENTENCE_END.split(line)
+    return [*map(operator.add, parts[::2], parts[1::2]), parts[-1]]
+
+
+def _has_caveat(sentence: str) -> bool:
+    return any(map(sentence.__contains__, _CAVEAT_HINTS)) and _CAVEAT.search(sentence) is not None
+
+
+def _is_heading(line: str) -> bool:
+    short = len(line) < 24 and line.isascii() and not line.startswith("- ")
+    return short and not line.endswith((".", "!", "?", "`", "]"))
+
+
 def _in_context(question: str, sentences: list[str]) -> str:
     """A question as short as "Want me to do that?" says nothing without the sentence before it."""
     if question and len(question) < 50 and (index := sentences.index(question)):
         before = sentences[index - 1]
-        return question if re.match(r"\W*(?:\d|[A-Za-z])\W*$", before) else f"{before}. {question}"
+        if not re.match(r"\W*(?:\d|[A-Za-z])\W*$", before):
+            return f"{before}. {question}"
     return question
 
 
@@ -140,20 +165,3 @@ def _chosen_option(answer: str, reply: str) -> str:
         if option := re.search(rf"^\W*(?:option )?{choice}[.):] *(.+)$", reply, re.MULTILINE | re.IGNORECASE):
             return f"{choice}: {clip(option[1], 160)}"
     return ""
-
-
-# MERGED: Whether a reply only confirms a commit, a push or a pull request, and so does not say where the work stands.
-
-
-def is_receipt(page: SessionContext, reply: str) -> bool:
-    if len(reply) > _LONGEST or not _CONFIRMS.search(reply, 0, _OPENING):
-        return False
-    if has_caveat(reply) or _RESERVATION.search(without_code(reply)):
-        return False
-    ran = [item for item in page.own(CommandItem) if item.source.turn == page.progress.turn]
-    return any(
-        step.family in _DELIVERING
-        for command in ran
-        if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN)
-        for step in shell.parse(command.text).steps
-    )

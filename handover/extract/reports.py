@@ -43,24 +43,12 @@ class ResultLine(NamedTuple):
     speakers: frozenset[int]
 
 
-# A dialect, the checks that are likely to speak it, and those that only might.
-_Voice = tuple[ReportFormat, set[int], set[int]]
+class _FormatUsers(NamedTuple):
+    """The checks that are likely to report in a format, and those that only might."""
 
-
-@functools.cache
-def _dialects() -> list[ReportFormat]:
-    return [
-        ReportFormat(
-            tools=lazy_regex(rf"(?:{row['tools']})(?!\S)"),
-            failed=lazy_regex(row["failed"]),
-            passed=lazy_regex(row.get("passed", "(?!)")),
-            tests=row.get("tests", False),
-            any_task=row.get("any_task", False),
-            in_parts=row.get("in_parts", False),
-            relays=row.get("relays", False),
-        )
-        for row in config.load("commands")["dialects"].values()
-    ]
+    format: ReportFormat
+    likely: set[int]
+    possible: set[int]
 
 
 def lines_of(output: str) -> list[str]:
@@ -76,80 +64,32 @@ def lines_of(output: str) -> list[str]:
 def matching(key: str, lines: list[str]) -> list[str]:
     """The lines in which a pattern of `[checks]` in commands.toml is found."""
     hinted = _hinted(key, lines)
-    return list(filter(_line_pattern(key).search, hinted)) if hinted else []
-
-
-@functools.cache
-def _line_pattern(key: str) -> re.Pattern[str]:
-    return re.compile(config.load("commands")["checks"][key])
-
-
-def _hinted(key: str, lines: list[str]) -> list[str]:
-    """Looking for a few words in the whole text is far quicker than trying a pattern on each line."""
-    hints = config.load("commands")["hints"].get(key)
-    if hints is None:
-        return lines
-    text = "\n".join(lines).lower()
-    present = list(filter(text.__contains__, hints))
-    lowered = text.split("\n") if present else []
-    numbers = {number for hint in present for number, line in enumerate(lowered) if hint in line}
-    return [lines[number] for number in sorted(numbers)]
+    if not hinted:  # Then the pattern need not be compiled.
+        return []
+    return list(filter(_line_pattern(key).search, hinted))
 
 
 def verdicts(lines: list[str], checks: dict[int, Step]) -> list[ResultLine]:
     """The verdicts in `lines` that some of these checks, keyed by their position, can have printed."""
-    voices = _voices(checks)
-    heard = (_verdict(line, voices) for line in _hinted("verdict", lines))
-    return [verdict for verdict in heard if verdict]
-
-
-def _voices(checks: dict[int, Step]) -> list[_Voice]:
     scripts = {index for index, step in checks.items() if is_script(step.family)}
     likely: dict[ReportFormat, set[int]] = defaultdict(set)
     for index, step in checks.items():
-        for dialect in _own_dialects(step.family) or _fitting_dialects(step):
-            likely[dialect].add(index)
-    return [(dialect, likely[dialect], scripts) for dialect in (_dialects() if scripts else likely)]
-
-
-def _verdict(line: str, voices: list[_Voice]) -> ResultLine | None:
-    if failing := [voice for voice in voices if voice[0].failed.search(line)]:
-        return _spoken(line, True, failing)
-    passing = [voice for voice in voices if voice[0].passed.search(line)]
-    return _spoken(line, False, passing) if passing else None
-
-
-def _spoken(line: str, failed: bool, voices: list[_Voice]) -> ResultLine:
-    dialects, likely, possible = zip(*voices, strict=True)
-    speakers = frozenset().union(*likely) or frozenset().union(*possible)
-    partial = all(dialect.in_parts for dialect in dialects)
-    return ResultLine(line, failed, partial, failed and all(dialect.relays for dialect in dialects), speakers)
-
-
-@functools.lru_cache(maxsize=256)
-def _own_dialects(family: str) -> list[ReportFormat]:
-    return [dialect for dialect in _dialects() if dialect.tools.match(family)]
+        for format in _own_formats(step.family) or _fitting_formats(step):
+            likely[format].add(index)
+    formats = _formats() if scripts else list(likely)
+    expected = [_FormatUsers(format, likely[format], scripts) for format in formats]
+    found = []
+    for line in _hinted("verdict", lines):
+        if failing := [users for users in expected if users.format.failed.search(line)]:
+            found.append(_verdict(line, True, failing))
+        elif passing := [users for users in expected if users.format.passed.search(line)]:
+            found.append(_verdict(line, False, passing))
+    return found
 
 
 def is_script(family: str) -> bool:
     """A task or script, such as `make test`, can run any tool."""
-    return not _own_dialects(family)
-
-
-def _fitting_dialects(script: Step) -> list[ReportFormat]:
-    parts = programs.name_parts(" ".join([script.family, *script.targets]))
-    tests = bool(parts & programs.listed("testing", "checks"))
-    other = bool(parts & programs.listed("not_testing", "checks"))
-    return [dialect for dialect in _dialects() if dialect.any_task or tests in (other, dialect.tests)]
-
-
-@functools.cache
-def _ranked(key: str) -> list[re.Pattern[str]]:
-    return [lazy_regex(row) for row in config.load("commands")["checks"][key]]
-
-
-def _best(key: str, lines: list[str]) -> str:
-    return next((line for rank in _ranked(key) for line in filter(rank.search, lines)), "")
+    return not _own_formats(family)
 
 
 def telling(lines: list[str]) -> str:
@@ -165,7 +105,9 @@ def count_line(lines: list[str]) -> str:
 def failure_evidence(lines: list[str], reported: list[str], limit: int) -> str:
     """The count, the failing test's name and the reason. `reported` are the lines known to tell of failure."""
     reason = telling(lines) or "".join((reported or lines)[-1:])
-    named = "" if matching("test_name", [reason]) else "".join(matching("test_name", reported)[:1])
+    named = ""
+    if not matching("test_name", [reason]):
+        named = "".join(matching("test_name", reported)[:1])
     return joined([count_line(reported), named, reason], limit)
 
 
@@ -176,3 +118,67 @@ def joined(lines: list[str], limit: int) -> str:
     if len(whole) <= limit:
         return whole
     return clip(JOINT.join([*(clip(part, limit * 2 // 5) for part in parts[:-1]), parts[-1]]), limit)
+
+
+@functools.cache
+def _formats() -> list[ReportFormat]:
+    return [
+        ReportFormat(
+            tools=lazy_regex(rf"(?:{row['tools']})(?!\S)"),
+            failed=lazy_regex(row["failed"]),
+            passed=lazy_regex(row.get("passed", "(?!)")),
+            tests=row.get("tests", False),
+            any_task=row.get("any_task", False),
+            in_parts=row.get("in_parts", False),
+            relays=row.get("relays", False),
+        )
+        for row in config.load("commands")["dialects"].values()
+    ]
+
+
+@functools.cache
+def _line_pattern(key: str) -> re.Pattern[str]:
+    return re.compile(config.load("commands")["checks"][key])
+
+
+def _hinted(key: str, lines: list[str]) -> list[str]:
+    """Looking for a few words in the whole text is far quicker than trying a pattern on each line."""
+    hints = config.load("commands")["hints"].get(key)
+    if hints is None:
+        return lines
+    text = "\n".join(lines).lower()
+    present = [hint for hint in hints if hint in text]
+    if not present:
+        return []
+    lowered = text.split("\n")
+    numbers = {number for hint in present for number, line in enumerate(lowered) if hint in line}
+    return [lines[number] for number in sorted(numbers)]
+
+
+def _verdict(line: str, failed: bool, matched: list[_FormatUsers]) -> ResultLine:
+    formats, likely, possible = zip(*matched, strict=True)
+    speakers = frozenset().union(*likely) or frozenset().union(*possible)
+    partial = all(format.in_parts for format in formats)
+    relayed = failed and all(format.relays for format in formats)
+    return ResultLine(line, failed, partial, relayed, speakers)
+
+
+@functools.lru_cache(maxsize=256)
+def _own_formats(family: str) -> list[ReportFormat]:
+    return [format for format in _formats() if format.tools.match(family)]
+
+
+def _fitting_formats(script: Step) -> list[ReportFormat]:
+    parts = programs.name_parts(" ".join([script.family, *script.targets]))
+    tests = bool(parts & programs.listed("testing", "checks"))
+    other = bool(parts & programs.listed("not_testing", "checks"))
+    return [format for format in _formats() if format.any_task or tests in (other, format.tests)]
+
+
+@functools.cache
+def _ranked(key: str) -> list[re.Pattern[str]]:
+    return [lazy_regex(row) for row in config.load("commands")["checks"][key]]
+
+
+def _best(key: str, lines: list[str]) -> str:
+    return next((line for rank in _ranked(key) for line in filter(rank.search, lines)), "")

@@ -1,10 +1,9 @@
-"""Preparing what the user typed for the ledger."""
+"""What a prompt asks for, or whether it only steers the conversation; and its gist and title."""
 
 import functools
 import re
 
 from handover.extract import cues, pasted, prose, reports
-from handover.extract.cues import words
 from handover.text import WRAPPER, clip, clip_middle, fold, lazy_regex, one_line
 
 # What `switch` tells the next agent. It is recognized, so that it never passes for a new request.
@@ -24,8 +23,12 @@ _CHOICE = lazy_regex(r"\d{1,2}|[a-e]")
 
 def without_our_note(prompt: str) -> str:
     """A pasted brief must not be read back as the user's words, nor the topic that `switch` names."""
-    words = _OUR_NOTE.sub("", prompt).strip() if WRAPPER in prompt else prompt.strip()
-    return _HANDED.sub(CONTINUE, words) if words.startswith(CONTINUE) else words
+    if WRAPPER in prompt:
+        prompt = _OUR_NOTE.sub("", prompt)
+    prompt = prompt.strip()
+    if prompt.startswith(CONTINUE):
+        return _HANDED.sub(CONTINUE, prompt)
+    return prompt
 
 
 def to_continue(topic: str) -> str:
@@ -60,7 +63,9 @@ def continues(prompt: str) -> bool:
 def beside_approval(request: str) -> str | None:
     """What the user added on approving a plan, or None if the request is no such approval."""
     approval = _APPROVAL.match(request)
-    return request[approval.end() :].strip() if approval else None
+    if approval is None:
+        return None
+    return request[approval.end() :].strip()
 
 
 def gist(prompt: str) -> str:
@@ -83,26 +88,24 @@ def title(request: str) -> str:
     if first.startswith("[pasted") or is_short_answer(first) or _APPROVAL.match(request):
         return ""
     # A greeting or an "ok." is too short to be the sentence that says what is wanted.
-    sentence = re.match(r".{10,}?(?:\.(?= )|。|\.?$)", first[:200])
-    return clip(one_line(sentence[0] if sentence else first).rstrip(".。"), 90)
-
-
-# MERGED: Recognize prompts that only steer the conversation and say nothing about the work.
+    if sentence := re.match(r".{10,}?(?:\.(?= )|。|\.?$)", first[:200]):
+        first = sentence[0]
+    return clip(one_line(first).rstrip(".。"), 90)
 
 
 def is_short_answer(prompt: str) -> bool:
     """Tell whether the prompt means nothing without the question before it."""
-    return _consists_of(prompt, "answer", also=("continuation", "small_talk"))
+    return _consists_of(prompt, ("answer", "assent"), also=("continuation", "small_talk"))
 
 
 def is_continuation(prompt: str) -> bool:
     """Tell whether the prompt only asks to go on."""
-    return _consists_of(prompt, "continuation", also=("assent", "small_talk", "earlier_work"))
+    return _consists_of(prompt, ("continuation",), also=("assent", "small_talk", "earlier_work"))
 
 
 def is_small_talk(prompt: str) -> bool:
     """Tell whether the prompt is only a greeting, thanks, or a poke to see whether the agent answers."""
-    return _consists_of(prompt, "small_talk", also=()) or _is_probe(prompt)
+    return _consists_of(prompt, ("small_talk",), also=()) or _is_probe(prompt)
 
 
 def cancels_request(prompt: str) -> bool:
@@ -148,9 +151,8 @@ def _is_probe(prompt: str) -> bool:
 
 
 @functools.lru_cache(maxsize=8)
-def _consists_of(prompt: str, kind: str, also: tuple[str, ...]) -> bool:
-    """Tell whether the prompt has a phrase of this kind, and nothing else but padding and `also`."""
-    wanted = (kind, "assent") if kind == "answer" else (kind,)
+def _consists_of(prompt: str, wanted: tuple[str, ...], also: tuple[str, ...]) -> bool:
+    """Tell whether the prompt has a phrase of a wanted kind, and nothing else but padding and `also`."""
     return any(_is_made_of(said, language, wanted, also) for language, said in _readings(prompt))
 
 
@@ -159,11 +161,12 @@ def _readings(prompt: str) -> list[tuple[str, list[str]]]:
     """Each language that a short prompt may be in, with the prompt's words in it."""
     if len(prompt.strip()) > _LONGEST:
         return []
-    language, said = cues.language_of(prompt), words(prompt)
+    language, said = cues.language_of(prompt), cues.words(prompt)
     if not cues.has_spaces(language):
         said = list("".join(said))
-    # A Japanese reply as short as "続行" has no kana to tell it from Chinese.
-    return [(language, said), ("ja", said)] if language == "zh" else [(language, said)]
+    if language == "zh":  # A Japanese reply as short as "続行" has no kana to tell it from Chinese.
+        return [("zh", said), ("ja", said)]
+    return [(language, said)]
 
 
 def _is_made_of(said: list[str], language: str, wanted: tuple[str, ...], also: tuple[str, ...]) -> bool:

@@ -21,7 +21,7 @@ from handover.model.items import (
 
 
 class RuleExtractor(Struct):
-    page: SessionContext
+    context: SessionContext
     # What this session has withdrawn, in case it rewinds.
     withdrawn: list[BindingItem] = []
     # For telling the user: the new rules, and those that a withdrawal could have meant.
@@ -30,66 +30,65 @@ class RuleExtractor(Struct):
     # Off for a run that no person attends.
     makes_rules: bool = True
 
-    def hear(self, words: str, doubtful: bool = False) -> None:
+    def apply(self, words: str, doubtful: bool = False) -> None:
         """Words that may not be a person's can only constrain their own topic."""
+        context = self.context
         trusted = self.makes_rules and not doubtful
         if trusted:
             self._withdraw(words)
         for found in rules.find_instructions(words):
-            if not self._is_rule(found.text):
-                self._bind(found, trusted)
+            known = context.ledger.get(RuleItem, EVERYWHERE, item_id(Kind.RULE, found.text))
+            if known and known.is_users:
+                continue
+            if found.lasting and trusted:
+                rule = context.item(RuleItem, found.text, Origin.USER)
+                self.made.append(rule)
+                context.ledger.add(rule)
+            elif found.candidate and trusted:
+                context.add(ConstraintItem, found.text, Origin.USER, status=RuleStatus.CANDIDATE)
+            else:
+                context.add(ConstraintItem, found.text, Origin.USER)
 
-    def _is_rule(self, text: str) -> bool:
-        rule = self.page.ledger.get(RuleItem, EVERYWHERE, item_id(Kind.RULE, text))
-        return rule is not None and rule.is_users
+    def retract(self, words: str, turn: int, others: list[str]) -> None:
+        """Undo what some words of a turn did, unless its `others` do the same."""
+        context = self.context
+        gave = {found.text for found in rules.find_instructions(words)}
+        for item in (*context.own(RuleItem), *context.own(ConstraintItem)):
+            is_theirs = item.source.turn == turn and item.text in gave and not item.pinned
+            if is_theirs and not any(item.text in other for other in others):
+                context.ledger.drop(item)
+                self.made = [rule for rule in self.made if rule.id != item.id]
+        in_turn = [item for item in self.withdrawn if item.withdrawal == withdrawal_in(context.session, turn)]
+        if in_turn:
+            ended = rules.withdrawn(words, [item.text for item in in_turn]).ended
+            self._restore([item for item in in_turn if item.text in ended])
 
-    def _bind(self, found: rules.Instruction, trusted: bool) -> None:
-        if found.lasting and trusted:
-            self.made.append(rule := self.page.item(RuleItem, found.text, Origin.USER))
-            self.page.ledger.add(rule)
-        else:
-            status = RuleStatus.CANDIDATE if found.candidate and trusted else None
-            self.page.add(ConstraintItem, found.text, Origin.USER, status=status)
+    def rewind(self, turns: list[int]) -> None:
+        """Take back the withdrawals of abandoned turns."""
+        withdrawals = {withdrawal_in(self.context.session, turn) for turn in turns}
+        self._restore([item for item in self.withdrawn if item.withdrawal in withdrawals])
+        self.made = [rule for rule in self.made if rule.source.turn not in turns]
 
     def _withdraw(self, words: str) -> None:
-        page = self.page
-        bound = [*page.of(RuleItem), *page.of(ConstraintItem)]
+        context = self.context
+        bound = [*context.of(RuleItem), *context.of(ConstraintItem)]
         if not bound:
             return
         taken = rules.withdrawn(words, [item.text for item in bound])
         for item in bound:
             if item.text in taken.ended and not item.pinned:
-                self.withdrawn.append(
-                    ended := replace(item, withdrawal=mark(page.session, page.progress.turn))
-                )
-                page.ledger.close(ended, Reason.WITHDRAWN)
+                ended = replace(item, withdrawal=withdrawal_in(context.session, context.progress.turn))
+                self.withdrawn.append(ended)
+                context.ledger.close(ended, Reason.WITHDRAWN)
             elif item.text in (*taken.ambiguous, *taken.ended) and item.kind is Kind.RULE:
                 self.ambiguous.append(item)
 
-    def retract(self, words: str, turn: int, others: list[str]) -> None:
-        """Undo what some words of a turn did, unless its `others` do the same."""
-        page = self.page
-        gave = {found.text for found in rules.find_instructions(words)}
-        for item in (*page.own(RuleItem), *page.own(ConstraintItem)):
-            is_theirs = item.source.turn == turn and item.text in gave and not item.pinned
-            if is_theirs and not any(item.text in other for other in others):
-                page.ledger.drop(item)
-                self.made = [rule for rule in self.made if rule.id != item.id]
-        in_turn = [item for item in self.withdrawn if item.withdrawal == mark(page.session, turn)]
-        ended = rules.withdrawn(words, [item.text for item in in_turn]).ended if in_turn else ()
-        self._restore([item for item in in_turn if item.text in ended])
-
-    def rewind(self, turns: list[int]) -> None:
-        """Take back the withdrawals of abandoned turns."""
-        marks = {mark(self.page.session, turn) for turn in turns}
-        self._restore([item for item in self.withdrawn if item.withdrawal in marks])
-        self.made = [rule for rule in self.made if rule.source.turn not in turns]
-
     def _restore(self, items: list[BindingItem]) -> None:
         for item in items:
-            self.page.ledger.put(replace(item, state=State.OPEN, reason=None, withdrawal=""))
+            self.context.ledger.put(replace(item, state=State.OPEN, reason=None, withdrawal=""))
         self.withdrawn = [item for item in self.withdrawn if item not in items]
 
 
-def mark(session: str, turn: int | str = "") -> str:
+def withdrawal_in(session: str, turn: int | str = "") -> str:
+    """An item's `withdrawal`. Without a turn, it is the start of every one in the session."""
     return f"withdrawn in session {session}, turn {turn}"

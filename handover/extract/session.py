@@ -33,17 +33,15 @@ _MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
 _OUTLASTS_REWIND = (Kind.FILE, Kind.PR, Kind.BACKGROUND)
 
 _SEARCHES = ("rg", "grep", "find", "fd")
-_STANDING = ("git status", "git log", "git branch", "gh ")
+_STATE_LOOKUPS = ("git status", "git log", "git branch", "gh ")
 
 
 class Extractor:
-    def __init__(self, page: SessionContext) -> None:
-        self.page = page
-        self.dialogue, self.binding, self.running = (
-            DialogueExtractor(page),
-            RuleExtractor(page),
-            CommandExtractor(page),
-        )
+    def __init__(self, context: SessionContext) -> None:
+        self.context = context
+        self.dialogue = DialogueExtractor(context)
+        self.rules = RuleExtractor(context)
+        self.commands = CommandExtractor(context)
         # An agent's edit of a note is no part of the work, but tells whose edit it was.
         self.is_note: Callable[[str], bool] = lambda name: name == "HANDOVER.md"
         self.note_edits: set[str] = set()
@@ -55,7 +53,7 @@ class Extractor:
         self._always: dict[type, Callable[[Any], None]] = {
             events.Request: self._request,
             events.Usage: self._usage,
-            events.Lookup: lambda event: None,
+            events.Lookup: lambda _: None,
             events.Quota: lambda _: None,
             events.Label: self._label,
             events.Mode: self._mode,
@@ -69,17 +67,17 @@ class Extractor:
             events.Ended: self._ended,
             events.Answer: self._answer,
             events.FileChange: self._file,
-            events.Started: self.running.start,
-            events.Command: self.running.end,
-            events.Background: self.running.in_background,
+            events.Started: self.commands.start,
+            events.Command: self.commands.end,
+            events.Background: self.commands.in_background,
             events.Reference: lambda event: self.dialogue.refer(event),
-            events.Declined: self.running.decline,
-            events.Todos: lambda event: plans.list_todos(page, event),
-            events.Plan: lambda event: plans.note_plan(page, event),
+            events.Declined: self.commands.decline,
+            events.Todos: lambda event: plans.list_todos(context, event),
+            events.Plan: lambda event: plans.note_plan(context, event),
         }
 
     def apply(self, event: Event) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         self._moved |= not isinstance(event, events.Usage | events.Quota | events.Label | events.Background)
         progress.at = max(progress.at, event.at)
         progress.started = progress.started or event.at
@@ -90,36 +88,24 @@ class Extractor:
                 self.dialogue.release()
             self._at_work[type(event)](event)
         else:
-            self._aside(event)
-
-    def _aside(self, event: Event) -> None:
-        """Before any request, or while the agent only writes the note."""
-        if isinstance(event, events.FileChange) and self.is_note(event.path):
-            self.note_edits.add(event.path)
-        elif isinstance(event, events.Reply | events.Ended):
-            self.page.progress.ending = Ending.ANSWERED
+            self._outside_work(event)
 
     def flush(self) -> None:
-        """Bring the ledger up to date with the turn in hand. Call it when the events run out."""
+        """Bring the ledger up to date with the current turn. Call it when the events run out."""
         edited, self._edited = self._edited, False
         moved, self._moved = self._moved, False
-        if self.page.progress.idle:
-            self.dialogue = DialogueExtractor(self.page)
+        if self.context.progress.idle:
+            self.dialogue = DialogueExtractor(self.context)
         elif moved or edited:
             self.dialogue.flush(edited)
-            self.running.flush()
+            self.commands.flush()
 
     def skip_turn(self) -> None:
         """Count a turn that is not to be read, so that later turns keep their numbers."""
         self.flush()
-        progress = self.page.progress
+        progress = self.context.progress
         self._next_turn()
         progress.idle, progress.ending, progress.reply = True, Ending.ANSWERED, ""
-
-    def _next_turn(self) -> None:
-        progress = self.page.progress
-        progress.turn += 1
-        progress.live_turns = [*progress.live_turns[1 - _REWINDABLE :], progress.turn]
 
     def is_work(self, prompt: str) -> bool:
         """Tell a request from a poke, thanks, or a word to handover itself."""
@@ -127,12 +113,35 @@ class Extractor:
             return False
         return not requests.is_small_talk(prompt) or (self._was_asked() and requests.is_short_answer(prompt))
 
+    def add_changed_file(self, name: str) -> None:
+        """Add a file that git shows as changed in this turn, unless the turn has named it already."""
+        context, started = self.context, self.context.progress.turn_started
+        known = context.get(FileItem, name)
+        if not paths.is_scratch(name) and (known is None or known.source.at < started):
+            self.dialogue.release()
+            # Dated at the turn's start, or the very command that wrote it would look older than the edit.
+            source = Provenance(context.agent, context.session, context.progress.turn, started)
+            context.ledger.add(make_item(FileItem, name, context.branch, Origin.EXTRACTED, source))
+            self._edited = True
+
+    def _outside_work(self, event: Event) -> None:
+        """Before any request, or while the agent only writes the note."""
+        if isinstance(event, events.FileChange) and self.is_note(event.path):
+            self.note_edits.add(event.path)
+        elif isinstance(event, events.Reply | events.Ended):
+            self.context.progress.ending = Ending.ANSWERED
+
+    def _next_turn(self) -> None:
+        progress = self.context.progress
+        progress.turn += 1
+        progress.live_turns = [*progress.live_turns[1 - _REWINDABLE :], progress.turn]
+
     def _was_asked(self) -> bool:
-        return self.page.progress.reply.rstrip().endswith(("?", "？"))
+        return self.context.progress.reply.rstrip().endswith(("?", "？"))
 
     def _request(self, event: events.Request) -> None:
         self.flush()
-        prompt, progress = requests.without_our_note(event.text), self.page.progress
+        prompt, progress = requests.without_our_note(event.text), self.context.progress
         is_work = self.is_work(prompt)
         if event.key:
             self._next_turn()
@@ -144,7 +153,7 @@ class Extractor:
             self._work_on(prompt, event)
 
     def _work_on(self, prompt: str, event: events.Request) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         if event.key:
             progress.turn_started = event.at
         goes_on = requests.continues(prompt) or requests.topic_named(prompt) in self.topic_ids
@@ -154,7 +163,7 @@ class Extractor:
         prompt = prompt.removeprefix(requests.CONTINUE).strip() or prompt
         if event.key and not adds:
             self._begin(prompt)
-        self.binding.hear(prompt, event.doubtful)
+        self.rules.apply(prompt, event.doubtful)
         self.dialogue.ask(prompt)
         progress.size = max(topics.size_by_words(prompt), progress.size)
 
@@ -165,43 +174,45 @@ class Extractor:
         )
 
     def _begin(self, prompt: str) -> None:
-        page = self.page
-        page.progress.held = []
+        context = self.context
+        context.progress.held = []
         if requests.cancels_request(prompt):
             self.dialogue.cancel()
         if not requests.is_short_answer(prompt):
-            page.progress.size = 0
-        cut = self.dialogue.cut_requests(page.progress.is_aside)
+            context.progress.size = 0
+        cut = self.dialogue.cut_requests(context.progress.is_aside)
         if cut and not any(requests.says_again(prompt, request.in_full) for request in cut):
             self.dialogue.hold(prompt, cut)
         else:
             self.dialogue.supersede()
-        page.keep_newest(page.of(FileItem), _MOST_FILES)
-        page.keep_newest(page.of(ConstraintItem), _MOST_CONSTRAINTS)
+        context.keep_newest(context.of(FileItem), _MOST_FILES)
+        context.keep_newest(context.of(ConstraintItem), _MOST_CONSTRAINTS)
 
     def _mode(self, event: events.Mode) -> None:
-        self.page.progress.mode, self.page.progress.left_mode = event.name, not event.name
+        self.context.progress.mode, self.context.progress.left_mode = event.name, not event.name
 
     def _usage(self, event: events.Usage) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         progress.tokens, progress.window = event.tokens, event.window or progress.window
         progress.model = event.model
 
     def _compaction(self, event: events.Compaction) -> None:
-        self.page.progress.tokens = 0
+        self.context.progress.tokens = 0
 
     def _label(self, event: events.Label) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         if event.name == "parent":
             progress.parent = event.value
         elif event.name == "pr" and progress.has_goal:
-            self.running.pull_request(event.value)
+            self.commands.pull_request(event.value)
         elif event.name in ("title", "name") and progress.has_goal:
-            source = TitleSource.NAME if event.name == "name" else TitleSource.CLIENT
-            self.page.entitle(one_line(event.value), source)
+            source = TitleSource.CLIENT
+            if event.name == "name":
+                source = TitleSource.NAME
+            self.context.offer_title(one_line(event.value), source)
 
     def _working(self, event: events.Working) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         progress.idle, progress.ending = False, Ending.WORKING
         if event.found:
             progress.size = max(progress.size, topics.size_by_breadth(event.found))
@@ -209,12 +220,15 @@ class Extractor:
 
     def _reply(self, event: events.Reply) -> None:
         self.dialogue.say(event)
-        self.page.progress.ending = Ending.ANSWERED if event.final else Ending.WORKING
-        if event.final and "https://" in event.text and (opened := OPENED.search(event.text, 0, 400)):
-            self.running.pull_request(opened[0])
+        if not event.final:
+            self.context.progress.ending = Ending.WORKING
+            return
+        self.context.progress.ending = Ending.ANSWERED
+        if "https://" in event.text and (opened := OPENED.search(event.text, 0, 400)):
+            self.commands.pull_request(opened[0])
 
     def _ended(self, event: events.Ended) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         if progress.held and progress.is_aside and event.how in (Ending.LIMIT, Ending.ERROR):
             self._abandon([progress.turn])
             return
@@ -228,38 +242,27 @@ class Extractor:
     def _answer(self, event: events.Answer) -> None:
         if event.text:
             self.dialogue.answer(event)
-            self.binding.hear(event.text)
+            self.rules.apply(event.text)
 
     def _file(self, event: events.FileChange) -> None:
-        page = self.page
+        context = self.context
         if self.is_note(event.path):
             self.note_edits.add(event.path)
             return
         self.dialogue.release()
-        page.add(FileItem, event.path, deleted=event.deleted)
+        context.add(FileItem, event.path, deleted=event.deleted)
         self._edited = True
-        if declined := page.get(AttemptItem, event.path):
-            page.ledger.close(declined, Reason.DONE)
-
-    def unless_known(self, name: str) -> None:
-        """Add a file that git shows as changed in this turn, unless the turn has named it already."""
-        page, started = self.page, self.page.progress.turn_started
-        known = page.get(FileItem, name)
-        if not paths.is_scratch(name) and (known is None or known.source.at < started):
-            self.dialogue.release()
-            # Dated at the turn's start, or the very command that wrote it would look older than the edit.
-            source = Provenance(page.agent, page.session, page.progress.turn, started)
-            page.ledger.add(make_item(FileItem, name, page.branch, Origin.EXTRACTED, source))
-            self._edited = True
+        if declined := context.get(AttemptItem, event.path):
+            context.ledger.close(declined, Reason.DONE)
 
     def _retract(self, event: events.Retracted) -> None:
         prompt = requests.without_our_note(event.text)
         if request := self.dialogue.retract(prompt):
-            others = [r.in_full for r in self.page.own(RequestItem) if r.source.is_turn_of(request.source)]
-            self.binding.retract(prompt, request.source.turn, others)
+            others = [r.in_full for r in self.context.own(RequestItem) if r.source.is_turn_of(request.source)]
+            self.rules.retract(prompt, request.source.turn, others)
 
     def _rewind(self, event: events.Rewind) -> None:
-        progress = self.page.progress
+        progress = self.context.progress
         kept = max(len(progress.live_turns) - event.turns, 0)
         progress.live_turns, abandoned = progress.live_turns[:kept], progress.live_turns[kept:]
         if abandoned:
@@ -268,44 +271,40 @@ class Extractor:
     def _abandon(self, abandoned: list[int]) -> None:
         """Drop what these turns said."""
         self.flush()
-        page, progress = self.page, self.page.progress
-        self.binding.rewind(abandoned)
-        for item in page.ledger.all():
-            said_there = item.source.session == page.session and item.source.turn in abandoned
+        context, progress = self.context, self.context.progress
+        self.rules.rewind(abandoned)
+        for item in context.ledger.all():
+            said_there = item.source.session == context.session and item.source.turn in abandoned
             is_commit = isinstance(item, DoneItem) and item.commit
             if said_there and not (item.pinned or item.kind in _OUTLASTS_REWIND or is_commit):
-                page.ledger.close(item, Reason.REWOUND)
+                context.ledger.close(item, Reason.REWOUND)
         progress.todos, progress.reply, progress.idle = [], "", False
         self.dialogue.go_back()
 
 
-# MERGED: The step before redaction: drop what cannot matter, and make paths relative while they are still whole.
-
-
 def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
-    """A relative path starts at `cwd`, the session's folder, which need not be the repository's."""
+    """The step before redaction: drop what cannot matter, and make paths relative while they are still whole.
+
+    A relative path starts at `cwd`, the session's folder, which need not be the repository's.
+    """
     match event:
         case events.Command():
-            yield from _command(event, where, cwd)
+            yield from _sifted_command(event, where, cwd)
         case events.Started() if shell.parse(event.line).main.role < programs.Role.ACTION:
             return
         case events.Started():
             yield replace(event, line=_without_memory(event.line))
         case events.FileChange():
-            yield from _file(event, where, cwd)
+            name = where.relative(event.path, cwd)
+            # A tool's edit counts wherever it is, but for a client's own files.
+            if name.startswith("/") or not paths.is_scratch(name):
+                yield replace(event, path=name)
         case events.Reference() if event.path:
             yield replace(event, path=where.relative(event.path, cwd))
         case events.Declined() if " " not in event.what and "/" in event.what:
             yield replace(event, what=where.relative(event.what, cwd))
         case _:
             yield event
-
-
-def _file(event: events.FileChange, where: Paths, cwd: str) -> Iterator[Event]:
-    """A tool's edit counts wherever it is, but for a client's own files."""
-    name = where.relative(event.path, cwd)
-    if name.startswith("/") or not paths.is_scratch(name):
-        yield replace(event, path=name)
 
 
 def _without_memory(line: str) -> str:
@@ -316,15 +315,19 @@ def _without_memory(line: str) -> str:
     return line
 
 
-def _command(command: events.Command, where: Paths, cwd: str) -> Iterator[Event]:
+def _sifted_command(command: events.Command, where: Paths, cwd: str) -> Iterator[Event]:
     script = shell.parse(command.line)
-    for path, deleted in () if command.exit else script.changes:
-        if not paths.is_scratch(name := where.relative(path, command.cwd or cwd)):
-            added = memory.by_command(command.line) if memory.is_file(name) else ("", False)
-            yield events.FileChange(command.at, name, deleted, *added)
+    for path, deleted in script.changes:
+        name = where.relative(path, command.cwd or cwd)
+        if command.exit or paths.is_scratch(name):
+            continue
+        added, is_rewrite = "", False
+        if memory.is_file(name):
+            added, is_rewrite = memory.by_command(command.line)
+        yield events.FileChange(command.at, name, deleted, added, is_rewrite)
     if script.main.role >= programs.Role.ACTION:
         yield replace(command, line=_without_memory(command.line))
-    elif script.main.family.startswith(_STANDING):
+    elif script.main.family.startswith(_STATE_LOOKUPS):
         yield events.Lookup(command.at, command.line, command.output)
     elif script.main.family in _SEARCHES and command.output:
         found = {line.partition(":")[0] for line in command.output[:20_000].split("\n") if "/" in line}

@@ -1,4 +1,7 @@
-"""What a shell command line does, judged from its text alone."""
+"""What a shell command line does, judged from its text alone.
+
+`calls` reads its syntax, and `parse` goes through those calls as the shell would.
+"""
 
 import functools
 import posixpath
@@ -15,7 +18,7 @@ from handover.extract.programs import Role, Step
 from handover.text import lazy_regex, unbroken
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
 
 _SCRIPT_WRITE = lazy_regex(
@@ -56,9 +59,6 @@ _CONTAINERS = frozenset(
 )
 
 
-# MERGED: What a shell command line does, judged from its text alone.
-
-
 class Flow(NamedTuple):
     """How a step is joined to the others."""
 
@@ -93,40 +93,6 @@ class Script(Struct, frozen=True):
     exit: Exit = Exit()
 
 
-class _Shell(Struct):
-    """What a subshell inherits and cannot hand back."""
-
-    folder: str = ""
-    previous: str = ""
-    errexit: bool = False
-    pipefail: bool = False
-
-    def follow(self, command: list[str]) -> None:
-        program, *arguments = command
-        if program == "popd" or command == ["cd", "-"]:
-            self._enter(self.previous)
-        elif program in ("cd", "pushd"):
-            self._change_folder(arguments[-1] if arguments else "~")
-        elif program == "set":
-            self.set(arguments)
-
-    def set(self, flags: list[str]) -> None:
-        for sign, letters, name in re.findall(r"(?<!\S)([-+])([a-z]+)(?: (\w+))?", " ".join(flags)):
-            if "e" in letters or name == "errexit":
-                self.errexit = sign == "-"
-            if name == "pipefail":
-                self.pipefail = sign == "-"
-
-    def _change_folder(self, target: str) -> None:
-        self._enter(target if target.startswith(("~", "$")) else posixpath.join(self.folder, target))
-
-    def _enter(self, folder: str) -> None:
-        self.folder, self.previous = folder, self.folder
-
-
-# MERGED: The syntax of a command line: its calls, in order, with the operators between them.
-
-
 class CallGroup(Enum):
     SUBSHELL = auto()
     BRACES = auto()
@@ -145,6 +111,83 @@ class ShellCall(Struct):
     then: str = ";"
 
 
+_GROUPS = {
+    "subshell": CallGroup.SUBSHELL,
+    "compound_statement": CallGroup.BRACES,
+    "if_statement": CallGroup.CONTROL,
+    "while_statement": CallGroup.CONTROL,
+    "for_statement": CallGroup.CONTROL,
+    "c_style_for_statement": CallGroup.CONTROL,
+    "case_statement": CallGroup.CONTROL,
+    "case_item": CallGroup.CONTROL,
+    "function_definition": CallGroup.CONTROL,
+}
+
+
+@functools.lru_cache(maxsize=512)
+def parse(line: str) -> Script:
+    walk = _Walk()
+    result = walk.sequence(calls(line), _Shell(), frozenset())
+    changes = [change for change in _script_writes(line) + walk.changes if not _ODD_PATH.search(change[0])]
+    main = max(reversed(walk.steps), key=lambda step: step.role, default=Step("", (), Role.SYNTAX))
+    return Script(tuple(walk.steps), tuple(changes), main, tuple(walk.flows), result)
+
+
+def headline(line: str) -> str:
+    """The line itself if it is short, and otherwise the step that it was run for."""
+    if (len(line) <= 80 and "\n" not in line) or len(parse(line).steps) < 2:
+        return unbroken(line.replace("\\\n", "\n"))
+    return as_typed(parse(line).main)
+
+
+def as_typed(step: Step) -> str:
+    """A step on one line. The text of a here-document is no part of it, and is marked as left out."""
+    return unbroken(" ".join(step.typed)).replace("$(cat )", "$(cat …)")
+
+
+def unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word and "\\" not in word:
+        return word
+    return _QUOTED.sub(lambda match: match[1] or match[3] or _ESCAPED.sub(r"\1", match[2] or ""), word)
+
+
+def calls(line: str) -> list[ShellCall]:
+    """A line that cannot be read in full gives one CONTROL group, since its order is in doubt."""
+    line = _without_heredocs(line)
+    return _flat_calls(line.strip()) or _parsed_calls(line)
+
+
+class _Shell(Struct):
+    """What a subshell inherits and cannot hand back."""
+
+    folder: str = ""
+    previous: str = ""
+    errexit: bool = False
+    pipefail: bool = False
+
+    def follow(self, command: list[str]) -> None:
+        program, *arguments = command
+        if program == "popd" or command == ["cd", "-"]:
+            self._enter(self.previous)
+        elif program in ("cd", "pushd"):
+            target = arguments[-1] if arguments else "~"
+            if not target.startswith(("~", "$")):
+                target = posixpath.join(self.folder, target)
+            self._enter(target)
+        elif program == "set":
+            self.set(arguments)
+
+    def set(self, flags: list[str]) -> None:
+        for sign, letters, name in re.findall(r"(?<!\S)([-+])([a-z]+)(?: (\w+))?", " ".join(flags)):
+            if "e" in letters or name == "errexit":
+                self.errexit = sign == "-"
+            if name == "pipefail":
+                self.pipefail = sign == "-"
+
+    def _enter(self, folder: str) -> None:
+        self.folder, self.previous = folder, self.folder
+
+
 class _Walk:
     """Goes through the calls as the shell would, and gathers the steps."""
 
@@ -157,10 +200,14 @@ class _Walk:
         chain = fatal = Exit()
         before = ";"
         for pipeline in _pipelines(calls):
-            needed = needs | fatal.proves | (chain.proves if before == "&&" else frozenset())
+            needed = needs | fatal.proves
+            if before == "&&":
+                needed |= chain.proves
             last = self._pipeline(pipeline, shell, needed)
             after = pipeline[-1].then
-            chain = Exit() if after == "&" else _joined(chain, before, last)
+            chain = _joined(chain, before, last)
+            if after == "&":
+                chain = Exit()
             if shell.errexit and before == after == ";":
                 fatal |= last
             before = after
@@ -170,8 +217,13 @@ class _Walk:
         result = Exit()
         for position, call in enumerate(calls):
             last = self._call(call, shell, Flow(needs, position > 0, bool(call.writes)))
-            result = result | last if shell.pipefail else last
-        return Exit() if calls[0].words[:1] == ["!"] else result
+            if shell.pipefail:
+                result |= last
+            else:
+                result = last
+        if calls[0].words[:1] == ["!"]:
+            return Exit()
+        return result
 
     def _call(self, call: ShellCall, shell: _Shell, flow: Flow) -> Exit:
         if call.writes:
@@ -189,9 +241,12 @@ class _Walk:
         self.changes += [(posixpath.join(shell.folder, path), gone) for path, gone in changes]
 
     def _group(self, call: ShellCall, shell: _Shell, flow: Flow) -> Exit:
-        inside = replace(shell) if call.group is CallGroup.SUBSHELL else shell
-        result = self.sequence(call.inner, inside, flow.needs)
-        return Exit() if call.group is CallGroup.CONTROL else result
+        if call.group is CallGroup.SUBSHELL:
+            shell = replace(shell)
+        result = self.sequence(call.inner, shell, flow.needs)
+        if call.group is CallGroup.CONTROL:
+            return Exit()
+        return result
 
     def _nested(self, command: list[str], script: int, shell: _Shell, flow: Flow) -> Exit:
         shell.set(command[1:script])
@@ -206,129 +261,7 @@ class _Walk:
         return Exit(own, own)
 
 
-def _pipelines(calls: list[ShellCall]) -> Iterator[list[ShellCall]]:
-    start = 0
-    for end, call in enumerate(calls, 1):
-        if call.then != "|" or end == len(calls):
-            yield calls[start:end]
-            start = end
-
-
-def _joined(chain: Exit, operator: str, last: Exit) -> Exit:
-    if operator == "&&":
-        both = chain | last
-        return both if chain.blames and last.blames else Exit(both.proves)
-    return Exit(blames=last.blames) if operator == "||" else last
-
-
-@functools.lru_cache(maxsize=512)
-def parse(line: str) -> Script:
-    walk = _Walk()
-    result = walk.sequence(calls(line), _Shell(), frozenset())
-    changes = [change for change in _script_writes(line) + walk.changes if not _ODD_PATH.search(change[0])]
-    main = max(reversed(walk.steps), key=lambda step: step.role, default=Step("", (), Role.SYNTAX))
-    return Script(tuple(walk.steps), tuple(changes), main, tuple(walk.flows), result)
-
-
-def _script_writes(line: str) -> list[tuple[str, bool]]:
-    """The files that an inline Python or Node script names as it writes them."""
-    return (
-        [(m[2] or m[4] or m[6], False) for m in _SCRIPT_WRITE.finditer(line)]
-        if "open(" in line or "write" in line
-        else []
-    )
-
-
-def headline(line: str) -> str:
-    """The line itself if it is short, and otherwise the step that it was run for."""
-    if (len(line) <= 80 and "\n" not in line) or len(parse(line).steps) < 2:
-        return unbroken(line.replace("\\\n", "\n"))
-    return as_typed(parse(line).main)
-
-
-def as_typed(step: Step) -> str:
-    """A step on one line. The text of a here-document is no part of it, and is marked as left out."""
-    return unbroken(" ".join(step.typed)).replace("$(cat )", "$(cat …)")
-
-
-_GROUPS = {
-    "subshell": CallGroup.SUBSHELL,
-    "compound_statement": CallGroup.BRACES,
-    **dict.fromkeys(
-        ("if_statement", "while_statement", "for_statement", "c_style_for_statement"), CallGroup.CONTROL
-    ),
-    **dict.fromkeys(("case_statement", "case_item", "function_definition"), CallGroup.CONTROL),
-}
-
-
-def unquoted(word: str) -> str:
-    if "'" not in word and '"' not in word and "\\" not in word:
-        return word
-    return _QUOTED.sub(lambda match: match[1] or match[3] or _ESCAPED.sub(r"\1", match[2] or ""), word)
-
-
-def calls(line: str) -> list[ShellCall]:
-    """A line that cannot be read in full gives one CONTROL group, since its order is in doubt."""
-    line = _without_heredocs(line)
-    return _flat_calls(line.strip()) or _parsed_calls(line)
-
-
-def _flat_calls(line: str) -> list[ShellCall]:
-    """Most lines are only words and operators, and spare the parser, which is slow to load. Others give nothing."""
-    reader, position = _Parser(b"", 0), 0
-    while token := _TOKEN.match(line, position, _LIMIT):
-        if not reader.take_flat(*token.groups()):
-            return []
-        position = token.end()
-    return reader.done if position == len(line) and reader.take_flat(";", None, None) else []
-
-
-def _parsed_calls(line: str) -> list[ShellCall]:
-    from tree_sitter import Parser
-
-    source = line[:_LIMIT].replace("\\\n", " ").encode("utf-8", "replace")
-    root = Parser(_language()).parse(source).root_node
-    found = _Parser(source, 0).read(root.children)
-    return (
-        [ShellCall(group=CallGroup.CONTROL, inner=found)] if root.has_error or len(line) > _LIMIT else found
-    )
-
-
-def _without_heredocs(line: str) -> str:
-    """The grammar fails on common forms such as `<<EOF 2>&1 | tail`, and then takes the body for code."""
-    return _HEREDOC.sub(lambda match: match[3] if match[4] else match[0], line) if "<<" in line else line
-
-
-@functools.cache
-def _language() -> "Language":
-    import tree_sitter_bash
-    from tree_sitter import Language
-
-    return Language(tree_sitter_bash.language())
-
-
-def _tokens(nodes: list["Node"]) -> Iterator["Node"]:
-    """The words, operators and groups in order. The grammar's own nesting of `&&`, `|` and `>` is not bash's."""
-    stack = nodes[::-1]
-    while stack:
-        node = stack.pop()
-        if node.type in _CONTAINERS:
-            stack += node.children[::-1]
-        elif node.type not in _SKIPPED:
-            yield node
-
-
-def _body(group: "Node") -> list["Node"]:
-    """A group's parts without its header, such as the values of a loop."""
-    if group.type in ("for_statement", "c_style_for_statement"):
-        return group.children_by_field_name("body")
-    if group.type in ("case_statement", "case_item"):
-        header = group.children_by_field_name("value")
-        return [child for child in group.named_children if child not in header]
-    return [] if group.type == "function_definition" else group.children
-
-
-class _Parser:
+class _CallReader:
     def __init__(self, source: bytes, depth: int) -> None:
         self.source, self.depth = source, depth
         self.done: list[ShellCall] = []
@@ -372,7 +305,7 @@ class _Parser:
     def _group(self, node: "Node") -> None:
         self.call.group = _GROUPS[node.type]
         if self.depth < _MAX_DEPTH:
-            self.call.inner = _Parser(self.source, self.depth + 1).read(_body(node))
+            self.call.inner = _CallReader(self.source, self.depth + 1).read(_body(node))
 
     def _word(self, word: str) -> None:
         if self.redirect.endswith((">", ">|")):
@@ -386,3 +319,86 @@ class _Parser:
             self.call.then = operator
             self.done.append(self.call)
         self.call, self.redirect = ShellCall(), ""
+
+
+def _pipelines(calls: list[ShellCall]) -> Iterator[list[ShellCall]]:
+    start = 0
+    for end, call in enumerate(calls, 1):
+        if call.then != "|" or end == len(calls):
+            yield calls[start:end]
+            start = end
+
+
+def _joined(chain: Exit, operator: str, last: Exit) -> Exit:
+    if operator == "||":
+        return Exit(blames=last.blames)
+    if operator != "&&":
+        return last
+    if chain.blames and last.blames:
+        return chain | last
+    return Exit(proves=chain.proves | last.proves)
+
+
+def _script_writes(line: str) -> list[tuple[str, bool]]:
+    """The files that an inline Python or Node script names as it writes them."""
+    if "open(" not in line and "write" not in line:
+        return []
+    return [(match[2] or match[4] or match[6], False) for match in _SCRIPT_WRITE.finditer(line)]
+
+
+def _flat_calls(line: str) -> list[ShellCall]:
+    """Most lines are only words and operators, and spare the parser, which is slow to load. Others give nothing."""
+    reader, position = _CallReader(b"", 0), 0
+    while token := _TOKEN.match(line, position, _LIMIT):
+        if not reader.take_flat(*token.groups()):
+            return []
+        position = token.end()
+    if position == len(line) and reader.take_flat(";", None, None):
+        return reader.done
+    return []
+
+
+def _parsed_calls(line: str) -> list[ShellCall]:
+    source = line[:_LIMIT].replace("\\\n", " ").encode("utf-8", "replace")
+    root = _syntax_tree(source)
+    found = _CallReader(source, 0).read(root.children)
+    if root.has_error or len(line) > _LIMIT:
+        return [ShellCall(group=CallGroup.CONTROL, inner=found)]
+    return found
+
+
+def _without_heredocs(line: str) -> str:
+    """The grammar fails on common forms such as `<<EOF 2>&1 | tail`, and then takes the body for code."""
+    if "<<" not in line:
+        return line
+    return _HEREDOC.sub(lambda match: match[3] if match[4] else match[0], line)
+
+
+def _syntax_tree(source: bytes) -> "Node":
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language())).parse(source).root_node
+
+
+def _tokens(nodes: list["Node"]) -> Iterator["Node"]:
+    """The words, operators and groups in order. The grammar's own nesting of `&&`, `|` and `>` is not bash's."""
+    stack = nodes[::-1]
+    while stack:
+        node = stack.pop()
+        if node.type in _CONTAINERS:
+            stack += node.children[::-1]
+        elif node.type not in _SKIPPED:
+            yield node
+
+
+def _body(group: "Node") -> list["Node"]:
+    """A group's parts without its header, such as the values of a loop."""
+    if group.type in ("for_statement", "c_style_for_statement"):
+        return group.children_by_field_name("body")
+    if group.type in ("case_statement", "case_item"):
+        header = group.children_by_field_name("value")
+        return [child for child in group.named_children if child not in header]
+    if group.type == "function_definition":
+        return []
+    return group.children

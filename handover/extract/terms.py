@@ -8,7 +8,7 @@ from handover import config
 from handover.host import terms
 from handover.text import lazy_regex
 
-# What follows is the reason, which names other things than the subject.
+# What follows is the reason, which names other things than the decision does.
 _REASON = lazy_regex(r"(?i)\b(?:because|since|so that|as it|which|due to)\b|, so |因为|因為")
 _IDENTIFIER = lazy_regex(r"[^\W\d_][._/]\w|[a-z][A-Z]|[^\W\d_]\d")
 _HIRAGANA = lazy_regex("[ぁ-ゟ]")
@@ -20,13 +20,6 @@ def common_words() -> frozenset[str]:
     return frozenset(f"{search['filler']} {search['common']}".split())
 
 
-@functools.cache
-def _dictionary() -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker().word_frequency.dictionary)
-
-
 def terms_of(text: str) -> set[str]:
     phrases, common = terms.phrases(_REASON.split(text, maxsplit=1)[0]), common_words()
     is_english = _is_english(text)
@@ -35,11 +28,20 @@ def terms_of(text: str) -> set[str]:
         for position, word in enumerate(words):
             is_name = _IDENTIFIER.search(word) or (is_english and _is_name(word, position))
             if is_name and len(word) >= _SHORTEST and word.lower() not in common:
-                found |= {word.lower(), word.lower().rpartition("/")[2] if "." in word else word.lower()}
+                found.add(word.lower())
+                if "." in word:  # A file goes by its bare name too.
+                    found.add(word.lower().rpartition("/")[2])
         for run in terms.runs([word.lower() for word in words]):
             if _is_telling(run, common, is_english):
                 found.add(" ".join(run))
     return found
+
+
+@functools.cache
+def _dictionary() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return frozenset(SpellChecker().word_frequency.dictionary)
 
 
 def _is_english(text: str) -> bool:

@@ -1,4 +1,7 @@
-"""What a topic is about: its title, its size, its telling terms, and whether a new session goes on with it."""
+"""What a topic is about: its title, its size, and whether a new session plainly goes on with it.
+
+When in doubt a session does not go on with it: a wrong join misleads.
+"""
 
 import re
 
@@ -17,7 +20,7 @@ from handover.model.items import (
 from handover.text import clip, fold, lazy_regex
 
 # So many requests after it got its title, a session has moved on if so many of its latest commits share no word with it.
-_LONG, _LATEST = 6, 5
+_MANY_REQUESTS, _LATEST_COMMITS = 6, 5
 _STEM = 5
 _EMPTY = frozenset(
     {"add", "fix", "use", "make", "update", "the", "and", "for", "with", "from", "into", "when", "can", "you"}
@@ -29,7 +32,7 @@ _FOLLOW_UP = lazy_regex(
     re.IGNORECASE,
 )
 
-_USUAL = 1
+_USUAL_SIZE = 1
 
 _REFERENCE = lazy_regex(
     r"(?:\b(?:PR|pull request|issue)\s*#?|/(?:pull|issues|merge_requests)/|(?<![\w/&])#)(\d{2,6})\b",
@@ -41,47 +44,39 @@ _TELLING_TODO = 20
 _FEWEST_FILES, _SHARED_FILES = 3, 0.7
 
 
-# MERGED: The title of a long session that has moved on from what it began with.
-
-
-def follow_commits(page: SessionContext) -> None:
-    """Call this after each commit."""
-    title = newest(page.of(GoalItem))
+def follow_commits(context: SessionContext) -> None:
+    """Call this after each commit. It gives a new title to a long session that has moved on from what it began with."""
+    title = newest(context.of(GoalItem))
     if title is None:
         return
-    later = [request for request in oldest_first(page.of(RequestItem)) if request.source.at > title.source.at]
-    commits = oldest_first(done for done in page.of(DoneItem) if done.commit)[-_LATEST:]
-    if len(later) < _LONG or any(_stems(commit) & _stems(title) for commit in commits):
+    later = [
+        request for request in oldest_first(context.of(RequestItem)) if request.source.at > title.source.at
+    ]
+    commits = oldest_first(done for done in context.of(DoneItem) if done.commit)[-_LATEST_COMMITS:]
+    if len(later) < _MANY_REQUESTS or any(_stems(commit) & _stems(title) for commit in commits):
         return
     for commit in commits:
-        if commit.source.at > later[_LONG - 1].source.at and not _FOLLOW_UP.search(commit.text):
-            page.entitle(clip(commit.text, 90), TitleSource.COMMITS)
+        if commit.source.at > later[_MANY_REQUESTS - 1].source.at and not _FOLLOW_UP.search(commit.text):
+            context.offer_title(clip(commit.text, 90), TitleSource.COMMITS)
             return
 
 
-def _stems(item: Item) -> set[str]:
-    words = set(re.findall(r"[^\W\d_]{3,}", item.text.lower())) - _EMPTY
-    return {word.removesuffix("s")[:_STEM] for word in words}
-
-
-# MERGED: Guessing how large a task is: an index into the sizes in `config/context.toml`.
-
-
 def size_by_words(prompt: str) -> int:
+    """A guess at how large a task is: an index into the sizes in `config/context.toml`."""
     start = prompt[:2000].lower()
     sizes = config.load("context")["sizes"]
     return max(
         (index for index, size in enumerate(sizes) if any(map(start.__contains__, size["words"]))),
-        default=_USUAL,
+        default=_USUAL_SIZE,
     )
 
 
 def size_by_breadth(files: int) -> int:
-    sizes = config.load("context")["sizes"] if files else ()
+    """The same guess, from how many files a search found."""
+    if not files:
+        return 0
+    sizes = config.load("context")["sizes"]
     return max((index for index, size in enumerate(sizes) if files >= size["files"]), default=0)
-
-
-# MERGED: Whether a new session plainly goes on with a topic's work. When in doubt it does not: a wrong join misleads.
 
 
 def asks_for_more(prompt: str, items: list[Item]) -> bool:
@@ -94,17 +89,9 @@ def asks_for_more(prompt: str, items: list[Item]) -> bool:
     return is_todo or (len(named) == 1 and named <= _references(items))
 
 
-def _references(items: list[Item]) -> set[str]:
-    own = [item for item in oldest_first(items) if item.topic]
-    goal = next((item.text for item in own if item.kind is Kind.REQUEST), "")
-    opened = {item.text for item in own if item.kind is Kind.PR}
-    return opened | set(_REFERENCE.findall(goal) if len(goal) <= _SHORT_PROMPT else ())
-
-
 def has_same_files(first: list[Item], second: list[Item]) -> bool:
-    ours, theirs = (
-        {item.text for item in items if item.kind is Kind.FILE and item.topic} for items in (first, second)
-    )
+    ours = {item.text for item in first if item.kind is Kind.FILE and item.topic}
+    theirs = {item.text for item in second if item.kind is Kind.FILE and item.topic}
     shared = len(ours & theirs)
     return shared >= _FEWEST_FILES and shared >= _SHARED_FILES * len(ours | theirs)
 
@@ -112,3 +99,17 @@ def has_same_files(first: list[Item], second: list[Item]) -> bool:
 def has_same_plan(items: list[Item], plan: str) -> bool:
     start = fold(plan)[:200]
     return bool(start) and any(item.kind is Kind.PLAN and fold(item.text).startswith(start) for item in items)
+
+
+def _stems(item: Item) -> set[str]:
+    words = set(re.findall(r"[^\W\d_]{3,}", item.text.lower())) - _EMPTY
+    return {word.removesuffix("s")[:_STEM] for word in words}
+
+
+def _references(items: list[Item]) -> set[str]:
+    own = [item for item in oldest_first(items) if item.topic]
+    goal = next((item.text for item in own if item.kind is Kind.REQUEST), "")
+    opened = {item.text for item in own if item.kind is Kind.PR}
+    if len(goal) > _SHORT_PROMPT:
+        return opened
+    return opened | set(_REFERENCE.findall(goal))

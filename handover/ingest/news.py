@@ -98,7 +98,7 @@ def _ended(store: Store, listener: Session, id: str) -> str:
     if ended is None:
         return ""
     if isinstance(ended, BindingItem) and ended.reason is Reason.WITHDRAWN:
-        if ended.withdrawal.startswith(rule_changes.mark(listener.id)):
+        if ended.withdrawal.startswith(rule_changes.withdrawal_in(listener.id)):
             return ""
     if ended.kind is Kind.BLOCK:
         return f"The branch is blocked: {ended.text}"

@@ -13,10 +13,10 @@ _STOPPED = "summarizer-stopped"
 _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 
 
-def about_rules(store: Store, session: str, binding: RuleExtractor) -> None:
-    holding = {rule.id for rule in binding.page.of(RuleItem)}
-    made = [rule for rule in binding.made if rule.id in holding]
-    tell(store, session, " ".join(filter(None, (_kept(binding.ambiguous), _new(made)))))
+def about_rules(store: Store, session: str, extractor: RuleExtractor) -> None:
+    holding = {rule.id for rule in extractor.context.of(RuleItem)}
+    made = [rule for rule in extractor.made if rule.id in holding]
+    tell(store, session, " ".join(filter(None, (_kept(extractor.ambiguous), _new(made)))))
 
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:

@@ -44,7 +44,7 @@ class TurnWriter:
         )
         self.extractor = Extractor(self.context)
         self.extractor.is_note = store.project.is_note
-        self.extractor.binding.withdrawn = store.items.withdrawn(rule_changes.mark(session.id))
+        self.extractor.rules.withdrawn = store.items.withdrawn(rule_changes.withdrawal_in(session.id))
         self.turn = store.turns.get(session.turn)
         self._pauses = unrecorded.while_off(store.project, session.agent, session.id)
         self._summarized = self._is_summarized()
@@ -190,7 +190,7 @@ class TurnWriter:
                 self.context.ledger.close(rule, Reason.WITHDRAWN)
         if not topic.attended:
             self.store.topics.change(topic.id, attended=True)
-            self.topic, self.extractor.binding.makes_rules = topic.replace(attended=True), True
+            self.topic, self.extractor.rules.makes_rules = topic.replace(attended=True), True
 
     def _open_topic(self, topic: Topic | None) -> None:
         if topic and self.topic and topic.id != self.topic.id:
@@ -206,15 +206,13 @@ class TurnWriter:
             self.context.branch = self.session.branch
             self.session = replace(self.session, topic="")
         self.context.ledger = self.store.items.ledger(self.context.branch, self.session.topic)
-        self.extractor.binding.makes_rules = (
-            not topic or bool(topic.attended) or self.store.counts_unattended()
-        )
+        self.extractor.rules.makes_rules = not topic or bool(topic.attended) or self.store.counts_unattended()
 
     def _store_topic(self) -> None:
         """Store what was written of the open topic."""
         self.extractor.flush()
         if self.topic and not self.topic.attended and self._unattended == "auto":
-            for rule in self.extractor.binding.made:
+            for rule in self.extractor.rules.made:
                 self.context.ledger.put(replace(rule, status=RuleStatus.UNATTENDED))
         if self.context.ledger.changes or self._worked_at:
             self.store.worktrees.outdate(self.session.root)
@@ -275,7 +273,7 @@ class TurnWriter:
         self.extractor.apply(event)
         if not (self.context.progress.idle or isinstance(event, _BOOKKEEPING)):
             self._worked_at = self.context.progress.at
-        if self._summarized and self.extractor.binding.makes_rules:
+        if self._summarized and self.extractor.rules.makes_rules:
             turn = replace(turn, digest=digest.extended(turn.digest, event, self.context.paths))
         self.turn = turn
 
@@ -323,7 +321,7 @@ class TurnWriter:
         if self._ran_commands and self.turn is not None and self.topic:
             for name, written in changed.items():
                 if self.context.progress.turn_started <= written <= until:
-                    self.extractor.unless_known(name)
+                    self.extractor.add_changed_file(name)
 
     def _save(self, batch: Batch, seen: str) -> None:
         store = self.store
@@ -338,7 +336,7 @@ class TurnWriter:
         if self._rewound and self.topic:
             store.topics.drop_if_empty(self.topic.id)
         if not store.rebuilding:
-            notices.about_rules(store, self.session.id, self.extractor.binding)
+            notices.about_rules(store, self.session.id, self.extractor.rules)
         if batch.last:
             topic = store.topics.get(self.session.topic)
             if topic and topic.attended and store.topics.sessions_of(topic.id) == [self.session.id]:

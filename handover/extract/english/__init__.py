@@ -12,7 +12,7 @@ from handover.extract.cues import Sentence, Span, words
 from handover.extract.english import orders
 from handover.extract.english.clauses import (
     Clause,
-    Directive,
+    Order,
     Words,
     after,
     asserted,
@@ -42,11 +42,11 @@ def bind(sentence: Sentence) -> Iterator[Span]:
             yield _span(sentence, order)
 
 
-def _orders(clauses: list[Clause]) -> Iterator[Directive]:
+def _orders(clauses: list[Clause]) -> Iterator[Order]:
     index = taken = 0
     while index < len(clauses):
-        order = Directive.at(clauses, index, taken)
-        if orders.order_binds(order):
+        order = Order.at(clauses, index, taken)
+        if orders.binds(order):
             order = orders.completed(order)
             yield order
             index = taken = order.last + 1
@@ -54,13 +54,14 @@ def _orders(clauses: list[Clause]) -> Iterator[Directive]:
             index += 1
 
 
-def _span(sentence: Sentence, order: Directive) -> Span:
+def _span(sentence: Sentence, order: Order) -> Span:
     start, end = order.clauses[order.first].start, order.clauses[order.last].end
-    lead = _LEAD.match(sentence.masked, start)
-    sounds_lasting = seems_lasting(order)
-    lasting = sounds_lasting and is_sure(order)
+    if lead := _LEAD.match(sentence.masked, start):
+        start = lead.end()
+    sounds_lasting = _seems_lasting(order)
+    lasting = sounds_lasting and _is_sure(order)
     return Span(
-        lead.end() if lead else start,
+        start,
         end,
         lasting,
         candidate=sounds_lasting and not lasting,
@@ -68,10 +69,8 @@ def _span(sentence: Sentence, order: Directive) -> Span:
     )
 
 
-# MERGED: Tell how long an English instruction is meant to hold.
-
-
-def seems_lasting(order: Directive) -> bool:
+def _seems_lasting(order: Order) -> bool:
+    """Tell whether an instruction is meant to hold beyond its task."""
     if _is_temporary(order):
         return False
     if _is_express(order):
@@ -79,7 +78,7 @@ def seems_lasting(order: Directive) -> bool:
     return not _describes_program(order.whole) and (_is_emphatic(order) or _is_general(order))
 
 
-def is_sure(order: Directive) -> bool:
+def _is_sure(order: Order) -> bool:
     """Tell whether an instruction that sounds lasting is a rule."""
     if not _stands_alone(order):
         return False
@@ -88,7 +87,7 @@ def is_sure(order: Directive) -> bool:
     return _is_emphatic(order) and _is_for_the_agent(order) and _needs_no_context(order)
 
 
-def _is_decreed(order: Directive) -> bool:
+def _is_decreed(order: Order) -> bool:
     """Tell "from now on use tabs" from a forecast, "from now on the app freezes", and from one more proposal."""
     if is_label(order.setting):
         return True
@@ -97,37 +96,37 @@ def _is_decreed(order: Directive) -> bool:
     return _is_for_the_agent(order) or not opens("subject", order.core)
 
 
-def _is_temporary(order: Directive) -> bool:
+def _is_temporary(order: Order) -> bool:
     said = order.whole
     if _is_express(order) or has("project", said):
         said = [word for word in said if word != "here"]
     return has("temporary", said)
 
 
-def _is_express(order: Directive) -> bool:
+def _is_express(order: Order) -> bool:
     """Recognize "from now on" and "house rule". "At all times" may as well be said of the program."""
     return is_label(order.setting) or (looks_ahead(order.whole) and not has("at_all_times", order.whole))
 
 
-def _is_emphatic(order: Directive) -> bool:
+def _is_emphatic(order: Order) -> bool:
     return _names_the_project(order) or _says_always(order)
 
 
-def _names_the_project(order: Directive) -> bool:
-    """In "keep the images in this repo" the project is only a place."""
+def _names_the_project(order: Order) -> bool:
+    """In "keep the images in this repo" the project only says where."""
     return has("project", order.setting) or (
         has("project", order.whole) and not opens("definite", order.core[1:])
     )
 
 
-def _says_always(order: Directive) -> bool:
+def _says_always(order: Order) -> bool:
     core, whole = order.core, order.whole
     if orders.is_habit(core) or has("at_all_times", whole) or whole[-1] in ("always", "ever"):
         return True
     return has("every_time", core) and _is_for_the_agent(order)
 
 
-def _is_general(order: Directive) -> bool:
+def _is_general(order: Order) -> bool:
     """Recognize a taste, a custom, or a ban on a whole kind of thing: "don't amend commits"."""
     core = order.core
     banned = after("prohibition", core) or after("avoidance", core)
@@ -146,7 +145,7 @@ def _describes_program(said: Words) -> bool:
     return on_a_state and {"me", "you", "even"}.isdisjoint(said)
 
 
-def _is_for_the_agent(order: Directive) -> bool:
+def _is_for_the_agent(order: Order) -> bool:
     core = order.core
     if orders.is_direct(order) or starts("preference", core) or orders.is_custom(order):
         return True
@@ -161,7 +160,7 @@ def _binds_a_whole_kind(core: Words) -> bool:
     return (is_kind or opens("universal_subject", core)) and "must" in core
 
 
-def _needs_no_context(order: Directive) -> bool:
+def _needs_no_context(order: Order) -> bool:
     """Tell "never force-push" from "never call it twice" and "on a timeout, always retry"."""
     if order.setting:
         return has_any(("project", "work_step"), order.setting)
@@ -169,7 +168,7 @@ def _needs_no_context(order: Directive) -> bool:
     return not opens("back_reference", order_proper[1:])
 
 
-def _stands_alone(order: Directive) -> bool:
+def _stands_alone(order: Order) -> bool:
     """Tell whether only requests and asides come before it in its sentence."""
     return all(map(_is_request_or_aside, order.clauses[: order.first]))
 

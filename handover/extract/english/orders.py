@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from handover.extract.cues import QUOTATION
 from handover.extract.english.clauses import (
     Clause,
-    Directive,
+    Order,
     Words,
     after,
     has,
@@ -29,7 +29,7 @@ _LONGEST_RIDER = 3
 _LONGEST_TERSE = 9
 
 
-def order_binds(order: Directive) -> bool:
+def binds(order: Order) -> bool:
     core = order.core
     if not core or _is_no_order(order):
         return False
@@ -37,16 +37,18 @@ def order_binds(order: Directive) -> bool:
         return True
     if is_command(core) and opens("definite", core[1:]):
         return False
-    return statement_binds(order)
+    # What binds without being an imperative: obligations, wishes, customs and states.
+    tests = (obliges, _prefers, _is_a_lasting_wish, is_custom, _has_status, _is_announced, _is_terse)
+    return any(test(order) for test in tests)
 
 
-def is_direct(order: Directive) -> bool:
+def is_direct(order: Order) -> bool:
     """Tell whether it is an imperative that says how to work."""
     core = order.core
     return is_habit(core) or _forbids(core) or _preserves(core) or _sets_policy(order)
 
 
-def completed(order: Directive) -> Directive:
+def completed(order: Order) -> Order:
     """Add the clauses after it that are more of the same instruction."""
     clauses, last = order.clauses, order.last
     while last + 1 < len(clauses) and _goes_on(clauses[last], clauses[last + 1]):
@@ -62,24 +64,54 @@ def is_habit(core: Words) -> bool:
     return is_verb(rest) and (len(rest) > 1 or opens("verb", rest))
 
 
-def _is_no_order(order: Directive) -> bool:
+def obliges(order: Order) -> bool:
+    core = order.core
+    found = phrases("modal").find(core)
+    if found is None:
+        return False
+    subject, modal, rest = core[: found[0]], core[found[0] : found[1]], core[found[1] :]
+    if not rest or not _can_be_obliged(subject) or has("inference", modal + rest):
+        return False
+    if modal[0] in ("cant", "cannot", "can", "may"):
+        return _restricts(subject, modal, rest)
+    return _is_firm(core, subject, rest) or _demands(subject, modal, rest)
+
+
+def is_bare_plural(subject: Words) -> bool:
+    """Tell "comments", which means all of them, from "the comments"."""
+    return subject[-1].endswith("s") and not holds("subject", subject)
+
+
+def is_custom(order: Order) -> bool:
+    """Tell "we never rebase" from "we never close the socket"."""
+    if order.core[0] != "we":
+        return False
+    rest = order.core[1:]
+    if custom := after("habit", rest) or after("prohibition", rest):
+        return opens("custom_verb", custom) and not opens("definite", custom[1:]) and custom[-1] != "yet"
+    if rest[:1] == ["only"]:
+        rest = rest[1:]
+    if not opens_any(("custom_verb", "manner_verb"), rest):
+        return False
+    said = order.whole + order.following
+    return has_any(("project", "lasting", "universal"), said) or "here" in said or "not" in said
+
+
+def _is_no_order(order: Order) -> bool:
     core, said = order.core, order.clause.said
     # A bare "not" forbids only after "let's" or "can you"; elsewhere it contrasts or reports.
     contrasts = core[0] == "not" and "lets" not in said and not has("request", said)
     return contrasts or starts("idiom", core) or has("choice", core[1:3]) or _shares_subject(order)
 
 
-def _shares_subject(order: Directive) -> bool:
+def _shares_subject(order: Order) -> bool:
     """Tell "workers open it but never close it" from "open it and always close it"."""
     clause = order.clause
     if not clause.joined or has("request", clause.said) or not opens("bare_verb_opening", clause.core):
         return False
     before = order.clauses[order.index - 1].core
-    return _has_subject(before) and not has_any(("wish", "modal", "habit"), before)
-
-
-def _has_subject(core: Words) -> bool:
-    return len(core) > 2 and not is_verb(core) and not opens("negation", core)
+    has_subject = len(before) > 2 and not is_verb(before) and not opens("negation", before)
+    return has_subject and not has_any(("wish", "modal", "habit"), before)
 
 
 def _forbids(core: Words) -> bool:
@@ -90,7 +122,7 @@ def _forbids(core: Words) -> bool:
     return bool(after("avoidance", core))
 
 
-def _bans_a_thing(order: Directive) -> bool:
+def _bans_a_thing(order: Order) -> bool:
     """Recognize "no GIFs". After a description, as in "it hangs, no prompt", the same words report."""
     earlier = order.clauses[: order.first]
     return _is_ban(order.core) and not any(_describes(clause.core) for clause in earlier)
@@ -122,14 +154,14 @@ def _preserves(core: Words) -> bool:
     return core[0] == "leave" and has("untouched", core)
 
 
-def _sets_policy(order: Directive) -> bool:
+def _sets_policy(order: Order) -> bool:
     """Tell a command that says how to work from one that is done once and is then over."""
     if not (is_command(order.core) or starts("consult", order.core)):
         return False
-    return _is_standing(order) or _recurs(order) or _names_a_manner(order)
+    return _is_lasting(order) or _recurs(order) or _names_a_manner(order)
 
 
-def _is_standing(order: Directive) -> bool:
+def _is_lasting(order: Order) -> bool:
     said = order.setting + order.core
     is_commented = is_comment_on_policy(order.following) or said[-1] == "always"
     return (
@@ -137,7 +169,7 @@ def _is_standing(order: Directive) -> bool:
     )
 
 
-def _recurs(order: Directive) -> bool:
+def _recurs(order: Order) -> bool:
     """Recognize "ask before deleting" and "when you add a route, document it"."""
     addressed = has("occasion", order.setting)
     if starts("consult", order.core):
@@ -145,13 +177,14 @@ def _recurs(order: Directive) -> bool:
     return addressed and holds("indefinite", order.setting)
 
 
-def _names_a_manner(order: Directive) -> bool:
+def _names_a_manner(order: Order) -> bool:
     """Recognize "use uv, not pip" and "write dates in UTC everywhere"."""
     core = order.core
     if not opens("policy_verb", core) or len(core) < 2 or opens("question", core[1:]):
         return False
     if _has_definite_object(core):
-        return opens("manner_verb", core) and (_contrasts(order) or _is_scoped(order))
+        is_scoped = has("universal", core) or has("project", order.setting)
+        return opens("manner_verb", core) and (_contrasts(order) or is_scoped)
     return _contrasts(order) or _is_general(order)
 
 
@@ -160,23 +193,16 @@ def _has_definite_object(core: Words) -> bool:
     return opens("definite", core[1:]) and core[1] != QUOTATION
 
 
-def _contrasts(order: Directive) -> bool:
+def _contrasts(order: Order) -> bool:
     return order.following[:1] in (["not"], ["never"]) or has("contrast", order.core)
 
 
-def _is_scoped(order: Directive) -> bool:
-    return has("universal", order.core) or has("project", order.setting)
-
-
-def _is_general(order: Directive) -> bool:
+def _is_general(order: Order) -> bool:
     core = order.core
     everywhere = has("universal", core) and "the" not in core
     marked = "only" in core or has_any(("project", "convention"), order.whole)
-    return everywhere or marked or _has_general_object(core)
-
-
-def _has_general_object(core: Words) -> bool:
-    return opens("manner_verb", core) and len(core) > 2 and not holds("definite", core[2:])
+    has_general_object = opens("manner_verb", core) and len(core) > 2 and not holds("definite", core[2:])
+    return everywhere or marked or has_general_object
 
 
 def _goes_on(clause: Clause, following: Clause) -> bool:
@@ -218,28 +244,6 @@ def _extends_list(following: Clause) -> bool:
     return len(core) <= _LONGEST_RIDER and not opens("subject", core) and not core[-1].endswith("ed")
 
 
-# MERGED: English clauses that bind without being imperatives: obligations, wishes, customs and states.
-
-
-def statement_binds(order: Directive) -> bool:
-    return any(
-        test(order) for test in (obliges, _prefers, _wishes, is_custom, _has_status, _is_announced, _is_terse)
-    )
-
-
-def obliges(order: Directive) -> bool:
-    core = order.core
-    found = phrases("modal").find(core)
-    if found is None:
-        return False
-    subject, modal, rest = core[: found[0]], core[found[0] : found[1]], core[found[1] :]
-    if not rest or not _can_be_obliged(subject) or has("inference", modal + rest):
-        return False
-    if modal[0] in ("cant", "cannot", "can", "may"):
-        return _restricts(subject, modal, rest)
-    return _is_firm(core, subject, rest) or _demands(subject, modal, rest)
-
-
 def _can_be_obliged(subject: Words) -> bool:
     if not subject or "i" in subject:
         return False
@@ -279,57 +283,30 @@ def _rules_out(subject: Words, rest: Words) -> bool:
     return subject[-1] not in ("it", "that", "this") and not opens("no_action", rest[-1:])
 
 
-def is_bare_plural(subject: Words) -> bool:
-    """Tell "comments", which means all of them, from "the comments"."""
-    return subject[-1].endswith("s") and not holds("subject", subject)
-
-
-def _prefers(order: Directive) -> bool:
+def _prefers(order: Order) -> bool:
     rest = after("preference", order.core)
     chooses_one = opens("definite", rest) and len(rest) <= 3
     return bool(rest) and not chooses_one
 
 
-def _wishes(order: Directive) -> bool:
+def _is_a_lasting_wish(order: Order) -> bool:
     """A wish is a request like any other, unless it is for something that goes on."""
     rest = after("wish", order.core)
     if not rest:
         return False
     of_the_agent = rest[0] == "you" and (has("condition", rest) or "stop" in rest)
-    return of_the_agent or _is_ongoing(rest) or looks_ahead(order.whole + order.following)
-
-
-def _is_ongoing(said: Words) -> bool:
-    return has_any(("standing", "project", "invariant", "universal", "untouched"), said) or holds(
-        "frequency", said
+    is_ongoing = has_any(("standing", "project", "invariant", "universal", "untouched"), rest)
+    return (
+        of_the_agent or is_ongoing or holds("frequency", rest) or looks_ahead(order.whole + order.following)
     )
 
 
-def is_custom(order: Directive) -> bool:
-    """Tell "we never rebase" from "we never close the socket"."""
-    if order.core[0] != "we":
-        return False
-    rest = order.core[1:]
-    if custom := after("habit", rest) or after("prohibition", rest):
-        return _is_way_of_working(custom)
-    verb = rest[1:] if rest[:1] == ["only"] else rest
-    return opens_any(("custom_verb", "manner_verb"), verb) and _is_marked(order.whole + order.following)
-
-
-def _is_way_of_working(said: Words) -> bool:
-    return opens("custom_verb", said) and not opens("definite", said[1:]) and said[-1] != "yet"
-
-
-def _is_marked(said: Words) -> bool:
-    return has_any(("project", "lasting", "universal"), said) or "here" in said or "not" in said
-
-
-def _has_status(order: Directive) -> bool:
+def _has_status(order: Order) -> bool:
     """Recognize "vendor/ is off limits", but not "the window is frozen"."""
     return has("status", order.core) and not has("observed_status", order.core)
 
 
-def _is_announced(order: Directive) -> bool:
+def _is_announced(order: Order) -> bool:
     """Recognize what follows "house rule:" or "from now on", unless it is the user's own plan or a complaint."""
     setting, core = order.setting, order.core
     if len(core) < 2 or opens("speaker_or_thing", core):
@@ -338,7 +315,7 @@ def _is_announced(order: Directive) -> bool:
     return is_label(setting) or (from_now_on and not holds("finite", core))
 
 
-def _is_terse(order: Directive) -> bool:
+def _is_terse(order: Order) -> bool:
     """Recognize a policy with no verb: "stdlib only", "tabs please, not spaces"."""
     core, following = order.core, order.following
     if not _is_noun_phrase(core):
@@ -351,8 +328,8 @@ def _is_terse(order: Directive) -> bool:
 
 
 def _is_noun_phrase(core: Words) -> bool:
-    if len(core) > _LONGEST_TERSE or opens_any(
-        ("subject", "negation", "frequency", "no_action", "verb"), core
-    ):
+    if len(core) > _LONGEST_TERSE:
+        return False
+    if opens_any(("subject", "negation", "frequency", "no_action", "verb"), core):
         return False
     return not (holds("finite", core) or holds("trouble", core) or any(word.endswith("ed") for word in core))
