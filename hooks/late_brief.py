@@ -107,6 +107,6 @@ def is_served(store: Store, agent: Agent, session: Session | None) -> bool:
         return True
     if session is None:
         return False
-    entry = journal.read_sessions(store.project, session.id)
+    entry = journal.session_entry(store.project, session.id)
     topic = store.topics.get(session.next_topic or session.topic)
     return bool((entry and entry.launched) or (topic and topic.attended))

@@ -79,8 +79,8 @@ def _against_going_on(project: Project, agent: Agent, session: str) -> str:
         if topic is None:
             return ""
         (topic,) = store.assess([topic], session)
-    other = agents.title(topic.worker)
-    if topic.worker == agent.name:
+    other = agents.title(topic.holder)
+    if topic.holder == agent.name:
         other = f"another {agent.title} session"
     if topic.closed:
         reason = "this task is marked as done"

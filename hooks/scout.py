@@ -50,7 +50,7 @@ def look_into_open_turns(worktree: folders.Worktree) -> None:
             if file.stat().st_mtime < time.time() - _OPEN_SECONDS:
                 file.unlink()
             elif agent in project.agents and worktree.root in _unreported(session, Path(path), folder):
-                journal.write_session(
+                journal.write_session_entry(
                     project,
                     journal.SessionEntry(
                         agent, session, path, worktree.root, worktree.branch(), above=folder
@@ -65,8 +65,8 @@ def _unreported(session: str, path: Path, folder: str) -> list[str]:
 
 def _report(project: Project, entry: journal.SessionEntry, event: str, process: dict[str, str]) -> None:
     worktree = project.worktree
-    if journal.read_sessions(project, entry.session) is None:
-        journal.write_session(project, entry)
+    if journal.session_entry(project, entry.session) is None:
+        journal.write_session_entry(project, entry)
     with inbox.Inbox(worktree) as opened:
         opened.note_account(entry.agent, entry.session, "", process)
         opened.submit(inbox.job_for(worktree, entry.agent, entry.session, event, entry.transcript))

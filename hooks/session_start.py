@@ -50,7 +50,7 @@ def answer(inbox: Inbox, job: Fields, source: str) -> str | None:
         return "" if _enroll(inbox, job) else None
     if not source or (start := brief(inbox, known, job, source)) is None:
         return None
-    fingerprint = profile.content_mark(start.text.encode("utf-8", "replace"))
+    fingerprint = profile.fingerprint(start.text.encode("utf-8", "replace"))
     if not start.text or not inbox.flags.claim(f"once brief {job['session']} {source}", fingerprint, 10):
         return ""
     if not known.notices:

@@ -32,8 +32,8 @@ from handover.install import templates
 from handover.model.items import Item, Origin
 from handover.model.ledger import Ledger
 from handover.note import as_json, markdown, render, template
-from handover.note.edits import NoteEdit
-from handover.note.imports import Import
+from handover.note.merge_edit import NoteEdit
+from handover.note.merge_import import NoteImport
 from handover.note.sheet import Sheet
 from handover.privacy import Cleaner
 from handover.project import sessions
@@ -262,7 +262,7 @@ def note_case(chance: random.Random) -> None:
         else:
             ledger = chance.choice([ledger, Ledger()])
             text = chance.choice([text, re.sub("(?m)^revision: .*\n", "", text)])
-            Import(ledger, layout, "main", Origin.IMPORTED, 2e9, "file").apply(markdown.parse(text))
+            NoteImport(ledger, layout, "main", Origin.IMPORTED, 2e9, "file").apply(markdown.parse(text))
     rendered(ledger.all(), layout, chance)
 
 

@@ -6,9 +6,9 @@ import sys
 import time
 
 from handover.errors import HandoverError
-from handover.host import system
+from handover.host import system, worker_process
 from handover.project import Project
-from handover.store import database, inbox
+from handover.store import database
 from handover.store.store import Store
 from handover.tasks import log, schedule, worker
 from handover.tasks.loop import Worker
@@ -24,7 +24,7 @@ def run(project: Project, lock: int | None = None, patience: float = 0) -> bool:
     It stays for `patience` seconds after its last task, which saves a quick next turn all the imports.
     """
     if lock is None:
-        lock = system.try_lock(project.worktree.file(inbox.LOCK))
+        lock = system.try_lock(project.worktree.file(worker_process.LOCK))
     if lock is None:
         return False
     try:
@@ -34,7 +34,7 @@ def run(project: Project, lock: int | None = None, patience: float = 0) -> bool:
             # A hook that fired during the last moments found the lock taken, and started nobody.
             with Store.open(Project(project.worktree)) as store:
                 if schedule.needs_worker(store) or open_turns(store.flags):
-                    inbox.start_worker(project.worktree)
+                    worker_process.start_worker(project.worktree)
     except (HandoverError, OSError, *database.ERRORS) as error:
         log.record(project.state, "worker_stopped", error=str(error))
     return True

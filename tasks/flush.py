@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from handover.host import system
+from handover.host import system, worker_process
 from handover.ingest import catch_up
+from handover.model.job import UNFINISHED, Job, JobState
 from handover.store import database, inbox
-from handover.store.rows import UNFINISHED, Job, JobState
 from handover.store.store import Store
 from handover.tasks import open_turns, schedule, worker
 from handover.tasks.loop import Worker
@@ -48,7 +48,7 @@ class Flush:
             self.store.begin_anew()
             self._watched.clear()
             self._work()
-        store = self.store.afresh()
+        store = self.store.reloaded()
         if schedule.needs_worker(store) or open_turns.open_turns(store.flags):
             inbox.wake(store.project.worktree)
         done = self._watched_among(store.jobs.in_state(JobState.DONE))
@@ -88,7 +88,7 @@ class Flush:
         return None
 
     def _take_over(self) -> None:
-        store, lock = self.store, self._wait_for(inbox.LOCK)
+        store, lock = self.store, self._wait_for(worker_process.LOCK)
         if lock is None:
             return
         with worker.serving(store.project, lock):

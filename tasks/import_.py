@@ -9,8 +9,8 @@ from pathlib import Path
 from handover import meaning
 from handover.errors import HandoverError
 from handover.host import system
+from handover.model.job import Job, JobState
 from handover.store import database, imported
-from handover.store.rows import Job, JobState
 from handover.store.store import Store
 
 SESSIONS, VECTORS = "sessions", "vectors"
@@ -102,5 +102,5 @@ def _make_vectors(store: Store, interrupt: threading.Event) -> None:
         return
     finally:
         os.close(lock)
-    if store.afresh().project.settings.search.meaning:
+    if store.reloaded().project.settings.search.meaning:
         store.vectors.add(made)

@@ -134,7 +134,7 @@ class Worker:
         if self._finished.is_set():
             self.stays_until = time.time() + self._patience
         self._finished.clear()
-        self._reviewed, self.store = time.monotonic(), self.store.afresh()
+        self._reviewed, self.store = time.monotonic(), self.store.reloaded()
         wanted = schedule.wanted(self.store, time.time())
         self.wanted = list(filter(self._can_take, wanted))
         if not wanted:

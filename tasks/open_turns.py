@@ -78,7 +78,7 @@ class OpenTurns(threading.Thread):
     def _look(self, inbox: Inbox, session: str) -> None:
         opened, turn = inbox.flags.opened_at(session), self._turns.get(session)
         if turn is None or turn.opened != opened:
-            entry = journal.read_sessions(self.project, session)
+            entry = journal.session_entry(self.project, session)
             if entry is None:
                 inbox.flags.close_turn(session)
                 return

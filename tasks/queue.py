@@ -23,9 +23,9 @@ from huey.registry import Message
 from huey.serializer import Serializer
 
 from handover.host.json_decoder import decode_json
+from handover.model.job import JobState
 from handover.project import Project
 from handover.store import database, inbox
-from handover.store.rows import JobState
 from handover.store.store import Store
 from handover.tasks import import_, log, read, schedule
 from handover.tasks.schedule import IMPORT, READ, SUMMARIZE

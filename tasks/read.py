@@ -5,8 +5,9 @@ import time
 from handover.compaction import context
 from handover.ingest import catch_up
 from handover.model.events import Ending
+from handover.model.job import Job, JobState
 from handover.store import unread
-from handover.store.rows import Job, JobState, Session
+from handover.store.rows import Session
 from handover.store.store import Store
 from handover.tasks import log, retry
 
@@ -115,7 +116,7 @@ def _settle(store: Store, job: Job) -> None:
                 state = JobState.PENDING
         store.jobs.change(job.id, read=True, state=state, attempts=0, not_before=0, error=gone)
         if job.event == "SessionEnd":
-            store.jobs.hurry_session(job.session)
+            store.jobs.make_session_urgent(job.session)
     log.record(store.project.state, "job_read", job=job.id, agent=job.agent, hook=job.event, state=state)
 
 

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from handover.agents.headless import CallError
+from handover.model.job import Job, JobState
 from handover.settings import Settings
-from handover.store.rows import Job, JobState
 
 LONGEST_WAIT = 3600
 _GROWTH = 4

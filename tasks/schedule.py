@@ -7,8 +7,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from handover.model.job import Job, JobState
 from handover.settings import Settings
-from handover.store.rows import Backlog, Job, JobState, Spending
+from handover.store.rows import Backlog, Spending
 from handover.store.store import Store
 from handover.tasks import import_, retry
 
@@ -35,7 +36,7 @@ class DueCall(Struct, frozen=True):
 
     at: float
     summarizer: str
-    subject: str
+    topic: str
     jobs: tuple[int, ...]
     reason: Delay
 
@@ -56,7 +57,7 @@ def midnight(now: float, days: int = 0) -> float:
 
 
 def spent_today(store: Store, now: float) -> Spending:
-    return store.runs.spending(midnight(now), midnight(now, 1))
+    return store.calls.spending(midnight(now), midnight(now, 1))
 
 
 def calls(store: Store, now: float) -> list[DueCall]:
@@ -66,7 +67,7 @@ def calls(store: Store, now: float) -> list[DueCall]:
     groups: dict[tuple[str, str], list[Backlog]] = defaultdict(list)
     for waiting in store.jobs.backlog():
         if waiting.job.agent in enabled or waiting.job.urgent:
-            groups[waiting.job.session, waiting.subject].append(waiting)
+            groups[waiting.job.session, waiting.topic].append(waiting)
     found = [_call(store, backlog, now) for backlog in groups.values()]
     return sorted(found, key=lambda call: call.at)
 
@@ -78,11 +79,11 @@ def next_call(store: Store, now: float) -> DueCall | None:
 def _call(store: Store, backlog: list[Backlog], now: float) -> DueCall:
     from handover.summarize import summarizer  # Most commands find no call waiting, and are spared this.
 
-    ids, subject = tuple(waiting.job.id for waiting in backlog), backlog[0].subject
+    ids, topic = tuple(waiting.job.id for waiting in backlog), backlog[0].topic
     settings, first = store.project.settings, backlog[0].job
     name = summarizer.name_for(first.agent, settings)
-    if not settings.summarizer.enabled or not subject:  # The jobs have only to be marked as done.
-        return DueCall(0.0, name, subject, ids, Delay.QUIET)
+    if not settings.summarizer.enabled or not topic:  # The jobs have only to be marked as done.
+        return DueCall(0.0, name, topic, ids, Delay.QUIET)
     retried = max(retry.due_at(waiting.job, now) for waiting in backlog)
     latest, size = max(waiting.job.created for waiting in backlog), sum(waiting.size for waiting in backlog)
     clock_was_set_back = latest > now + 1
@@ -92,7 +93,7 @@ def _call(store: Store, backlog: list[Backlog], now: float) -> DueCall:
         (retried, Delay.RETRY),
         *_limits(store, name, first, now),
     )
-    return DueCall(at, name, subject, ids, reason)
+    return DueCall(at, name, topic, ids, reason)
 
 
 def quiet_at(latest: float, size: int, is_urgent: bool, quiet_seconds: float) -> float:
@@ -105,7 +106,7 @@ def quiet_at(latest: float, size: int, is_urgent: bool, quiet_seconds: float) ->
 def _limits(store: Store, name: str, job: Job, now: float) -> list[tuple[float, Delay]]:
     from handover.ingest import summaries
 
-    waits, holds = [], store.runs.holds()
+    waits, holds = [], store.calls.holds()
     if holds and 0 < (held := holds.get(summaries.holder(store, name, job), 0)) < now + _LONGEST_HOLD:
         waits.append((held, Delay.USAGE_LIMIT))
     if spent_today(store, now).calls >= store.project.settings.summarizer.daily_calls:
@@ -124,7 +125,7 @@ def wanted(store: Store, now: float) -> list[Wanted]:
             tasks.append(Wanted(now, READ))
         for call in calls(store, now):
             tasks.append(
-                Wanted(call.at, SUMMARIZE, (call.summarizer, call.subject), call.reason is Delay.QUIET)
+                Wanted(call.at, SUMMARIZE, (call.summarizer, call.topic), call.reason is Delay.QUIET)
             )
         if import_.is_left_over(store):
             tasks.append(Wanted(now, IMPORT, (import_.SESSIONS,)))

@@ -8,7 +8,8 @@ from msgspec import Struct
 from handover.agents.account import NoKeyError, NoRouteError
 from handover.agents.headless import CallError, Completion, Trouble, classify
 from handover.ingest import catch_up, notices, summaries
-from handover.store.rows import WAITING, JobState, RunState, Turn
+from handover.model.job import WAITING, JobState
+from handover.store.rows import CallState, Turn
 from handover.store.store import Store
 from handover.summarize import answer, form
 from handover.summarize.summarizer import CallInterruptedError, Summarizer
@@ -53,7 +54,7 @@ def run(store: Store, summarizer: str = "", topic: str = "", *, interrupt: threa
 def _due(store: Store, summarizer: str, topic: str) -> schedule.DueCall | None:
     now = time.time()
     for call in schedule.calls(store, now):
-        is_meant = not summarizer or (call.summarizer, call.subject) == (summarizer, topic)
+        is_meant = not summarizer or (call.summarizer, call.topic) == (summarizer, topic)
         if is_meant and call.at <= now:
             return call
     return None
@@ -75,7 +76,7 @@ def _prepare(store: Store, name: str, topic: str, interrupt: threading.Event) ->
 
 
 def _turns_of(store: Store, due: schedule.DueCall) -> list[Turn]:
-    turns = summaries.next_part(store, due.jobs, due.subject, schedule.PART_BYTES)
+    turns = summaries.next_part(store, due.jobs, due.topic, schedule.PART_BYTES)
     store.jobs.finish_empty()
     return turns
 
@@ -87,12 +88,12 @@ def _begin(store: Store, due: schedule.DueCall, summarizer: Summarizer) -> _Atte
         if not turns:
             return None
         jobs = {turn.job for turn in turns if turn.job}
-        last = store.runs.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
+        last = store.calls.get(max(job.run for job in filter(None, map(store.jobs.get, jobs))))
         refusal = ""
-        if last and last.state is not RunState.DONE:
+        if last and last.state is not CallState.DONE:
             refusal = last.refusal
         question = summaries.question(store, turns, refusal)
-        run = store.runs.start(summarizer.name, question.prompt.text, refusal)
+        run = store.calls.start(summarizer.name, question.prompt.text, refusal)
         store.jobs.start(jobs, run)
     summarizer.schema = form.schema(question.prompt.headings)
     return _Attempt(run, time.time(), summarizer, question, bool(refusal), Completion(""))
@@ -125,7 +126,7 @@ def _refused(store: Store, attempt: _Attempt, invalid: form.InvalidAnswerError) 
         _failed(store, attempt, said)
         return
     with store.transaction():
-        store.runs.change(
+        store.calls.change(
             attempt.run, refusal=f"Your last answer (call {attempt.run}) was of no use: {invalid}."
         )
         jobs = store.jobs.of_run(attempt.run)
@@ -141,7 +142,7 @@ def _succeeded(store: Store, attempt: _Attempt, checked: answer.CheckedAnswer) -
         for job in store.jobs.of_run(attempt.run):
             store.jobs.change(job.id, state=JobState.PENDING, attempts=0, urgent=True, error="")
         store.jobs.finish_empty()
-        store.runs.change(
+        store.calls.change(
             attempt.run, dropped=store.project.cleaner("\n".join(checked.dropped), _STORED_TEXT)
         )
         _close(store, attempt, "")
@@ -172,17 +173,17 @@ def _failed(store: Store, attempt: _Attempt, error: CallError) -> None:
                 notices.about_summarizer(store, works=False)
             if again.hold:
                 store.jobs.change(job.id, urgent=True)
-                store.runs.hold(summaries.holder(store, summarizer.name, job), again.hold)
+                store.calls.hold(summaries.holder(store, summarizer.name, job), again.hold)
         _close(store, attempt, message)
 
 
 def _close(store: Store, attempt: _Attempt, error: str) -> None:
     completion, summarizer = attempt.completion, attempt.summarizer
     outcome = {"model": summarizer.model, "seconds": round(time.time() - attempt.started, 2), "error": error}
-    state, action = RunState.DONE, "run_done"
+    state, action = CallState.DONE, "run_done"
     if error:
-        state, action = RunState.FAILED, "run_failed"
-    store.runs.change(
+        state, action = CallState.FAILED, "run_failed"
+    store.calls.change(
         attempt.run,
         state=state,
         answer=store.project.cleaner(completion.text, _STORED_TEXT),
@@ -202,5 +203,5 @@ def recover(store: Store, why: str) -> bool:
         jobs = store.jobs.in_state(JobState.RUNNING)
         for job in jobs:
             store.jobs.change(job.id, state=policy.after_kill(job.attempts).state, not_before=0, error=why)
-        store.runs.fail_running(why)
+        store.calls.fail_running(why)
     return bool(jobs)

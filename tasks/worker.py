@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from handover.host import processes, system
+from handover.host import processes, system, worker_process
 from handover.ingest import catch_up
 from handover.project import Project
 from handover.store import inbox, upkeep
@@ -18,11 +18,11 @@ FLUSH_LOCK = "flush.lock"
 
 
 def pid(project: Project) -> int | None:
-    return processes.lock_holder(project.worktree.file(inbox.LOCK))
+    return processes.lock_holder(project.worktree.file(worker_process.LOCK))
 
 
 def stop(project: Project) -> None:
-    processes.stop_lock_holder(project.worktree.file(inbox.LOCK))
+    processes.stop_lock_holder(project.worktree.file(worker_process.LOCK))
 
 
 def wake_if_due(store: Store) -> None:
@@ -38,14 +38,14 @@ def flush_is_waiting(project: Project) -> bool:
 def serving(project: Project, lock: int) -> Iterator[None]:
     """Be the worker, with a lock that is released at the end."""
     os.set_inheritable(lock, False)
-    inbox.sign_lock(lock, os.getpid())
+    worker_process.sign_lock(lock, os.getpid())
     # If this process is killed, the next hook of any kind takes over.
     with inbox.Inbox(project.worktree) as opened:
         opened.flags.put(WAKE_AT, "0")
     try:
         yield
     finally:
-        inbox.sign_lock(lock, None)
+        worker_process.sign_lock(lock, None)
         os.close(lock)
 
 
@@ -53,7 +53,7 @@ def wind_up(store: Store) -> None:
     """A worker's last steps: keep the state bounded, and say when the next hook should start a worker."""
     upkeep.tidy_if_due(store)
     store.index.catch_up()
-    due = schedule.next_work(store.afresh())
+    due = schedule.next_work(store.reloaded())
     if due is None:
         store.flags.drop(WAKE_AT)
     else:
@@ -69,9 +69,9 @@ def summarize_now(store: Store, only: str | None = None) -> None:
             if only in (None, session.id):
                 store.jobs.add(session, "flush")
         if only is None:
-            store.jobs.hurry()
+            store.jobs.make_all_urgent()
         else:
-            store.jobs.hurry_session(only)
+            store.jobs.make_session_urgent(only)
     wake_if_due(store)
 
 

@@ -179,7 +179,7 @@ def _short(text: str, limit: int = 62) -> str:
 
 def _state_line(topic: Topic) -> str:
     state = _CAUSES[Ending(topic.ending)] if topic.state == CUT else topic.state
-    line = ", ".join(filter(None, (state, agents.title(topic.worker), ago(topic.updated))))
+    line = ", ".join(filter(None, (state, agents.title(topic.holder), ago(topic.updated))))
     if _waits(topic):
         line += f"; resets {output.local_time(topic.resets)}"
     return line

@@ -17,7 +17,8 @@ from handover.commands.flush import Flushed, flush
 from handover.commands.jobs import JobDetail, job_detail, jobs
 from handover.commands.logs import logs
 from handover.commands.retry import retry
-from handover.store.rows import Job, Run
+from handover.model.job import Job
+from handover.store.rows import ModelCall
 from handover.text import iso, plural
 
 Counts = dict[str, int]
@@ -174,7 +175,7 @@ def _show_job(detail: JobDetail, as_json: bool) -> None:
         _show_run(run)
 
 
-def _show_run(run: Run) -> None:
+def _show_run(run: ModelCall) -> None:
     cost = f"{run.seconds} s, {run.tokens_in} tokens in, {run.tokens_out} out, ${run.cost:.4f}"
     output.labeled("Run", f"{run.id} by {run.summarizer} {run.model}: {run.state}, {cost}", 12)
     if run.fallback:

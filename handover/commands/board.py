@@ -145,7 +145,7 @@ def _from_store(store: Store, branch: str, unattended: bool) -> BranchRow:
     if topics:
         latest, id = topics[0], topics[0].id
     sheet = Sheet(store.items.open_in(branch, id), branch, "", topic=latest)
-    texts = {kind: item.text for kind in (Kind.ISSUE, Kind.PR) if (item := sheet.first(kind))}
+    texts = {kind: item.text for kind in (Kind.ISSUE, Kind.PR) if (item := sheet.newest(kind))}
     issue, pr = texts.get(Kind.ISSUE, ""), texts.get(Kind.PR, "")
     return BranchRow(
         branch, sheet.status, sheet.title, sheet.updated, issue, pr, topics=sheets.mentions(store, topics)

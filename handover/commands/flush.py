@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover.commands import access, save
+from handover.model.job import Job
 from handover.project import Project
-from handover.store.rows import Job
 from handover.store.store import Store
 from handover.tasks import worker
 from handover.tasks.flush import Flush, Progress

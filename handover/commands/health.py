@@ -7,8 +7,8 @@ from typing import NamedTuple
 from handover import agents
 from handover.errors import HandoverError
 from handover.install import hooks, launcher
+from handover.model.job import IMPORT, JobState
 from handover.store import inbox
-from handover.store.rows import IMPORT, JobState
 from handover.store.store import Store
 from handover.text import ago
 

@@ -12,9 +12,9 @@ from handover.install import templates
 from handover.model.items import FROM_FILE, BlockItem, DoneItem, Item, Kind, Origin, Reason, State, item_id
 from handover.model.ledger import Ledger
 from handover.note import markdown
-from handover.note.imports import Import
+from handover.note.merge_import import NoteImport
 from handover.project import Project
-from handover.store.rows import Version
+from handover.store.rows import Revision
 from handover.store.store import Store
 
 _MOST_TOPICS = 10_000
@@ -23,7 +23,7 @@ _OUTDATED = (Reason.PASSED, Reason.DONE, Reason.REPLACED, Reason.REWOUND)
 
 
 class ListedRevision(Struct, frozen=True):
-    revision: Version
+    revision: Revision
     diff: str
 
 
@@ -36,7 +36,7 @@ class Restored(Struct, frozen=True):
 def history(project: Project, number: int | None, limit: int, with_diff: bool) -> list[ListedRevision]:
     """One revision, or the newest ones."""
     with access.caught_up(project, "history") as store:
-        found = store.versions.newest(limit) if number is None else [store.versions.numbered(number)]
+        found = store.revisions.newest(limit) if number is None else [store.revisions.numbered(number)]
         if with_diff:
             return [ListedRevision(revision, _diff(store, revision)) for revision in found]
         return [ListedRevision(revision, "") for revision in found]
@@ -45,7 +45,7 @@ def history(project: Project, number: int | None, limit: int, with_diff: bool) -
 def restore(project: Project, number: int) -> Restored:
     """Reopen what was open in a revision. Newer items stay."""
     with access.caught_up(project, "history", to_change=True) as store:
-        revision = store.versions.numbered(number)
+        revision = store.revisions.numbered(number)
         branch = revision.branch
         # A revision from before there were topics is taken to show its branch's latest.
         shown = store.topics.get(revision.topic) or next(iter(store.listed_topics(branch, 1)), None)
@@ -71,9 +71,9 @@ def restore(project: Project, number: int) -> Restored:
         return Restored([ended.get(item.key, item) for item in opened], branch)
 
 
-def _diff(store: Store, revision: Version) -> str:
+def _diff(store: Store, revision: Revision) -> str:
     old_name, old_text = "nothing", ""
-    if before := store.versions.latest_on(revision.branch, before=revision.id):
+    if before := store.revisions.latest_on(revision.branch, before=revision.id):
         old_name, old_text = f"version {before.id}", before.text
     name = f"version {revision.id} ({revision.cause})"
     old, new = old_text.splitlines(), revision.text.splitlines()
@@ -87,9 +87,9 @@ def _reopen_item(ledger: Ledger, item: Item) -> None:
     ledger.put(replace(item, state=State.OPEN, reason=None))
 
 
-def _read_again(project: Project, ledger: Ledger, revision: Version) -> None:
+def _read_again(project: Project, ledger: Ledger, revision: Revision) -> None:
     """Someone else's text names no items."""
-    reading = Import(
+    reading = NoteImport(
         ledger, templates.load(project)[0], revision.branch, Origin.IMPORTED, time.time(), FROM_FILE
     )
     reading.is_known = lambda item: ledger.get(type(item), item.branch, item.id) is not None

@@ -12,10 +12,11 @@ from handover.agents import transcript
 from handover.commands import everywhere
 from handover.errors import HandoverError
 from handover.host import files, folders
+from handover.model.job import Job
 from handover.project import Project, repositories, unrecorded
 from handover.project.sessions import SessionFile, find, peek
 from handover.store import imported, journal, unread
-from handover.store.rows import PAST, Job, Session
+from handover.store.rows import PAST, Session
 from handover.store.store import Store
 from handover.tasks import worker
 from handover.tasks.import_ import LOCK, read, wants_vectors

@@ -4,14 +4,15 @@ from msgspec import Struct
 
 from handover.commands import access
 from handover.errors import HandoverError
+from handover.model.job import Job
 from handover.project import Project
-from handover.store.rows import Job, Run
+from handover.store.rows import ModelCall
 from handover.store.store import Store
 
 
 class JobDetail(Struct, frozen=True):
     job: Job
-    run: Run | None
+    run: ModelCall | None
 
 
 def jobs(project: Project, limit: int) -> list[Job]:
@@ -22,7 +23,7 @@ def jobs(project: Project, limit: int) -> list[Job]:
 def job_detail(project: Project, id: int) -> JobDetail:
     with access.as_it_is(project) as store:
         job = require_job(store, id)
-        return JobDetail(job, store.runs.get(job.run))
+        return JobDetail(job, store.calls.get(job.run))
 
 
 def require_job(store: Store, id: int) -> Job:

@@ -27,7 +27,7 @@ class Resolved(Struct, frozen=True):
 def keep_revision(store: Store, branch: str, cause: str, topic: Topic | None = None) -> int:
     sheet = sheets.sheet(store, branch, topic)
     note = render.render(sheet, templates.load(store.project)[0])
-    return store.versions.add(note, branch, cause, sheet.items, sheet.topic_id)
+    return store.revisions.add(note, branch, cause, sheet.items, sheet.topic_id)
 
 
 def resolve(project: Project, branch: str | None) -> Resolved:

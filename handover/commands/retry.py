@@ -2,8 +2,8 @@
 
 from handover.commands.jobs import require_job
 from handover.errors import HandoverError
+from handover.model.job import JobState
 from handover.project import Project
-from handover.store.rows import JobState
 from handover.store.store import Store
 from handover.tasks import worker
 
@@ -21,6 +21,6 @@ def retry(project: Project, id: int | None) -> list[int]:
                 if job.state in (JobState.DONE, JobState.RUNNING):
                     raise HandoverError(f"Job {id} is {job.state}, so there is nothing to retry.")
                 store.jobs.change(job.id, state=JobState.PENDING, attempts=0, not_before=0, urgent=True)
-                store.runs.lift_holds()
+                store.calls.lift_holds()
         worker.wake_if_due(store)
         return [job.id for job in chosen]

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from handover import meaning
 from handover.commands import access
+from handover.commands.search_ranking import Hit, TopicHits, alike, groups
 from handover.errors import HandoverError
+from handover.extract import search_words
 from handover.model import item_row
 from handover.model.items import Item, Kind
 from handover.model.topic import Topic
 from handover.project import Project
-from handover.store import index
-from handover.store.search import Hit, TopicHits, alike, groups
 from handover.store.store import Store
 from handover.tasks import import_, worker
 from handover.text import one_line, plural
@@ -85,15 +85,15 @@ def search_all(typed: str, limit: int, file: str | None = None) -> SearchResults
     return _findings(found, words, limit, problems)
 
 
-def _words(typed: str, file: str | None) -> list[index.Word]:
-    words = index.words_of(typed)
+def _words(typed: str, file: str | None) -> list[search_words.Word]:
+    words = search_words.words_of(typed)
     if not (words or file):
         raise HandoverError("Give at least one word.")
     return words
 
 
 def _findings(
-    found: list[_ProjectResults], words: list[index.Word], limit: int, problems: list[str]
+    found: list[_ProjectResults], words: list[search_words.Word], limit: int, problems: list[str]
 ) -> SearchResults:
     by_words = sorted((one for own in found for one in own.by_words), key=lambda one: one.group.rank)[:limit]
     by_meaning = sorted(
@@ -114,7 +114,7 @@ def _findings(
 
 
 def _found(
-    store: Store, words: list[index.Word], phrase: str, limit: int, file: str | None
+    store: Store, words: list[search_words.Word], phrase: str, limit: int, file: str | None
 ) -> _ProjectResults:
     """`phrase` is what to look for by meaning, if anything."""
     topics = None
@@ -158,7 +158,7 @@ def _backlog(store: Store) -> str:
     return f"Search by meaning has {plural(waiting, 'line')} of {store.project.root.name} still to read."
 
 
-def _ranked(store: Store, matching: list[TopicHits], words: list[index.Word]) -> list[_Ranked]:
+def _ranked(store: Store, matching: list[TopicHits], words: list[search_words.Word]) -> list[_Ranked]:
     topics = store.topics.with_ids([group.topic for group in matching])
     titles = store.items.titles(topics)
     shown = [_best_hits(group.hits) for group in matching]
@@ -206,7 +206,7 @@ def _repeats(hit: Hit, other: Hit) -> bool:
     return one.text == two.text or (is_same_turn and Kind.REQUEST in (one.kind, two.kind))
 
 
-def _pattern(store: Store, words: list[index.Word], rows: list[int]) -> re.Pattern[str]:
+def _pattern(store: Store, words: list[search_words.Word], rows: list[int]) -> re.Pattern[str]:
     query = " OR ".join(word.query for word in words if word.query)
     forms = store.index.forms(query, rows) if query and rows else set()
     longest_first = sorted(
@@ -234,7 +234,7 @@ def _excerpts(item: Item, marked: re.Pattern[str]) -> list[Excerpt]:
 
 def _excerpt(item: Item, part: str, source: str, marked: re.Pattern[str]) -> Excerpt:
     """The stretch in which the most different words match."""
-    whole = one_line(index.normalized(source))
+    whole = one_line(search_words.normalized(source))
     found = list(marked.finditer(whole))[:50]
 
     def variety(first: re.Match[str]) -> int:

@@ -14,9 +14,10 @@ from handover.compaction import audit, context
 from handover.ingest import note_location, summaries
 from handover.ingest.quota import limited_until
 from handover.model.items import Kind, Origin
+from handover.model.job import JobState
 from handover.project import Project, quota
 from handover.store import unread
-from handover.store.rows import JobState, Session
+from handover.store.rows import Session
 from handover.store.store import Store
 from handover.summarize import summarizer
 from handover.tasks import schedule, worker
@@ -182,13 +183,13 @@ def _of_store(store: Store) -> Status:
         state = replace(state, last_turn=iso(last_turn))
     if call := schedule.next_call(store, now):
         state = replace(state, next_call=NextCall(iso(max(call.at, now)), call.reason, call.summarizer))
-    if revision := store.versions.latest_on(outline.branch):
+    if revision := store.revisions.latest_on(outline.branch):
         state = replace(state, updated=iso(revision.at))
     if job := store.jobs.last_troubled():
         state = replace(state, last_error=LastError(job.id, job.state, job.error))
     if session and (fill := context.fill_of(session)).tokens:
         state = replace(state, context=ContextFill(fill.tokens, fill.compacts_at, round(fill.share, 3)))
-    run = store.runs.last_done()
+    run = store.calls.last_done()
     if run and run.fallback:
         state = replace(state, fallback=f"{run.fallback}. Setting {run.summarizer}.model chooses another.")
     last_call = run.started if run else 0

@@ -22,7 +22,7 @@ from handover.install import hooks
 from handover.model.items import Closed
 from handover.model.topic import AT_WORK, CUT, LAUNCH, PLAN, STOPPED, Topic
 from handover.project import Project, quota
-from handover.store import work
+from handover.store import topic_ranking
 from handover.store.flags import issue_launch
 from handover.store.rows import Session
 from handover.store.store import Store
@@ -179,7 +179,7 @@ def is_briefed(project: Project, agent: Agent) -> bool:
 
 
 def _cut_in_worktrees(store: Store) -> list[Topic]:
-    cut = work.cut_anywhere(store.db.connection(), store.project.worktree, store.counts_unattended())
+    cut = topic_ranking.cut_anywhere(store.db.connection(), store.project.worktree, store.counts_unattended())
     if not cut:
         return []
     checked_out = _worktrees(store.project)
@@ -229,7 +229,7 @@ def _take(store: Store, agent: Agent, topic: Topic) -> Topic:
         topic = store.assess([store.topics.named(topic.id)])[0]
         if topic.state == AT_WORK:
             raise HandoverError(
-                f"{agents.title(topic.worker)} is at work on the topic {topic.id}, in a session of its own. "
+                f"{agents.title(topic.holder)} is at work on the topic {topic.id}, in a session of its own. "
                 "Stop it there first, or name other work with --topic."
             )
         if topic.state == CUT:

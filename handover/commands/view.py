@@ -13,14 +13,15 @@ from handover.errors import HandoverError
 from handover.host import files, folders
 from handover.install import templates
 from handover.model.items import EVERYWHERE, Item, Kind, Reason, State
+from handover.model.job import UNFINISHED, Job, JobState
 from handover.model.topic import Topic
 from handover.note import markdown, render
 from handover.note.sheet import Sheet
 from handover.note.template import Template
 from handover.privacy import Cleaner
 from handover.project import Project, personal_rules
-from handover.store.rows import UNFINISHED, GivenBrief, Job, JobState, Run, Spending, Turn
-from handover.store.store import Bulk, Store
+from handover.store.rows import GivenBrief, ModelCall, Spending, Turn
+from handover.store.store import Store
 
 # A long backlog is left to the worker.
 _CATCH_UP_SECONDS = 3
@@ -46,7 +47,7 @@ class QueueSummary(Struct, frozen=True):
     counts: dict[str, int]
     # The newest jobs that are not done, and the newest model calls.
     jobs: tuple[Job, ...]
-    runs: tuple[Run, ...]
+    runs: tuple[ModelCall, ...]
     last_day: Spending
     # Every call that is still on record.
     kept: Spending
@@ -131,11 +132,10 @@ def _overview(projects: list[ProjectOverview], problems: list[str]) -> Overview:
 
 
 def _project_overview(store: Store) -> ProjectOverview:
-    bulk = Bulk(store.db)
     with store.snapshot():
-        topics, turns = bulk.topics(), bulk.turns()
+        topics, turns = store.topics.all(), store.turns.in_topics()
         items = list(filter(_is_shown, reversed(store.items.where())))
-        briefs, queue = _briefs(store, bulk.joined()), _queue(store, bulk)
+        briefs, queue = _briefs(store, store.topics.joined()), _queue(store)
     return ProjectOverview(
         root=store.project.root,
         timelines=_timelines(store.project, topics, turns, items),
@@ -197,12 +197,12 @@ def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
     return tuple(replace(given, topic=now_called(given.topic)) for given in store.briefs.newest(_MOST_BRIEFS))
 
 
-def _queue(store: Store, bulk: Bulk) -> QueueSummary:
+def _queue(store: Store) -> QueueSummary:
     now = time.time()
     return QueueSummary(
         counts=store.jobs.counts(),
         jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
-        runs=tuple(store.runs.newest(_MOST_RUNS)),
-        last_day=store.runs.spending(now - _DAY, now),
-        kept=store.runs.spending(0, now),
+        runs=tuple(store.calls.newest(_MOST_RUNS)),
+        last_day=store.calls.spending(now - _DAY, now),
+        kept=store.calls.spending(0, now),
     )

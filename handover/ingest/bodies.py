@@ -20,7 +20,7 @@ from handover.note.brief import Body, Limit, Line
 from handover.note.sheet import Sheet, words_in
 from handover.project import Project
 from handover.project.personal_rules import rules
-from handover.store import bodies, profile, unread, work
+from handover.store import bodies, profile, topic_ranking, unread
 from handover.store.profile import ClientProfile, Profile
 from handover.store.store import Store
 
@@ -40,7 +40,7 @@ def prepare(store: Store) -> None:
     briefing = briefing_of(store)
     profile.put(store.flags, worktree, briefing.profile)
     briefing.around(worktree.branch())
-    for id in work.likely_wanted(briefing.database, worktree.branch(), _LATEST):
+    for id in topic_ranking.likely_wanted(briefing.database, worktree.branch(), _LATEST):
         briefing.body(id)
 
 
@@ -95,14 +95,14 @@ def _profile(store: Store) -> Profile:
     fingerprint = profile.grounds_of(store.project.worktree)
     # The settings are read after their fingerprint is taken, so no change is missed.
     project = Project(store.project.worktree)
-    seen = store.worktrees.files_seen()
+    seen = store.note_files.seen_paths()
     others = (path for path in unread.note_paths(project.worktree, project.note_name) if path not in seen)
     return Profile(
         version=handover.__version__,
         grounds=fingerprint,
         branch=project.worktree.branch(),
         note_name=project.note_name,
-        other_notes={path: profile.mark_of(path) for path in others},
+        other_notes={path: profile.file_fingerprint(path) for path in others},
         notices=project.settings.notices,
         unattended=project.settings.sessions.unattended,
         personal=_personal_body(project),

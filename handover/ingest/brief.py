@@ -12,7 +12,7 @@ from handover.model.record import Record
 from handover.model.topic import FINISHED, LAUNCH, Topic
 from handover.note import brief, header
 from handover.note.brief import Body, Brief, Limit, Line
-from handover.store import bodies, flags, memories, work
+from handover.store import bodies, flags, memories, topic_ranking
 from handover.store.flags import Flags
 from handover.store.profile import ClientProfile, Profile
 from handover.text import ago, clip, code, plural
@@ -66,7 +66,7 @@ class Briefing:
         self._render = render
         self.flags = Flags(database)
         self.words = profile.words
-        self.unattended = work.counts_unattended(database, profile.unattended)
+        self.unattended = topic_ranking.counts_unattended(database, profile.unattended)
         self._remembered: list[Line] = []
 
     def remember(self, client: ClientProfile | None) -> None:
@@ -107,12 +107,12 @@ class Briefing:
         branch = self.worktree.branch()
         around = self.around(branch)
         own = self._own_topic(agent, session, source)
-        choice = work.choose(self.database, self.worktree, branch, self.unattended, session)
+        choice = topic_ranking.choose(self.database, self.worktree, branch, self.unattended, session)
         topic, facts = own, gaps
         if not own:
             facts = [*_about_other_work(choice), *gaps]
             # An awaited client was started on a topic and lost its ticket. Its first prompt names that topic.
-            if not work.is_awaited(self.database, agent):
+            if not topic_ranking.is_awaited(self.database, agent):
                 topic = choice.topic
         client = self.profile.dialects[agent]
         self.remember(client)
@@ -142,7 +142,7 @@ class Briefing:
             return None
         handed = None
         if source == "startup":
-            handed = work.get(self.database, flags.redeem_launch(self.flags, agent, session))
+            handed = topic_ranking.get(self.database, flags.redeem_launch(self.flags, agent, session))
         if handed:
             self.database.execute("update session set next_topic = ? where id = ?", (handed.id, session))
             self.database.execute(
@@ -154,10 +154,10 @@ class Briefing:
         if not rows:
             return None
         next_topic, last_topic = rows[0]
-        topic = work.get(self.database, next_topic or last_topic)
+        topic = topic_ranking.get(self.database, next_topic or last_topic)
         if topic is None:
             return None
-        return work.assess(self.database, self.worktree, [topic], session)[0]
+        return topic_ranking.assess(self.database, self.worktree, [topic], session)[0]
 
     def _record_start(
         self, agent: str, session: str, source: str, topic: str, made: Brief, binding: dict[str, str]
@@ -187,7 +187,7 @@ class Briefing:
     def in_full(
         self, topic: Topic, limit: Limit, facts: list[str], has_more: bool, known: list[Topic]
     ) -> Brief:
-        mentions, more = work.recent(
+        mentions, more = topic_ranking.recent(
             self.database, self.worktree, topic.branch, self.unattended, topic.id, known
         )
         listed = header.others(self.words, mentions, topic.branch, more)
@@ -217,7 +217,7 @@ class Briefing:
             after = work_state.look(
                 self.worktree, body.edits, topic.commit, body.commits, topic.started, ended, uncommitted
             )
-        pr = header.branch_pr(self.words, work.branch_pr(self.database, self.worktree, topic))
+        pr = header.branch_pr(self.words, topic_ranking.branch_pr(self.database, self.worktree, topic))
         return of_topic(self.words, topic, body, around, after, [*pr, *listed], limit, facts, has_more)
 
     def in_short(
@@ -226,7 +226,9 @@ class Briefing:
         """The rules and the list. `latest` is the work that "continue" would bring."""
         branch = branch or self.worktree.branch()
         around = self.around(branch)
-        mentions, more = work.recent(self.database, self.worktree, branch, self.unattended, "", known)
+        mentions, more = topic_ranking.recent(
+            self.database, self.worktree, branch, self.unattended, "", known
+        )
         listed = header.others(self.words, mentions, branch, more)
         for index, mention in enumerate(mentions):
             if mention.topic.id == (latest or mentions[0].topic).id and not mention.topic.has_unanswered_turn:
@@ -301,7 +303,7 @@ def _source(given: list[Body]) -> list[str]:
     return [f"Source: {file}."]
 
 
-def _about_other_work(choice: work.ChosenWork) -> list[str]:
+def _about_other_work(choice: topic_ranking.RankedTopics) -> list[str]:
     """What the agent must know of the work on this branch that it is not given."""
     facts = []
     if len(choice.cut) > 1:

@@ -20,14 +20,15 @@ from handover.host import files, folders, git, journal, log
 from handover.ingest import notices, quota, topic_closing
 from handover.ingest.transcript import Batch, changed_files, read_batch
 from handover.ingest.turns import TurnWriter
+from handover.model.job import Job
 from handover.project import BRANCH_NOTES, location
 from handover.project.quota import account_of_session
 from handover.store import database, salvage
-from handover.store.journal import read_sessions, replay, session_ids, size_in, time_in, write_session
-from handover.store.profile import content_mark
-from handover.store.rows import Job, Session
+from handover.store.journal import replay, session_entry, session_ids, write_session_entry
+from handover.store.profile import fingerprint
+from handover.store.rows import Session
 from handover.store.store import Store
-from handover.store.unread import signature
+from handover.store.unread import signature, size_in, time_in
 from handover.text import plural
 
 # In bytes: what may not be read in one go, a session that is read in no time, and what a client writes as it exits.
@@ -73,13 +74,13 @@ def may_be_edited(store: Store) -> bool:
         data = files.read_bytes(project.note_path, files.TEXT_LIMIT)
     except (OSError, HandoverError):
         return True
-    return store.worktrees.file(project.note_path).seen != content_mark(data)
+    return store.note_files.get(project.note_path).seen != fingerprint(data)
 
 
 def is_written(store: Store, text: str, problem: str) -> bool:
     """Whether this worktree's note was last written with just this text, and with no other problem."""
     project = store.project
-    has_text = store.worktrees.file(project.note_path).seen == content_mark(text.encode())
+    has_text = store.note_files.get(project.note_path).seen == fingerprint(text.encode())
     return has_text and store.worktrees.get(project.worktree.root).error == problem
 
 
@@ -231,7 +232,7 @@ def _read_sessions(store: Store, sessions: list[str], deadline: float) -> Behind
 
 def _enroll_registered(store: Store) -> None:
     for name in session_ids(store.project) - set(store.sessions.ids()):
-        if entry := read_sessions(store.project, name):
+        if entry := session_entry(store.project, name):
             pointers = (entry.transcript, entry.root, entry.branch)
             store.sessions.enroll(Session(entry.session, entry.agent, *pointers, active=time.time()))
 
@@ -289,10 +290,10 @@ def _successor(agent: str, session: str, transcript: str) -> str:
 
 def _repoint(store: Store, session: str, transcript: str, root: str) -> None:
     store.sessions.change(session, transcript=transcript, root=root)
-    entry = read_sessions(store.project, session)
+    entry = session_entry(store.project, session)
     if entry and (entry.transcript, entry.root) != (transcript, root):
         entry.transcript, entry.root = transcript, root
-        write_session(store.project, entry)
+        write_session_entry(store.project, entry)
 
 
 def _follow_renames(store: Store, branch: str) -> None:
@@ -310,7 +311,7 @@ def _follow_renames(store: Store, branch: str) -> None:
 def _store_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool:
     """Storing a batch's items and moving the offset are one transaction. Returns whether it was the last."""
     project = store.project
-    entry = read_sessions(project, session.id)
+    entry = session_entry(project, session.id)
     jobs = store.jobs.beyond(session.id, session.cursor.offset)
     interrupted = store.jobs.interrupted(session.id)
     # What the agent had begun to say may reach the transcript just after the hook.
@@ -331,7 +332,7 @@ def _store_batch(store: Store, session: Session, agent: Agent, seen: str) -> boo
 def _follow_quota(store: Store, session: Session, agent: Agent, batch: Batch) -> None:
     def warn(warning: str) -> None:
         notices.tell(store, session.id, warning)
-        store.jobs.hurry_session(session.id)
+        store.jobs.make_session_urgent(session.id)
 
     signs = quota.Signs.among(passage.event for passage in batch.passages)
     if signs == quota.Signs():

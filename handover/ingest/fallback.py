@@ -14,10 +14,10 @@ from handover.model import item_row
 from handover.model.items import Origin, State
 from handover.model.ledger import Ledger
 from handover.note import markdown
-from handover.note.imports import Import
+from handover.note.merge_import import NoteImport
 from handover.note.sheet import Sheet
 from handover.project import Project, sessions
-from handover.store import journal, unread
+from handover.store import unread
 from handover.store.store import Store
 from handover.text import epoch
 
@@ -38,7 +38,7 @@ def newest_work(store: Store, unfinished: Collection[str]) -> Sheet | None:
     """
     worktree = store.project.worktree
     written = {
-        session.transcript: journal.time_in(unread.signature(session.transcript))
+        session.transcript: unread.time_in(unread.signature(session.transcript))
         for session in filter(None, map(store.sessions.get, unfinished))
         if session.root == worktree.root
     }
@@ -82,7 +82,7 @@ def _from_file(project: Project, branch: str, path: Path) -> Iterator[tuple[str,
         return
     ledger, at = Ledger(), epoch(front.get("updated")) or path.stat().st_mtime
     layout = templates.load(project)[0]
-    reader = Import(ledger, layout, branch, Origin.IMPORTED, at, "", front.get("agent", ""), literal=True)
+    reader = NoteImport(ledger, layout, branch, Origin.IMPORTED, at, "", front.get("agent", ""), literal=True)
     reader.apply(document)
     source = f"the file {name}"
     if in_git:

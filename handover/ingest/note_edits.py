@@ -1,6 +1,6 @@
 """How an edit of the note is merged: find the revision that it was made from, and store the difference as items.
 
-A file that comes from no known revision is imported. `note/edits.py` compares the Markdown.
+A file that comes from no known revision is imported. `note/merge_edit.py` compares the Markdown.
 """
 
 import time
@@ -15,14 +15,13 @@ from handover.ingest import tracked_notes
 from handover.install import originals, templates
 from handover.model.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason
 from handover.model.topic import Topic
-from handover.note import edits, markdown, render
-from handover.note.imports import Import
+from handover.note import markdown, merge_edit, render
 from handover.note.markdown import Document
+from handover.note.merge_import import NoteImport
 from handover.note.render import Note
 from handover.project import Project
-from handover.store import forget
-from handover.store.profile import content_mark
-from handover.store.rows import Version
+from handover.store import forget, profile
+from handover.store.rows import Revision
 from handover.store.store import Store
 from handover.text import epoch
 
@@ -57,7 +56,7 @@ def read(project: Project, path: Path) -> bytes | None:
 def absorb(store: Store, path: Path, branch: str | None = None) -> bytes | None:
     """Take a note file's changes into the ledger, and return the bytes that were read."""
     data = read(store.project, path)
-    if data is None or store.worktrees.file(path).seen == content_mark(data):
+    if data is None or store.note_files.get(path).seen == profile.fingerprint(data):
         return data
     try:
         data = shared_file.read_saved(path, markdown.SIZE_LIMIT)
@@ -94,7 +93,7 @@ def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> Non
             commit, committed = git.last_change(project.root, name)
     with store.transaction():
         revision = _take(store, _NoteFile(path, branch, staged, commit, committed), text)
-        store.worktrees.saw(path, content_mark(data), revision)
+        store.note_files.saw(path, profile.fingerprint(data), revision)
 
 
 def take_legacy_note(store: Store) -> None:
@@ -106,7 +105,7 @@ def take_legacy_note(store: Store) -> None:
     if not path.parent.is_dir() or (data := read(project, path)) is None:
         return
     taken = (store.flags.get(_LEGACY_FLAG) or "").split()
-    fingerprint = content_mark(b" ".join(data.split()))
+    fingerprint = profile.fingerprint(b" ".join(data.split()))
     if fingerprint in taken:
         return
     was_taken_in_another_clone = not taken and any(
@@ -120,8 +119,8 @@ def take_legacy_note(store: Store) -> None:
 def _take(store: Store, file: _NoteFile, text: str) -> str:
     """Returns the revision that a further edit of the file is to be compared with."""
     if not text.strip():
-        return store.worktrees.file(file.path).revision
-    named = store.versions.named(_revision_of(text))
+        return store.note_files.get(file.path).revision
+    named = store.revisions.named(_revision_of(text))
     if file.staged is not None and _is_same(file.staged, text):
         if named is None or not _is_same(named.text, text):
             _take_import(store, file, text)
@@ -139,7 +138,7 @@ def _is_same(first: str, second: str) -> bool:
     return first.lstrip("\ufeff").split() == second.split()
 
 
-def _unnamed_base(store: Store, file: _NoteFile, text: str) -> Version | None:
+def _unnamed_base(store: Store, file: _NoteFile, text: str) -> Revision | None:
     revision = markdown.split_front(text)[0].get("revision")
     if revision == render.SHARED:
         return _base_of_shared(store, file, text)
@@ -148,21 +147,21 @@ def _unnamed_base(store: Store, file: _NoteFile, text: str) -> Version | None:
     return _nearest_base(store, file.path, text)
 
 
-def _base_of_shared(store: Store, file: _NoteFile, text: str) -> Version | None:
+def _base_of_shared(store: Store, file: _NoteFile, text: str) -> Revision | None:
     """A tracked note names no revision. It was edited from the one last seen here, or from one that a pull brought."""
-    if file.staged and not store.versions.named(_revision_of(file.staged)):
+    if file.staged and not store.revisions.named(_revision_of(file.staged)):
         _take_import(store, file, file.staged)
-        return store.versions.named(_revision_of(file.staged))
-    base = store.versions.named(store.worktrees.file(file.path).revision)
+        return store.revisions.named(_revision_of(file.staged))
+    base = store.revisions.named(store.note_files.get(file.path).revision)
     if base and base.branch == markdown.split_front(text)[0].get("branch"):
         return base
     return None
 
 
-def _take_edit(store: Store, path: Path, text: str, written: Version) -> None:
+def _take_edit(store: Store, path: Path, text: str, written: Revision) -> None:
     """`written` is the revision that we wrote. The editor last had that, or its own earlier save of it."""
     last, is_stale = written, False
-    saved = store.versions.named(written.revision + _SAVED)
+    saved = store.revisions.named(written.revision + _SAVED)
     if saved is not None and saved.id >= written.id:
         last = saved
         # Our own old text, once work has gone on, is an old copy more likely than an undo.
@@ -176,17 +175,17 @@ def _take_edit(store: Store, path: Path, text: str, written: Version) -> None:
     if topic := store.topics.get(written.topic) or store.shown_topic(written.branch):
         branch, id = topic.branch, topic.id
     # A file that was saved after the agent's transcript last grew has had a person's hand in it.
-    is_agents = _saved_at(path) <= store.worktrees.file(path).agent_edit + 2
+    is_agents = _saved_at(path) <= store.note_files.get(path).agent_edit + 2
     origin = Origin.MODEL if is_agents else Origin.HAND
     with store.items.editing(branch, id) as ledger:
         layout = templates.for_file(store.project, path)
-        edit = edits.NoteEdit(ledger, layout, branch, origin, time.time(), written.revision)
+        edit = merge_edit.NoteEdit(ledger, layout, branch, origin, time.time(), written.revision)
         edit.deleted = [item for item in store.items.ended_in(branch, id) if item.reason == Reason.DELETED]
-        edit.once_shown = store.versions.lines_shown(branch) if edit.deleted else {}
+        edit.once_shown = store.revisions.lines_shown(branch) if edit.deleted else {}
         edit.removable = markdown.parse(written.text) if is_stale else None
         edit.apply(markdown.parse(text), markdown.parse(last.text), last.sources)
     note = Note(text, written.revision + _SAVED, edit.sources)
-    store.versions.add(note, written.branch, f"edited {path.name}", topic=id)
+    store.revisions.add(note, written.branch, f"edited {path.name}", topic=id)
     store.worktrees.outdate(store.project.worktree.root)
 
 
@@ -208,20 +207,22 @@ def _take_import(store: Store, file: _NoteFile, text: str) -> None:
             branch = store.project.worktree.branch()
     at = min(epoch(front.get("updated")) or file.committed or _saved_at(file.path), time.time())
     topic = _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
-    familiar = edits.BlockItems(store.versions.lines_shared(branch))
+    familiar = merge_edit.BlockItems(store.revisions.lines_shared(branch))
     with store.items.editing(branch, topic) as ledger:
         layout = templates.for_file(store.project, file.path)
-        reader = Import(ledger, layout, branch, Origin.IMPORTED, at, where)
+        reader = NoteImport(ledger, layout, branch, Origin.IMPORTED, at, where)
         reader.agent = front.get("agent", "")[:40]
         reader.familiar = familiar
         reader.is_known = partial(store.items.has_held, topic=topic)
         reader.recovering = where == FROM_FILE and store.rebuilding
         reader.apply(document)
     # Stored under its revision, so that a later edit is told apart from what came with it.
-    sources = {spot.block.markdown: familiar.ids(spot.block) for spot in edits.spots(document.sections)}
+    sources = {
+        spot.block.markdown: familiar.ids(spot.block) for spot in merge_edit.occurrences(document.sections)
+    }
     store.worktrees.outdate(store.project.worktree.root)
     note = Note(text, _revision_of(text), sources | reader.sources)
-    store.versions.add(note, branch, f"found {file.path.name}", topic=topic)
+    store.revisions.add(note, branch, f"found {file.path.name}", topic=topic)
 
 
 def _topic_of(store: Store, document: Document, new: Topic) -> str:
@@ -259,15 +260,15 @@ def _revision_of(text: str) -> str:
     return named
 
 
-def _nearest_base(store: Store, path: Path, text: str) -> Version | None:
+def _nearest_base(store: Store, path: Path, text: str) -> Revision | None:
     """For a note whose front matter was taken off: the revision of ours that it is most like, if it is like any."""
-    last = store.versions.named(store.worktrees.file(path).revision)
+    last = store.revisions.named(store.note_files.get(path).revision)
     if last is None:
         return None
     document = markdown.parse(text)
     scored = [
-        (edits.distance(document, markdown.parse(revision.text)), -revision.id, revision)
-        for revision in store.versions.written_on(last.branch, _REVISIONS_COMPARED)
+        (merge_edit.distance(document, markdown.parse(revision.text)), -revision.id, revision)
+        for revision in store.revisions.written_on(last.branch, _REVISIONS_COMPARED)
     ]
     distance, _, nearest = min(scored, default=(1, 0, last))
     return nearest if distance <= _FARTHEST else None

@@ -16,7 +16,7 @@ from handover.note.render import Note
 from handover.note.sheet import Sheet, Style
 from handover.project import BRANCH_NOTES, Project
 from handover.store.flags import ANY_SESSION
-from handover.store.profile import content_mark
+from handover.store.profile import fingerprint
 from handover.store.revisions import FOR_GIT
 from handover.store.store import Store
 
@@ -176,7 +176,7 @@ def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
         note, sheet = compose(store, path, for_git)
         if sheet.is_empty and data is None:
             return wrote
-        store.versions.add_if_new(note, sheet.branch, cause, sheet.items, sheet.topic_id)
+        store.revisions.add_if_new(note, sheet.branch, cause, sheet.items, sheet.topic_id)
         is_current = says_the_same(data, note, path) if for_git else data == note.text.encode()
         if is_current:
             return wrote
@@ -189,7 +189,7 @@ def _write(store: Store, path: Path, cause: str, for_git: bool) -> bool:
                     f"{path} was just written from another home folder, and is left to that one."
                 )
             note_edits.take_displaced(store, path, branch, replaced)
-        store.worktrees.saw(path, content_mark(note.text.encode()), note.revision)
+        store.note_files.saw(path, fingerprint(note.text.encode()), note.revision)
         if replaced in (data, None):
             return True
     raise HandoverError(f"{path} keeps changing, so it may lag behind.")

@@ -80,8 +80,8 @@ def owns_file_in_tree(store: Store) -> bool:
             return True
         # Where nobody has asked for the file, one that came with a copy of the folder is none of our business.
         front = originals.front_of(head)
-        return front.get("writer") == project.writer or store.versions.named(front["revision"]) is not None
-    if not store.worktrees.file(path).seen:
+        return front.get("writer") == project.writer or store.revisions.named(front["revision"]) is not None
+    if not store.note_files.get(path).seen:
         return path.is_symlink() and project.note_path == path
     return not project.note_in_state.parent.is_dir()
 
@@ -212,7 +212,7 @@ def _is_another_homes(store: Store) -> bool:
         return True
     # A home that was moved to another machine still knows its own revisions.
     revision = originals.front_of(head).get("revision", "")
-    return originals.is_another_homes(store.project, head) and not store.versions.named(revision)
+    return originals.is_another_homes(store.project, head) and not store.revisions.named(revision)
 
 
 def _leave_tree(store: Store) -> None:
@@ -225,7 +225,7 @@ def _leave_tree(store: Store) -> None:
         if new.exists() or isinstance(error, shared_file.BusyError):
             raise
         shutil.move(path, new)
-        store.worktrees.saw(path, "")
+        store.note_files.saw(path, "")
 
 
 def _withdraw(store: Store, path: Path) -> None:
@@ -235,4 +235,4 @@ def _withdraw(store: Store, path: Path) -> None:
     held = shared_file.remove(path, path.with_name(ignore.ASIDE), data)
     if held != data:
         note_edits.take_displaced(store, path, None, held)
-    store.worktrees.saw(path, "")
+    store.note_files.saw(path, "")

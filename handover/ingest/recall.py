@@ -4,7 +4,7 @@ import time
 
 from handover.host.folders import Worktree
 from handover.note import brief, header
-from handover.store import profile, work
+from handover.store import profile, topic_ranking
 from handover.store.flags import Flags
 from handover.text import clip, code, digest, one_line
 
@@ -67,7 +67,7 @@ def _line(
     told: str,
 ) -> str:
     rows = database.execute(_ITEM, item).fetchall()
-    topic = work.get(database, item[0])
+    topic = topic_ranking.get(database, item[0])
     if not rows or (topic and topic.closed == "resolved"):
         return ""
     kind, text, question, origin, source, branch, at = rows[0]
@@ -88,10 +88,10 @@ def _line(
 def _pointers(
     database: "Connection", worktree: Worktree, known: profile.Profile, ids: list[str]
 ) -> list[str]:
-    counts_unattended = work.counts_unattended(database, known.unattended)
-    found = (work.get(database, id) for id in ids)
+    counts_unattended = topic_ranking.counts_unattended(database, known.unattended)
+    found = (topic_ranking.get(database, id) for id in ids)
     topics = [topic for topic in found if topic and (topic.attended or counts_unattended)]
     return [
-        header.mentioned(known.words, work.mention(database, topic), worktree.branch())
-        for topic in work.assess(database, worktree, topics)
+        header.mentioned(known.words, topic_ranking.mention(database, topic), worktree.branch())
+        for topic in topic_ranking.assess(database, worktree, topics)
     ]

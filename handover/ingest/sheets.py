@@ -13,7 +13,7 @@ from handover.model.topic import Topic
 from handover.note.header import Mention
 from handover.note.sheet import Sheet
 from handover.project import Project
-from handover.store import work
+from handover.store import topic_ranking
 from handover.store.store import Store
 
 
@@ -28,8 +28,8 @@ def sheet(store: Store, branch: str | None = None, topic: Topic | None = None) -
         topic = store.shown_topic(branch)
     id, commit, branch_pr = "", "", None
     if topic:
-        id, commit, branch_pr = topic.id, topic.commit, work.branch_pr(database, worktree, topic)
-    others, unmentioned = work.recent(database, worktree, branch, store.counts_unattended(), id, [])
+        id, commit, branch_pr = topic.id, topic.commit, topic_ranking.branch_pr(database, worktree, topic)
+    others, unmentioned = topic_ranking.recent(database, worktree, branch, store.counts_unattended(), id, [])
     name = project.root.name if worktree.is_trunk(branch) else branch
     found = Sheet(
         items=with_fates(store, store.items.open_in(branch, id)),
@@ -61,7 +61,7 @@ def with_fates(store: Store, items: list[Item]) -> list[Item]:
 
 
 def mentions(store: Store, topics: list[Topic]) -> tuple[Mention, ...]:
-    return tuple(work.mention(store.db.connection(), topic) for topic in store.assess(topics))
+    return tuple(topic_ranking.mention(store.db.connection(), topic) for topic in store.assess(topics))
 
 
 def branch_request(store: Store, topic: Topic | None) -> Item | None:

@@ -14,10 +14,11 @@ from handover.host.files import read_text
 from handover.ingest import notices, topic_choice
 from handover.install import templates
 from handover.model.items import EVERYWHERE, Closed, Kind, Provenance
+from handover.model.job import Job, JobState
 from handover.model.topic import Topic
 from handover.note import template
 from handover.project import Project
-from handover.store.rows import Job, JobState, Turn
+from handover.store.rows import Turn
 from handover.store.store import Store
 from handover.summarize import digest, prompt
 from handover.summarize.answer import CheckedAnswer

@@ -1,6 +1,6 @@
 """Which topic a request belongs to, such as the one that "continue" gets.
 
-Where the request itself does not settle that, `store/work.py` ranks the branch's topics, as it does for a brief.
+Where the request itself does not settle that, `store/topic_ranking.py` ranks the branch's topics, as it does for a brief.
 """
 
 import time
@@ -21,7 +21,7 @@ from handover.model.items import (
     only,
 )
 from handover.model.topic import AT_WORK, CUT, Topic
-from handover.store import work
+from handover.store import topic_ranking
 from handover.store.rows import Session
 from handover.store.store import Store
 
@@ -145,7 +145,7 @@ def _went_along(store: Store, topic: Topic, branch: str) -> bool:
         return False
     if 0 < reflog.made_at(worktree, branch) < topic.began - 1:
         return False
-    has_files = bool(work.files_of(store.db.connection(), topic.id))
+    has_files = bool(topic_ranking.files_of(store.db.connection(), topic.id))
     if has_files and topic.root not in ("", worktree.root):  # Uncommitted changes stay in their worktree.
         return False
     return not (has_files and reflog.has_stash_from(worktree, topic.branch, topic.began))

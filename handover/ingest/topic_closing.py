@@ -5,16 +5,9 @@ import time
 from msgspec.structs import replace
 
 from handover.host import folders, git, merges, reflog
-from handover.model.items import (
-    EVERYWHERE,
-    Closed,
-    DoneItem,
-    FactItem,
-    Kind,
-    only,
-)
+from handover.model.items import EVERYWHERE, Closed, DoneItem, FactItem, Kind, only
 from handover.model.topic import Topic
-from handover.store import unread, work
+from handover.store import topic_ranking, unread
 from handover.store.store import Store
 from handover.text import digest
 
@@ -119,4 +112,4 @@ def _is_all_in(store: Store, topic: Topic, merged_at: float) -> bool:
         return False
     if changes and reflog.has_stash_from(store.project.worktree, topic.branch, topic.began):
         return False
-    return not work.has_uncommitted(store.db.connection(), store.project.worktree, topic)
+    return not topic_ranking.has_uncommitted(store.db.connection(), store.project.worktree, topic)

@@ -21,12 +21,13 @@ from handover.extract.paths import Paths
 from handover.extract.session import sifted
 from handover.host import folders, git, reflog
 from handover.model import events
+from handover.model.job import Job
 from handover.privacy import Cleaner, cleaned
 from handover.privacy.redact import strip_private
 from handover.project import Project, personal_rules, repositories, sessions, unrecorded
 from handover.store import journal
 from handover.store.journal import SessionEntry
-from handover.store.rows import PAST, Job, Session
+from handover.store.rows import PAST, Session
 
 # One batch is about this much, so that hooks never wait long for the database.
 _BATCH_BYTES = 2 * 1024 * 1024

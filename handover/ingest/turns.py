@@ -147,7 +147,7 @@ class TurnWriter:
         has_moved = stretch.branch != self.session.branch
         if has_moved and entry and all(passage.offset > at for at, _ in entry.moves):
             entry.moves.append((passage.offset, stretch.branch))
-            journal.write_session(self.store.project, entry)
+            journal.write_session_entry(self.store.project, entry)
         self.session = replace(
             self.session, branch=stretch.branch, commit=stretch.commit or self.session.commit
         )
@@ -329,7 +329,7 @@ class TurnWriter:
         self._store_topic()
         self._end_turn()
         for name in self.extractor.note_edits:
-            store.worktrees.agent_edited(store.project.note_named(name), batch.written)
+            store.note_files.agent_edited(store.project.note_named(name), batch.written)
         store.sessions.save(
             replace(self.session, cursor=batch.cursor, turn=open_turn, seen=seen, active=time.time())
         )

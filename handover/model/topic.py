@@ -49,7 +49,7 @@ class Topic(Record):
     was_cut: bool = False
     # `PLAN` or `READ_ONLY`, if its last turn was to change nothing.
     mode: str = ""
-    # The rest is not stored. `store.work` finds it out from the clients, git and the items.
+    # The rest is not stored. `store.topic_ranking` finds it out from the clients, git and the items.
     found: str = ""
     is_question: bool = False
     uncommitted: frozenset[str] = frozenset()
@@ -80,7 +80,7 @@ class Topic(Record):
         return CUT if self.has_unanswered_turn else OPEN
 
     @property
-    def worker(self) -> str:
+    def holder(self) -> str:
         """The agent that has it, or had it last."""
         if self.state == AT_WORK and self.taker:
             return self.handed_to

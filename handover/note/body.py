@@ -23,7 +23,7 @@ def body_of(sheet: Sheet) -> Body:
         if line.slot in brief.HEADINGS and not is_in_a_request:
             lines.append(line)
     title = ""
-    if goal := sheet.first(Kind.GOAL):
+    if goal := sheet.newest(Kind.GOAL):
         title = clip(one_line(goal.text), 120)
         quoted = [line for line in lines if line.slot == "goal"]
         if len(quoted) == 1 and _says_only(quoted[0], goal):

@@ -133,7 +133,7 @@ def mentioned(words: Words, mention: Mention, branch: str) -> str:
         phrase = "died"
     else:
         phrase = topic.ending
-    how = words.say(f"topic_{phrase}", agent=words.agent(topic.worker))
+    how = words.say(f"topic_{phrase}", agent=words.agent(topic.holder))
     if topic.branch != branch:
         how = words.say("elsewhere", state=how, branch=code(topic.branch))
     title = clip(" ".join(map(_short_address, mention.title.split())), MENTIONED) or words.say("untitled")
@@ -154,7 +154,7 @@ def _mode(words: Words, topic: Topic) -> str:
 
 def _ending(words: Words, topic: Topic, error: str) -> str:
     if topic.state == AT_WORK:
-        return words.say("at_work", agent=words.agent(topic.worker))
+        return words.say("at_work", agent=words.agent(topic.holder))
     phrase = topic.ending
     if topic.state == STOPPED:
         phrase = "interrupted"

@@ -10,7 +10,7 @@ from handover import agents
 from handover.model.items import Item, Kind, RequestItem, only
 from handover.note import brief, markdown, parts
 from handover.note.brief import Line
-from handover.note.edits import record_source
+from handover.note.merge_edit import record_source
 from handover.note.sheet import Sheet, is_written
 from handover.note.template import PLACEHOLDER, Template
 from handover.text import digest, iso
@@ -38,7 +38,7 @@ class Note(Struct, frozen=True):
 def render(sheet: Sheet, template: Template, keep_written: bool = True) -> Note:
     """Render a note. With `keep_written`, what people wrote is shown even beyond the budget."""
     favored = ""
-    if (goal := sheet.first(Kind.GOAL)) and goal.pinned:
+    if (goal := sheet.newest(Kind.GOAL)) and goal.pinned:
         favored = goal.text
     sheet = replace(sheet, style=replace(sheet.style, language=template.language, favored=favored))
     lines = [line for line in parts.lines_of(sheet) if _has_a_section(line, sheet, template)]
@@ -156,7 +156,7 @@ def _head(sheet: Sheet, template: Template) -> list[str]:
     def filled(text: str) -> str:
         return PLACEHOLDER.sub(lambda match: values.get(match[1].lower(), ""), text).strip()
 
-    goal = sheet.first(Kind.GOAL)
+    goal = sheet.newest(Kind.GOAL)
     title = (goal and goal.markdown) or filled(template.title)
     return [title and f"# {title}", filled(template.parts[0].text)]
 
@@ -166,7 +166,7 @@ def _assemble(sheet: Sheet, template: Template, fitted: brief.Fitted) -> Note:
     if missing := sum(line.slot in _COUNTED for line in fitted.left_out if line.items):
         pieces.append(sheet.say("left_out", count=missing))
     body = "\n\n".join(filter(None, pieces)) + "\n"
-    links = {kind.value: link.text for kind in (Kind.ISSUE, Kind.PR) if (link := sheet.first(kind))}
+    links = {kind.value: link.text for kind in (Kind.ISSUE, Kind.PR) if (link := sheet.newest(kind))}
     front = {"branch": sheet.branch, "status": sheet.status}
     if sheet.style.shared:
         text = markdown.join_front({**front, **links, "revision": SHARED}, body)

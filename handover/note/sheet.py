@@ -82,12 +82,12 @@ class Sheet(Struct, frozen=True, dict=True):
 
     @property
     def title(self) -> str:
-        goal = self.first(Kind.GOAL)
+        goal = self.newest(Kind.GOAL)
         return one_line(goal.text) if goal else self.name
 
     @property
     def status(self) -> BranchStatus:
-        if self.first(Kind.BLOCK):
+        if self.newest(Kind.BLOCK):
             return BranchStatus.BLOCKED
         return BranchStatus.ACTIVE
 
@@ -119,7 +119,7 @@ class Sheet(Struct, frozen=True, dict=True):
     def is_empty(self) -> bool:
         return not (self.items or self.others)
 
-    def first(self, kind: Kind) -> Item | None:
+    def newest(self, kind: Kind) -> Item | None:
         """The newest of a kind, also if it is one of the `written`."""
         return newest(item for item in self.items if item.kind is kind)
 

@@ -6,42 +6,42 @@ from typing import Any
 from peewee import fn
 
 from handover.store.queries import Queries
-from handover.store.rows import Run, RunState, Spending
-from handover.store.tables import HoldTable, RunTable
+from handover.store.rows import CallState, ModelCall, Spending
+from handover.store.tables import CallTable, HoldTable
 
 
 class Calls(Queries):
-    def get(self, id: int) -> Run | None:
-        return self._first(_from_row, RunTable.whole_rows().where(RunTable.id == id))
+    def get(self, id: int) -> ModelCall | None:
+        return self._first(_from_row, CallTable.whole_rows().where(CallTable.id == id))
 
-    def newest(self, limit: int) -> list[Run]:
-        return self._all(_from_row, RunTable.whole_rows().order_by(RunTable.id.desc()).limit(limit))
+    def newest(self, limit: int) -> list[ModelCall]:
+        return self._all(_from_row, CallTable.whole_rows().order_by(CallTable.id.desc()).limit(limit))
 
-    def last_done(self) -> Run | None:
+    def last_done(self) -> ModelCall | None:
         return self._first(
             _from_row,
-            RunTable.whole_rows().where(RunTable.state == RunState.DONE).order_by(RunTable.id.desc()),
+            CallTable.whole_rows().where(CallTable.state == CallState.DONE).order_by(CallTable.id.desc()),
         )
 
     def start(self, summarizer: str, prompt: str, refusal: str = "") -> int:
-        row = RunTable.insert(summarizer=summarizer, started=time.time(), prompt=prompt, refusal=refusal)
+        row = CallTable.insert(summarizer=summarizer, started=time.time(), prompt=prompt, refusal=refusal)
         return self._insert(row)
 
     def change(self, id: int, **fields: Any) -> None:
-        self.db.execute(RunTable.update(**fields).where(RunTable.id == id))
+        self.db.execute(CallTable.update(**fields).where(CallTable.id == id))
 
     def fail_running(self, why: str) -> None:
         self.db.execute(
-            RunTable.update(state=RunState.FAILED, error=why).where(RunTable.state == RunState.RUNNING)
+            CallTable.update(state=CallState.FAILED, error=why).where(CallTable.state == CallState.RUNNING)
         )
 
     def spending(self, start: float, end: float) -> Spending:
         sums = (
             fn.coalesce(fn.sum(column), 0).alias(column.name)
-            for column in (RunTable.tokens_in, RunTable.tokens_out, RunTable.cost)
+            for column in (CallTable.tokens_in, CallTable.tokens_out, CallTable.cost)
         )
-        query = RunTable.select(fn.count(RunTable.id).alias("calls"), *sums).where(
-            RunTable.started.between(start, end)
+        query = CallTable.select(fn.count(CallTable.id).alias("calls"), *sums).where(
+            CallTable.started.between(start, end)
         )
         return self._all(Spending, query)[0]
 
@@ -56,5 +56,5 @@ class Calls(Queries):
         self.db.execute(HoldTable.delete())
 
 
-def _from_row(state: str, **columns: Any) -> Run:
-    return Run(state=RunState(state), **columns)
+def _from_row(state: str, **columns: Any) -> ModelCall:
+    return ModelCall(state=CallState(state), **columns)

@@ -62,7 +62,7 @@ def handle_for(project: Project) -> peewee.SqliteDatabase:
 
 
 def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
-    """Make the database ready for use: created, or copied, and at the current version."""
+    """Make the database ready for use: created, or copied, and in the current format."""
     path = project.database
     if not project.writable:
         _copy_to_memory(db, path)

@@ -13,13 +13,13 @@ from handover.host import journal, spellings
 from handover.model import item_row
 from handover.model.items import Item, Kind, Origin, item_id
 from handover.note import markdown
-from handover.note.edits import BlockItems
+from handover.note.merge_edit import BlockItems
 from handover.privacy import ERASED, erase
 from handover.privacy.forget import Eraser, is_ours, without_halves
 from handover.store.queries import LARGEST_ID
-from handover.store.rows import Version
+from handover.store.rows import Revision
 from handover.store.store import Store
-from handover.store.tables import ItemTable, NoteFileTable, RevisionTable, RunTable, TurnTable
+from handover.store.tables import CallTable, ItemTable, NoteFileTable, RevisionTable, TurnTable
 from handover.text import digest
 
 # Made from the rest, and in forms that no search finds.
@@ -85,8 +85,8 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
         if item.kind is Kind.REQUEST:
             of_turn = (TurnTable.session == item.source.session) & (TurnTable.number == item.source.turn)
             store.db.execute(TurnTable.update(prompt=ERASED, digest="").where(of_turn))
-            store.db.execute(RunTable.update(prompt="", answer="", dropped=""))
-    for revision in store.versions.newest(LARGEST_ID):
+            store.db.execute(CallTable.update(prompt="", answer="", dropped=""))
+    for revision in store.revisions.newest(LARGEST_ID):
         _erase_from_revision(store, revision, eraser, cut)
     for (path,) in store.db.execute(NoteFileTable.select(NoteFileTable.path)).fetchall():
         if eraser.found_in(os.path.basename(path)):  # A branch's note, which gets another name.
@@ -123,7 +123,7 @@ def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None
     journal.rewrite(state, erased)
 
 
-def without_erased_lines(text: str, revision: Version) -> str:
+def without_erased_lines(text: str, revision: Revision) -> str:
     """A stale copy may hold a clipped or halved passage, which no mark recognizes. Its revision knows those lines."""
     if not any(line.startswith(_ERASED_LINE) for line in revision.sources):
         return text
@@ -212,7 +212,7 @@ def _new_title(store: Store, item: Item, eraser: Eraser) -> str:
     return title
 
 
-def _erase_from_revision(store: Store, revision: Version, eraser: Eraser, cut: set[str]) -> None:
+def _erase_from_revision(store: Store, revision: Revision, eraser: Eraser, cut: set[str]) -> None:
     """The lines of the items in `cut` go whole. No changed line stays tied to its item, so no stale copy ends one."""
     text = revision.text
     gone = BlockItems({line: shown for line, shown in revision.sources.items() if not cut.isdisjoint(shown)})

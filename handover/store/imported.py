@@ -1,8 +1,9 @@
 """The sessions that were imported, kept in the journal so that a rebuilt database gets them again."""
 
 from handover.host import journal
+from handover.model.job import IMPORT
 from handover.project import Project
-from handover.store.rows import IMPORT, PAST, Session
+from handover.store.rows import PAST, Session
 from handover.store.store import Store
 
 _POINTERS = ("agent", "transcript", "root", "branch")

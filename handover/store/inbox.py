@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 SCHEMA_VERSION = 4
 QUEUE = "handover"
-LOCK = "worker.lock"
 _LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
@@ -191,35 +190,9 @@ def subfolder(worktree: Worktree, name: str) -> str:
 def wake(worktree: Worktree) -> None:
     """Start the worker, unless one runs or HANDOVER_NO_WORKER forbids it."""
     if not switched_on("NO_WORKER"):
-        start_worker(worktree)
+        from handover.host import worker_process
 
-
-def start_worker(worktree: Worktree) -> bool:
-    """Start the worker if its lock is free. It inherits the lock, so no second one can slip in."""
-    from handover.host import system
-
-    lock = system.try_lock(worktree.file(LOCK))
-    if lock is None:
-        return False
-    argv = [*system.PYTHON, "-m", "handover.tasks", worktree.root]
-    if system.WINDOWS:  # A lock cannot be inherited there: the worker takes it, or exits.
-        os.close(lock)
-        system.spawn_detached(argv)
-        return True
-    try:
-        sign_lock(lock, system.spawn_detached([*argv, str(lock)], inherit=lock))
-    finally:
-        os.close(lock)
-    return True
-
-
-def sign_lock(lock: int, pid: int | None) -> None:
-    """Write the worker's pid where `status` can read it without touching the lock."""
-    os.lseek(lock, 0, os.SEEK_SET)
-    try:  # noqa: SIM105
-        os.write(lock, str(pid or "").ljust(12).encode())
-    except OSError:  # A full disk must not stop the worker from starting.
-        pass
+        worker_process.start_worker(worktree)
 
 
 def begin_run(worktree: Worktree, run: str) -> None:

@@ -6,13 +6,12 @@ Triggers only note which rows and topics have changed, so that any program can w
 """
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from peewee import SqliteDatabase
 
-from handover import config
+from handover.extract import search_words
 from handover.extract.terms import terms_of
 from handover.model.items import Kind, Origin
 from handover.store.queries import Queries
@@ -47,17 +46,6 @@ _TOPIC_TABLES = {
     "changed_topic": "table changed_topic (id text primary key) without rowid",
 }
 _TOPIC_CHANGES = {"insert": ("new",), "delete": ("old",), "update of topic, text, state": ("old", "new")}
-
-GAP = "\u200b"
-_HAN, _HIRAGANA, _KATAKANA, _HANGUL = "々-〇㐀-䶿一-鿿", "ぁ-ゟ", "ァ-ヺー-ヿ", "가-힣"
-_UNSPACED = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
-_HUMP = lazy_regex(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_HUMPED_WORD = lazy_regex(r"(?<![A-Za-z\d])(?=[A-Za-z\d]*?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z\d]+")
-# Left as text: ranges this wide take a while to compile, and most searches need neither.
-_CHARACTER = f"[{_UNSPACED}]"
-_RUN = f"[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[^{_UNSPACED}]+"
-_SHORTEST_PREFIX, _LONGEST_COMPOUND = 3, 3
-MOST_WORDS = 24
 
 
 class Match(NamedTuple):
@@ -127,10 +115,10 @@ class Index(Queries):
             f"select -id, prompt from turn where id in ({_listed(-row for row in rows)}) union all "
             f"select rowid, {_ITEM_TEXT} from item where rowid in ({_listed(rows)}) order by 1"
         )
-        normal = ((row, normalized(text)) for row, text in texts if text)
+        normal = ((row, search_words.normalized(text)) for row, text in texts if text)
         self.db.cursor().executemany(
             "insert into passage (rowid, text, joined) values (?, ?, ?)",
-            [(row, separated(text), unseparated(text)) for row, text in normal],
+            [(row, search_words.separated(text), search_words.unseparated(text)) for row, text in normal],
         )
 
     def best(self, query: str, limit: int, among: Collection[int] | None = None) -> list[Match]:
@@ -158,7 +146,7 @@ class Index(Queries):
 
     def holding(self, texts: list[str], limit: int, among: Collection[int] | None = None) -> list[Match]:
         """The rows that have all these texts anywhere, also inside a word. This reads every row."""
-        each = " and ".join(f"replace(text, '{GAP}', '') like ? escape '\\'" for _ in texts)
+        each = " and ".join(f"replace(text, '{search_words.GAP}', '') like ? escape '\\'" for _ in texts)
         patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%" for text in texts]
         sql = f"select rowid, 1 from passage where {each} {_among(among)} order by rowid desc limit ?"
         return [Match(*row) for row in self._rows(sql, *patterns, limit)]
@@ -167,50 +155,13 @@ class Index(Queries):
         """The words of these rows that a query matches, as they are written there."""
         sql = f"select highlight(passage, 0, char(2), char(3)) from passage(?) where true {_among(among)}"
         marked = (form for (text,) in self._rows(sql, query) for form in _MARKED.findall(text))
-        return {form.replace(GAP, "") for form in marked}
+        return {form.replace(search_words.GAP, "") for form in marked}
 
     def rows_of(self, topics: Collection[str]) -> list[int]:
         names = ", ".join("?" * len(topics))
         items = self._rows(f"select rowid from item where topic in ({names})", *topics)
         turns = self._rows(f"select -id from turn where topic in ({names})", *topics)
         return [row for (row,) in (*items, *turns)]
-
-
-class Word(NamedTuple):
-    text: str
-    # In FTS5's syntax, with the user's part of it quoted.
-    query: str
-
-
-def normalized(text: str) -> str:
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFKC", text)
-
-
-def separated(text: str) -> str:
-    """SQLite's tokenizer splits at punctuation and stems English.
-
-    It cannot see where a word ends inside `camelCase`, or in a script that has no spaces, so an invisible
-    separator is put there.
-    """
-    text = _HUMP.sub(GAP, text)
-    if text.isascii() or max(text) < _HAN[0]:
-        return text
-    return re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
-
-
-def unseparated(text: str) -> str:
-    """The words that `separated` takes apart, since people type "github" for "GitHub"."""
-    return " ".join(_HUMPED_WORD.findall(text))
-
-
-def words_of(typed: str) -> list[Word]:
-    """The words that matter in what was typed. One with no letter or digit has no query."""
-    pieces = list(dict.fromkeys(piece for word in normalized(typed).split() for piece in _pieces(word)))
-    filler = set(config.load("search")["filler"].split())
-    telling = [piece for piece in pieces if _has_letters(piece) and piece.lower().strip("?,.!") not in filler]
-    return [Word(piece, _query(piece)) for piece in (telling or pieces)[:MOST_WORDS]]
 
 
 def _listed(rows: Iterable[int]) -> str:
@@ -263,36 +214,4 @@ def _renew_topic(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> 
 
 def _indexed(texts: list[str]) -> str:
     text = "\n".join(texts)[:_OF_A_TOPIC]
-    return f"{separated(text)} {unseparated(text)}"
-
-
-def _has_letters(text: str) -> bool:
-    return any(character.isalnum() for character in text)
-
-
-def _pieces(word: str) -> list[str]:
-    """Between kanji and katakana, hiragana are particles and endings, which people remember least."""
-    if word.isascii():
-        return [word]
-    runs = re.findall(_RUN, word)
-    stems = [run for run in runs if not re.match(f"[{_HIRAGANA}]", run)] or runs
-    return [part for stem in stems for part in _pairs(stem)]
-
-
-def _pairs(run: str) -> list[str]:
-    """A long run of Chinese characters is several words, mostly of two characters each."""
-    if len(run) <= _LONGEST_COMPOUND or not re.match(f"[{_HAN}]", run):
-        return [run]
-    return [run[min(start, len(run) - 2) :][:2] for start in range(0, len(run), 2)]
-
-
-def _query(piece: str) -> str:
-    if not _has_letters(piece):
-        return ""
-    is_prefix = len(piece) >= _SHORTEST_PREFIX and piece[-1].isalpha()
-    star = "*" if is_prefix else ""
-    phrases = []
-    for form in dict.fromkeys((separated(piece), piece)):
-        printable = "".join(character if character.isprintable() else " " for character in form)
-        phrases.append('"' + printable.replace('"', " ") + '"' + star)
-    return "(" + " OR ".join(phrases) + ")"
+    return f"{search_words.separated(text)} {search_words.unseparated(text)}"

@@ -6,9 +6,10 @@ from typing import Any
 
 from peewee import JOIN, fn
 
+from handover.model.job import IMPORT, UNFINISHED, WAITING, Job, JobState
 from handover.store.inbox import Fields
 from handover.store.queries import LARGEST_ID, Queries
-from handover.store.rows import IMPORT, UNFINISHED, WAITING, Backlog, Job, JobState, Session
+from handover.store.rows import Backlog, Session
 from handover.store.tables import JobTable, TurnTable
 
 
@@ -96,11 +97,11 @@ class Jobs(Queries):
     def change(self, id: int, **fields: Any) -> None:
         self.db.execute(JobTable.update(**fields).where(JobTable.id == id))
 
-    def hurry(self) -> None:
+    def make_all_urgent(self) -> None:
         """Make all waiting work due now. Usage limits still hold."""
         self.db.execute(JobTable.update(urgent=True, not_before=0).where(JobTable.state.in_(UNFINISHED)))
 
-    def hurry_session(self, session: str) -> None:
+    def make_session_urgent(self, session: str) -> None:
         self.db.execute(
             JobTable.update(urgent=True).where(JobTable.session == session, JobTable.state.in_(WAITING))
         )

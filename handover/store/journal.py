@@ -96,7 +96,7 @@ def session_ids(project: Project) -> set[str]:
     return journal.sessions(project.worktree.state)
 
 
-def read_sessions(project: Project, session: str) -> SessionEntry | None:
+def session_entry(project: Project, session: str) -> SessionEntry | None:
     stored = journal.last(project.worktree.state, journal.SESSION, session=session) or {}
     try:
         return SessionEntry(**{name: value for name, value in stored.items() if name != "kind"})
@@ -104,20 +104,11 @@ def read_sessions(project: Project, session: str) -> SessionEntry | None:
         return None
 
 
-def write_session(project: Project, entry: SessionEntry) -> None:
+def write_session_entry(project: Project, entry: SessionEntry) -> None:
     if project.writable:
         # A session's entries are found by their start.
         fields = {"session": entry.session, **to_builtins(entry)}
         journal.append(project.worktree.state, journal.entry(journal.SESSION, **fields))
-
-
-def size_in(signature: str) -> int:
-    return int(signature.partition(":")[0] or 0)
-
-
-def time_in(signature: str) -> float:
-    """When the transcript was last written."""
-    return int(signature.split(":")[1]) / 1e9 if signature else 0.0
 
 
 def add_forgotten(project: Project, marks: Sequence[Forgotten]) -> None:

@@ -97,7 +97,9 @@ def grounds_of(worktree: Worktree) -> str:
     """Changes whenever a profile might. By content, because two saves can fall within one tick of the clock."""
     user = folders.config_folder()
     paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), worktree.file("config.toml"))
-    files = [mark_of(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))]
+    files = [
+        file_fingerprint(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))
+    ]
     variables = [
         f"{name}={value}"
         for name, value in os.environ.items()
@@ -106,18 +108,18 @@ def grounds_of(worktree: Worktree) -> str:
     return digest(handover.__version__, *worktree.marks(), *files, *sorted(variables), length=16)
 
 
-def mark_of(path: str) -> str:
+def file_fingerprint(path: str) -> str:
     """Nothing for a file that is not there."""
     if not os.path.isfile(path):
         return ""
     try:
         with open(path, "rb") as file:
-            return content_mark(file.read(1 << 22))
+            return fingerprint(file.read(1 << 22))
     except OSError:
         return "unreadable"
 
 
-def content_mark(data: bytes) -> str:
+def fingerprint(data: bytes) -> str:
     return digest(data.decode("latin-1"), length=16)
 
 

@@ -9,7 +9,7 @@ from handover.errors import HandoverError
 from handover.host.json_decoder import decode_json
 from handover.model.items import Item
 from handover.store.queries import LARGEST_ID, Queries
-from handover.store.rows import Sources, Version
+from handover.store.rows import Revision, Sources
 from handover.store.tables import RevisionTable
 
 if TYPE_CHECKING:
@@ -44,18 +44,18 @@ class Revisions(Queries):
             return last.id
         return self.add(note, branch, cause, open_items, topic)
 
-    def newest(self, limit: int) -> list[Version]:
+    def newest(self, limit: int) -> list[Revision]:
         return self._all(_from_row, _newest().limit(limit))
 
-    def latest_on(self, branch: str, before: int = LARGEST_ID) -> Version | None:
+    def latest_on(self, branch: str, before: int = LARGEST_ID) -> Revision | None:
         return self._first(_from_row, _newest(RevisionTable.branch == branch, RevisionTable.id < before))
 
-    def named(self, revision: str) -> Version | None:
+    def named(self, revision: str) -> Revision | None:
         if not revision:
             return None
         return self._first(_from_row, _newest(RevisionTable.revision == revision.lower()))
 
-    def numbered(self, number: int) -> Version:
+    def numbered(self, number: int) -> Revision:
         found = None
         if 0 < number < LARGEST_ID:
             found = self._first(_from_row, _newest(RevisionTable.id == number))
@@ -72,14 +72,14 @@ class Revisions(Queries):
         """The lines that the branch's notes have lately had, with their items."""
         return {line: ids for row in self.written_on(branch, 30) for line, ids in row.sources.items()}
 
-    def written_on(self, branch: str, limit: int) -> list[Version]:
+    def written_on(self, branch: str, limit: int) -> list[Revision]:
         """The latest revisions that we wrote ourselves."""
         foreign = RevisionTable.cause.startswith("edited ") | RevisionTable.cause.startswith("found ")
         return self._all(_from_row, _newest(RevisionTable.branch == branch, ~foreign).limit(limit))
 
 
-def _from_row(sources: str, open_items: str, **columns: Any) -> Version:
-    return Version(sources=decode_json(sources), open_items=decode_json(open_items), **columns)
+def _from_row(sources: str, open_items: str, **columns: Any) -> Revision:
+    return Revision(sources=decode_json(sources), open_items=decode_json(open_items), **columns)
 
 
 def _newest(*conditions: Any) -> Any:

@@ -8,64 +8,29 @@ from msgspec import Struct, field
 from handover.agents.transcript import Cursor
 from handover.extract.context import Progress
 from handover.model.events import Ending
+from handover.model.job import Job
 
 # For each block of a note, the ids of the items that it shows.
 Sources = dict[str, list[str]]
 
 
-class JobState(StrEnum):
-    PENDING = "pending"
-    RUNNING = "running"
-    RETRYING = "retrying"
-    DONE = "done"
-    FAILED = "failed"
-
-
-class RunState(StrEnum):
+class CallState(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
 
 
-WAITING = (JobState.PENDING, JobState.RETRYING)
-UNFINISHED = (*WAITING, JobState.RUNNING)
-# The event of a job that imports a session, and that session's `active` for as long as nobody resumes it.
-IMPORT, PAST = "import", -1.0
+# An imported session's `active`, for as long as nobody resumes it.
+PAST = -1.0
 
 
-class Job(Struct, frozen=True):
-    """One hook delivery. It holds pointers, never message text."""
-
-    id: int
-    key: str
-    agent: str
-    session: str
-    event: str
-    transcript: str
-    size: int
-    root: str
-    branch: str
-    commit: str
-    window: int
-    created: float
-    state: JobState = JobState.PENDING
-    # Its facts are in the note; if it is not done, it waits for the model.
-    read: bool = False
-    # It does not wait for a quiet spell.
-    urgent: bool = False
-    attempts: int = 0
-    not_before: float = 0
-    error: str = ""
-    run: int = 0
-
-
-class Run(Struct, frozen=True, kw_only=True):
+class ModelCall(Struct, frozen=True, kw_only=True):
     """One summarizer call."""
 
     id: int
     summarizer: str
     model: str = ""
-    state: RunState = RunState.RUNNING
+    state: CallState = CallState.RUNNING
     started: float
     seconds: float = 0
     prompt: str
@@ -138,11 +103,11 @@ class Backlog(Struct, frozen=True):
     """Jobs that wait for the model, with the size of what they have to tell of one topic."""
 
     job: Job
-    subject: str
+    topic: str
     size: int
 
 
-class Version(Struct, frozen=True):
+class Revision(Struct, frozen=True):
     """One stored revision of a note."""
 
     id: int

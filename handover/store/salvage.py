@@ -14,8 +14,9 @@ from typing import Any
 from peewee import SqliteDatabase
 
 from handover.model.events import Ending
+from handover.model.job import JobState
 from handover.store import queries
-from handover.store.rows import JobState, RunState
+from handover.store.rows import CallState
 from handover.store.tables import TABLES
 
 Row = dict[str, Any]
@@ -34,7 +35,7 @@ _WORTH_NAMING = {
     "brief": "briefs that were given",
 }
 _DERIVED = ("vector", "body")
-_STATES = {"job": ("state", JobState), "run": ("state", RunState), "turn": ("ending", Ending)}
+_STATES = {"job": ("state", JobState), "run": ("state", CallState), "turn": ("ending", Ending)}
 _OLDEST_READABLE_FORMAT = 3
 # How far apart the rows are sought that may follow a damaged page, and how often.
 _STRIDE, _MOST_TRIES = 8, 20_000

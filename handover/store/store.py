@@ -4,14 +4,14 @@ import contextlib
 from types import TracebackType
 from typing import Self
 
-from peewee import SqliteDatabase, Value
+from peewee import SqliteDatabase
 
 from handover.host import log
 from handover.host.accounts import from_text
 from handover.host.json_decoder import decode_json
 from handover.model.topic import Topic
 from handover.project import Project
-from handover.store import accounts, database, inbox, work
+from handover.store import accounts, database, inbox, topic_ranking
 from handover.store.audits import Audits
 from handover.store.briefs import Briefs
 from handover.store.calls import Calls
@@ -19,13 +19,12 @@ from handover.store.flags import Flags
 from handover.store.index import Index
 from handover.store.items import Items
 from handover.store.jobs import Jobs
-from handover.store.queries import Queries
+from handover.store.note_files import NoteFiles
 from handover.store.revisions import Revisions
-from handover.store.rows import Turn
 from handover.store.sessions import Sessions
 from handover.store.tables import ItemTable, JobTable, RevisionTable, SessionTable, TopicTable, TurnTable
 from handover.store.topics import Topics
-from handover.store.turns import Turns, turn_from_row
+from handover.store.turns import Turns
 from handover.store.vectors import Vectors
 from handover.store.worktrees import Worktrees
 
@@ -39,15 +38,16 @@ class Store:
         journaled = project.worktree.state if project.writable else ""
         self.audits = Audits(db)
         self.briefs = Briefs(db)
+        self.calls = Calls(db)
         self.index = Index(db)
         self.items = Items(db, journaled)
         self.jobs = Jobs(db)
-        self.runs = Calls(db)
+        self.note_files = NoteFiles(db)
+        self.revisions = Revisions(db)
         self.sessions = Sessions(db)
         self.topics = Topics(db, journaled)
         self.turns = Turns(db)
         self.vectors = Vectors(db)
-        self.versions = Revisions(db)
         self.worktrees = Worktrees(db)
 
     @classmethod
@@ -93,7 +93,7 @@ class Store:
     def account_of(self, session: str) -> dict[str, str]:
         return accounts.get(self.db.connection(), session)
 
-    def afresh(self) -> "Store":
+    def reloaded(self) -> "Store":
         """The same database, with the settings read again."""
         return Store(Project(self.project.worktree), self.db)
 
@@ -115,20 +115,22 @@ class Store:
 
     def counts_unattended(self) -> bool:
         """Whether a run that no person attended counts as one that somebody did."""
-        return work.counts_unattended(self.db.connection(), self.project.settings.sessions.unattended)
+        return topic_ranking.counts_unattended(
+            self.db.connection(), self.project.settings.sessions.unattended
+        )
 
     def listed_topics(self, branch: str, limit: int) -> list[Topic]:
         return self.topics.on(branch, limit, self.counts_unattended())
 
-    def choose(self, branch: str | None = None, asker: str = "") -> work.ChosenWork:
+    def choose(self, branch: str | None = None, asker: str = "") -> topic_ranking.RankedTopics:
         """The current topic of a branch, by default the one that is checked out."""
         worktree = self.project.worktree
-        return work.choose(
+        return topic_ranking.choose(
             self.db.connection(), worktree, branch or worktree.branch(), self.counts_unattended(), asker
         )
 
     def assess(self, topics: list[Topic], asker: str = "") -> list[Topic]:
-        return work.assess(self.db.connection(), self.project.worktree, topics, asker)
+        return topic_ranking.assess(self.db.connection(), self.project.worktree, topics, asker)
 
     def shown_topic(self, branch: str) -> Topic | None:
         if self.named and self.named.branch == branch:
@@ -166,27 +168,3 @@ class Store:
                     log.trace(project.worktree.state, "error", f"the spooled job {path.name} is damaged")
             if project.writable:
                 path.unlink(missing_ok=True)
-
-
-class Bulk(Queries):
-    def topics(self) -> list[Topic]:
-        """The latest first."""
-        query = TopicTable.whole_rows().where(TopicTable.joined == "").order_by(TopicTable.received.desc())
-        return self._all(Topic, query)
-
-    def joined(self) -> dict[str, str]:
-        """For each topic that became part of another, that one's id."""
-        return dict(
-            self.db.execute(
-                TopicTable.select(TopicTable.id, TopicTable.joined).where(TopicTable.joined != "")
-            )
-        )
-
-    def turns(self) -> list[Turn]:
-        """Those that belong to a topic, oldest first, without what waits for the model."""
-        columns = [
-            Value("").alias("digest") if field is TurnTable.digest else field
-            for field in TurnTable._meta.sorted_fields
-        ]
-        query = TurnTable.select(*columns).where(TurnTable.topic != "").order_by(TurnTable.at, TurnTable.id)
-        return self._all(turn_from_row, query)

@@ -16,6 +16,7 @@ from peewee import (
     TextField,
 )
 
+from handover.model import job
 from handover.model.item_row import ItemRow
 from handover.model.record import Record
 from handover.model.topic import Topic
@@ -110,12 +111,12 @@ ItemTable = _table(
     indexes=["topic state branch", "kind state", "topic kind state at"],
     sql_defaults_from="topic",
 )
-JobTable = _table("job", rows.Job, unique="key", indexes=["state", "session size"], sql_defaults_from="state")
+JobTable = _table("job", job.Job, unique="key", indexes=["state", "session size"], sql_defaults_from="state")
 MemoryTable = _table("memory", Memory, key="file text")
 NoteFileTable = _table("note_file", rows.NoteFile, key="path", sql_defaults_from="revision")
 NoticeTable = _table("notice", rows.PendingNotice)
-RevisionTable = _table("revision", rows.Version, indexes=["revision"], sql_defaults_from="topic")
-RunTable = _table("run", rows.Run, indexes=["started"], sql_defaults_from="dropped")
+RevisionTable = _table("revision", rows.Revision, indexes=["revision"], sql_defaults_from="topic")
+CallTable = _table("run", rows.ModelCall, indexes=["started"], sql_defaults_from="dropped")
 SessionTable = _table("session", rows.Session, sql_defaults_from="topic")
 TopicTable = _table(
     "topic",
@@ -145,7 +146,7 @@ TABLES = (
     BriefTable,
     TopicTable,
     JobTable,
-    RunTable,
+    CallTable,
     HoldTable,
     SessionTable,
     TurnTable,

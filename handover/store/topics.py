@@ -1,4 +1,4 @@
-"""The table of topics. `work` says how each stands now, and which one is the work."""
+"""The table of topics. `topic_ranking` says what state each is in now, and which one comes first."""
 
 import time
 from typing import Any
@@ -10,7 +10,7 @@ from handover.host import presence
 from handover.model.events import UNFINISHED, Ending
 from handover.model.items import Closed, State
 from handover.model.topic import Topic
-from handover.store import journal, queries, work
+from handover.store import journal, queries, topic_ranking
 from handover.store.queries import Queries
 from handover.store.tables import ItemTable, RevisionTable, SessionTable, TopicTable, TurnTable
 from handover.text import digest
@@ -36,13 +36,22 @@ class Topics(Queries):
 
     def get(self, id: str) -> Topic | None:
         """The topic with this id, or the one that it was joined to."""
-        return work.get(self.db.connection(), id)
+        return topic_ranking.get(self.db.connection(), id)
 
     def named(self, id: str) -> Topic:
         topic = self.get(id.strip().lower())
         if topic is None:
             raise HandoverError(f"There is no topic {id}. `handover board` lists them.")
         return topic
+
+    def all(self) -> list[Topic]:
+        query = TopicTable.whole_rows().where(_NOT_JOINED).order_by(TopicTable.received.desc())
+        return self._all(Topic, query)
+
+    def joined(self) -> dict[str, str]:
+        """For each topic that became part of another, that one's id."""
+        query = TopicTable.select(TopicTable.id, TopicTable.joined).where(TopicTable.joined != "")
+        return dict(self.db.execute(query))
 
     def on(self, branch: str, limit: int, unattended: bool = False) -> list[Topic]:
         return self._all(Topic, _newest(*_listed(branch, unattended)).limit(limit))

@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+
 # The sessions that are looked at though no hook has reported them: of the last two weeks, the latest 200 and any
 # that has not been read yet.
 _RECENT = "select rowid from session where active > strftime('%s', 'now', '-14 days') + 0"
@@ -41,6 +42,16 @@ def signature(transcript: str) -> str:
             if entry.name.endswith(".jsonl"):
                 subagents_size += entry.stat().st_size
     return f"{status.st_size}:{status.st_mtime_ns}:{subagents_size}"
+
+
+def size_in(signature: str) -> int:
+    """The transcript's size."""
+    return int(signature.partition(":")[0] or 0)
+
+
+def time_in(signature: str) -> float:
+    """When the transcript was last written."""
+    return int(signature.split(":")[1]) / 1e9 if signature else 0.0
 
 
 def in_sessions(database: "Connection", worktree: Worktree, starting: str = "") -> bool:
@@ -96,7 +107,8 @@ def _has_edits(database: "Connection", worktree: Worktree, known: Profile) -> bo
     seen = dict(database.execute("select path, seen from note_file"))
     paths = note_paths(worktree, known.note_name)
     return any(
-        profile.mark_of(path) not in (seen.get(path, ""), known.other_notes.get(path)) for path in paths
+        profile.file_fingerprint(path) not in (seen.get(path, ""), known.other_notes.get(path))
+        for path in paths
     )
 
 

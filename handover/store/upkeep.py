@@ -8,27 +8,28 @@ from typing import Any
 from peewee import fn
 
 from handover.host import files
+from handover.model.job import JobState
 from handover.store import database
-from handover.store.rows import PAST, JobState
+from handover.store.rows import PAST
 from handover.store.store import Store
 from handover.store.tables import (
     AccountTable,
     AuditTable,
     BodyTable,
     BriefTable,
+    CallTable,
     FlagTable,
     HoldTable,
     JobTable,
     NoteFileTable,
     NoticeTable,
     RevisionTable,
-    RunTable,
     SessionTable,
     TopicTable,
     TurnTable,
 )
 
-KEPT_JOBS, KEPT_RUNS, KEPT_VERSIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100
+KEPT_JOBS, KEPT_CALLS, KEPT_REVISIONS, KEPT_AUDITS, KEPT_FILES = 500, 500, 300, 20, 100
 _KEPT_PROMPTS, _FIRST_FOUND, _KEPT_BRIEFS = 30, 20, 300
 _DAY = 86400
 _OLD = 90 * _DAY
@@ -87,9 +88,9 @@ def _old_jobs() -> list[Any]:
 def _old_calls(now: float) -> list[Any]:
     return [
         HoldTable.delete().where(HoldTable.until < now - _DAY),
-        RunTable.delete().where(_beyond(RunTable, KEPT_RUNS), RunTable.started < now - 2 * _DAY),
-        RunTable.update(prompt="", answer="", dropped="").where(
-            _beyond(RunTable, _KEPT_PROMPTS), RunTable.prompt != ""
+        CallTable.delete().where(_beyond(CallTable, KEPT_CALLS), CallTable.started < now - 2 * _DAY),
+        CallTable.update(prompt="", answer="", dropped="").where(
+            _beyond(CallTable, _KEPT_PROMPTS), CallTable.prompt != ""
         ),
     ]
 
@@ -109,7 +110,7 @@ def _old_revisions() -> list[Any]:
     in_files = RevisionTable.select(fn.max(RevisionTable.id)).where(named).group_by(RevisionTable.revision)
     needed = RevisionTable.id.in_(in_files) | RevisionTable.id.in_(first_found)
     return [
-        RevisionTable.delete().where(group, _beyond(RevisionTable, KEPT_VERSIONS, group), ~needed)
+        RevisionTable.delete().where(group, _beyond(RevisionTable, KEPT_REVISIONS, group), ~needed)
         for group in (routine, found, ~routine & ~found)
     ]
 

@@ -1,11 +1,10 @@
-"""The state of each worktree's note, and of each note file."""
+"""The state of each worktree's note: whether it has to be written again, and what went wrong the last time."""
 
-from pathlib import Path
 from typing import Any
 
 from handover.store.queries import Queries
-from handover.store.rows import NoteFile, WorktreeRow
-from handover.store.tables import NoteFileTable, WorktreeTable
+from handover.store.rows import WorktreeRow
+from handover.store.tables import WorktreeTable
 
 
 class Worktrees(Queries):
@@ -38,19 +37,3 @@ class Worktrees(Queries):
         self.change(
             written.root, stale=WorktreeTable.stale - written.stale, error="\n".join(dict.fromkeys(problems))
         )
-
-    def file(self, path: Path) -> NoteFile:
-        query = NoteFileTable.whole_rows().where(NoteFileTable.path == str(path))
-        return self._first(NoteFile, query) or NoteFile(str(path))
-
-    def files_seen(self) -> set[str]:
-        return set(self._column(NoteFileTable.select(NoteFileTable.path).where(NoteFileTable.seen != "")))
-
-    def saw(self, path: Path, fingerprint: str, revision: str = "") -> None:
-        self.db.execute(
-            NoteFileTable.insert(path=str(path), seen=fingerprint, revision=revision).on_conflict_replace()
-        )
-
-    def agent_edited(self, path: Path, at: float) -> None:
-        self.db.execute(NoteFileTable.insert(path=str(path)).on_conflict_ignore())
-        self.db.execute(NoteFileTable.update(agent_edit=at).where(NoteFileTable.path == str(path)))

@@ -8,7 +8,7 @@ from handover.install import templates
 from handover.model.events import Ending
 from handover.model.items import ITEM_TYPES, Kind, Origin, Provenance, RequestItem, make_item
 from handover.model.ledger import Ledger
-from handover.note import edits, markdown, render, sheet, template
+from handover.note import markdown, merge_edit, render, sheet, template
 from support.machine import section
 from support.scenes import scene
 
@@ -195,7 +195,7 @@ def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(
         f"\n## {next(part.heading for part in layout.parts if 'todos' in part.slots)}\n- [ ] Mine\n",
     ):
         ledger = Ledger(items)
-        edit = edits.NoteEdit(ledger, layout, "main", Origin.HAND, 99, note.revision)
+        edit = merge_edit.NoteEdit(ledger, layout, "main", Origin.HAND, 99, note.revision)
         edit.apply(
             markdown.parse(note.text.replace("\n\n", "\n\n\n") + added),
             markdown.parse(note.text),

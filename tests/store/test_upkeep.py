@@ -22,17 +22,17 @@ def test_old_jobs_runs_and_versions_are_pruned(shop):
     blank = dict.fromkeys(("agent", "session", "event", "transcript", "root", "branch", "commit"), "")
     with Store.open(Project.at(shop.root)) as store:
         with store.transaction():
-            store.versions.add(Note("mine", "", {}), "main", "found HANDOVER.md")
+            store.revisions.add(Note("mine", "", {}), "main", "found HANDOVER.md")
             for number in range(600):
                 state = "done" if number else "pending"
                 store.jobs.insert(
                     {"key": number, "size": 0, "window": 0, "created": 0, "state": state, **blank}
                 )
-                store.runs.change(store.runs.start("claude", "p"), started=0)
-                store.versions.add(Note("t", "r", {}), "main", "turn")
+                store.calls.change(store.calls.start("claude", "p"), started=0)
+                store.revisions.add(Note("t", "r", {}), "main", "turn")
         upkeep.tidy(store)
     counts = [shop.sql(f"select count(*) from {table}")[0][0] for table in ("job", "run", "revision")]
-    assert counts == [upkeep.KEPT_JOBS + 1, upkeep.KEPT_RUNS, upkeep.KEPT_VERSIONS + 1]
+    assert counts == [upkeep.KEPT_JOBS + 1, upkeep.KEPT_CALLS, upkeep.KEPT_REVISIONS + 1]
 
 
 @pytest.mark.parametrize("front", ["", "revision: ABC123\n"])
@@ -45,7 +45,7 @@ def test_the_versions_of_a_note_that_is_imported_again_and_again_are_pruned(shop
     [(newest,)] = shop.sql(f"select max(id) from revision where {found}")
     tidy(shop)
     [(count, last)] = shop.sql(f"select count(*), max(id) from revision where {found}")
-    assert upkeep.KEPT_VERSIONS <= count <= upkeep.KEPT_VERSIONS + 20 and last == newest
+    assert upkeep.KEPT_REVISIONS <= count <= upkeep.KEPT_REVISIONS + 20 and last == newest
 
 
 def test_a_note_file_is_forgotten_only_when_it_is_gone_and_its_version_is_old(shop):

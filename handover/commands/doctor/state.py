@@ -8,13 +8,14 @@ from itertools import islice
 from handover.commands import access, logs, meaning
 from handover.commands.doctor.finding import ACKNOWLEDGED, FIX, RECENT, Finding, Repair
 from handover.errors import HandoverError, NewerDatabaseError
-from handover.host import folders, git_command, log
+from handover.host import folders, git_command, log, worker_process
 from handover.ingest import note_file, note_location
 from handover.install import ignore
 from handover.meaning import DOWNLOAD, model_folder, unsound_files
+from handover.model.job import JobState
 from handover.project import Project, sessions
 from handover.store import database, inbox, journal, unread
-from handover.store.rows import JobState, Session
+from handover.store.rows import Session
 from handover.store.store import Store
 from handover.tasks import schedule, worker
 from handover.text import epoch, plural
@@ -125,7 +126,11 @@ def _queue(store: Store) -> Iterator[Finding]:
     if schedule.is_due(store) and not worker.pid(project):
         detail = "Work is due and no worker runs."
         yield Finding(
-            "queue", "warning", detail, "Run `handover flush`.", lambda: inbox.start_worker(project.worktree)
+            "queue",
+            "warning",
+            detail,
+            "Run `handover flush`.",
+            lambda: worker_process.start_worker(project.worktree),
         )
     elif call and call.reason is not schedule.Delay.QUIET:
         detail = f"The model pass waits ({call.reason}); facts are still noted."

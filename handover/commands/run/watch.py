@@ -68,7 +68,7 @@ class Watch:
     def _look(self) -> None:
         """The agent's own commands may start more sessions, which inherit the variable. No person attends those."""
         for name in inbox.sessions_of_run(self.project.worktree, f"{self.agent.name}-{self._id}"):
-            if name not in self._followed and (entry := journal.read_sessions(self.project, name)):
+            if name not in self._followed and (entry := journal.session_entry(self.project, name)):
                 if path := entry.transcript or self._find(name):
                     self._followed[name] = _Followed(self.agent, Path(path))
             if followed := self._followed.get(name):

@@ -1,4 +1,4 @@
-"""Which topic "continue" gets, and a brief, the note or a command is about; and the state that each topic is in now.
+"""The state that each topic is in now, and which one comes first: for "continue", a brief, the note or a command.
 
 Hooks import this: standard library only.
 """
@@ -38,7 +38,7 @@ _HAS_LEFTOVERS = """select exists (select 1 from item where topic = :id and kind
         (select max(at) from item where topic = :id and kind = 'file' and state = 'open'), 0))"""
 
 
-class ChosenWork(Record):
+class RankedTopics(Record):
     # What the next agent gets, and a command that names no topic acts on.
     topic: Topic | None
     # What the note shows. That is the same, unless the latest work is still under way.
@@ -52,7 +52,7 @@ class ChosenWork(Record):
 
 def choose(
     database: "Connection", worktree: Worktree, branch: str, unattended: bool, asker: str = ""
-) -> ChosenWork:
+) -> RankedTopics:
     """Cut work comes first, and then the latest. `asker` is a session, to which its own turn is no obstacle."""
     listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
     values = (branch, unattended)
@@ -63,9 +63,9 @@ def choose(
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
     at_work = [topic for topic in topics if topic.state == AT_WORK]
     if cut:
-        return ChosenWork(cut[0], cut[0], cut, at_work, topics)
+        return RankedTopics(cut[0], cut[0], cut, at_work, topics)
     free = [topic for topic in topics if topic.state != AT_WORK]
-    return ChosenWork(_latest(free), _latest(topics), [], at_work, topics)
+    return RankedTopics(_latest(free), _latest(topics), [], at_work, topics)
 
 
 def get(database: "Connection", id: str) -> Topic | None:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from handover.extract.search_words import Word
 from handover.model.items import Item, Kind, Origin, Provenance, RequestItem, State, make_item
-from handover.store.index import Match, Word
+from handover.store.index import Match
 from handover.store.rows import Turn
 from handover.store.store import Store
 

@@ -157,9 +157,9 @@ class NoteEdit(NoteMerge):
         old_sections = {section.name: section for section in base.sections}
         own = [section for section in new.sections if self._is_whole(section, old_sections)]
 
-        before = {line.key: line for line in spots(base.sections)}
+        before = {line.key: line for line in occurrences(base.sections)}
         kept_whole = set(own)
-        now = spots(section for section in new.sections if section not in kept_whole)
+        now = occurrences(section for section in new.sections if section not in kept_whole)
         added = [line for line in now if line.key not in before]
         renamed = [section for section in own if section.name not in old_sections]
         for line in self._removed(before, new, renamed):
@@ -186,10 +186,10 @@ class NoteEdit(NoteMerge):
         self, before: Mapping[tuple[str, str, int], Occurrence], new: Document, renamed: list[Section]
     ) -> list[Occurrence]:
         """Lines under a heading that was only renamed are still wanted."""
-        gone = before.keys() - {line.key for line in spots(new.sections)}
+        gone = before.keys() - {line.key for line in occurrences(new.sections)}
         if self.removable:
-            gone &= {line.key for line in spots(self.removable.sections)}
-        moved = {line.block.identity for line in spots(renamed)}
+            gone &= {line.key for line in occurrences(self.removable.sections)}
+        moved = {line.block.identity for line in occurrences(renamed)}
         return [line for key, line in before.items() if key in gone and line.block.identity not in moved]
 
     def _remove(self, line: Occurrence, ids: list[str], added: list[Occurrence]) -> list[Occurrence]:
@@ -300,7 +300,7 @@ class NoteEdit(NoteMerge):
                 self.ledger.close(block, Reason.DELETED)
 
 
-def spots(sections: Iterable[Section]) -> list[Occurrence]:
+def occurrences(sections: Iterable[Section]) -> list[Occurrence]:
     found, in_document = [], Counter[str]()
     for section in sections:
         in_section = Counter[str]()
@@ -322,8 +322,8 @@ def record_source(sources: dict[str, list[str]], text: str, ids: list[str]) -> N
 
 def distance(first: Document, second: Document) -> float:
     """From 0 for two revisions with the same blocks to 1 for two that share none."""
-    ours = {line.block.identity for line in spots(first.sections)}
-    theirs = {line.block.identity for line in spots(second.sections)}
+    ours = {line.block.identity for line in occurrences(first.sections)}
+    theirs = {line.block.identity for line in occurrences(second.sections)}
     return len(ours ^ theirs) / max(len(ours | theirs), 1)
 
 

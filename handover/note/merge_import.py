@@ -23,8 +23,8 @@ from handover.model.items import (
     make_item,
 )
 from handover.note import markdown
-from handover.note.edits import CODE, NoteMerge, is_phrase, record_source, untagged
 from handover.note.markdown import Block, Document, Section
+from handover.note.merge_edit import CODE, NoteMerge, is_phrase, record_source, untagged
 from handover.privacy import ERASED
 from handover.text import lazy_regex, one_line
 
@@ -54,7 +54,7 @@ _OWN_PHRASES = (
 )
 
 
-class Import(NoteMerge):
+class NoteImport(NoteMerge):
     """A file from elsewhere. It adds what the ledger has never held, and pins and removes nothing."""
 
     is_known: Callable[[Item], bool] = lambda _: False
