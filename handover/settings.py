@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, convert
 from msgspec.structs import asdict
 
-from handover import agents, config
+from handover import agents, config, templates
 from handover.errors import HandoverError
 from handover.host import files, folders, system
 
@@ -201,7 +201,9 @@ def file_of(level: str, worktree: folders.Worktree) -> Path:
     """The settings file of the level "user", "project" or "local"."""
     if level == "project":
         return files.inside(Path(worktree.root), ".handover/config.toml")
-    return Path(folders.config_folder() if level == "user" else worktree.state, "config.toml")
+    if level == "user":
+        return Path(folders.config_folder(), "config.toml")
+    return Path(worktree.state, "config.toml")
 
 
 def load(worktree: folders.Worktree) -> Settings:
@@ -267,7 +269,9 @@ def parse(key: str, text: str) -> Any:
         if kind is list:
             import shlex
 
-            return tomllib.loads(f"v = {text}")["v"] if text.startswith("[") else shlex.split(text)
+            if text.startswith("["):
+                return tomllib.loads(f"v = {text}")["v"]
+            return shlex.split(text)
         return kind(text)
     except (KeyError, ValueError):
         return text
@@ -298,7 +302,9 @@ def _wanted(key: str, value: Any) -> str | None:
         return None if value in _CHOICES[key] else "one of " + ", ".join(map(repr, _CHOICES[key]))
     if isinstance(value, list):
         return None if all(isinstance(word, str) for word in value) else "a list of words"
-    return _wanted_number(key, value) if type(value) in (int, float) else _wanted_name(key, value)
+    if type(value) in (int, float):
+        return _wanted_number(key, value)
+    return _wanted_name(key, value)
 
 
 def _wanted_number(key: str, value: float) -> str | None:
@@ -318,8 +324,6 @@ def _wanted_name(key: str, value: str) -> str | None:
 
 
 def template_names() -> list[str]:
-    from handover import templates
-
     return sorted(path.stem for path in Path(templates.FOLDER, "notes").glob("*.md"))
 
 
@@ -335,7 +339,10 @@ def store(worktree: folders.Worktree, level: str, key: str, value: Value | None)
     names = key.split(".")
     if len(names) > 1 and not isinstance(tomllib.loads(text).get(names[0], {}), dict):
         raise HandoverError(f"{path}: {names[0]} should be a table. Remove that line.")
-    text = toml_editor.remove(text, names) if value is None else toml_editor.put(text, names, value)
+    if value is None:
+        text = toml_editor.remove(text, names)
+    else:
+        text = toml_editor.put(text, names, value)
     path.parent.mkdir(mode=0o777 if level == "project" else 0o700, parents=True, exist_ok=True)
     files.write_atomic(path, text)
     return path

@@ -44,15 +44,16 @@ def lazy_regex(source: "AnyStr", flags: int = 0) -> "re.Pattern[AnyStr]":
     return _LazyPattern(source, flags)  # type: ignore[return-value]
 
 
+_UNPRINTABLE_PATTERN = lazy_regex(_UNPRINTABLE)
+
+
 def printable(text: str) -> str:
     """Remove terminal escapes, control characters, direction overrides and lone surrogates."""
     # Setting the plain bytes aside is many times faster than any search.
     unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES)
     if unusual.decode("utf-8", "surrogatepass").isprintable():
         return text
-    import re
-
-    return re.sub(_UNPRINTABLE, "", text)
+    return _UNPRINTABLE_PATTERN.sub("", text)
 
 
 def _sentence_ends(text: str, start: int, end: int) -> list[int]:
@@ -83,7 +84,9 @@ def clip(text: str, limit: int) -> str:
     if ends:
         return text[: ends[-1]].rstrip() + " …"
     space = text.rfind(" ", limit * 3 // 4, limit)
-    return text[: space if space > 0 else limit - 1].rstrip() + "…"
+    if space <= 0:
+        space = limit - 1
+    return text[:space].rstrip() + "…"
 
 
 def clip_middle(text: str, limit: int) -> str:
@@ -92,7 +95,8 @@ def clip_middle(text: str, limit: int) -> str:
         return text
     tail = text[-(limit // 3) :]
     starts = _sentence_ends(tail, 0, len(tail) * 2 // 3)
-    tail = tail[starts[0] if starts else tail.find(" ", 0, 30) + 1 :].lstrip()
+    start = starts[0] if starts else tail.find(" ", 0, 30) + 1
+    tail = tail[start:].lstrip()
     return f"{clip(text, limit - len(tail) - 1)} {tail}"
 
 
@@ -119,7 +123,9 @@ def digest(*parts: str, length: int = 8) -> str:
 
 def code(text: str) -> str:
     """A Markdown code span that the text cannot close."""
-    return f"`` {text.replace('``', '` `')} ``" if "`" in text else f"`{text}`"
+    if "`" in text:
+        return f"`` {text.replace('``', '` `')} ``"
+    return f"`{text}`"
 
 
 def iso(moment: float) -> str:
@@ -132,7 +138,7 @@ def epoch(timestamp: object) -> float:
 
     try:
         moment = datetime.fromisoformat(str(timestamp))
-        return max((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), 0.0)
+        return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0.0)
     except (ValueError, OverflowError):
         return 0.0
 
@@ -141,12 +147,9 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-# MERGED: How long ago something was, in words. Hooks need this, so it imports next to nothing.
-
-
 def ago(moment: float) -> str:
     seconds = time.time() - moment
     for unit, size, least in _UNITS:
         if (count := int(seconds // size)) >= least:
-            return f"{count} {unit}{'' if count == 1 else 's'} ago"
+            return f"{plural(count, unit)} ago"
     return "just now"

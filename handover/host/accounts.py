@@ -1,8 +1,7 @@
 """What tells the account and provider of a session, as its hook sees them. A key leaves only a short fingerprint.
 
-The per-turn hook imports this: standard library only, and no file of `config`.
-
-The per-turn hook imports this. It reads /proc, and needs psutil only where there is none.
+The per-turn hook imports this: standard library only, and no file of `config`. The client's process is read from /proc,
+and with psutil only where there is none.
 """
 
 import os
@@ -10,6 +9,11 @@ import sys
 import time
 
 from handover.host import logins
+
+try:
+    from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
+except ImportError:
+    from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
 
 _PREFIXES = (
     *("ANTHROPIC_", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_"),
@@ -23,7 +27,7 @@ _PLAIN_ENDS = ("_DIR", "HOME", "_REGION", "_PROFILE", "_MODEL", "_PROJECT", "_PR
 _LONGEST_PLAIN_PART = 16
 # Each value starts with one of these.
 PLAIN, HIDDEN = "=", "#"
-# The marks that are no variables. The model that the session last used:
+# The signs that are no variables. The model that the session last used:
 MODEL = "model"
 # From the client's process: whether it is a SERVER or a plain PROGRAM, and what `logins` finds out about it.
 CLIENT, OVERRIDE, PROFILE, OLDER_LOGIN = "client", "override", "profile", "older login"
@@ -32,7 +36,7 @@ PROGRAM, SERVER = "program", "server"
 LOGIN, SETTINGS = "login", "settings"
 # When a hook first saw the session, and when its settings had then last been written.
 FIRST_SEEN, WRITTEN = "first seen", "written"
-# The names of the marks that have had more than one value, between commas.
+# The names of the signs that have had more than one value, between commas.
 CHANGED = "changed"
 _HIDDEN_FROM_HOOKS = [name for files in logins.BY_AGENT.values() for name in files.hidden_variables]
 _OF_THE_CLIENT = (CLIENT, OVERRIDE, PROFILE, OLDER_LOGIN, SETTINGS, *_HIDDEN_FROM_HOOKS)
@@ -53,17 +57,20 @@ def of_client(agent: str, session: str) -> dict[str, str]:
     process = files and find_client(os.environ.get(files.pid_variable, ""))
     if not (files and process):
         return {}
-    try:
-        variables = process.variables() if files.hidden_variables else {}
-    except OSError:
-        return {}
+    variables = {}
+    if files.hidden_variables:
+        try:
+            variables = process.variables()
+        except OSError:
+            return {}
     found = {
         CLIENT: SERVER if files.is_server(process) else PROGRAM,
         OVERRIDE: files.override(process),
         PROFILE: files.profile(process),
-        OLDER_LOGIN: "yes" if files.may_hold_an_older_login(os.environ, process) else "",
         WRITTEN: str(files.settings_written(os.environ, process)),
     }
+    if files.may_hold_an_older_login(os.environ, process):
+        found[OLDER_LOGIN] = "yes"
     hidden = (name for name in variables if name.startswith(files.hidden_variables))
     return {name: PLAIN + value for name, value in found.items() if value} | {
         name: mark(name, variables[name], session) for name in hidden
@@ -72,37 +79,37 @@ def of_client(agent: str, session: str) -> dict[str, str]:
 
 def of_this_process(agent: str, session: str, process: dict[str, str]) -> dict[str, str]:
     """All that one hook sees. `process` is from `of_client`."""
-    marks = {name: mark(name, value, session) for name, value in os.environ.items() if is_noted(name)}
+    signs = {name: mark(name, value, session) for name, value in os.environ.items() if is_noted(name)}
     files = logins.BY_AGENT.get(agent)
     if files is None:
-        return marks
+        return signs
     if login := files.login(os.environ):
-        marks[LOGIN] = fingerprint(session + login)
+        signs[LOGIN] = fingerprint(session + login)
     if process:
-        marks[SETTINGS] = fingerprint(files.settings(os.environ, process.get(PROFILE, "")[1:]))
-        marks[FIRST_SEEN] = PLAIN + str(time.time())
-    return marks | process
+        signs[SETTINGS] = fingerprint(files.settings(os.environ, process.get(PROFILE, "")[1:]))
+        signs[FIRST_SEEN] = PLAIN + str(time.time())
+    return signs | process
 
 
 def merged(known: dict[str, str], seen: dict[str, str]) -> dict[str, str]:
-    """A session's marks after one more hook. After a logout, the last login stands: no turn has gone elsewhere."""
+    """A session's signs after one more hook. After a logout, the last login stands: no turn has gone elsewhere."""
     kept = {name: known[name] for name in (MODEL, LOGIN) if name in known}
     if CLIENT not in seen:
         kept |= {name: known[name] for name in known if name.startswith(_OF_THE_CLIENT)}
-    marks = kept | seen | {name: known[name] for name in (FIRST_SEEN, WRITTEN) if name in known}
-    if changed := _changed(known, marks):
-        marks[CHANGED] = PLAIN + ",".join(changed)
-    return marks
+    signs = kept | seen | {name: known[name] for name in (FIRST_SEEN, WRITTEN) if name in known}
+    if changed := _changed(known, signs):
+        signs[CHANGED] = PLAIN + ",".join(changed)
+    return signs
 
 
-def _changed(known: dict[str, str], marks: dict[str, str]) -> list[str]:
-    """A first login is no change, nor is a mark that 0.1.0 did not take."""
+def _changed(known: dict[str, str], signs: dict[str, str]) -> list[str]:
+    """A first login is no change, nor is a sign that 0.1.0 did not take."""
     names = {*known}
     if CLIENT in known:
-        names |= marks.keys() - {LOGIN}
+        names |= signs.keys() - {LOGIN}
     elif known:
-        names |= set(filter(is_noted, marks))
-    differing = {name for name in names if name not in _UNCOMPARED and known.get(name) != marks.get(name)}
+        names |= set(filter(is_noted, signs))
+    differing = {name for name in names if name not in _UNCOMPARED and known.get(name) != signs.get(name)}
     return sorted(differing.union(filter(None, known.get(CHANGED, "")[1:].split(","))))
 
 
@@ -113,10 +120,6 @@ def mark(name: str, value: str, session: str) -> str:
 
 
 def fingerprint(text: str) -> str:
-    try:
-        from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
-    except ImportError:
-        from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
     # Enough to tell two keys apart, and too little to test guesses against.
     return HIDDEN + blake2s(text.encode("utf-8", "surrogateescape"), digest_size=3).hexdigest()
 
@@ -124,30 +127,23 @@ def fingerprint(text: str) -> str:
 def _is_plain(name: str, value: str) -> bool:
     if any(word in name for word in KEY_WORDS):
         return False
-    if name.endswith("_URL"):
-        return not _may_hold_a_key(value)
+    if name.endswith("_URL"):  # Some gateways take their key in the address.
+        longest_part = max(map(len, value.split("/")[3:]), default=0)
+        return not ("@" in value or "?" in value or longest_part > _LONGEST_PLAIN_PART)
     return name.startswith(_PLAIN_STARTS) or name.endswith(_PLAIN_ENDS)
 
 
-def _may_hold_a_key(address: str) -> bool:
-    """Some gateways take their key in the address."""
-    return (
-        "@" in address or "?" in address or max(map(len, ["", *address.split("/")[3:]])) > _LONGEST_PLAIN_PART
-    )
-
-
-def as_text(marks: dict[str, str]) -> str:
-    return "".join(f"{name}\t{marks[name]}\n" for name in sorted(marks) if name.isprintable())
+def as_text(signs: dict[str, str]) -> str:
+    return "".join(f"{name}\t{signs[name]}\n" for name in sorted(signs) if name.isprintable())
 
 
 def from_text(text: str) -> dict[str, str]:
-    return {name: mark for name, _, mark in (line.partition("\t") for line in text.split("\n")) if mark}
-
-
-# MERGED: The process that ran this hook. Only its command line shows a server or a key that was chosen there.
+    return {name: sign for name, _, sign in (line.partition("\t") for line in text.split("\n")) if sign}
 
 
 class Process:
+    """The client that ran this hook. Only its command line shows a server or a key that was chosen there."""
+
     def __init__(self, pid: int, parent: int, arguments: list[str], started: float) -> None:
         self.pid, self.parent, self.arguments, self.started = pid, parent, arguments, started
 
@@ -181,7 +177,9 @@ def find_client(named: str) -> Process | None:
     """The process with this pid, if the client names its own, or else the nearest that is not just starting us."""
     pid = int(named) if named.isdecimal() else os.getppid()
     for _ in range(_MOST_ANCESTORS):
-        process = _process(pid) if pid > 0 else None
+        if pid <= 0:
+            return None
+        process = _process(pid)
         if process is None or not _only_starts_us(process):
             return process
         pid = process.parent
@@ -221,7 +219,8 @@ def _from_psutil(pid: int) -> Process | None:
 
     try:
         process = psutil.Process(pid)
-        words = process.cmdline()
-        return Process(pid, process.ppid(), words, process.create_time()) if words else None
+        if not (words := process.cmdline()):
+            return None
+        return Process(pid, process.ppid(), words, process.create_time())
     except psutil.Error:
         return None

@@ -77,7 +77,9 @@ def encode_like(text: str, original: bytes) -> bytes:
     """Encode edited text with the BOM and line ends that its file had."""
     if b"\r\n" in original:
         text = text.replace("\n", "\r\n")
-    return text.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8", "backslashreplace")
+    if original.startswith(codecs.BOM_UTF8):
+        text = "\ufeff" + text
+    return text.encode("utf-8", "backslashreplace")
 
 
 def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
@@ -92,6 +94,8 @@ def write_atomic(
     A writer that holds a lock can fix the name of the temporary file with `aside`, so that
     kills leave at most one behind.
     """
+    if isinstance(content, str):
+        content = content.encode("utf-8", "replace")
     target = Path(os.path.realpath(path))
     aside = aside or target.with_name(f".{target.name}.{os.getpid()}.tmp")
     with contextlib.suppress(FileNotFoundError):
@@ -101,7 +105,7 @@ def write_atomic(
         with open(aside, "xb") as file:
             if mode is not None:
                 os.chmod(aside, mode)
-            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         os.replace(aside, target)
@@ -147,9 +151,6 @@ def written(path: str | Path) -> float:
         return os.lstat(path).st_mtime
     except OSError:
         return 0.0
-
-
-# MERGED: What kind of file system a folder is on.
 
 
 def is_network(folder: Path) -> bool:

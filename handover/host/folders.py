@@ -37,6 +37,7 @@ _SHORTEST_SECRET = 16
 _HEX = frozenset("0123456789abcdef")
 _SEPARATORS = str.maketrans("-_.+=", "     ")
 
+# In a project's state: a folder for each worktree whose note is kept there.
 FOLDER, NAME = "notes", "HANDOVER.md"
 
 
@@ -104,15 +105,22 @@ class Worktree:
             if not head.startswith(_HEADS):
                 head = read_small(os.path.join(self.git, rebase, "head-name"))
         if not head.startswith(_HEADS) and (start := read_small(os.path.join(self.git, "BISECT_START"))):
-            head = _HEADS + start if start.strip("0123456789abcdef") else head
+            if start.strip("0123456789abcdef"):
+                head = _HEADS + start
         if head.startswith(_HEADS):
             return branch_label(head.removeprefix(_HEADS), self.state)
-        return DETACHED if self.git == self.common else f"{DETACHED} {os.path.basename(self.git)}"
+        if self.git == self.common:
+            return DETACHED
+        return f"{DETACHED} {os.path.basename(self.git)}"
 
     def loose_commit(self) -> str:
         """HEAD's commit if a plain file holds it, as one does after any commit; otherwise nothing."""
-        head = read_small(os.path.join(self.git, "HEAD")) if self.git else ""
-        return read_small(os.path.join(self.common, head[5:])) if head.startswith("ref: ") else head
+        if not self.git:
+            return ""
+        head = read_small(os.path.join(self.git, "HEAD"))
+        if head.startswith("ref: "):
+            return read_small(os.path.join(self.common, head.removeprefix("ref: ")))
+        return head
 
     def tips(self, *refs: str) -> list[str]:
         """The commit of each ref, or nothing for one that no file has."""
@@ -144,20 +152,26 @@ def locate(folder: str) -> Worktree:
     if os.path.isdir(worktree.state) or f"{os.sep}modules{os.sep}" not in worktree.git:
         return worktree
     outer = locate(os.path.dirname(worktree.root))
-    return outer if outer.marks() and worktree.git.startswith(outer.common) else worktree
+    if outer.marks() and worktree.git.startswith(outer.common):
+        return outer
+    return worktree
 
 
 def nearest(folder: str) -> Worktree:
     """The nearest worktree or enabled plain folder."""
     start = here = os.path.realpath(folder)
-    while (worktree := _place_at(here)) is None:
+    while (worktree := _worktree_at(here)) is None:
         if here == (here := os.path.dirname(here)):
             return Worktree(start, "", "", plain_state(start))
     return worktree
 
 
-def _place_at(root: str) -> Worktree | None:
-    git = _git_folder(root)
+def _worktree_at(root: str) -> Worktree | None:
+    git = os.path.join(root, ".git")
+    if (link := read_small(git)).startswith("gitdir:"):
+        git = os.path.realpath(os.path.join(root, link[7:].strip()))
+    if not os.path.isfile(os.path.join(git, "HEAD")):
+        git = ""
     common = git and os.path.normpath(os.path.join(git, read_small(os.path.join(git, "commondir"))))
     if git and (found := _state_of(common)):
         return Worktree(root, git, common, *found)
@@ -197,7 +211,9 @@ def _is_new(root: str, common: str) -> bool:
 def project_id(common: str) -> str:
     """It becomes a path, and the file may be a stranger's."""
     id = read_small(os.path.join(common, ID))
-    return id if len(id) == 32 and not id.strip("0123456789abcdef") else ""
+    if len(id) != 32 or id.strip("0123456789abcdef"):
+        return ""
+    return id
 
 
 def is_copy(common: str, id: str) -> bool:
@@ -214,10 +230,12 @@ def _is_same(first: str, second: str) -> bool:
 def owner_of(state: str) -> dict[str, str]:
     text = read_small(os.path.join(state, OWNER))
     try:
-        owner = quick_json.parse(text) if text else None
+        owner = text and quick_json.parse(text)
     except ValueError:
         return {}
-    return {name: str(value) for name, value in owner.items()} if isinstance(owner, dict) else {}
+    if not isinstance(owner, dict):
+        return {}
+    return {name: str(value) for name, value in owner.items()}
 
 
 def in_container() -> bool:
@@ -235,16 +253,7 @@ def repository_state(common: str) -> str:
 
 def in_transit(state: str) -> str:
     """The name of a state folder that this home is moving away."""
-    import zlib
-
-    return f"{state}.moving-{zlib.crc32(os.fsencode(state_folder())):08x}"
-
-
-def _git_folder(root: str) -> str:
-    path = os.path.join(root, ".git")
-    if (link := read_small(path)).startswith("gitdir:"):
-        path = os.path.realpath(os.path.join(root, link[7:].strip()))
-    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+    return f"{state}.moving-{_crc(os.fsencode(state_folder())):08x}"
 
 
 def plain_state(root: str) -> str:
@@ -257,17 +266,19 @@ def mirrored(root: str, kind: str) -> str:
     return os.path.join(state_folder(), kind, drive.strip(":\\/"), rest.lstrip("\\/"))
 
 
-# MERGED: A branch's name as it is stored and shown. The per-turn hook uses this, so it cannot afford real redaction.
-
-
 def branch_label(branch: str, state: str = "") -> str:
-    """The name, without generated words and what was forgotten in a project. Different names keep different labels."""
+    """A branch's name as it is stored and shown: without generated words, and what was forgotten in a project.
+
+    Different names keep different labels. A hook cannot afford real redaction.
+    """
     if len(branch) >= _SHORTEST_SECRET:
         branch = "/".join(map(_masked, branch.split("/")))
-    return label_without(branch, _marks(state) if state else [])
+    if not state:
+        return branch
+    return label_without(branch, _forgotten(state))
 
 
-def _marks(state: str) -> "list[dict[str, Any]]":
+def _forgotten(state: str) -> "list[dict[str, Any]]":
     """A start asks for its branch many times, and the journal grows with every session."""
     try:
         status = os.stat(os.path.join(state, journal.NAME))
@@ -294,10 +305,14 @@ def label_without(label: str, marks: "list[dict[str, Any]]") -> str:
     return label
 
 
-def _checksum(name: str) -> str:
+def _crc(data: bytes) -> int:
     import zlib
 
-    return f"{zlib.crc32(name.encode('utf-8', 'replace')) % 0x10000:04x}"
+    return zlib.crc32(data)
+
+
+def _checksum(name: str) -> str:
+    return f"{_crc(name.encode('utf-8', 'replace')) % 0x10000:04x}"
 
 
 def _masked(part: str) -> str:
@@ -320,13 +335,13 @@ def _changes(word: str) -> float:
     kinds = [2 if char.isdigit() else int(char.isupper()) for char in word]
     rough = sum(left != right and (left, right) != (1, 0) for left, right in zip(kinds, kinds[1:]))  # noqa: B905, RUF007
     shouted = word.isupper() and word.isalnum() and not word.isalpha() and len(word) >= 20
-    return 1.0 if shouted else rough / len(word)
-
-
-# MERGED: The list of the folders in which a project was switched on. The per-turn hook reads it.
+    if shouted:
+        return 1.0
+    return rough / len(word)
 
 
 def list_file(data_folder: str) -> str:
+    """It lists the folders in which a project was switched on."""
     return os.path.join(data_folder, "projects.json")
 
 
@@ -336,7 +351,9 @@ def listed_roots(data_folder: str) -> list[str]:
             listed = quick_json.parse(listing.read().decode("utf-8", "replace"))
     except (OSError, ValueError):  # `on` lists a project again.
         return []
-    return [root for root in listed if isinstance(root, str)] if isinstance(listed, list) else []
+    if not isinstance(listed, list):
+        return []
+    return [root for root in listed if isinstance(root, str)]
 
 
 def change_list(data_folder: str, add: list[str], remove: list[str]) -> None:
@@ -349,9 +366,6 @@ def change_list(data_folder: str, add: list[str], remove: list[str]) -> None:
     with files.locked(path.with_suffix(".lock")):
         listed = sorted({*listed_roots(data_folder), *add} - set(remove))
         files.write_atomic(path, quick_json.dump(listed), 0o600)
-
-
-# MERGED: Where each worktree's note can lie. The hook for a session's start imports this: standard library only.
 
 
 def note_in_state(worktree: Worktree) -> str:

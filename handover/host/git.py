@@ -19,17 +19,22 @@ def head(worktree: Worktree) -> str:
 
 def dirty_files(worktree: Worktree) -> frozenset[str] | None:
     """The changed and new files, relative to the root. None where git cannot say."""
-    output = ask(worktree.root, *STATUS) if worktree.git else None
-    return None if output is None else frozenset(entry[3:] for entry in output.split("\0") if entry)
+    if not worktree.git or (output := ask(worktree.root, *STATUS)) is None:
+        return None
+    return frozenset(entry[3:] for entry in output.split("\0") if entry)
 
 
 def staged_copy(worktree: Worktree, relative: str) -> str | None:
     """The text that git holds for a file, or None if it does not track it."""
-    return ask(worktree.root, "cat-file", "blob", f":0:{relative}") if worktree.git else None
+    if not worktree.git:
+        return None
+    return ask(worktree.root, "cat-file", "blob", f":0:{relative}")
 
 
 def tracked(worktree: Worktree, *paths: str) -> frozenset[str]:
-    output = run(worktree.root, "ls-files", "-z", "--", *paths) if worktree.git and paths else ""
+    if not (worktree.git and paths):
+        return frozenset()
+    output = run(worktree.root, "ls-files", "-z", "--", *paths)
     return frozenset(filter(None, output.split("\0")))
 
 
@@ -50,13 +55,16 @@ def branches(root: str | Path) -> tuple[set[str], set[str]]:
     names = run(root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
     state = locate(str(root)).state
     local = {branch_label(name.split("/", 2)[2], state) for name in names if name.startswith("refs/heads/")}
-    return local, {
+    remote = {
         branch_label(name.split("/", 3)[-1], state) for name in names if name.startswith("refs/remotes/")
     }
+    return local, remote
 
 
 def worktree_roots(worktree: Worktree) -> list[str]:
-    lines = run(worktree.root, "worktree", "list", "--porcelain").splitlines() if worktree.git else []
+    if not worktree.git:
+        return [worktree.root]
+    lines = run(worktree.root, "worktree", "list", "--porcelain").splitlines()
     roots = [os.path.realpath(line[9:]) for line in lines if line.startswith("worktree ")]
     return list(dict.fromkeys([worktree.root, *roots]))
 
@@ -64,12 +72,16 @@ def worktree_roots(worktree: Worktree) -> list[str]:
 def last_change(root: Path, relative: str) -> tuple[str, float]:
     """The hash and time of the commit that last changed a file, or nothing."""
     commit, _, at = run(root, "log", "-1", "--format=%H %ct", "--", relative).strip().partition(" ")
-    return commit, float(at) if at.isdigit() else 0.0
+    if not at.isdigit():
+        return commit, 0.0
+    return commit, float(at)
 
 
 def may_track(worktree: Worktree, relative: str) -> bool:
     """Whether git tracks a file. If git does not answer, only its index can show that it does not."""
-    listed = ask(worktree.root, "ls-files", "-z", "--", relative) if worktree.git else ""
+    if not worktree.git:
+        return False
+    listed = ask(worktree.root, "ls-files", "-z", "--", relative)
     if listed is not None:
         return bool(listed)
     indexes = [Path(worktree.git, "index"), *Path(worktree.git).glob("sharedindex.*")]
@@ -85,5 +97,7 @@ def has_commit(root: Path, commit: str) -> bool:
 def made_at(worktree: Worktree) -> float:
     """When `git init` or `git clone` ran, by the entries that git leaves alone afterwards. 0 without git."""
     names = ("description", "branches", "hooks", "info", "config", "HEAD", "objects/info", "refs/tags")
-    paths = [Path(worktree.common, name) for name in names] if worktree.git else []
+    if not worktree.git:
+        return 0.0
+    paths = [Path(worktree.common, name) for name in names]
     return min((path.stat().st_mtime for path in paths if path.exists()), default=0.0)

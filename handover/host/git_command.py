@@ -25,13 +25,7 @@ _GRACE_SECONDS = 0.1
 
 def ask(root: "str | Path", *arguments: str, stdin: str = "") -> str | None:
     """Return git's output, or None if it said no, is missing or took too long."""
-    try:
-        code, output, _ = _Process(_command(root, arguments), stdin.encode("utf-8", "replace")).finish(
-            _SECONDS
-        )
-    except OSError:
-        return None
-    return None if code else output.decode("utf-8", "replace")
+    return _answer(_start(root, arguments, stdin), _SECONDS)
 
 
 def run(root: "str | Path", *arguments: str, stdin: str = "") -> str:
@@ -40,21 +34,27 @@ def run(root: "str | Path", *arguments: str, stdin: str = "") -> str:
 
 def ask_all(root: str, *questions: tuple[str, ...]) -> list[str | None]:
     """As `ask`, for a hook: the questions run side by side, and get less time."""
-    started: list[_Process | None] = []
-    for question in questions:
-        try:
-            started.append(_Process(_command(root, question)))
-        except OSError:
-            started.append(None)
+    started = [_start(root, question) for question in questions]
+    return [_answer(process, _SECONDS_IN_A_HOOK) for process in started]
 
-    answers: list[str | None] = []
-    for process in started:
-        try:
-            code, output, _ = process.finish(_SECONDS_IN_A_HOOK) if process else (1, b"", b"")
-        except OSError:
-            code, output = 1, b""
-        answers.append(None if code else output.decode("utf-8", "replace"))
-    return answers
+
+def _start(root: "str | Path", arguments: tuple[str, ...], stdin: str = "") -> "_Process | None":
+    try:
+        return _Process(_command(root, arguments), stdin.encode("utf-8", "replace"))
+    except OSError:
+        return None
+
+
+def _answer(process: "_Process | None", seconds: int) -> str | None:
+    if process is None:
+        return None
+    try:
+        code, output, _ = process.finish(seconds)
+    except OSError:
+        return None
+    if code:
+        return None
+    return output.decode("utf-8", "replace")
 
 
 def call(
@@ -109,6 +109,7 @@ def _too_slow(argv: list[str], seconds: int) -> TimeoutError:
 
 
 if sys.platform == "win32":
+    import subprocess
 
     class _Process:
         """It starts only in `finish`, so on Windows questions run one after the other."""
@@ -124,8 +125,6 @@ if sys.platform == "win32":
             self._environment = environment or system.git_environment()
 
         def finish(self, seconds: int, listen: "Listener | None" = None) -> tuple[int, bytes, bytes]:
-            import subprocess
-
             try:
                 done = subprocess.run(
                     self._argv,
@@ -140,6 +139,7 @@ if sys.platform == "win32":
             return done.returncode, done.stdout, done.stderr
 
 else:
+    import select
 
     class _Process:
         """A running git."""
@@ -189,8 +189,6 @@ else:
 
         def _exchange(self, seconds: int, listen: "Listener | None") -> tuple[bytes, bytes]:
             """Git stops reading while its output is unread, so all pipes are served in turn."""
-            import select
-
             os.set_blocking(self._input.fileno(), False)
             poller = select.poll()
             poller.register(self._input, select.POLLOUT)

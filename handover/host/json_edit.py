@@ -1,4 +1,7 @@
-"""Changing a JSON text so that all that did not change keeps its bytes, and no comment is lost."""
+"""Changing a JSON text so that all that did not change keeps its bytes.
+
+No comment is lost: some clients accept `//` and `/* */` in their settings.
+"""
 
 import json
 import re
@@ -70,9 +73,11 @@ def _paired_by_likeness(members: list[_Member], values: list[Any]) -> Iterator[_
     for _, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         for text in new[first:last]:
             likeness = [SequenceMatcher(None, other, text).ratio() for other in old[start:end]]
-            if likeness:
-                start += likeness.index(max(likeness)) + 1
-            yield members[start - 1] if likeness else None
+            if not likeness:
+                yield None
+                continue
+            start += likeness.index(max(likeness)) + 1
+            yield members[start - 1]
 
 
 class Layout(Struct):
@@ -110,9 +115,8 @@ class Layout(Struct):
         if not margin:
             return json.dumps(value, ensure_ascii=escaped)
         indent = re.search(r'^([ \t]+)"', self.text, re.MULTILINE)
-        return json.dumps(value, ensure_ascii=escaped, indent=indent[1] if indent else 2).replace(
-            "\n", margin
-        )
+        step = indent[1] if indent else "  "
+        return json.dumps(value, ensure_ascii=escaped, indent=step).replace("\n", margin)
 
     def _changed(self, text: str, value: Any, path: str, margin: str) -> str:
         old = _loaded(text)
@@ -135,21 +139,21 @@ class Layout(Struct):
             for member, key, inner in paired
         ]
         _fit_ends(written, first_lead)
-        closing = self._place_comments(members, [member for member, _, _ in paired], written, closing)
+        closing = self._move_comments(members, [member for member, _, _ in paired], written, closing)
         return text[0] + ",".join(map(str, written)) + closing + text[-1]
 
-    def _place_comments(
+    def _move_comments(
         self, members: list[_Member], origins: list[_Member | None], written: list[_Member], closing: str
     ) -> str:
         """Those of a removed entry go to the next one, and those at the end stay before what is appended.
 
         Returns what is left to stand before the closing bracket.
         """
-        places = {id(member): at for at, member in enumerate(origins) if member}
+        positions = {id(member): at for at, member in enumerate(origins) if member}
         carried, after = "", 0
         for member in members:
-            if id(member) in places:
-                after = places[id(member)] + 1
+            if id(member) in positions:
+                after = positions[id(member)] + 1
                 self._put_before(written, after - 1, carried)
                 carried = ""
             else:
@@ -167,10 +171,14 @@ class Layout(Struct):
     def _with_comments_of(self, member: _Member, remarks: str) -> str:
         inner = listed(comments(member.head + member.value + member.trail), self._newline)
         own = split(member.lead)[0] + inner
-        return self._joined(remarks, own) if own else remarks
+        if not own:
+            return remarks
+        return self._joined(remarks, own)
 
     def _entry(self, member: _Member, value: Any, path: str) -> _Member:
-        margin = self._newline + indent(member.lead) if "\n" in member.lead else ""
+        margin = ""
+        if "\n" in member.lead:
+            margin = self._newline + indent(member.lead)
         if not member.value:
             return replace(member, value=self._fresh(value, margin))
         return replace(member, value=self._changed(member.value, value, path, margin))
@@ -196,11 +204,9 @@ def _paired(
 
 
 def _new_member(key: str | None, lead: str) -> _Member:
-    head = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
-    return _Member(lead, key or "", head, "")
-
-
-# MERGED: The `//` and `/* */` comments that some clients accept in their JSON settings.
+    if key is None:
+        return _Member(lead, "", "", "")
+    return _Member(lead, key, json.dumps(key, ensure_ascii=False) + ": ", "")
 
 
 def comments(text: str) -> list[str]:
@@ -209,7 +215,7 @@ def comments(text: str) -> list[str]:
 
 def blanked(text: str) -> str:
     """With spaces in place of the comments, so that every position and line number still holds."""
-    return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1] or "") or found[0], text)
 
 
 def split(gap: str) -> tuple[str, str]:
@@ -222,7 +228,9 @@ def spacing(gap: str, newline: str) -> str:
     """The space that sets a token as `gap` does, without its comments."""
     if not comments(gap):
         return gap
-    return newline + indent(gap) if "\n" in gap else " "
+    if "\n" in gap:
+        return newline + indent(gap)
+    return " "
 
 
 def indent(gap: str) -> str:
@@ -233,7 +241,9 @@ def indent(gap: str) -> str:
 def joined(remarks: str, rest: str, newline: str) -> str:
     """`rest` must not become part of a comment that runs to its line's end."""
     is_open = any(last.startswith("//") for last in comments(remarks)[-1:])
-    return remarks + newline + rest if is_open and not rest.startswith(("\n", "\r\n")) else remarks + rest
+    if is_open and not rest.startswith(("\n", "\r\n")):
+        return remarks + newline + rest
+    return remarks + rest
 
 
 def keeping(old: str, new: str, newline: str) -> str:

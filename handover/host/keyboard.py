@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Iterator
 from enum import Enum, auto
 
 from msgspec import Struct
@@ -65,10 +64,7 @@ class Keyboard:
         data, self._begun = self._begun + data, b""
         if begun := _BEGUN.search(data, max(len(data) - 256, 0)):
             data, self._begun = data[: begun.start()], begun[0]
-        return list(self._inputs(data))
-
-    def _inputs(self, data: bytes) -> Iterator[Input]:
-        at = 0
+        inputs, at = [], 0
         while token := _TOKEN.match(data, at):
             if self._is_pasting or token[0] == _PASTE_START:
                 pasted, end, _ = data[at:].partition(_PASTE_END)
@@ -76,10 +72,13 @@ class Keyboard:
                 found = Input(InputKind.PASTE, pasted + end)
             elif _MOUSE.fullmatch(token[0]):
                 found = Input(InputKind.MOUSE, token[0])
+            elif _REPORT.fullmatch(token[0]):
+                found = Input(InputKind.REPORT, token[0])
             else:
-                found = Input(InputKind.REPORT if _REPORT.fullmatch(token[0]) else InputKind.KEY, token[0])
+                found = Input(InputKind.KEY, token[0])
             at += len(found.data)
-            yield found
+            inputs.append(found)
+        return inputs
 
 
 def plain(key: bytes) -> bytes:
@@ -117,7 +116,8 @@ class Draft:
         self.typed, key = time.time(), plain(typed.data)
         if typed.kind is InputKind.PASTE or key in _UP + _INSERTING:
             self._has_unseen_text = self._has_moved = True
-            self._text += "" if key in _UP else "…"
+            if key not in _UP:
+                self._text += "…"
         elif key == _ENTER:
             self._enter()
         elif key == INTERRUPT:
@@ -148,9 +148,9 @@ class Draft:
         else:
             self._text = self._text[:-1]
 
-    def follow(self, heard: float, moved: float) -> None:
-        """The client last took words of the user's at `heard`, and last did anything at `moved`."""
-        if self._sent <= heard + _SLACK:
+    def follow(self, taken: float, moved: float) -> None:
+        """The client last took words of the user's at `taken`, and last did anything at `moved`."""
+        if self._sent <= taken + _SLACK:
             self._sent = 0.0
         if len(self._text) == 1 and self._text in _ANSWERS and self.typed < moved:
             self._clear()

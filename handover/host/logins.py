@@ -33,7 +33,9 @@ def _text(*parts: str) -> str:
 def _from(data: bytes, word: bytes) -> str:
     """A little text from the quote before a word on. Claude Code's state can be megabytes long."""
     start = data.find(word)
-    return data[start - 1 : start + 8000].decode("utf-8", "replace") if start > 0 else ""
+    if start <= 0:
+        return ""
+    return data[start - 1 : start + 8000].decode("utf-8", "replace")
 
 
 def _string(text: str, key: str) -> str:
@@ -116,15 +118,19 @@ class _Claude(Files):
             return "--setting-sources"
         for name in ("--settings", "--managed-settings"):
             for value in process.option(name):
-                text = value if value.lstrip().startswith("{") else self._file(value)
+                text = self._settings_text(value)
                 if not text or any(key in text for key in self._KEY_SOURCES):
                     return name
         return ""
 
-    def _file(self, path: str) -> str:
-        """Not a pipe, as `<(…)` makes: that has been read, and may never end."""
-        path = os.path.join(os.environ.get("CLAUDE_PROJECT_DIR", ""), path)
-        return _text(path) if os.path.isfile(path) and not path.startswith("/dev/") else ""
+    def _settings_text(self, value: str) -> str:
+        """JSON, or a file's name. A pipe, as `<(…)` makes, has been read and may never end."""
+        if value.lstrip().startswith("{"):
+            return value
+        path = os.path.join(os.environ.get("CLAUDE_PROJECT_DIR", ""), value)
+        if path.startswith("/dev/") or not os.path.isfile(path):
+            return ""
+        return _text(path)
 
 
 class _Codex(Files):
@@ -139,7 +145,9 @@ class _Codex(Files):
         return _string(stored, "account_id") or _string(stored, "OPENAI_API_KEY")
 
     def _configs(self, env: "Variables", profile: str) -> list[str]:
-        names = ["config.toml", *([f"{profile}.config.toml"] if profile else [])]
+        names = ["config.toml"]
+        if profile:
+            names.append(f"{profile}.config.toml")
         return [os.path.join(self._folder(env), name) for name in names]
 
     def settings(self, env: "Variables", profile: str) -> str:
@@ -176,7 +184,9 @@ class _Codex(Files):
 
     def profile(self, process: "Process") -> str:
         name = "".join(process.option("-p", "--profile")[-1:])
-        return name if all(char.isalnum() or char in "-_." for char in name) else ""
+        if not all(char.isalnum() or char in "-_." for char in name):
+            return ""
+        return name
 
     def is_server(self, process: "Process") -> bool:
         return "app-server" in process.arguments

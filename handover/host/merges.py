@@ -70,8 +70,8 @@ def landings(worktree: Worktree, commits: set[str], worked: set[str], trunks: li
         worktree.root, "rev-list", "--no-walk", "--ignore-missing", "--stdin", stdin="\n".join([*commits, ""])
     )
     for trunk in trunks:
-        left = set(present.split()) - found.keys()
-        found |= _landed_in(worktree, left, worked, trunk) if left else {}
+        if left := set(present.split()) - found.keys():
+            found |= _landed_in(worktree, left, worked, trunk)
     return found
 
 
@@ -81,7 +81,9 @@ def _landed_in(worktree: Worktree, commits: set[str], worked: set[str], trunk: s
     graph = {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
     found = {}
     inside = commits - graph.keys()
-    line = run(root, "rev-list", "--first-parent", trunk, "--").split() if inside else []
+    line = []
+    if inside:
+        line = run(root, "rev-list", "--first-parent", trunk, "--").split()
     for tip in inside:
         if tip not in line:
             above = set(run(root, "rev-list", "--ancestry-path", f"{tip}..{trunk}", "--").split())
@@ -117,7 +119,9 @@ def copy_of(root: str | Path, tip: str, trunk: str) -> str:
     if own and all(patch in landed for patch, _ in own):
         return landed[own[0][0]]
     whole = _patches(root, run(root, "diff", *_PLAIN, base, tip, "--"))
-    return landed.get(whole[0][0], "") if whole else ""
+    if not whole:
+        return ""
+    return landed.get(whole[0][0], "")
 
 
 def _with_same_blobs(root: str | Path, tip: str, base: str, trunk: str) -> str:

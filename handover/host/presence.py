@@ -9,6 +9,9 @@ import sys
 from handover.host import quick_json
 from handover.host.folders import read_small
 
+if sys.platform != "win32":
+    import fcntl
+
 # `ALIVE` is all that some clients tell. `GONE` is also a probe of its own.
 BUSY, IDLE, ALIVE, GONE, UNKNOWN = "busy", "idle", "alive", "gone", "unknown"
 _STATUSES = {"busy": BUSY, "waiting": BUSY, "idle": IDLE, "shell": IDLE}
@@ -26,7 +29,8 @@ def by_lock(path: str) -> str:
 
 
 def by_process(pid: int) -> str:
-    return _GAP.join(("process", str(pid), _start_of(pid)))
+    started = "".join(_stat(pid)[19:20])
+    return _GAP.join(("process", str(pid), started))
 
 
 def ask(probe: str) -> str:
@@ -49,8 +53,9 @@ def _status(folder: str, session: str) -> str:
     """A killed client leaves its file behind, with its last status."""
     found = GONE
     for name in os.listdir(folder):
-        text = read_small(os.path.join(folder, name)) if name.endswith(".json") else ""
-        fields = quick_json.parse(text) if session in text else None
+        if not name.endswith(".json") or session not in (text := read_small(os.path.join(folder, name))):
+            continue
+        fields = quick_json.parse(text)
         if isinstance(fields, dict) and fields.get("sessionId") == session:
             process = _process(int(fields.get("pid", 0)), str(fields.get("procStart", "")))
             if process == ALIVE and found != BUSY:
@@ -61,10 +66,10 @@ def _status(folder: str, session: str) -> str:
 
 
 def _lock(path: str) -> str:
-    if sys.platform == "win32" or not os.path.isdir(os.path.dirname(path)):
+    if sys.platform == "win32":
         return UNKNOWN
-    import fcntl
-
+    if not os.path.isdir(os.path.dirname(path)):
+        return UNKNOWN
     try:
         with open(path, "rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -94,8 +99,3 @@ def _process(pid: int, start: str) -> str:
 def _stat(pid: int) -> list[str]:
     """What Linux tells of a process, from its state on."""
     return read_small(f"/proc/{pid}/stat").rpartition(")")[2].split()
-
-
-def _start_of(pid: int) -> str:
-    fields = _stat(pid)
-    return fields[19] if fields else ""

@@ -21,7 +21,9 @@ class ReflogEntry(NamedTuple):
 
 
 def _path(worktree: Worktree, ref: str) -> Path:
-    return Path(worktree.git if ref == "HEAD" else worktree.common, "logs", ref)
+    if ref == "HEAD":
+        return Path(worktree.git, "logs", ref)
+    return Path(worktree.common, "logs", ref)
 
 
 def entries(worktree: Worktree, ref: str) -> list[ReflogEntry]:
@@ -70,9 +72,10 @@ def made_at(worktree: Worktree, branch: str) -> float:
     if not log or not log[0].message.startswith(_CREATED) or log[0].message.endswith(f"/{branch}"):
         return 0.0
     path = _path(worktree, f"refs/heads/{branch}")
-    written = path.stat().st_mtime if path.exists() else 0.0
     # An entry has whole seconds. While it is the only one, its file knows better.
-    return written if len(log) == 1 and 0 <= written - log[0].at < 2 else log[0].at
+    if len(log) == 1 and path.exists() and 0 <= (written := path.stat().st_mtime) - log[0].at < 2:
+        return written
+    return log[0].at
 
 
 def was_made_from(worktree: Worktree, branch: str, parent: str) -> bool:
@@ -99,8 +102,9 @@ def branch_at(worktree: Worktree, moment: float, likely: str) -> str:
         return likely
     unsure = sum(entry.at == int(moment) for entry in later)
     possible = sources[: unsure + 1]
-    is_branch = of_branch(worktree, possible[-1]) != []
-    return possible[-1] if likely not in possible and is_branch else likely
+    if likely in possible or not of_branch(worktree, possible[-1]):
+        return likely
+    return possible[-1]
 
 
 def last_visit(worktree: Worktree, branch: str) -> tuple[str, bool]:

@@ -5,6 +5,7 @@ file is given up only once no program has it open for writing.
 """
 
 import contextlib
+import ctypes
 import os
 import signal
 import sys
@@ -13,6 +14,9 @@ from pathlib import Path
 
 from handover.errors import HandoverError
 from handover.host import files, system
+
+if sys.platform == "linux":
+    import fcntl
 
 _HERE, _EXCHANGE = -100, 2
 _PATIENCE_SECONDS = 1
@@ -40,7 +44,9 @@ def replace(path: Path, text: str, aside: Path, expected: bytes | None, mode: in
             return None
         _await_writers(path, path, changed=False)
         if not _swapped(aside, path):
-            return _replace_in_two_steps(path, aside, expected)
+            held = _last_content(path, path, expected)
+            os.replace(aside, path)
+            return held
         try:
             return _last_content(aside, path, expected)
         except BaseException:
@@ -93,12 +99,6 @@ def _created(new: Path, path: Path) -> bool:
     return True
 
 
-def _replace_in_two_steps(path: Path, new: Path, expected: bytes | None) -> bytes:
-    held = _last_content(path, path, expected)
-    os.replace(new, path)
-    return held
-
-
 def _last_content(file: Path, name: Path, expected: bytes | None) -> bytes:
     system.sync_folder(str(name.parent))
     _await_writers(file, name, changed=file.read_bytes() != expected)
@@ -122,8 +122,6 @@ def _await_writers(file: Path, name: Path, changed: bool) -> None:
 def _refuses_lease(path: Path) -> bool | None:
     """Linux grants a read lease only while nobody has the file open for writing. None where there are no leases."""
     if sys.platform == "linux":
-        import fcntl
-
         with open(path, "rb") as file:
             try:
                 # A writer that comes meanwhile is announced by a signal, and the usual one would end us.
@@ -155,8 +153,6 @@ def _is_among_open_files(path: Path) -> bool:
 
 def _swapped(first: Path, second: Path) -> bool:
     """Exchange two files in one step, where the system and the file system can."""
-    import ctypes
-
     if sys.platform == "linux":
         call = getattr(ctypes.CDLL(None), "renameat2", None)
         return call is not None and call(_HERE, bytes(first), _HERE, bytes(second), _EXCHANGE) == 0

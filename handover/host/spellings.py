@@ -4,6 +4,8 @@
 The per-turn hook looks through a branch's name with this: standard library only.
 """
 
+import unicodedata
+
 try:
     from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
 except ImportError:
@@ -26,11 +28,6 @@ class _Letters(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         char = chr(code)
-        if char.isascii():
-            self[code] = char.lower() if char.isalnum() else ""
-            return self[code]
-        import unicodedata
-
         self[code] = "".join(
             part
             for part in unicodedata.normalize("NFKD", char).casefold()
@@ -63,15 +60,15 @@ def learn(letters: str) -> str:
     return hash
 
 
-def _places(text: str) -> list[int]:
+def _positions(text: str) -> list[int]:
     """For each of a text's letters, the position of the character that it comes from."""
     return [position for position, char in enumerate(text) for _ in _LETTERS[ord(char)]]
 
 
 def breaks_of(passage: str) -> list[int]:
     """After how many letters each of a passage's words and parts of words begins."""
-    places = _places(passage)
-    return [count for count in range(1, len(places)) if _is_edge(passage, places, count, digits=True)]
+    positions = _positions(passage)
+    return [count for count in range(1, len(positions)) if _is_edge(passage, positions, count, digits=True)]
 
 
 class Spelling:
@@ -104,26 +101,28 @@ class Spelling:
     def _spans(self, text: str) -> list[tuple[int, int]]:
         flat = letters(text)
         starts = self.starts_in(flat)
-        places = _places(text) if starts else []
+        if not starts:
+            return []
+        positions = _positions(text)
         found = []
         for start in starts:
             stop = start + self.length
             # A word such as "face" can stand between the digits of any hash.
             digits = bool(flat[start:stop].strip("0123456789abcdef"))
             if (
-                _is_edge(text, places, start, digits)
-                and _is_edge(text, places, stop, digits)
-                and all(self._may_part(text, places, start, count) for count in range(1, self.length))
+                _is_edge(text, positions, start, digits)
+                and _is_edge(text, positions, stop, digits)
+                and all(self._may_part(text, positions, start, count) for count in range(1, self.length))
             ):
-                end = places[stop - 1] + 1
+                end = positions[stop - 1] + 1
                 while end < len(text) and _is_accent(text[end]):
                     end += 1
-                found.append((places[start], end))
+                found.append((positions[start], end))
         return found
 
-    def _may_part(self, text: str, places: list[int], start: int, count: int) -> bool:
+    def _may_part(self, text: str, positions: list[int], start: int, count: int) -> bool:
         """Words may be joined, but are parted only where the passage parts them: "Ines" is not "in es"."""
-        gap = _gap(text, places, start + count)
+        gap = _gap(text, positions, start + count)
         if count in self.breaks:
             return len("".join(gap.split())) <= _WIDEST_GAP and "\0" not in gap
         return not gap.strip(_SILENT)
@@ -139,27 +138,27 @@ def _readings(text: str) -> set[str]:
     return {text, re.sub(_LAYOUT, lambda found: " " * len(found[0]), text)}
 
 
-def _gap(text: str, places: list[int], count: int) -> str:
-    between = text[places[count - 1] + 1 : places[count]]
+def _gap(text: str, positions: list[int], count: int) -> str:
+    between = text[positions[count - 1] + 1 : positions[count]]
     return between and "".join(char for char in between if not _is_accent(char))
 
 
-def _is_edge(text: str, places: list[int], count: int, digits: bool) -> bool:
+def _is_edge(text: str, positions: list[int], count: int, digits: bool) -> bool:
     """Whether a word, or a part of an identifier, ends after so many letters."""
-    if count in (0, len(places)):
+    if count in (0, len(positions)):
         return True
-    if places[count - 1] == places[count]:
+    if positions[count - 1] == positions[count]:
         return False
-    before, after = text[places[count - 1]], text[places[count]]
-    if _gap(text, places, count):
+    before, after = text[positions[count - 1]], text[positions[count]]
+    if _gap(text, positions, count):
         return True
     if _is_spaceless(before) or _is_spaceless(after):
         # A decomposed syllable goes on with a vowel, a final consonant or a mark.
         return after.isalnum() and not "\u1160" <= after <= "\u11ff"
     if before.isdigit() != after.isdigit():
         return digits
-    following = text[places[count + 1]] if count + 1 < len(places) else ""
-    starts_a_word = following.islower() and not _gap(text, places, count + 1)
+    has_more = count + 1 < len(positions)
+    starts_a_word = has_more and text[positions[count + 1]].islower() and not _gap(text, positions, count + 1)
     return after.isupper() and (before.islower() or starts_a_word)
 
 
@@ -174,8 +173,12 @@ def erased(text: str, spans: list[tuple[int, int]]) -> str:
     for start, end in spans:
         mark = ERASED
         for sign in ("`", "**"):
-            if text.count(sign, start, end) % 2:
-                mark = mark + sign if text.count(sign, 0, start) % 2 else sign + mark
+            if text.count(sign, start, end) % 2 == 0:
+                continue
+            if text.count(sign, 0, start) % 2:
+                mark += sign
+            else:
+                mark = sign + mark
         pieces += [text[position:start], mark]
         position = end
     return "".join([*pieces, text[position:]])

@@ -1,11 +1,18 @@
 """All that differs between Linux, macOS and Windows.
 
-The per-turn hook imports this, so anything but `os`, `sys` and `time` is imported where it is used.
+The per-turn hook imports this, so what is slow to import is imported where it is used.
 """
 
+import gc
 import os
 import sys
 import time
+
+if sys.platform == "win32":
+    import msvcrt
+    import subprocess
+else:
+    import fcntl
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +23,7 @@ WINDOWS = sys.platform == "win32"
 NO_WINDOW = 0x08000000 if WINDOWS else 0
 # The exit code for a program that could not be started, as in a POSIX shell.
 CANNOT_START = 127
+_SIGKILL = 9
 _NEW_GROUP = 0x00000200
 _BREAK_AWAY_FROM_JOB = 0x01000000
 # Windows locks are mandatory, so the locked byte lies beyond the pid that others read.
@@ -41,13 +49,9 @@ def try_lock(path: str) -> int | None:
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except _HELD:
         os.close(descriptor)
@@ -76,7 +80,6 @@ def spawn_detached(argv: list[str], inherit: int | None = None) -> int:
     `inherit` is a descriptor to hand over, which only POSIX can do.
     """
     if sys.platform == "win32":
-        import subprocess
 
         def start(flags: int) -> int:
             null = subprocess.DEVNULL
@@ -142,15 +145,12 @@ def find_program(name: str) -> str | None:
 
 
 def _runnable(path: str) -> str | None:
-    return next(
-        (name for name in _spellings(path) if os.path.isfile(name) and os.access(name, os.X_OK)), None
-    )
-
-
-def _spellings(path: str) -> list[str]:
     # On Windows npm puts a POSIX script with no ending beside each `.cmd`, which cannot be started.
     endings = tuple(filter(None, (os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";")))
-    return [path + ending for ending in endings] if WINDOWS and not path.lower().endswith(endings) else [path]
+    names = [path]
+    if WINDOWS and not path.lower().endswith(endings):
+        names = [path + ending for ending in endings]
+    return next((name for name in names if os.path.isfile(name) and os.access(name, os.X_OK)), None)
 
 
 def output_of(argv: list[str]) -> str | None:
@@ -163,7 +163,9 @@ def output_of(argv: list[str]) -> str | None:
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+    if done.returncode:
+        return None
+    return done.stdout.decode("utf-8", "replace")
 
 
 def succeeds(argv: list[str]) -> bool:
@@ -172,7 +174,9 @@ def succeeds(argv: list[str]) -> bool:
 
 def child_environment() -> dict[str, str]:
     """npm's `.cmd` files start a bare `node`, which cmd.exe would also seek in the working folder first."""
-    return {**os.environ, "NoDefaultCurrentDirectoryInExePath": "1"} if WINDOWS else dict(os.environ)
+    if WINDOWS:
+        return {**os.environ, "NoDefaultCurrentDirectoryInExePath": "1"}
+    return dict(os.environ)
 
 
 def become(argv: list[str]) -> int:
@@ -180,8 +184,6 @@ def become(argv: list[str]) -> int:
     import signal
 
     if sys.platform == "win32":
-        import subprocess
-
         signal.signal(signal.SIGINT, lambda *_: None)
         return subprocess.call(argv, env=child_environment())
     else:
@@ -216,18 +218,17 @@ def die_with_parent() -> None:
     if sys.platform == "linux":
         import ctypes
 
-        set_death_signal, sigkill = 1, 9
-        ctypes.CDLL(None).prctl(set_death_signal, sigkill, 0, 0, 0)
+        set_death_signal = 1
+        ctypes.CDLL(None).prctl(set_death_signal, _SIGKILL, 0, 0, 0)
 
 
 def kill_group(leader: int) -> None:
     """End what is left of a process group. On Windows the job object does that."""
     if sys.platform != "win32":
-        import contextlib
-        import signal
-
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(leader, signal.SIGKILL)
+        try:
+            os.killpg(leader, _SIGKILL)
+        except (ProcessLookupError, PermissionError):
+            return
 
 
 def write_durably(path: str, content: bytes) -> None:
@@ -253,12 +254,12 @@ def sync_folder(path: str) -> None:
 
 def collect_seldom() -> None:
     """Imports make many objects and no garbage, so the default pace of collections only slows a start."""
-    import gc
-
     gc.set_threshold(100_000)
 
 
 def git_environment(with_network: bool = False) -> dict[str, str]:
     """For every call of git in a user's repository."""
     inherited = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
-    return inherited if with_network else inherited | _NO_FETCH
+    if with_network:
+        return inherited
+    return inherited | _NO_FETCH

@@ -20,6 +20,8 @@ from typing import NoReturn, Self
 from handover.host import processes, system
 from handover.host.keyboard import Draft, InputKind, Keyboard, plain
 
+assert sys.platform != "win32"
+
 KEYBOARD, SCREEN = 0, 1
 _MODE = re.compile(rb"\x1b\[\?([\d;]+)([hl])")
 # The cursor is shown, and lines wrap, unless a program says otherwise.
@@ -35,11 +37,6 @@ _STOPPING_SECONDS = 5
 # A program that sees two changes of size at once takes them for none.
 _RESIZED_SECONDS, _REPAINT_SECONDS = 0.3, 2
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
-
-
-# MERGED: The user's terminal, lent to another program and given back as it was. POSIX only.
-
-assert sys.platform != "win32"
 
 
 @contextlib.contextmanager
@@ -103,17 +100,17 @@ class Modes:
     def undoing(self) -> bytes:
         """Nothing if the program has tidied up by itself."""
         changed = [number for number, is_on in self._on.items() if is_on != (number in _USUALLY_ON)]
-        switches = (b"\x1b[?%s%s" % (number, b"l" if self._on[number] else b"h") for number in changed)
+        if not changed:
+            return b""
+        undo = {True: b"l", False: b"h"}
+        switches = (b"\x1b[?%s%s" % (number, undo[self._on[number]]) for number in changed)
         # Each screen has its own keyboard protocol.
-        return _PLAIN + b"".join(switches) + _PLAIN + b"\n" if changed else b""
-
-
-# MERGED: Running a program in the user's terminal through a pseudo-terminal, which shows when they type. POSIX only.
-
-assert sys.platform != "win32"
+        return _PLAIN + b"".join(switches) + _PLAIN + b"\n"
 
 
 class Relay:
+    """Runs a program through a pseudo-terminal, which shows when the user types."""
+
     def __init__(self, argv: list[str], env: Mapping[str, str]) -> None:
         self.draft = Draft()
         self._keyboard, self._modes = Keyboard(), Modes()
@@ -144,7 +141,9 @@ class Relay:
     @property
     def code(self) -> int | None:
         """The exit code, once the program has exited or a signal has told us to."""
-        return 128 + self._signal if self._signal else self._code
+        if self._signal:
+            return 128 + self._signal
+        return self._code
 
     def until(self, done: Callable[[], bool]) -> bool:
         """Relay until `done`. False if there is an exit code first."""
@@ -175,11 +174,14 @@ class Relay:
             return not holds()
 
         with contextlib.suppress(OSError):
-            write(OTHER_SCREEN if borrows_screen else b"")
+            if borrows_screen:
+                write(OTHER_SCREEN)
             self.until(is_over)
             held, self._held = bytes(self._held), None
             self._modes.see(held)
-            write((MAIN_SCREEN if borrows_screen else b"") + held)
+            if borrows_screen:
+                held = MAIN_SCREEN + held
+            write(held)
         return self.code is None and not self._is_answered and time.monotonic() >= end and holds()
 
     def repaint(self) -> None:
@@ -196,9 +198,8 @@ class Relay:
         self._resize()
 
     def _step(self) -> None:
-        readable, writable, _ = select.select(
-            [KEYBOARD, self._master], [self._master] if self._unsent else [], [], _TICK
-        )
+        awaiting_input = [self._master] if self._unsent else []
+        readable, writable, _ = select.select([KEYBOARD, self._master], awaiting_input, [], _TICK)
         try:
             if KEYBOARD in readable:
                 self._take_keys()

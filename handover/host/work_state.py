@@ -44,12 +44,15 @@ def is_outside(name: str) -> bool:
 
 def unchecked(edits: list[FileEdit]) -> WorkState:
     """For work that is not checked out here."""
-    return WorkState(
-        {
-            edit.name: DELETED if edit.is_deletion else OUTSIDE if is_outside(edit.name) else CHANGED
-            for edit in edits
-        }
-    )
+    files = {}
+    for edit in edits:
+        if edit.is_deletion:
+            files[edit.name] = DELETED
+        elif is_outside(edit.name):
+            files[edit.name] = OUTSIDE
+        else:
+            files[edit.name] = CHANGED
+    return WorkState(files)
 
 
 def look(
@@ -83,9 +86,7 @@ def look(
         for name, question in questions.items()
         if isinstance(question, tuple) and question and worktree.git
     }
-    answers = (
-        dict(zip(asked, git_command.ask_all(worktree.root, *asked.values()), strict=True)) if asked else {}
-    )
+    answers = dict(zip(asked, git_command.ask_all(worktree.root, *asked.values()), strict=True))
     files = unchecked(edits).files | _states(worktree.root, inside, written, answers) | known
     gone = (answers.get("lost") or "").split()
     return WorkState(
@@ -132,10 +133,11 @@ def _states(
             name in committed_at or answers.get("touched") is None
         ):  # Only an earlier edit may be in that commit.
             states[name] = CHANGED
-        else:  # Restoring a file writes it. git says nothing of one in a submodule.
-            states[name] = (
-                REVERTED if written[name] >= edit.at - _SLACK and not _is_nested(root, name) else CHANGED
-            )
+        # Restoring a file writes it. git says nothing of one in a submodule.
+        elif written[name] >= edit.at - _SLACK and not _is_nested(root, name):
+            states[name] = REVERTED
+        else:
+            states[name] = CHANGED
     return states
 
 
@@ -178,7 +180,9 @@ def _stash_question(worktree: Worktree, began: float, names: list[str]) -> tuple
         "--name-only",
         "-z",
     )
-    return (*_LOG, *shown, *commits, "--", *names) if commits else ()
+    if not commits:
+        return ()
+    return (*_LOG, *shown, *commits, "--", *names)
 
 
 def _written(worktree: Worktree, name: str) -> float:

@@ -1,4 +1,4 @@
-"""A project as the library sees it: its place, its settings and what its journal says of it."""
+"""A project as the library sees it: its worktree, its settings and what its journal says of it."""
 
 import os
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from handover import agents, settings
 from handover.errors import HandoverError
 from handover.host import folders, journal
 from handover.privacy import Cleaner, Forgotten
+from handover.project import location
 from handover.text import digest
 
 BRANCH_NOTES = "docs/handoff"
@@ -30,8 +31,6 @@ class Project:
         worktree = find(str(folder))
         if worktree.is_settled:
             return cls(worktree)
-        from handover.project import location
-
         location.settle(worktree)
         return cls(find(str(folder)))
 
@@ -40,7 +39,9 @@ class Project:
         if root == self.worktree.root:
             return self
         worktree = folders.locate(root)
-        return Project(worktree) if (worktree.root, worktree.state) == (root, self.worktree.state) else None
+        if (worktree.root, worktree.state) != (root, self.worktree.state):
+            return None
+        return Project(worktree)
 
     @cached_property
     def settings(self) -> settings.Settings:
@@ -107,7 +108,9 @@ class Project:
     @property
     def note_label(self) -> str:
         """The note's path as someone at the worktree's root would write it."""
-        return self.note_name if self.note_path == self.note_in_tree else str(self.note_in_state)
+        if self.note_path == self.note_in_tree:
+            return self.note_name
+        return str(self.note_in_state)
 
     def note_named(self, name: str) -> Path:
         """The file that a transcript means. It shortens a path outside the worktree in several ways."""
@@ -118,7 +121,7 @@ class Project:
     @cached_property
     def writer(self) -> str:
         """Marks a note as written for this checkout, and from this home. Two homes can share a checkout."""
-        checkout = folders.project_id(self.worktree.common) if self.worktree.git else ""
+        checkout = self.worktree.git and folders.project_id(self.worktree.common)
         home = [folders.state_folder(), folders.read_small("/etc/machine-id")]
         if self.state_is_in_repository:
             home = []
@@ -183,15 +186,16 @@ class Project:
     def pauses(self) -> list[tuple[str, float, float]]:
         """For each time that an agent was switched off: its name, from when, and until when."""
         state = self.worktree.state
-        pauses = [
-            (name, entry["start"], entry["end"])
-            for entry in journal.entries(state, journal.PAUSE)
-            for name in ([entry["agent"]] if entry["agent"] else agents.NAMES)
-        ]
+        pauses = []
+        for entry in journal.entries(state, journal.PAUSE):
+            names = [entry["agent"]] if entry["agent"] else agents.NAMES
+            pauses += [(name, entry["start"], entry["end"]) for name in names]
         before: list[str] = []
         for switch in journal.entries(state, journal.SWITCH):
             marks, at = switch["marks"], switch["at"]
-            pauses = [(name, start, min(end, at) if name in marks else end) for name, start, end in pauses]
+            for index, (name, start, end) in enumerate(pauses):
+                if name in marks:
+                    pauses[index] = (name, start, min(end, at))
             pauses += [(name, at, _FOREVER) for name in before if name not in marks]
             before = [mark for mark in marks if mark in agents.NAMES]
         if damaged := journal.damaged_lines(state):  # Any earlier turn may be from such a time.

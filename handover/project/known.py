@@ -10,15 +10,11 @@ def list_file() -> Path:
     return Path(folders.list_file(folders.data_folder()))
 
 
-def _project_at(root: str) -> Project | None:
-    return project if Path(root).is_dir() and (project := Project.at(root)).known else None
-
-
 def known() -> list[Project]:
     """Every project that was switched on and is still there."""
     listed = folders.listed_roots(folders.data_folder())
-    found = {project.state: project for project in filter(None, map(_project_at, listed))}
-    return list(found.values())
+    projects = (Project.at(root) for root in listed if Path(root).is_dir())
+    return list({project.state: project for project in projects if project.known}.values())
 
 
 def missing() -> list[str]:

@@ -1,6 +1,6 @@
 """Giving a project its state folder, and keeping the two together through moves, copies and new clones.
 
-`places` finds the folder and writes nothing. A place that it calls unsettled is put right here. Each step
+`host.folders` finds the folder and writes nothing. A worktree that it calls unsettled is put right here. Each step
 can be cut short by a kill and done again, because the owner file is written last.
 """
 
@@ -22,10 +22,10 @@ from handover.host import (
     git,
     git_command,
     journal,
-    processes,
     quick_json,
     side_files,
     system,
+    worker_lock,
 )
 from handover.host.folders import (
     DATABASE,
@@ -102,9 +102,9 @@ def _settle(worktree: Worktree) -> None:
         _upgrade(worktree)
         return
     id, inside = project_id(worktree.common), repository_state(worktree.common)
-    home = home_state(id) if id else ""
-    for source, target in ((inside, home), (home, inside)) if id else ():
-        if os.path.isdir(in_transit(source)):
+    home = id and home_state(id)
+    for source, target in ((inside, home), (home, inside)):
+        if id and os.path.isdir(in_transit(source)):
             _finish_move(in_transit(source), target)
             _claim(worktree, target)
             return
@@ -119,7 +119,7 @@ def _settle(worktree: Worktree) -> None:
 
 
 def _upgrade(worktree: Worktree) -> None:
-    processes.stop_lock_holder(worktree.file(processes.WORKER_LOCK))
+    worker_lock.stop_holder(worktree.file(worker_lock.NAME))
     side_files.replace_with_journal(worktree.state)
 
 
@@ -190,7 +190,7 @@ def _move(worktree: Worktree, target: str) -> None:
             f"{target} holds another home's state of this project, so {worktree.state} cannot move there. "
             "Run `handover uninstall --purge --project` in the home that you no longer use."
         )
-    processes.stop_lock_holder(worktree.file(processes.WORKER_LOCK))
+    worker_lock.stop_holder(worktree.file(worker_lock.NAME))
     transit = in_transit(worktree.state)
     if worktree.state == plain_state(worktree.root) and target != repository_state(worktree.common):
         os.rename(worktree.state, target)
@@ -234,8 +234,9 @@ def _claim(worktree: Worktree, state: str) -> None:
         return
     if not os.path.isdir(inside):
         _leave_marker(inside)
-    has_moved = former.get("git", worktree.common) != worktree.common
-    left = [_main_root(former["git"])] if has_moved else []
+    left = []
+    if (moved_from := former.get("git", worktree.common)) != worktree.common:
+        left.append(moved_from.removesuffix(os.sep + ".git"))
     change_list(data_folder(), git.worktree_roots(worktree), left)
     _write_owner(state, _identity(worktree, former.get("first_commits", "")))
 
@@ -250,10 +251,6 @@ def _leave_marker(folder: str) -> None:
     with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
         database.executescript(f"pragma page_size = 512; pragma user_version = {_FORMAT}")
     partial.rename(folder)
-
-
-def _main_root(common: str) -> str:
-    return os.path.dirname(common) if os.path.basename(common) == ".git" else common
 
 
 def _identity(worktree: Worktree, first_commits: str = "") -> dict[str, str]:
@@ -282,7 +279,9 @@ def states_of(common: str) -> list[Path]:
 def _find_again(worktree: Worktree) -> bool:
     """Give a new clone the project of the repository that it replaces."""
     former = states_of(worktree.common)
-    now = _identity(worktree) if former else {}
+    if not former:
+        return False
+    now = _identity(worktree)
     for state in former:
         then = owner_of(str(state))
         shares_history = set(now["first_commits"].split()) & set(then.get("first_commits", "").split())

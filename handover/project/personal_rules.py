@@ -52,7 +52,9 @@ def _text(line: str) -> str:
 def rules(clean: Cleaner) -> list[Item]:
     """A line that starts with `#` is a comment."""
     texts = [text for line in _lines() if (text := _text(line)) and not line.lstrip().startswith("#")]
-    written = file().stat().st_mtime if texts else 0
+    if not texts:
+        return []
+    written = file().stat().st_mtime
     sources = (Provenance(at=written - len(texts) + number) for number in range(len(texts)))
     made = (
         make_item(RuleItem, clean(text), EVERYWHERE, Origin.HAND, source, status=RuleStatus.PERSONAL)
@@ -77,16 +79,14 @@ def masker(clean: Cleaner) -> Callable[[events.Event], events.Event]:
     return lambda event: _masked(event, lambda text: found.sub(_MASK, text))
 
 
-def _is_more(masked: str) -> bool:
-    return masked.strip(" .!") != _MASK
-
-
 def _masked(event: events.Event, mask: Callable[[str], str]) -> events.Event:
     match event:
         case events.Reply() | events.Plan():
             return replace(event, text=mask(event.text))
         case events.Todos():
-            entries = tuple((mask(text), done) for text, done in event.entries if _is_more(mask(text)))
+            entries = tuple(
+                (mask(text), done) for text, done in event.entries if mask(text).strip(" .!") != _MASK
+            )
             return replace(event, entries=entries, active=tuple(map(mask, event.active)))
         case events.Command() if "handover" in event.line:
             return replace(event, line=mask(event.line), output=mask(event.output))

@@ -72,7 +72,9 @@ def _home(agent: Agent, transcript: str) -> Path:
     """It need not be the one that this process would use."""
     homes = (folder.parent for folder in Path(transcript).parents if folder.name in _SESSION_FOLDERS)
     home = agent.source.home()
-    return home if Path(transcript).is_relative_to(home) else next(homes, home)
+    if Path(transcript).is_relative_to(home):
+        return home
+    return next(homes, home)
 
 
 def _path(account: str) -> Path:

@@ -53,7 +53,9 @@ def _ran_in(event: events.Event) -> Iterator[str]:
     if isinstance(event, events.Command | events.Started):
         yield event.cwd
         for step in shell.parse(event.line).steps:
-            named = step.words[2] if step.words[1:2] == ("-C",) and step.words[2:] else ""
+            named = ""
+            if step.words[1:2] == ("-C",) and step.words[2:]:
+                named = step.words[2]
             yield os.path.join(event.cwd, os.path.expanduser(step.folder), os.path.expanduser(named))
 
 
@@ -61,11 +63,9 @@ def _root_below(top: str, folder: str) -> str:
     if "\0" in folder:
         return ""
     worktree = folders.locate(os.path.join(top, folder))
-    return (
-        worktree.root
-        if worktree.git and worktree.root.startswith(os.path.join(os.path.realpath(top), ""))
-        else ""
-    )
+    if worktree.git and worktree.root.startswith(os.path.join(os.path.realpath(top), "")):
+        return worktree.root
+    return ""
 
 
 def since(path: Path, agent: Agent, top: str, offset: int) -> tuple[list[str], int]:
@@ -81,7 +81,9 @@ def since(path: Path, agent: Agent, top: str, offset: int) -> tuple[list[str], i
 def unplaced(found: Iterable[events.Event], top: str) -> str:
     """The key of the last turn, if it is still under way and has not shown yet where it works."""
     last = _turns(found, top)[-1]
-    return "" if last.has_ended or last.roots else last.key
+    if last.has_ended or last.roots:
+        return ""
+    return last.key
 
 
 def turns_elsewhere(
@@ -93,11 +95,13 @@ def turns_elsewhere(
     it goes with the first that does.
     """
     turns = _turns(found, top)[1:]
-    is_here = (
-        next((root in turn.roots for turn in turns if turn.roots), True) if was_here is None else was_here
-    )
+    is_here = was_here
+    if is_here is None:
+        is_here = next((root in turn.roots for turn in turns if turn.roots), True)
     elsewhere = set()
     for turn in turns:
-        if not (is_here := root in turn.roots if turn.roots else is_here):
+        if turn.roots:
+            is_here = root in turn.roots
+        if not is_here:
             elsewhere.add(turn.key)
     return frozenset(elsewhere)

@@ -65,19 +65,17 @@ def peek(agent: Agent, path: Path, changed: float) -> SessionFile | None:
 
 def find(project: Project | None) -> Iterator[SessionFile]:
     """The sessions of a project's worktrees, or of every project, most recently changed first."""
-    paths = _candidates(project)
+    roots: list[Path | None] = [None]
+    if project:
+        roots = [Path(root) for root in git.worktree_roots(project.worktree)]
+    paths = {
+        path: agent for agent in agents.every() for root in roots for path in agent.source.transcripts(root)
+    }
     dated = [(path.stat().st_mtime, path) for path in paths if path.is_file()]
     for changed, path in sorted(dated, reverse=True):
         found = peek(paths[path], path, changed)
         if found and (project is None or _belongs(found.cwd, project)):
             yield found
-
-
-def _candidates(project: Project | None) -> dict[Path, Agent]:
-    roots = [Path(root) for root in git.worktree_roots(project.worktree)] if project else [None]
-    return {
-        path: agent for agent in agents.every() for root in roots for path in agent.source.transcripts(root)
-    }
 
 
 def _belongs(cwd: str, project: Project) -> bool:
@@ -117,17 +115,17 @@ def read_whole(
 ) -> WholeSession:
     """Take a whole transcript as one topic. `watch` sees each redacted event before it is applied."""
     agent, cursor = transcript.require_agent(path), Cursor()
-    return _reading(path, agent, cursor, transcript.read_whole(path, agent, cursor), clean, watch)
+    return _extract(path, agent, cursor, transcript.read_whole(path, agent, cursor), clean, watch)
 
 
 def read_end(path: Path, clean: Cleaner) -> WholeSession:
     """Take only a transcript's first record, which says whose it is, and its last turns."""
     agent, cursor = transcript.require_agent(path), Cursor()
     transcript.skip_to_end(path, agent, cursor)
-    return _reading(path, agent, cursor, transcript.read(path, agent, cursor), clean, None)
+    return _extract(path, agent, cursor, transcript.read(path, agent, cursor), clean, None)
 
 
-def _reading(
+def _extract(
     path: Path,
     agent: Agent,
     cursor: Cursor,
@@ -135,24 +133,21 @@ def _reading(
     clean: Cleaner,
     watch: Callable[[events.Event, Extractor], None] | None,
 ) -> WholeSession:
-    page = SessionContext(Ledger(), Progress(), agent.name, "", "session")
-    scribe = Extractor(page)
+    context = SessionContext(Ledger(), Progress(), agent.name, "", "session")
+    extractor = Extractor(context)
     for raw in found:
-        if not page.paths.root:
-            _learn(page, cursor, path)
-        for kept in sifted(raw, page.paths, cursor.state.get("cwd", "")):
+        if not context.paths.root:
+            context.session = context.session or cursor.learned("session") or path.stem
+            if cwd := cursor.learned("cwd"):
+                root = folders.locate(cwd).root if os.path.isdir(cwd) else cwd
+                context.paths = Paths(root)
+        for kept in sifted(raw, context.paths, cursor.state.get("cwd", "")):
             event = cleaned(kept, clean)
             if watch:
-                watch(event, scribe)
-            scribe.apply(event)
-        page.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
-    scribe.flush()
+                watch(event, extractor)
+            extractor.apply(event)
+        context.ledger.changes.clear()  # Nothing stores them, and they would grow with the transcript.
+    extractor.flush()
     branch = erase(branch_label(cursor.learned("branch") or folders.NO_GIT), clean.forgotten)
-    items = [replace(item, branch=item.branch and branch) for item in page.ledger.all()]
-    return WholeSession(agent, page.session or path.stem, branch, items, page.progress, cursor)
-
-
-def _learn(page: SessionContext, cursor: Cursor, path: Path) -> None:
-    page.session = page.session or cursor.learned("session") or path.stem
-    if cwd := cursor.learned("cwd"):
-        page.paths = Paths(folders.locate(cwd).root if os.path.isdir(cwd) else cwd)
+    items = [replace(item, branch=item.branch and branch) for item in context.ledger.all()]
+    return WholeSession(agent, context.session or path.stem, branch, items, context.progress, cursor)

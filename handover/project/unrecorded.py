@@ -39,7 +39,9 @@ def in_another_repository(project: Project, found: SessionFile) -> Times:
         return []
     if any(entry["at"] < made for entry in journal.entries(project.worktree.state, journal.SESSION)):
         return []  # This is a new clone that has found its project again.
-    return [(0, made)] if _worked_in_another(project, found, made) else []
+    if _worked_in_another(project, found, made):
+        return [(0, made)]
+    return []
 
 
 def _worked_in_another(project: Project, found: SessionFile, made: float) -> bool:
