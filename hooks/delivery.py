@@ -7,7 +7,7 @@ from handover.hooks.payload import Payload
 from handover.host import folders
 from handover.host.folders import Worktree
 from handover.store import inbox
-from handover.store.inbox import Fields, Inbox
+from handover.store.inbox import Inbox, JobFields
 
 TURN_ENDS = ("Stop", "StopFailure", "Interrupt", "SessionEnd")
 
@@ -65,13 +65,13 @@ class Delivery:
         else:
             repair.complete(self)
 
-    def job(self) -> Fields:
+    def job(self) -> JobFields:
         transcript = self.payload.text("transcript_path")
         return inbox.job_for(
             self.worktree, self.agent, self.session, self.event, transcript, self.payload.window
         )
 
-    def register(self) -> Fields:
+    def register(self) -> JobFields:
         """Allow the session to be read, and note its account. Returns this delivery as a job, not yet queued."""
         from handover.host import accounts
 
@@ -85,7 +85,7 @@ class Delivery:
             self.inbox.note_account(self.agent, self.session, self.payload.text("model"), process)
         return job
 
-    def queue(self, job: Fields) -> None:
+    def queue(self, job: JobFields) -> None:
         self.inbox.submit(job)
         inbox.wake(self.worktree)
         self.debug("queued")
@@ -104,7 +104,7 @@ class Delivery:
         """Leave a line for `doctor`, but nothing at all for a project that is not enabled."""
         if not self.is_recorded:
             self.worktree = folders.locate(os.getcwd())
-            self.is_recorded = bool(self.worktree.marks())
+            self.is_recorded = bool(self.worktree.switched_on())
         detail = f"{type(error).__name__}: {error}"
         if self.is_recorded:
             self._log("error", detail)

@@ -71,7 +71,7 @@ def _serve(hook: Delivery, event: str, fallback: str) -> str:
     if hook.event == "UserPromptSubmit" and is_typed_command and (answer := _call("router", hook)):
         return answer
 
-    is_on = hook.agent in hook.worktree.marks()
+    is_on = hook.agent in hook.worktree.switched_on()
     if is_on and hook.event in TURN_ENDS:
         hook.complete_payload()
     if not hook.session:

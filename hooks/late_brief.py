@@ -23,7 +23,7 @@ from handover.text import plural
 CATCH_UP_SECONDS = 8
 
 
-def answer(hook: Delivery, job: inbox.Fields) -> str:
+def answer(hook: Delivery, job: inbox.JobFields) -> str:
     """What the hook of a session's start prints."""
     project, agent, source = Project(hook.worktree), agents.get(hook.agent), hook.payload.source
     if not agent.hears_at_start:

@@ -54,7 +54,7 @@ def note_for_handoff(hook: Delivery) -> str:
 def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
     """The work that a prompt asks to go on with, if the session lacks it, and the news. Each is told once."""
     with inbox.Inbox(project.worktree) as opened:
-        opened.flags.set_heard(name, project.worktree.branch())
+        opened.flags.set_up_to_date(name, project.worktree.branch())
     try:
         with access.caught_up(project, "news", seconds=CATCH_UP_SECONDS) as store:
             session = store.sessions.get(name)

@@ -16,7 +16,7 @@ def _fingerprint(text: str) -> str:
 
 def claim(worktree: folders.Worktree, key: str, content: str = "", seconds: float = _SECONDS) -> bool:
     """Tell whether this is the first of the calls with this key and content in a short while."""
-    if not worktree.marks():
+    if not worktree.switched_on():
         return _claim_outside_projects(_fingerprint(f"{key}\0{content}"), seconds)
     with inbox.Inbox(worktree, _PATIENCE) as opened:
         return opened.flags.claim(f"once {key}", _fingerprint(content), seconds)

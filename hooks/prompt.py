@@ -44,11 +44,11 @@ def handle(hook: Delivery) -> str:
     return news.answer(hook, lambda text: _with_recall(hook, text, _profile(hook)))
 
 
-def _answer(hook: Delivery, job: inbox.Fields, prompt: str) -> str | None:
+def _answer(hook: Delivery, job: inbox.JobFields, prompt: str) -> str | None:
     """What the hook prints, or None if the library has to be asked."""
     if (known := _profile(hook)) is None:
         return None
-    client = known["dialects"][hook.agent]
+    client = known["clients"][hook.agent]
     if client["goes_on_with"] and prompt.startswith(client["goes_on_with"]):
         return None
     if client["is_followed"]:
@@ -73,7 +73,7 @@ def _answer(hook: Delivery, job: inbox.Fields, prompt: str) -> str | None:
         if (start := brief_at_prompt(hook.inbox, job)) is None:
             return None
         text = start.text
-    elif not hook.inbox.flags.has_heard(hook.session, str(job["branch"])):
+    elif not hook.inbox.flags.is_up_to_date(hook.session, str(job["branch"])):
         return None
     if not (text := _with_recall(hook, text, known)):
         return ""
@@ -84,7 +84,7 @@ def _profile(hook: Delivery) -> "Any":
     """As plain values: `store.profile` would import what only a brief needs."""
     stored = hook.inbox.flags.get(f"profile {hook.worktree.root}")
     known: Any = stored and quick_json.parse(stored)
-    if known and known["version"] == handover.__version__ and hook.agent in known["dialects"]:
+    if known and known["version"] == handover.__version__ and hook.agent in known["clients"]:
         return known
     return None
 

@@ -71,7 +71,7 @@ def handle(hook: Delivery) -> str:
         answer = _run([argv[0], *_ADDED_OPTIONS.get(argv[0], ()), *argv[1:]], hook.worktree, hook.session)
 
     hook.worktree = folders.locate(hook.worktree.root)  # After `@handover on` the session counts at once.
-    if hook.payload.text("transcript_path") and hook.agent in hook.worktree.marks():
+    if hook.payload.text("transcript_path") and hook.agent in hook.worktree.switched_on():
         inbox.register(hook.worktree, hook.job())
     hook.debug("routed")
     return json.dumps(agent.hooks.answer_prompt(answer))

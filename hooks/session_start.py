@@ -8,7 +8,7 @@ from handover.hooks.delivery import Delivery
 from handover.host.quick_sqlite import Error
 from handover.ingest.brief import Briefing, NotStoredError, StartBrief
 from handover.store import profile, unread
-from handover.store.inbox import Fields, Inbox, report_to_run
+from handover.store.inbox import Inbox, JobFields, report_to_run
 from handover.store.profile import ClientProfile, Profile
 
 # Enough of a transcript for its first records.
@@ -40,12 +40,12 @@ def handle(hook: Delivery) -> str:
     return late_brief.answer(hook, job)
 
 
-def answer(inbox: Inbox, job: Fields, source: str) -> str | None:
+def answer(inbox: Inbox, job: JobFields, source: str) -> str | None:
     """What the hook prints, or None if the library has to catch up first."""
     known = profile.get(inbox.flags, inbox.worktree)
-    if known is None or job["agent"] not in known.dialects or source not in ("startup", "clear", ""):
+    if known is None or job["agent"] not in known.clients or source not in ("startup", "clear", ""):
         return None
-    client = known.dialects[str(job["agent"])]
+    client = known.clients[str(job["agent"])]
     if not client.hears_at_start:
         return "" if _enroll(inbox, job) else None
     if not source or (start := brief(inbox, known, job, source)) is None:
@@ -58,13 +58,13 @@ def answer(inbox: Inbox, job: Fields, source: str) -> str | None:
     return client.answer("SessionStart", start.text, f"handover: {start.line}")
 
 
-def brief(inbox: Inbox, known: Profile, job: Fields, source: str) -> StartBrief | None:
+def brief(inbox: Inbox, known: Profile, job: JobFields, source: str) -> StartBrief | None:
     """None if the library has to catch up first."""
     agent, session = str(job["agent"]), str(job["session"])
     try:
         database = inbox.database()
         has_turns = database.execute("select 1 from session where id = ? and turn > 0", (session,)).fetchall()
-        if has_turns or _may_be_a_script(known.dialects[agent], str(job["transcript"])):
+        if has_turns or _may_be_a_script(known.clients[agent], str(job["transcript"])):
             return None
         if unread.anywhere(database, inbox.worktree, known, session) or not _enroll(inbox, job):
             return None
@@ -73,14 +73,14 @@ def brief(inbox: Inbox, known: Profile, job: Fields, source: str) -> StartBrief 
         return None
 
 
-def brief_at_prompt(inbox: Inbox, job: Fields) -> StartBrief | None:
+def brief_at_prompt(inbox: Inbox, job: JobFields) -> StartBrief | None:
     known = profile.get(inbox.flags, inbox.worktree)
     if known is None:
         return None
     return brief(inbox, known, job, "startup")
 
 
-def _enroll(inbox: Inbox, job: Fields) -> bool:
+def _enroll(inbox: Inbox, job: JobFields) -> bool:
     try:
         inbox.database().execute(_ENROLL, {**job, "now": time.time()})
     except Error:

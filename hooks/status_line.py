@@ -24,6 +24,6 @@ def handle(hook: Delivery) -> str:
     agent = agents.get(hook.agent)
     if windows := tuple(agent.meter.windows(hook.payload.fields)):
         signs = quota.Signs(Quota(time.time(), windows))
-        on_warning = warn if hook.agent in hook.worktree.marks() else None
+        on_warning = warn if hook.agent in hook.worktree.switched_on() else None
         quota.learn(agent, hook.payload.text("transcript_path"), signs, on_warning)
     return ""

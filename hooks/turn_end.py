@@ -14,7 +14,7 @@ def handle(hook: Delivery) -> str:
     hook.inbox.flags.close_turn(hook.session)
 
     is_first_stop = hook.event == "Stop" and not hook.payload.fields.get("stop_hook_active")
-    if not (is_first_stop and "enforce" in hook.worktree.marks()):
+    if not (is_first_stop and "enforce" in hook.worktree.switched_on()):
         return ""
     hook.load_library()
     from handover.hooks import enforce

@@ -102,7 +102,7 @@ def replayed(source: Path, quiet: float | None) -> tuple[int, list[str]]:
         os.environ.update(machine.env, HANDOVER_NO_WORKER="1")
         project = Project.at(machine.project().root)
         project = Project(location.provide(project.worktree, in_repository=False))
-        project.set_marks(["claude", "codex"], "on")
+        project.switch_to(["claude", "codex"], "on")
         with Store.open(project) as store:
             replay = Replay(store, project.settings.summarizer.quiet_seconds if quiet is None else quiet)
             return replay.play(source), replay.prompts

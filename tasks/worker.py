@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from handover.host import system, worker_lock, worker_process
+from handover.host import system, worker_process
 from handover.ingest import catch_up
 from handover.project import Project
 from handover.store import inbox, upkeep
@@ -18,11 +18,11 @@ FLUSH_LOCK = "flush.lock"
 
 
 def pid(project: Project) -> int | None:
-    return worker_lock.holder(project.worktree.file(worker_process.LOCK))
+    return worker_process.holder(project.worktree.file(worker_process.LOCK))
 
 
 def stop(project: Project) -> None:
-    worker_lock.stop_holder(project.worktree.file(worker_process.LOCK))
+    worker_process.stop_holder(project.worktree.file(worker_process.LOCK))
 
 
 def wake_if_due(store: Store) -> None:

@@ -58,7 +58,7 @@ def decide(project: Project) -> bool:
     worktree = project.worktree
     if not worktree.git or _is_by_hand(project):
         return bool(project.agents)
-    fingerprint = everywhere.grounds()
+    fingerprint = everywhere.fingerprint()
     if outer := _outer_repository(project):
         is_on = decide(outer)
         if not is_on:
@@ -93,7 +93,7 @@ def why_idle(project: Project) -> str:
     if (
         project.known
         or not (project.worktree.git and everywhere.agents())
-        or os.path.exists(everywhere.off_mark(project.worktree))
+        or os.path.exists(everywhere.off_file(project.worktree))
     ):
         return f"handover is off in {project.root}. `handover on` starts it."
     if not os.access(project.worktree.common, os.W_OK):
@@ -110,7 +110,7 @@ def is_excluded(project: Project) -> bool:
     """A list that cannot be read may name this folder. The home folder may be a repository of dotfiles."""
     chosen = project.settings
     is_home = project.root == Path(os.path.realpath(Path.home()))
-    if chosen.exclusions_unclear or is_home or os.path.exists(everywhere.off_mark(project.worktree)):
+    if chosen.exclusions_unclear or is_home or os.path.exists(everywhere.off_file(project.worktree)):
         return True
     # A linked worktree may lie outside the folder that its repository is in.
     roots = (project.root, Path(project.worktree.common))
@@ -158,10 +158,10 @@ def _set_agents(worktree: folders.Worktree, names: list[str], fingerprint: str) 
             return
         project = Project(worktree)
         since = everywhere.chosen_at()  # A turn since then is older than its hook.
-        project.set_marks(names, everywhere.NAME, since, "undecided")
+        project.switch_to(names, everywhere.NAME, since, "undecided")
         known.enlist(project)
         Store.open(project).close()
-        project.set_marks(names, everywhere.NAME, since, fingerprint or "undecided")
+        project.switch_to(names, everywhere.NAME, since, fingerprint or "undecided")
 
 
 def _pattern(entry: str) -> str:

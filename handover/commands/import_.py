@@ -130,7 +130,7 @@ def _may_lie_above(worktree: folders.Worktree, below: Path | None) -> bool:
     if not os.path.isdir(worktree.root) or (below and not below.is_relative_to(worktree.root)):
         return False
     is_home = worktree.root == os.path.realpath(Path.home())  # It may be a repository of dotfiles.
-    return not worktree.marks() and (is_home or not worktree.git)
+    return not worktree.switched_on() and (is_home or not worktree.git)
 
 
 def _worked_in(found: SessionFile) -> list[folders.Worktree]:

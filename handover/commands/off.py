@@ -20,5 +20,5 @@ def disable(project: Project, names: list[str], by: str = "off") -> list[str]:
     """Switch agents off, and return those that were on."""
     stopped = [name for name in project.agents if name in (names or agents.NAMES)]
     if project.known:
-        project.set_marks([name for name in project.worktree.marks() if name not in stopped], by)
+        project.switch_to([name for name in project.worktree.switched_on() if name not in stopped], by)
     return stopped

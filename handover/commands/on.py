@@ -10,7 +10,7 @@ from handover import agents, settings
 from handover.agents.capabilities import Agent
 from handover.commands import access, everywhere, import_, other_tools, setup, template
 from handover.errors import HandoverError
-from handover.host.everywhere import off_mark
+from handover.host.everywhere import off_file
 from handover.ingest import note_file, note_location
 from handover.install import hooks, ignore, packagers, servers
 from handover.project import Project, known, location, sessions, unrecorded
@@ -84,7 +84,7 @@ def enable(project: Project, chosen: list[Agent], options: OnOptions) -> list[st
     for agent in chosen:  # Settings that cannot be edited must stop this before the project gets a state.
         hooks.plan(project, agent, setup.events_for(agent, False))
     moves, project = _provide_state(project)
-    before = set(project.worktree.marks())
+    before = set(project.worktree.switched_on())
     switches = before | {agent.name for agent in chosen}
     switched = []
     for name, wanted in (("enforce", options.enforce), ("monitor", options.monitor)):
@@ -98,9 +98,9 @@ def enable(project: Project, chosen: list[Agent], options: OnOptions) -> list[st
     changes += hooks.listen_for_quota(chosen, options.quota)
     if options.track_hooks:
         changes += hooks.install_in_project(project, chosen)
-    project.set_marks(sorted(switches), "on")
+    project.switch_to(sorted(switches), "on")
     if project.worktree.git:
-        Path(off_mark(project.worktree)).unlink(missing_ok=True)
+        Path(off_file(project.worktree)).unlink(missing_ok=True)
     known.enlist(project)
     changes += moves + switched + _store_options(project, options)
     project = Project(project.worktree)

@@ -145,7 +145,7 @@ def _shown(project: Project) -> list[Agent]:
 def _agent(project: Project, name: str) -> AgentStatus:
     chosen = project.settings
     by = summarizer.name_for(name, chosen)
-    account = quota.of_account(agents.get(name))
+    account = quota.current(agents.get(name))
     until = limited_until(account)
     return AgentStatus(
         quota=[QuotaWindow(window.name, window.percent, iso(window.resets)) for window in account.current()],

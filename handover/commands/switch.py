@@ -84,7 +84,7 @@ def own_flags(project: Project, agent: Agent) -> list[str]:
 def recorded_limit(project: Project, agent: Agent, flags: Sequence[str] = ()) -> float:
     """When the limit of the account and model that the agent would start with ends, or 0."""
     model = Arguments(agent.name, [*own_flags(project, agent), *flags]).model
-    return limited_until(quota.of_account(agent), model)
+    return limited_until(quota.current(agent), model)
 
 
 def work_to_switch(project: Project, id: str | None) -> str | None:

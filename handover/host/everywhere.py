@@ -32,7 +32,7 @@ def chosen_at() -> float:
     return max(_changes()) if os.path.exists(file()) else 0
 
 
-def grounds() -> str:
+def fingerprint() -> str:
     """Changes whenever the decision might."""
     return " ".join([*map(repr, _changes()), os.environ.get("HANDOVER_EVERYWHERE_EXCLUDE", "")]).strip()
 
@@ -42,19 +42,19 @@ def exclusion(worktree: Worktree) -> str:
     return os.path.join(folders.mirrored(worktree.root, EXCLUDED), ".decided")
 
 
-def off_mark(worktree: Worktree) -> str:
+def off_file(worktree: Worktree) -> str:
     """`off` holds for a path, whichever repository comes to lie there."""
     return os.path.join(folders.mirrored(worktree.common, EXCLUDED), ".off")
 
 
 def keep_off(worktree: Worktree) -> None:
-    os.makedirs(os.path.dirname(off_mark(worktree)), mode=0o700, exist_ok=True)
-    os.close(os.open(off_mark(worktree), os.O_WRONLY | os.O_CREAT, 0o600))
+    os.makedirs(os.path.dirname(off_file(worktree)), mode=0o700, exist_ok=True)
+    os.close(os.open(off_file(worktree), os.O_WRONLY | os.O_CREAT, 0o600))
 
 
 def is_undecided(worktree: Worktree) -> bool:
     if not (worktree.git and os.path.exists(file())):
         return False
     if switch := journal.last(worktree.state, journal.SWITCH):
-        return bool(switch["by"] == NAME and switch["grounds"] != grounds())
-    return read_small(exclusion(worktree)) != grounds() and os.access(worktree.common, os.W_OK)
+        return bool(switch["by"] == NAME and switch["grounds"] != fingerprint())
+    return read_small(exclusion(worktree)) != fingerprint() and os.access(worktree.common, os.W_OK)

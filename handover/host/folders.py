@@ -87,7 +87,7 @@ class Worktree:
     def file(self, *names: str) -> str:
         return os.path.join(self.state, *names)
 
-    def marks(self) -> list[str]:
+    def switched_on(self) -> list[str]:
         """The agents that are enabled here, and the hook options. Empty when the project is off."""
         switch = journal.last(self.state, journal.SWITCH)
         return list(switch["marks"]) if switch else []
@@ -152,7 +152,7 @@ def locate(folder: str) -> Worktree:
     if os.path.isdir(worktree.state) or f"{os.sep}modules{os.sep}" not in worktree.git:
         return worktree
     outer = locate(os.path.dirname(worktree.root))
-    if outer.marks() and worktree.git.startswith(outer.common):
+    if outer.switched_on() and worktree.git.startswith(outer.common):
         return outer
     return worktree
 

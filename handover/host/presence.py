@@ -66,18 +66,17 @@ def _status(folder: str, session: str) -> str:
 
 
 def _lock(path: str) -> str:
-    if sys.platform == "win32":
-        return UNKNOWN
-    if not os.path.isdir(os.path.dirname(path)):
-        return UNKNOWN
-    try:
-        with open(path, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except FileNotFoundError:
-        return GONE
-    except BlockingIOError:
-        return ALIVE
-    return GONE
+    if sys.platform != "win32":
+        try:
+            with open(path, "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return GONE
+        except FileNotFoundError:
+            if os.path.isdir(os.path.dirname(path)):
+                return GONE
+        except BlockingIOError:
+            return ALIVE
+    return UNKNOWN
 
 
 def _process(pid: int, start: str) -> str:

@@ -92,14 +92,14 @@ def _render(store: Store, key: str) -> Body:
 
 
 def _profile(store: Store) -> Profile:
-    fingerprint = profile.grounds_of(store.project.worktree)
+    fingerprint = profile.fingerprint_of(store.project.worktree)
     # The settings are read after their fingerprint is taken, so no change is missed.
     project = Project(store.project.worktree)
     seen = store.note_files.seen_paths()
     others = (path for path in unread.note_paths(project.worktree, project.note_name) if path not in seen)
     return Profile(
         version=handover.__version__,
-        grounds=fingerprint,
+        fingerprint=fingerprint,
         branch=project.worktree.branch(),
         note_name=project.note_name,
         other_notes={path: profile.file_fingerprint(path) for path in others},
@@ -108,7 +108,7 @@ def _profile(store: Store) -> Profile:
         personal=_personal_body(project),
         phrases=config.load("wording")["en"],
         titles={name: agents.title(name) for name in {*project.agents, *store.topics.agents()}},
-        dialects={
+        clients={
             agent.name: _client_profile(agent) for agent in map(agents.get, project.agents) if agent.hooks
         },
         go_on_words=cues.go_on_words(),

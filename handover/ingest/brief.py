@@ -114,7 +114,7 @@ class Briefing:
             # An awaited client was started on a topic and lost its ticket. Its first prompt names that topic.
             if not topic_ranking.is_awaited(self.database, agent):
                 topic = choice.topic
-        client = self.profile.dialects[agent]
+        client = self.profile.clients[agent]
         self.remember(client)
 
         if topic and (own or topic.state != FINISHED or not self.worktree.is_trunk(branch)):
@@ -132,7 +132,7 @@ class Briefing:
         self._record_start(agent, session, source, offered, made, binding)
         # A turn that is under way may end with no hook, so its news must still be looked for.
         if source != "compact" and not any(other.ending == "working" for other in choice.assessed):
-            self.flags.set_heard(session, branch)
+            self.flags.set_up_to_date(session, branch)
         rules = sum(entry.slot in brief.RULES for entry in _lines(around))
         return StartBrief(made.text, f"{line}, {plural(rules, 'rule')}.")
 

@@ -48,7 +48,7 @@ def learn(
     With no `account` they are about the one that is logged in now.
     """
     account = account or quota.account(agent, transcript)
-    known = quota.of_session(account)
+    known = quota.of_account(account)
     if not (signs.measure or signs.limit or 0 < known.limited < signs.answered):
         return
     with contextlib.suppress(OSError, HandoverError), quota.changing(account) as stored:

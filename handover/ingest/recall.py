@@ -48,7 +48,7 @@ def added_to(
         return text
     more = brief.wrap("\n".join(lines), _OPENING)
     whole = f"{text}\n\n{more}".lstrip()
-    limit = known.dialects[agent].limit
+    limit = known.clients[agent].limit
     if limit.size(whole) > limit.cap or not flags.claim(f"once recall {session}", digest(more), 10):
         return text
     database.execute(

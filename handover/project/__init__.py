@@ -144,7 +144,7 @@ class Project:
     @property
     def agents(self) -> list[str]:
         """The agents that are enabled here."""
-        return [mark for mark in self.worktree.marks() if mark in agents.NAMES]
+        return [mark for mark in self.worktree.switched_on() if mark in agents.NAMES]
 
     @property
     def known(self) -> bool:
@@ -192,18 +192,18 @@ class Project:
             pauses += [(name, entry["start"], entry["end"]) for name in names]
         before: list[str] = []
         for switch in journal.entries(state, journal.SWITCH):
-            marks, at = switch["marks"], switch["at"]
+            names, at = switch["marks"], switch["at"]
             for index, (name, start, end) in enumerate(pauses):
-                if name in marks:
+                if name in names:
                     pauses[index] = (name, start, min(end, at))
-            pauses += [(name, at, _FOREVER) for name in before if name not in marks]
-            before = [mark for mark in marks if mark in agents.NAMES]
+            pauses += [(name, at, _FOREVER) for name in before if name not in names]
+            before = [name for name in names if name in agents.NAMES]
         if damaged := journal.damaged_lines(state):  # Any earlier turn may be from such a time.
             pauses += [(name, 0.0, max(damaged.values())) for name in agents.NAMES]
         return pauses
 
-    def set_marks(self, marks: list[str], by: str, since: float = 0, grounds: str = "") -> None:
+    def switch_to(self, names: list[str], by: str, since: float = 0, fingerprint: str = "") -> None:
         """Say which agents and hook options are on, from now or `since`. `by` is "on", "off" or "everywhere"."""
-        switch = {"marks": sorted(set(marks)), "by": by, "grounds": grounds}
+        switch = {"marks": sorted(set(names)), "by": by, "grounds": fingerprint}
         if switch != {name: self.last_switch.get(name) for name in switch}:
             journal.append(self.worktree.state, journal.entry(journal.SWITCH, **switch, at=since))

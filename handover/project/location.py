@@ -25,7 +25,7 @@ from handover.host import (
     quick_json,
     side_files,
     system,
-    worker_lock,
+    worker_process,
 )
 from handover.host.folders import (
     DATABASE,
@@ -119,7 +119,7 @@ def _settle(worktree: Worktree) -> None:
 
 
 def _upgrade(worktree: Worktree) -> None:
-    worker_lock.stop_holder(worktree.file(worker_lock.NAME))
+    worker_process.stop_holder(worktree.file(worker_process.LOCK))
     side_files.replace_with_journal(worktree.state)
 
 
@@ -190,7 +190,7 @@ def _move(worktree: Worktree, target: str) -> None:
             f"{target} holds another home's state of this project, so {worktree.state} cannot move there. "
             "Run `handover uninstall --purge --project` in the home that you no longer use."
         )
-    worker_lock.stop_holder(worktree.file(worker_lock.NAME))
+    worker_process.stop_holder(worktree.file(worker_process.LOCK))
     transit = in_transit(worktree.state)
     if worktree.state == plain_state(worktree.root) and target != repository_state(worktree.common):
         os.rename(worktree.state, target)

@@ -43,15 +43,15 @@ def account(agent: Agent, transcript: str = "") -> str:
     return _account(agent, transcript, os.environ)
 
 
-def account_of_session(agent: Agent, transcript: str, session: str, marks: dict[str, str]) -> str:
+def account_of_session(agent: Agent, transcript: str, session: str, signs: dict[str, str]) -> str:
     """By what the session's hooks saw. Empty if the user has logged in to another since."""
-    env = {name: mark[1:] for name, mark in marks.items()}
+    env = {name: sign[1:] for name, sign in signs.items()}
     variable = config.load("agents").get(agent.name, {}).get("home_variable", "")
-    if not marks and (home := _home(agent, transcript)) != agent.source.home():
+    if not signs and (home := _home(agent, transcript)) != agent.source.home():
         env = {variable: str(home)}
-    elif not marks and variable in os.environ:
+    elif not signs and variable in os.environ:
         env = {variable: os.environ[variable]}
-    login = marks.get(accounts.LOGIN)
+    login = signs.get(accounts.LOGIN)
     if login and login != accounts.fingerprint(session + _login(agent, env)):
         return ""
     return _account(agent, transcript, env)
@@ -81,12 +81,12 @@ def _path(account: str) -> Path:
     return Path(folders.data_folder(), FOLDER, f"{account}.json")
 
 
-def of_account(agent: Agent) -> AccountQuota:
+def current(agent: Agent) -> AccountQuota:
     """Of the account that is logged in now."""
-    return of_session(account(agent))
+    return of_account(account(agent))
 
 
-def of_session(account: str) -> AccountQuota:
+def of_account(account: str) -> AccountQuota:
     try:
         stored = decode_json(_path(account).read_bytes())
         return AccountQuota(**{**stored, "windows": [Window(**window) for window in stored["windows"]]})
@@ -99,7 +99,7 @@ def changing(account: str) -> Iterator[AccountQuota]:
     path = _path(account)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(path.with_name("lock"), timeout=2):
-        known = of_session(account)
+        known = of_account(account)
         before = to_builtins(known)
         yield known
         if to_builtins(known) != before:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WAKE_AT = "wake at"
 ANY_SESSION = "any"
 # The starts of names that end in a session's id: it has had all the news, and it has an open turn.
-_UP_TO_DATE, _OPEN = "heard ", "open "
+_UP_TO_DATE, _OPEN = "up to date ", "open "
 _MOST_NOTICES = 4
 
 LAUNCH_VARIABLE = "HANDOVER_LAUNCH"
@@ -75,7 +75,7 @@ class Flags:
         )
         return bool(changed) or self.has_failed
 
-    def has_heard(self, session: str, branch: str) -> bool:
+    def is_up_to_date(self, session: str, branch: str) -> bool:
         """Whether a session has had all the news. If not, the items have to be looked at."""
         if self.get(_UP_TO_DATE + session) != f"{branch}\n{_personal_rules_written()}":
             return False
@@ -86,7 +86,7 @@ class Flags:
         )
         return not unread_jobs
 
-    def set_heard(self, session: str, branch: str) -> None:
+    def set_up_to_date(self, session: str, branch: str) -> None:
         """Do this before looking at the items, so that work which comes in between undoes it."""
         self.put(_UP_TO_DATE + session, f"{branch}\n{_personal_rules_written()}")
 

@@ -22,7 +22,7 @@ _LONGEST_NAME = 80
 # A Huey message as `tasks.queue.JsonSerializer` writes it; a test holds the two together.
 _READ_TASK = b'{"id": "%d", "name": "handover.tasks.queue.read", "args": [%d], "kwargs": {}}'
 
-Fields = dict[str, str | int | float]
+JobFields = dict[str, str | int | float]
 
 RUN_VARIABLE = "HANDOVER_RUN"
 # Each client that `run` has started has such a flag, in which its hooks list its sessions.
@@ -42,7 +42,7 @@ def file_name(session: str) -> str:
 
 def job_for(
     worktree: Worktree, agent: str, session: str, event: str, transcript: str, window: int = 0
-) -> Fields:
+) -> JobFields:
     size = changed = 0
     if os.path.isfile(transcript):
         status = os.stat(transcript)
@@ -108,7 +108,7 @@ class Inbox:
                 self._flags = Flags(None)
         return self._flags
 
-    def submit(self, job: Fields) -> None:
+    def submit(self, job: JobFields) -> None:
         """Store a job and its Huey task durably. If the database will not take them, spool the job."""
         if not self._fault:
             try:
@@ -147,7 +147,7 @@ class Inbox:
         self.close()
         self._flags, self._fault = Flags(None), str(error)
 
-    def _spool(self, name: str, fields: Fields) -> None:
+    def _spool(self, name: str, fields: JobFields) -> None:
         from handover.host import system
 
         path = os.path.join(subfolder(self.worktree, SPOOL), name)
@@ -160,12 +160,12 @@ class Inbox:
             wake(self.worktree)
 
 
-def submit(worktree: Worktree, job: Fields) -> None:
+def submit(worktree: Worktree, job: JobFields) -> None:
     with Inbox(worktree) as inbox:
         inbox.submit(job)
 
 
-def register(worktree: Worktree, job: Fields) -> None:
+def register(worktree: Worktree, job: JobFields) -> None:
     """Put the session on the list of those that may be read. That list outlives the database."""
     if journal.last(worktree.state, journal.SESSION, session=str(job["session"])) is None:
         fields = {key: job[key] for key in ("session", "agent", "transcript", "root", "branch")}
@@ -223,7 +223,7 @@ def sessions_of_run(worktree: Worktree, run: str) -> list[str]:
         return (inbox.flags.get(_RUN + run) or "").splitlines()
 
 
-def _insert(database: "Connection", job: Fields) -> None:
+def _insert(database: "Connection", job: JobFields) -> None:
     columns = '", "'.join(job)
     placeholders = ", ".join("?" * len(job))
     database.execute("pragma synchronous = full")

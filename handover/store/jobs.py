@@ -7,7 +7,7 @@ from typing import Any
 from peewee import JOIN, fn
 
 from handover.model.job import IMPORT, UNFINISHED, WAITING, Job, JobState
-from handover.store.inbox import Fields
+from handover.store.inbox import JobFields
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Backlog, Session
 from handover.store.tables import JobTable, TurnTable
@@ -72,7 +72,7 @@ class Jobs(Queries):
         )
         return self._all(_backlog, query.group_by(JobTable.id, TurnTable.topic).order_by(JobTable.id))
 
-    def insert(self, fields: Fields) -> None:
+    def insert(self, fields: JobFields) -> None:
         """Store a hook's job. Its key makes a repeat harmless."""
         self.db.execute(JobTable.insert(**fields).on_conflict_ignore())
 

@@ -70,8 +70,8 @@ class ClientProfile(Record):
 
 class Profile(Record):
     version: str
-    # As `grounds_of` gave them before anything else was read.
-    grounds: str
+    # As `fingerprint_of` gave them before anything else was read.
+    fingerprint: str
     branch: str
     note_name: str
     # The fingerprints of the note files that were there and are not ours to read.
@@ -81,7 +81,7 @@ class Profile(Record):
     personal: Body
     phrases: dict[str, str]
     titles: dict[str, str]
-    dialects: dict[str, ClientProfile]
+    clients: dict[str, ClientProfile]
     # A prompt that only says to go on has one of the first, and no word but the second, with spaces between.
     go_on_words: list[str]
     words_around_go_on: str
@@ -93,7 +93,7 @@ class Profile(Record):
         return Words(self.phrases, lambda name: self.titles.get(name, name))
 
 
-def grounds_of(worktree: Worktree) -> str:
+def fingerprint_of(worktree: Worktree) -> str:
     """Changes whenever a profile might. By content, because two saves can fall within one tick of the clock."""
     user = folders.config_folder()
     paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), worktree.file("config.toml"))
@@ -105,7 +105,7 @@ def grounds_of(worktree: Worktree) -> str:
         for name, value in os.environ.items()
         if name.removeprefix("PB").startswith(_VARIABLES)
     ]
-    return digest(handover.__version__, *worktree.marks(), *files, *sorted(variables), length=16)
+    return digest(handover.__version__, *worktree.switched_on(), *files, *sorted(variables), length=16)
 
 
 def file_fingerprint(path: str) -> str:
@@ -126,7 +126,7 @@ def fingerprint(data: bytes) -> str:
 def get(flags: Flags, worktree: Worktree) -> Profile | None:
     """None if it has to be made anew."""
     found = stored(flags, worktree)
-    if found is None or found.grounds != grounds_of(worktree):
+    if found is None or found.fingerprint != fingerprint_of(worktree):
         return None
     return found
 
@@ -138,13 +138,13 @@ def stored(flags: Flags, worktree: Worktree) -> Profile | None:
     fields: Any = quick_json.parse(text)
     if not fields or fields["version"] != handover.__version__:
         return None
-    clients = {name: ClientProfile(**client) for name, client in fields["dialects"].items()}
-    return Profile(**{**fields, "dialects": clients, "personal": bodies.from_stored(fields["personal"])})
+    clients = {name: ClientProfile(**client) for name, client in fields["clients"].items()}
+    return Profile(**{**fields, "clients": clients, "personal": bodies.from_stored(fields["personal"])})
 
 
 def put(flags: Flags, worktree: Worktree, profile: Profile) -> None:
-    clients = {name: client.fields() for name, client in profile.dialects.items()}
+    clients = {name: client.fields() for name, client in profile.clients.items()}
     personal = bodies.to_stored(profile.personal)
-    text = quick_json.dump({**profile.fields(), "dialects": clients, "personal": personal})
+    text = quick_json.dump({**profile.fields(), "clients": clients, "personal": personal})
     if flags.get(f"profile {worktree.root}") != text:
         flags.put(f"profile {worktree.root}", text)

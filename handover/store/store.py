@@ -154,7 +154,7 @@ class Store:
         project = self.project
         for path in project.spooled():
             try:
-                spooled: inbox.Fields = decode_json(path.read_bytes())
+                spooled: inbox.JobFields = decode_json(path.read_bytes())
                 session = str(spooled["session"])
                 if "account" in spooled:
                     accounts.update(self.db.connection(), session, from_text(str(spooled["account"])))

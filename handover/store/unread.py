@@ -74,7 +74,7 @@ def anywhere(database: "Connection", worktree: Worktree, known: Profile, startin
     if known.branch != worktree.branch() or in_sessions(database, worktree, starting):
         return True
     for session, agent in Flags(database).open_turns().items():
-        client = known.dialects.get(agent)
+        client = known.clients.get(agent)
         if session != starting and client and client.is_indexed:
             return True
     return (

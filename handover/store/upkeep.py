@@ -36,7 +36,7 @@ _OLD = 90 * _DAY
 _EVERY = 600
 _FLAG_AGES = {
     "once ": _DAY,
-    "heard ": 7 * _DAY,
+    "up to date ": 7 * _DAY,
     "run ": _OLD,
     "launch ": 7 * _DAY,
     "told ": _OLD,

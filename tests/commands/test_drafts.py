@@ -37,7 +37,7 @@ def after(*reads):
 )
 def test_words_that_the_client_has_not_taken_are_a_draft(keys):
     draft = after(keys)
-    draft.follow(heard=time.time() - 60, moved=time.time() + 1)
+    draft.follow(taken=time.time() - 60, moved=time.time() + 1)
     assert draft.exists
 
 
@@ -61,14 +61,14 @@ def test_words_that_the_client_has_not_taken_are_a_draft(keys):
 )
 def test_what_was_erased_or_answered_a_dialog_is_no_draft(keys):
     draft = after(keys)
-    draft.follow(heard=0, moved=time.time() + 1)
+    draft.follow(taken=0, moved=time.time() + 1)
     assert not draft.exists
 
 
 def test_a_request_ends_the_draft_that_was_sent_and_not_the_next():
     sent, going_on = after(PASTE + " mend it\r"), after("mend it\rand")
     for draft in (sent, going_on):
-        draft.follow(heard=time.time(), moved=time.time())
+        draft.follow(taken=time.time(), moved=time.time())
     assert not sent.exists and going_on.exists
 
 

@@ -7,13 +7,13 @@ import pytest
 from handover import agents
 from handover.ingest import quota
 from handover.model import events
-from handover.project.quota import of_account
+from handover.project.quota import current
 
 
 def limited_until(*found):
     agent = agents.get("opencode")
     quota.learn(agent, "", quota.Signs.among(found))
-    return quota.limited_until(of_account(agent))
+    return quota.limited_until(current(agent))
 
 
 @pytest.mark.parametrize("lead", [-0.5, 0, 0.5])

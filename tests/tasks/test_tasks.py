@@ -10,7 +10,7 @@ import pytest
 import handover
 from handover.project import Project
 from handover.store.store import Store
-from handover.tasks import __main__, loop, read
+from handover.tasks import background, loop, read
 from handover.tasks.queue import Queue
 from support.machine import kill, wait_for
 from support.scenes import scene
@@ -76,7 +76,7 @@ def test_a_worker_that_has_waited_long_rests_deeply_and_still_wakes_for_a_turn(s
     )
     shop.queue(session := shop.claude().turn("Add the tax"))
     with ThreadPoolExecutor() as pool:
-        pool.submit(__main__.run, Project.at(shop.root))
+        pool.submit(background.run, Project.at(shop.root))
         try:
             wait_for(lambda: rests[-1:] == [loop._DEEP_REST])
             before = len(rests)
@@ -173,7 +173,7 @@ def test_a_session_that_crashes_its_reader_fails_alone(shop, machine, monkeypatc
     monkeypatch.setattr(read, "_read_slice", crashing)
     shop.queue(poisoned)
     shop.queue(shop.codex().turn("Add the discount"))
-    __main__.run(Project.at(shop.root))
+    background.run(Project.at(shop.root))
     assert shop.sql("select state, attempts from job") == [("failed", 5), ("done", 0)]
 
 
@@ -188,7 +188,7 @@ def test_a_fault_with_no_job_to_charge_ends_the_worker_though_other_tasks_succee
     assert queue.failing
     with Store.open(Project.at(shop.root)) as store:
         store.worktrees.outdate(str(shop.root))
-    __main__.run(Project.at(shop.root))
+    background.run(Project.at(shop.root))
     assert shop.logs().count("task_crashed") == 6 and shop.flag("wake at") == "0"
     assert shop.worker() is None
 

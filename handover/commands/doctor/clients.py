@@ -70,7 +70,7 @@ def _program(project: Project, agent: Agent) -> Iterator[Finding]:
 
 
 def _needed_events(project: Project, agent: Agent) -> list[str]:
-    wanted = setup.events_for(agent, "monitor" in project.worktree.marks())
+    wanted = setup.events_for(agent, "monitor" in project.worktree.switched_on())
     return hooks.known(agent, hooks.version_of(project, agent), wanted)
 
 

@@ -185,7 +185,7 @@ def _queue(project: Project, agent: Agent, source: Path) -> None:
     cursor = transcript.Cursor()
     next(transcript.read(source, agent, cursor), None)
     session, worktree = cursor.state.get("session") or source.stem, project.worktree
-    job: inbox.Fields = {
+    job: inbox.JobFields = {
         "agent": agent.name,
         "session": session,
         "transcript": str(source),
