@@ -181,7 +181,8 @@ def test_a_rule_with_an_erased_name_can_be_reworded_by_hand(shop):
 _KILLED = """
 import os, sys
 from handover.cli.main import main
-from handover.store import erasing, forgotten
+from handover.ingest import forget as ingest
+from handover.store import forget as store
 setattr(globals()[sys.argv.pop(1)], sys.argv.pop(1), lambda *_, **__: os._exit(9))
 main()
 """
@@ -190,11 +191,11 @@ main()
 @pytest.mark.parametrize(
     ("step", "then"),
     [
-        ("forgotten add", ["show"]),
-        ("erasing prepare", ["forget", "Globex Partners"]),
-        ("erasing erase_all", ["flush"]),
-        ("erasing compact", ["forget", "Globex Partners"]),
-        ("erasing empty_log", ["show"]),
+        ("ingest add_forgotten", ["show"]),
+        ("store prepare", ["forget", "Globex Partners"]),
+        ("store erase_all", ["flush"]),
+        ("store compact", ["forget", "Globex Partners"]),
+        ("store empty_log", ["show"]),
     ],
 )
 def test_a_forget_that_is_killed_is_finished_at_the_next_chance(shop, machine, step, then):
