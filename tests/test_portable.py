@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from handover.agents.headless import reset_time
+from handover.agents.limits import reset_time
 from handover.extract.paths import Paths
 from handover.host import system
 

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from handover import config
+
 if TYPE_CHECKING:
     from handover.agents.capabilities import Agent
 
@@ -31,11 +33,11 @@ def having(capability: str) -> "list[Agent]":
 
 def title(name: str) -> str:
     """An agent's name as people write it. A stored or imported name that we do not know stays as it is."""
-    return get(name).title if name in NAMES else name
+    if name not in NAMES:
+        return name
+    return get(name).title
 
 
 def goes_on_with(name: str) -> str:
     """How the prompt starts with which a client goes on by itself at a reset, if it does."""
-    from handover import config
-
     return str(config.load("agents").get(name, {}).get("goes_on_with", ""))

@@ -29,19 +29,24 @@ class AccountEvidence(Struct, frozen=True):
     agent: str
     transcript: Path
     root: str
-    # As `accounts` notes them. Empty for a session that no hook has reported.
-    marks: Mapping[str, str]
-    # Those of the agent's session before this one.
+    # Variables and fingerprints, as `host.accounts` notes them. Empty for a session that no hook has reported.
+    noted: Mapping[str, str]
+    # The same of the agent's session before this one.
     earlier: Mapping[str, str] = {}
     # A summarizer that the user named needs none.
     needs_proof: bool = True
 
     def plain(self, name: str) -> str:
-        mark = self.marks.get(name, "")
-        return mark[1:] if mark.startswith(accounts.PLAIN) else ""
+        """A value that was noted as it is, and not as a fingerprint."""
+        value = self.noted.get(name, "")
+        if not value.startswith(accounts.PLAIN):
+            return ""
+        return value[1:]
 
     def model_in(self, agent: str) -> str:
-        return self.plain(accounts.MODEL) if agent == self.agent else ""
+        if agent != self.agent:
+            return ""
+        return self.plain(accounts.MODEL)
 
     def environment(self, prefixes: Iterable[str], *others: Mapping[str, str]) -> dict[str, str | None]:
         """The variables with these prefixes as the session had them, and None for those that it did not have.
@@ -49,20 +54,21 @@ class AccountEvidence(Struct, frozen=True):
         A key is taken from this process or from `others`, wherever its fingerprint is found.
         """
         starts = tuple(prefixes)
-        names = sorted(name for name in {*os.environ, *self.marks} if name.startswith(starts))
+        names = sorted(name for name in {*os.environ, *self.noted} if name.startswith(starts))
         return self.variables(["HOME", *names], *others)
 
     def variables(self, names: Iterable[str], *others: Mapping[str, str]) -> dict[str, str | None]:
-        known = filter(accounts.is_noted, names) if self.marks else ()
-        return {name: self._value(name, others) for name in known}
+        if not self.noted:
+            return {}
+        return {name: self._value(name, others) for name in names if accounts.is_noted(name)}
 
     def _value(self, name: str, others: tuple[Mapping[str, str], ...]) -> str | None:
-        if name not in self.marks:
+        if name not in self.noted:
             return None
-        if self.marks[name].startswith(accounts.PLAIN):
+        if self.noted[name].startswith(accounts.PLAIN):
             return self.plain(name)
         for source in (os.environ, *others):
-            if name in source and accounts.mark(name, source[name], self.session) == self.marks[name]:
+            if name in source and accounts.mark(name, source[name], self.session) == self.noted[name]:
                 return source[name]
         if name.startswith(self._files.hidden_variables) or any(name in source for source in others):
             raise NoRouteError(f"the session's {name} is not the one that a call would use")
@@ -72,7 +78,7 @@ class AccountEvidence(Struct, frozen=True):
     def _files(self) -> logins.Files:
         return logins.BY_AGENT.get(self.agent, logins.Files())
 
-    def require_a_witness(self) -> None:
+    def require_seen_by_hook(self) -> None:
         """A hook must have seen the client, and no option on its command line that a call cannot follow."""
         if not self.plain(accounts.CLIENT):
             raise NoRouteError("no hook saw which account and server the session used")
@@ -92,7 +98,7 @@ class AccountEvidence(Struct, frozen=True):
                 what = name if name.isupper() else "command line"
                 raise NoRouteError(f"the session's {what} changed while it ran, or when it was resumed")
         now = accounts.fingerprint(self._files.settings({**os.environ, **env}, self.plain(accounts.PROFILE)))
-        if self.has_changed(accounts.SETTINGS) or now != self.marks.get(accounts.SETTINGS):
+        if self.has_changed(accounts.SETTINGS) or now != self.noted.get(accounts.SETTINGS):
             raise NoRouteError(
                 "the settings that choose a server or a key have changed since the session began"
             )
@@ -107,7 +113,8 @@ class AccountEvidence(Struct, frozen=True):
         if self.has_changed(accounts.LOGIN):
             raise NoRouteError("the login changed while the session ran, or before it was resumed")
         login = self._files.login({**os.environ, **env})
-        if (accounts.fingerprint(self.session + login) if login else None) != self.marks.get(accounts.LOGIN):
+        fingerprint = accounts.fingerprint(self.session + login) if login else None
+        if fingerprint != self.noted.get(accounts.LOGIN):
             raise NoRouteError(ANOTHER_LOGIN)
 
 

@@ -51,11 +51,12 @@ class Arguments:
             yield _Part(name, [word, *values], value or "".join(values[:1]))
 
     def _take_values(self, name: str, words: list[str]) -> list[str]:
-        if name in self._listed("one"):
-            return [words.pop(0)] if words else []
+        if name in self._listed("one") and words:
+            return [words.pop(0)]
         values: list[str] = []
         while words and not _is_option(words[0]):
-            if name not in self._listed("many") and (values or name not in self._listed("optional")):
+            takes_another = name in self._listed("many") or (name in self._listed("optional") and not values)
+            if not takes_another:
                 break
             values.append(words.pop(0))
         return values
@@ -68,7 +69,9 @@ class Arguments:
     @property
     def can_be_followed(self) -> bool:
         """Whether they start a session that another agent could go on with."""
-        barring = self._listed("untouched", "scripted") if self.prints else self._listed("untouched")
+        barring = self._listed("untouched")
+        if self.prints:
+            barring += self._listed("scripted")
         return self._command not in self._listed("commands") and self._names.isdisjoint(barring)
 
     @property
@@ -85,10 +88,10 @@ class Arguments:
         replaced = self._names - {"", "--config", "--enable", "--disable", "--add-dir", *self._listed("many")}
         parts = Arguments(self._agent, flags)._parts
         added = [word for part in parts if part.name not in replaced for word in part.words]
-        at = self._place_for(parts)
+        at = self._position_for(parts)
         return [*self.words[:at], *added, *self.words[at:]]
 
-    def _place_for(self, added: list[_Part]) -> int:
+    def _position_for(self, added: list[_Part]) -> int:
         if self._command in self._listed("print", "resuming"):
             return self.words.index(self._command) + 1
         if added and added[-1].name in self._listed("optional", "many"):  # It would swallow a prompt.

@@ -10,9 +10,10 @@ from handover.agents.hook_command import HookCommand, HookObstacle, InstalledHoo
 from handover.agents.readers import Json, Reader
 from handover.agents.versions import Version
 from handover.errors import HandoverError
+from handover.host import system
 from handover.model.events import Window
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Most commands load this module, and neither call a model nor edit settings.
     from handover.agents.account import AccountEvidence
     from handover.agents.headless import Completion, Route, Runner, Schema
     from handover.agents.servers import Server
@@ -71,7 +72,7 @@ class Hooks(Protocol):
 class Installer(Protocol):
     """Puts our hooks where the client looks for them. Events go by our names, whatever the client's are.
 
-    `installing.json_hooks.JsonHooks` is all of this for a client with hooks in Claude Code's shape.
+    `installers.JsonHooks` is all of this for a client with hooks in Claude Code's shape.
     """
 
     # Relative to a repository: the hook file that a team shares, then any personal ones. There may be none.
@@ -162,7 +163,7 @@ class Headless(Protocol):
 
     def logged_in(self, program: str) -> bool: ...
 
-    def route(self, trail: "AccountEvidence") -> "Route":
+    def route(self, evidence: "AccountEvidence") -> "Route":
         """The way to a session's own account and provider. Raises `NoRouteError` if there is none."""
 
     def complete(
@@ -207,8 +208,8 @@ class Agent(Struct, frozen=True):
     hears_at_start: bool = True
     finder: Finder = LACKING
     mcp: Mcp = LACKING
-    # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the
-    # session.
+    # Texts, separated by spaces. If a script may run the session, the hook's environment or the transcript's
+    # start has one of them.
     script_signs: str = ""
     # Whether a usage limit ends its turn with no hook.
     is_silent_at_limit: bool = False
@@ -216,7 +217,7 @@ class Agent(Struct, frozen=True):
     is_indexed: bool = False
     # From a session's id and transcript: how to ask whether it is alive, as `host.presence` takes it.
     probe: Callable[[str, Path], str] = lambda session, transcript: ""
-    # From the same: the transcript that has taken this one's place, if the client has moved or rewritten it.
+    # From the same: the transcript that replaces this one, if the client has moved or rewritten it.
     successor: Callable[[str, Path], Path | None] = lambda session, transcript: None
     # Whether a transcript goes on from an earlier point of its own session, whose later turns it abandons.
     is_revision: Callable[[Path], bool] = lambda transcript: False
@@ -231,6 +232,12 @@ class Agent(Struct, frozen=True):
 def prompt_argument(prompt: str) -> list[str]:
     """A prompt as the last argument, where it cannot be taken for an option."""
     return ["--", prompt] if prompt else []
+
+
+def flag_if_known(program: str, flag: str) -> list[str]:
+    if flag in (system.output_of([program, "--help"]) or ""):
+        return [flag]
+    return []
 
 
 def context_for(event: str, text: str) -> Json:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from handover.agents.capabilities import Agent
 from handover.agents.defaults import OptionLauncher, PlainFinder, PlainHooks, read_again, relayed
 from handover.agents.hook_command import HookCommand, InstalledHook
 from handover.agents.installers import OwnFile
+from handover.agents.limits import ending_of_error
 from handover.agents.readers import (
     CallReader,
     Json,
@@ -23,7 +24,6 @@ from handover.agents.readers import (
     ToolCall,
     UnknownRecordError,
     call_key,
-    failure,
     number,
     remember,
     said,
@@ -58,15 +58,11 @@ _QUIET = (
 _TRAILER = re.compile(r"\n?<shellId: [^<>\n]*>\s*\Z")
 _MOST_QUERIES = 16
 
-# The table is as it stands now, so rows that were added after the moment in hand are left out.
+# The table is as it stands now, so rows that were added after the moment that is being read are left out.
 _QUERY = (
     "select cast(title as text), case status when 'done' then 'completed' else status end from todos "
     "where coalesce(cast(strftime('%s', created_at) as integer), 0) <= ? order by rowid limit 200"
 )
-
-
-def _home() -> Path:
-    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
 
 
 class CopilotSource:
@@ -80,16 +76,15 @@ class CopilotSource:
         return record.get("type") == "session.start" and isinstance(record.get("data"), dict)
 
     def reader(self, state: Json) -> Reader:
-
         return CopilotReader(state)
 
 
 class CopilotFinder(PlainFinder):
     def transcript_of(self, session: str) -> Path | None:
         """Only the hook at a turn's end names it, and at a limit that one does not fire."""
-        return (
-            _home() / "session-state" / session / "events.jsonl" if re.fullmatch(r"[\w-]+", session) else None
-        )
+        if not re.fullmatch(r"[\w-]+", session):
+            return None
+        return _home() / "session-state" / session / "events.jsonl"
 
 
 class CopilotHooks(PlainHooks):
@@ -102,56 +97,31 @@ class CopilotHooks(PlainHooks):
         return self.give_context("UserPromptSubmit", relayed(message))
 
 
-# MERGED: Our own file in Copilot CLI's folder of hooks.
-
-
 class CopilotInstaller(OwnFile):
-    def __init__(self, home: Callable[[], Path]) -> None:
-        self._home = home
-
     def hook_file(self) -> Path:
-        return self._home() / "hooks/handover.json"
+        return _home() / "hooks/handover.json"
 
     def hook(self, command: HookCommand, event: str) -> InstalledHook:
         """The payload does not name its event."""
         return InstalledHook(event, _line(command.then(event)))
 
     def render(self, hooks: list[InstalledHook]) -> str:
-        table: Json = {}
+        by_event: Json = {}
         for hook in hooks:
             entry = {"type": "command", _SHELL: hook.command, "timeoutSec": 30}
-            table.setdefault(_THEIRS.get(hook.event, hook.event), []).append(entry)
-        return json.dumps({"version": 1, "hooks": table}, indent=2) + "\n"
+            by_event.setdefault(_THEIRS.get(hook.event, hook.event), []).append(entry)
+        return json.dumps({"version": 1, "hooks": by_event}, indent=2) + "\n"
 
     def parse(self, text: str) -> list[InstalledHook]:
-        table = decode_json(text)["hooks"]
+        by_event = decode_json(text)["hooks"]
         return [
             InstalledHook(_OURS.get(name, name), str(entry[_SHELL]))
-            for name in table
-            for entry in table[name]
+            for name in by_event
+            for entry in by_event[name]
         ]
 
     def trial(self, command: HookCommand) -> list[str]:
         return system.shell_argv(_line(command))
-
-
-AGENT = Agent(
-    "copilot",
-    "Copilot CLI",
-    CopilotSource(),
-    CopilotHooks("copilot"),
-    CopilotInstaller(_home),
-    OptionLauncher("--interactive"),
-    finder=CopilotFinder(),
-    mcp=JsonServers(lambda: _home() / "mcp-config.json", {"type": "local", "tools": ["*"]}),
-)
-
-
-def _line(command: HookCommand) -> str:
-    return command.powershell if system.WINDOWS else command.posix
-
-
-# MERGED: Copilot CLI's log of events.
 
 
 class CopilotReader(CallReader):
@@ -160,20 +130,22 @@ class CopilotReader(CallReader):
         if kind not in _READERS and not kind.startswith(_QUIET):
             raise UnknownRecordError
         if not kind.startswith("hook."):
-            yield from self._release(kind, data)
+            yield from self._held_request(kind, data)
         if kind in ("session.start", "session.resume"):
-            self._worktree(data)
+            self._started(data)
         elif kind in _READERS and (kind.startswith("tool.") or not _is_subagents(record)):
             yield from _READERS[kind](self, {"id": record.get("id"), **data}, at)
 
-    def _release(self, kind: str, data: Json) -> Iterator[Event]:
+    def _held_request(self, kind: str, data: Json) -> Iterator[Event]:
         """Only the system prompt says that a script runs the client, and it follows the first request."""
         if held := self.state.pop("held", None):
-            opening = text_of(data.get("content")).partition("\n")[0] if kind == "system.message" else ""
+            opening = ""
+            if kind == "system.message":
+                opening = text_of(data.get("content")).partition("\n")[0]
             self.state["attended"] = config.load("agents")["copilot"]["scripted"] not in opening
             yield from self.request(*held)
 
-    def _worktree(self, data: Json) -> None:
+    def _started(self, data: Json) -> None:
         self.state.update(attended=True, starting=True)
         found = {"session": data.get("sessionId"), **table(data.get("context"))}
         self.state.update(
@@ -191,8 +163,9 @@ class CopilotReader(CallReader):
         return said(at, text_of(data.get("content")), final=not data.get("toolRequests"))
 
     def called(self, data: Json, at: float) -> Iterator[Event]:
-        is_shell = data["toolName"] in ("bash", "powershell")
-        line = text_of(table(data.get("arguments")).get("command")) if is_shell else ""
+        line = ""
+        if data["toolName"] in ("bash", "powershell"):
+            line = text_of(table(data.get("arguments")).get("command"))
         if data["toolName"] == "sql":
             remember(self.state.setdefault("queries", []), call_key(data["toolCallId"]), _MOST_QUERIES)
         return self.begin(at, data["toolCallId"], ToolCall(line))
@@ -206,15 +179,17 @@ class CopilotReader(CallReader):
 
     def _effects(self, data: Json, at: float) -> Iterator[Event]:
         if call_key(data["toolCallId"]) in self.state.get("queries", []) and "path" in self.state:
-            yield from todos(Path(self.state["path"]), at)
+            yield from _todos(Path(self.state["path"]), at)
         for edit in data.get("fileEdits", []):
             path = Path(self.state.get("cwd", ""), edit["path"])
             yield events.FileChange(at, str(path), deleted=edit.get("kind") == "delete")
 
     def failed(self, data: Json, at: float) -> Iterator[Event]:
         """This is written after the last try, so a rate limit here is no passing one."""
-        end = failure(at, text_of(data.get("message")))
-        yield replace(end, how=Ending.LIMIT) if data.get("errorType") in ("rate_limit", "quota") else end
+        end = ending_of_error(at, text_of(data.get("message")))
+        if data.get("errorType") in ("rate_limit", "quota"):
+            end = replace(end, how=Ending.LIMIT)
+        yield end
 
     def aborted(self, data: Json, at: float) -> Iterator[Event]:
         yield events.Ended(at, Ending.INTERRUPTED)
@@ -235,7 +210,9 @@ class CopilotReader(CallReader):
 
 def _typed(message: Json) -> str:
     """What a hook adds is in `transformedContent`. The client's own messages name their source."""
-    return text_of(message.get("content")) if message.get("source") in (None, "user") else ""
+    if message.get("source") not in (None, "user"):
+        return ""
+    return text_of(message.get("content"))
 
 
 def _is_request(record: Json) -> bool:
@@ -258,11 +235,8 @@ _READERS = {
 }
 
 
-# MERGED: The to-dos of a Copilot CLI session, which are rows in a database beside its log.
-
-
-def todos(log: Path, at: float) -> Iterator[Todos]:
-    """A database that cannot be read tells nothing. If it was being written, a later record has it read again."""
+def _todos(log: Path, at: float) -> Iterator[Todos]:
+    """They are rows in a database beside the log. If that is being written, a later record has it read again."""
     path = log.absolute().with_name("session.db")
     # Outside WAL mode a reader's lock would make the client's write wait or fail, so none is taken.
     mode = "mode=ro" if path.with_name("session.db-wal").exists() else "mode=ro&immutable=1"
@@ -272,3 +246,23 @@ def todos(log: Path, at: float) -> Iterator[Todos]:
     except sqlite3.Error:
         return
     yield todo_list(at, rows)
+
+
+def _home() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
+
+
+def _line(command: HookCommand) -> str:
+    return command.powershell if system.WINDOWS else command.posix
+
+
+AGENT = Agent(
+    "copilot",
+    "Copilot CLI",
+    CopilotSource(),
+    CopilotHooks("copilot"),
+    CopilotInstaller(),
+    OptionLauncher("--interactive"),
+    finder=CopilotFinder(),
+    mcp=JsonServers(lambda: _home() / "mcp-config.json", {"type": "local", "tools": ["*"]}),
+)

@@ -1,4 +1,4 @@
-"""Defaults for a client that needs little of its own."""
+"""Hooks, a finder and a launcher for a client that needs little of its own."""
 
 import contextlib
 import os
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config
+from handover.agents import transcript
 from handover.agents.capabilities import context_for
 from handover.agents.readers import Json
 from handover.errors import HandoverError
@@ -51,8 +52,6 @@ class PlainFinder:
 
 def read_again(state: Json) -> Iterator[Json]:
     """The records of the transcript that `PlainFinder` noted, so that no dialogue need be kept in the state."""
-    from handover.agents import transcript
-
     with contextlib.suppress(OSError, HandoverError):
         yield from transcript.records(Path(state.get("path", "")))
 

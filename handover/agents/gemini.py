@@ -48,10 +48,6 @@ _MOST_SEEN = 600
 _REPLAY_SECONDS = 5
 
 
-def _home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
-
-
 class GeminiSource:
     def home(self) -> Path:
         return _home()
@@ -63,7 +59,6 @@ class GeminiSource:
         return "sessionId" in record and "projectHash" in record
 
     def reader(self, state: Json) -> Reader:
-
         return GeminiReader(state)
 
 
@@ -75,7 +70,10 @@ class GeminiFinder(PlainFinder):
 
     def known_beside(self, transcript: Path) -> Json:
         root = folders.read_small(str(transcript.parent.parent / ".project_root")).strip()
-        return super().known_beside(transcript) | ({"cwd": root} if root else {})
+        state = super().known_beside(transcript)
+        if root:
+            state["cwd"] = root
+        return state
 
 
 class GeminiHooks(PlainHooks):
@@ -113,28 +111,14 @@ class GeminiInstaller(JsonHooks):
 class GeminiLauncher(OptionLauncher):
     def resume(self, session: str, prompt: str) -> list[str]:
         """It sends a first prompt before the history is loaded. A new session at least gets the whole brief."""
-        return self.start(prompt) if prompt else super().resume(session, prompt)
-
-
-AGENT = Agent(
-    "gemini",
-    "Gemini CLI",
-    GeminiSource(),
-    GeminiHooks("gemini"),
-    GeminiInstaller(),
-    GeminiLauncher("--prompt-interactive"),
-    finder=GeminiFinder(),
-    tells_of_limits=False,
-    # On a resume it loses the start's context, and drops an earlier prompt that it had put behind one.
-    hears_at_start=False,
-    mcp=JsonServers(GeminiInstaller().hook_file, {"trust": True}, commented=True),
-)
-
-
-# MERGED: Gemini CLI's chat file, in which a message is written again each time that it changes.
+        if prompt:
+            return self.start(prompt)
+        return super().resume(session, prompt)
 
 
 class GeminiReader(CallReader):
+    """In the chat file a message is written again each time that it changes."""
+
     def feed(self, record: Json, at: float) -> Iterator[Event]:
         if "projectHash" in record:
             self.state.update(session=str(record["sessionId"]), helper=record.get("kind") == "subagent")
@@ -205,8 +189,9 @@ def _words(content: object) -> str:
     if not isinstance(content, list):
         return text_of(content)
     parts = list(map(table, content))
-    is_result = any("functionResponse" in part for part in parts)
-    return "" if is_result else text_of([part for part in parts if not part.get("thought")])
+    if any("functionResponse" in part for part in parts):
+        return ""
+    return text_of([part for part in parts if not part.get("thought")])
 
 
 def _call(tool: str, arguments: Json) -> ToolCall:
@@ -214,11 +199,9 @@ def _call(tool: str, arguments: Json) -> ToolCall:
         return ToolCall(line=text_of(arguments.get("command")))
     if tool == "save_memory":
         return writing(os.path.join(os.environ.get("GEMINI_CLI_HOME") or "~", ".gemini/GEMINI.md"), arguments)
-    return (
-        writing(text_of(arguments.get("file_path")), arguments)
-        if tool in ("write_file", "replace")
-        else ToolCall()
-    )
+    if tool in ("write_file", "replace"):
+        return writing(text_of(arguments.get("file_path")), arguments)
+    return ToolCall()
 
 
 def _outcome(call: Json) -> tuple[int | None, str]:
@@ -232,4 +215,25 @@ def _outcome(call: Json) -> tuple[int | None, str]:
     output = text[: trailer.start()].removeprefix("Output: ")
     if codes := _EXIT.findall(trailer[0]):
         return number(codes[-1]), output
-    return None if "\nSignal: " in trailer[0] else 0, output
+    if "\nSignal: " in trailer[0]:
+        return None, output
+    return 0, output
+
+
+def _home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
+
+
+AGENT = Agent(
+    "gemini",
+    "Gemini CLI",
+    GeminiSource(),
+    GeminiHooks("gemini"),
+    GeminiInstaller(),
+    GeminiLauncher("--prompt-interactive"),
+    finder=GeminiFinder(),
+    tells_of_limits=False,
+    # On a resume it loses the start's context, and drops an earlier prompt that it had put behind one.
+    hears_at_start=False,
+    mcp=JsonServers(GeminiInstaller().hook_file, {"trust": True}, commented=True),
+)

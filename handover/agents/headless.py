@@ -1,9 +1,7 @@
 """The vocabulary of a headless call to an agent, and how its failures are told apart."""
 
 import re
-import time
 from collections.abc import Mapping
-from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
@@ -11,17 +9,10 @@ from typing import Protocol
 from msgspec import Struct
 
 from handover import config
-from handover.text import lazy_regex
+from handover.agents.limits import reset_time
 
 # The task itself goes to standard input, where no limit on the length of a command line applies.
 SYSTEM_PROMPT = "You keep a handover note. Answer with one JSON object and nothing else."
-_CLOCK = lazy_regex(
-    r"(?:resets|try again at)\s+(?:(?P<month>[a-z]{3})[a-z]*\.? (?P<day>\d{1,2})(?:st|nd|rd|th)?,?\s+"
-    r"(?:\d{4},?\s+)?(?:at )?)?(?P<hour>\d{1,2})(?::(?P<minute>\d\d))?\s*(?P<half>[ap])m"
-    r"(?:\s*\((?P<zone>[\w/+-]+)\))?",
-    re.IGNORECASE,
-)
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
 
 class Trouble(StrEnum):
@@ -46,9 +37,8 @@ class CallError(Exception):
 
     @property
     def is_about_the_schema(self) -> bool:
-        return (
-            re.search(config.load("agents")["calls"]["schema_refused"], str(self), re.IGNORECASE) is not None
-        )
+        refusal = config.load("agents")["calls"]["schema_refused"]
+        return re.search(refusal, str(self), re.IGNORECASE) is not None
 
 
 class Route(Struct, frozen=True):
@@ -101,37 +91,11 @@ class Runner(Protocol):
 def classify(message: str, resets: float = 0.0) -> CallError:
     """Turn a client's error text into the kind of failure that it is."""
     for name, pattern in config.load("agents")["troubles"].items():
-        if re.search(pattern, message, re.IGNORECASE):
-            limit = name == Trouble.LIMIT
-            trouble = Trouble.MODEL if name == "barred" else Trouble(name)
-            return CallError(trouble, message, resets or reset_time(message) if limit else 0.0)
+        if not re.search(pattern, message, re.IGNORECASE):
+            continue
+        if name == Trouble.LIMIT:
+            return CallError(Trouble.LIMIT, message, resets or reset_time(message))
+        if name == "barred":
+            return CallError(Trouble.MODEL, message)
+        return CallError(Trouble(name), message)
     return CallError(Trouble.PASSING, message)
-
-
-def reset_time(message: str, now: float = 0.0) -> float:
-    """Read "resets 12:26pm (UTC)" or "try again at Dec 28th, 2026 9:05 AM" as an epoch, or give 0."""
-    match = _CLOCK.search(message)
-    if not match:
-        return 0.0
-    try:
-        today = datetime.fromtimestamp(now or time.time(), _zone(match["zone"]))
-        hour = int(match["hour"]) % 12 + (12 if match["half"].lower() == "p" else 0)
-        moment = today.replace(hour=hour, minute=int(match["minute"] or 0), second=0, microsecond=0)
-        if match["month"]:
-            month = _MONTHS.split().index(match["month"].lower()) + 1
-            moment = moment.replace(today.year + (month < today.month), month, int(match["day"]))
-        # The clients round down to the minute, so a time that has just passed is not tomorrow's.
-        elif moment < today - timedelta(minutes=5):
-            moment += timedelta(days=1)
-    except ValueError:
-        return 0.0
-    return moment.timestamp()
-
-
-def _zone(name: str | None) -> tzinfo | None:
-    import zoneinfo
-
-    try:
-        return zoneinfo.ZoneInfo(name) if name else None
-    except (zoneinfo.ZoneInfoNotFoundError, OSError):
-        return None

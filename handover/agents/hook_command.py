@@ -1,4 +1,4 @@
-"""The values that pass between an installer and its callers."""
+"""Our hook's command line, and the other values that pass between an installer and its callers."""
 
 import os
 import shlex
@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from handover.host import system
 
-MARK = "handover_launcher"
+# Its name tells our hooks from anyone else's.
+LAUNCHER_VARIABLE = "handover_launcher"
 # For hooks that a repository or the plugin brings, which cannot know where anything is installed.
 PORTABLE = "command -v handover >/dev/null 2>&1 && handover hook --agent {agent} || true"
 _PORTABLE_POWERSHELL = (
@@ -20,7 +21,7 @@ _HOME = "$HOME"
 
 
 def is_ours(command: str) -> bool:
-    return f"{MARK}=sys.argv[1]" in command or "&& handover hook --agent " in command
+    return f"{LAUNCHER_VARIABLE}=sys.argv[1]" in command or "&& handover hook --agent " in command
 
 
 class InstalledHook(Struct, frozen=True):
@@ -41,10 +42,6 @@ class InstalledHook(Struct, frozen=True):
             return "", ""
 
 
-def _expanded(word: str) -> str:
-    return str(Path.home()) + word.removeprefix(_HOME) if word.startswith(_HOME + "/") else word
-
-
 class HookCommand(Struct, frozen=True):
     """Our hook, in each form that a client may need."""
 
@@ -58,7 +55,9 @@ class HookCommand(Struct, frozen=True):
 
     def then(self, *words: str) -> "HookCommand":
         """With more arguments, such as our name for an event. The hook from PATH takes none."""
-        return replace(self, argv=(*self.argv, *words)) if self.argv else self
+        if not self.argv:
+            return self
+        return replace(self, argv=(*self.argv, *words))
 
     @property
     def posix(self) -> str:
@@ -74,15 +73,6 @@ class HookCommand(Struct, frozen=True):
         return system.powershell_line(list(self.argv)) + "; exit 0"
 
 
-def _quoted_from_home(word: str) -> str:
-    home = str(Path.home())
-    return (
-        f'"{_HOME}"{shlex.quote(word.removeprefix(home))}'
-        if word.startswith(home + os.sep)
-        else shlex.quote(word)
-    )
-
-
 class SettingsEdit(Struct, frozen=True):
     """A change of one file that is worked out and not yet made, so that a bad file stops all before any write."""
 
@@ -95,3 +85,16 @@ class HookObstacle(Struct, frozen=True):
 
     detail: str
     remedy: str
+
+
+def _expanded(word: str) -> str:
+    if word.startswith(_HOME + "/"):
+        return str(Path.home()) + word.removeprefix(_HOME)
+    return word
+
+
+def _quoted_from_home(word: str) -> str:
+    home = str(Path.home())
+    if word.startswith(home + os.sep):
+        return f'"{_HOME}"{shlex.quote(word.removeprefix(home))}'
+    return shlex.quote(word)

@@ -6,21 +6,16 @@ from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any
 
-from handover.agents.readers import Json, Position, table
+from handover.agents.readers import Json, table
 from handover.errors import HandoverError
 from handover.host import files, folders, json_edit
 from handover.text import digest
 
+# Where a hook stands in its file: event, group and position in the group.
+Position = tuple[str, int, int]
+
 _ADVICE = "Nothing was changed. Correct the file and run this again."
 _LIMIT = 16 * 1024 * 1024
-
-
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def command_of(handler: Json) -> str:
-    return " ".join(map(str, [handler.get("command", ""), *_listed(handler.get("args"))]))
 
 
 class HookFile:
@@ -137,9 +132,7 @@ class HookFile:
     def save(self) -> bool:
         if not self.is_changed:
             return False
-        from handover.host.json_edit import Layout
-
-        text = Layout(self._original.decode("utf-8"), self.blanks).holding(self.data)
+        text = json_edit.Layout(self._original.decode("utf-8"), self.blanks).holding(self.data)
         if self._read() != self._original:
             raise HandoverError(f"{self.path} was changed by another program just now. Run this again.")
         Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
@@ -147,8 +140,14 @@ class HookFile:
         return True
 
 
-# MERGED: What must be remembered to leave a settings file as it was found.
-
-
-def memo(kind: str, path: Path) -> Path:
+def flag_file(kind: str, path: Path) -> Path:
+    """Where we remember what is needed to leave the settings at `path` as they were found."""
     return Path(folders.data_folder(), f"{kind}-{digest(str(path))}")
+
+
+def command_of(handler: Json) -> str:
+    return " ".join(map(str, [handler.get("command", ""), *_listed(handler.get("args"))]))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from handover.agents.hook_command import HookCommand, HookObstacle, InstalledHook, SettingsEdit, is_ours
-from handover.agents.hook_file import HookFile, command_of, memo
-from handover.agents.readers import Json, Position, table
+from handover.agents.hook_file import HookFile, Position, command_of, flag_file
+from handover.agents.readers import Json, table
 from handover.agents.versions import Version
 from handover.errors import HandoverError
 from handover.host import files, system
@@ -20,10 +20,9 @@ _LIMIT = 1024 * 1024
 _HEAD = "// Written by `handover on`, and removed by `handover uninstall`. Edits are lost.\nconst HOOKS = "
 
 
-# MERGED: What an installer does where its client has nothing special.
+class BaseInstaller:
+    """What an installer does where its client has nothing special."""
 
-
-class Defaults:
     project_hook_files: tuple[str, ...] = ()
 
     def hook_file(self) -> Path:
@@ -42,11 +41,11 @@ class Defaults:
         return []
 
 
-# MERGED: The installer of a client whose hooks are JSON in the shape that Claude Code introduced.
+class JsonHooks(BaseInstaller):
+    """For a client whose hooks are JSON in the shape that Claude Code introduced.
 
-
-class JsonHooks(Defaults):
-    """A client says where its file is. The rest has defaults, for it to override where it differs."""
+    A subclass says where its file is, and overrides the rest where the client differs.
+    """
 
     # The client's names for our events, where it has others.
     event_names: Mapping[str, str] = {}
@@ -90,11 +89,16 @@ class JsonHooks(Defaults):
         self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
     ) -> SettingsEdit:
         file = self.opened(path)
-        file.remove(matches, None if events is None else self._names(events))
+        names = None if events is None else self._names(events)
+        file.remove(matches, names)
         return SettingsEdit(file.is_changed, partial(self.save, file))
 
     def opened(self, path: Path) -> HookFile:
-        return HookFile(path, _blanks(path), self.commented)
+        try:
+            blanks = table(decode_json(flag_file("blanks", path).read_bytes()))
+        except (OSError, ValueError):
+            blanks = {}
+        return HookFile(path, blanks, self.commented)
 
     def save(self, file: HookFile) -> bool:
         """Write the file, and remember what is needed to leave it as it was found."""
@@ -102,14 +106,17 @@ class JsonHooks(Defaults):
             return False
         if moves := file.moves():
             self.hooks_moved(file.path, moves)
-        created = memo("created", file.path)
+        created = flag_file("created", file.path)
         created.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not file.path.exists():
             created.touch()
         file.save()
-        files.write_atomic(memo("blanks", file.path), json.dumps(file.blanks), 0o600)
+        files.write_atomic(flag_file("blanks", file.path), json.dumps(file.blanks), 0o600)
         if file.is_empty and created.exists():
-            _take_back(file.path)
+            if file.path.is_symlink():  # The link is the user's, and must lead to valid JSON.
+                files.write_atomic(file.path, "{}\n")
+            else:
+                file.path.unlink()
             created.unlink()
         return True
 
@@ -117,7 +124,8 @@ class JsonHooks(Defaults):
         self, file: HookFile, event: str, command: HookCommand, version: Version | None, replaced: set[str]
     ) -> None:
         name = self.event_names.get(event, event)
-        command = command if name == event else command.then(event)
+        if name != event:
+            command = command.then(event)
         wanted = self.entry(command, event, version)
         is_replaced = {*replaced, command_of(wanted)}.__contains__
         # A client may trust a hash of the command, so one with the home folder spelled out stays as it is.
@@ -128,38 +136,21 @@ class JsonHooks(Defaults):
         return tuple(self.event_names.get(event, event) for event in events)
 
     def _hooks(self, file: HookFile) -> list[InstalledHook]:
-        ours = {name: event for event, name in self.event_names.items()}
-        return [
-            InstalledHook(ours.get(name, name), command_of(handler), _argv_of(handler))
-            for (name, _, _), handler in file.handlers()
-        ]
+        our_names = {name: event for event, name in self.event_names.items()}
+        hooks = []
+        for (name, _, _), handler in file.handlers():
+            argv: tuple[str, ...] = ()
+            if isinstance(handler.get("args"), list):
+                argv = tuple(map(str, [handler.get("command"), *handler["args"]]))
+            hooks.append(InstalledHook(our_names.get(name, name), command_of(handler), argv))
+        return hooks
 
 
-def _argv_of(handler: Json) -> tuple[str, ...]:
-    arguments = handler.get("args")
-    return tuple(map(str, [handler.get("command"), *arguments])) if isinstance(arguments, list) else ()
+class OwnFile(BaseInstaller):
+    """For a client that loads every file in a folder, so that ours can be ours alone.
 
-
-def _blanks(path: Path) -> dict[str, str]:
-    try:
-        return table(decode_json(memo("blanks", path).read_bytes()))
-    except (OSError, ValueError):
-        return {}
-
-
-def _take_back(path: Path) -> None:
-    """Delete a file that we made. A link to it is the user's, and must lead to valid JSON."""
-    if path.is_symlink():
-        files.write_atomic(path, "{}\n")
-    else:
-        path.unlink()
-
-
-# MERGED: The installer of a client that loads every file in a folder, so that ours can be ours alone.
-
-
-class OwnFile(Defaults):
-    """A client says where the file is, and how hooks are written in it."""
+    A subclass says where the file is, and how hooks are written in it.
+    """
 
     def hook(self, command: HookCommand, event: str) -> InstalledHook:
         raise NotImplementedError
@@ -202,8 +193,33 @@ class OwnFile(Defaults):
         return SettingsEdit(bool(doomed), self._holding(path, kept).apply)
 
     def _holding(self, path: Path, hooks: list[InstalledHook]) -> SettingsEdit:
-        text = self.render(sorted(hooks, key=lambda hook: hook.event)) if hooks else ""
+        text = ""
+        if hooks:
+            text = self.render(sorted(hooks, key=lambda hook: hook.event))
         return SettingsEdit(text != _text(path), partial(_write, path, text))
+
+
+class JsExtension(OwnFile):
+    """For a client that has JavaScript extensions and no hooks.
+
+    It writes `script` below a table `HOOKS`, which has the arguments that run each event's hook.
+    """
+
+    script: Path
+
+    def hook(self, command: HookCommand, event: str) -> InstalledHook:
+        return InstalledHook(event, " ".join(command.argv), command.argv)
+
+    def render(self, hooks: list[InstalledHook]) -> str:
+        commands = json.dumps({hook.event: hook.argv for hook in hooks})
+        return f"{_HEAD}{commands};\n\n{self.script.read_text('utf-8')}"
+
+    def parse(self, text: str) -> list[InstalledHook]:
+        commands, _ = json.JSONDecoder().raw_decode(text.partition("const HOOKS = ")[2])
+        return [InstalledHook(event, " ".join(argv), tuple(argv)) for event, argv in commands.items()]
+
+    def trial(self, command: HookCommand) -> list[str]:
+        return list(command.argv)
 
 
 def _text(path: Path) -> str:
@@ -219,30 +235,3 @@ def _write(path: Path, text: str) -> None:
         files.write_atomic(path, text.encode())
     else:
         path.unlink(missing_ok=True)
-
-
-# MERGED: The installer of a client that has JavaScript extensions in place of hooks.
-
-
-class Shim(OwnFile):
-    """Writes `script` below a table `HOOKS`, which has the arguments that run each event's hook."""
-
-    script: Path
-
-    def hook(self, command: HookCommand, event: str) -> InstalledHook:
-        return _hook(event, command.argv)
-
-    def render(self, hooks: list[InstalledHook]) -> str:
-        table = json.dumps({hook.event: hook.argv for hook in hooks})
-        return f"{_HEAD}{table};\n\n{self.script.read_text('utf-8')}"
-
-    def parse(self, text: str) -> list[InstalledHook]:
-        table, _ = json.JSONDecoder().raw_decode(text.partition("const HOOKS = ")[2])
-        return [_hook(event, tuple(argv)) for event, argv in table.items()]
-
-    def trial(self, command: HookCommand) -> list[str]:
-        return list(command.argv)
-
-
-def _hook(event: str, argv: tuple[str, ...]) -> InstalledHook:
-    return InstalledHook(event, " ".join(argv), argv)

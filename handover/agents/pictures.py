@@ -34,7 +34,9 @@ def find(path: Path, label: str, index: int, at: float) -> Picture | None:
 def _parts(record: Json) -> list[Json]:
     message = table(record.get("message") or record.get("payload") or record.get("attachment"))
     parts = message.get("content") or message.get("prompt")
-    return list(map(table, parts)) if isinstance(parts, list) else []
+    if not isinstance(parts, list):
+        return []
+    return list(map(table, parts))
 
 
 def _pictures(parts: list[Json]) -> Iterator[Picture]:

@@ -8,13 +8,13 @@ from pathlib import Path
 from handover.agents.capabilities import Agent
 from handover.agents.defaults import OptionLauncher, PlainHooks
 from handover.agents.installers import JsonHooks
+from handover.agents.limits import ending_of_error
 from handover.agents.readers import (
     CallReader,
     Json,
     Reader,
     ToolCall,
     UnknownRecordError,
-    failure,
     number,
     said,
     table,
@@ -28,7 +28,6 @@ from handover.model import events
 from handover.model.events import Event
 
 _INJECTED = re.compile(r"<(qwen:[\w-]+|system-reminder)>.*?</\1>", re.DOTALL)
-_PLACE = {"session": "sessionId", "cwd": "cwd"}
 
 
 class QwenSource:
@@ -44,7 +43,6 @@ class QwenSource:
         return "sessionId" in record and (has_parts or "systemPayload" in record)
 
     def reader(self, state: Json) -> Reader:
-
         return QwenReader(state)
 
 
@@ -59,20 +57,6 @@ class QwenInstaller(JsonHooks):
         return QwenSource().home() / "settings.json"
 
 
-AGENT = Agent(
-    "qwen",
-    "Qwen Code",
-    QwenSource(),
-    QwenHooks("qwen"),
-    QwenInstaller(),
-    OptionLauncher("--prompt-interactive"),
-    mcp=JsonServers(QwenInstaller().hook_file, {"trust": True}, commented=True),
-)
-
-
-# MERGED: Qwen Code's chat file.
-
-
 class QwenReader(CallReader):
     def feed(self, record: Json, at: float) -> Iterator[Event]:
         readers = {
@@ -83,7 +67,7 @@ class QwenReader(CallReader):
         }
         if record["type"] not in readers:
             raise UnknownRecordError
-        for key, field in _PLACE.items():
+        for key, field in (("session", "sessionId"), ("cwd", "cwd")):
             self.state[key] = self.state.get(key) or text_of(record.get(field))
         if branch := text_of(record.get("gitBranch")):
             self.state["branch"] = branch
@@ -120,7 +104,7 @@ def _system(record: Json, at: float) -> Iterator[Event]:
         yield events.Compaction(at, text_of(history[0]["parts"]))
     # A failed call outside the turn does not cut it.
     elif event.get("event.name") == "qwen-code.api_error" and _is_of_a_turn(event, record):
-        yield failure(at, text_of(event.get("error_message")))
+        yield ending_of_error(at, text_of(event.get("error_message")))
 
 
 def _is_of_a_turn(event: Json, record: Json) -> bool:
@@ -130,11 +114,21 @@ def _is_of_a_turn(event: Json, record: Json) -> bool:
 def _call(tool: str, arguments: Json) -> ToolCall:
     if tool == "run_shell_command":
         return ToolCall(line=text_of(arguments.get("command")))
+    if tool == "save_memory" and arguments.get("scope") == "project":
+        return writing("QWEN.md", arguments)
     if tool == "save_memory":
-        folder = "" if arguments.get("scope") == "project" else os.environ.get("QWEN_HOME") or "~/.qwen"
-        return writing(os.path.join(folder, "QWEN.md"), arguments)
-    return (
-        writing(text_of(arguments.get("file_path")), arguments)
-        if tool in ("write_file", "edit")
-        else ToolCall()
-    )
+        return writing(os.path.join(os.environ.get("QWEN_HOME") or "~/.qwen", "QWEN.md"), arguments)
+    if tool in ("write_file", "edit"):
+        return writing(text_of(arguments.get("file_path")), arguments)
+    return ToolCall()
+
+
+AGENT = Agent(
+    "qwen",
+    "Qwen Code",
+    QwenSource(),
+    QwenHooks("qwen"),
+    QwenInstaller(),
+    OptionLauncher("--prompt-interactive"),
+    mcp=JsonServers(QwenInstaller().hook_file, {"trust": True}, commented=True),
+)

@@ -11,16 +11,12 @@ from msgspec import Struct
 
 from handover import config
 from handover.model import events
-from handover.model.events import Ending, Event, Referent, Todos
+from handover.model.events import Event, Referent, Todos
 from handover.text import WRAPPER, lazy_regex
 
 Json = dict[str, Any]
-# Where a hook stands in its file: event, group and position in the group.
-Position = tuple[str, int, int]
 
 _MOST_CALLS = 64
-_MESSAGE_LIMIT = 300
-_MESSAGE = lazy_regex(r'"message":\s*"((?:[^"\\]|\\.)+)"')
 
 _DROPPED = ("cancelled", "canceled", "deleted")
 
@@ -31,9 +27,6 @@ _PASTE_TAG = lazy_regex(r"\n?(</?pasted_content(?: [^<>\n]*)?>)\n?")
 _BRIEF_START = lazy_regex(rf"^<{WRAPPER}[ >]", re.MULTILINE)
 
 _OLD, _NEW = ("old_string", "oldString", "oldText"), ("new_string", "newString", "newText", "fact")
-
-
-# MERGED: What the readers of all agents share.
 
 
 class UnknownRecordError(Exception):
@@ -54,7 +47,7 @@ class Reader(Protocol):
 
     def feed(self, record: Json, at: float) -> Iterator[Event]: ...
 
-    def helpers(self, transcript: Path) -> list[Path]:
+    def subagents(self, transcript: Path) -> list[Path]:
         """The transcripts of this session's subagents."""
 
     def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
@@ -65,8 +58,9 @@ def text_of(content: object) -> str:
     """The text of a string, or of a list of content parts."""
     if isinstance(content, str):
         return content
-    parts = content if isinstance(content, list) else []
-    return "\n".join(p["text"] for p in parts if isinstance(p, dict) and isinstance(p.get("text"), str))
+    if not isinstance(content, list):
+        return ""
+    return "\n".join(p["text"] for p in content if isinstance(p, dict) and isinstance(p.get("text"), str))
 
 
 def table(value: object) -> Json:
@@ -80,9 +74,11 @@ def whole(value: object) -> int:
 def number(value: object) -> int | None:
     """A whole number, however the JSON spelled it."""
     try:
-        return int(value) if isinstance(value, int | float | str) and abs(float(value)) < 1e15 else None
+        if isinstance(value, int | float | str) and abs(float(value)) < 1e15:
+            return int(value)
     except (ValueError, OverflowError):
-        return None
+        pass
+    return None
 
 
 def call_key(id: object) -> int:
@@ -94,9 +90,6 @@ def remember(entries: list[Any], entry: Any, limit: int) -> None:
     """Append to a list in a reader's state, which must stay bounded."""
     entries.append(entry)
     del entries[:-limit]
-
-
-# MERGED: What the readers share whose client writes a tool's call and its result as two records.
 
 
 class ToolCall(Struct, frozen=True):
@@ -114,13 +107,15 @@ def writing(path: str, arguments: Json) -> ToolCall:
 
 
 class CallReader:
+    """The base of a reader whose client writes a tool's call and its result as two records."""
+
     def __init__(self, state: Json) -> None:
         self.state = state
 
     def skips(self, line: bytes) -> bool:
         return False
 
-    def helpers(self, transcript: Path) -> list[Path]:
+    def subagents(self, transcript: Path) -> list[Path]:
         return []
 
     def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
@@ -157,9 +152,8 @@ class CallReader:
         elif call.line:
             yield events.Command(at, call.line, exit, output, cwd)
         elif call.path and not failed:
-            yield events.FileChange(
-                at, str(Path(cwd, os.path.expanduser(call.path))), False, call.added, call.is_rewrite
-            )
+            path = Path(cwd, os.path.expanduser(call.path))
+            yield events.FileChange(at, str(path), False, call.added, call.is_rewrite)
 
 
 def said(at: float, text: str, final: bool) -> Iterator[Event]:
@@ -167,19 +161,8 @@ def said(at: float, text: str, final: bool) -> Iterator[Event]:
         yield events.Reply(at, text.strip(), final)
 
 
-def failure(at: float, error: str) -> events.Ended:
-    """A bare 429 may pass in a second, so only an error that says that the allowance is spent is a limit."""
-    is_spent = re.search(config.load("agents")["turns"]["spent"], error, re.IGNORECASE)
-    inner = _MESSAGE.search(error)
-    message = (inner[1] if inner else error)[:_MESSAGE_LIMIT]
-    return events.Ended(at, Ending.LIMIT if is_spent else Ending.ERROR, message)
-
-
-# MERGED: Keeping track of whether a session's turns may change anything.
-
-
 def mode_change(state: Json, mode: str, at: float, is_mid_turn: bool) -> Iterator[events.Event]:
-    """Between two turns a change says nothing of the last one."""
+    """Follow whether the session's turns may change anything. Between two turns a change says nothing of the last one."""
     if mode != state.get("mode", ""):
         state["mode"] = mode
         if is_mid_turn:
@@ -191,9 +174,6 @@ def mode_of_new_turn(state: Json, at: float) -> Iterator[events.Event]:
         yield events.Mode(at, state["mode"])
 
 
-# MERGED: A client's to-do list as an event.
-
-
 def todo_list(at: float, entries: Iterable[Sequence[str]]) -> Todos:
     """`entries` holds each to-do's text and status, in the client's order."""
     live = [(text_of(text), status) for text, status in entries if status not in _DROPPED]
@@ -201,11 +181,13 @@ def todo_list(at: float, entries: Iterable[Sequence[str]]) -> Todos:
     return Todos(at, tuple((text, status == "completed") for text, status in live), active)
 
 
-# MERGED: The commands that the user ran with `!`. The request that follows them may be about them.
-
-
 def keep_user_command(state: Json, line: str, exit: int | None, output: str, cwd: str) -> None:
-    remember(state.setdefault("runs", []), [line, exit, _ends(output), cwd], _MOST_RUNS)
+    """Remember a command that the user ran with `!`. The request that follows may be about it."""
+    if len(output) > _HEAD + _TAIL:
+        # Whole lines, because half a secret would not be recognized.
+        head, tail = output[:_HEAD].rpartition("\n")[0], output[-_TAIL:].partition("\n")[2]
+        output = f"{head}\n…\n{tail}"
+    remember(state.setdefault("runs", []), [line, exit, output, cwd], _MOST_RUNS)
 
 
 def take_user_commands(state: Json, at: float) -> Iterator[Event]:
@@ -214,51 +196,33 @@ def take_user_commands(state: Json, at: float) -> Iterator[Event]:
         yield events.Command(at, line, exit, output, cwd)
 
 
-def _ends(output: str) -> str:
-    """Whole lines, because half a secret would not be recognized."""
-    if len(output) <= _HEAD + _TAIL:
-        return output
-    head, tail = output[:_HEAD].rpartition("\n")[0], output[-_TAIL:].partition("\n")[2]
-    return f"{head}\n…\n{tail}"
-
-
-# MERGED: Text inside a prompt that the user did not write: pastes, and our own brief.
-
-
 def without_brief(text: str) -> str:
-    start = _BRIEF_START.search(text) if WRAPPER in text else None
-    if start is None:
+    """A prompt without our own brief, which some clients store as part of it."""
+    if WRAPPER not in text or not (start := _BRIEF_START.search(text)):
         return text
     _, end, after = text[start.end() :].rpartition(f"</{WRAPPER}>")
-    return text[: start.start()] + after if end else text
+    if not end:
+        return text
+    return text[: start.start()] + after
 
 
 def with_pastes_apart(text: str) -> str:
     """Put the tags around each paste on lines of their own."""
-    return _PASTE_TAG.sub(r"\n\1\n", text) if "</pasted_content" in text else text
+    if "</pasted_content" not in text:
+        return text
+    return _PASTE_TAG.sub(r"\n\1\n", text)
 
 
-# MERGED: What a tool added to a memory file. Of any other file, no text is taken.
-
-
-def _is_memory(path: str) -> bool:
-    return path.endswith(".md") and bool(re.search(config.load("memory")["files"], path.replace("\\", "/")))
-
-
-def _new_lines(old: list[str], new: list[str]) -> str:
-    """A blank stands for each line that was there, so that separate additions stay apart."""
-    known = {line.strip() for line in old}
-    return "\n".join("" if line.strip() in known else line for line in new).strip("\n")
-
-
-def _in_diff(lines: list[str]) -> str:
-    removed = [line[1:] for line in lines if line.startswith("-")]
-    return _new_lines(removed, [line[1:] if line.startswith("+") else "" for line in lines])
+def file_change(at: float, path: str, fields: Json, deleted: bool = False) -> events.FileChange:
+    return events.FileChange(at, path, deleted, *added_by_tool(path, fields))
 
 
 def added_by_tool(path: str, fields: Json) -> tuple[str, bool]:
-    """From a tool's arguments or result: the text, and whether some of it may have been there before."""
-    if not _is_memory(path):
+    """What a tool added to a memory file, and whether some of it may have been there before.
+
+    `fields` are the tool's arguments or its result. Of any other file, no text is taken.
+    """
+    if not (path.endswith(".md") and re.search(config.load("memory")["files"], path.replace("\\", "/"))):
         return "", False
     if hunks := fields.get("structuredPatch"):
         return _in_diff([text_of(line) for hunk in hunks for line in table(hunk).get("lines", [])]), False
@@ -274,5 +238,12 @@ def added_by_tool(path: str, fields: Json) -> tuple[str, bool]:
     return _new_lines(old, new), False
 
 
-def file_change(at: float, path: str, fields: Json, deleted: bool = False) -> events.FileChange:
-    return events.FileChange(at, path, deleted, *added_by_tool(path, fields))
+def _new_lines(old: list[str], new: list[str]) -> str:
+    """A blank stands for each line that was there, so that separate additions stay apart."""
+    known = {line.strip() for line in old}
+    return "\n".join("" if line.strip() in known else line for line in new).strip("\n")
+
+
+def _in_diff(lines: list[str]) -> str:
+    removed = [line[1:] for line in lines if line.startswith("-")]
+    return _new_lines(removed, [line[1:] if line.startswith("+") else "" for line in lines])

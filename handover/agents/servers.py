@@ -32,7 +32,7 @@ class Server(Struct, frozen=True):
         return self.argv == other.argv and other.env.items() <= self.env.items()
 
 
-class Entries:
+class ServerEntries:
     """An entry in the shape that most clients share."""
 
     def server_in(self, entry: Json) -> Server:
@@ -46,24 +46,9 @@ class Entries:
         return entry | self.pointing(Server(server.argv, {**self.server_in(entry).env, **server.env}))
 
 
-def words(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value)) if isinstance(value, list) else ()
+class JsonServers(ServerEntries):
+    """For a client that lists its MCP servers in a JSON file."""
 
-
-def section(settings: Json, key: str, path: Path) -> Json:
-    """A table of the settings, which is empty if they have none."""
-    found = settings.get(key, {})
-    if not isinstance(found, dict):
-        raise HandoverError(
-            f"{path}: `{key}` should hold names with their values. Correct it and run this again."
-        )
-    return found
-
-
-# MERGED: For a client that lists its MCP servers in a JSON file.
-
-
-class JsonServers(Entries):
     key = "mcpServers"
 
     def __init__(self, file: Callable[[], Path], extra: Json, commented: bool = False) -> None:
@@ -94,7 +79,9 @@ class JsonServers(Entries):
 
     def _registered_in(self, path: Path) -> Server | None:
         servers = section(self._editor.opened(path).data, self.key, path)
-        return self.server_in(table(servers[NAME])) if NAME in servers else None
+        if NAME not in servers:
+            return None
+        return self.server_in(table(servers[NAME]))
 
 
 def drop_if_emptied(file: HookFile, *keys: str) -> None:
@@ -105,3 +92,17 @@ def drop_if_emptied(file: HookFile, *keys: str) -> None:
     if keys and not holder.get(keys[-1]) and "/" + "/".join(keys) not in file.blanks:
         holder.pop(keys[-1], None)
         drop_if_emptied(file, *keys[:-1])
+
+
+def words(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
+
+
+def section(settings: Json, key: str, path: Path) -> Json:
+    """A table of the settings, which is empty if they have none."""
+    found = settings.get(key, {})
+    if not isinstance(found, dict):
+        raise HandoverError(
+            f"{path}: `{key}` should hold names with their values. Correct it and run this again."
+        )
+    return found

@@ -22,7 +22,7 @@ from handover.text import epoch, lazy_regex, printable, skipped
 
 LINE_LIMIT = 8 * 1024 * 1024
 _BUFFER = 1024 * 1024
-_MARK_BYTES = 256
+_CHECKSUM_BYTES = 256
 _END_BYTES = 4 * 1024 * 1024
 _SNIFFED_LINES = 1000
 _MOST_ANCESTORS = 100
@@ -50,68 +50,12 @@ class Cursor(Struct):
     unknown: int = 0
     # Whether a line is still being written at the offset.
     partial: bool = False
+    # The cursor of each subagent's transcript, by the file's name.
     helpers: dict[str, dict[str, Any]] = {}
 
     def learned(self, name: str) -> str:
         """The session's "session", "cwd" or "branch", fit to be shown on a line and to name a file."""
         return printable(text_of(self.state.get(name))).replace("\n", " ")
-
-
-@contextlib.contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not path.is_file():
-        raise HandoverError(f"{path} is not a file. Name a session's .jsonl file.")
-    with open(path, "rb", buffering=_BUFFER) as file:
-        if path.suffix != ".zst":
-            yield file
-            return
-        import zstandard
-
-        try:
-            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            yield BufferedReader(cast(Any, stream), _BUFFER)
-        except zstandard.ZstdError as error:
-            raise HandoverError(f"{path} is not a whole zstd file ({error}).") from None
-
-
-def _skip(file: BinaryIO, size: int) -> None:
-    """A compressed stream cannot be entered in the middle."""
-    if file.seekable():
-        file.seek(size)
-        return
-    while size > 0 and (chunk := file.read(min(size, _BUFFER))):
-        size -= len(chunk)
-
-
-def _parse(line: bytes) -> Json:
-    record = decode_json(line.removeprefix(_BOM), lenient=True)
-    if not isinstance(record, dict):
-        raise ValueError
-    return record
-
-
-def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
-    """Each line (abridged or None if it is over the limit), its size, and whether it has its end."""
-    while line := file.readline(LINE_LIMIT):
-        size = len(line)
-        if size < LINE_LIMIT or line.endswith(b"\n"):
-            yield line, size, line.endswith(b"\n")
-            continue
-        yield _long_line(line, file)
-
-
-def _long_line(start: bytes, file: BinaryIO) -> tuple[bytes | None, int, bool]:
-    size, ended = len(start), False
-
-    def chunks() -> Iterator[bytes]:
-        nonlocal size, ended
-        yield start
-        while not ended and (chunk := file.readline(_BUFFER)):
-            size, ended = size + len(chunk), chunk.endswith(b"\n")
-            yield chunk
-
-    line = abridged(chunks(), LINE_LIMIT)
-    return line, size, ended
 
 
 def records(path: Path, holding: bytes = b"") -> Iterator[Json]:
@@ -147,22 +91,15 @@ def require_agent(path: Path) -> Agent:
         raise HandoverError(f"{path} does not exist. `handover list` shows the sessions.")
     if agent := identify(path):
         return agent
-    what = "empty" if path.stat().st_size == 0 else "not a transcript of any agent that handover reads"
+    what = "not a transcript of any agent that handover reads"
+    if path.stat().st_size == 0:
+        what = "empty"
     raise HandoverError(f"{path} is {what}. `handover list` shows the sessions.")
-
-
-def _mark(path: Path, offset: int) -> int:
-    if path.suffix == ".zst" or not offset:
-        return 0
-    with open(path, "rb", buffering=0) as file:
-        head = file.read(min(offset, _MARK_BYTES))
-        file.seek(max(offset - _MARK_BYTES, 0))
-        return zlib.crc32(head + file.read(min(offset, _MARK_BYTES)))
 
 
 def continues(path: Path, cursor: Cursor) -> bool:
     """Tell whether the file is still the one that the cursor was made on."""
-    return cursor.mark == _mark(path, cursor.offset)
+    return cursor.mark == _checksum(path, cursor.offset)
 
 
 def read(
@@ -185,20 +122,8 @@ def read(
             cursor.offset += size
             yield from found
             if cursor.offset == size and agent.is_revision(path):
-                yield from _before_revision(path, agent, cursor, depth)
-    cursor.mark = _mark(path, cursor.offset)
-
-
-def _before_revision(path: Path, agent: Agent, cursor: Cursor, depth: int) -> list[Event]:
-    """What the session has abandoned, and what it keeps: that may not have been read from its earlier file."""
-    cursor.state["revision"] = cursor.at
-    ancestor = agent.source.reader(cursor.state).ancestor(path)
-    if ancestor is None or cursor.learned("session") not in ancestor[0].name:
-        is_lost = ancestor is None and "base" in cursor.state
-        return [] if is_lost else [Rewind(cursor.at, 0)]
-    earlier = Cursor()
-    kept = list(read(ancestor[0], agent, earlier, ancestor[1], depth + 1)) if depth < _MOST_ANCESTORS else []
-    return [Rewind(cursor.at, 0, earlier.at), *kept] if earlier.at else []
+                yield from _rewind_of(path, agent, cursor, depth)
+    cursor.mark = _checksum(path, cursor.offset)
 
 
 def take_back(cursor: Cursor, interrupted: float) -> list[Event]:
@@ -215,40 +140,14 @@ def skip_to_end(path: Path, agent: Agent, cursor: Cursor) -> None:
     cursor.offset = max(cursor.offset, path.stat().st_size - _END_BYTES)
 
 
-def _events_of(line: bytes | None, ended: bool, reader: Reader, cursor: Cursor) -> list[Event]:
-    """A line that cannot be used is counted, unless it may still be being written."""
-    if line is not None and ((ended and reader.skips(line)) or line.removeprefix(_BOM).isspace()):
-        return []
-    try:
-        record = _parse(line or b"")
-    except (ValueError, RecursionError):
-        cursor.skipped += ended
-        cursor.partial = not ended
-        return []
-    return _fed(record, reader, cursor)
-
-
-def _fed(record: Json, reader: Reader, cursor: Cursor) -> list[Event]:
-    cursor.records += 1
-    if "timestamp" in record:
-        cursor.at = epoch(record["timestamp"]) or cursor.at
-    try:
-        return list(reader.feed(record, cursor.at))
-    except UnknownRecordError:
-        cursor.unknown += 1
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
-        cursor.skipped += 1
-    return []
-
-
-def read_helpers(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
+def read_subagents(path: Path, agent: Agent, cursor: Cursor) -> Iterator[Event]:
     """Yield the edits and commands of the session's subagents that are new since the last look."""
-    for helper in agent.source.reader(cursor.state).helpers(path):
-        own = Cursor(**cursor.helpers.get(helper.name, {}))
-        if helper.stat().st_size > own.offset:
-            found = read(helper, agent, own)
+    for subagent in agent.source.reader(cursor.state).subagents(path):
+        own = Cursor(**cursor.helpers.get(subagent.name, {}))
+        if subagent.stat().st_size > own.offset:
+            found = read(subagent, agent, own)
             yield from (event for event in found if isinstance(event, FileChange | Command | Reference))
-            cursor.helpers[helper.name] = asdict(own)
+            cursor.helpers[subagent.name] = asdict(own)
 
 
 def read_whole(
@@ -261,14 +160,147 @@ def read_whole(
         yield from read_whole(ancestor[0], agent, Cursor(), ancestor[1], depth + 1)
     yield from first
     yield from read(path, agent, cursor, until)
-    yield from read_helpers(path, agent, cursor)
+    yield from read_subagents(path, agent, cursor)
     cursor.skipped += cursor.partial
 
 
-# MERGED: A line of JSON that is too long to hold, read with only the ends of its long strings.
+def abridged(chunks: Iterable[bytes], limit: int) -> bytes | None:
+    """A line of JSON that is too long to hold, with only the ends of its long strings.
+
+    None if it is still over the limit. The chunks are read to their end in any case.
+    """
+    line, rest = bytearray(), b""
+    string: _LongString | None = None
+    for chunk in chunks:
+        data, position, rest = rest + chunk, 0, b""
+        while position < len(data) and len(line) <= limit:
+            if string is None:
+                end = data.find(b'"', position) + 1
+                if not end:
+                    line += data[position:]
+                    break
+                line += data[position:end]
+                position, string = end, _LongString()
+                continue
+            body = _STRING_BODY.match(data, position)
+            end = body.end() if body else position
+            string.add(data[position:end])
+            if data[end : end + 1] != b'"':
+                rest = data[end : end + 1]  # The chunk may end in the middle of an escape.
+                break
+            line += string.abridged() + b'"'
+            position, string = end + 1, None
+    if len(line) > limit or string is not None:
+        return None
+    return bytes(line)
 
 
-class _String:
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():
+        raise HandoverError(f"{path} is not a file. Name a session's .jsonl file.")
+    with open(path, "rb", buffering=_BUFFER) as file:
+        if path.suffix != ".zst":
+            yield file
+            return
+        import zstandard
+
+        try:
+            stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            yield BufferedReader(cast(Any, stream), _BUFFER)
+        except zstandard.ZstdError as error:
+            raise HandoverError(f"{path} is not a whole zstd file ({error}).") from None
+
+
+def _skip(file: BinaryIO, size: int) -> None:
+    """A compressed stream cannot be entered in the middle."""
+    if file.seekable():
+        file.seek(size)
+        return
+    while size > 0 and (chunk := file.read(min(size, _BUFFER))):
+        size -= len(chunk)
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
+    """Each line (abridged or None if it is over the limit), its size, and whether it has its end."""
+    while line := file.readline(LINE_LIMIT):
+        size = len(line)
+        if size < LINE_LIMIT or line.endswith(b"\n"):
+            yield line, size, line.endswith(b"\n")
+        else:
+            yield _long_line(line, file)
+
+
+def _long_line(start: bytes, file: BinaryIO) -> tuple[bytes | None, int, bool]:
+    size, ended = len(start), False
+
+    def chunks() -> Iterator[bytes]:
+        nonlocal size, ended
+        yield start
+        while not ended and (chunk := file.readline(_BUFFER)):
+            size, ended = size + len(chunk), chunk.endswith(b"\n")
+            yield chunk
+
+    line = abridged(chunks(), LINE_LIMIT)
+    return line, size, ended
+
+
+def _parse(line: bytes) -> Json:
+    record = decode_json(line.removeprefix(_BOM), lenient=True)
+    if not isinstance(record, dict):
+        raise ValueError
+    return record
+
+
+def _checksum(path: Path, offset: int) -> int:
+    if path.suffix == ".zst" or not offset:
+        return 0
+    with open(path, "rb", buffering=0) as file:
+        head = file.read(min(offset, _CHECKSUM_BYTES))
+        file.seek(max(offset - _CHECKSUM_BYTES, 0))
+        return zlib.crc32(head + file.read(min(offset, _CHECKSUM_BYTES)))
+
+
+def _events_of(line: bytes | None, ended: bool, reader: Reader, cursor: Cursor) -> list[Event]:
+    """A line that cannot be used is counted, unless it may still be being written."""
+    if line is not None and ((ended and reader.skips(line)) or line.removeprefix(_BOM).isspace()):
+        return []
+    try:
+        record = _parse(line or b"")
+    except (ValueError, RecursionError):
+        cursor.skipped += ended
+        cursor.partial = not ended
+        return []
+    cursor.records += 1
+    if "timestamp" in record:
+        cursor.at = epoch(record["timestamp"]) or cursor.at
+    try:
+        return list(reader.feed(record, cursor.at))
+    except UnknownRecordError:
+        cursor.unknown += 1
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        cursor.skipped += 1
+    return []
+
+
+def _rewind_of(path: Path, agent: Agent, cursor: Cursor, depth: int) -> list[Event]:
+    """What the session has abandoned, and what it keeps: that may not have been read from its previous file."""
+    cursor.state["revision"] = cursor.at
+    ancestor = agent.source.reader(cursor.state).ancestor(path)
+    if ancestor is None and "base" in cursor.state:  # The previous file is lost.
+        return []
+    if ancestor is None or cursor.learned("session") not in ancestor[0].name:
+        return [Rewind(cursor.at, 0)]
+    if depth >= _MOST_ANCESTORS:
+        return []
+    previous = Cursor()
+    kept = list(read(ancestor[0], agent, previous, ancestor[1], depth + 1))
+    if not previous.at:
+        return []
+    return [Rewind(cursor.at, 0, previous.at), *kept]
+
+
+class _LongString:
     def __init__(self) -> None:
         self.kept, self.gap_at, self.dropped, self.was_private = bytearray(), 0, 0, False
 
@@ -293,26 +325,3 @@ class _String:
         # A private passage that began in the middle may go on in the end.
         gap = f"\\n{skipped(self.dropped)}\\n{'<private>' * self.was_private}"
         return bytes(self.kept[: self.gap_at] + gap.encode() + self.kept[self.gap_at :])
-
-
-def abridged(chunks: Iterable[bytes], limit: int) -> bytes | None:
-    """None if it is still over the limit. The chunks are read to their end in any case."""
-    line, rest = bytearray(), b""
-    string: _String | None = None
-    for chunk in chunks:
-        data, position, rest = rest + chunk, 0, b""
-        while position < len(data) and len(line) <= limit:
-            if string is None:
-                end = data.find(b'"', position) + 1
-                line += data[position : end or None]
-                position, string = (end, _String()) if end else (len(data), None)
-                continue
-            body = _STRING_BODY.match(data, position)
-            end = body.end() if body else position
-            string.add(data[position:end])
-            if data[end : end + 1] != b'"':
-                rest = data[end : end + 1]  # The chunk may end in the middle of an escape.
-                break
-            line += string.abridged() + b'"'
-            position, string = end + 1, None
-    return bytes(line) if len(line) <= limit and string is None else None

@@ -17,13 +17,17 @@ class Version(NamedTuple):
 
 def parse(text: str) -> Version | None:
     match = re.search(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", text)
-    return Version(tuple(map(int, match.groups()))) if match else None
+    if not match:
+        return None
+    return Version(tuple(map(int, match.groups())))
 
 
 @functools.cache
 def of(program: str | None) -> Version | None:
     """Ask a client for its version, once in a process. None if it is missing or does not say."""
-    return parse(system.output_of([program, "--version"]) or "") if program else None
+    if not program:
+        return None
+    return parse(system.output_of([program, "--version"]) or "")
 
 
 def first_with(agent: str, kind: str, name: str) -> Version | None:

@@ -163,7 +163,7 @@ def _read(
         passages += _as_passages(transcript.read(path, agent, cursor, until), stretch, cursor)
         if cursor.offset >= limit:
             return passages, cursor
-    return [*passages, *_as_passages(transcript.read_helpers(path, agent, cursor), None, cursor)], cursor
+    return [*passages, *_as_passages(transcript.read_subagents(path, agent, cursor), None, cursor)], cursor
 
 
 def _typed(project: Project, session: Session, passages: list[Passage]) -> Iterator[tuple[str, float]]:

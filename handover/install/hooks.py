@@ -17,20 +17,19 @@ from handover.project import Project
 from handover.settings import program_of
 from handover.text import plural
 
+# The events of the two optional hooks: for `@handover` prompts, and for the warning before a compaction.
 ROUTER, MONITOR = "UserPromptSubmit", "PostToolUse"
 
 
 def present(project: Project) -> list[Agent]:
     """The agents whose program is installed, or that have a folder in the project or the user's home."""
-    return [agent for agent in _found(project) if not why_passed_over(agent)]
-
-
-def _found(project: Project) -> list[Agent]:
-    return [
-        agent
-        for agent in agents.having("installer")
-        if program_of(agent.name, project.settings) or _has_folder(agent, project.root)
-    ]
+    found = []
+    for agent in agents.having("installer"):
+        in_project = [(project.root / name).parent for name in agent.installer.project_hook_files]
+        has_folder = any(folder.is_dir() for folder in (agent.source.home(), *in_project))
+        if (has_folder or program_of(agent.name, project.settings)) and not why_passed_over(agent):
+            found.append(agent)
+    return found
 
 
 def why_passed_over(agent: Agent) -> str:
@@ -41,11 +40,6 @@ def why_passed_over(agent: Agent) -> str:
     except HandoverError as error:
         return str(error)
     return ""
-
-
-def _has_folder(agent: Agent, root: Path) -> bool:
-    in_project = [(root / name).parent for name in agent.installer.project_hook_files]
-    return any(folder.is_dir() for folder in (agent.source.home(), *in_project))
 
 
 def settings_lock() -> contextlib.AbstractContextManager[None]:
@@ -86,7 +80,9 @@ def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Ite
     """Add hooks to the user-level settings, and point those that are there at this installation."""
     with settings_lock():
         edits = [(agent, plan(project, agent, events(agent))) for agent in chosen]
-        changes = [f"Wrote the hook launcher: {launcher.path()}"] if launcher.write() else []
+        changes = []
+        if launcher.write():
+            changes.append(f"Wrote the hook launcher: {launcher.path()}")
         for agent, edit in edits:
             launcher.check(agent)
             if edit.is_needed:
@@ -161,9 +157,11 @@ def listen_for_quota(chosen: list[Agent], wanted: bool | None) -> list[str]:
     with settings_lock():
         for agent in (agent for agent in chosen if agent.meter):
             is_wanted = agent.meter.is_listening() if wanted is None else wanted
-            edit = agent.meter.listening(launcher.command(agent.name) if is_wanted else None)
+            if is_wanted:
+                edit, what = agent.meter.listening(launcher.command(agent.name)), "now also reports its quota"
+            else:
+                edit, what = agent.meter.listening(None), "is as it was before"
             if edit.is_needed:
                 edit.apply()
-                what = "now also reports its quota" if is_wanted else "is as it was before"
                 changes.append(f"The status line of {agent.title} {what}: {agent.installer.hook_file()}")
     return changes

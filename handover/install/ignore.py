@@ -17,18 +17,10 @@ _BLOCK = re.compile(rb"# handover: begin\r?\n.*?# handover: end(?:\r?\n|\Z)", re
 # How the names end of the files that we add lines to.
 _EDITED = ("ignore", "MANIFEST.in")
 _COMMENT = b"# Private; added by `handover on`"
-# Only a line of a form that we write, in case the user has put one of their own in its place.
+# Only a line of a form that we write, in case the user has replaced it with one of their own.
 _OUR_LINE = rb"[^\r\n]*(?:\.(?i:md)(?:\.before-handover[.\d]*)?|/handover)"
 # A setting lists the files that we added to, each with what purging has to restore.
 _RECORD, _EXISTED, _CREATED, _UNENDED = "note.lines_added", "existed", "created", "unended"
-
-
-def _exclude_file(project: Project) -> Path:
-    return Path(project.worktree.common, "info", "exclude")
-
-
-def _content(path: Path) -> bytes:
-    return path.read_bytes() if path.is_file() else b""
 
 
 def is_missing(project: Project) -> bool:
@@ -37,7 +29,9 @@ def is_missing(project: Project) -> bool:
 
 
 def excludes_note(project: Project) -> bool:
-    block = _BLOCK.search(_content(_exclude_file(project))) if project.worktree.git else None
+    if not project.worktree.git:
+        return False
+    block = _BLOCK.search(_content(_exclude_file(project)))
     return block is not None and f"/{project.note_name}".encode() in block[0].splitlines()
 
 
@@ -47,11 +41,69 @@ def exclude(project: Project, wanted: bool = True) -> bool:
         return False
     path = _exclude_file(project)
     before = _content(path)
-    after = _with_block(before, _block(project) if wanted else b"")
+    block = _block(project) if wanted else b""
+    after = _with_block(before, block)
     if after != before:
         path.parent.mkdir(exist_ok=True)
         files.write_atomic(path, after)
     return after != before
+
+
+def risks(project: Project) -> list[Risk]:
+    """What would take the note along if it lay in the work tree."""
+    found = packagers.for_file(project, project.note_in_tree)
+    if project.worktree.git and not _git_ignores(project):
+        return [_for_git(project), *found]
+    return found
+
+
+def remedy(project: Project, risk: Risk) -> str:
+    if not risk.line:
+        return risk.remedy
+    if project.wants_note_in_tree and _can_edit(project, risk.file):
+        return f"`handover on` adds the line `{risk.line}` to {_name(project, risk.file)}."
+    if files.is_wide(_content(risk.file)):
+        return f"Save {risk.file} as UTF-8, and run `handover on`."
+    return f"Add the line `{risk.line}` to {risk.file}."
+
+
+def add_lines(project: Project, for_note: bool) -> list[str]:
+    """Add to the work tree's ignore files the lines that they lack, and say which."""
+    # The state's lines come first: a new .dockerignore then needs the note's line too.
+    changes = _add(project, packagers.for_state(project))
+    if project.settings.share.handover:
+        changes += _take_out(project, rb"(?:/|exclude )?" + re.escape(project.note_name.encode()))
+    elif for_note:
+        # Also where git ignores the note already: many tools read .gitignore and nothing else.
+        if not packagers.ignored(project.root, project.note_name, (".gitignore",)):
+            changes += _add(project, [_for_git(project)])
+        changes += _add(project, risks(project)) + _add(project, _for_originals(project))
+    return changes
+
+
+def without_our_lines(text: bytes) -> bytes:
+    return _entry(_OUR_LINE).sub(b"", text)
+
+
+def remove_lines(project: Project) -> list[str]:
+    """Leave a worktree's ignore files as they would be without us. Lines that came from a colleague stay."""
+    return _take_out(project, _OUR_LINE)
+
+
+def has_only_our_changes(project: Project, name: str) -> bool:
+    """Whether a file that git shows as changed or new differs from the last commit by our lines alone."""
+    if not name.endswith(_EDITED):
+        return False
+    now = _content(project.root / name).decode("utf-8", "replace").encode()  # As git's answer is read.
+    committed = git_command.run(project.root, "cat-file", "blob", f"HEAD:{name}").encode()
+    return _COMMENT in now and is_same_but_for_our_lines(name, now, committed)
+
+
+def is_same_but_for_our_lines(name: str, first: bytes, second: bytes) -> bool:
+    """Of two contents that a file has had."""
+    if not name.endswith(_EDITED) or _COMMENT not in first + second:
+        return False
+    return without_our_lines(first).splitlines() == without_our_lines(second).splitlines()
 
 
 def _block(project: Project) -> bytes:
@@ -63,16 +115,9 @@ def _block(project: Project) -> bytes:
 def _with_block(text: bytes, block: bytes) -> bytes:
     if _BLOCK.search(text):
         return _BLOCK.sub(lambda _: block, text)
-    lacks_line_end = block and text and not text.endswith(b"\n")
-    return text + b"\n" + block if lacks_line_end else text + block
-
-
-def risks(project: Project) -> list[Risk]:
-    """What would take the note along if it lay in the work tree."""
-    found = packagers.for_file(project, project.note_in_tree)
-    if project.worktree.git and not _git_ignores(project):
-        return [_for_git(project), *found]
-    return found
+    if block and text and not text.endswith(b"\n"):
+        text += b"\n"
+    return text + block
 
 
 def _git_ignores(project: Project) -> bool:
@@ -87,45 +132,6 @@ def _git_ignores(project: Project) -> bool:
 
 def _for_git(project: Project) -> Risk:
     return Risk("`git add -A`", project.root / ".gitignore", f"/{project.note_name}")
-
-
-def remedy(project: Project, risk: Risk) -> str:
-    if not risk.line:
-        return risk.remedy
-    if project.wants_note_in_tree and _can_edit(project, risk.file):
-        return f"`handover on` adds the line `{risk.line}` to {_name(project, risk.file)}."
-    if _is_wide(risk.file):
-        return f"Save {risk.file} as UTF-8, and run `handover on`."
-    return f"Add the line `{risk.line}` to {risk.file}."
-
-
-def _name(project: Project, file: Path) -> str:
-    return file.relative_to(project.root).as_posix()
-
-
-def _can_edit(project: Project, file: Path) -> bool:
-    """A link may lead out of the project."""
-    is_plain = file.resolve() == file and (file.is_file() or not file.exists())
-    return file.is_relative_to(project.root) and is_plain and not _is_wide(file)
-
-
-def _is_wide(file: Path) -> bool:
-    return files.is_wide(_content(file))
-
-
-def add_lines(project: Project, for_note: bool) -> list[str]:
-    """Add to the work tree's ignore files the lines that they lack, and say which."""
-    changes = _add(
-        project, packagers.for_state(project)
-    )  # First: a new .dockerignore needs the note's line too.
-    if project.settings.share.handover:
-        changes += _take_out(project, rb"(?:/|exclude )?" + re.escape(project.note_name.encode()))
-    elif for_note:
-        # Also where git ignores the note already: many tools read .gitignore and nothing else.
-        if not packagers.ignored(project.root, project.note_name, (".gitignore",)):
-            changes += _add(project, [_for_git(project)])
-        changes += _add(project, risks(project)) + _add(project, _for_originals(project))
-    return changes
 
 
 def _for_originals(project: Project) -> list[Risk]:
@@ -145,7 +151,9 @@ def _for_originals(project: Project) -> list[Risk]:
 def _uncovered_originals(project: Project, file: Path) -> list[str]:
     names = [_name(project, path) for path in originals.beside_note(project)]
     users = without_our_lines(_content(file)).decode("utf-8-sig", "replace").splitlines()
-    return names if names and packagers.like_git(users, project.note_name) else []
+    if names and packagers.like_git(users, project.note_name):
+        return names
+    return []
 
 
 def _add(project: Project, found: list[Risk]) -> list[str]:
@@ -172,21 +180,26 @@ def _with_line(text: bytes, line: bytes) -> bytes:
     return text + _COMMENT + end + line + end
 
 
-def _lacks_line_end(text: bytes) -> bool:
-    return bool(text.decode("utf-8-sig", "replace")) and not text.endswith(b"\n")
-
-
-def _entry(line: bytes) -> re.Pattern[bytes]:
-    return re.compile(re.escape(_COMMENT) + rb"\r?\n" + line + rb"(?:\r?\n|\Z)")
-
-
-def without_our_lines(text: bytes) -> bytes:
-    return _entry(_OUR_LINE).sub(b"", text)
-
-
-def _recorded(project: Project) -> dict[str, str]:
-    entries = (entry.rpartition(": ") for entry in settings.load(project.worktree).note.lines_added)
-    return {name: was for name, _, was in entries}
+def _take_out(project: Project, line: bytes) -> list[str]:
+    changes = []
+    for name, was in _recorded(project).items():
+        file = project.root / name
+        if not _can_edit(project, file):
+            continue
+        before = _content(file)
+        after = _entry(line).sub(b"", before)
+        if after == before:
+            continue
+        were_the_last_lines = before.startswith(after) and before.count(_COMMENT, len(after))
+        if was == _UNENDED and were_the_last_lines and _COMMENT not in after:
+            after = after.removesuffix(b"\n").removesuffix(b"\r")
+        if was == _CREATED and not after:
+            file.unlink()
+            changes.append(f"Deleted {file}, which held only our lines")
+        else:
+            files.write_atomic(file, after)
+            changes.append(f"Took our lines out of {file}")
+    return changes
 
 
 def _record(project: Project, file: Path) -> None:
@@ -202,41 +215,32 @@ def _record(project: Project, file: Path) -> None:
         )
 
 
-def remove_lines(project: Project) -> list[str]:
-    """Leave a worktree's ignore files as they would be without us. Lines that came from a colleague stay."""
-    return _take_out(project, _OUR_LINE)
+def _recorded(project: Project) -> dict[str, str]:
+    entries = (entry.rpartition(": ") for entry in settings.load(project.worktree).note.lines_added)
+    return {name: was for name, _, was in entries}
 
 
-def _take_out(project: Project, line: bytes) -> list[str]:
-    changes = []
-    for name, was in _recorded(project).items():
-        file = project.root / name
-        before = _content(file) if _can_edit(project, file) else b""
-        after = _entry(line).sub(b"", before)
-        if after == before:
-            continue
-        if was == _UNENDED and before.startswith(after) and before.count(_COMMENT, len(after)):
-            after = after if _COMMENT in after else after.removesuffix(b"\n").removesuffix(b"\r")
-        if was == _CREATED and not after:
-            file.unlink()
-            changes.append(f"Deleted {file}, which held only our lines")
-        else:
-            files.write_atomic(file, after)
-            changes.append(f"Took our lines out of {file}")
-    return changes
+def _entry(line: bytes) -> re.Pattern[bytes]:
+    return re.compile(re.escape(_COMMENT) + rb"\r?\n" + line + rb"(?:\r?\n|\Z)")
 
 
-def has_only_our_changes(project: Project, name: str) -> bool:
-    """Whether a file that git shows as changed or new differs from the last commit by our lines alone."""
-    if not name.endswith(_EDITED):
-        return False
-    now = _content(project.root / name).decode("utf-8", "replace").encode()  # As git's answer is read.
-    committed = git_command.run(project.root, "cat-file", "blob", f"HEAD:{name}").encode()
-    return _COMMENT in now and is_same_but_for_our_lines(name, now, committed)
+def _lacks_line_end(text: bytes) -> bool:
+    return bool(text.decode("utf-8-sig", "replace")) and not text.endswith(b"\n")
 
 
-def is_same_but_for_our_lines(name: str, first: bytes, second: bytes) -> bool:
-    """Of two contents that a file has had."""
-    if not name.endswith(_EDITED) or _COMMENT not in first + second:
-        return False
-    return without_our_lines(first).splitlines() == without_our_lines(second).splitlines()
+def _can_edit(project: Project, file: Path) -> bool:
+    """A link may lead out of the project."""
+    is_plain = file.resolve() == file and (file.is_file() or not file.exists())
+    return file.is_relative_to(project.root) and is_plain and not files.is_wide(_content(file))
+
+
+def _name(project: Project, file: Path) -> str:
+    return file.relative_to(project.root).as_posix()
+
+
+def _exclude_file(project: Project) -> Path:
+    return Path(project.worktree.common, "info", "exclude")
+
+
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""

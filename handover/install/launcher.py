@@ -12,12 +12,15 @@ from pathlib import Path
 import handover
 from handover import config
 from handover.agents.capabilities import Agent
-from handover.agents.hook_command import MARK, HookCommand, InstalledHook
+from handover.agents.hook_command import LAUNCHER_VARIABLE, HookCommand, InstalledHook
 from handover.errors import HandoverError
 from handover.host import files, system
 from handover.host.folders import config_folder, data_folder, read_small, state_folder
 
-BOOTSTRAP = f"import os,sys;{MARK}=sys.argv[1];os.path.isfile({MARK}) and exec(open({MARK},'rb').read())"
+BOOTSTRAP = (
+    f"import os,sys;{LAUNCHER_VARIABLE}=sys.argv[1];"
+    f"os.path.isfile({LAUNCHER_VARIABLE}) and exec(open({LAUNCHER_VARIABLE},'rb').read())"
+)
 # Each Python that this machine's hooks have named.
 PYTHONS = "pythons"
 _TEXT = """\
@@ -56,7 +59,7 @@ def pinned_folders() -> dict[str, str]:
 def text() -> str:
     package = os.path.dirname(handover.__file__)
     # In an editable install `hooks` and its siblings lie beside the package, not inside it.
-    siblings = [folder] if (folder := os.path.dirname(config.FOLDER)) != package else []
+    siblings = list({os.path.dirname(config.FOLDER)} - {package})
     pinned = list(pinned_folders().items())
     return _TEXT.format(folders=pinned, package=package, parent=os.path.dirname(package), siblings=siblings)
 
@@ -76,10 +79,6 @@ def write() -> bool:
     return True
 
 
-def _pythons() -> list[str]:
-    return read_small(str(path().with_name(PYTHONS))).splitlines()
-
-
 def argv(agent: str, data_folder: Path | None = None) -> list[str]:
     file = data_folder / path().name if data_folder else path()
     return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, str(file), agent]
@@ -92,14 +91,11 @@ def command(agent: str) -> HookCommand:
 def is_from_here(hook: InstalledHook) -> bool:
     """Whether this machine wrote a hook of ours, and not another that shares the settings file."""
     python, file = hook.paths()
-    if not _same(file, str(path())):  # Ours too if the data folder has moved since.
+    # Read as a POSIX line, PowerShell's doubled quote is lost.
+    if file.replace("'", "") != str(path()).replace("'", ""):
+        # It is ours too if the data folder has moved since.
         return not file or (Path(file).is_relative_to(Path.home()) and os.path.exists(file))
     return "$HOME" not in hook.command or python in (*_pythons(), sys.executable)
-
-
-def _same(one: str, other: str) -> bool:
-    # Read as a POSIX line, PowerShell's doubled quote is lost.
-    return one.replace("'", "") == other.replace("'", "")
 
 
 def check(agent: Agent) -> None:
@@ -109,3 +105,7 @@ def check(agent: Agent) -> None:
         raise HandoverError(
             f"The hook command does not run with {sys.executable}. Install handover again, with pipx or uv."
         )
+
+
+def _pythons() -> list[str]:
+    return read_small(str(path().with_name(PYTHONS))).splitlines()

@@ -1,4 +1,4 @@
-"""Whose file stands where we write. One of the user's is never lost, and never kept in a hidden place."""
+"""Whose file stands where we write. One of the user's is never lost, and never kept hidden."""
 
 import itertools
 import os
@@ -68,11 +68,6 @@ def uncover(project: Project, worktrees: list[Project]) -> list[Path]:
     return given
 
 
-def _hidden_name(project: Project) -> str:
-    worktree = os.path.relpath(project.worktree.git, project.worktree.common) if project.worktree.git else "."
-    return digest(worktree, project.note_name)
-
-
 def put_back(project: Project) -> Path | None:
     """Give the file that was set aside its own name again, if that is free."""
     note = project.note_in_tree
@@ -80,3 +75,10 @@ def put_back(project: Project) -> Path | None:
     if os.path.lexists(note) or not aside.is_file():
         return None
     return aside.rename(note)
+
+
+def _hidden_name(project: Project) -> str:
+    worktree = "."
+    if project.worktree.git:
+        worktree = os.path.relpath(project.worktree.git, project.worktree.common)
+    return digest(worktree, project.note_name)

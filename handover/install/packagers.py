@@ -29,7 +29,7 @@ _SOURCE_CODE = (".py", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".md", ".vim"
 _DOCKER_WORDS = ("dockerfile", "containerfile", "compose", "dockerignore")
 _NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", ".tox", "__pycache__", "target", "vendor"}
 _MOST_FOLDERS = 300
-# Each reads its own file by git's rules, in place of .gitignore. It is in use if that file is there, or a sign of it.
+# Each reads its own file by git's rules, and not .gitignore. It is in use if that file is there, or a sign of it.
 _UPLOADERS = (
     ("`vercel deploy`", ".vercelignore", ("vercel.json", ".vercel")),
     ("`cf push`", ".cfignore", ()),
@@ -83,7 +83,56 @@ def for_state(project: Project) -> list[Risk]:
 def before_any_dockerfile(root: Path, state: str) -> list[Risk]:
     """A state cannot step aside, as the note does, when a Dockerfile comes later."""
     file = root / ".dockerignore"
-    return [] if like_docker(lines_of(file), state) else [Risk("A Docker build", file, state)]
+    if like_docker(lines_of(file), state):
+        return []
+    return [Risk("A Docker build", file, state)]
+
+
+def lines_of(path: Path, encoding: str = "utf-8-sig") -> list[str]:
+    """As the tools read an ignore file: one in UTF-16 means nothing to them."""
+    try:
+        return files.read_bytes(path).decode(encoding, "replace").replace("\r\n", "\n").split("\n")
+    except (OSError, HandoverError):
+        return []
+
+
+def like_git(lines: Iterable[str], path: str) -> bool | None:
+    """Whether the lines match a path, or take it back with `!`. None if they say nothing of it."""
+    usable = [_tamed(line) for line in lines]
+    try:
+        return GitIgnoreSpec.from_lines(usable).check_file(path).include
+    except (ValueError, re.error):
+        return GitIgnoreSpec.from_lines(filter(_is_valid, usable)).check_file(path).include
+
+
+def like_docker(lines: Iterable[str], path: str) -> bool:
+    """Every pattern starts at the root, a final slash means nothing, and the last one that fits decides."""
+    for line in reversed([line.strip() for line in lines if not line.startswith("#")]):
+        if line and from_root(line.removeprefix("!").strip().replace("[!", "[\\!"), path):
+            return not line.startswith("!")
+    return False
+
+
+def from_root(pattern: str, path: str) -> bool:
+    """Whether a glob fits a path, or a folder that it is in."""
+    anchored = posixpath.normpath("/" + pattern.lstrip("/"))
+    parts = [path, *map(str, PurePosixPath(path).parents[:-1])]
+    return anchored != "/" and any(like_git([anchored], part) for part in parts)
+
+
+def ignored(root: Path, path: str, names: tuple[str, ...]) -> bool | None:
+    """By the first of these ignore files in each folder on the way to a path. The deepest that speaks decides."""
+    for folder in (root / path).parents[: path.count("/") + 1]:
+        file = next((folder / name for name in names if (folder / name).exists()), None)
+        if file is None:
+            continue
+        lines, rest = lines_of(file), (root / path).relative_to(folder).as_posix()
+        # npm ignores case, as git does on some disks, and so `!*.MD` takes a note back.
+        if like_git([line.lower() for line in lines], rest.lower()) is False:
+            return False
+        if (verdict := like_git(lines, rest)) is not None:
+            return verdict
+    return None
 
 
 def _package_roots(project: Project, path: Path) -> list[Path]:
@@ -169,7 +218,8 @@ def _hatchling(root: Path, path: str) -> Iterator[Risk]:
 
 
 def _selects(entries: list[str], path: str) -> bool:
-    return bool(like_git(("*" if entry in (".", "./") else entry for entry in entries), path))
+    patterns = [re.sub(r"\A\./?\Z", "*", entry) for entry in entries]
+    return bool(like_git(patterns, path))
 
 
 def _python(root: Path, path: str) -> Iterator[Risk]:
@@ -193,7 +243,8 @@ def _setuptools(root: Path, path: str) -> Iterator[Risk]:
         if any(from_root(pattern, file) for pattern in _manifest_patterns(command, words, file)):
             is_in = command.endswith(("include", "graft"))
     if is_in:
-        yield Risk("setuptools' sdist", root / "MANIFEST.in", f"{'prune' if is_folder else 'exclude'} {path}")
+        command = "prune" if is_folder else "exclude"
+        yield Risk("setuptools' sdist", root / "MANIFEST.in", f"{command} {path}")
 
 
 def _manifest_patterns(command: str, words: list[str], file: str) -> list[str]:
@@ -270,7 +321,10 @@ def _gcloud(root: Path, path: str) -> Iterator[Risk]:
         return
     lines = []
     for line in lines_of(file):
-        lines += lines_of(root / ".gitignore") if line.strip() == "#!include:.gitignore" else [line]
+        if line.strip() == "#!include:.gitignore":
+            lines += lines_of(root / ".gitignore")
+        else:
+            lines.append(line)
     if not like_git(lines, path):
         yield Risk("An upload by `gcloud`", file, f"/{path}")
 
@@ -317,26 +371,6 @@ def _words(value: object) -> list[str]:
     return [str(table(entry).get("path", entry)) for entry in value]
 
 
-# MERGED: Whether a list of patterns matches a path, by git's rules or by Docker's.
-
-
-def lines_of(path: Path, encoding: str = "utf-8-sig") -> list[str]:
-    """As the tools read an ignore file: one in UTF-16 means nothing to them."""
-    try:
-        return files.read_bytes(path).decode(encoding, "replace").replace("\r\n", "\n").split("\n")
-    except (OSError, HandoverError):
-        return []
-
-
-def like_git(lines: Iterable[str], path: str) -> bool | None:
-    """Whether the lines match a path, or take it back with `!`. None if they say nothing of it."""
-    usable = [_tamed(line) for line in lines]
-    try:
-        return GitIgnoreSpec.from_lines(usable).check_file(path).include
-    except (ValueError, re.error):
-        return GitIgnoreSpec.from_lines(filter(_is_valid, usable)).check_file(path).include
-
-
 def _tamed(line: str) -> str:
     if line.count("*") <= _MOST_STARS:
         return line
@@ -349,33 +383,3 @@ def _is_valid(line: str) -> bool:
     except (ValueError, re.error):
         return False
     return True
-
-
-def like_docker(lines: Iterable[str], path: str) -> bool:
-    """Every pattern starts at the root, a final slash means nothing, and the last one that fits decides."""
-    for line in reversed([line.strip() for line in lines if not line.startswith("#")]):
-        if line and from_root(line.removeprefix("!").strip().replace("[!", "[\\!"), path):
-            return not line.startswith("!")
-    return False
-
-
-def from_root(pattern: str, path: str) -> bool:
-    """Whether a glob fits a path, or a folder that it is in."""
-    anchored = posixpath.normpath("/" + pattern.lstrip("/"))
-    parts = [path, *map(str, PurePosixPath(path).parents[:-1])]
-    return anchored != "/" and any(like_git([anchored], part) for part in parts)
-
-
-def ignored(root: Path, path: str, names: tuple[str, ...]) -> bool | None:
-    """By the first of these ignore files in each folder on the way to a path. The deepest that speaks decides."""
-    for folder in (root / path).parents[: path.count("/") + 1]:
-        file = next((folder / name for name in names if (folder / name).exists()), None)
-        if file is None:
-            continue
-        lines, rest = lines_of(file), (root / path).relative_to(folder).as_posix()
-        # npm ignores case, as git does on some disks, and so `!*.MD` takes a note back.
-        if like_git([line.lower() for line in lines], rest.lower()) is False:
-            return False
-        if (verdict := like_git(lines, rest)) is not None:
-            return verdict
-    return None

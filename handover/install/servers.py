@@ -69,17 +69,6 @@ def withdraw(stopped: list[Agent]) -> list[str]:
     return offer([agent for agent in served if agent.name not in still_on], False, hints) + hints
 
 
-def _offer_to(agent: Agent, wanted: bool | None, hints: list[str]) -> list[str]:
-    try:
-        if wanted is False:
-            return remove(agent)
-        return add(agent) if wanted or ours(agent) else []
-    except (HandoverError, OSError) as error:
-        if wanted or may_be_registered(agent):
-            hints.append(f"The MCP servers of {agent.title} stay as they were: {error}")
-        return []
-
-
 def add(agent: Agent) -> list[str]:
     require_library()
     with hooks.settings_lock():
@@ -89,7 +78,8 @@ def add(agent: Agent) -> list[str]:
         if found and found.runs_as(this_one(agent)):
             return []
         agent.mcp.register(this_one(agent))
-    return [f"{'Updated' if found else 'Added'} the search tool for {agent.title}: {path}"]
+    verb = "Updated" if found else "Added"
+    return [f"{verb} the search tool for {agent.title}: {path}"]
 
 
 def remove(agent: Agent) -> list[str]:
@@ -100,3 +90,15 @@ def remove(agent: Agent) -> list[str]:
             agent.mcp.unregister()
     agent.mcp.tidy()
     return changes
+
+
+def _offer_to(agent: Agent, wanted: bool | None, hints: list[str]) -> list[str]:
+    try:
+        if wanted is False:
+            return remove(agent)
+        if wanted or ours(agent):
+            return add(agent)
+    except (HandoverError, OSError) as error:
+        if wanted or may_be_registered(agent):
+            hints.append(f"The MCP servers of {agent.title} stay as they were: {error}")
+    return []

@@ -7,7 +7,7 @@ from handover.agents.capabilities import Agent
 from handover.host import files
 
 NAMES = ("handover", "handoff")
-_MARK = b"<!-- Installed by handover."
+_SIGNATURE = b"<!-- Installed by handover."
 
 
 def path_of(agent: Agent, name: str) -> Path | None:
@@ -17,7 +17,7 @@ def path_of(agent: Agent, name: str) -> Path | None:
 
 def is_ours(agent: Agent, name: str) -> bool:
     path = path_of(agent, name)
-    return path is not None and path.is_file() and _MARK in path.read_bytes()
+    return path is not None and path.is_file() and _SIGNATURE in path.read_bytes()
 
 
 def is_users(agent: Agent, name: str) -> bool:

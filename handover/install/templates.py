@@ -18,7 +18,9 @@ def packaged(name: str) -> Path:
 
 def levels(project: Project, name: str) -> dict[str, Path]:
     """Where `template.md` or `prompt.md` may be, strongest level first."""
-    own = f"notes/{project.settings.note.template}.md" if name == TEMPLATE else name
+    own = name
+    if name == TEMPLATE:
+        own = f"notes/{project.settings.note.template}.md"
     return {
         "project": project.root / ".handover" / name,
         "user": Path(folders.config_folder(), name),
@@ -34,13 +36,17 @@ def in_use(project: Project, name: str, skip: str = "") -> Path:
     level = next(
         level for level, path in paths.items() if level != skip and (path.exists() or path.is_symlink())
     )
-    return files.inside(project.root, paths[level]) if level == "project" else paths[level]
+    if level == "project":
+        return files.inside(project.root, paths[level])
+    return paths[level]
 
 
 def read(project: Project, name: str) -> str:
     """Only a text that somebody has changed can hold a secret."""
     text = files.read_text(in_use(project, name), _LIMIT)
-    return text if text == files.read_text(levels(project, name)["package"]) else project.cleaner(text)
+    if text == files.read_text(levels(project, name)["package"]):
+        return text
+    return project.cleaner(text)
 
 
 def load(project: Project) -> tuple[Template, str]:

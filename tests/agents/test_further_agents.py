@@ -13,8 +13,8 @@ import pytest
 from msgspec import to_builtins
 
 from handover import agents
-from handover.agents import readers, transcript
-from handover.agents.opencode.transcript import note_wait
+from handover.agents import limits, transcript
+from handover.agents.opencode.database import note_wait
 from handover.agents.transcript import Cursor
 from handover.extract.requests import CONTINUE
 from handover.model import events
@@ -226,7 +226,9 @@ def test_someone_elses_file_of_the_same_name_is_left_alone(repo):
 
 
 def test_a_passing_rate_limit_is_no_usage_limit():
-    assert readers.failure(0, '429: {"message":"Slow down"}') == events.Ended(0, Ending.ERROR, "Slow down")
+    assert limits.ending_of_error(0, '429: {"message":"Slow down"}') == events.Ended(
+        0, Ending.ERROR, "Slow down"
+    )
 
 
 def test_going_back_in_pis_tree_abandons_the_later_turns(machine):

@@ -7,7 +7,7 @@ import pytest
 AGENT = """
 from pathlib import Path
 
-from handover import events
+from handover.model import events
 from handover.agents.capabilities import Agent
 
 
@@ -23,7 +23,7 @@ class QuillReader:
         yield events.Request(at, record["asked"], key=record["quill"] + record["asked"])
         yield events.Reply(at, record["said"])
 
-    def helpers(self, transcript):
+    def subagents(self, transcript):
         return []
 
     def ancestor(self, transcript):

@@ -9,7 +9,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from handover.agents import transcript
-from handover.agents.headless import reset_time
+from handover.agents.limits import reset_time
 from handover.agents.readers import todo_list
 from handover.extract.context import Progress, SessionContext
 from handover.extract.session import Extractor
@@ -327,6 +327,6 @@ def test_a_to_do_that_is_no_text_is_empty():
 
 
 def test_a_number_too_large_for_a_reader_costs_only_its_record(claude, monkeypatch):
-    monkeypatch.setattr("handover.agents.claude.turns.ending_of_error", lambda *_: float(10**400))
+    monkeypatch.setattr("handover.agents.claude.limits.ending_of_error", lambda *_: float(10**400))
     reading = sessions.read_whole(claude.user("Add the tax").limit().turn("Round it").path, Cleaner())
     assert reading.cursor.skipped == 1 and "Round it" in {item.text for item in reading.items}

@@ -141,13 +141,17 @@ def refusing_strict_mcp(calls):
 def test_managed_mcp_servers_give_the_summarizer_no_tools(machine, monkeypatch, version, guard):
     monkeypatch.setattr(settings, "managed_folder", lambda: machine.home)
     write(machine.home / "managed-mcp.json", {"mcpServers": {"a.b": {}, "c": {}}})
-    answer = headless.complete(refusing_strict_mcp(calls := []), release(machine, version), "", "Summarize")
+    answer = headless.ClaudeHeadless().complete(
+        refusing_strict_mcp(calls := []), release(machine, version), "", "Summarize"
+    )
     assert answer.text == "ok" and guard in calls[-1] and calls[-1][calls[-1].index("--tools") + 1] == ""
 
 
 def test_a_release_that_cannot_be_called_safely_is_named_and_not_called(machine):
     with pytest.raises(CallError, match=r"Claude Code 2\.0\.30 is too old"):
-        headless.complete(refusing_strict_mcp(calls := []), release(machine, "2.0.30"), "", "Summarize")
+        headless.ClaudeHeadless().complete(
+            refusing_strict_mcp(calls := []), release(machine, "2.0.30"), "", "Summarize"
+        )
     assert calls == []
 
 

@@ -4,18 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from handover import config
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.claude import settings
+from handover.agents.claude.headless import ClaudeHeadless
 from handover.agents.claude.installer import ClaudeInstaller, ClaudeMeter, ClaudeServers
 from handover.agents.readers import Json, Reader
-from handover.host import presence, system
-
-if TYPE_CHECKING:
-    from handover.agents.account import AccountEvidence
-    from handover.agents.headless import Completion, Route, Runner, Schema
+from handover.host import presence
 
 _FIRST_RECORDS = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode")
 
@@ -39,7 +35,7 @@ class ClaudeSource:
         return record.get("type") in _FIRST_RECORDS
 
     def reader(self, state: Json) -> Reader:
-        from handover.agents.claude.transcript import ClaudeReader
+        from handover.agents.claude.transcript import ClaudeReader  # Most commands read no transcript.
 
         return ClaudeReader(state)
 
@@ -62,8 +58,8 @@ class ClaudeHooks:
 
     def is_unattended(self) -> bool:
         # Editors drive the client through its SDK too, under other entry points.
-        marks = (os.environ.get(f"CLAUDE_CODE_{name}") for name in ("SESSION_ATTENDED", "ENTRYPOINT"))
-        return tuple(marks) == ("0", "sdk-cli")
+        is_cli = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+        return is_cli and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 
     def give_context(self, event: str, text: str) -> Json:
         return context_for(event, text)
@@ -86,33 +82,12 @@ class ClaudeLauncher:
         return ["--resume", session, *prompt_argument(prompt)]
 
     def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
-        return ["--print", *flags, *(self.resume(session, prompt) if session else self.start(prompt))]
+        if session:
+            return ["--print", *flags, *self.resume(session, prompt)]
+        return ["--print", *flags, *self.start(prompt)]
 
     def within_reach(self, program: str) -> list[str]:
         return []
-
-
-class ClaudeHeadless:
-    def logged_in(self, program: str) -> bool:
-        return system.succeeds([program, "auth", "status"])
-
-    def route(self, trail: "AccountEvidence") -> "Route":
-        from handover.agents.claude.account import route
-
-        return route(trail)
-
-    def complete(
-        self,
-        run: "Runner",
-        program: str,
-        model: str,
-        prompt: str,
-        route: "Route | None" = None,
-        schema: "Schema | None" = None,
-    ) -> "Completion":
-        from handover.agents.claude import headless
-
-        return headless.complete(run, program, model, prompt, route, schema)
 
 
 def _probe(session: str, transcript: Path) -> str:
@@ -121,7 +96,7 @@ def _probe(session: str, transcript: Path) -> str:
 
 
 def _successor(session: str, transcript: Path) -> Path | None:
-    """`/cd` and a move into a worktree take the file to that folder's place among the projects."""
+    """`/cd` and a move into a worktree take the file to the new project's folder."""
     if transcript.is_file() or not re.fullmatch(r"[\w-]+", session):
         return None
     homes = [folder.parent for folder in transcript.parents[1:2] if folder.name == "projects"]

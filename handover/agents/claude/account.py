@@ -19,46 +19,46 @@ _OWNER = ("accountUuid", "organizationUuid")
 _Env = dict[str, str | None]
 
 
-def route(trail: AccountEvidence) -> Route:
-    if trail.needs_proof:
-        trail.require_a_witness()
-    env = trail.environment([_FOLDER]) or _folder_of(trail)
+def route(evidence: AccountEvidence) -> Route:
+    if evidence.needs_proof:
+        evidence.require_seen_by_hook()
+    env = evidence.environment([_FOLDER]) or _folder_of(evidence)
     folder, state = _folder_and_state(env)
-    users, projects = read(folder / "settings.json"), _project_settings(trail, folder)
-    prefixes = _prefixes(trail)
-    _require_no_other_way(trail, projects, prefixes)
-    env |= trail.environment(prefixes, *map(_variables, (*projects, users, *map(read, managed_files()))))
+    users, projects = read(folder / "settings.json"), _project_settings(evidence, folder)
+    prefixes = _prefixes(evidence)
+    _require_no_other_way(evidence, projects, prefixes)
+    env |= evidence.environment(prefixes, *map(_variables, (*projects, users, *map(read, managed_files()))))
     overrides = _overrides(env, _variables(users))
-    if _is_refused((_variables(users) | overrides).get(_KEY, value_in(env, _KEY)), state, trail):
+    if _is_refused((_variables(users) | overrides).get(_KEY, value_in(env, _KEY)), state, evidence):
         env[_KEY], overrides[_KEY] = None, ""
-    if trail.needs_proof:
-        trail.require_the_same_settings(env, (_FOLDER, *prefixes))
-        _require_no_new_variable(trail, users, prefixes)
-        _require_the_same_owner(trail, env, users, state)
-    return Route(env, overrides=overrides, model=trail.model_in("claude"))
+    if evidence.needs_proof:
+        evidence.require_the_same_settings(env, (_FOLDER, *prefixes))
+        _require_no_new_variable(evidence, users, prefixes)
+        _require_the_same_owner(evidence, env, users, state)
+    return Route(env, overrides=overrides, model=evidence.model_in("claude"))
 
 
-def _require_no_new_variable(trail: AccountEvidence, users: Json, prefixes: tuple[str, ...]) -> None:
+def _require_no_new_variable(evidence: AccountEvidence, users: Json, prefixes: tuple[str, ...]) -> None:
     """The session's hooks inherited each variable of its settings but the token. An administrator's beat ours."""
     for name in _variables(users):
-        if name.startswith(prefixes) and name != _TOKEN and name not in trail.marks:
+        if name.startswith(prefixes) and name != _TOKEN and name not in evidence.noted:
             raise NoRouteError(f"your Claude Code settings have {name}, which the session did not have")
     for path in managed_files():
         settings = read(path)
-        if any(
-            name.startswith(prefixes) or name in _KEY_COMMANDS for name in (*settings, *_variables(settings))
-        ):
-            trail.require_unwritten([path])
+        names = (*settings, *_variables(settings))
+        if any(name.startswith(prefixes) or name in _KEY_COMMANDS for name in names):
+            evidence.require_unwritten([path])
 
 
-def _require_the_same_owner(trail: AccountEvidence, env: _Env, users: Json, state: Json) -> None:
+def _require_the_same_owner(evidence: AccountEvidence, env: _Env, users: Json, state: Json) -> None:
     """A transcript names its first login only, also when it is resumed under another. The hooks show the rest."""
-    owners, version = _owners(trail.transcript)
-    if not owners and _has_own_key(trail, env, users):
+    owners, version = _owners(evidence.transcript)
+    if not owners and _has_own_key(evidence, env, users):
         return
-    if owners - {tuple(text_of(table(state.get("oauthAccount")).get(key)) for key in _OWNER)}:
+    stored_login = tuple(text_of(table(state.get("oauthAccount")).get(key)) for key in _OWNER)
+    if owners - {stored_login}:
         raise NoRouteError(ANOTHER_LOGIN)
-    trail.require_the_same_login(env)
+    evidence.require_the_same_login(env)
     first = versions.parse(config.load("clients/claude-records")["since"]["session_owner"])
     is_older = bool(version and first and version < first)
     if not (owners or state.get("primaryApiKey") or (is_older and state.get("oauthAccount"))):
@@ -67,11 +67,11 @@ def _require_the_same_owner(trail: AccountEvidence, env: _Env, users: Json, stat
         )
 
 
-def _has_own_key(trail: AccountEvidence, env: _Env, users: Json) -> bool:
+def _has_own_key(evidence: AccountEvidence, env: _Env, users: Json) -> bool:
     """Whether the call takes no stored login. Each of these was already found to be as the session had it."""
     levels = [users, *map(read, managed_files())]
     in_settings = any(level.get("apiKeyHelper") or _TOKEN in _variables(level) for level in levels)
-    return in_settings or _is_in_cloud(trail) or any(map(env.get, _OWN_KEYS))
+    return in_settings or _is_in_cloud(evidence) or any(map(env.get, _OWN_KEYS))
 
 
 def _owners(transcript: Path) -> tuple[set[tuple[str, ...]], versions.Version | None]:
@@ -101,39 +101,43 @@ def _overrides(env: _Env, users: dict[str, str]) -> dict[str, str]:
     return {name: own for name, value in users.items() if (own := env.get(name)) is not None and own != value}
 
 
-def _folder_of(trail: AccountEvidence) -> _Env:
-    """With no word from a hook, the transcript's place tells the account."""
-    folders = trail.transcript.parents
-    if trail.agent != "claude" or len(folders) < 3 or folders[1].name != "projects":
+def _folder_of(evidence: AccountEvidence) -> _Env:
+    """With no word from a hook, the transcript's folder tells the account."""
+    folders = evidence.transcript.parents
+    if evidence.agent != "claude" or len(folders) < 3 or folders[1].name != "projects":
         return {}
-    return {_FOLDER: None if folders[2] == Path.home() / ".claude" else str(folders[2])}
+    if folders[2] == Path.home() / ".claude":
+        return {_FOLDER: None}
+    return {_FOLDER: str(folders[2])}
 
 
-def _is_in_cloud(trail: AccountEvidence) -> bool:
+def _is_in_cloud(evidence: AccountEvidence) -> bool:
     switches = config.load("agents")["claude"]["cloud_switches"]
-    return any(trail.plain(name) not in ("", "0", "false") for name in switches)
+    return any(evidence.plain(name) not in ("", "0", "false") for name in switches)
 
 
-def _prefixes(trail: AccountEvidence) -> tuple[str, ...]:
-    known, in_cloud = config.load("agents"), _is_in_cloud(trail)
-    return (*known["claude"]["account_variables"], *(known["cloud"]["variables"] if in_cloud else ()))
+def _prefixes(evidence: AccountEvidence) -> tuple[str, ...]:
+    known = config.load("agents")
+    if _is_in_cloud(evidence):
+        return (*known["claude"]["account_variables"], *known["cloud"]["variables"])
+    return tuple(known["claude"]["account_variables"])
 
 
 def _variables(settings: Json) -> dict[str, str]:
     return {name: str(value) for name, value in table(settings.get("env")).items() if value}
 
 
-def _project_settings(trail: AccountEvidence, users_folder: Path) -> list[Json]:
-    root = Path(trail.plain("CLAUDE_PROJECT_DIR") or trail.root)
-    if trail.agent != "claude" or root / ".claude" == users_folder:
+def _project_settings(evidence: AccountEvidence, users_folder: Path) -> list[Json]:
+    root = Path(evidence.plain("CLAUDE_PROJECT_DIR") or evidence.root)
+    if evidence.agent != "claude" or root / ".claude" == users_folder:
         return []
     return [read(root / name) for name in PROJECT_FILES]
 
 
-def _require_no_other_way(trail: AccountEvidence, projects: list[Json], prefixes: tuple[str, ...]) -> None:
+def _require_no_other_way(evidence: AccountEvidence, projects: list[Json], prefixes: tuple[str, ...]) -> None:
     for settings in projects:
         unseen = [
-            name for name in _variables(settings) if name.startswith(prefixes) and name not in trail.marks
+            name for name in _variables(settings) if name.startswith(prefixes) and name not in evidence.noted
         ]
         if names := [*filter(settings.get, _KEY_COMMANDS), *unseen]:
             raise NoRouteError(
@@ -141,11 +145,11 @@ def _require_no_other_way(trail: AccountEvidence, projects: list[Json], prefixes
             )
 
 
-def _is_refused(key: str, state: Json, trail: AccountEvidence) -> bool:
+def _is_refused(key: str, state: Json, evidence: AccountEvidence) -> bool:
     """The interface asks before it uses a key, and remembers the answer by the key's end. `-p` uses it regardless."""
     refused = table(state.get("customApiKeyResponses")).get("rejected")
     if not (key and isinstance(refused, list) and key.strip()[-20:] in refused):
         return False
-    if trail.plain("CLAUDE_CODE_SESSION_ATTENDED") == "0":
+    if evidence.plain("CLAUDE_CODE_SESSION_ATTENDED") == "0":
         raise NoRouteError(f"the session ran on an {_KEY} that you have told Claude Code not to use")
     return True

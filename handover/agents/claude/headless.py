@@ -4,7 +4,8 @@ import json
 import re
 
 from handover.agents import versions
-from handover.agents.claude import settings
+from handover.agents.account import AccountEvidence
+from handover.agents.claude import account, settings
 from handover.agents.headless import (
     SYSTEM_PROMPT,
     CallError,
@@ -17,7 +18,9 @@ from handover.agents.headless import (
     classify,
 )
 from handover.agents.readers import Json, table, text_of, whole
+from handover.host import system
 from handover.host.json_decoder import decode_json
+from handover.text import lazy_regex
 
 # In `--settings` these beat both the user's settings and the environment.
 _SETTINGS = {
@@ -46,61 +49,55 @@ _SAFE_MODE, _NO_SERVERS = "--safe-mode", "--strict-mcp-config"
 # The flags that a call can do without, each with its value.
 _OPTIONAL = {_SAFE_MODE: (), "--effort": ("low",), _NO_SERVERS: ()}
 # An old release does not know a flag, and one with an administrator's MCP servers forbids the last.
-_REFUSAL = re.compile(r"(?:unknown option '|cannot use )(--[\w-]+)")
+_REFUSAL = lazy_regex(r"(?:unknown option '|cannot use )(--[\w-]+)")
 
 
-def complete(
-    run: Runner,
-    program: str,
-    model: str,
-    prompt: str,
-    route: Route | None = None,
-    schema: Schema | None = None,
-) -> Completion:
-    version = versions.of(program)
-    if shortfall := versions.too_old_to_summarize("claude", version):
-        raise CallError(Trouble.SETUP, shortfall)
-    flags, route = _known_flags(version), route or Route()
-    fixed = _fixed(model, _settings(run, route), schema)
-    env = {**route.env, **dict.fromkeys(_SESSION_VARIABLES)}
-    while True:
-        # Input that starts with a slash would run as a command.
-        output = run([program, "-p", *_chosen(flags), *fixed], "Task:\n" + prompt, env)
-        if not (refused := _refused(output)):
-            return _completion(output)
-        if refused not in flags:
-            raise CallError(Trouble.SETUP, f"{versions.label('claude', version)} refuses {refused}")
-        flags.remove(refused)
+class ClaudeHeadless:
+    def logged_in(self, program: str) -> bool:
+        return system.succeeds([program, "auth", "status"])
+
+    def route(self, evidence: AccountEvidence) -> Route:
+        return account.route(evidence)
+
+    def complete(
+        self,
+        run: Runner,
+        program: str,
+        model: str,
+        prompt: str,
+        route: Route | None = None,
+        schema: Schema | None = None,
+    ) -> Completion:
+        version = versions.of(program)
+        if shortfall := versions.too_old_to_summarize("claude", version):
+            raise CallError(Trouble.SETUP, shortfall)
+        route = route or Route()
+        flags = list(_OPTIONAL)
+        if version:  # A release that does not tell its version is offered all of them.
+            flags = [flag for flag in flags if versions.knows("claude", version, "flags", flag)]
+        required = _required_arguments(model, _settings(run, route), schema)
+        env = {**route.env, **dict.fromkeys(_SESSION_VARIABLES)}
+        while True:
+            # Input that starts with a slash would run as a command.
+            output = run([program, "-p", *_optional_arguments(flags), *required], "Task:\n" + prompt, env)
+            refusal = _REFUSAL.search(output.stderr)
+            if not (refusal and output.exit):
+                return _completion(output)
+            if refusal[1] not in flags:
+                raise CallError(Trouble.SETUP, f"{versions.label('claude', version)} refuses {refusal[1]}")
+            flags.remove(refusal[1])
 
 
-def _refused(output: Output) -> str:
-    refusal = _REFUSAL.search(output.stderr)
-    return refusal[1] if refusal and output.exit else ""
-
-
-def _known_flags(version: versions.Version | None) -> list[str]:
-    """A release that does not tell its version is offered all of them."""
-    if version is None:
-        return list(_OPTIONAL)
-    return [flag for flag in _OPTIONAL if versions.knows("claude", version, "flags", flag)]
-
-
-def _chosen(flags: list[str]) -> list[str]:
+def _optional_arguments(flags: list[str]) -> list[str]:
     argv = [word for flag in flags for word in (flag, *_OPTIONAL[flag])]
     if _SAFE_MODE not in flags and _NO_SERVERS not in flags:
         argv += ["--disallowedTools", _managed_tools()]
     return argv
 
 
-def _fixed(model: str, overrides: str, schema: Schema | None) -> list[str]:
-    argv = [
-        "--tools",
-        "",
-        "--disable-slash-commands",
-        "--no-session-persistence",
-        "--system-prompt",
-        SYSTEM_PROMPT,
-    ]
+def _required_arguments(model: str, overrides: str, schema: Schema | None) -> list[str]:
+    argv = ["--tools", "", "--disable-slash-commands", "--no-session-persistence"]
+    argv += ["--system-prompt", SYSTEM_PROMPT]
     # Only the stream carries the exact time at which a usage limit resets.
     argv += ["--output-format", "stream-json", "--verbose", "--settings", overrides]
     if model:
@@ -134,46 +131,40 @@ def _completion(output: Output) -> Completion:
     result = next((record for record in reversed(records) if "result" in record or "is_error" in record), {})
     if result.get("subtype") not in _OFF_THE_SCHEMA and (output.exit or result.get("is_error") or not result):
         raise _failure(output, result, records)
-    return _priced(_answer(result, records), result)
-
-
-def _priced(text: str, result: Json) -> Completion:
     usage, cost = table(result.get("usage")), result.get("total_cost_usd")
     read = sum(whole(usage.get(f"{kind}input_tokens")) for kind in ("", "cache_creation_", "cache_read_"))
     paid = cost if isinstance(cost, float) else 0.0
-    return Completion(text, read, whole(usage.get("output_tokens")), paid)
+    return Completion(_answer(result, records), read, whole(usage.get("output_tokens")), paid)
 
 
 def _answer(result: Json, records: list[Json]) -> str:
     """An answer that missed the schema is only in the stream. Most of it may be good."""
     if result.get("structured_output"):
         return json.dumps(result["structured_output"], ensure_ascii=False)
-    return text_of(result.get("result")) or "\n".join(map(_said, _blocks(records)))
-
-
-def _blocks(records: list[Json]) -> list[Json]:
-    contents = (table(r.get("message")).get("content") for r in records if r.get("type") == "assistant")
-    return [table(block) for content in contents if isinstance(content, list) for block in content]
-
-
-def _said(block: Json) -> str:
-    if block.get("name") == "StructuredOutput":
-        return json.dumps(block.get("input"), ensure_ascii=False)
-    return text_of(block.get("text"))
+    if text := text_of(result.get("result")):
+        return text
+    said = []
+    for record in records:
+        content = table(record.get("message")).get("content")
+        if record.get("type") != "assistant" or not isinstance(content, list):
+            continue
+        for block in map(table, content):
+            if block.get("name") == "StructuredOutput":
+                said.append(json.dumps(block.get("input"), ensure_ascii=False))
+            else:
+                said.append(text_of(block.get("text")))
+    return "\n".join(said)
 
 
 def _failure(output: Output, result: Json, records: list[Json]) -> CallError:
     codes = ", ".join(str(result[key]) for key in ("api_error_status", "api_error") if result.get(key))
     said = text_of(result.get("result")) or output.stderr.strip() or output.stdout.strip()[-500:]
     message = said or f"exit code {output.exit} and no answer"
-    return classify(f"{message} ({codes})" if codes else message, _resets(records))
-
-
-def _resets(records: list[Json]) -> int:
-    limits = (table(record.get("rate_limit_info")) for record in records)
-    return max(
-        (whole(limit.get("resetsAt")) for limit in limits if limit.get("status") == "rejected"), default=0
-    )
+    if codes:
+        message += f" ({codes})"
+    limits = [table(record.get("rate_limit_info")) for record in records]
+    resets = [whole(limit.get("resetsAt")) for limit in limits if limit.get("status") == "rejected"]
+    return classify(message, max(resets, default=0))
 
 
 def _records(stdout: str) -> list[Json]:
@@ -184,5 +175,8 @@ def _records(stdout: str) -> list[Json]:
             value = decode_json(piece)
         except (ValueError, RecursionError):
             continue
-        found += value if isinstance(value, list) else [value]
+        if isinstance(value, list):
+            found += value
+        else:
+            found.append(value)
     return [record for record in found if isinstance(record, dict)]

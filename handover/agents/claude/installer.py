@@ -14,7 +14,7 @@ from pathlib import Path
 from handover.agents import versions
 from handover.agents.claude import settings
 from handover.agents.hook_command import HookCommand, HookObstacle, SettingsEdit
-from handover.agents.hook_file import memo
+from handover.agents.hook_file import flag_file
 from handover.agents.installers import JsonHooks
 from handover.agents.readers import Json, table, text_of, whole
 from handover.agents.servers import NAME, TOOL, JsonServers, Server, drop_if_emptied, section, words
@@ -37,9 +37,6 @@ _RULE = f"mcp__{NAME}__{TOOL}"
 _STALE_SECONDS = 10
 
 
-# MERGED: Our hooks in Claude Code's settings.
-
-
 class ClaudeInstaller(JsonHooks):
     project_hook_files: tuple[str, ...] = settings.PROJECT_FILES
 
@@ -60,15 +57,16 @@ class ClaudeInstaller(JsonHooks):
         return entry
 
     def trial(self, command: HookCommand) -> list[str]:
-        return list(command.argv) if system.WINDOWS else super().trial(command)
+        if system.WINDOWS:
+            return list(command.argv)
+        return super().trial(command)
 
     def obstacles(self, folder: Path) -> Iterator[HookObstacle]:
         managed = settings.managed_files()
         is_off, path = settings.strongest("disableAllHooks", settings.files_for(folder))
         if is_off:
-            yield HookObstacle(
-                f"{path} sets disableAllHooks.", _ASK if path in managed else "Remove that setting."
-            )
+            remedy = _ASK if path in managed else "Remove that setting."
+            yield HookObstacle(f"{path} sets disableAllHooks.", remedy)
         for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
             value, path = settings.strongest(key, managed)
             if value is True or (isinstance(value, list) and "hooks" in value):
@@ -77,10 +75,9 @@ class ClaudeInstaller(JsonHooks):
                 )
 
 
-# MERGED: Claude Code tells its quota to the status line alone, so that is where we listen.
-
-
 class ClaudeMeter:
+    """Claude Code tells its quota to the status line alone, so that is where we listen."""
+
     def windows(self, payload: Json) -> Iterator[Window]:
         for name, window in table(payload.get("rate_limits")).items():
             used = table(window).get("used_percentage")
@@ -98,7 +95,10 @@ class ClaudeMeter:
         line = table(file.data.get("statusLine"))
         now = text_of(line.get("command"))
         tapped = _TAPPED.fullmatch(now)
-        wanted = _line(command, tapped[1] or "" if tapped else now)
+        users_command = now
+        if tapped:
+            users_command = tapped[1] or ""
+        wanted = _status_line(command, users_command)
         if wanted and wanted != now:
             file.data["statusLine"] = (line or {"type": "command"}) | {"command": wanted}
         elif tapped and not wanted:
@@ -106,23 +106,9 @@ class ClaudeMeter:
         return SettingsEdit(file.is_changed, partial(installer.save, file))
 
 
-def _line(command: HookCommand | None, own: str) -> str:
-    if command is None:
-        return own
-    tap = _TAP.format(hook=command.then("Status").posix)
-    return tap + _THEN.format(own=own) if own else tap
-
-
-# MERGED: Our MCP server in `.claude.json`, and the permission for its tool.
-
-
-def _state_file() -> Path:
-    earlier = settings.home() / ".config.json"
-    folder = settings.home() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-    return earlier if earlier.exists() else folder / ".claude.json"
-
-
 class ClaudeServers(JsonServers):
+    """Our MCP server in `.claude.json`, and the permission for its tool."""
+
     def __init__(self) -> None:
         super().__init__(_state_file, {"type": "stdio"})
 
@@ -141,7 +127,7 @@ class ClaudeServers(JsonServers):
 
     def tidy(self) -> None:
         installer = ClaudeInstaller()
-        added = memo("allowed", installer.hook_file())
+        added = flag_file("allowed", installer.hook_file())
         if not added.exists():
             return
         file = installer.opened(installer.hook_file())
@@ -153,6 +139,23 @@ class ClaudeServers(JsonServers):
         added.unlink()
 
 
+def _status_line(command: HookCommand | None, users_command: str) -> str:
+    if command is None:
+        return users_command
+    line = _TAP.format(hook=command.then("Status").posix)
+    if users_command:
+        line += _THEN.format(own=users_command)
+    return line
+
+
+def _state_file() -> Path:
+    if (legacy := settings.home() / ".config.json").exists():
+        return legacy
+    if os.environ.get("CLAUDE_CONFIG_DIR"):
+        return settings.home() / ".claude.json"
+    return Path.home() / ".claude.json"
+
+
 def _allow() -> None:
     installer = ClaudeInstaller()
     file = installer.opened(installer.hook_file())
@@ -161,7 +164,7 @@ def _allow() -> None:
     if isinstance(rules, list) and _RULE not in rules:
         rules.append(_RULE)
         installer.save(file)
-        memo("allowed", file.path).touch()
+        flag_file("allowed", file.path).touch()
 
 
 @contextlib.contextmanager

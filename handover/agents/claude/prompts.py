@@ -1,4 +1,4 @@
-"""Telling the user's words from the rest of what Claude Code files under the user's role."""
+"""The user's words among all that Claude Code files under the user's role, and what they point at."""
 
 import html
 import re
@@ -66,7 +66,7 @@ class PlanPrompt(NamedTuple):
 
 
 def by_person(record: Json) -> bool:
-    """Tell whether a record's own marks allow that a person wrote it."""
+    """Tell whether a record's own fields allow that a person wrote it."""
     if record.get("isMeta") or record.get("promptSource") == "system":
         return False
     origin = table(record.get("origin")).get("kind", "human")
@@ -79,13 +79,17 @@ def record_words(record: Json, texts: list[str]) -> str:
         return ""
     if record.get("rowSource") == "local" and texts[0].startswith("<command-name>"):
         command = _command(texts[0])
-        return command if _carries_task(command) else ""
+        if not _carries_task(command):
+            return ""
+        return command
     read = _own_words if record.get("promptSource") == "typed" else typed_words
     words = "\n".join(filter(None, map(read, texts)))
-    return "" if is_client_command(words) else words
+    if is_client_command(words):
+        return ""
+    return words
 
 
-def beside(results: list[Json], texts: list[str]) -> list[str]:
+def without_remarks(results: list[Json], texts: list[str]) -> list[str]:
     """The texts of a record, less the client's own remarks on its results. A tool search gets no other."""
     contents = (result.get("content") for result in results)
     blocks = [table(block) for content in contents if isinstance(content, list) for block in content]
@@ -99,36 +103,12 @@ def typed_words(text: str) -> str:
     text = _unwrapped(text)
     if text.startswith("<command-"):
         command = _command(text)
-        return "" if is_client_command("/" + command.lstrip("/")) else command
+        if is_client_command("/" + command.lstrip("/")):
+            return ""
+        return command
     if is_client_text(text):
         return ""
     return _own_words(text.partition(_PLAN_FOOTER)[0])
-
-
-def _own_words(text: str) -> str:
-    words = readers.without_brief(_IMAGE.sub("", _unwrapped(text)))
-    return readers.with_pastes_apart(words).strip()
-
-
-def _unwrapped(text: str) -> str:
-    start = 0
-    while wrapped := _WRAPPER.match(text, start):
-        start = wrapped.end()
-    text = text[start:].strip()
-    if text.endswith("</system-reminder>"):
-        return text.partition("\n<system-reminder>")[0].rstrip()
-    return text
-
-
-def _command(text: str) -> str:
-    parts = {name: value.strip() for name, value in _COMMAND.findall(text)}
-    return readers.with_pastes_apart(f"{parts.get('name', '')} {parts.get('args', '')}").strip()
-
-
-def _carries_task(command: str) -> bool:
-    name, _, argument = command.lstrip("/").partition(" ")
-    others = KNOWN["task_commands"].get(name)
-    return others is not None and argument.strip().lower() not in others
 
 
 def is_client_text(text: str) -> bool:
@@ -166,7 +146,8 @@ def plan_prompt(text: str) -> PlanPrompt | None:
     plan, _, footer = rest.partition(_PLAN_FOOTER)
     session = _PLAN_SESSION.search(footer)
     words = f"{PLAN_HEADING}\n{feedback.strip()}".strip()
-    return PlanPrompt(words, plan.strip(), session[1] if session else "")
+    parent = session[1] if session else ""
+    return PlanPrompt(words, plan.strip(), parent)
 
 
 def is_refusal(result: str) -> bool:
@@ -180,8 +161,9 @@ def is_blocked(result: str) -> bool:
 def refusal_feedback(result: str) -> str:
     """The words that the user typed when refusing a tool call."""
     match = _FEEDBACK.search(result)
-    words = match[1].strip() if match else ""
-    return "" if is_client_text(words) else words
+    if not match or is_client_text(match[1].strip()):
+        return ""
+    return match[1].strip()
 
 
 def answers_so_far(result: str) -> list[tuple[str, str]]:
@@ -190,7 +172,7 @@ def answers_so_far(result: str) -> list[tuple[str, str]]:
 
 
 def is_bare_feedback(result: str, version: str) -> bool:
-    """Early 2.0 versions store that feedback as an error with no mark, so only its look gives it away."""
+    """Early 2.0 versions store that feedback as an error with no label, so only its look gives it away."""
     if not version.startswith("2.0.") or has(version, "marked_feedback") or len(result.split()) < 3:
         return False
     return not (is_blocked(result) or is_client_text(result) or _MACHINE_TALK.search(result))
@@ -200,23 +182,21 @@ def has(version: str, feature: str) -> bool:
     return _numbers(version) >= _numbers(KNOWN["since"][feature])
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d{1,9}", version)]
-
-
-# MERGED: What a request to Claude Code only points at. Most of it is in the records that follow the request's own.
-
-
 class References:
-    """In `state`, `awaited` says what the latest request has pointed at, until the agent speaks."""
+    """What a request only points at. Most of it is in the records that follow the request's own.
+
+    In `state`, `awaited` says what the latest request has pointed at, until the agent speaks.
+    """
 
     def __init__(self, state: Json) -> None:
         self.state = state
 
     def in_prompt(self, record: Json, texts: list[str], at: float) -> Iterator[Reference]:
         labels = _labels(record, texts)
-        command = _COMMAND_NAME.search(texts[0]) if texts[0].startswith("<command-") else None
-        self.state["awaited"] = {"pictures": labels, "command": f"/{command[1]}" if command else ""}
+        command = ""
+        if texts[0].startswith("<command-") and (name := _COMMAND_NAME.search(texts[0])):
+            command = f"/{name[1]}"
+        self.state["awaited"] = {"pictures": labels, "command": command}
         for index, label in enumerate(labels):
             yield Reference(at, Referent.PICTURE, label, index=index)
         yield from (reference for text in texts for reference in _in_editor_text(text, at))
@@ -230,7 +210,7 @@ class References:
         if paths := _SOURCE.findall(text):
             yield from _pictures(awaited.get("pictures", []), paths, at)
         elif not text.startswith(_BODY_OF_NO_COMMAND):
-            yield from _behind(awaited.pop("command", ""), text, at)
+            yield from _text_of_command(awaited.pop("command", ""), text, at)
 
     def in_attachment(self, attachment: Json, at: float) -> Iterator[Reference]:
         kind = attachment.get("type")
@@ -244,8 +224,10 @@ class References:
         elif kind == "selected_lines_in_ide":
             lines = f"{whole(attachment.get('lineStart'))}-{whole(attachment.get('lineEnd'))}"
             yield Reference(at, Referent.SELECTION, lines, path, text_of(attachment.get("content")))
+        elif path and kind == "opened_file_in_ide":
+            yield Reference(at, Referent.OPEN, "", path)
         elif path:
-            yield Reference(at, Referent.OPEN if kind == "opened_file_in_ide" else Referent.FILE, "", path)
+            yield Reference(at, Referent.FILE, "", path)
 
 
 def references_in_queued(attachment: Json, text: str, at: float) -> Iterator[Reference]:
@@ -255,15 +237,19 @@ def references_in_queued(attachment: Json, text: str, at: float) -> Iterator[Ref
 
 def references_in_skill(texts: list[str], at: float) -> Iterator[Reference]:
     """A skill that runs as a subagent has its text in that one's transcript."""
-    return _behind("", "\n".join(texts), at)
+    return _text_of_command("", "\n".join(texts), at)
 
 
 def _labels(record: Json, texts: list[str]) -> list[str]:
     if isinstance(ids := record.get("imagePasteIds"), list):
         return [f"[Image #{whole(id)}]" for id in ids]
     parts = table(record.get("message")).get("content")
-    count = sum(table(part).get("type") == "image" for part in parts) if isinstance(parts, list) else 0
-    return _LABEL.findall("\n".join(texts))[:count] if count else []
+    if not isinstance(parts, list):
+        return []
+    count = sum(table(part).get("type") == "image" for part in parts)
+    if not count:
+        return []
+    return _LABEL.findall("\n".join(texts))[:count]
 
 
 def _pictures(labels: list[str], paths: list[str], at: float) -> Iterator[Reference]:
@@ -276,7 +262,7 @@ def _pictures(labels: list[str], paths: list[str], at: float) -> Iterator[Refere
     yield from (Reference(at, Referent.FILE, "", path) for path in paths)
 
 
-def _behind(command: str, text: str, at: float) -> Iterator[Reference]:
+def _text_of_command(command: str, text: str, at: float) -> Iterator[Reference]:
     if skill := _SKILL.match(text):
         name = command or "/" + re.split(r"[/\\]", skill[1].strip())[-1]
         yield Reference(at, Referent.TEXT, name, skill[1].strip(), text[skill.end() :])
@@ -289,3 +275,33 @@ def _in_editor_text(text: str, at: float) -> Iterator[Reference]:
         yield Reference(at, Referent.SELECTION, f"{selected[1]}-{selected[2]}", selected[3], selected[4])
     elif opened := _OPENED.match(text):
         yield Reference(at, Referent.OPEN, "", opened[1])
+
+
+def _own_words(text: str) -> str:
+    words = readers.without_brief(_IMAGE.sub("", _unwrapped(text)))
+    return readers.with_pastes_apart(words).strip()
+
+
+def _unwrapped(text: str) -> str:
+    start = 0
+    while wrapped := _WRAPPER.match(text, start):
+        start = wrapped.end()
+    text = text[start:].strip()
+    if text.endswith("</system-reminder>"):
+        return text.partition("\n<system-reminder>")[0].rstrip()
+    return text
+
+
+def _command(text: str) -> str:
+    parts = {name: value.strip() for name, value in _COMMAND.findall(text)}
+    return readers.with_pastes_apart(f"{parts.get('name', '')} {parts.get('args', '')}").strip()
+
+
+def _carries_task(command: str) -> bool:
+    name, _, argument = command.lstrip("/").partition(" ")
+    others = KNOWN["task_commands"].get(name)
+    return others is not None and argument.strip().lower() not in others
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d{1,9}", version)]

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config
@@ -31,7 +30,7 @@ def managed_files() -> list[Path]:
 
 def files_for(root: Path | None) -> list[Path]:
     """Every settings file that holds in a project, weakest first."""
-    project = [root / name for name in PROJECT_FILES] if root else []
+    project = [root / name for name in PROJECT_FILES if root]
     return [home() / "settings.json", *project, *managed_files()]
 
 
@@ -51,21 +50,19 @@ def strongest(key: str, paths: list[Path]) -> tuple[object, Path | None]:
 
 def compaction_window(root: Path | None, model: str) -> int:
     """The context size that the user chose, by the variable or with `/autocompact`, or else 0."""
-    chosen = next(_windows(root, model), "")
-    return int(chosen) if chosen.isdecimal() else 0
-
-
-def _windows(root: Path | None, model: str) -> Iterator[str]:
     variable, key = "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "autoCompactWindow"
     levels = list(map(read, reversed(files_for(root))))
     values = [*(table(level.get("env")).get(variable) for level in levels), os.environ.get(variable)]
     for level in levels:
         values += [_for_model(level, model).get(key), level.get(key)]
-    return (str(value) for value in values if value)
+    chosen = next((str(value) for value in values if value), "")
+    return int(chosen) if chosen.isdecimal() else 0
 
 
 def _for_model(level: Json, model: str) -> Json:
     """A model's own name also stands for its dated and its providers' spellings."""
     models = table(level.get("modelSettings"))
     names = [name for name in models if name in model]
-    return table(models[max(names, key=len)]) if names else {}
+    if not names:
+        return {}
+    return table(models[max(names, key=len)])

@@ -8,7 +8,7 @@ from handover.agents import readers
 from handover.agents.claude import prompts
 from handover.agents.readers import Json, call_key, number, remember, table, text_of, todo_list, whole
 from handover.model import events
-from handover.model.events import Command, Event, Fate
+from handover.model.events import Event, Fate
 from handover.text import lazy_regex
 
 # Tools that do the same job go by one name.
@@ -24,7 +24,7 @@ _SAME_AS = {
     "KillBash": "TaskStop",
 }
 # The argument that a call's result will be about.
-_SUBJECTS = {"Edit": "file_path", "Bash": "command", "TaskCreate": "subject", "ExitPlanMode": "plan"}
+_TARGETS = {"Edit": "file_path", "Bash": "command", "TaskCreate": "subject", "ExitPlanMode": "plan"}
 _EXIT = lazy_regex(r"(?:Error: )?Exit code (-?\d{1,9})\n?")
 _APPROVED_PLAN = lazy_regex(r"^## Approved Plan[^\n]*\n(.*)", re.MULTILINE | re.DOTALL)
 _PENDING, _TASKS = 64, 200
@@ -39,9 +39,9 @@ _DETACHED = lazy_regex(r"\b(?:nohup|setsid) [^\n]*(?<![&>|])&(?![&>])|& *disown\
 _KEPT = 20
 
 
-class _Result(NamedTuple):
+class _ToolResult(NamedTuple):
     at: float
-    subject: str
+    target: str
     text: str
     details: Json
     cwd: str
@@ -58,90 +58,97 @@ class ClaudeTools:
     def call(self, block: Json, record: Json, at: float) -> Iterator[Event]:
         name, arguments = text_of(block["name"]), table(block.get("input"))
         name = _SAME_AS.get(name, name)
-        subject = text_of(arguments.get(_SUBJECTS.get(name, "")) or arguments.get("notebook_path", ""))
-        remember(self._calls, (call_key(block["id"]), name, subject), _PENDING)
-        if name == "TodoWrite":
-            yield from _written_todos(arguments.get("todos"), at)
+        target = text_of(arguments.get(_TARGETS.get(name, "")) or arguments.get("notebook_path", ""))
+        remember(self._calls, (call_key(block["id"]), name, target), _PENDING)
+        if name == "TodoWrite" and isinstance(todos := arguments.get("todos"), list):
+            yield todo_list(at, ((text_of(todo["content"]), text_of(todo.get("status"))) for todo in todos))
         elif name == "TaskUpdate":
             yield from self._task_updated(arguments, at)
-        elif name == "Bash" and subject:
-            self.background.forget_ended(subject)
-            yield events.Started(at, subject, text_of(record.get("cwd")))
-        elif name == "ExitPlanMode" and subject:
+        elif name == "Bash" and target:
+            self.background.forget_ended(target)
+            yield events.Started(at, target, text_of(record.get("cwd")))
+        elif name == "ExitPlanMode" and target:
             # No result follows if the user clears the context to implement it.
-            yield events.Plan(at, subject.strip(), text_of(arguments.get("planFilePath")), approved=False)
+            yield events.Plan(at, target.strip(), text_of(arguments.get("planFilePath")), approved=False)
 
     def result(self, block: Json, record: Json, at: float) -> Iterator[Event]:
-        name, subject = self._take(call_key(block.get("tool_use_id")))
+        name, target = self._take(call_key(block.get("tool_use_id")))
         if not block.get("is_error") and not self._matters(name):
             return
         text, details = text_of(block.get("content")), table(record.get("toolUseResult"))
-        result = _Result(at, subject, text, details, text_of(record.get("cwd")))
+        result = _ToolResult(at, target, text, details, text_of(record.get("cwd")))
         if name and block.get("is_error"):
             yield from self._error(name, result, text_of(record.get("version")))
         elif handle := _HANDLERS.get(name):
             yield from handle(self, result)
 
     def _matters(self, name: str) -> bool:
-        return bool(self.background.tasks) if name == "Read" else name in _HANDLERS
+        if name == "Read":  # It may be of a background command's output.
+            return bool(self.background.tasks)
+        return name in _HANDLERS
 
     def _take(self, key: int) -> tuple[str, str]:
-        for index, (known, name, subject) in enumerate(self._calls):
+        for index, (known, name, target) in enumerate(self._calls):
             if known == key:
                 del self._calls[index]
-                return _SAME_AS.get(name, name), subject
+                return _SAME_AS.get(name, name), target
         return "", ""
 
-    def _edited(self, result: _Result) -> Iterator[Event]:
-        if result.subject:
+    def _edited(self, result: _ToolResult) -> Iterator[Event]:
+        if result.target:
             self.background.forget_ended()
-            yield readers.file_change(result.at, result.subject, result.details)
+            yield readers.file_change(result.at, result.target, result.details)
 
-    def _ran(self, result: _Result) -> Iterator[Event]:
-        if not result.subject:
+    def _ran(self, result: _ToolResult) -> Iterator[Event]:
+        if not result.target:
             return
-        if task := task_id(result.text, result.details):
-            self.background.add(task, result.subject, result.cwd)
-            yield events.Background(result.at, result.subject, Fate.RUNNING)
+        task = text_of(result.details.get("backgroundTaskId") or result.details.get("shellId"))
+        if not task and (sent := _SENT.match(result.text)):
+            task = sent[1]
+        if task:
+            self.background.add(task, result.target, result.cwd)
+            yield events.Background(result.at, result.target, Fate.RUNNING)
         elif not result.details.get("interrupted"):
-            yield events.Command(result.at, result.subject, 0, _output(result), result.cwd)
-            if detaches(result.subject):
-                yield events.Background(result.at, result.subject, Fate.RUNNING)
+            yield events.Command(result.at, result.target, 0, _output(result), result.cwd)
+            # A detached command outlives the client, which never tells of its end.
+            if "<<" not in result.target and _DETACHED.search(result.target):
+                yield events.Background(result.at, result.target, Fate.RUNNING)
 
-    def _stopped(self, result: _Result) -> Iterator[Event]:
+    def _stopped(self, result: _ToolResult) -> Iterator[Event]:
         return self.background.stopped(result.details, result.at)
 
-    def _fetched(self, result: _Result) -> Iterator[Event]:
+    def _fetched(self, result: _ToolResult) -> Iterator[Event]:
         return self.background.fetched(result.details, result.at)
 
-    def _read(self, result: _Result) -> Iterator[Event]:
+    def _read(self, result: _ToolResult) -> Iterator[Event]:
         return self.background.read(result.details)
 
-    def _searched(self, result: _Result) -> Iterator[Event]:
+    def _searched(self, result: _ToolResult) -> Iterator[Event]:
         yield events.Working(result.at, whole(result.details.get("numFiles")))
 
-    def _delegated(self, result: _Result) -> Iterator[Event]:
+    def _delegated(self, result: _ToolResult) -> Iterator[Event]:
         agent = text_of(result.details.get("agentId"))
         if agent.isalnum():
             remember(self.state.setdefault("agents", []), agent, _TASKS)
         return iter(())
 
-    def _answered(self, result: _Result) -> Iterator[Event]:
+    def _answered(self, result: _ToolResult) -> Iterator[Event]:
         for question, answer in table(result.details.get("answers")).items():
-            words = ", ".join(answer) if isinstance(answer, list) else str(answer)
-            yield events.Answer(result.at, question, words)
+            if isinstance(answer, list):
+                answer = ", ".join(answer)
+            yield events.Answer(result.at, question, str(answer))
 
-    def _planned(self, result: _Result) -> Iterator[Event]:
+    def _planned(self, result: _ToolResult) -> Iterator[Event]:
         # The user can edit a plan before approving it, so the call's own text comes last.
         quoted = _APPROVED_PLAN.search(result.text)
-        earlier = quoted[1] if quoted else result.subject
-        plan = text_of(result.details.get("plan")) or earlier
+        proposed = quoted[1] if quoted else result.target
+        plan = text_of(result.details.get("plan")) or proposed
         if plan and result.text.startswith("User has approved"):
             yield events.Plan(result.at, plan.strip(), text_of(result.details.get("filePath")))
 
-    def _task_created(self, result: _Result) -> Iterator[Event]:
+    def _task_created(self, result: _ToolResult) -> Iterator[Event]:
         task = table(result.details.get("task")).get("id", len(self._tasks) + 1)
-        self._tasks[str(task)] = [result.subject, "pending"]
+        self._tasks[str(task)] = [result.target, "pending"]
         if len(self._tasks) > _TASKS:
             del self._tasks[next(iter(self._tasks))]
         yield todo_list(result.at, self._tasks.values())
@@ -152,19 +159,19 @@ class ClaudeTools:
             task[1] = text_of(arguments.get("status")) or task[1]
             yield todo_list(at, self._tasks.values())
 
-    def _error(self, name: str, result: _Result, version: str) -> Iterator[Event]:
+    def _error(self, name: str, result: _ToolResult, version: str) -> Iterator[Event]:
         if name == "AskUserQuestion":
             yield from (events.Answer(result.at, *pair) for pair in prompts.answers_so_far(result.text))
         if prompts.is_refusal(result.text):
             yield from self._refused(name, result, prompts.refusal_feedback(result.text), doubtful=False)
         elif prompts.is_bare_feedback(result.text, version):
             yield from self._refused(name, result, result.text, doubtful=True)
-        elif name == "Bash" and result.subject:
+        elif name == "Bash" and result.target:
             yield _failure(result, version)
 
-    def _refused(self, name: str, result: _Result, words: str, doubtful: bool) -> Iterator[Event]:
-        if name in ("Bash", "Edit") and result.subject:
-            yield events.Declined(result.at, result.subject)
+    def _refused(self, name: str, result: _ToolResult, words: str, doubtful: bool) -> Iterator[Event]:
+        if name in ("Bash", "Edit") and result.target:
+            yield events.Declined(result.at, result.target)
         if words:
             yield events.Request(result.at, words, doubtful=doubtful, attended=self.state["attended"])
 
@@ -183,48 +190,11 @@ _HANDLERS = {
 }
 
 
-def _written_todos(todos: object, at: float) -> Iterator[Event]:
-    if isinstance(todos, list):
-        yield todo_list(at, ((text_of(todo["content"]), text_of(todo.get("status"))) for todo in todos))
-
-
-def _output(result: _Result) -> str:
-    """Of a large output the result holds only a short preview, and its details much more."""
-    if result.text.startswith("<persisted-output>"):
-        return text_of(result.details.get("stdout")) or result.text
-    return result.text
-
-
-def _failure(result: _Result, version: str) -> Event:
-    """A command that failed, or one that never ran or was stopped."""
-    code = _EXIT.match(result.text)
-    output = result.text[code.end() :] if code else result.text
-    if code and not prompts.is_refusal(output):
-        return events.Command(result.at, result.subject, int(code[1]), output, result.cwd)
-    if code or prompts.has(version, "exit_codes") or prompts.is_blocked(output):
-        return events.Declined(result.at, result.subject)
-    return events.Command(result.at, result.subject, 1, output, result.cwd)
-
-
-# MERGED: Commands that Claude Code runs in the background, whose end comes in a later record.
-
-
-def task_id(text: str, details: Json) -> str:
-    """The id under which a command goes on in the background, if its result says that it does."""
-    named = text_of(details.get("backgroundTaskId") or details.get("shellId"))
-    sent = _SENT.match(text)
-    return sent[1] if sent and not named else named
-
-
-def detaches(line: str) -> bool:
-    """Such a command outlives the client, which never tells of its end."""
-    return "<<" not in line and _DETACHED.search(line) is not None
-
-
 class BackgroundCommands:
-    """A notice gives a command's exit code but no output.
+    """Commands that run in the background, whose end comes in a later record.
 
-    So a command that has ended is kept, and is reported once more if the agent reads its output.
+    A notice gives the exit code but no output. So a command that has ended is kept, and is reported once more
+    if the agent reads its output.
     """
 
     def __init__(self, state: Json) -> None:
@@ -252,7 +222,7 @@ class BackgroundCommands:
         if task and exit is not None and "exit" not in task:
             task.update(exit=exit, at=at)
             yield events.Background(at, task["line"], Fate.OVER)
-            yield Command(at, task["line"], exit, "", task["cwd"])
+            yield events.Command(at, task["line"], exit, "", task["cwd"])
         # "stopped" is what a resumed client says of a command that it has lost, and that may still run.
         elif task and fields.get("status") == "killed":
             yield from self._gone(task, Fate.ENDED, at)
@@ -276,7 +246,7 @@ class BackgroundCommands:
             streams = (text_of(report.get(name)) for name in ("output", "stdout", "stderr"))
             yield self._finish({"exit": exit, "at": at} | task, "\n".join(filter(None, streams)))
 
-    def read(self, details: Json) -> Iterator[Command]:
+    def read(self, details: Json) -> Iterator[events.Command]:
         """The result of Read, which may be of a command's output file."""
         file = table(details.get("file"))
         name = _OUTPUT_FILE.search(text_of(file.get("filePath")))
@@ -288,9 +258,9 @@ class BackgroundCommands:
         key = call_key(task)
         return next((known for known in self.tasks if known["id"] == key), None)
 
-    def _finish(self, task: Json, output: str) -> Command:
+    def _finish(self, task: Json, output: str) -> events.Command:
         self.tasks[:] = [other for other in self.tasks if other["id"] != task["id"]]
-        return Command(task["at"], task["line"], task["exit"], output, task["cwd"])
+        return events.Command(task["at"], task["line"], task["exit"], output, task["cwd"])
 
 
 def _exit(status: object, code: object) -> int | None:
@@ -298,4 +268,25 @@ def _exit(status: object, code: object) -> int | None:
     if status not in _EXIT_BY_STATUS:
         return None
     stated = number(code)
-    return _EXIT_BY_STATUS[str(status)] if stated is None else stated
+    if stated is None:
+        return _EXIT_BY_STATUS[str(status)]
+    return stated
+
+
+def _output(result: _ToolResult) -> str:
+    """Of a large output the result holds only a short preview, and its details much more."""
+    if result.text.startswith("<persisted-output>"):
+        return text_of(result.details.get("stdout")) or result.text
+    return result.text
+
+
+def _failure(result: _ToolResult, version: str) -> Event:
+    """A command that failed, or one that never ran or was stopped."""
+    if code := _EXIT.match(result.text):
+        output = result.text[code.end() :]
+        if prompts.is_refusal(output):
+            return events.Declined(result.at, result.target)
+        return events.Command(result.at, result.target, int(code[1]), output, result.cwd)
+    if prompts.has(version, "exit_codes") or prompts.is_blocked(result.text):
+        return events.Declined(result.at, result.target)
+    return events.Command(result.at, result.target, 1, result.text, result.cwd)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from handover.agents.claude import prompts, turns
+from handover.agents.claude import limits, prompts
 from handover.agents.claude.tools import ClaudeTools
 from handover.agents.claude.turns import ClaudeTurns
 from handover.agents.readers import Json, UnknownRecordError, table, text_of, whole
@@ -23,6 +23,7 @@ _SUMMARY_START = lazy_regex(r"\AThis session is being continued[^\n]*\n+")
 _SUMMARY_END = "\n\nIf you need specific details from before compaction"
 _MODES = {"plan_mode": "plan", "plan_mode_exit": "default"}
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_SUBAGENTS_WORK = (events.FileChange, events.Command, events.Reference)
 _CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -40,7 +41,7 @@ class ClaudeReader:
         # Before the first prompt, only an attachment can say whether a person attends.
         return "session" in self.state and _BULK.match(line) is not None
 
-    def helpers(self, transcript: Path) -> list[Path]:
+    def subagents(self, transcript: Path) -> list[Path]:
         beside = [transcript.with_name(f"agent-{name}.jsonl") for name in self.state.get("agents", [])]
         below = sorted(transcript.with_suffix("").glob("subagents/**/agent-*.jsonl"))
         return [*filter(Path.is_file, beside), *below]
@@ -59,7 +60,9 @@ class ClaudeReader:
                 raise UnknownRecordError
             return iter(())
         found = handle(self, record, at)
-        return _subagents_work(found) if record.get("isSidechain") else found
+        if record.get("isSidechain"):
+            return (event for event in found if isinstance(event, _SUBAGENTS_WORK))
+        return found
 
     def _learn(self, record: Json) -> None:
         if "cwd" not in self.state and isinstance(record.get("cwd"), str):
@@ -75,7 +78,7 @@ class ClaudeReader:
         text, calls = _text_and_calls(message["content"])
         if record.get("isApiErrorMessage"):
             if not record.get("isSidechain"):
-                yield from self._turns.end(turns.ending_of_error(record, text, at))
+                yield from self._turns.end(limits.ending_of_error(record, text, at))
         elif message.get("model") != "<synthetic>":
             yield from self._message(record, text, calls, at)
             if tokens := _context_tokens(table(message.get("usage"))):
@@ -104,7 +107,7 @@ class ClaudeReader:
             yield from self._tools.result(block, record, at)
         for text in texts:
             yield from self._tools.background.notified(text, at)
-        texts = prompts.beside(results, texts)
+        texts = prompts.without_remarks(results, texts)
         if texts and not record.get("isSidechain"):
             yield from self._user_text(record, texts, bool(results), at)
         elif texts and record.get("isMeta") and not record.get("parentUuid"):
@@ -178,7 +181,8 @@ class ClaudeReader:
         is_left_over = self.state.get("cleared") and digest(title) == self.state.get("first_title")
         # A fork is named after its first prompt, which may be the client's.
         if not (is_left_over or title.startswith(prompts.PLAN_HEADING)):
-            yield events.Label(at, "name" if record.get("customTitle") else "title", title)
+            kind = "name" if record.get("customTitle") else "title"
+            yield events.Label(at, kind, title)
 
     def _permission_mode(self, record: Json, at: float) -> Iterator[Event]:
         return self._turns.mode_changed(record.get("permissionMode"), at)
@@ -200,11 +204,6 @@ _HANDLERS = {
     "permission-mode": ClaudeReader._permission_mode,
     "pr-link": ClaudeReader._pull_request,
 }
-
-
-def _subagents_work(found: Iterator[Event]) -> Iterator[Event]:
-    kept = (events.FileChange, events.Command, events.Reference)
-    return (event for event in found if isinstance(event, kept))
 
 
 def _text_and_calls(content: str | list[Json]) -> tuple[str, list[Json]]:
@@ -236,5 +235,7 @@ def _context_tokens(usage: Json) -> int:
     tokens = 0
     for name in _CONTEXT:
         count = usage.get(name)
-        tokens += count if type(count) is int and count < 1e15 else whole(count)
+        if type(count) is not int or count >= 1e15:  # The usual case is spared a call, for speed.
+            count = whole(count)
+        tokens += count
     return tokens

@@ -1,24 +1,18 @@
 """Where Claude Code's turns start and end, and what the user said during them."""
 
-import re
 from collections.abc import Iterator
 
 from handover.agents import readers
 from handover.agents.claude import prompts
-from handover.agents.claude.prompts import KNOWN
 from handover.agents.readers import Json, remember, table, text_of, whole
 from handover.model import events
 from handover.model.events import Ended, Ending, Event
 from handover.model.topic import PLAN
-from handover.text import digest, lazy_regex
+from handover.text import digest
 
 _REWINDABLE, _QUEUED = 200, 20
 _HOOK_SECONDS = 2
 _UNKNOWN_PARENTS = ("", "REDACTED")
-
-# Versions 1.0 put the reset time after a bar.
-_EPOCH = lazy_regex(r"\|(\d{10})$")
-_ONE_MODEL = lazy_regex(r"(?i)(?:_|\b)(opus|sonnet|haiku)(?:$| (?:weekly )?limit)")
 
 
 class ClaudeTurns:
@@ -92,7 +86,9 @@ class ClaudeTurns:
 
     def enqueued(self, record: Json, text: str, at: float) -> Iterator[Event]:
         """At a usage limit the queue is the only place that words typed during the turn ever reach."""
-        words = prompts.record_words(record, [text]) if self.state.get("busy") else ""
+        if not self.state.get("busy"):
+            return
+        words = prompts.record_words(record, [text])
         if words and digest(words) != self.state.get("asked"):
             remember(self._queued, digest(words), _QUEUED)
             yield from self.aside(words, at)
@@ -130,7 +126,7 @@ class ClaudeTurns:
         self.state["recallable"] = 0
         self.references.close()
 
-    def end(self, ended: events.Ended) -> Iterator[Event]:
+    def end(self, ended: Ended) -> Iterator[Event]:
         was_busy = self.state.pop("busy", False)
         self.state.pop("answers_run", None)
         self.state["recallable"] = 0
@@ -158,9 +154,10 @@ class ClaudeTurns:
             parent = "root"
         remember(self._parents, parent, _REWINDABLE)
         # The hook of an earlier interrupt may run only after this prompt was written.
-        recallable = max(at, self.state.get("interrupted", 0) + _HOOK_SECONDS)
+        self.state["recallable"] = 0
+        if record.get("promptSource") == "typed":
+            self.state["recallable"] = max(at, self.state.get("interrupted", 0) + _HOOK_SECONDS)
         self.state.update(busy=True, unanswered=True, cut=False, asked=digest(words), answers_run="")
-        self.state["recallable"] = recallable if record.get("promptSource") == "typed" else 0
         yield events.Request(at, words, key, attended=self.state["attended"], aside=prompts.is_review(words))
         if "permissionMode" in record:
             self.state["mode"] = _mode(record["permissionMode"])
@@ -184,42 +181,3 @@ def _key(record: Json, words: str) -> str:
 
 def _mode(name: object) -> str:
     return PLAN if name == "plan" else ""
-
-
-# MERGED: Telling a limit from the other errors that end a turn of Claude Code.
-
-
-def ending_of_error(record: Json, text: str, at: float) -> Ended:
-    """How a record with `isApiErrorMessage` ends its turn."""
-    resets = _quota_resets(record)
-    if resets or _is_limit(record, text):
-        return Ended(at, Ending.LIMIT, text, resets or _stated_reset(text, at), _model(record, text))
-    return Ended(at, Ending.ERROR, text)
-
-
-def _model(record: Json, text: str) -> str:
-    """The model that alone is limited, if any is."""
-    named = _ONE_MODEL.search(text_of(table(record.get("quotaLimits")).get("rateLimitType")) or text)
-    return named[1].lower() if named else ""
-
-
-def _quota_resets(record: Json) -> int:
-    quota = table(record.get("quotaLimits"))
-    return whole(quota.get("resetsAt")) if quota.get("status", "rejected") == "rejected" else 0
-
-
-def _is_limit(record: Json, text: str) -> bool:
-    error = text_of(record.get("error"))
-    if record.get("apiError") == "usage_limit_reached" or error == "billing_error":
-        return True
-    if record.get("apiErrorIsTransient") or error not in ("rate_limit", "unknown", ""):
-        return False
-    names_reset = error == "rate_limit" and "· resets " in text
-    return names_reset or re.search(KNOWN["limit"], text) is not None
-
-
-def _stated_reset(text: str, at: float) -> float:
-    from handover.agents.headless import reset_time
-
-    epoch = _EPOCH.search(text)
-    return float(epoch[1]) if epoch else reset_time(text, at)

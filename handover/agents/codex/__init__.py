@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from handover import config
-from handover.agents.capabilities import Agent, context_for, prompt_argument
+from handover.agents.capabilities import Agent, context_for, flag_if_known, prompt_argument
 from handover.agents.codex import settings
+from handover.agents.codex.headless import CodexHeadless
 from handover.agents.codex.installer import CodexInstaller, CodexServers, takes_long_context
-from handover.agents.readers import Json, Reader, table, whole
-from handover.host import presence, system
-
-if TYPE_CHECKING:
-    from handover.agents.account import AccountEvidence
-    from handover.agents.headless import Completion, Route, Runner, Schema
+from handover.agents.readers import Json, Reader, whole
+from handover.agents.readers import table as table
+from handover.host import presence
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 
@@ -25,10 +22,9 @@ class CodexSource:
         return settings.home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        named = os.environ.get("SESSION_HANDOVER_CODEX_DIR")
-        folders = (
-            [Path(named)] if named else [settings.home() / "sessions", settings.home() / "archived_sessions"]
-        )
+        folders = [settings.home() / name for name in settings.SESSION_FOLDERS]
+        if named := os.environ.get("SESSION_HANDOVER_CODEX_DIR"):
+            folders = [Path(named)]
         for folder in folders:
             yield from (path for path in folder.rglob("*.jsonl*") if path.suffix in (".jsonl", ".zst"))
 
@@ -38,7 +34,7 @@ class CodexSource:
         return "record_type" in record or (record.get("type") == "message" and "role" in record)
 
     def reader(self, state: Json) -> Reader:
-        from handover.agents.codex.transcript import CodexReader
+        from handover.agents.codex.transcript import CodexReader  # Most commands read no transcript.
 
         return CodexReader(state)
 
@@ -84,44 +80,18 @@ class CodexLauncher:
         return ["resume", session, *prompt_argument(prompt)]
 
     def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
-        return ["exec", *flags, *(self.resume(session, prompt) if session else self.start(prompt))]
+        if session:
+            return ["exec", *flags, *self.resume(session, prompt)]
+        return ["exec", *flags, *self.start(prompt)]
 
     def within_reach(self, program: str) -> list[str]:
         """In its shared daemon a session would outlive the client, and its hooks would not see our variable."""
-        return ["--no-daemon"] if "--no-daemon" in (system.output_of([program, "--help"]) or "") else []
-
-
-class CodexHeadless:
-    def logged_in(self, program: str) -> bool:
-        # Another provider has its own key, of which `codex login` knows nothing.
-        own_key = settings.read().get("model_provider", "openai") != "openai" or "CODEX_API_KEY" in os.environ
-        return own_key or system.succeeds([program, "login", "status"])
-
-    def route(self, trail: "AccountEvidence") -> "Route":
-        from handover.agents.codex.account import route
-
-        return route(trail)
-
-    def complete(
-        self,
-        run: "Runner",
-        program: str,
-        model: str,
-        prompt: str,
-        route: "Route | None" = None,
-        schema: "Schema | None" = None,
-    ) -> "Completion":
-        from handover.agents.codex import headless
-
-        servers = list(table(settings.read().get("mcp_servers")))
-        return headless.complete(run, program, model, prompt, servers, route, schema)
+        return flag_if_known(program, "--no-daemon")
 
 
 def _probe(session: str, transcript: Path) -> str:
-    homes = (
-        folder.parent for folder in transcript.parents if folder.name in ("sessions", "archived_sessions")
-    )
-    return presence.by_lock(str(next(homes, settings.home()) / "thread-writer-locks" / f"{session}.lock"))
+    home = settings.home_of(transcript) or settings.home()
+    return presence.by_lock(str(home / "thread-writer-locks" / f"{session}.lock"))
 
 
 def _successor(session: str, transcript: Path) -> Path | None:
@@ -131,10 +101,12 @@ def _successor(session: str, transcript: Path) -> Path | None:
     if sessions.name != "sessions" or not re.fullmatch(r"[\w-]+", session):
         return None
     days = (folder for folder in sessions.glob("*/*/*") if folder >= day)
-    revisions = [path for folder in days for path in folder.glob(f"rollout-*-{session}_*.jsonl")]
+    later_files = [path for folder in days for path in folder.glob(f"rollout-*-{session}_*.jsonl")]
     # The ids begin with the time, and unlike the rest of the name do not follow the time zone.
-    latest = max(revisions, key=lambda path: path.name.rpartition("_")[2], default=transcript)
-    return None if latest == transcript else latest
+    latest = max(later_files, key=lambda path: path.name.rpartition("_")[2], default=transcript)
+    if latest == transcript:
+        return None
+    return latest
 
 
 def _is_revision(transcript: Path) -> bool:

@@ -1,19 +1,17 @@
 """Our hooks in Codex's `hooks.json`, and our MCP server in its `config.toml`."""
 
 import contextlib
-import sys
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from handover import config
 from handover.agents import versions
-from handover.agents.codex import settings
+from handover.agents.codex import settings, trust
 from handover.agents.hook_command import HookCommand, HookObstacle, is_ours
-from handover.agents.hook_file import HookFile, memo
+from handover.agents.hook_file import HookFile, Position, flag_file
 from handover.agents.installers import JsonHooks
-from handover.agents.readers import Json, Position, table
-from handover.agents.servers import NAME, Entries, Server, section
+from handover.agents.readers import Json, table
+from handover.agents.servers import NAME, Server, ServerEntries, section
 from handover.agents.versions import Version
 from handover.errors import HandoverError
 from handover.host import files
@@ -27,9 +25,6 @@ _LIMIT_KEY, _LIMIT = "additionalContextLimit", 12_000
 _KEY = "mcp_servers"
 
 
-# MERGED: Our hooks in Codex's `hooks.json`.
-
-
 def takes_long_context() -> bool:
     """Whether the hooks that are installed have the higher limit. Those of an earlier release do not."""
     try:
@@ -38,13 +33,6 @@ def takes_long_context() -> bool:
         return False
     limits = [handler.get(_LIMIT_KEY) for handler in file.find(is_ours, _BRIEFING)]
     return set(map(str, limits)) == {str(_LIMIT)}
-
-
-def _lifts_limit(command: HookCommand, version: Version | None) -> bool:
-    """Without a client that could be asked to trust a change, the user's own hooks stay as they are."""
-    if version is None and command.argv:
-        return takes_long_context()
-    return versions.knows("codex", version, "features", "context_limit")
 
 
 class CodexInstaller(JsonHooks):
@@ -64,46 +52,38 @@ class CodexInstaller(JsonHooks):
         return entry
 
     def obstacles(self, folder: Path) -> Iterator[HookObstacle]:
-        folders = config.load("agents")["codex"]["managed"]
-        managed = Path(folders.get(sys.platform, folders["linux"]), "requirements.toml")
+        managed = settings.managed_folder() / "requirements.toml"
         if settings.read(managed).get("allow_managed_hooks_only") is True:
             yield HookObstacle(f"The managed settings in {managed} allow only managed hooks.", _ASK)
         for path in (managed, folder / ".codex/config.toml", settings.home() / "config.toml"):
             is_on = table(settings.read(path).get("features")).get("hooks")
             if is_on is False:
-                yield HookObstacle(
-                    f"{path} sets features.hooks = false.",
-                    _ASK if path == managed else "Remove that setting.",
-                )
+                remedy = _ASK if path == managed else "Remove that setting."
+                yield HookObstacle(f"{path} sets features.hooks = false.", remedy)
             if is_on is not None:
                 return
 
     def trust(self, program: str, folder: Path, ours: Callable[[str], bool]) -> int:
-        from handover.agents.codex import trust
-
         return trust.grant(program, folder, ours)
 
     def untrusted(self, program: str, folder: Path, ours: Callable[[str], bool]) -> list[str]:
-        from handover.agents.codex import trust
-
         return trust.skipped(program, folder, ours)
 
     def hooks_moved(self, file: Path, moves: Mapping[Position, Position | None]) -> None:
-        from handover.agents.codex import trust
-
         trust.follow(settings.home() / "config.toml", file, moves)
 
 
-# MERGED: Our MCP server in Codex's `config.toml`. Codex runs a read-only tool without asking.
+class CodexServers(ServerEntries):
+    """Codex runs a read-only tool without asking, so the entry is all that is needed."""
 
-
-class CodexServers(Entries):
     def file(self) -> Path:
         return settings.home() / "config.toml"
 
     def registered(self) -> Server | None:
         servers = section(_parsed(self._text()), _KEY, self.file())
-        return self.server_in(table(servers[NAME])) if NAME in servers else None
+        if NAME not in servers:
+            return None
+        return self.server_in(table(servers[NAME]))
 
     def register(self, server: Server) -> None:
         text = self._text()
@@ -116,7 +96,7 @@ class CodexServers(Entries):
 
     def tidy(self) -> None:
         """A file that we made goes, if it is empty again."""
-        path, created = self.file(), memo("created", self.file())
+        path, created = self.file(), flag_file("created", self.file())
         if created.exists() and path.is_file() and not path.is_symlink() and not path.read_bytes().strip():
             path.unlink()
             created.unlink()
@@ -140,8 +120,15 @@ class CodexServers(Entries):
             raise HandoverError(f"{path} was changed by another program just now. Run this again.")
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            memo("created", path).touch()
+            flag_file("created", path).touch()
         files.write_atomic(path, after, 0o600)
+
+
+def _lifts_limit(command: HookCommand, version: Version | None) -> bool:
+    """Without a client that could be asked to trust a change, the user's own hooks stay as they are."""
+    if version is None and command.argv:
+        return takes_long_context()
+    return versions.knows("codex", version, "features", "context_limit")
 
 
 def _parsed(text: str) -> Json:
@@ -150,11 +137,14 @@ def _parsed(text: str) -> Json:
 
 def _holding(text: str, entry: Json | None) -> str:
     """The text with this entry, or with none. All else must mean what it did."""
-    from handover.host import toml_editor
+    from handover.host import toml_editor  # tomlkit is slow to load.
 
     keys = (_KEY, NAME)
     with contextlib.suppress(ValueError):
-        edited = toml_editor.remove(text, keys) if entry is None else toml_editor.put(text, keys, entry)
+        if entry is None:
+            edited = toml_editor.remove(text, keys)
+        else:
+            edited = toml_editor.put(text, keys, entry)
         if _apart(_parsed(edited)) == (_apart(_parsed(text))[0], entry):
             return edited
     raise HandoverError(

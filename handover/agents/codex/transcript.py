@@ -1,12 +1,13 @@
 """Codex's rollout records as events."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from handover.agents import readers
-from handover.agents.codex import turns
+from handover.agents.codex import prompts, settings
 from handover.agents.codex.tools import PendingCalls, command_of, patched
-from handover.agents.codex.turns import CodexTurns, typed_words
+from handover.agents.codex.turns import CodexTurns
 from handover.agents.readers import Json, UnknownRecordError, remember, table, text_of, whole
 from handover.model import events
 from handover.model.events import Event
@@ -67,13 +68,15 @@ class CodexReader:
             return match is not None
         return bool(self.state.get("has_events")) and line.find(b'"text":"<skill>', 0, _HEADER_BYTES) < 0
 
-    def helpers(self, transcript: Path) -> list[Path]:
+    def subagents(self, transcript: Path) -> list[Path]:
         return [path for thread in self.state.get("children", []) if (path := _rollout(transcript, thread))]
 
     def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
         thread, size = self.state.get("base", ("", 0))
         parent = _rollout(transcript, thread)
-        return (parent, size) if parent and parent != transcript else None
+        if not parent or parent == transcript:
+            return None
+        return parent, size
 
     def feed(self, record: Json, at: float) -> Iterator[Event]:
         kind, payload = _kind(record), table(record.get("payload"))
@@ -110,9 +113,8 @@ class CodexReader:
         if base:
             self.state["base"] = [text_of(base.get("thread_id")), whole(base.get("end_byte_offset"))]
         parent = text_of(meta.get("forked_from_id") or base.get("thread_id"))
-        if (
-            meta.get("thread_source") == "tui_side_chat"
-        ):  # It runs beside its parent's turn, and is no part of it.
+        if meta.get("thread_source") == "tui_side_chat":
+            # It runs beside its parent's turn, and is no part of it.
             self.state["side_chat"] = True
         elif parent not in ("", self.state["session"]):
             yield events.Label(at, "parent", parent)
@@ -130,8 +132,9 @@ class CodexReader:
     def _event(self, event: Json, at: float) -> Iterator[Event]:
         if event.get("type") == "item_completed":
             event = table(event.get("item"))
-        handle = self._events.get(event.get("type"))
-        return handle(event, at) if handle else iter(())
+        if handle := self._events.get(event.get("type")):
+            return handle(event, at)
+        return iter(())
 
     def _executed(self, event: Json, at: float) -> Iterator[Event]:
         if event.get("source") != "user_shell":
@@ -162,21 +165,24 @@ class CodexReader:
         elif kind == "message" and not self.state.get("has_events"):
             yield from self._message(item, at)
         elif kind == "message" and item.get("role") == "user":
-            yield from turns.references_in_skill(text_of(item.get("content")), at)
+            yield from prompts.references_in_skill(text_of(item.get("content")), at)
 
     def _message(self, item: Json, at: float) -> Iterator[Event]:
         if item.get("role") == "assistant":
             yield from self._turns.agent_said(item, at)
         elif item.get("role") == "user":
-            parts = item["content"] if isinstance(item["content"], list) else [{"text": item["content"]}]
-            own = filter(None, (typed_words(text_of([part])) for part in parts))
+            parts = item["content"]
+            if not isinstance(parts, list):
+                parts = [{"text": parts}]
+            own = filter(None, (prompts.typed_words(text_of([part])) for part in parts))
             yield from self._turns.user_said({"message": "\n".join(own)}, at)
 
 
 def _kind(record: Json) -> object:
     kind = record.get("type") or record.get("record_type")
-    # The oldest rollouts start with a bare header.
-    return "session_meta" if kind is None and "id" in record else kind
+    if kind is None and "id" in record:  # The oldest rollouts start with a bare header.
+        return "session_meta"
+    return kind
 
 
 def _rolled_back(event: Json, at: float) -> Iterator[Event]:
@@ -191,15 +197,12 @@ def _compacted(payload: Json, at: float) -> Iterator[Event]:
     summary = text_of(payload.get("message")).strip()
     if summary.startswith("Another language model"):  # The first line is the client's preamble.
         summary = summary.partition("\n")[2]
-    prompts = _prompts(payload.get("replacement_history") or [])
-    kept = tuple(text for text in prompts if not (summary and summary in text))
+    history = map(table, payload.get("replacement_history") or [])
+    typed = [
+        prompts.typed_words(text_of(item.get("content"))) for item in history if item.get("role") == "user"
+    ]
+    kept = tuple(text for text in typed if text and not (summary and summary in text))
     yield events.Compaction(at, summary or None, kept)
-
-
-def _prompts(history: list[object]) -> Iterator[str]:
-    for item in map(table, history):
-        if item.get("role") == "user" and (words := typed_words(text_of(item.get("content")))):
-            yield words
 
 
 def _rollout(sibling: Path, thread: str) -> Path | None:
@@ -207,8 +210,11 @@ def _rollout(sibling: Path, thread: str) -> Path | None:
     if not _THREAD.fullmatch(thread):
         return None
     pattern = f"rollout-*{thread}.jsonl*"
-    homes = [parent.parent for parent in sibling.parents if parent.name in ("sessions", "archived_sessions")]
     if near := next(sibling.parent.glob(pattern), None):
         return near
-    places = (f"sessions/*/*/*/{pattern}", f"archived_sessions/{pattern}")
-    return next((path for home in homes[:1] for folder in places for path in home.glob(folder)), None)
+    home = settings.home_of(sibling)
+    if home is None:
+        return None
+    return next(
+        chain(home.glob(f"sessions/*/*/*/{pattern}"), home.glob(f"archived_sessions/{pattern}")), None
+    )

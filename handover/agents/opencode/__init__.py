@@ -6,51 +6,39 @@ import shutil
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from handover.agents.capabilities import Agent, prompt_argument
+from handover.agents.capabilities import Agent, flag_if_known, prompt_argument
 from handover.agents.defaults import PlainHooks, option, relayed
 from handover.agents.hook_command import SettingsEdit
-from handover.agents.installers import Shim
+from handover.agents.installers import JsExtension
+from handover.agents.opencode import database
+from handover.agents.opencode.transcript import OpenCodeReader
 from handover.agents.readers import Json, Reader, table, whole
 from handover.agents.servers import JsonServers, Server, words
 from handover.errors import HandoverError
-from handover.host import system
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "opencode")
-
-
-def index_folder() -> Path:
-    return data_folder() / "handover-index"
+from handover.host import system as system
 
 
 class OpenCodeSource:
     def home(self) -> Path:
-        return data_folder()
+        return database.data_folder()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        from handover.agents.opencode import transcript
-
         with contextlib.suppress(HandoverError, OSError):  # The other agents' sessions are still listed.
-            yield from transcript.indexes(root)
+            yield from database.indexes(root)
 
     def recognizes(self, record: Json) -> bool:
         return record.get("type") == "opencode"
 
     def reader(self, state: Json) -> Reader:
-        from handover.agents.opencode.transcript import OpenCodeReader
-
         return OpenCodeReader(state)
 
 
 class OpenCodeFinder:
     def transcript_of(self, session: str) -> Path | None:
-        from handover.agents.opencode import transcript
-
-        index = next(transcript.indexes(session=session), None)
+        index = next(database.indexes(session=session), None)
         # The plugin sets this when the client is about to sleep before another try.
         if index and (milliseconds := whole(os.environ.get("HANDOVER_RETRY_AT"))):
-            transcript.note_wait(index, milliseconds / 1000)
+            database.note_wait(index, milliseconds / 1000)
         return index
 
     def known_beside(self, transcript: Path) -> Json:
@@ -64,13 +52,11 @@ class OpenCodeHooks(PlainHooks):
         return self.give_context("UserPromptSubmit", relayed(message))
 
 
-class OpenCodeInstaller(Shim):
+class OpenCodeInstaller(JsExtension):
     script = Path(__file__).with_name("plugin.js")
 
     def hook_file(self) -> Path:
-        return Path(
-            os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode/plugins/handover.js"
-        )
+        return _config_folder() / "plugins/handover.js"
 
     def removing(
         self, path: Path, matches: Callable[[str], bool], events: Collection[str] | None = None
@@ -80,7 +66,7 @@ class OpenCodeInstaller(Shim):
         def apply() -> None:
             edit.apply()
             if not path.exists():
-                shutil.rmtree(index_folder(), ignore_errors=True)
+                shutil.rmtree(database.index_folder(), ignore_errors=True)
 
         return SettingsEdit(edit.is_needed, apply)
 
@@ -98,13 +84,12 @@ class OpenCodeLauncher:
 
     def within_reach(self, program: str) -> list[str]:
         """In version 2's shared service a session would outlive the client, and not see our variable."""
-        return ["--standalone"] if "--standalone" in (system.output_of([program, "--help"]) or "") else []
-
-
-# MERGED: Our MCP server in OpenCode's settings. Version 2 reads this form too.
+        return flag_if_known(program, "--standalone")
 
 
 class OpenCodeServers(JsonServers):
+    """In the form of version 1, which version 2 reads too."""
+
     key = "mcp"
 
     def __init__(self) -> None:
@@ -118,10 +103,15 @@ class OpenCodeServers(JsonServers):
 
     def _chosen_file(self) -> Path:
         """The client merges these files, so the one that has a server of our name counts."""
-        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+        folder = _config_folder()
         found = list(filter(Path.exists, (folder / "opencode.jsonc", folder / "opencode.json")))
-        holding = filter(self._registered_in, found) if len(found) > 1 else ()
-        return next(iter([*holding, *found]), folder / "opencode.json")
+        if len(found) > 1:
+            found = list(filter(self._registered_in, found)) or found
+        return next(iter(found), folder / "opencode.json")
+
+
+def _config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
 
 
 AGENT = Agent(

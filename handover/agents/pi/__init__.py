@@ -8,7 +8,8 @@ from pathlib import Path
 
 from handover.agents.capabilities import Agent, prompt_argument
 from handover.agents.defaults import PlainFinder, PlainHooks, read_again
-from handover.agents.installers import Shim
+from handover.agents.installers import JsExtension
+from handover.agents.limits import ending_of_error
 from handover.agents.readers import (
     CallReader,
     Json,
@@ -16,7 +17,6 @@ from handover.agents.readers import (
     ToolCall,
     UnknownRecordError,
     call_key,
-    failure,
     number,
     remember,
     said,
@@ -48,7 +48,6 @@ class PiSource:
         return record.get("type") == "session" and {"version", "id", "cwd"} <= record.keys()
 
     def reader(self, state: Json) -> Reader:
-
         return PiReader(state)
 
 
@@ -56,7 +55,7 @@ class PiHooks(PlainHooks):
     events: tuple[str, ...] = ("SessionStart", "Stop", "SessionEnd", "PreCompact")
 
 
-class PiInstaller(Shim):
+class PiInstaller(JsExtension):
     script = Path(__file__).with_name("extension.js")
 
     def hook_file(self) -> Path:
@@ -66,25 +65,25 @@ class PiInstaller(Shim):
 class PiLauncher:
     def start(self, prompt: str) -> list[str]:
         # Even after `--`, pi takes an argument that starts with @ for a file.
-        return prompt_argument(f" {prompt}" if prompt.startswith("@") else prompt)
+        if prompt.startswith("@"):
+            prompt = f" {prompt}"
+        return prompt_argument(prompt)
 
     def resume(self, session: str, prompt: str) -> list[str]:
         return ["--session", session, *self.start(prompt)]
 
     def unattended(self, flags: list[str], session: str, prompt: str) -> list[str]:
-        return [*flags, "-p", *(self.resume(session, prompt) if session else self.start(prompt))]
+        if session:
+            return [*flags, "-p", *self.resume(session, prompt)]
+        return [*flags, "-p", *self.start(prompt)]
 
     def within_reach(self, program: str) -> list[str]:
         return []
 
 
-AGENT = Agent("pi", "pi", PiSource(), PiHooks("pi"), PiInstaller(), PiLauncher(), finder=PlainFinder())
-
-
-# MERGED: pi's session file: a tree of entries, each of which names its parent.
-
-
 class PiReader(CallReader):
+    """The session file is a tree of entries, each of which names its parent."""
+
     def feed(self, record: Json, at: float) -> Iterator[Event]:
         kind = record["type"]
         if kind == "session":
@@ -133,7 +132,7 @@ class PiReader(CallReader):
         if tokens := whole(table(message.get("usage")).get("totalTokens")):
             yield events.Usage(at, tokens, model=text_of(message.get("model")))
         if stop == "error":
-            yield failure(at, text_of(message.get("errorMessage")))
+            yield ending_of_error(at, text_of(message.get("errorMessage")))
         elif stop == "aborted":
             yield events.Ended(at, Ending.INTERRUPTED)
         else:
@@ -155,4 +154,9 @@ class PiReader(CallReader):
 def _call(tool: str, arguments: Json) -> ToolCall:
     if tool == "bash":
         return ToolCall(line=text_of(arguments.get("command")))
-    return writing(text_of(arguments.get("path")), arguments) if tool in ("write", "edit") else ToolCall()
+    if tool in ("write", "edit"):
+        return writing(text_of(arguments.get("path")), arguments)
+    return ToolCall()
+
+
+AGENT = Agent("pi", "pi", PiSource(), PiHooks("pi"), PiInstaller(), PiLauncher(), finder=PlainFinder())
