@@ -30,9 +30,6 @@ _LARGEST_BYTE = 127
 _QUIET = ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_UPDATE_CHECK", "HF_HUB_DISABLE_XET")
 
 
-# MERGED: Where the model lies, and whether it can be used. Nothing here loads it.
-
-
 def model_folder() -> Path:
     return Path(folders.data_folder(), "meaning-model")
 
@@ -72,10 +69,9 @@ def require_extra() -> None:
         raise HandoverError(NO_EXTRA)
 
 
-# MERGED: Text to vectors, from the local files alone. The extra's libraries are imported only when the model is loaded.
-
-
 class Encoder:
+    """Text to vectors, from the local files alone. The extra's libraries are imported only when it is made."""
+
     def __init__(self) -> None:
         # Without this, onnxruntime reports to its maker. On Windows only the call below stops that.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -137,9 +133,6 @@ def load_encoder() -> Encoder:
         raise HandoverError(f"The model for search by meaning did not load: {cause}. {remedy}") from error
 
 
-# MERGED: The one place in which handover opens a connection.
-
-
 def download(announce: Callable[[str], None]) -> list[str]:
     """Fetch what is missing or damaged, and return what changed. Only a checked file is put in place."""
     require_extra()
@@ -164,6 +157,7 @@ def download(announce: Callable[[str], None]) -> list[str]:
 
 
 def _fetch(repository: str, revision: str, name: str, into: str) -> None:
+    """The only function in which handover opens a connection."""
     os.environ.update(dict.fromkeys(_QUIET, "1"))
     try:
         from huggingface_hub import hf_hub_download

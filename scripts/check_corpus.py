@@ -1,4 +1,4 @@
-"""Check the note against a folder of labelled transcripts, with the scorers that lie in it.
+"""Check the note against a folder of labeled transcripts, with the scorers that lie in it.
 
     python scripts/check_corpus.py CORPUS
 
@@ -126,7 +126,8 @@ def main(corpus: Path) -> int:
             checks |= real_prompts(prompts) | recall(project.machine.project("recall"), corpus, prompts)
         project.machine.close()
     for name, passed in checks.items():
-        print(f"{'ok' if passed else 'FAILED'}: {name}")
+        verdict = "ok" if passed else "FAILED"
+        print(f"{verdict}: {name}")
     return int(not all(checks.values()))
 
 

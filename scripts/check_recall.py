@@ -44,20 +44,21 @@ def without(database: sqlite3.Connection, topic: str) -> Iterator[None]:
 def measure(project: Project, corpus: Path, more_prompts: list[str]) -> dict[str, tuple[int, int]]:
     project.on().run("import", *corpus.glob("series/*/*.jsonl"), *corpus.glob("c*/*.jsonl"))
     topics = {Path(path): topic for path, topic in project.sql("select transcript, topic from session")}
-    labelled = [(topics[path], label["kind"], label["text"]) for path, label in labels(corpus)]
-    lines = [(topic, text) for topic, kind, text in labelled if kind in ("decision", "attempt", "constraint")]
+    labeled = [(topics[path], label["kind"], label["text"]) for path, label in labels(corpus)]
+    lines = [(topic, text) for topic, kind, text in labeled if kind in ("decision", "attempt", "constraint")]
     for number, (topic, text) in enumerate(lines):
         project.sql(_ADD, f"line{number}", text, topic)
     project.run("search", "anything", exit=None)  # It brings the indexes up to date.
     prompts = project.sql("select topic, prompt, number = 1 from turn where prompt != ''")
-    goals = {text: topic for topic, kind, text in labelled if kind == "goal"}
+    goals = {text: topic for topic, kind, text in labeled if kind == "goal"}
     common = set(terms.common_words())
     recalled, pointed = [], []
     with contextlib.closing(sqlite3.connect(project.state / "handover.db")) as database:
         for topic, prompt, is_first in (*prompts, *(("-", prompt, True) for prompt in more_prompts)):
             with without(database, topic):
                 recalled.append(bool(recall.named_items(database, prompt)))
-                pointed += [bool(recall.matching_topics(database, prompt, common))] if is_first else []
+                if is_first:
+                    pointed.append(bool(recall.matching_topics(database, prompt, common)))
         found = [(recall.matching_topics(database, text, common), topic) for text, topic in goals.items()]
     return {
         f"prompts that bring up one of {len(lines)} lines": (sum(recalled), len(recalled)),

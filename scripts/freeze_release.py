@@ -20,7 +20,7 @@ from support.machine import Project
 
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 
-# The summarizer's answer, from a program that is at the same place on every machine.
+# The summarizer's answer, from a program that is at the same path on every machine.
 SUMMARIZER = r"""
 test -e "$HOME/broken" && exit 1
 turn=$(sed -n 's/^\[turn \([0-9]*\)\]$/\1/p' | tail -n 1)
@@ -170,9 +170,9 @@ def leave_a_notice_and_a_spooled_job(depot):
 
 def make_every_choice(depot):
     depot.write("HANDOVER.md", "# My own notes\n\nThe key is under the mat.\n")
-    earlier = depot.claude(session_id(8))
-    earlier.clock = time.time() - 86400
-    earlier.turn("Replace the barcode library", files=["barcode.py"])
+    yesterday = depot.claude(session_id(8))
+    yesterday.clock = time.time() - 86400
+    yesterday.turn("Replace the barcode library", files=["barcode.py"])
     depot.on("--no-model", "--monitor", "--quota")
     depot.run("config", "set", "--local", "compaction.backup", "true")
     depot.run("import")

@@ -132,19 +132,20 @@ def mutated_lines(lines: list[Any], chance: random.Random) -> list[Any]:
     return rest[:position] + chance.choice([[], taken, taken * 2, taken[::-1]]) + rest[position:]
 
 
-def places_in(value: Any) -> Iterator[tuple[Any, Any]]:
+def keys_in(value: Any) -> Iterator[tuple[Any, Any]]:
     """Each container in a JSON value with each of its keys."""
     if isinstance(value, dict | list):
-        for key in list(value) if isinstance(value, dict) else range(len(value)):
+        keys = list(value) if isinstance(value, dict) else range(len(value))
+        for key in keys:
             yield value, key
-            yield from places_in(value[key])
+            yield from keys_in(value[key])
 
 
 def mutated_record(line: str, other: str, chance: random.Random) -> str:
     """Change one value of a record, perhaps to a value of the `other` record."""
     try:
-        record, donors = json.loads(line), list(places_in(json.loads(other)))
-        holder, key = chance.choice(list(places_in(record)))
+        record, donors = json.loads(line), list(keys_in(json.loads(other)))
+        holder, key = chance.choice(list(keys_in(record)))
         donor, name = chance.choice(donors)
     except (ValueError, IndexError, RecursionError):
         return mutated_text(line, chance)
@@ -182,7 +183,8 @@ def mutated_transcript(sample: Path, chance: random.Random) -> Path:
     for _ in range(chance.randrange(3)):
         lines = mutated_lines(lines, chance)
     # Without its first record, a file is often no transcript at all.
-    first = mutated_record(first, first, chance) if chance.random() < 0.2 else first
+    if chance.random() < 0.2:
+        first = mutated_record(first, first, chance)
     path = Path.home() / "session.jsonl"
     path.write_bytes("\n".join([first, *lines]).encode("utf-8", "surrogatepass"))
     return path
@@ -301,16 +303,16 @@ def main() -> int:
     options = parser.parse_args()
     os.environ.clear()
     signal.signal(signal.SIGPROF, too_slow)
-    deadline, count, places = time.monotonic() + options.minutes * 60, 0, set()
+    deadline, count, seen = time.monotonic() + options.minutes * 60, 0, set()
     while count != options.cases and time.monotonic() < deadline:
         seed, count = options.seed + count, count + 1
         if error := attempt(CASES[options.target], seed, options.slow):
             frames = traceback.format_tb(error.__traceback__, -6)
-            if (position := (type(error), *frames[-2:])) not in places:
-                places.add(position)
+            if (find := (type(error), *frames[-2:])) not in seen:
+                seen.add(find)
                 print(f"Seed {seed}: {type(error).__name__}: {error!s:.200}\n{''.join(frames)}", flush=True)
-    print(f"{count} cases, {len(places)} finds")
-    return int(bool(places))
+    print(f"{count} cases, {len(seen)} finds")
+    return int(bool(seen))
 
 
 if __name__ == "__main__":

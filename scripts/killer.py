@@ -81,7 +81,7 @@ class Killer:
 
 def role_of(process: psutil.Process) -> str | None:
     line = command_of(process)
-    return next((role for mark, role in ROLES.items() if mark in line), None)
+    return next((role for words, role in ROLES.items() if words in line), None)
 
 
 def has_lived(process: psutil.Process) -> bool:

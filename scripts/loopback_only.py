@@ -23,7 +23,9 @@ def main(command: list[str]) -> int:
         _bring_up_loopback()
         os.execvp(command[1], command[1:])
     if shutil.which("unshare"):
-        unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+        unshare = ["unshare", "--net"]
+        if os.geteuid() != 0:
+            unshare.append("--map-root-user")
         if subprocess.run([*unshare, "true"], capture_output=True).returncode == 0:
             return subprocess.call([*unshare, sys.executable, __file__, _INSIDE, *command])
     print("No network namespace is available here, so this runs without one.", file=sys.stderr)

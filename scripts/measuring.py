@@ -125,7 +125,8 @@ def processor_seconds(project: Project, session: Transcript, turns: int, pause: 
         [sys.executable, "-S", "-c", _PROCESSOR_PROBE, hook], {"HANDOVER_READING_STAY_SECONDS": None}
     )
     for number in range(turns):
-        time.sleep(pause if number else 0)
+        if number:
+            time.sleep(pause)
         words = f"Add item {time.monotonic_ns()}"
         session.user(words).edit("a.py").run("pytest -q", 0, "3 passed").reply(
             "It is in, and the tests pass."

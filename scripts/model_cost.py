@@ -104,7 +104,9 @@ def replayed(source: Path, quiet: float | None) -> tuple[int, list[str]]:
         project = Project(location.provide(project.worktree, in_repository=False))
         project.switch_to(["claude", "codex"], "on")
         with Store.open(project) as store:
-            replay = Replay(store, project.settings.summarizer.quiet_seconds if quiet is None else quiet)
+            if quiet is None:
+                quiet = project.settings.summarizer.quiet_seconds
+            replay = Replay(store, quiet)
             return replay.play(source), replay.prompts
 
 
@@ -119,7 +121,8 @@ def main() -> int:
     for source in sorted(options.corpus.resolve().glob(options.glob)):
         count, sent = replayed(source, options.quiet_seconds)
         print(f"{source.name}: {count} turns, {len(sent)} calls, {len(''.join(sent).encode())} bytes")
-        print("".join(sent) if options.show else "", end="")
+        if options.show:
+            print("".join(sent), end="")
         turns, prompts = turns + count, prompts + sent
     if not turns:
         parser.error("no turn was found")

@@ -59,7 +59,7 @@ class Soak:
         self.failed_before = self.main.sql("select id from job where state = 'failed'")
         self.changed_before = self.changed()
         self.acknowledged: list[str] = []
-        self.earlier: list[str] = []
+        self.imported: list[str] = []
         self.finished = self.reads = 0
         self.faults: set[str] = set()
         self.over = threading.Event()
@@ -110,19 +110,19 @@ class Soak:
     def import_now_and_then(self) -> None:
         while True:
             for _ in range(10):
-                self.write_earlier_session()
+                self.write_session_to_import()
             done = self.main.run("import", exit=None)
             if done.returncode not in (0, -9):
                 self.faults.add(f"an import failed: {done.stderr.strip().splitlines()[-1:]}")
             if self.over.wait(self.random.uniform(10, 30)):
                 return
 
-    def write_earlier_session(self) -> None:
+    def write_session_to_import(self) -> None:
         session = getattr(self.main, self.random.choice(AGENTS))()
         session.clock = time.time() - 30 * 86400
         for _ in range(3):
-            self.earlier.append(f"e{len(self.earlier)}")
-            session.turn(f"Mend fault {self.earlier[-1]}")
+            self.imported.append(f"e{len(self.imported)}")
+            session.turn(f"Mend fault {self.imported[-1]}")
 
     def flush_now_and_then(self) -> None:
         while not self.over.wait(self.random.uniform(3, 9)):
@@ -169,7 +169,7 @@ class Soak:
             "workers": dict(Counter(role for role, _ in self.killer.workers)),
             "model_calls": len(self.machine.prompts()),
             "calls_hit": len(self.killer.calls_hit),
-            "imported_turns": len(self.earlier),
+            "imported_turns": len(self.imported),
             "note_reads": self.reads,
             "faults": sorted(self.faults),
         }
@@ -195,7 +195,7 @@ class Soak:
             ),
             "an acknowledged turn never reached the model": bool(set(self.acknowledged) - sent),
             "a model's answer was applied twice": any(count > 1 for count in applied.values()),
-            "an earlier turn was not imported exactly once": any(read[name] != 1 for name in self.earlier),
+            "an earlier turn was not imported exactly once": any(read[name] != 1 for name in self.imported),
             "an earlier turn reached the model": "Mend fault" in "".join(self.machine.prompts()),
             "something that the release had stored is lost": not self.before <= self.kept(),
             "the state was left in the repository": project.state.is_relative_to(project.root)

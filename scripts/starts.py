@@ -8,7 +8,7 @@ from support.machine import AGENTS, Machine, Project, wait_for
 from support.transcripts import Transcript
 
 # These lose what they are told at their start, so their brief comes with the first prompt.
-HEAR_AT_PROMPT = ("gemini", "opencode")
+BRIEFED_AT_PROMPT = ("gemini", "opencode")
 NAME_NO_TRANSCRIPT = ("copilot", "opencode")
 
 
@@ -34,7 +34,7 @@ class Moments:
         """The slower of the hooks that run until the agent has its brief."""
         session = self._session(agent)
         seconds, printed = self._hook(session, "SessionStart", env or {}, source="startup")
-        if agent in HEAR_AT_PROMPT:
+        if agent in BRIEFED_AT_PROMPT:
             later, printed = self._hook(session, "UserPromptSubmit", env or {}, prompt="Paint the shed")
             seconds = max(seconds, later)
             self.project.sql("delete from flag where name glob 'open *'")

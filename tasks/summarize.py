@@ -12,7 +12,7 @@ from handover.model.job import WAITING, JobState
 from handover.store.rows import CallState, Turn
 from handover.store.store import Store
 from handover.summarize import answer, form
-from handover.summarize.summarizer import CallInterruptedError, Summarizer
+from handover.summarize.call_model import CallInterruptedError, Summarizer
 from handover.tasks import log, retry, schedule
 from handover.text import one_line
 

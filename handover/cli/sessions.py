@@ -12,7 +12,7 @@ from handover.commands.compact_matrix import compact_matrix, matrix_as_markdown
 from handover.commands.list_ import ListedSession, list_
 from handover.commands.make import Made, SessionChoice, make
 from handover.commands.snapshot import snapshot
-from handover.compaction import snapshots
+from handover.compaction import compare_snapshot, snapshots
 from handover.compaction.audit import as_markdown
 from handover.note.as_json import as_json as sheet_json
 from handover.text import iso, plural
@@ -174,7 +174,7 @@ def audit_command(
     if as_json:
         text = output.json_text(report)
     else:
-        text = snapshots.problems_as_markdown(found.problems, found.fine, found.snapshot)
+        text = compare_snapshot.problems_as_markdown(found.problems, found.fine, found.snapshot)
     output.emit(text, out, force)
     return int(fail_on_problem and bool(found.problems))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover.commands.make import SessionChoice
-from handover.compaction import snapshots
+from handover.compaction import compare_snapshot, snapshots
 from handover.compaction.audit import boundaries
 from handover.errors import HandoverError
 from handover.project import Project
@@ -13,7 +13,7 @@ from handover.project import Project
 
 class Compared(Struct, frozen=True):
     snapshot: Path
-    problems: list[snapshots.Problem]
+    problems: list[compare_snapshot.Problem]
     fine: list[str]
 
 
@@ -25,12 +25,12 @@ def audit(
     summary = None
     if choice and (found := boundaries(choice.path(project), project.cleaner)):
         summary = found[-1].summary
-    return Compared(snapshot, *snapshots.compare(project, snapshot, watched, summary))
+    return Compared(snapshot, *compare_snapshot.compare(project, snapshot, watched, summary))
 
 
 def restore(project: Project, snapshot: Path | None, file: Path) -> Path | None:
     """Write a file back from a snapshot, and return where its present content was put."""
-    return snapshots.restore(snapshot or _latest_snapshot(project), file)
+    return compare_snapshot.restore(snapshot or _latest_snapshot(project), file)
 
 
 def _latest_snapshot(project: Project) -> Path:

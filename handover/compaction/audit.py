@@ -8,6 +8,7 @@ from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 
 from handover.compaction import Verdict
+from handover.compaction.verdict import judge
 from handover.extract import shell
 from handover.extract.context import SessionContext
 from handover.extract.session import Extractor
@@ -46,6 +47,8 @@ class AuditedLine(Struct, frozen=True):
 
 
 class Boundary(Struct, frozen=True):
+    """One compaction: its summary, the messages kept beside that, and what mattered before it."""
+
     at: float
     turn: int
     summary: str | None
@@ -53,12 +56,9 @@ class Boundary(Struct, frozen=True):
     items: tuple[AuditedLine, ...]
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Boundary":
-        return cls(**{**data, "items": convert(data["items"], tuple[AuditedLine, ...])})
-
-    @classmethod
     def restored(cls, stored: str) -> "Boundary":
-        return cls.from_json(decode_json(stored))
+        data = decode_json(stored)
+        return cls(**{**data, "items": convert(data["items"], tuple[AuditedLine, ...])})
 
     def stored(self) -> str:
         return json.dumps(to_builtins(self), ensure_ascii=False)
@@ -77,16 +77,16 @@ class Boundary(Struct, frozen=True):
         }
 
 
-def boundary_at(event: events.Compaction, page: SessionContext) -> Boundary:
+def boundary_at(event: events.Compaction, context: SessionContext) -> Boundary:
     """Note what the session had said up to a compaction. `judged` gives the verdicts later."""
     own = [
         item
         for item_type in _AUDITED
-        for item in page.own(item_type)
+        for item in context.own(item_type)
         if item.origin in (Origin.USER, Origin.EXTRACTED)
     ]
     findings = [AuditedLine(item.kind, _statement(item), item.source.turn) for item in own if _matters(item)]
-    return Boundary(event.at, page.progress.turn, event.summary, event.kept, tuple(findings))
+    return Boundary(event.at, context.progress.turn, event.summary, event.kept, tuple(findings))
 
 
 def _matters(item: Item) -> bool:
@@ -97,20 +97,21 @@ def _matters(item: Item) -> bool:
 def _statement(item: Item) -> str:
     if item.kind is Kind.FAILURE:
         return clip(shell.headline(item.text), 200)
-    question = item.question if isinstance(item, RequestItem | DecisionItem) else ""
-    return clip(one_line(f"{question} {item.text}"), 600)
+    if isinstance(item, RequestItem | DecisionItem):
+        return clip(one_line(f"{item.question} {item.text}"), 600)
+    return clip(one_line(item.text), 600)
 
 
 def judged(boundary: Boundary) -> Boundary:
     """Give each item its verdict. The result holds no dialogue beyond the items."""
-    from handover.compaction.verdict import judge
-
     kept = fold("\n".join(boundary.kept))
 
     def verdict(item: AuditedLine) -> Verdict:
         if fold(item.text).rstrip("… ")[-200:] in kept and item.kind not in ("todo", "failure"):
             return Verdict.KEPT
-        return Verdict.UNKNOWN if boundary.summary is None else judge(item.text, boundary.summary)
+        if boundary.summary is None:
+            return Verdict.UNKNOWN
+        return judge(item.text, boundary.summary)
 
     items = tuple(replace(item, verdict=verdict(item)) for item in boundary.items)
     return replace(boundary, summary=boundary.summary and "", kept=(), items=items)

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct, to_builtins
 
 from handover import agents, config
+from handover.compaction import snapshots
 from handover.model import item_row
 from handover.settings import Settings
 from handover.store.rows import Session
@@ -45,12 +46,13 @@ def fill_of(session: Session) -> Fill:
 
 def take_checkpoint(store: Store, session: Session | None, cause: str, backup: bool = False) -> Path:
     """Take an automatic snapshot. It holds the open items too, so a brief can be made from it alone."""
-    from handover.compaction import snapshots
-
     project = store.project
     branch = project.worktree.branch()
     topic = (session and store.topics.get(session.topic)) or store.shown_topic(branch)
-    items = store.items.open_in(topic.branch, topic.id) if topic else store.items.open_in(branch)
+    if topic:
+        items = store.items.open_in(topic.branch, topic.id)
+    else:
+        items = store.items.open_in(branch)
     snapshot = snapshots.take(project) | {"cause": cause, "items": list(map(item_row.to_stored, items))}
     if session is None:
         return snapshots.keep(project, snapshot)
@@ -61,7 +63,8 @@ def take_checkpoint(store: Store, session: Session | None, cause: str, backup: b
         "context": {**to_builtins(fill), "share": round(fill.share, 3)},
     }
     store.sessions.change(session.id, checkpoint_at=time.time(), checkpoint_tokens=fill.tokens)
-    return snapshots.keep(project, snapshot, Path(session.transcript) if backup else None)
+    transcript = Path(session.transcript) if backup else None
+    return snapshots.keep(project, snapshot, transcript)
 
 
 def watch(store: Store, session: Session, mid_turn: bool) -> None:

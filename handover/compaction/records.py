@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from handover.store.rows import Session
     from handover.store.store import Store
 
+_Sections = dict[str, list[dict[str, object]]]
+
 _KEPT = 200
 _HEADINGS = {
     "rules": "Rules and constraints",
@@ -28,7 +30,54 @@ _HEADINGS = {
 }
 
 
-def _sections(items: list[Item]) -> dict[str, list[dict[str, object]]]:
+def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
+    """The record of a session in an enabled project, from its stored items."""
+    open_items = store.items.open_in(session.branch, session.topic)
+    if items := [item for item in open_items if item.source.session == session.id]:
+        _write(store.project, kind, session.agent, session.id, items)
+
+
+def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
+    """The record of any session, from its transcript. A session with no real work gets none."""
+    project = Project.at()
+    reading = sessions.read_whole(path, project.cleaner)
+    if not reading.items:
+        return None
+    return _write(project, kind, reading.agent.name, reading.id, reading.items, format, out)
+
+
+def _write(
+    project: Project,
+    kind: str,
+    agent: str,
+    session: str,
+    items: list[Item],
+    format: str = "",
+    out: Path | None = None,
+) -> Path:
+    if kind == "precompact":
+        stem, format = "HANDOVER", format or "markdown"
+    else:
+        stem, format = "HANDOFF", format or project.settings.records.format
+    if format == "json":
+        ending, text = "json", _as_json(kind, agent, session, _sections(items))
+    else:
+        ending, text = "md", _as_markdown(kind, session, _sections(items))
+    own = project.state / "records" if project.agents else Path(folders.state_folder(), "records")
+    chosen = project.settings.records.folder
+    if kind == "sessionend":
+        chosen = os.environ.get("SESSION_HANDOVER_SESSIONEND_DIR") or chosen
+    path = out or Path(chosen or own).expanduser()
+    if out is None or out.is_dir():
+        path /= f"{stem}.{inbox.file_name(session)}.{ending}"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    files.write_atomic(path, text, 0o600)
+    for old in sorted(own.glob("HAND*"), key=lambda old: old.stat().st_mtime)[:-_KEPT]:
+        old.unlink(missing_ok=True)
+    return path
+
+
+def _sections(items: list[Item]) -> _Sections:
     def listed(*kinds: Kind) -> list[dict[str, object]]:
         chosen = [item for item in newest_first(items) if item.kind in kinds]
         chosen = [item for item in chosen if not isinstance(item, RequestItem) or item.awaits_answer]
@@ -46,79 +95,27 @@ def _sections(items: list[Item]) -> dict[str, list[dict[str, object]]]:
     }
 
 
-def text_of(kind: str, agent: str, session: str, items: list[Item], format: str) -> str:
-    sections = _sections(items)
-    if format == "json":
-        record = {
-            "format": 1,
-            "record": kind,
-            "agent": agent,
-            "session": session,
-            "at": iso(time.time()),
-            **sections,
-        }
-        return json.dumps(record, ensure_ascii=False, indent=2) + "\n"
-    title = "What must survive the compaction of" if kind == "precompact" else "What was left at the end of"
-    lines = [f"# {title} session {session}"]
+def _as_json(kind: str, agent: str, session: str, sections: _Sections) -> str:
+    record = {"format": 1, "record": kind, "agent": agent, "session": session, "at": iso(time.time())}
+    return json.dumps({**record, **sections}, ensure_ascii=False, indent=2) + "\n"
+
+
+def _as_markdown(kind: str, session: str, sections: _Sections) -> str:
+    if kind == "precompact":
+        lines = [f"# What must survive the compaction of session {session}"]
+    else:
+        lines = [f"# What was left at the end of session {session}"]
     for name, entries in sections.items():
-        lines += ["", f"## {_HEADINGS[name]}", ""] if entries else []
-        box = "[ ] " if kind == "precompact" or name in ("unfinished", "follow_ups") else ""
+        if entries:
+            lines += ["", f"## {_HEADINGS[name]}", ""]
+        is_checklist = kind == "precompact" or name in ("unfinished", "follow_ups")
+        bullet = "- [ ]" if is_checklist else "-"
         for entry in entries:
-            context = f" ({one_line(str(entry['context']))})" if entry["context"] else ""
-            lines.append(f"- {box}{one_line(str(entry['text']))}{context} (turn {entry['turn']})")
+            text = one_line(str(entry["text"]))
+            if entry["context"]:
+                text += f" ({one_line(str(entry['context']))})"
+            lines.append(f"{bullet} {text} (turn {entry['turn']})")
     return "\n".join(lines) + "\n"
-
-
-def write(
-    project: Project,
-    kind: str,
-    agent: str,
-    session: str,
-    items: list[Item],
-    format: str = "",
-    out: Path | None = None,
-) -> Path:
-    format = format or ("markdown" if kind == "precompact" else project.settings.records.format)
-    own = project.state / "records" if project.agents else Path(folders.state_folder(), "records")
-    path = out or Path(_chosen_folder(project, kind) or own).expanduser()
-    if out is None or out.is_dir():
-        path /= _file_name(kind, session, format)
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    files.write_atomic(path, text_of(kind, agent, session, items, format), 0o600)
-    for old in sorted(own.glob("HAND*"), key=lambda old: old.stat().st_mtime)[:-_KEPT]:
-        old.unlink(missing_ok=True)
-    return path
-
-
-def _chosen_folder(project: Project, kind: str) -> str:
-    for_the_end = os.environ.get("SESSION_HANDOVER_SESSIONEND_DIR") if kind == "sessionend" else None
-    return for_the_end or project.settings.records.folder
-
-
-def _file_name(kind: str, session: str, format: str) -> str:
-    stem = "HANDOVER" if kind == "precompact" else "HANDOFF"
-    return f"{stem}.{inbox.file_name(session)}.{'json' if format == 'json' else 'md'}"
-
-
-def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
-    """The record of a session in an enabled project, from the ledger."""
-    if items := [
-        item
-        for item in store.items.open_in(session.branch, session.topic)
-        if item.source.session == session.id
-    ]:
-        write(store.project, kind, session.agent, session.id, items)
-
-
-def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
-    """The record of any session, from its transcript. A session with no real work gets none."""
-    project = Project.at()
-    reading = sessions.read_whole(path, project.cleaner)
-    return (
-        write(project, kind, reading.agent.name, reading.id, reading.items, format, out)
-        if reading.items
-        else None
-    )
 
 
 if __name__ == "__main__":

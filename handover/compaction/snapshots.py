@@ -1,10 +1,9 @@
 """Snapshots: the skills and instruction files at one moment, with the state of the work."""
 
-import difflib
+import gzip
 import hashlib
 import json
 import re
-import shlex
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,15 +12,14 @@ from typing import Any
 from msgspec import Struct
 
 from handover import agents
-from handover.compaction.audit import LOST
+from handover.agents.transcript import records
 from handover.errors import HandoverError
 from handover.host import files, git
 from handover.host.json_decoder import decode_json
-from handover.note import markdown
 from handover.privacy import Cleaner
 from handover.project import Project
 from handover.store import inbox
-from handover.text import digest, epoch, iso, plural
+from handover.text import digest, epoch, iso
 
 FORMAT, VERSION = "handover-snapshot", 1
 _THEIR_FORMAT = "session-handover-snapshot"
@@ -30,11 +28,6 @@ _MOST_SKILLS = 500
 _SIZE_LIMIT = 64 * 1024 * 1024
 
 Json = dict[str, Any]
-
-# Some file systems keep times to two seconds.
-_TIME_SLACK = 2.0
-_WRITTEN_AGAIN = "It was written again after the snapshot with the old content, which may have undone edits."
-_LOOK_FOR_EDITS = "The snapshot has only the old text: look for the edits in git or your editor."
 
 
 class Watched(Struct, frozen=True):
@@ -67,13 +60,15 @@ def _instruction_files(project: Project, watched: Watched) -> Iterator[Path]:
     homes = [project.root, *(agent.source.home() for agent in agents.every()), Path.home()]
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(project.root))
     memories = [home / "projects" / slug / "memory" for home in homes[1:]]
-    yield from (
-        [watched.claude_md]
-        if watched.claude_md
-        else (home / "CLAUDE.md" for home in [*homes, project.root / ".claude"])
-    )
+    if watched.claude_md:
+        yield watched.claude_md
+    else:
+        yield from (home / "CLAUDE.md" for home in [*homes, project.root / ".claude"])
     yield from (home / "AGENTS.md" for home in homes)
-    yield from [watched.memory] if watched.memory else (home / "MEMORY.md" for home in [*homes, *memories])
+    if watched.memory:
+        yield watched.memory
+    else:
+        yield from (home / "MEMORY.md" for home in [*homes, *memories])
 
 
 def describe(path: Path, project: Project, clean: Cleaner, named: bool = False) -> Json | None:
@@ -166,7 +161,10 @@ def _folder(project: Project, branch: str) -> Path:
 
 def automatic(project: Project, branch: str | None = None) -> list[Path]:
     """The automatic snapshots of one branch, or of all, oldest first."""
-    found = _folder(project, branch).glob("*.json") if branch else project.state.glob("snapshots/*/*.json")
+    if branch:
+        found = _folder(project, branch).glob("*.json")
+    else:
+        found = project.state.glob("snapshots/*/*.json")
     return sorted(found, key=lambda path: path.name)
 
 
@@ -188,127 +186,8 @@ def keep(project: Project, snapshot: Json, transcript: Path | None = None) -> Pa
 
 def back_up(transcript: Path, target: Path, clean: Cleaner) -> None:
     """Write a redacted, compressed copy. Lines that cannot be parsed cannot be redacted, and are left out."""
-    import gzip
-
-    from handover.agents.transcript import records
-
     aside = target.with_suffix(".tmp")
     with gzip.open(aside, "wt", compresslevel=3, encoding="utf-8") as backup:
         for record in records(transcript):
             backup.write(json.dumps(clean.deep(record), ensure_ascii=False) + "\n")
     aside.replace(target)
-
-
-# MERGED: Comparing the skills and instruction files with a snapshot of them.
-
-
-class Problem(Struct, frozen=True):
-    category: str
-    file: str
-    detail: str
-    remedy: str
-    diff: str = ""
-
-
-def compare(
-    project: Project, path: Path, watched: Watched, summary: str | None
-) -> tuple[list[Problem], list[str]]:
-    """Return the problems, and the files that have none. `summary` is the latest compaction's, if known."""
-    snapshot = load(path)
-    taken = snapshot["time"]
-    moved = {file.parent.name: file for file in skill_files(skill_folders(project, watched))}
-    overrides = {"CLAUDE.md": watched.claude_md, "MEMORY.md": watched.memory}
-    problems, fine = [], []
-    for record in (*snapshot["skills"], *snapshot["instructions"]):
-        file = overrides.get(Path(record["path"]).name) or Path(record["path"])
-        if "name" in record and not file.exists():
-            file = moved.get(record["name"], file)
-        now = describe(file, project, project.cleaner, named=True)
-        restore = (
-            f"handover audit --snapshot {shlex.quote(str(path))} --restore {shlex.quote(record['path'])}"
-        )
-        found = list(_problems(record, now, str(file), taken, summary, restore))
-        problems += found
-        fine += [] if found else [str(file)]
-    return problems, fine
-
-
-def _problems(
-    old: Json, now: Json | None, file: str, taken: float, summary: str | None, restore: str
-) -> Iterator[Problem]:
-    is_skill = "name" in old
-    if now is None or (_body(old) and not _body(now)):
-        yield _missing(old, now, file, restore)
-    elif now["sha256"] == old["sha256"]:
-        if now["mtime"] > max(taken, old["mtime"]) + _TIME_SLACK:
-            yield Problem("stale-reattach", file, _WRITTEN_AGAIN, _LOOK_FOR_EDITS)
-    elif not is_skill and Path(file).name.upper() != "MEMORY.MD":
-        yield from _lost_text(old, now, file, summary)
-
-
-def _missing(old: Json, now: Json | None, file: str, restore: str) -> Problem:
-    category = "missing-skill-body" if "name" in old else "missing-file"
-    detail = "It is empty now." if now else "It is gone."
-    return Problem(category, file, detail, f"Run `{restore}`.", _diff(old, now))
-
-
-def _lost_text(old: Json, now: Json, file: str, summary: str | None) -> Iterator[Problem]:
-    from handover.compaction.verdict import judge
-
-    added = _added_lines(old, now)[:200]
-    lost = [line for line in added if summary is None or judge(line, summary) in LOST]
-    if lost:
-        where = (
-            "no compaction summary was checked for them"
-            if summary is None
-            else "the compaction summary lacks them"
-        )
-        detail = f"{plural(len(lost), 'line')} added since the snapshot, and {where}: " + " | ".join(lost)
-        remedy = f"Ask the agent to read {Path(file).name} again."
-        yield Problem("claude-md-new-text-lost", file, detail, remedy, _diff(old, now))
-
-
-def _added_lines(old: Json, now: Json) -> list[str]:
-    before, after = old["content"].splitlines(), now["content"].splitlines()
-    return [
-        line.strip() for line in after if line.strip() and line not in before and not line.startswith("#")
-    ]
-
-
-def _diff(old: Json, now: Json | None) -> str:
-    before, after = old["content"].splitlines(), now["content"].splitlines() if now else []
-    return "\n".join(difflib.unified_diff(before, after, "snapshot", "now", lineterm="", n=1))
-
-
-def _body(record: Json) -> str:
-    return markdown.split_front(record["content"].replace("\r\n", "\n"))[1].strip()
-
-
-def restore(path: Path, file: Path) -> Path | None:
-    """Write one file back from a snapshot. Returns where its present content was put, if it had any."""
-    snapshot = load(path)
-    record = next(
-        (r for r in (*snapshot["skills"], *snapshot["instructions"]) if Path(r["path"]) == file.absolute()),
-        None,
-    )
-    if record is None:
-        raise HandoverError(f"{path} holds no copy of {file}.")
-    kept = file.with_name(file.name + ".bak") if file.exists() and file.stat().st_size else None
-    if kept:
-        files.write_atomic(kept, file.read_bytes())
-    file.parent.mkdir(parents=True, exist_ok=True)
-    files.write_atomic(file, record["content"])
-    return kept
-
-
-def problems_as_markdown(problems: list[Problem], fine: list[str], path: Path) -> str:
-    lines = [
-        f"# Audit against {path}",
-        "",
-        f"{plural(len(problems), 'problem')}; {plural(len(fine), 'file')} in order.",
-        "",
-    ]
-    for problem in problems:
-        lines += [f"## {problem.category}: {problem.file}", "", f"{problem.detail} {problem.remedy}", ""]
-        lines += ["````diff", problem.diff, "````", ""] if problem.diff else []
-    return "\n".join(lines)

@@ -66,9 +66,9 @@ def question(store: Store, turns: list[Turn], refusal: str = "") -> Question:
     told = []
     for turn in turns:
         attended = bool(topic.attended) and digest.is_typed(turn.digest)
-        told.append(prompt.Told(turn.id, turn.digest, turn.prompt, attended, turn.at))
+        told.append(prompt.ShownTurn(turn.id, turn.digest, turn.prompt, attended, turn.at))
     items = store.items.open_in(topic.branch, topic.id)
-    scene = prompt.Scene(
+    material = prompt.Material(
         items, told, _reply_before(store, topic, turns[0]), _neighbors(store, topic), refusal
     )
 
@@ -78,7 +78,7 @@ def question(store: Store, turns: list[Turn], refusal: str = "") -> Question:
         seen = topic.updated
     else:
         seen = min(last.at, topic.updated - 1)
-    return Question(turns, prompt.compose(_policy(project), templates.load(project)[0], scene), seen)
+    return Question(turns, prompt.compose(_policy(project), templates.load(project)[0], material), seen)
 
 
 def apply(store: Store, checked: CheckedAnswer, asked: Question) -> None:

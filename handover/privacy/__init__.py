@@ -46,7 +46,7 @@ _MOST_ENTRIES = 200
 
 
 class Forgotten(Struct, frozen=True):
-    """Enough to recognize erased text when it comes by again, and too little to read it."""
+    """The mark of a forgotten passage: enough to recognize it when it comes by again, and too little to read it."""
 
     first: str
     length: int
@@ -62,7 +62,9 @@ class Forgotten(Struct, frozen=True):
     @classmethod
     def restored(cls, fields: dict[str, Any]) -> "Forgotten":
         breaks = fields.get("breaks")
-        return cls(**{**fields, "breaks": None if breaks is None else tuple(breaks)})
+        if breaks is None:
+            return cls(**fields)
+        return cls(**{**fields, "breaks": tuple(breaks)})
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where it stands as whole words."""
@@ -70,8 +72,9 @@ class Forgotten(Struct, frozen=True):
             return Spelling(self.first, self.length, self.hash, self.breaks).spans(text)
         spaced = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text)
         hits = _hits(_lower(" ".join(spaced.split())), self)
-        words = _WORD.finditer(spaced) if hits else ()
-        origin = [at for word in words for at in range(word.start(), word.end() + 1)]
+        if not hits:
+            return []
+        origin = [at for word in _WORD.finditer(spaced) for at in range(word.start(), word.end() + 1)]
         return [(origin[start], origin[start + self.length - 1] + 1) for start in hits]
 
 
@@ -95,7 +98,9 @@ def marks_of(passage: str, item: str = "") -> list[Forgotten]:
 def _lower(text: str) -> str:
     """Lower case that keeps every character in its position."""
     lowered = text.lower()
-    return lowered if len(lowered) == len(text) else "".join(char.lower()[0] for char in text)
+    if len(lowered) == len(text):
+        return lowered
+    return "".join(char.lower()[0] for char in text)
 
 
 def erase(text: str, marks: Sequence[Forgotten]) -> str:
@@ -127,10 +132,11 @@ def _within_a_word(text: str, position: int) -> bool:
 
 def said_again(marks: Sequence[Forgotten], typed: str, at: float) -> tuple[Forgotten, ...]:
     """The marks, after the user has typed this."""
-    return tuple(
-        replace(mark, back=at) if mark.at < at and not mark.back and mark.spans(typed) else mark
-        for mark in marks
-    )
+    updated = list(marks)
+    for index, mark in enumerate(marks):
+        if mark.at < at and not mark.back and mark.spans(typed):
+            updated[index] = replace(mark, back=at)
+    return tuple(updated)
 
 
 class Cleaner(Struct, frozen=True):
@@ -139,8 +145,7 @@ class Cleaner(Struct, frozen=True):
 
     def __call__(self, text: str, limit: int = 0) -> str:
         """Make text safe to keep, and at most `limit` characters long if a limit is given."""
-        if "<" in text:
-            text = strip_private(text)
+        text = strip_private(text)
         if limit and len(text) > 2 * (limit + _MARGIN):
             text = f"{text[: limit + _MARGIN]}\n{text[-limit - _MARGIN :]}"
         text = printable(text)
@@ -156,18 +161,21 @@ class Cleaner(Struct, frozen=True):
             return self(value)
         if isinstance(value, dict):
             return {key: self.deep(inner) for key, inner in value.items()}
-        return [self.deep(inner) for inner in value] if isinstance(value, list | tuple) else value
+        if isinstance(value, list | tuple):
+            return [self.deep(inner) for inner in value]
+        return value
 
     def as_of(self, moment: float) -> "Cleaner":
         """What was said before the user brought some words back stays without them."""
-        marks = (replace(mark, back=0.0) if moment < mark.back else mark for mark in self.forgotten)
+        marks = list(self.forgotten)
+        for index, mark in enumerate(marks):
+            if moment < mark.back:
+                marks[index] = replace(mark, back=0.0)
         return Cleaner(self.secrets, tuple(marks))
 
 
-# MERGED: The redaction of an event. Whatever comes after this step may keep any text that it is given.
-
-
 def cleaned(event: Event, clean: Cleaner) -> Event:
+    """Whatever comes after this step may keep any text that it is given."""
     if isinstance(event, _WITHOUT_TEXT):
         return event
     if clean.forgotten:
@@ -181,7 +189,12 @@ def cleaned(event: Event, clean: Cleaner) -> Event:
         case events.Compaction():
             kept = tuple(clean(message, 20_000) for message in event.kept[-_MOST_ENTRIES:])
             return replace(event, summary=event.summary and clean(event.summary, 100_000), kept=kept)
-    return _with_clean_texts(event, clean)
+    changes: dict[str, Any] = {}
+    for name, limit in _TEXTS.get(type(event), {}).items():
+        text = getattr(event, name)
+        if (safe := clean(text, limit)) != text:
+            changes[name] = safe
+    return replace(event, **changes) if changes else event
 
 
 def _request(text: str, clean: Cleaner) -> str:
@@ -190,17 +203,9 @@ def _request(text: str, clean: Cleaner) -> str:
         return clean(text)
     text = strip_private(text)
     head = clean(text[: REQUEST_LIMIT + _REQUEST_END])
-    if len(head) <= REQUEST_LIMIT >= len(text):
+    if len(head) <= REQUEST_LIMIT and len(text) <= REQUEST_LIMIT:
         return head
-    head, tail = head[: REQUEST_LIMIT - _REQUEST_END], clean(text[-2 * _REQUEST_END :])[-_REQUEST_END:]
+    head = head[: REQUEST_LIMIT - _REQUEST_END]
+    tail = clean(text[-2 * _REQUEST_END :])[-_REQUEST_END:]
     count = len(text) + skipped_in(text) - len(head) - len(tail)
     return f"{head}\n{skipped(count)}\n{tail}"
-
-
-def _with_clean_texts(event: Event, clean: Cleaner) -> Event:
-    changes: dict[str, Any] = {}
-    for name, limit in _TEXTS.get(type(event), {}).items():
-        text = getattr(event, name)
-        if (safe := clean(text, limit)) != text:
-            changes[name] = safe
-    return replace(event, **changes) if changes else event

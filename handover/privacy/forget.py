@@ -71,7 +71,9 @@ class Eraser:
         except ValueError:
             return string[0]
         cleaned = erase(value, self.marks)
-        return string[0] if cleaned == value else json.dumps(cleaned, ensure_ascii=False)
+        if cleaned == value:
+            return string[0]
+        return json.dumps(cleaned, ensure_ascii=False)
 
     def branch(self, label: str) -> str:
         return folders.label_without(label, self._stored_marks)
@@ -99,7 +101,9 @@ class Eraser:
         if value is None:
             return str(self.value(text, name))
         cleaned = self.value(value, name)
-        return text if cleaned == value else json.dumps(cleaned, ensure_ascii=text.isascii())
+        if cleaned == value:
+            return text
+        return json.dumps(cleaned, ensure_ascii=text.isascii())
 
 
 def is_ours(value: str, name: str) -> bool:
@@ -108,8 +112,10 @@ def is_ours(value: str, name: str) -> bool:
 
 
 def _decoded(text: str) -> Any:
+    if not text.startswith(("{", "[")):
+        return None
     try:
-        return decode_json(text) if text.startswith(("{", "[")) else None
+        return decode_json(text)
     except (ValueError, RecursionError):
         return None
 
@@ -132,8 +138,12 @@ def _clipped_start(text: str, passage: str, backward: bool = False) -> int | Non
         starts_a_word = text[start].isalnum() and not text[max(start - 1, 0) : start].encode().isalnum()
         if not starts_a_word:
             continue
-        piece = spellings.letters(text[start:][::-1] if backward else text[start:])
-        is_part = passage.endswith(piece) if backward else passage.startswith(piece)
+        if backward:
+            piece = spellings.letters(text[start:][::-1])
+            is_part = passage.endswith(piece)
+        else:
+            piece = spellings.letters(text[start:])
+            is_part = passage.startswith(piece)
         if is_part and len(piece.encode()) >= _SHORTEST_PIECE and "\n" not in text[start:].rstrip():
             return start
     return None

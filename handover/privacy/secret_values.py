@@ -5,6 +5,7 @@ import itertools
 import operator
 import re
 import string
+import sys
 
 from handover import config
 
@@ -21,9 +22,6 @@ UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 regex = functools.cache(re.compile)
 
 
-# MERGED: What the parts of redaction share: the marks, the limits, and the lists of config/redaction.toml.
-
-
 @functools.cache
 def words(table: str, key: str) -> frozenset[str]:
     return frozenset(config.load("redaction")[table][key].split())
@@ -34,13 +32,10 @@ def pattern(table: str, key: str) -> re.Pattern[str]:
     return re.compile(config.load("redaction")[table][key])
 
 
-def end_of(expression: str, text: str, position: int, limit: int | None = None) -> int:
+def end_of(expression: str, text: str, position: int, limit: int = sys.maxsize) -> int:
     """Where a match that starts at `position` ends, or `position` if there is none."""
-    match = regex(expression).match(text, position, len(text) if limit is None else limit)
+    match = regex(expression).match(text, position, limit)
     return match.end() if match else position
-
-
-# MERGED: Judge a value by its looks: generated text, a word, a placeholder or a reference.
 
 
 def is_placeholder(value: str) -> bool:
@@ -48,14 +43,14 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_reference(value: str, name: str) -> bool:
-    """Tell whether `value` is a type, a setting, a label, or the place where the secret is kept."""
+    """Tell whether `value` is a type, a setting, a label, or says where the secret is kept."""
     lowered = value.lower()
     if lowered in words("values", "words") or lowered.startswith(("bearer ", "basic ", "token ")):
         return True
-    return (_is_place(value) or _repeats_name(value, name)) and not is_mixed_random(value)
+    return (_is_location(value) or _repeats_name(value, name)) and not is_mixed_random(value)
 
 
-def _is_place(value: str) -> bool:
+def _is_location(value: str) -> bool:
     if value.startswith(("/", "./", "../", "~/")) or "://" in value:
         return True
     return bool(regex(r"[A-Z]{2,}(?:_[A-Z]{2,})+").fullmatch(value))
@@ -88,14 +83,12 @@ def is_unlikely_word(value: str, kind: str) -> bool:
     if " " in value:
         return False
     if kind == "key":
-        return _is_key(value)
+        return len(value) >= 16 and (is_mixed_random(value) or has_generated_tail(value))
     if kind == "generated":
         return len(value) >= 8 and is_mixed_random(value)
-    return _is_password(value) if kind == "password" else _is_token(value)
-
-
-def _is_key(value: str) -> bool:
-    return len(value) >= 16 and (is_mixed_random(value) or has_generated_tail(value))
+    if kind == "password":
+        return _is_password(value)
+    return _is_token(value)
 
 
 def _is_password(value: str) -> bool:
@@ -103,12 +96,10 @@ def _is_password(value: str) -> bool:
         return False
     if value.isdigit() or regex(r"\d|\w[!@#$%^&*+]").search(value):
         return True
-    return len(value) >= 8 and (_is_scrambled(value) or is_random(value))
-
-
-def _is_scrambled(value: str) -> bool:
-    """Capitals in a row amid small letters are rare in identifiers and common in short random text."""
-    return bool(regex(r"[a-z][A-Z]{2,}[a-z]|[A-Z]{3}[a-z]+[A-Z]").search(value))
+    if len(value) < 8:
+        return False
+    # Capitals in a row amid small letters are rare in identifiers and common in short random text.
+    return bool(regex(r"[a-z][A-Z]{2,}[a-z]|[A-Z]{3}[a-z]+[A-Z]").search(value)) or is_random(value)
 
 
 def _is_token(value: str) -> bool:
@@ -134,7 +125,9 @@ def is_mixed_random(value: str) -> bool:
 
 def _rarer_case(value: str) -> int:
     """The number of capitals or of small letters, whichever is less."""
-    return 0 if value.islower() else min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
+    if value.islower():
+        return 0
+    return min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
 
 
 def is_random(value: str) -> bool:

@@ -1,1 +1,1 @@
-"""The model pass: digest, prompt, supervised call and validation."""
+"""Summarizing turns with a model: the digest, the prompt, the call, and the check of the answer."""

@@ -29,8 +29,9 @@ from handover.model.items import (
     newest_first,
 )
 from handover.model.ledger import Ledger
-from handover.summarize.answer import AddedItem, CheckedAnswer, EndedItem, overlap
+from handover.summarize.answer import AddedItem, CheckedAnswer, EndedItem
 from handover.summarize.form import BadEntryError
+from handover.summarize.quotation import overlap
 from handover.text import clip
 
 _MOST_FACTS = 8
@@ -76,22 +77,19 @@ class Changes(Struct):
             raise BadEntryError("its turn was taken back")
         return self.sources[turn]
 
-    def _as_it_is(self, offered: Item) -> Item:
-        for item in self._of(type(offered)):
-            if item.id == offered.id:
-                return item
-        raise BadEntryError("it is no longer open")
-
     def _close(self, ended: EndedItem) -> None:
         source = self._source(ended.turn)
-        item = self._as_it_is(ended.item)
+        item = next((item for item in self._of(type(ended.item)) if item.id == ended.item.id), None)
+        if item is None:
+            raise BadEntryError("it is no longer open")
         is_finished = item.kind is Kind.TODO and ended.reason is Reason.SETTLED
         if item.pinned and not is_finished:
             raise BadEntryError("what a person wrote or pinned ends only by hand")
         if not _can_end(source, item):
             raise BadEntryError("the turn that it cites is not later than the item")
         if isinstance(item, RuleItem):
-            self._doubt(item)
+            if item.status is not RuleStatus.UNATTENDED:  # That status is what ends it once a person types.
+                self.ledger.put(replace(item, status=RuleStatus.DOUBTED))
         elif isinstance(item, TodoItem) and is_finished:
             self._finish(item, source)
         else:
@@ -105,10 +103,6 @@ class Changes(Struct):
         else:
             self.ledger.finish(todo, Reason.SETTLED, source)
 
-    def _doubt(self, rule: RuleItem) -> None:
-        if rule.status is not RuleStatus.UNATTENDED:  # That mark is what ends it once a person types.
-            self.ledger.put(replace(rule, status=RuleStatus.DOUBTED))
-
     def _add(self, added: AddedItem) -> None:
         origin = Origin.USER if added.kind in _BINDING else Origin.MODEL
         branch = self.home_of_facts if added.kind is Kind.FACT else self.branch
@@ -117,15 +111,12 @@ class Changes(Struct):
             raise BadEntryError("it was ended before")
         if isinstance(item, BindingItem):
             self._bind(replace(item, status=added.status))
-        elif self._has(item.text):
+        elif words(item.text) in (words(known.text) for known in self.ledger.all()):
             raise BadEntryError("the note has it already")
         elif item.kind is Kind.FACT:
             self._learn(item)
         else:
             self.ledger.put(item)
-
-    def _has(self, text: str) -> bool:
-        return words(text) in (words(known.text) for known in self.ledger.all())
 
     def _was_ended(self, item: Item) -> bool:
         return any(_bars(old, item) for old in self.ended if old.reason not in _MAY_RETURN)

@@ -21,6 +21,8 @@ _GIT_HINT = re.compile(r'\(use "git [^\n]*')
 
 
 class _Room(Struct, frozen=True):
+    """How much of a digest is used, which decides whether it takes another line."""
+
     used: int
     paths: Paths
 
@@ -40,32 +42,15 @@ def extended(digest: str, event: events.Event, paths: Paths | None = None) -> st
         return _without_closing_reply(digest)
     if isinstance(event, events.Retracted):
         said = _request(events.Request(event.at, event.text), _Room(0, Paths()))
-        return "".join(f"\n{digest}".rsplit(f"\n{said}", 1))[1:] if f"\n{said}\n" in f"\n{digest}" else digest
-    tell = _TELLERS.get(type(event))
-    line = tell(event, _Room(len(digest), paths or Paths())) if tell else ""
+        if f"\n{said}\n" not in f"\n{digest}":
+            return digest
+        return "".join(f"\n{digest}".rsplit(f"\n{said}", 1))[1:]
+    if type(event) not in _LINE_OF:
+        return digest
+    line = _LINE_OF[type(event)](event, _Room(len(digest), paths or Paths()))
     if not line or _is_repeat(line, digest):
         return digest
     return f"{digest}{line}\n"
-
-
-def _without_closing_reply(digest: str) -> str:
-    """Some formats show only by the next tool call that the agent's words were a remark."""
-    before, found, reply = f"\n{digest}".rpartition(f"\n{_REPLY}")
-    if not found or "\n" in reply.rstrip("\n").replace("\n  ", ""):
-        return digest
-    remark = f"\n{_REMARK}{clip_middle(one_line(reply), 600)}" if len(before) < _NOTABLE_LIMIT else ""
-    return f"{before}{remark}\n"[1:]
-
-
-def _is_repeat(line: str, digest: str) -> bool:
-    """A check that passes again after it failed is news."""
-    _, found, since = f"\n{digest}".rpartition(f"\n{line}\n")
-    return bool(found) and not (line.startswith(("ran: ", "failed: ")) and _has_other_result(line, since))
-
-
-def _has_other_result(line: str, digest: str) -> bool:
-    command = line.partition(": ")[2].partition(" => ")[0]
-    return f": {command}" in digest
 
 
 def is_typed(digest: str) -> bool:
@@ -83,13 +68,35 @@ def indented(text: str) -> str:
     return text.replace("\n", "\n  ")
 
 
+def _without_closing_reply(digest: str) -> str:
+    """Some formats show only by the next tool call that the agent's words were a remark."""
+    before, found, reply = f"\n{digest}".rpartition(f"\n{_REPLY}")
+    if not found or "\n" in reply.rstrip("\n").replace("\n  ", ""):
+        return digest
+    if len(before) >= _NOTABLE_LIMIT:
+        return f"{before}\n"[1:]
+    return f"{before}\n{_REMARK}{clip_middle(one_line(reply), 600)}\n"[1:]
+
+
+def _is_repeat(line: str, digest: str) -> bool:
+    """A check that passes again after it failed is news."""
+    _, found, since = f"\n{digest}".rpartition(f"\n{line}\n")
+    if not found:
+        return False
+    command = line.partition(": ")[2].partition(" => ")[0]
+    had_other_result = line.startswith(("ran: ", "failed: ")) and f": {command}" in since
+    return not had_other_result
+
+
 def _request(event: events.Request, room: _Room) -> str:
     label = _TYPED if event.attended and not event.doubtful else _SCRIPTED
     text = requests.without_our_note(event.text)
     if not text:
         return ""
     is_mostly_pasted = len(text) > 3000 and 0 < len(pasted.own_words(text)) < 2000
-    return label + indented(requests.gist(text) if is_mostly_pasted else clip_middle(text, 3000))
+    if is_mostly_pasted:
+        return label + indented(requests.gist(text))
+    return label + indented(clip_middle(text, 3000))
 
 
 def _answer(event: events.Answer, room: _Room) -> str:
@@ -105,8 +112,9 @@ def _reply(event: events.Reply, room: _Room) -> str:
 
 def _plan(event: events.Plan, room: _Room) -> str:
     label = "PLAN, approved by the user" if event.approved else "PLAN, proposed"
-    text = indented(clip(prose.plain(event.text), 2000))
-    return room.paths.shortened(f"{label}: {text}" if text else label)
+    if text := indented(clip(prose.plain(event.text), 2000)):
+        return room.paths.shortened(f"{label}: {text}")
+    return room.paths.shortened(label)
 
 
 def _command(event: events.Command, room: _Room) -> str:
@@ -114,14 +122,12 @@ def _command(event: events.Command, room: _Room) -> str:
     if checks.has_failed(event):
         return room.for_notable(f"failed: {line} => {checks.result_line(event)}")
     if main.role is programs.Role.CHECK or main.family.startswith(("git ", "gh ")):
-        result = ": ".join(filter(None, (_verdict(event), one_line(checks.result_line(event)))))
-        return room.for_notable(f"ran: {line} => {result}" if result else f"ran: {line}")
+        has_passed = {check.outcome for check in checks.checks_in(event)} == {Outcome.PASSED}
+        verdict = "passed" if has_passed else ""
+        if result := ": ".join(filter(None, (verdict, one_line(checks.result_line(event))))):
+            line += f" => {result}"
+        return room.for_notable(f"ran: {line}")
     return room.for_routine(f"ran: {line}")
-
-
-def _verdict(event: events.Command) -> str:
-    outcomes = {check.outcome for check in checks.checks_in(event)}
-    return "passed" if outcomes == {Outcome.PASSED} else ""
 
 
 def _lookup(event: events.Lookup, room: _Room) -> str:
@@ -130,7 +136,8 @@ def _lookup(event: events.Lookup, room: _Room) -> str:
 
 
 def _file(event: events.FileChange, room: _Room) -> str:
-    return room.for_notable(f"{'deleted' if event.deleted else 'edited'}: {one_line(event.path)}")
+    verb = "deleted" if event.deleted else "edited"
+    return room.for_notable(f"{verb}: {one_line(event.path)}")
 
 
 def _declined(event: events.Declined, room: _Room) -> str:
@@ -138,10 +145,12 @@ def _declined(event: events.Declined, room: _Room) -> str:
 
 
 def _ended(event: events.Ended, room: _Room) -> str:
-    return "" if event.how is events.Ending.ANSWERED else f"the turn was cut short: {event.how}"
+    if event.how is events.Ending.ANSWERED:
+        return ""
+    return f"the turn was cut short: {event.how}"
 
 
-_TELLERS: dict[type, Callable[[Any, _Room], str]] = {
+_LINE_OF: dict[type, Callable[[Any, _Room], str]] = {
     events.Request: _request,
     events.Answer: _answer,
     events.Reply: _reply,

@@ -46,7 +46,9 @@ def main(argv: list[str]) -> int:
     over.wait()
     code = child.returncode
     kill_descendants(os.getpid())
-    return 1 if code is None else shell_code(code)
+    if code is None:
+        return 1
+    return shell_code(code)
 
 
 if __name__ == "__main__":

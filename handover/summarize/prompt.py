@@ -47,7 +47,7 @@ _ITEM_BYTES = 3500
 _SHORT_REQUEST = 300
 
 
-class Told(Struct, frozen=True):
+class ShownTurn(Struct, frozen=True):
     """A turn as one call presents it."""
 
     id: int
@@ -65,11 +65,11 @@ class Neighbor(Struct, frozen=True):
     state: str
 
 
-class Scene(Struct, frozen=True):
+class Material(Struct, frozen=True):
     """What one call is about."""
 
     items: list[Item]
-    turns: list[Told]
+    turns: list[ShownTurn]
     # The reply before the first of the turns.
     reply: str = ""
     # The earlier topics that this one could be part of.
@@ -80,7 +80,7 @@ class Scene(Struct, frozen=True):
 
 class Prompt(Struct, frozen=True):
     text: str
-    turns: dict[int, Told]
+    turns: dict[int, ShownTurn]
     offered: dict[str, Item]
     headings: tuple[str, ...]
     topics: tuple[str, ...] = ()
@@ -90,30 +90,31 @@ class Prompt(Struct, frozen=True):
     requests: list[str] = []
 
 
-def compose(policy: str, template: Template, scene: Scene) -> Prompt:
-    offered, headings = _offered(scene.items), tuple(part.heading for part in template.model_parts)
-    described = form.described(bool(headings), bool(scene.neighbors))
+def compose(policy: str, template: Template, material: Material) -> Prompt:
+    offered, headings = _offered(material.items), tuple(part.heading for part in template.model_parts)
+    described = form.described(bool(headings), bool(material.neighbors))
     parts = [
         policy.strip(),
         f"The note's language: {template.language}",
-        "\n".join(_topic(scene)),
-        *_sections(template, scene.items),
+        "\n".join(_topic(material)),
+        *_sections(template, material.items),
         _list("Open items", list(map(_line, offered.values()))),
         _list(
-            "Earlier topics", [f"{n.id} ({n.state}): {clip(one_line(n.title), 90)}" for n in scene.neighbors]
+            "Earlier topics",
+            [f"{n.id} ({n.state}): {clip(one_line(n.title), 90)}" for n in material.neighbors],
         ),
-        *_turns(scene),
-        scene.refusal,
+        *_turns(material),
+        material.refusal,
         described,
     ]
     return Prompt(
         "\n\n".join(filter(None, parts)) + "\n",
-        {turn.id: turn for turn in scene.turns},
+        {turn.id: turn for turn in material.turns},
         offered,
         headings,
-        tuple(neighbor.id for neighbor in scene.neighbors),
+        tuple(neighbor.id for neighbor in material.neighbors),
         "\n".join([policy, described, *(part.text for part in template.model_parts)]),
-        [item.text for item in _of(scene.items, RequestItem)],
+        [item.text for item in _of(material.items, RequestItem)],
     )
 
 
@@ -122,25 +123,23 @@ def _of(items: list[Item], item_type: type[AnItem]) -> list[AnItem]:
 
 
 def _list(name: str, lines: list[str]) -> str:
-    return "\n".join([f"{name}:", *lines]) if lines else ""
+    if not lines:
+        return ""
+    return "\n".join([f"{name}:", *lines])
 
 
-def _topic(scene: Scene) -> Iterator[str]:
+def _topic(material: Material) -> Iterator[str]:
     """What came before these turns. They tell the rest themselves."""
-    for title in _of(scene.items, GoalItem)[-1:]:
+    for title in _of(material.items, GoalItem)[-1:]:
         yield f"Title so far: {one_line(title.text)}"
-    earlier = _before_the_turns(scene)
+    began = min((turn.at for turn in material.turns), default=0)
+    earlier = [item for item in material.items if item.source.at < began]
     for goal in _of(earlier, RequestItem)[:1]:
         yield f"Goal: {indented(clip_middle(goal.text, 800))}"
     for plan in _of(earlier, PlanItem)[-1:]:
         yield f"Plan ({plan.status}): {indented(clip(plan.text, 1500))}"
-    for state in _of(scene.items, SummaryItem)[-1:]:
+    for state in _of(material.items, SummaryItem)[-1:]:
         yield f"State before these turns: {state.text}"
-
-
-def _before_the_turns(scene: Scene) -> list[Item]:
-    began = min((turn.at for turn in scene.turns), default=0)
-    return [item for item in scene.items if item.source.at < began]
 
 
 def _sections(template: Template, items: list[Item]) -> Iterator[str]:
@@ -150,12 +149,14 @@ def _sections(template: Template, items: list[Item]) -> Iterator[str]:
         yield f"Section {part.heading!r}. {one_line(part.text)}\nNow: {one_line(written) or '(empty)'}"
 
 
-def _turns(scene: Scene) -> Iterator[str]:
-    if scene.reply and len(scene.turns[0].prompt) <= _SHORT_REQUEST:
-        yield f"The reply before these turns: {indented(clip_middle(scene.reply, 1200))}"
-    for turn in scene.turns:
-        asked = f"(the rest of the turn that began: {clip(one_line(turn.prompt), 300)})\n"
-        yield f"[turn {turn.id}]\n{'' if has_request(turn.digest) else asked}{turn.digest.rstrip()}"
+def _turns(material: Material) -> Iterator[str]:
+    if material.reply and len(material.turns[0].prompt) <= _SHORT_REQUEST:
+        yield f"The reply before these turns: {indented(clip_middle(material.reply, 1200))}"
+    for turn in material.turns:
+        heading = f"[turn {turn.id}]"
+        if not has_request(turn.digest):
+            heading += f"\n(the rest of the turn that began: {clip(one_line(turn.prompt), 300)})"
+        yield f"{heading}\n{turn.digest.rstrip()}"
 
 
 def _offered(items: list[Item]) -> dict[str, Item]:
