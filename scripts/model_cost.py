@@ -22,7 +22,7 @@ from handover.project import Project, location
 from handover.store.rows import Session, Turn
 from handover.store.store import Store
 from handover.summarize import answer
-from handover.tasks import schedule
+from handover.tasks import when_to_call_model
 from support.machine import Machine
 
 MOST_CALLS_A_TURN, MOST_BYTES_A_TURN = 0.25, 4096
@@ -69,7 +69,10 @@ class Replay(Struct):
             path.write_bytes(data[: end.offset])
             catch_up.read_session(self.store, "s")
             is_urgent = end.compacts or following is None
-            if schedule.quiet_at(end.at, self._size(), is_urgent, self.quiet) <= (following or end).at:
+            if (
+                when_to_call_model.quiet_at(end.at, self._size(), is_urgent, self.quiet)
+                <= (following or end).at
+            ):
                 self._call()
         return sum(not end.compacts for end in ends)
 

@@ -11,7 +11,7 @@ from handover.ingest import catch_up
 from handover.model.job import UNFINISHED, Job, JobState
 from handover.store import database, inbox
 from handover.store.store import Store
-from handover.tasks import open_turns, schedule, worker
+from handover.tasks import open_turns, schedule, when_to_call_model, worker
 from handover.tasks.loop import Worker
 
 _POLL = 0.02
@@ -25,7 +25,7 @@ class Drained(Struct, frozen=True):
     done: int
     failed: list[Job]
     waiting: list[Job]
-    call: schedule.DueCall | None
+    call: when_to_call_model.DueCall | None
 
 
 class Flush:
@@ -53,7 +53,7 @@ class Flush:
             inbox.wake(store.project.worktree)
         done = self._watched_among(store.jobs.in_state(JobState.DONE))
         failed, waiting = store.jobs.in_state(JobState.FAILED), store.jobs.in_state(*UNFINISHED)
-        return Drained(len(done), failed, waiting, schedule.next_call(store, time.time()))
+        return Drained(len(done), failed, waiting, when_to_call_model.next_call(store, time.time()))
 
     def _work(self) -> None:
         self.store.take_spooled()

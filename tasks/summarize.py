@@ -13,7 +13,7 @@ from handover.store.rows import CallState, Turn
 from handover.store.store import Store
 from handover.summarize import answer, form
 from handover.summarize.call_model import CallInterruptedError, Summarizer
-from handover.tasks import log, retry, schedule
+from handover.tasks import log, retry, when_to_call_model
 from handover.text import one_line
 
 _STORED_TEXT = 20_000
@@ -51,9 +51,9 @@ def run(store: Store, summarizer: str = "", topic: str = "", *, interrupt: threa
         _succeeded(store, attempt, checked)
 
 
-def _due(store: Store, summarizer: str, topic: str) -> schedule.DueCall | None:
+def _due(store: Store, summarizer: str, topic: str) -> when_to_call_model.DueCall | None:
     now = time.time()
-    for call in schedule.calls(store, now):
+    for call in when_to_call_model.calls(store, now):
         is_meant = not summarizer or (call.summarizer, call.topic) == (summarizer, topic)
         if is_meant and call.at <= now:
             return call
@@ -75,13 +75,13 @@ def _prepare(store: Store, name: str, topic: str, interrupt: threading.Event) ->
     return _begin(store, due, Summarizer(due.summarizer, store.project.settings, "", interrupt, route))
 
 
-def _turns_of(store: Store, due: schedule.DueCall) -> list[Turn]:
-    turns = summaries.next_part(store, due.jobs, due.topic, schedule.PART_BYTES)
+def _turns_of(store: Store, due: when_to_call_model.DueCall) -> list[Turn]:
+    turns = summaries.next_part(store, due.jobs, due.topic, when_to_call_model.PART_BYTES)
     store.jobs.finish_empty()
     return turns
 
 
-def _begin(store: Store, due: schedule.DueCall, summarizer: Summarizer) -> _Attempt | None:
+def _begin(store: Store, due: when_to_call_model.DueCall, summarizer: Summarizer) -> _Attempt | None:
     """Mark the jobs as running, unless there is nothing to tell."""
     with store.transaction():
         turns = _turns_of(store, due)
@@ -99,7 +99,7 @@ def _begin(store: Store, due: schedule.DueCall, summarizer: Summarizer) -> _Atte
     return _Attempt(run, time.time(), summarizer, question, bool(refusal), Completion(""))
 
 
-def _withhold(store: Store, due: schedule.DueCall, error: NoRouteError) -> None:
+def _withhold(store: Store, due: when_to_call_model.DueCall, error: NoRouteError) -> None:
     """The turns stay in the note as they were quoted. Only a key is waited for, which another process may have."""
     now, message = time.time(), f"{due.summarizer}: {summaries.WITHHELD} {error}."
     with store.transaction():

@@ -12,7 +12,7 @@ from handover.commands.everywhere import why_idle
 from handover.commands.health import Health
 from handover.commands.status import AgentStatus, Status, status
 from handover.project import Project
-from handover.tasks.schedule import Delay
+from handover.tasks.when_to_call_model import Delay
 from handover.text import ago, clip, epoch, one_line, plural
 
 Lines = Iterator[tuple[str, str]]

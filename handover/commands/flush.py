@@ -11,7 +11,7 @@ from handover.project import Project
 from handover.store.store import Store
 from handover.tasks import worker
 from handover.tasks.flush import Flush, Progress
-from handover.tasks.schedule import DueCall
+from handover.tasks.when_to_call_model import DueCall
 
 
 class Flushed(Struct, frozen=True):

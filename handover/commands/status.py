@@ -20,7 +20,7 @@ from handover.store import unread
 from handover.store.rows import Session
 from handover.store.store import Store
 from handover.summarize import summarizer
-from handover.tasks import schedule, worker
+from handover.tasks import when_to_call_model, worker
 from handover.text import iso
 
 _NEW_SECONDS = 86400
@@ -43,7 +43,7 @@ class AgentStatus(Struct, frozen=True):
 
 class NextCall(Struct, frozen=True):
     at: str
-    reason: schedule.Delay
+    reason: when_to_call_model.Delay
     summarizer: str
 
 
@@ -164,7 +164,7 @@ def _of_store(store: Store) -> Status:
     queue = store.jobs.counts()
     if project.writable:
         queue[JobState.PENDING] += len(project.spooled())
-    spent = schedule.spent_today(store, now)
+    spent = when_to_call_model.spent_today(store, now)
     fault, last_turn = health.of(store)
     state = replace(
         outline,
@@ -181,7 +181,7 @@ def _of_store(store: Store) -> Status:
         state = replace(state, note_kept_out=str(obstacle))
     if last_turn:
         state = replace(state, last_turn=iso(last_turn))
-    if call := schedule.next_call(store, now):
+    if call := when_to_call_model.next_call(store, now):
         state = replace(state, next_call=NextCall(iso(max(call.at, now)), call.reason, call.summarizer))
     if revision := store.revisions.latest_on(outline.branch):
         state = replace(state, updated=iso(revision.at))

@@ -17,7 +17,7 @@ from handover.project import Project, sessions
 from handover.store import database, inbox, journal, unread
 from handover.store.rows import Session
 from handover.store.store import Store
-from handover.tasks import schedule, worker
+from handover.tasks import schedule, when_to_call_model, worker
 from handover.text import epoch, plural
 
 # A turn in progress has no hook yet, so a transcript counts only once it has been still this long.
@@ -122,7 +122,7 @@ def _queue(store: Store) -> Iterator[Finding]:
     if failed:
         detail = f"{plural(len(failed), 'job')} failed. The last: {failed[-1].error}"
         yield Finding("queue", "error", detail, "Then run `handover retry --all`.")
-    call = schedule.next_call(store, time.time())
+    call = when_to_call_model.next_call(store, time.time())
     if schedule.is_due(store) and not worker.pid(project):
         detail = "Work is due and no worker runs."
         yield Finding(
@@ -132,7 +132,7 @@ def _queue(store: Store) -> Iterator[Finding]:
             "Run `handover flush`.",
             lambda: worker_process.start_worker(project.worktree),
         )
-    elif call and call.reason is not schedule.Delay.QUIET:
+    elif call and call.reason is not when_to_call_model.Delay.QUIET:
         detail = f"The model pass waits ({call.reason}); facts are still noted."
         yield Finding("queue", "warning", detail, "`handover status` says until when.")
     elif not failed:
