@@ -14,6 +14,7 @@ from handover.privacy.secret_values import (
     is_placeholder,
     is_random,
     is_unlikely_word,
+    is_unpronounceable,
     names_identifier,
     pattern,
     regex,
@@ -56,7 +57,7 @@ def after_name(text: str, end: int, last_start: int, kind: str) -> Iterator[Span
             return
         value = match[0].rstrip(".?")
         is_plain_word = value.isalpha() and value.islower() and len(value) < 16
-        if len(value) < 4 or is_plain_word:
+        if len(value) < 4 or (is_plain_word and not (kind == "password" and is_unpronounceable(value))):
             continue
         between = text[end : match.start()]
         if MASK in between or "\n" in between.rstrip("\n `"):

@@ -18,6 +18,7 @@ Span = tuple[int, int]
 SAMPLE = 200
 NAME_PART = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_LONGEST_ACRONYM = 5
 
 regex = functools.cache(re.compile)
 
@@ -99,7 +100,25 @@ def _is_password(value: str) -> bool:
     if len(value) < 8:
         return False
     # Capitals in a row amid small letters are rare in identifiers and common in short random text.
-    return bool(regex(r"[a-z][A-Z]{2,}[a-z]|[A-Z]{3}[a-z]+[A-Z]").search(value)) or is_random(value)
+    is_scrambled = bool(regex(r"[a-z][A-Z]{2,}[a-z]|[A-Z]{3}[a-z]+[A-Z]").search(value))
+    return is_scrambled or is_random(value) or is_unpronounceable(value)
+
+
+def is_unpronounceable(value: str) -> bool:
+    """Tell generated letters from a word, and from an identifier that is made of words and acronyms."""
+    if len(value) < 8 or not (value.isascii() and value.isalpha()):
+        return False
+    parts = regex(NAME_PART).findall(value)
+    if len(parts) == 1 and not regex("(?i)[^aeiouy]{4}").search(value):
+        return False
+    flaws = 0
+    for part in parts:
+        if part.isupper() and 3 <= len(part) <= _LONGEST_ACRONYM:
+            continue
+        flaws += part.isupper() and len(part) > _LONGEST_ACRONYM
+        flaws += sum(map(_rough_pairs().__contains__, map(operator.add, part, part[1:])))
+        flaws += not regex("(?i)[aeiouy]").search(part)
+    return flaws >= max(3, len(value) / 5)
 
 
 def _is_token(value: str) -> bool:

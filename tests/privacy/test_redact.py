@@ -41,13 +41,7 @@ def leaks(case, seed):
 
 @cases.each("secrets")
 def test_a_secret_case_is_masked(case):
-    seeds = [seed for seed in range(30) if seed not in case.get("leaking_seeds", ())]
-    assert [seed for seed in seeds if leaks(case, seed)] == []
-
-
-@cases.each("secrets", where=lambda case: "leaking_seeds" in case, misses="leaking_seeds")
-def test_a_secret_case_is_masked_with_its_hardest_seeds(case):
-    assert [seed for seed in case["leaking_seeds"] if leaks(case, seed)] == []
+    assert [seed for seed in range(30) if leaks(case, seed)] == []
 
 
 @cases.each("harmless")
@@ -96,6 +90,9 @@ def test_a_harmless_case_is_left_alone(case):
         ("use the test account (demo / {S})", "Demo1234"),
         ("creds: root / {S}", "hunter2"),
         ("user admin, password {S}", "Winter2026!"),
+        ("the password is {S}.", "tovqxmaderlk"),
+        ("pw {S} for the demo", "riTanwkoMbel"),
+        ("db_password = {S}", "woHdesqaNterb"),
     ],
 )
 def test_the_secret_goes_and_the_words_around_it_stay(template, recipe):
@@ -131,6 +128,11 @@ def test_every_listed_prefix_marks_a_secret():
         "rename getAuthTokenV2ForS3 to fetchToken",
         "ssh -p 2222 git@host.example.com",
         "密码长度至少8位",
+        "the password is awkward to type",
+        "password strengths are scored",
+        "the password is enjoyable to nobody",
+        "password = userInputField",
+        "the password SQLAlchemy reads",
     ],
 )
 def test_talk_about_secrets_is_left_alone(text):
