@@ -78,7 +78,10 @@ class Extractor:
 
     def apply(self, event: Event) -> None:
         progress = self.context.progress
-        self._moved |= not isinstance(event, events.Usage | events.Quota | events.Label | events.Background)
+        if not isinstance(
+            event, events.Usage | events.Quota | events.Label | events.Background | events.Request
+        ):
+            self._moved = True
         progress.at = max(progress.at, event.at)
         progress.started = progress.started or event.at
         if handle := self._always.get(type(event)):
@@ -141,6 +144,9 @@ class Extractor:
 
     def _request(self, event: events.Request) -> None:
         self.flush()
+        self._moved = (
+            True  # Only now: it says nothing of the turn before, which another session may have finished.
+        )
         prompt, progress = requests.without_our_note(event.text), self.context.progress
         is_work = self.is_work(prompt)
         if event.key:
