@@ -11,7 +11,7 @@ from handover import __version__
 from handover.errors import HandoverError
 from handover.text import printable
 
-_DAILY = "on status show run switch search board pin rules done view doctor"
+_DAILY = "on status show run switch push pull search board pin rules done view doctor"
 # The other commands, which the help only names.
 _HEADINGS = {
     "Project": "off demo",
@@ -29,6 +29,7 @@ _MODULES = {
     "show": "show",
     "note": "save history why",
     "switch": "switch run",
+    "transfer": "push pull",
     "rules": "pin rules",
     "view": "view",
     "forget": "forget",

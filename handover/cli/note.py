@@ -1,6 +1,10 @@
 """save, history, why."""
 
+import os
+import sys
+
 import click
+from msgspec.structs import replace
 
 from handover import agents
 from handover.cli import options, output
@@ -35,6 +39,11 @@ def save_command(
     given = {Kind.GOAL: " ".join(topic), Kind.ISSUE: issue, Kind.PR: pr}
     labels = {kind: str(value) for kind, value in given.items() if value}
     saved = options.asking_which(lambda named: save(project, labels, level or 0, copy, named), id)
+    if saved.untitled and (title := _ask_for_title(as_json)):
+        titled = save(project, {Kind.GOAL: title}, level or 0, copy, saved.untitled)
+        saved = replace(
+            titled, written=[*dict.fromkeys([*saved.written, *titled.written])], resolved=saved.resolved
+        )
     output.warn(saved.problems)
     copied = copy and _copy(saved.brief)
     if as_json:
@@ -87,6 +96,15 @@ def history_command(
         output.table(("N", "When", "Branch", "Cause"), map(_revision_cells, found))
 
 
+def _ask_for_title(as_json: bool) -> str:
+    why = "A tracked note does not quote your request, so it needs a title to say what the work is."
+    if as_json or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        output.progress(f"{why} Give one with `handover save TITLE`.")
+        return ""
+    output.progress(why)
+    return str(click.prompt("Title (Enter for none)", default="", show_default=False, err=True)).strip()
+
+
 def _told(saved: Saved, copied: bool) -> str:
     lines = []
     for path in saved.notes:
@@ -94,6 +112,10 @@ def _told(saved: Saved, copied: bool) -> str:
             lines.append(f"Wrote {path}")
         else:
             lines.append(f"Up to date: {path}")
+    for path in saved.resolved:
+        lines.append(
+            f"Resolved its conflict, and kept both sides. Now run `git add {os.path.relpath(path)}`."
+        )
     if saved.kept_out:
         lines.append(saved.kept_out)
     if copied:

@@ -1,5 +1,6 @@
 """`save`: write the note now, with what the user adds."""
 
+import contextlib
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from handover.commands import access
 from handover.errors import HandoverError
-from handover.ingest import bodies, note_file, note_location, sheets
+from handover.ingest import bodies, note_edits, note_file, note_location, sheets, tracked_notes
 from handover.model.items import ITEM_TYPES, AnItem, Kind, Origin, Provenance, make_item
 from handover.privacy import Cleaner
 from handover.project import Project
@@ -27,6 +28,10 @@ class Saved(Struct, frozen=True):
     # Why the note is not in the work tree, if it is wanted there.
     kept_out: str
     brief: str
+    # The tracked notes whose conflict it resolved.
+    resolved: list[Path]
+    # The topic that a tracked note shows, if that has no title but its request's words.
+    untitled: str
 
 
 def save(
@@ -42,6 +47,7 @@ def save(
             store.named = access.named_or_chosen(store, topic)
         else:
             store.named = access.named_topic(store, topic)
+        resolved = _resolve_conflicts(store)
         written = write(store, labels, level)
         worker.summarize_now(store)
         kept_out = str(note_location.obstacle(store) or "")
@@ -50,7 +56,8 @@ def save(
         if with_brief:
             sheet = sheets.sheet(store)
             brief = bodies.in_full(store, sheet.topic, branch=sheet.branch)
-        return Saved(list(filter(Path.exists, paths)), written, access.problems(store), kept_out, brief)
+        notes = list(filter(Path.exists, paths))
+        return Saved(notes, written, access.problems(store), kept_out, brief, resolved, _untitled(store))
 
 
 def write(store: Store, labels: Mapping[Kind, str] = {}, level: int = 0) -> list[Path]:
@@ -72,3 +79,20 @@ def by_hand(project: Project, item_type: type[AnItem], text: str) -> AnItem:
     if not words or len(words) > _TEXT_LIMIT:
         raise HandoverError(f"Give a text of 1 to {_TEXT_LIMIT} characters.")
     return make_item(item_type, words, project.worktree.branch(), Origin.HAND, Provenance(at=time.time()))
+
+
+def _resolve_conflicts(store: Store) -> list[Path]:
+    resolved = []
+    with note_file.lock(store.project):
+        for path in note_file.shared_files(store.project) if store.project.writable else ():
+            with contextlib.suppress(HandoverError, OSError):  # The write that follows names the fault.
+                if note_edits.take_conflict(store, path):
+                    resolved.append(path)
+    return resolved
+
+
+def _untitled(store: Store) -> str:
+    if not note_file.shared_files(store.project):
+        return ""
+    topic = store.shown_topic(store.project.worktree.branch())
+    return topic.id if topic and tracked_notes.lacks_title(store, topic.id) else ""

@@ -33,6 +33,7 @@ _LISTED_BESIDE = 3
 _ROOM_FOR_MEMORY = 2000
 _MORE = "To find earlier work: `handover search WORDS`, then `handover show ID`."
 _SOURCES = {
+    "colleague": "a colleague's `handover push`, whose requests are that colleague's words",
     "git": "a tracked note that came through git, which someone else may have written",
     "file": "a note file found in the project",
 }
@@ -212,7 +213,7 @@ class Briefing:
         body = self.body(topic.id)
         after = work_state.unchecked(body.edits)
         if topic.branch == self.worktree.branch():
-            ended = topic.updated if topic.session else 0
+            ended = topic.files_written
             uncommitted = topic.uncommitted if topic.root == self.worktree.root else frozenset()
             after = work_state.look(
                 self.worktree, body.edits, topic.commit, body.commits, topic.started, ended, uncommitted
@@ -264,7 +265,7 @@ def of_topic(
     # A commit's subject is not redacted here, so only its hash is given.
     after = after.replace(commits=tuple(commit.partition(" ")[0] for commit in after.commits))
     live = [line for _, line in header.files(words, after)]
-    if body.has_turn:
+    if body.has_turn or topic.is_told_by_note:
         live.insert(0, Line("state", (header.state(words, topic, body.error, after),), (), 0))
     elif after.commits:
         facts = [f"Commits since: {len(after.commits)}, so it may be out of date.", *facts]

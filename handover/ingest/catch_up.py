@@ -129,6 +129,10 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
         forget.finish(store)
     with contextlib.suppress(OSError):
         location.keep_current(project.worktree)
+    if rebuilding:
+        from handover.ingest import pulled
+
+        pulled.begin_rebuild(store)
 
     reported = store.jobs.unread()
     _enroll_registered(store)
@@ -170,11 +174,14 @@ def _has_notes_elsewhere(worktree: folders.Worktree) -> bool:
 
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
     """Once the transcripts are read: the rows that could be saved, the user's choices, and every worktree's note."""
+    from handover.ingest import pulled
+
     project = store.project
     is_last = project.writable and not behind.unfinished
     if is_last and database.damaged_file(project).exists():
         salvage.fill_in(store.db, database.damaged_file(project))
     replay(store)
+    pulled.finish_rebuild(store)
     follow_all_renames(store)
     write_outdated(store, cause, git.worktree_roots(project.worktree))
     if is_last:

@@ -18,9 +18,9 @@ from handover.store import database, forget
 from handover.store.journal import PendingErasure, add_forgotten, pending_erasure, set_pending_erasure
 from handover.store.store import Store
 
-# The settings are the user's to change, the owner file tells which project this is, and the others
-# are erased from in their own ways.
-_LEFT_ALONE = ("config.toml", folders.OWNER, journal.NAME, folders.ERASING, folders.DATABASE)
+# The settings are the user's to change, the owner file tells which project this is, a key must stay whole, and
+# the others are erased from in their own ways.
+_LEFT_ALONE = ("config.toml", folders.OWNER, folders.KEYS, journal.NAME, folders.ERASING, folders.DATABASE)
 
 
 def record(project: Project, work: PendingErasure) -> None:
@@ -74,7 +74,7 @@ def _erase(store: Store, work: PendingErasure) -> None:
         add_forgotten(project, unknown)
     with store.transaction():
         forget.prepare(store, eraser)
-        forget.erase_from_journal(project.worktree.state, eraser, work.ids)
+        forget.erase_from_journal(project, eraser, work.ids)
         for path in database.set_aside_files(project):  # A damaged database cannot be edited.
             path.unlink(missing_ok=True)
         erase_in_folder(project.state, eraser)

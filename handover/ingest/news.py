@@ -21,9 +21,12 @@ from handover.model.items import (
     only,
 )
 from handover.model.topic import Topic
+from handover.note import header
 from handover.note.news import Cut, News, OtherWork, compose
+from handover.note.sheet import words_in
 from handover.store.rows import Session
 from handover.store.store import Store
+from handover.text import code
 
 _MOST_TOPICS = 20
 # A turn that has written nothing for this long is no longer waited for.
@@ -32,7 +35,8 @@ _STALLED_SECONDS = 900
 
 def since(store: Store, listener: Session, moment: float) -> News:
     branch = store.project.worktree.branch()
-    topics = [topic for topic in store.listed_topics(branch, _MOST_TOPICS) if topic.updated > moment]
+    listed = store.listed_topics(branch, _MOST_TOPICS)
+    topics = [topic for topic in listed if topic.updated > moment]
     work = {}
     for topic in reversed(topics):
         for name in store.topics.sessions_of(topic.id):
@@ -48,7 +52,18 @@ def since(store: Store, listener: Session, moment: float) -> News:
     new = [item for id, item in holding.items() if id not in told and item.source.session != listener.id]
     ended = [words or _ended(store, listener, id) for id, words in told.items() if id not in holding]
     cut = _state_of_cut_turn(store, listener, successor)
-    return News([work[name] for name in order], new, cut, list(filter(None, ended)))
+    others = [work[name] for name in order]
+
+    # The listener's own topic may have moved to another worktree's branch with a pull.
+    known = {topic.id: topic for topic in (store.topics.get(listener.topic), *listed) if topic}
+    exchanged = [topic for topic in known.values() if max(topic.sent_at, topic.pulled_at) > moment]
+    pulled = [each for topic in exchanged for each in _pulled_work(store, topic, moment)]
+    if cut is Cut.UNKNOWN and (went_on := _cut_turn_elsewhere(store, listener, moment)):
+        cut, others = went_on, [*pulled, *others]
+    else:
+        others += pulled
+    sentences = [_about_exchange(store, topic) for topic in exchanged]
+    return News(others, new, cut, list(filter(None, ended)), sentences)
 
 
 def remember_told(store: Store, session: str) -> None:
@@ -61,7 +76,11 @@ def tell(store: Store, session: Session) -> str:
     with store.transaction():  # A second copy of the hook then finds nothing left to tell.
         listener = store.sessions.get(session.id) or session
         found = since(store, listener, listener.briefed or listener.progress.started or time.time())
-        told = (work.at for work in found.work)
+        told = [work.at for work in found.work]
+        if (
+            found.exchanges
+        ):  # Pulled turns are news by when they arrived, which is later than when they happened.
+            told.append(time.time())
         store.sessions.change(session.id, briefed=max([listener.briefed or time.time(), *told]))
         remember_told(store, session.id)
     expect_more(store, session.id)
@@ -116,6 +135,43 @@ def _work(store: Store, topic: Topic, other: Session, moment: float) -> OtherWor
     if not new:
         return None
     return OtherWork(who, topic.id, max(item.source.at for item in new), other.progress.ending, told)
+
+
+def _pulled_work(store: Store, topic: Topic, moment: float) -> list[OtherWork]:
+    """What each session on the other machine did in the turns that have arrived since, the latest session first."""
+    arrived = [turn for turn in store.turns.of_topic(topic.id) if turn.pulled_at > moment]
+    items = [item for item in store.items.open_in(topic.branch, topic.id) if item.origin is not Origin.MODEL]
+    found = []
+    for session in dict.fromkeys(turn.session for turn in reversed(arrived)):
+        turns = {turn.number: turn for turn in arrived if turn.session == session}
+        last = turns[max(turns)]
+        told = [item for item in items if item.source.session == session and item.source.turn in turns]
+        at = max([last.at, *(item.source.at for item in told)])
+        who = f"{agents.title(last.agent)}, on another machine,"
+        found.append(OtherWork(who, topic.id, at, last.ending or Ending.ANSWERED, told))
+    return found
+
+
+def _cut_turn_elsewhere(store: Store, listener: Session, moment: float) -> Cut | None:
+    """What a pulled turn made of the listener's cut one. A turn that only goes on has no request of its own."""
+    topic = store.topics.get(listener.topic)
+    if topic is None or not any(turn.pulled_at > moment for turn in store.turns.of_topic(topic.id)):
+        return None
+    cut = _cut_requests(store, listener)
+    if all(request.ending is Ending.ANSWERED for request in cut):
+        return Cut.ANSWERED
+    if any(request.current for request in cut) and topic.session != listener.id:
+        return Cut.TAKEN
+    return None
+
+
+def _about_exchange(store: Store, topic: Topic) -> str:
+    sentence = f"Topic {topic.id}: {header.last_exchange(words_in('en'), topic)}"
+    if topic.is_sent_away or topic.pulled_into:
+        return sentence
+    if topic.root != store.project.worktree.root:
+        return f"{sentence} It is now in the worktree {code(topic.root)}."
+    return f"{sentence} The files here are now as they were there."
 
 
 def _successor(store: Store, listener: Session, names: list[str]) -> Session | None:

@@ -10,17 +10,22 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover.errors import HandoverError
-from handover.host import files, git, shared_file
-from handover.ingest import tracked_notes
+from handover.host import files, git, git_command, shared_file
+from handover.ingest import tracked_changes, tracked_notes
+from handover.ingest.tracked_changes import NoteHistory
 from handover.install import originals, templates
-from handover.model.items import FROM_FILE, FROM_GIT, Kind, Origin, Reason
+from handover.model.items import FROM_FILE, FROM_GIT, Kind, NoteItem, Origin, Provenance, Reason, make_item
+from handover.model.ledger import Ledger
 from handover.model.topic import Topic
-from handover.note import markdown, merge_edit, render
+from handover.note import markdown, merge_edit, render, tracked
 from handover.note.markdown import Document
 from handover.note.merge_import import NoteImport
 from handover.note.render import Note
+from handover.note.sheet import words_in
+from handover.note.tracked import Claims
 from handover.project import Project
 from handover.store import forget, profile
+from handover.store.revisions import FOR_GIT
 from handover.store.rows import Revision
 from handover.store.store import Store
 from handover.text import epoch
@@ -81,8 +86,11 @@ def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> Non
     if text.count("\n") > markdown.LINE_LIMIT:
         raise HandoverError(f"{path} has more than {markdown.LINE_LIMIT:,} lines. Shorten or move it.")
     if line := markdown.conflict_line(text):
+        remedy = "Resolve them"
+        if project.settings.share.per_branch or project.settings.share.handover:
+            remedy = "In a tracked note `handover save` resolves them, and keeps both sides"
         raise HandoverError(
-            f"{path}, line {line}: git's conflict markers. Resolve them; until then the file is left alone."
+            f"{path}, line {line}: git's conflict markers. {remedy}; until then the file is left alone."
         )
     text = project.cleaner(text)
     staged, commit, committed = None, "", 0.0
@@ -94,6 +102,29 @@ def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> Non
     with store.transaction():
         revision = _take(store, _NoteFile(path, branch, staged, commit, committed), text)
         store.note_files.saw(path, profile.fingerprint(data), revision)
+
+
+def take_conflict(store: Store, path: Path) -> bool:
+    """Take in both sides of a tracked note that has conflict markers, so that the next write resolves it."""
+    project, branch = store.project, store.project.worktree.branch()
+    data = read(project, path) or b""
+    text = project.cleaner(files.decode(data, path))
+    if not markdown.conflict_line(text):
+        return False
+    name = path.relative_to(project.root).as_posix()
+    ancestor = project.cleaner(git_command.run(project.root, "cat-file", "blob", f":1:{name}"))
+    shown, file = store.shown_topic(branch), _NoteFile(path, branch, text, "", time.time())
+    with store.transaction():
+        seen = _last_seen(store, file, branch, ancestor)
+        for side in tracked.sides_of_conflict(text):
+            title = markdown.plain_title(markdown.parse(side).title)
+            its_own = _titled(store, branch, title)
+            is_beside = shown is not None and not (its_own and its_own.id == shown.id)
+            topic = _import_lines(store, file, side, branch, shown if is_beside else None)
+            versions = [(time.time(), _claims(store, path, side)), (0.0, _claims(store, path, ancestor))]
+            tracked_changes.follow(store, NoteHistory(versions, seen, ""), branch, topic, not is_beside)
+        store.note_files.saw(path, profile.fingerprint(data), store.note_files.get(path).revision)
+    return True
 
 
 def take_legacy_note(store: Store) -> None:
@@ -124,6 +155,10 @@ def _take(store: Store, file: _NoteFile, text: str) -> str:
     if file.staged is not None and _is_same(file.staged, text):
         if named is None or not _is_same(named.text, text):
             _take_import(store, file, text)
+        elif named.revision != store.note_files.get(file.path).revision:  # A change may have been taken back.
+            is_ours = named.cause.endswith(FOR_GIT)
+            seen = _claims(store, file.path, text) if is_ours else _last_seen(store, file, named.branch, text)
+            _follow_changes(store, file, text, named.branch, named.topic, seen)
         return _revision_of(text)
     written = named or _unnamed_base(store, file, text)
     if written is None:
@@ -197,16 +232,54 @@ def _saved_at(path: Path) -> float:
 
 
 def _take_import(store: Store, file: _NoteFile, text: str) -> None:
+    branch = file.branch
+    if not branch:
+        branch = markdown.split_front(text)[0].get("branch", "")
+        if not branch or not store.knows_branch(branch):
+            branch = store.project.worktree.branch()
+    seen = _last_seen(store, file, branch, text)
+    topic = _import_lines(store, file, text, branch)
+    _follow_changes(store, file, text, branch, topic, seen)
+
+
+def _last_seen(store: Store, file: _NoteFile, branch: str, otherwise: str) -> Claims:
+    last = store.revisions.tracked(branch, 1)
+    return _claims(store, file.path, last[0].text if last else otherwise)
+
+
+def _claims(store: Store, path: Path, text: str) -> Claims:
+    """Only a tracked note of ours makes any."""
+    if markdown.split_front(text)[0].get("revision") != render.SHARED:
+        return Claims(is_whole=False)
+    reader = NoteImport(Ledger(), templates.for_file(store.project, path), "", Origin.IMPORTED, 0, FROM_GIT)
+    return reader.claims(markdown.parse(text))
+
+
+def _follow_changes(store: Store, file: _NoteFile, text: str, branch: str, topic: str, seen: Claims) -> None:
+    project = store.project
+    if markdown.split_front(text)[0].get("revision") != render.SHARED or file.path.is_relative_to(
+        project.state
+    ):
+        return
+    committed = tracked_notes.committed_versions(project, file.path.relative_to(project.root).as_posix())
+    texts = [(at, project.cleaner(version)) for at, version in committed]
+    if not (texts and _is_same(texts[0][1], text)):
+        texts.insert(0, (_saved_at(file.path), text))
+    versions = [(at, _claims(store, file.path, version)) for at, version in texts]
+    known = store.topics.get(topic)
+    tracked_changes.follow(store, NoteHistory(versions, seen, file.commit), branch, known.id if known else "")
+    store.worktrees.outdate(project.worktree.root)
+
+
+def _import_lines(store: Store, file: _NoteFile, text: str, branch: str, shelter: Topic | None = None) -> str:
+    """Returns the topic that got them: the note's own, unless one is given to `shelter` them."""
     document = markdown.parse(text)
     front = document.front
     where = FROM_FILE if file.staged is None else FROM_GIT
-    branch = file.branch
-    if not branch:
-        branch = front.get("branch", "")
-        if not branch or not store.knows_branch(branch):
-            branch = store.project.worktree.branch()
     at = min(epoch(front.get("updated")) or file.committed or _saved_at(file.path), time.time())
-    topic = _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
+    topic = (
+        shelter.id if shelter else _topic_of(store, document, Topic("", branch, at, at, commit=file.commit))
+    )
     familiar = merge_edit.BlockItems(store.revisions.lines_shared(branch))
     with store.items.editing(branch, topic) as ledger:
         layout = templates.for_file(store.project, file.path)
@@ -215,7 +288,13 @@ def _take_import(store: Store, file: _NoteFile, text: str) -> None:
         reader.familiar = familiar
         reader.is_known = partial(store.items.has_held, topic=topic)
         reader.recovering = where == FROM_FILE and store.rebuilding
+        reader.latest_until = 0 if shelter else at + 1
         reader.apply(document)
+        if shelter and (title := markdown.plain_title(document.title)) not in ("", branch):
+            words = words_in(layout.language).say("also_saved", title=title)
+            ledger.add(
+                make_item(NoteItem, words, branch, Origin.IMPORTED, Provenance(at=at), came_from=where)
+            )
     # Stored under its revision, so that a later edit is told apart from what came with it.
     sources = {
         spot.block.markdown: familiar.ids(spot.block) for spot in merge_edit.occurrences(document.sections)
@@ -223,6 +302,7 @@ def _take_import(store: Store, file: _NoteFile, text: str) -> None:
     store.worktrees.outdate(store.project.worktree.root)
     note = Note(text, _revision_of(text), sources | reader.sources)
     store.revisions.add(note, branch, f"found {file.path.name}", topic=topic)
+    return topic
 
 
 def _topic_of(store: Store, document: Document, new: Topic) -> str:
@@ -235,7 +315,11 @@ def _topic_of(store: Store, document: Document, new: Topic) -> str:
         if not known.session:  # Only the file tells of it.
             store.topics.change(known.id, updated=max(known.updated, new.updated), commit=new.commit)
         return known.id
-    if title in (new.branch, store.project.root.name):
+    # With no title it is about a topic only if it says how that one's turn ended.
+    blocks = (block for section in document.sections for block in section.blocks)
+    if title in (new.branch, store.project.root.name) and not any(
+        tracked.ending_in(block.text) for block in blocks
+    ):
         return ""
     return store.topics.start(new, f"{new.branch} {title}").id
 
@@ -250,6 +334,10 @@ def _titled(store: Store, branch: str, title: str) -> Topic | None:
         }
         if title in titles:
             return topic
+    # A title that was made up from the work changes with it, and a topic with no title goes by its branch.
+    for revision in store.revisions.tracked(branch, _REVISIONS_COMPARED):
+        if revision.topic and markdown.plain_title(markdown.outline(revision.text).title) == title:
+            return store.topics.get(revision.topic)
     return None
 
 

@@ -103,7 +103,7 @@ def compose(store: Store, path: Path, for_git: bool) -> tuple[Note, Sheet]:
         # The name of a clone's folder is its own business, and a commit must not change the text.
         sheet = replace(
             sheet,
-            items=tracked_notes.public(store.items.open_in(sheet.branch, sheet.topic_id), project),
+            items=tracked_notes.for_git(store, path, sheet.branch, sheet.topic_id),
             name=sheet.branch,
             level=sheet.level or 3,
             style=Style(shared=True, dialogue=project.settings.share.prompts),

@@ -89,7 +89,7 @@ def _client_is_gone(store: Store, item: Item) -> bool:
 
 def _checked_against_git(project: Project, found: Sheet) -> Sheet:
     topic = found.topic or Topic("", found.branch, 0, 0)
-    ended = topic.updated if topic.session else 0
+    ended = topic.files_written
     after = work_state.look(project.worktree, found.edits, topic.commit, found.commits, topic.started, ended)
     # A note shows only the first three, so only those are redacted.
     commits = (*map(project.cleaner, after.commits[:3]), *after.commits[3:])

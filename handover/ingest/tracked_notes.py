@@ -2,6 +2,7 @@
 
 import getpass
 import re
+import time
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,10 @@ from msgspec.structs import replace
 
 from handover.errors import HandoverError
 from handover.extract import paths
-from handover.host import files
+from handover.host import files, git_command
 from handover.model import item_row
 from handover.model.items import (
+    FROM_GIT,
     DoneItem,
     GoalItem,
     Item,
@@ -22,15 +24,16 @@ from handover.model.items import (
     oldest_first,
     only,
 )
-from handover.note import markdown
+from handover.note import markdown, render
 from handover.project import BRANCH_NOTES, Project
+from handover.store.store import Store
 from handover.text import clip, digest, lazy_regex
 
 LEGACY = "HANDOFF.md"
 _ABSOLUTE = lazy_regex(
     r"(?<![\w.:/~-])(?:/(?:home|Users|root|tmp|var|private|mnt|media|opt|srv|work|workspace|Volumes)/|[A-Za-z]:[\\/])[^\s`'\"<>|)]*"
 )
-_MOST_FILES = 500
+_MOST_FILES, _MOST_COMMITS = 500, 20
 
 
 def branch_files(project: Project) -> dict[str, Path]:
@@ -65,17 +68,59 @@ def public(items: list[Item], project: Project) -> list[Item]:
     """The items as a shared note shows them: no absolute path, no user name, and no title cut from a prompt."""
     shown = []
     for item in items:
-        if isinstance(item, GoalItem) and not project.settings.share.prompts:
-            if item.origin is Origin.EXTRACTED and item.taken_from in (None, TitleSource.REQUEST):
-                item = replace(item, text=clip(_title_by_work(item.topic, items), 90))
+        if _quotes_a_request(item) and not project.settings.share.prompts:
+            item = replace(item, text=clip(_title_by_work(item.topic, items), 90))
         if item.text:
             shown.append(item_row.reworded(item, partial(_anonymous, root=project.root, kind=item.kind)))
     return shown
 
 
+def for_git(store: Store, path: Path, branch: str, topic: str) -> list[Item]:
+    """A tracked note's items. Of what the user typed it has only what they pinned, unless they share their prompts."""
+    # What another clone put into this file stays, even where the user has typed the same since.
+    found, theirs = store.revisions.last_found(branch, path.name), set()
+    if found and markdown.split_front(found.text)[0].get("revision", render.SHARED) == render.SHARED:
+        theirs = {id for ids in found.sources.values() for id in ids}
+
+    kept = []
+    for item in store.items.open_in(branch, topic):
+        is_meant = item.pinned or item.came_from == FROM_GIT or item.id in theirs
+        is_typed = item.kind is Kind.CONSTRAINT or (item.kind is Kind.DECISION and item.origin is Origin.USER)
+        is_private = item.kind is Kind.RULE or (is_typed and not store.project.settings.share.prompts)
+        if is_meant or not is_private:
+            kept.append(item)
+    return public(kept, store.project)
+
+
+def lacks_title(store: Store, topic: str) -> bool:
+    """Whether a tracked note would have to make one up."""
+    goals = only(GoalItem, store.items.own_open(topic))
+    return all(map(_quotes_a_request, goals)) and not (goals and store.project.settings.share.prompts)
+
+
+def committed_versions(project: Project, name: str) -> list[tuple[float, str]]:
+    """The time and text of a file's latest commits, the newest first, as far back as it has been there."""
+    log = git_command.run(
+        project.root, "log", "--no-show-signature", f"-{_MOST_COMMITS}", "--format=%H %ct", "--", name
+    )
+    versions = []
+    for commit, at in map(str.split, log.splitlines()):
+        text = git_command.ask(project.root, "cat-file", "blob", f"{commit}:{name}")
+        if text is None or len(text) > markdown.SIZE_LIMIT:
+            break
+        versions.append((min(float(at), time.time()), text.replace("\r\n", "\n")))
+    return versions
+
+
 def legacy_note(project: Project) -> Path:
     """The single note of cc-handoff's first versions."""
     return project.root / BRANCH_NOTES / LEGACY
+
+
+def _quotes_a_request(item: Item) -> bool:
+    if not isinstance(item, GoalItem) or item.origin is not Origin.EXTRACTED:
+        return False
+    return item.taken_from in (None, TitleSource.REQUEST)
 
 
 def _title_by_work(topic: str, items: list[Item]) -> str:

@@ -104,6 +104,11 @@ class TurnWriter:
         is_ignored = self._unattended == "ignore" and not request.attended and self.topic is None
         if skip or known or is_ignored:
             self.extractor.skip_turn()
+            # A rebuild has a pulled topic's earlier turns from the journal, and the session is still in that topic.
+            if known and known.session == self.session.id and known.topic not in ("", self.session.topic):
+                if self.store.rebuilding:
+                    self._store_topic()
+                    self._open_topic(self.store.topics.get(known.topic))
             return
         self.extractor.flush()
         self._follow_head(passage)

@@ -12,7 +12,7 @@ from handover.text import digest, fold
 # The branch label of what holds in the whole project.
 EVERYWHERE = ""
 # What an imported item's `came_from` begins with.
-FROM_GIT, FROM_FILE = "git", "file"
+FROM_GIT, FROM_FILE, FROM_COLLEAGUE = "git", "file", "colleague"
 # How many of a topic's requests stay open, besides the first and the latest.
 MOST_REQUESTS = 60
 

@@ -49,6 +49,16 @@ class Topic(Record):
     was_cut: bool = False
     # `PLAN` or `READ_ONLY`, if its last turn was to change nothing.
     mode: str = ""
+    # Whether a tracked note said how its last turn ended. That counts for as long as it has no session.
+    told_by_note: bool = False
+    # Its last `push`: when, and through which remote or file.
+    sent_at: float = 0.0
+    sent_through: str = ""
+    sent_to_colleague: bool = False
+    # Its last `pull`: when, and the worktree that got the files, if that is not its own.
+    pulled_at: float = 0.0
+    pulled_into: str = ""
+    pulled_from_colleague: bool = False
     # The rest is not stored. `store.topic_ranking` finds it out from the clients, git and the items.
     found: str = ""
     is_question: bool = False
@@ -63,6 +73,25 @@ class Topic(Record):
         if self.found:
             return self.found
         return {"answered": OPEN, "interrupted": STOPPED}.get(self.ending, CUT)
+
+    def stored_fields(self) -> dict[str, object]:
+        names = list(self.fields())
+        return {name: getattr(self, name) for name in names[: names.index("found")]}
+
+    @property
+    def is_told_by_note(self) -> bool:
+        return bool(self.told_by_note) and not self.session
+
+    @property
+    def is_sent_away(self) -> bool:
+        return self.sent_at > self.pulled_at
+
+    @property
+    def files_written(self) -> float:
+        """When its files were last written as part of it, or 0 if that is not known."""
+        if not self.session:
+            return 0.0
+        return max(self.updated, self.pulled_at)
 
     @property
     def has_unanswered_turn(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from handover.extract import prose
-from handover.model.items import FROM_GIT, Item, Kind, Origin, is_personal
+from handover.model.items import FROM_COLLEAGUE, FROM_GIT, Item, Kind, Origin, is_personal
 from handover.note import brief, parts
 from handover.note.brief import Body, Line
 from handover.note.parts import turn
@@ -54,6 +54,8 @@ def _origin(item: Item) -> str:
         return "ledger"
     if item.came_from.startswith(FROM_GIT):
         return "git"
+    if item.came_from == FROM_COLLEAGUE:
+        return "colleague"
     return "file"
 
 

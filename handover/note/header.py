@@ -76,8 +76,43 @@ def state(words: Words, topic: Topic, error: str, after: WorkState) -> str:
     closed = ""
     if topic.closed:
         closed = words.say(f"closed_{topic.closed}", day=words.day(topic.closed_at or topic.updated))
-    sentences = (closed, _ending(words, topic, error), _mode(words, topic), _commits_since(words, after))
+    ending = f"{_ending(words, topic, error)} {_mode(words, topic)}".strip()
+    if topic.is_told_by_note and topic.state != AT_WORK:
+        ending = shared_state(words, topic)
+    sentences = (closed, ending, _commits_since(words, after), last_exchange(words, topic))
     return " ".join(filter(None, sentences))
+
+
+def shared_state(words: Words, topic: Topic) -> str:
+    """As a tracked note says it: with no time, which would differ between clones. `note.tracked` reads it back."""
+    agent = words.agent(topic.agent)
+    unfinished = words.say("shared_unfinished", agent=agent)
+    may_be_running = topic.ending == "working" and not (topic.found or topic.is_told_by_note)
+    if topic.state == AT_WORK or (topic.state == CUT and may_be_running):
+        return words.say("shared_working", agent=words.agent(topic.holder))
+    if topic.state == STOPPED:
+        ending = words.say("stopped", how=unfinished)
+    elif topic.state == CUT:
+        ending = f"{words.say('cut')} {unfinished}"
+    else:
+        ending = words.say("shared_answered", agent=agent)
+    return f"{ending} {_mode(words, topic)}".strip()
+
+
+def last_exchange(words: Words, topic: Topic) -> str:
+    """Where the work went or came from, if it did."""
+    at = max(topic.sent_at, topic.pulled_at)
+    if not at:
+        return ""
+    when = words.say("moment", day=words.day(at), clock=clock(at))
+    if topic.is_sent_away:
+        whom = words.say("colleague" if topic.sent_to_colleague else "machine")
+        return words.say("sent", whom=whom, through=code(topic.sent_through), when=when)
+    whom = words.say("colleague" if topic.pulled_from_colleague else "machine")
+    sentence = words.say("pulled", whom=whom, when=when)
+    if topic.pulled_into:
+        sentence += " " + words.say("pulled_into", path=code(topic.pulled_into))
+    return sentence
 
 
 def branch_pr(words: Words, found: tuple[str, str] | None) -> list[Line]:
@@ -129,11 +164,17 @@ def mentioned(words: Words, mention: Mention, branch: str) -> str:
         phrase = "question"
     elif topic.state != CUT:
         phrase = topic.state.replace(" ", "_")
+    elif topic.is_told_by_note:
+        phrase = "cut"
     elif topic.ending == "working" and topic.found:
         phrase = "died"
     else:
         phrase = topic.ending
     how = words.say(f"topic_{phrase}", agent=words.agent(topic.holder))
+    if topic.is_sent_away:
+        how = words.say(
+            "topic_sent", state=how, whom=words.say("colleague" if topic.sent_to_colleague else "machine")
+        )
     if topic.branch != branch:
         how = words.say("elsewhere", state=how, branch=code(topic.branch))
     title = clip(" ".join(map(_short_address, mention.title.split())), MENTIONED) or words.say("untitled")

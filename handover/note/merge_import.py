@@ -1,5 +1,6 @@
 """How a note from another clone or another tool is merged."""
 
+import math
 import re
 from collections.abc import Callable, Container, Iterator
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import replace
 
+from handover.model.events import Ending
 from handover.model.items import (
     EVERYWHERE,
+    ITEM_TYPES,
     BlockItem,
     FailureItem,
     FileItem,
@@ -18,11 +21,13 @@ from handover.model.items import (
     Origin,
     Outcome,
     Reason,
+    RequestItem,
     RuleItem,
     item_id,
     make_item,
+    only,
 )
-from handover.note import markdown
+from handover.note import markdown, render, tracked
 from handover.note.markdown import Block, Document, Section
 from handover.note.merge_edit import CODE, NoteMerge, is_phrase, record_source, untagged
 from handover.privacy import ERASED
@@ -42,6 +47,7 @@ _OWN_PHRASES = (
     "error",
     "shared_unfinished",
     "shared_answered",
+    "shared_working",
     "left_out",
     "in_answer",
     "list_is_older",
@@ -66,10 +72,15 @@ class NoteImport(NoteMerge):
     literal: bool = False
     # For each line, the ids of the items that it stands for.
     sources: dict[str, list[str]] = field(default_factory=dict)
+    # Its latest request takes the place of the topic's own only if that is no later than this.
+    latest_until: float = math.inf
 
     def apply(self, document: Document) -> None:
         ours = "revision" in document.front and not self.literal
-        found = [item for section in document.sections for item in self._items_in(section, ours)]
+        sections, quoted = list(document.sections), list[Item]()
+        if ours and document.front["revision"] == render.SHARED:
+            sections, quoted = self._split_dialogue(document)
+        found = [*quoted, *(item for section in sections for item in self._items_in(section, ours))]
         kinds = {item.kind for item in found}
         found += [item for item in self._front_items(document.front, {}) if item.kind not in kinds]
         title = markdown.plain_title(document.title)
@@ -78,6 +89,69 @@ class NoteImport(NoteMerge):
         for item in found:
             if self._is_new(item):
                 self.ledger.add(self._merged(replace(item, came_from=self.came_from)))
+
+    def claims(self, document: Document) -> tracked.Claims:
+        claims = tracked.Claims(markdown.plain_title(document.title))
+        for section in document.sections:
+            slot = self._slot(section)
+            for block in section.blocks[:_MOST_BLOCKS] if slot else ():
+                text = one_line(untagged(block.text)[0])
+                if block.markdown.startswith(">"):
+                    continue
+                if is_phrase(text, "left_out"):
+                    claims.is_whole = False
+                elif slot == "rules" or block.checkbox is False:
+                    claims.ids.add(self._line_item(section, block).id)
+                    claims.has_todos |= block.checkbox is False
+                elif result := tracked.result_in(text):
+                    claims.results[result[0]] = result[1]
+                elif slot == "state":
+                    claims.ending = tracked.ending_in(text) or claims.ending
+        return claims
+
+    def _split_dialogue(self, document: Document) -> tuple[list[Section], list[Item]]:
+        """With `share.prompts` a tracked note quotes the dialogue. Returns the sections without it, and its items."""
+        sections, quoted = [], []
+        for section in document.sections:
+            if self._slot(section) in ("state", *_RETOLD):
+                found, others = tracked.split_dialogue(section.blocks[:_MOST_BLOCKS])
+                quoted += found
+                if len(others) < len(section.blocks):
+                    section = Section(section.heading, "\n\n".join(block.markdown for block in others))
+            sections.append(section)
+
+        stated = self.claims(document).ending
+        asked = [quotation for _, quotation in quoted if quotation.kind is Kind.REQUEST]
+        latest = [quotation for quotation in asked if quotation.is_current] or asked[:1]
+        items: list[Item] = []
+        # The latest request comes after the earlier ones, and before what was said about it.
+        first = next((index for index, (_, quotation) in enumerate(quoted) if quotation in latest), 0)
+        earlier = [pair for pair in quoted[first:] if pair[1] in asked and pair[1] not in latest]
+        for block, quotation in (
+            *quoted[:first],
+            *earlier,
+            *(pair for pair in quoted[first:] if pair not in earlier),
+        ):
+            item = self._made(ITEM_TYPES[quotation.kind], quotation.text)
+            if isinstance(item, RequestItem) and quotation in latest:
+                item = replace(item, current=True, ending=stated.ending if stated else Ending.ANSWERED)
+            if quotation.text and not self._is_back(block):
+                record_source(self.sources, block.markdown, [item.id])
+                items.append(item)
+        return sections, self._with_one_latest_turn(items)
+
+    def _with_one_latest_turn(self, items: list[Item]) -> list[Item]:
+        if not any(item.current and self._is_new(item) for item in only(RequestItem, items)):
+            return items
+        ids = {item.id for item in only(RequestItem, items) if item.current}
+        own = [
+            item for item in self.ledger.of(RequestItem, self.branch) if item.current and item.id not in ids
+        ]
+        if any(request.source.at > self.latest_until for request in own):
+            return [replace(item, current=False) if item.id in ids else item for item in items]
+        for request in own:
+            self.ledger.put(replace(request, current=False))
+        return items
 
     def _is_new(self, item: Item) -> bool:
         if ERASED in item.text or self.is_known(item):

@@ -62,11 +62,13 @@ class News(Struct, frozen=True):
     cut: Cut = Cut.NONE
     # The words of the rules and blocks that no longer hold.
     ended: Sequence[str] = ()
+    # A sentence about each topic that was pushed or pulled.
+    exchanges: Sequence[str] = ()
 
 
 def compose(news: News) -> str:
     """At most LIMIT characters, or nothing if there is nothing to tell."""
-    if not (news.work or news.rules or news.ended):
+    if not (news.work or news.rules or news.ended or news.exchanges):
         return ""
     forms = (brief.wrap("\n".join(_lines(news, *size)), _OPENING) for size in _SIZES)
     return next(form for form in forms if len(form) <= LIMIT)
@@ -75,6 +77,7 @@ def compose(news: News) -> str:
 def _lines(news: News, length: int, most: int) -> Iterator[str]:
     if news.cut is not Cut.NONE and news.work:
         yield news.cut.value.format(who=news.work[0].who)
+    yield from (clip(sentence, max(length, 300)) for sentence in news.exchanges[: max(most // 4, 1)])
     for block in (item for item in news.rules if item.kind is Kind.BLOCK):
         yield f"The user marked this branch as blocked: {clip(one_line(block.text), length)}"
     yield from _rules([item for item in news.rules if item.kind is Kind.RULE], max(length, 120), most)

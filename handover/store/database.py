@@ -183,7 +183,7 @@ def _create_tables(db: peewee.SqliteDatabase, project: Project) -> None:
         if damaged.exists():
             is_whole, lost = salvage.begin(db, damaged)
         else:
-            kinds = (journal.SESSION, journal.ITEM, journal.IMPORT)
+            kinds = (journal.SESSION, journal.ITEM, journal.IMPORT, journal.PULLED)
             is_whole = not any(journal.last(project.worktree.state, kind) for kind in kinds)
             lost = ["all of it"]
         if not is_whole:

@@ -16,6 +16,8 @@ from handover.note import markdown
 from handover.note.merge_edit import BlockItems
 from handover.privacy import ERASED, erase
 from handover.privacy.forget import Eraser, is_ours, without_halves
+from handover.project import Project
+from handover.store import exchanges
 from handover.store.queries import LARGEST_ID
 from handover.store.rows import Revision
 from handover.store.store import Store
@@ -105,8 +107,16 @@ def erase_all(store: Store, eraser: Eraser, ids: Collection[str]) -> None:
     store.worktrees.outdate_all()
 
 
-def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None:
+def erase_from_journal(project: Project, eraser: Eraser, ids: Collection[str]) -> None:
     """Call this in the transaction, in which no other process can make a choice."""
+
+    # A pulled turn has the whole prompt, of which a deleted request's marks know only the gist.
+    gone_turns = {
+        (item.source.session, item.source.turn)
+        for item, _ in exchanges.pulled_work(project).items.values()
+        if item.kind is Kind.REQUEST and (item.id in ids or is_emptied(item.text, eraser.text(item.text)))
+    }
+    state = project.worktree.state
 
     def erased(entry: dict[str, Any]) -> dict[str, Any] | None:
         if entry["kind"] == journal.FORGOTTEN:
@@ -116,6 +126,9 @@ def erase_from_journal(state: str, eraser: Eraser, ids: Collection[str]) -> None
             if id in ids or is_emptied(text, eraser.text(text)):
                 return None
             _note_new_id(eraser, id, Kind(kind), text)
+        with contextlib.suppress(KeyError, TypeError):
+            if (entry["turn"]["session"], entry["turn"]["number"]) in gone_turns:
+                entry["turn"]["prompt"] = ERASED
         return dict(eraser.value(entry))
 
     if damaged := journal.damaged_lines(state):  # They go, and one may have said that recording was off.

@@ -75,6 +75,15 @@ def keep_choices(state: str, entries: Sequence["journal.Entry"]) -> None:
         journal.append(state, *entries)
 
 
+def choice_times(project: Project) -> dict[tuple[str, str], float]:
+    """When the user last decided on each item, by its id and its topic."""
+    times = {}
+    for entry in journal.entries(project.worktree.state, journal.ITEM):
+        with contextlib.suppress(KeyError, TypeError):  # An entry that was edited by hand.
+            times[entry["item"]["id"], entry["item"]["topic"]] = entry["at"]
+    return times
+
+
 def replay(store: "Store") -> None:
     """Doing this again changes nothing."""
     state = store.project.worktree.state

@@ -63,6 +63,20 @@ class Revisions(Queries):
             raise HandoverError(f"There is no version {number}. `handover history` lists them.")
         return found
 
+    def last_found(self, branch: str, name: str) -> Revision | None:
+        """The latest that came from elsewhere, in the file with this name."""
+        return self._first(
+            _from_row, _newest(RevisionTable.branch == branch, RevisionTable.cause == f"found {name}")
+        )
+
+    def tracked(self, branch: str, limit: int) -> list[Revision]:
+        """The latest of a tracked note of ours, whether it was written here or came from elsewhere."""
+        is_found = RevisionTable.cause.startswith("found ") & RevisionTable.text.contains(
+            "\nrevision: shared\n"
+        )
+        query = _newest(RevisionTable.branch == branch, is_found | RevisionTable.cause.endswith(FOR_GIT))
+        return self._all(_from_row, query.limit(limit))
+
     def lines_shared(self, branch: str) -> Sources:
         """The lines that this clone has lately written for git to carry, with their items."""
         query = _newest(RevisionTable.branch == branch, RevisionTable.cause.endswith(FOR_GIT)).limit(20)

@@ -97,6 +97,8 @@ class Turn(Struct, frozen=True):
     topic: str = ""
     # A turn that was stored in format 2 or earlier has none.
     ending: Ending | Literal[""] = ""
+    # When `pull` brought it, or its end, from another machine.
+    pulled_at: float = 0.0
 
 
 class Backlog(Struct, frozen=True):

@@ -138,15 +138,18 @@ class Topics(Queries):
     def sessions_of(self, id: str) -> list[str]:
         return self._column(TurnTable.select(TurnTable.session).where(TurnTable.topic == id).distinct())
 
-    def start(self, topic: Topic, seed: str) -> Topic:
-        """Store a new topic. Its id comes from `seed`, so that a rebuild gives the same one."""
+    def start(self, topic: Topic, seed: str, wanted: str = "") -> Topic:
+        """Store a new topic. Its id comes from `seed`, so that a rebuild gives the same one, unless `wanted` is free."""
         letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in bytes.fromhex(digest(seed, length=64)))
-        ids = (letters[:length] for length in range(_SHORTEST_ID, len(letters)))
+        ids = (wanted, *(letters[:length] for length in range(_SHORTEST_ID, len(letters))))
         received = topic.received or min(topic.updated, time.time())
-        topic = topic.replace(id=next(id for id in ids if self.get(id) is None), received=received)
+        topic = topic.replace(id=next(id for id in ids if id and self.get(id) is None), received=received)
         topic = topic.replace(began=min(topic.started, received), reported=topic.reported or time.time())
-        self.db.execute(TopicTable.insert(_stored(topic)))
+        self.add(topic)
         return topic
+
+    def add(self, topic: Topic) -> None:
+        self.db.execute(TopicTable.insert(topic.stored_fields()))
 
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""
@@ -185,7 +188,14 @@ class Topics(Queries):
             self.db.execute(table.update(topic=earlier.id).where(table.topic == later.id))
         was_cut = later.was_cut or earlier.was_cut
         both = later.replace(id=earlier.id, started=earlier.started, began=earlier.began, was_cut=was_cut)
-        self.change(**_stored(both))
+        exchanged = {
+            name: value for name, value in earlier.fields().items() if name.startswith(("sent_", "pulled_"))
+        }
+        if not (later.sent_at or later.pulled_at):
+            both = both.replace(**exchanged)
+        self.change(
+            earlier.id, **{name: value for name, value in both.stored_fields().items() if name != "id"}
+        )
         self.change(later.id, joined=earlier.id)
 
 
@@ -195,10 +205,6 @@ def _newest(*conditions: Any) -> Any:
         .where(_NOT_JOINED, *conditions)
         .order_by(TopicTable.received.desc(), TopicTable.updated.desc())
     )
-
-
-def _stored(topic: Topic) -> dict[str, Any]:
-    return {name: getattr(topic, name) for name in queries.columns(TopicTable)}
 
 
 def _listed(branch: str, unattended: bool) -> list[Any]:

@@ -41,6 +41,11 @@ class Turns(Queries):
         query = TurnTable.select(*columns).where(TurnTable.topic != "").order_by(TurnTable.at, TurnTable.id)
         return self._all(_from_row, query)
 
+    def of_topic(self, topic: str) -> list[Turn]:
+        """Oldest first."""
+        query = TurnTable.whole_rows().where(TurnTable.topic == topic).order_by(TurnTable.at, TurnTable.id)
+        return self._all(_from_row, query)
+
     def last_commit(self, branch: str) -> str:
         query = TurnTable.select(TurnTable.commit).where(TurnTable.branch == branch, TurnTable.commit != "")
         return self._first_text(query.order_by(TurnTable.at.desc()))

@@ -298,10 +298,11 @@ def test_what_was_written_by_hand_stays_without_the_words_in_every_worktree(shop
 def test_a_tracked_note_loses_the_words_and_gits_copy_does_not_bring_them_back(repo):
     repo.on("--no-model", "--track-handover")
     repo.show(repo.claude().turn("Add the tax. Never bill Globex twice.", todos=["Call Globex", "Test it"]))
+    repo.run("pin", "Never bill Globex twice")
     repo.run("save")
     repo.commit("a.py")
     repo.run("forget", "Globex")
     assert traces(repo, "globex") == [] and repo.note.count("Never bill [forgotten] twice") == 1
     repo.git("checkout", "HANDOVER.md")
     note = repo.show()
-    assert "Globex" not in note and '"Never bill [forgotten] twice"' in note and "Call [forgotten]" in note
+    assert "Globex" not in note and "Never bill [forgotten] twice" in note and "Call [forgotten]" in note

@@ -19,6 +19,7 @@ def test_work_that_travels_between_clones_is_never_doubled(repo, machine, flag, 
     )
     repo.show(first.reply("A chatty reply."))
     assert not (repo.root / name).exists()
+    repo.run("pin", "Never push to main")
     repo.run("save", "--issue", 7)
     text = (repo.root / name).read_text()
     assert (
@@ -34,12 +35,10 @@ def test_work_that_travels_between_clones_is_never_doubled(repo, machine, flag, 
     repo.git("clone", "-q", remote, second.home / "copy")
     clone = Project(second, second.home / "copy").on("--no-model", flag)
     brief = clone.brief()
-    assert all(
-        words in brief
-        for words in ("Never push to main", "Keep the old flag working", "Write docs", "came through git")
-    )
+    assert all(words in brief for words in ("Never push to main", "Write docs", "came through git"))
     work = clone.codex().turn("Always squash before merging.", todos=["Write docs", "Tag the release"])
     clone.show(work.turn("Finish the docs", todos=["x Write docs", "Tag the release"]))
+    clone.run("pin", "Always squash before merging")
     assert clone.git("status", "--porcelain") == ""
     clone.run("save")
     clone.git("commit", "-qam", "Hand back")
@@ -92,7 +91,7 @@ def test_cc_handoffs_files_are_read_as_they_are(repo):
     )
 
 
-def test_conflict_markers_are_reported_and_not_absorbed(repo):
+def test_conflict_markers_are_reported_and_left_alone_until_save(repo):
     repo.on("--no-model", "--per-branch").show(repo.claude().turn("Add the tax", todos=["Write docs"]))
     repo.run("save")
     path = repo.root / "docs/handoff/main.md"
@@ -101,7 +100,7 @@ def test_conflict_markers_are_reported_and_not_absorbed(repo):
             "- [ ] Write docs", "<<<<<<< HEAD\n- [ ] Ours\n=======\n- [ ] Theirs\n>>>>>>> x"
         )
     )
-    assert "conflict markers" in repo.run("save", exit=1).stderr
+    assert "conflict markers" in repo.run("flush", exit=1).stdout
     assert path.read_text() == conflict and section(repo.show(), "To-dos").strip() == "- [ ] Write docs"
 
 

@@ -48,14 +48,14 @@ def block_lines(sheet: Sheet) -> Iterator[Line]:
 
 def state_lines(sheet: Sheet) -> Iterator[Line]:
     """The first lines: who stopped, why and when, and what git did since."""
-    if sheet.turn and sheet.style.shared:
-        phrase = "shared_unfinished" if sheet.is_cut else "shared_answered"
-        yield Line("state", (sheet.say(phrase, agent=sheet.agent_title),), (), 0)
-    elif sheet.turn:
-        text = header.state(
-            sheet.words, sheet.topic_or_inferred, sheet.turn[-1].answer, sheet.since or WorkState({})
-        )
-        yield Line("state", (text,), (), 0)
+    topic = sheet.topic_or_inferred
+    if not (sheet.turn or topic.is_told_by_note):
+        return
+    if sheet.style.shared:
+        yield Line("state", (header.shared_state(sheet.words, topic),), (), 0)
+    else:
+        error = sheet.turn[-1].answer if sheet.turn else ""
+        yield Line("state", (header.state(sheet.words, topic, error, sheet.since or WorkState({})),), (), 0)
         yield from header.branch_pr(sheet.words, sheet.branch_pr)
 
 
