@@ -3,28 +3,30 @@
 import base64
 import functools
 import hashlib
+import re
+import shlex
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from msgspec import Struct
 
 from handover import __version__, agents, templates
 from handover.commands.timeline import InferredCut, Timeline, grouped
-from handover.commands.view import Overview, ProjectOverview
+from handover.commands.view import Overview, ProjectOverview, UnfinishedWork
+from handover.host import system
 from handover.model.events import Ending
 from handover.model.items import DecisionItem, FailureItem, Item, Kind, Origin, Reason, RuleStatus
+from handover.model.topic import AT_WORK, OPEN, STOPPED
 from handover.store.rows import GivenBrief
 from handover.text import plural, printable
 
 _FOLDER = Path(templates.FOLDER, "page")
-# Typesetting a note takes as long as making it, so only those at the top of the page are.
-_MOST_TYPESET = 100
+_CODE_BLOCK = re.compile(r"^ *(`{3,}|~{3,})[^\n]*\n(.*?)\n *\1 *$", re.DOTALL | re.MULTILINE)
 
 GROUPS = {
     "cut": "Unfinished",
@@ -56,6 +58,8 @@ _OCCASIONS = {
     "compact": "after a compaction",
     "prompt": "when it was told to go on",
     "recall": "with a prompt",
+    "news": "of other sessions' work",
+    "subagent": "for a subagent",
 }
 _KINDS = {kind: kind.value for kind in Kind} | {Kind.TODO: "to-do", Kind.PR: "PR"}
 NAMES: dict[str, Any] = {
@@ -84,19 +88,20 @@ class _PageRow(Struct, frozen=True):
     project: _PageProject
     timeline: Timeline
     group: str
-    # Whether its note is typeset, or shown as the Markdown that it is.
-    is_typeset: bool
+    command: str
 
 
-def html(overview: Overview) -> str:
+def html(overview: Overview) -> Iterator[str]:
+    """In pieces, so that a long history is never in memory as one text."""
     names = Counter(work.root.name for work in overview.projects)
     projects = [_project(work, names[work.root.name] > 1) for work in overview.projects]
-    style, script = _asset("page.css"), _asset("matching.js", "timeline.js", "page.js")
-    return _template().render(
+    style, script = _asset("page.css"), _asset("matching.js", "timeline.js", "note.js", "page.js")
+    return _template().generate(
         overview=overview,
         projects=projects,
         several=len(projects) != 1,
         groups=_groups(projects),
+        pieces=_pieces(projects),
         briefs=_newest_briefs(projects),
         style=Markup(style),
         script=Markup(script),
@@ -115,6 +120,7 @@ def _project(work: ProjectOverview, has_namesake: bool) -> _PageProject:
     return _PageProject(key, name, folder, work, titles, briefs)
 
 
+@functools.cache
 def _from_home(root: Path) -> str:
     home = Path.home().resolve()
     if root.is_relative_to(home):
@@ -123,18 +129,27 @@ def _from_home(root: Path) -> str:
 
 
 def _groups(projects: list[_PageProject]) -> dict[str, list[_PageRow]]:
-    found = [
-        (each, timeline, _group(timeline, each.work)) for each in projects for timeline in each.work.timelines
-    ]
-    found.sort(key=lambda entry: (list(GROUPS).index(entry[2]), -entry[1].topic.updated))
-    rows = (_PageRow(*entry, is_typeset=number < _MOST_TYPESET) for number, entry in enumerate(found))
+    rows = []
+    for project in projects:
+        unfinished = {work.topic.id: work for work in project.work.unfinished}
+        for timeline in project.work.timelines:
+            topic, group = timeline.topic, timeline.topic.coarse_state
+            command = _run_in(project.work.root, "show", topic.id)
+            if work := unfinished.get(topic.id):
+                command = _run_in(work.folder, *work.command)
+            if work and work.is_cut:
+                group = "cut"
+            elif not (topic.attended or project.work.counts_unattended or group == "history"):
+                group = "script"
+            rows.append(_PageRow(project, timeline, group, command))
+    rows.sort(key=lambda row: (list(GROUPS).index(row.group), -row.timeline.topic.updated))
     return grouped(rows, lambda row: row.group)
 
 
-def _group(timeline: Timeline, work: ProjectOverview) -> str:
-    topic = timeline.topic
-    is_listed = topic.attended or work.counts_unattended or topic.state == "history"
-    return topic.coarse_state if is_listed else "script"
+def _pieces(projects: list[_PageProject]) -> list[tuple[_PageProject, UnfinishedWork]]:
+    """The unfinished work of all projects, with what was cut first."""
+    pieces = [(project, work) for project in projects for work in project.work.unfinished]
+    return sorted(pieces, key=lambda piece: (not piece[1].is_cut, -piece[1].topic.updated))
 
 
 def _newest_briefs(projects: list[_PageProject]) -> list[tuple[_PageProject, str, GivenBrief]]:
@@ -165,7 +180,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {**FILTERS, "markdown": _markdown}
+    environment.filters |= FILTERS
     environment.globals |= NAMES
     return environment.get_template("page.html")
 
@@ -177,25 +192,43 @@ def _printable(value: object) -> object:
     return value
 
 
-@functools.cache
-def _parser() -> MarkdownIt:
-    """With no HTML, links or images. Entities stay as they were typed."""
-    return MarkdownIt("zero", {"breaks": True}).enable(
-        ["heading", "list", "blockquote", "fence", "table", "backticks", "emphasis", "escape", "newline"]
-    )
+def _run_in(folder: Path, *arguments: object) -> str:
+    """A command of ours that works from any folder."""
+    words, place = " ".join(map(str, ("handover", *arguments))), _from_home(folder)
+    if system.WINDOWS:
+        return f"{system.powershell_line(['cd', place])}; {words}"
+    if place.startswith("~/"):
+        return f"cd ~/{shlex.quote(place[2:])} && {words}"
+    return f"cd {shlex.quote(place)} && {words}"
 
 
-def _markdown(note: str) -> Markup:
-    """The page has the title already, and its own headings rank above the note's."""
-    parser, text = _parser(), printable(note)
-    if text.startswith("# "):
-        text = text.partition("\n")[2]
-    tokens = parser.parse(text)
-    for token in tokens:
-        if token.type in ("heading_open", "heading_close"):
-            token.tag = "h4"
-        token.attrs.pop("style", None)  # A table's alignment, which the policy would refuse.
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
+def _how_it_stands(work: UnfinishedWork) -> str:
+    topic, agent = work.topic, agents.title(work.topic.holder)
+    if topic.state == AT_WORK:
+        return f"{agent} is at work on it"
+    if topic.state == OPEN:
+        return f"Open: {agent} answered, with something left"
+    if topic.state == STOPPED:
+        return f"You stopped {agent}"
+    return f"{_CUTS[Ending(topic.ending)]}, in {agent}"
+
+
+def _with_code_apart(reply: str) -> list[tuple[bool, str]]:
+    """The prose and the code blocks of a reply, each with whether it is code."""
+    parts, position = [], 0
+    for block in _CODE_BLOCK.finditer(reply):
+        parts += [(False, reply[position : block.start()].strip()), (True, block[2])]
+        position = block.end()
+    parts.append((False, reply[position:].strip()))
+    return [part for part in parts if part[1]]
+
+
+def _dollars(cost: float) -> str:
+    if not cost:
+        return "not reported"
+    if cost < 0.0001:
+        return "under $0.0001"
+    return f"${cost:.4f}" if cost < 0.1 else f"${cost:.2f}"
 
 
 def _color(agent: str) -> str:
@@ -262,4 +295,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "plural": plural,
     "tally": _tally,
     "by_kind": _by_kind,
+    "dollars": _dollars,
+    "from_home": _from_home,
+    "how_it_stands": _how_it_stands,
+    "run_in": _run_in,
+    "with_code_apart": _with_code_apart,
 }

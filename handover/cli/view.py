@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -23,12 +24,12 @@ _GRAPHICAL = ("x-www-browser", "firefox", "google-chrome", "chromium", "chromium
 @click.option("--no-open", is_flag=True, help="Only write the page.")
 @options.as_json
 def view_command(everywhere: bool, out: Path | None, force: bool, no_open: bool, as_json: bool) -> None:
-    """Open a page of the topics, rules, briefs and cost."""
+    """Open a page of the unfinished work, topics, rules and cost."""
     project = None
     if not everywhere and (here := options.here()).known:
         project = here
     if str(out) == "-":
-        click.echo(_html(project), nl=False)
+        click.echo("".join(_html(project)), nl=False)
         return
     if out:
         require_free(out, force)
@@ -66,8 +67,8 @@ def open_in_browser(path: Path) -> bool:
     return True
 
 
-def _html(project: Project | None) -> str:
-    from handover.cli import page  # Jinja and markdown-it are too heavy for `handover --help`.
+def _html(project: Project | None) -> Iterator[str]:
+    from handover.cli import page  # Jinja is too heavy for `handover --help`.
 
     found = view(project) if project else view_all()
     output.warn(found.problems)

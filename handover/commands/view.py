@@ -1,7 +1,9 @@
-"""`view`: all that is known of a project or of every project, and the file that holds it. git is asked nothing about a topic."""
+"""`view`: all that is known of a project or of every project, and the file that holds it."""
 
+import io
 import stat
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,23 +12,26 @@ from msgspec.structs import replace
 from handover.commands import access, timeline
 from handover.commands.timeline import Timeline, grouped
 from handover.errors import HandoverError
-from handover.host import files, folders
+from handover.host import files, folders, git
 from handover.install import templates
 from handover.model.items import EVERYWHERE, Item, Kind, Reason, State
 from handover.model.job import UNFINISHED, Job, JobState
-from handover.model.topic import Topic
+from handover.model.topic import AT_WORK, OPEN, Topic
 from handover.note import markdown, render
 from handover.note.sheet import Sheet
 from handover.note.template import Template
 from handover.privacy import Cleaner
 from handover.project import Project, personal_rules
+from handover.store import topic_ranking
 from handover.store.rows import GivenBrief, ModelCall, Spending, Turn
 from handover.store.store import Store
 
 # A long backlog is left to the worker.
 _CATCH_UP_SECONDS = 3
 _MOST_BRIEFS = 300
-_MOST_JOBS = 30
+_MOST_JOBS, _MOST_FAILURES = 30, 3
+# Of each project: the cut topics, and the latest others that are looked at for what is left.
+_MOST_CUT, _MOST_LEFT_CUT, _LATEST = 20, 5, 8
 _MOST_RUNS = 20
 _DAY = 86400
 
@@ -43,7 +48,31 @@ class LastingItem(Struct, frozen=True):
     topic: str
 
 
+class UnfinishedWork(Struct, frozen=True):
+    topic: Topic
+    # Its worktree, or the project's if that is gone.
+    folder: Path
+    uncommitted: tuple[str, ...]
+
+    @property
+    def is_cut(self) -> bool:
+        return self.topic.state not in (AT_WORK, OPEN)
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        """The arguments that get the user back to it. Work that an agent has now is only shown."""
+        if self.topic.state == AT_WORK:
+            return "show", self.topic.id
+        return "switch", "--topic", self.topic.id
+
+
+class FailedJob(Struct, frozen=True):
+    job: Job
+    topic: str
+
+
 class QueueSummary(Struct, frozen=True):
+    failures: tuple[FailedJob, ...]
     counts: dict[str, int]
     # The newest jobs that are not done, and the newest model calls.
     jobs: tuple[Job, ...]
@@ -55,6 +84,7 @@ class QueueSummary(Struct, frozen=True):
 
 class ProjectOverview(Struct, frozen=True):
     root: Path
+    unfinished: tuple[UnfinishedWork, ...]
     timelines: tuple[Timeline, ...]
     rules: tuple[LastingItem, ...]
     facts: tuple[LastingItem, ...]
@@ -115,11 +145,13 @@ def require_free(path: Path, force: bool) -> None:
         files.require_replaceable(path, (_GENERATOR_TAG,), "is not a page that handover wrote")
 
 
-def write_page(path: Path, html: str) -> None:
+def write_page(path: Path, html: Iterable[str]) -> None:
     # A file that is replaced keeps its mode.
     if path.exists() and stat.S_IMODE(path.stat().st_mode) != _PRIVATE:
         path.chmod(_PRIVATE)
-    files.write_atomic(path, html, _PRIVATE)
+    content = io.BytesIO()
+    content.writelines(piece.encode("utf-8", "replace") for piece in html)
+    files.write_atomic(path, content.getvalue(), _PRIVATE)
 
 
 def _overview(projects: list[ProjectOverview], problems: list[str]) -> Overview:
@@ -136,8 +168,10 @@ def _project_overview(store: Store) -> ProjectOverview:
         topics, turns = store.topics.all(), store.turns.in_topics()
         items = list(filter(_is_shown, reversed(store.items.where())))
         briefs, queue = _briefs(store, store.topics.joined()), _queue(store)
+        unfinished = _unfinished(store)
     return ProjectOverview(
         root=store.project.root,
+        unfinished=unfinished,
         timelines=_timelines(store.project, topics, turns, items),
         rules=_with_topics(Kind.RULE, items, turns),
         facts=_with_topics(Kind.FACT, items, turns),
@@ -145,6 +179,23 @@ def _project_overview(store: Store) -> ProjectOverview:
         queue=queue,
         counts_unattended=store.counts_unattended(),
     )
+
+
+def _unfinished(store: Store) -> tuple[UnfinishedWork, ...]:
+    """git is asked once for each worktree."""
+    unattended = store.counts_unattended()
+    cut = [*store.topics.cut(_MOST_CUT, unattended), *store.topics.left_cut(_MOST_LEFT_CUT, unattended)]
+    others = [topic for topic in store.topics.latest(_LATEST, unattended) if topic not in cut]
+    topics = [*store.assess(cut), *(topic for topic in store.assess(others) if topic.is_unfinished)]
+    found = []
+    for root, there in grouped(topics, lambda topic: topic.root).items():
+        worktree = (store.project.sibling(root) or store.project).worktree
+        dirty, branch = git.dirty_files(worktree) or frozenset(), worktree.branch()
+        for topic in there:
+            names = topic_ranking.files_of(store.db.connection(), topic.id)
+            uncommitted = tuple(name for name in names if name in dirty and topic.branch == branch)
+            found.append(UnfinishedWork(topic, Path(worktree.root), uncommitted))
+    return tuple(found)
 
 
 def _is_shown(item: Item) -> bool:
@@ -199,7 +250,12 @@ def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:
 
 def _queue(store: Store) -> QueueSummary:
     now = time.time()
+    failures = []
+    for job in reversed(store.jobs.in_state(JobState.FAILED)[-_MOST_FAILURES:]):
+        topic = store.topics.of_session(job.session)
+        failures.append(FailedJob(job, topic.id if topic else ""))
     return QueueSummary(
+        failures=tuple(failures),
         counts=store.jobs.counts(),
         jobs=tuple(reversed(store.jobs.in_state(*UNFINISHED, JobState.FAILED)[-_MOST_JOBS:])),
         runs=tuple(store.calls.newest(_MOST_RUNS)),

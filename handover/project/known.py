@@ -14,7 +14,12 @@ def known() -> list[Project]:
     """Every project that was switched on and is still there."""
     listed = folders.listed_roots(folders.data_folder())
     projects = (Project.at(root) for root in listed if Path(root).is_dir())
-    return list({project.state: project for project in projects if project.known}.values())
+    found: dict[Path, Project] = {}
+    for project in projects:
+        is_main_worktree = project.worktree.git == project.worktree.common
+        if project.known and (is_main_worktree or project.state not in found):
+            found[project.state] = project
+    return list(found.values())
 
 
 def missing() -> list[str]:

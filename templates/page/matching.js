@@ -28,10 +28,18 @@ function stemPattern(word) {
   return spelled(bare.replace(/(?<=..)([bdgmnprt])\1$/, "$1"));
 }
 
+// As `search` does: between kanji and katakana, hiragana are particles and endings, and a long run of kanji is several words.
+function piecesOf(word) {
+  if (!UNSPACED.test(word)) return [word];
+  const stems = word.match(/\p{sc=Han}+|[^\p{sc=Han}\p{sc=Hiragana}]+/gu) ?? [word];
+  const pairs = (run) => Array.from({ length: Math.ceil(run.length / 2) }, (_, n) => run.substr(Math.min(2 * n, run.length - 2), 2));
+  return stems.flatMap((stem) => (stem.length > 3 && /\p{sc=Han}/u.test(stem) ? pairs(stem) : [stem]));
+}
+
 // A word holds only letters and digits, so nothing that is typed can be a pattern's syntax.
 function termsOf(query) {
   const words = new Set(plain(query.replace(/(\p{Ll})(\p{Lu}\p{Ll})/gu, "$1 $2")).match(WORD));
-  return [...words].map((word) => ({ word, pattern: new RegExp(stemPattern(word), "gi") }));
+  return [...new Set([...words].flatMap(piecesOf))].map((word) => ({ word, pattern: new RegExp(stemPattern(word), "gi") }));
 }
 
 function startsWord(text, at) {

@@ -29,13 +29,13 @@ class Topic extends Entry {
     this.title = one(".title", node).textContent;
     this.lane = node.dataset.lane;
     this.isOld = node.parentNode.matches(".history, .script");
-    this.stints = all(".stint", node).map(({ dataset, textContent, classList }) => (
+    this.visits = all(".agent", node).map(({ dataset, textContent, classList }) => (
       { ...dataset, at: +dataset.at, turns: +dataset.turns, agent: textContent, color: classList[1] ?? "", topic: this }
     ));
   }
 
   gather() {
-    const names = [this.lane, this.node.id.split("-").pop(), ...new Set(this.stints.map((stint) => stint.agent))];
+    const names = [this.lane, this.node.dataset.group, this.node.id.split("-").pop(), ...new Set(this.visits.map((visit) => visit.agent))];
     return [...all(".said", this.details).map((said) => said.textContent), names.join(" ")];
   }
 }
@@ -76,6 +76,10 @@ function applyFilter() {
     one(".count", group).textContent = count;
   }
   state.shown = found[0][1];
+  for (const card of all(".piece, .ledger")) {
+    const { project, topic } = card.dataset, isOthers = Boolean(state.project) && project !== state.project;
+    card.hidden = isOthers || Boolean(topic && document.getElementById(topic).hidden);
+  }
   one("#found").textContent = state.terms.length ? report(found, found !== exact, isEmpty(found)) : "";
   timeline.show(state.shown);
   inView.disconnect();
@@ -105,6 +109,8 @@ function choose(topic) {
   if (!topic) return;
   topic.node.setAttribute("aria-current", "true");
   detail.replaceChildren(topic.details.cloneNode(true));
+  const note = one(".markdown", detail);
+  note?.replaceWith(...typeset(note.textContent.replace(/^# .*/, "").split("\n")));
   for (const said of state.terms.length ? all(".said", detail) : []) {
     said.replaceChildren(...marked(said.textContent, state.terms));
   }
@@ -143,7 +149,7 @@ function follow() {
     timeline.reveal(topic);
     detail.focus({ preventScroll: true });
     if (narrow.matches) scrollTo(0, 0);
-    else topic.node.scrollIntoView({ block: "nearest" });
+    else for (const node of [topic.node, one("h2", detail)]) node.scrollIntoView({ block: "nearest" });
   } else if (target?.matches("details")) {
     target.open = true;
     one("summary", target).focus();
@@ -187,7 +193,17 @@ addEventListener("keydown", (event) => {
   action();
 });
 
+// Where the browser refuses the clipboard, the command is left selected.
+async function copy(button) {
+  const command = button.previousElementSibling;
+  getSelection().selectAllChildren(command);
+  const isCopied = await navigator.clipboard?.writeText(command.textContent).then(() => true, () => false);
+  button.textContent = isCopied ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
 addEventListener("click", (event) => {
+  if (event.target.matches(".copy")) copy(event.target);
   const link = event.target.closest("a[href^='#']"), project = event.target.closest("#projects button")?.dataset.project;
   if (project) setProject(project === state.project ? "" : project);
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -204,7 +220,20 @@ one("#theme").onclick = () => {
   const root = document.documentElement;
   const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem("handover-theme", root.dataset.theme));
 };
+
+// Some browsers give a file no storage.
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
+withStorage((storage) => {
+  const theme = storage.getItem("handover-theme");
+  if (theme) document.documentElement.dataset.theme = theme;
+});
 
 // The text is gathered a little at a time, so that the first key in the filter need not wait for it.
 function gatherFrom(index) {

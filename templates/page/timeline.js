@@ -16,15 +16,15 @@ class Timeline {
     this.lanes = card.querySelector("#lanes");
     this.earlier = card.querySelector("#earlier");
     this.later = card.querySelector("#later");
-    this.stints = [];
+    this.visits = [];
     this.earlier.onclick = () => this.turnTo(this.start);
     this.later.onclick = () => this.turnTo(this.pageAfter(this.end));
     addEventListener("resize", () => this.draw());
   }
 
   show(topics) {
-    this.stints = topics.flatMap((topic) => topic.stints).sort((a, b) => a.at - b.at);
-    this.turnTo(this.stints.length);
+    this.visits = topics.flatMap((topic) => topic.visits).sort((a, b) => a.at - b.at);
+    this.turnTo(this.visits.length);
   }
 
   choose(topic) {
@@ -33,7 +33,7 @@ class Timeline {
   }
 
   reveal(topic) {
-    const last = this.stints.findLastIndex((stint) => stint.topic === topic);
+    const last = this.visits.findLastIndex((visit) => visit.topic === topic);
     if (last >= 0 && (last < this.start || last >= this.end)) this.turnTo(last + 1);
   }
 
@@ -46,15 +46,15 @@ class Timeline {
   place(start, end) {
     const free = new Map(), bars = [], span = this.lanes.clientWidth < 600 ? 3 : 5;
     let column = -1, day = { name: "", column: -DAY_UNITS }, width = 0;
-    for (const stint of this.stints.slice(start, end)) {
-      const opensDay = stint.day !== day.name;
-      column = Math.max(column + 1, free.get(stint.topic.lane) ?? 0, opensDay ? Math.max(width, day.column + DAY_UNITS) : 0);
-      if (opensDay) day = { name: stint.day, column };
-      free.set(stint.topic.lane, column + span);
+    for (const visit of this.visits.slice(start, end)) {
+      const opensDay = visit.day !== day.name;
+      column = Math.max(column + 1, free.get(visit.topic.lane) ?? 0, opensDay ? Math.max(width, day.column + DAY_UNITS) : 0);
+      if (opensDay) day = { name: visit.day, column };
+      free.set(visit.topic.lane, column + span);
       width = column + span;
-      bars.push({ stint, column, span, opensDay });
+      bars.push({ visit, column, span, opensDay });
     }
-    return { bars, width, lanes: [...new Set(bars.map((bar) => bar.stint.topic.lane).reverse())] };
+    return { bars, width, lanes: [...new Set(bars.map((bar) => bar.visit.topic.lane).reverse())] };
   }
 
   fits(start, end) {
@@ -65,53 +65,53 @@ class Timeline {
 
   pageAfter(start) {
     let end = start + 1;
-    while (end < this.stints.length && this.fits(start, end + 1)) end++;
+    while (end < this.visits.length && this.fits(start, end + 1)) end++;
     return end;
   }
 
   draw() {
-    this.card.hidden = !this.stints.length;
+    this.card.hidden = !this.visits.length;
     if (!this.lanes.clientWidth) return;
     this.start = this.end - 1;
     while (this.start > 0 && this.fits(this.start - 1, this.end)) this.start--;
     const { bars, width, lanes } = this.place(this.start, this.end);
     const at = (column) => `${(100 * column) / width}%`;
     const days = bars.filter((bar) => bar.opensDay).map((bar) => {
-      const day = element("span", "day", bar.stint.day);
+      const day = element("span", "day", bar.visit.day);
       day.style.left = at(bar.column);
       return day;
     });
-    const lane = (name) => this.lane(name, bars.filter((bar) => bar.stint.topic.lane === name), at);
+    const lane = (name) => this.lane(name, bars.filter((bar) => bar.visit.topic.lane === name), at);
     this.lanes.replaceChildren(element("div", "days", ...days), ...lanes.map(lane));
     this.earlier.disabled = this.start === 0;
-    this.later.disabled = this.end === this.stints.length;
+    this.later.disabled = this.end === this.visits.length;
     this.legend(bars);
   }
 
   lane(name, bars, at) {
     const track = element("div", "track"), ends = new Map();
-    for (const { stint, column, span } of bars) {
-      const from = ends.get(stint.topic) ?? column;
-      const parts = [[this.bar(stint), column, span]];
+    for (const { visit, column, span } of bars) {
+      const from = ends.get(visit.topic) ?? column;
+      const parts = [[this.bar(visit), column, span]];
       if (from < column) parts.unshift([element("span", "tie"), from, column - from]);
       for (const [part, left, width] of parts) {
         part.style.setProperty("--left", at(left));
         part.style.setProperty("--width", at(width));
         track.append(part);
       }
-      ends.set(stint.topic, column + span);
+      ends.set(visit.topic, column + span);
     }
     const label = element("span", "branch", name);
     label.title = name;
     return element("div", "lane", label, track);
   }
 
-  bar(stint) {
-    const { topic, agent, turns, from, cut } = stint;
+  bar(visit) {
+    const { topic, agent, turns, from, cut } = visit;
     const count = `${turns} ${turns === 1 ? "turn" : "turns"}`;
-    const bar = element("a", `run ${stint.color}`, element("b", "", topic.title), element("span", "", `${agent} · ${count}`));
+    const bar = element("a", `run ${visit.color}`, element("b", "", topic.title), element("span", "", `${agent} · ${count}`));
     bar.href = topic.node.hash;
-    bar.title = [topic.title, `${agent}, ${count}, ${stint.day}`, from && `Took over from ${from}`, cut].filter(Boolean).join("\n");
+    bar.title = [topic.title, `${agent}, ${count}, ${visit.day}`, from && `Took over from ${from}`, cut].filter(Boolean).join("\n");
     bar.setAttribute("aria-label", bar.title);
     bar.classList.toggle("chosen", topic === this.chosen);
     bar.classList.toggle("old", topic.isOld);
@@ -121,9 +121,9 @@ class Timeline {
   }
 
   legend(bars) {
-    const agents = new Map(bars.map(({ stint }) => [stint.agent, stint.color]));
+    const agents = new Map(bars.map(({ visit }) => [visit.agent, visit.color]));
     this.card.querySelector("#legend").replaceChildren(
-      ...[...agents].map(([agent, color]) => element("span", `stint ${color}`, agent)),
+      ...[...agents].map(([agent, color]) => element("span", `agent ${color}`, agent)),
       element("span", "key", element("i", "sign cut"), "cut off"),
       element("span", "key", element("i", "sign handed"), "handed over"),
     );

@@ -58,6 +58,8 @@ def test_the_filter_finds_half_remembered_words(worked, opened):
         "cafe": [TOKENS],
         "caching": [SEARCH],
         "検索": [SEARCH],
+        "インデックスの追加": [SEARCH],
+        "unfinished": [WEBHOOKS, TOKENS],
         "codex": [SEARCH, TOKENS],
         "payment giraffe webhook": [WEBHOOKS],
         "ayment": [],
@@ -77,7 +79,7 @@ def test_the_timeline_marks_cuts_and_handovers(worked, opened):
     assert (page.locator(".run .cut").count(), page.locator(".run .handed").count()) == (2, 1)
     page.click(".run:has(.handed)")
     assert chosen(page) == TOKENS
-    page.click("#detail .who a")
+    page.click("#detail .who a >> nth=0")
     assert page.locator("#briefs [open] pre").text_content() == worked.given
     page.go_back()
     assert chosen(page) == TOKENS
@@ -127,6 +129,8 @@ def test_it_follows_the_systems_colors_until_told_otherwise(shop, opened):
     assert ground(light) != ground(dark)
     light.click("#theme")
     assert ground(light) == ground(dark)
+    light.reload()
+    assert ground(light) == ground(dark)
 
 
 def test_markup_in_a_transcript_does_nothing(hostile, opened):
@@ -144,3 +148,43 @@ def test_one_project_can_be_picked_from_all(shop, machine, opened):
     assert titles(page) == ["Write the feed", "Add the export"]
     page.click("#projects button:has-text('shop')")
     assert titles(page) == ["Add the export"]
+    page.click("nav [href='#rules']")
+    assert page.locator("#projects [aria-pressed='true']").is_visible()
+
+
+def test_the_command_that_is_offered_goes_on_with_the_work_from_the_home_folder(shop, machine, opened):
+    shop.git("worktree", "add", "-qb", "feed", "../the blog's feed")
+    tree = shop.at("../the blog's feed")
+    tree.show(tree.claude().user("Write the feed.").limit())
+    (machine.bin / "codex").write_text('#!/bin/sh\necho "codex in $PWD: $*"\n')
+    (machine.bin / "handover").write_text(f'#!/bin/sh\nexec {machine.python} -P -m handover "$@"\n')
+    for name in ("codex", "handover"):
+        (machine.bin / name).chmod(0o755)
+    page = opened(shop, "--all", permissions=["clipboard-read", "clipboard-write"])
+    page.focus("#unfinished .copy")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".copy:text('Copied')")
+    command = page.evaluate("navigator.clipboard.readText()")
+    assert f"codex in {tree.root.resolve()}: " in shop.at(machine.home).call(command).stdout
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_a_failed_job_is_on_the_first_screen(worked, opened, width):
+    worked.queue(worked.claude().turn("Draw a new logo."))
+    worked.show()
+    worked.sql(
+        "update job set state = 'failed', error = 'no answer came' where id = (select max(id) from job)"
+    )
+    failure = opened(worked, width=width).locator(".failure")
+    box = failure.bounding_box()
+    assert box["y"] + box["height"] < 800 and box["x"] + box["width"] <= width
+    assert all(
+        words in failure.inner_text() for words in ("no answer came", "handover retry", "Draw a new logo")
+    )
+
+
+def test_the_note_shows_a_prompt_as_it_was_typed(shop, opened):
+    typed = r"Mend pkg/__init__.py so that 2*3*4 and **/*.py work in C:\\work\_old\*.txt"
+    shop.show(shop.claude().user(typed).limit())
+    note = opened(shop).locator("#detail .note")
+    assert typed in note.inner_text() and note.locator("b").all_inner_texts() == ["Cut off."]

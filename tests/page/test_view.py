@@ -1,11 +1,13 @@
 import re
 import stat
 import sys
+import time
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
+from handover.cli.page import _with_code_apart
 from handover.commands.timeline import InferredCut
 from handover.commands.view import view as overview_of
 from handover.project import Project
@@ -119,10 +121,45 @@ def test_with_no_project_it_says_what_to_do(repo):
     assert "handover on" in repo.run("view", exit=1).stderr
 
 
-def test_history_comes_last_and_is_not_unfinished(shop):
-    shop.show(shop.claude().user("Add the export.").limit())
+@pytest.mark.parametrize(("is_cut", "group"), [(True, "group cut"), (False, "group history")])
+def test_imported_work_is_unfinished_only_if_it_was_left_cut(shop, is_cut, group):
+    session = shop.claude().user("Add the export.")
+    shop.show(session.limit() if is_cut else session.reply("It is in."))
     shop.sql("update topic set closed = 'history'")
-    assert [name for name in view(shop).values("class") if name.startswith("group")] == ["group history"]
+    assert [name for name in view(shop).values("class") if name.startswith("group")] == [group]
+
+
+def test_unfinished_work_is_shown_with_its_folder_and_uncommitted_files(shop):
+    shop.git("worktree", "add", "-qb", "otter", ".claude/worktrees/brave-otter")
+    tree = shop.at(".claude/worktrees/brave-otter")
+    tree.write("cart.py")
+    tree.show(tree.claude().user("Add the cart.").edit("cart.py").edit("gone.py").limit())
+    (work,) = overview_of(Project.at(shop.root)).projects[0].unfinished
+    assert (work.folder, work.topic.branch, work.uncommitted) == (tree.root, "otter", ("cart.py",))
+
+
+def test_a_project_with_a_worktree_inside_keeps_its_own_name(shop, machine):
+    machine.project("blog").on()
+    shop.git("worktree", "add", "-qb", "otter", ".claude/worktrees/brave-otter")
+    shop.on().show(shop.claude().user("Add the cart.").limit())
+    assert view(shop, "--all").values("data-lane") == ["shop · main"]
+    assert "brave-otter" not in shop.out("board", "--all")
+
+
+@pytest.mark.parametrize(("cost", "shown"), [(0.0031, "$0.0031"), (0, "not reported"), (0.25, "$0.25")])
+def test_a_cost_is_never_rounded_to_nothing(shop, cost, shown):
+    columns = "summarizer, model, state, started, seconds, prompt, answer, error, tokens_in, tokens_out, cost"
+    shop.sql(
+        f"insert into run ({columns}) values ('claude', '', 'done', ?, 1, '', '', '', 9, 9, ?)",
+        time.time(),
+        cost,
+    )
+    assert view(shop).text.count(shown) == 3
+
+
+def test_a_code_block_of_a_reply_is_set_apart():
+    reply = "Run this:\n\n```sh\nmake  test\n```\nThen ship."
+    assert _with_code_apart(reply) == [(False, "Run this:"), (True, "make  test"), (False, "Then ship.")]
 
 
 def test_a_personal_rule_is_shown_once(shop, machine):
