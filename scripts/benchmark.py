@@ -1,6 +1,7 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
-    python scripts/benchmark.py [--huge] [--rounds 30] [--only hooks,starts,turn,reading,large,meaning,branches,projects,cost]
+    python scripts/benchmark.py [--huge] [--rounds 30]
+        [--only hooks,starts,turn,reading,large,meaning,branches,projects,transfer,cost]
 
 The wheel, session-handover 0.5.0 and the last release are installed into scratch environments, and everything runs
 in a throwaway home. docs/benchmarks.md says what each figure means.
@@ -40,6 +41,7 @@ from starts import Moments, starts
 from support import CHECKOUT, SAMPLES
 from support.hub import hub
 from support.machine import Machine, Project, wait_for
+from support.remotes import add_origin, clone
 from support.transcripts import Transcript
 
 RELEASE = "9d6eff0"
@@ -246,6 +248,34 @@ def projects(machine: Machine, rounds: int) -> None:
         report(f"{' '.join(arguments[:2])}, 30 projects", f"{statistics.median(times):.2f} s")
 
 
+def transfer(machine: Machine, rounds: int) -> None:
+    """A small edit among 5,000 files, through a remote on this disk: by `push` and `pull`, and by git as a commit."""
+    machine.env["HANDOVER_NO_WORKER"] = "1"
+    laptop = machine.project()
+    for number in range(5000):
+        laptop.write(f"m{number % 100}/f{number}.py", f"value = {number}\n")
+    laptop.commit("cart.py")
+    add_origin(laptop)
+    devbox, first, second = clone(laptop, "devbox").on(), clone(laptop, "first"), clone(laptop, "second")
+    session = laptop.on().claude()
+    laptop.show(session.user("Add the tax").edit("cart.py").limit())
+    devbox.run("pull", laptop.json("push")["code"])
+
+    seconds: dict[str, list[float]] = {name: [] for name in ("git push", "git pull", "push", "pull")}
+    for number in range(rounds):
+        first.commit("cart.py", f"total = {number}\n")
+        laptop.write("cart.py", f"total = {number}\n")
+        laptop.show(session.user(f"Add the tax of region {number}").edit("cart.py").limit())
+        seconds["git push"].append(timed(first, ["git", "push", "-q"]))
+        seconds["git pull"].append(timed(second, ["git", "pull", "-q"]))
+        seconds["push"].append(timed(laptop, command(laptop, "push")))
+        seconds["pull"].append(timed(devbox, command(devbox, "pull")))
+    assert (devbox.root / "cart.py").read_text() == (second.root / "cart.py").read_text()
+    for name in ("push", "pull"):
+        ours, gits = statistics.median(seconds[name]), statistics.median(seconds[f"git {name}"])
+        report(f"{name} of a small edit among 5,000 files", f"{ours:.2f} s; git {name}: {gits:.2f} s")
+
+
 def cost(machine: Machine) -> None:
     machine.script_model()
     shop = machine.project("quick").on("--model")
@@ -285,7 +315,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also read a 1 GB transcript")
     parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--only", default="hooks,starts,turn,reading,large,meaning,branches,projects,cost")
+    parser.add_argument(
+        "--only", default="hooks,starts,turn,reading,large,meaning,branches,projects,transfer,cost"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handover-benchmark-") as scratch:
         folder, rounds = Path(scratch), options.rounds
@@ -302,6 +334,7 @@ def main() -> None:
             "meaning": lambda machine: meaning(Machine(machine.folder, with_model(folder)), rounds),
             "branches": lambda machine: branches(machine, rounds),
             "projects": lambda machine: projects(machine, rounds),
+            "transfer": lambda machine: transfer(machine, rounds),
             "cost": cost,
         }
         for name in options.only.split(","):

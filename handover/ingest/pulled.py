@@ -37,7 +37,7 @@ from handover.model.items import (
     oldest_first,
     only,
 )
-from handover.model.topic import Topic
+from handover.model.topic import AT_WORK, Topic
 from handover.privacy import Forgotten
 from handover.privacy.forget import Eraser
 from handover.project import Project
@@ -115,6 +115,7 @@ def merge(
     with store.transaction():
         rules_before = {rule.key: rule for rule in store.items.open_of_kind(Kind.RULE)}
         new_turns = [turn for turn in theirs.turns if store.turns.with_key(turn.key) is None]
+        is_at_work = known is not None and store.assess([known])[0].state == AT_WORK
         lead = _lead(store, theirs, known, bool(new_turns))
         topic, is_theirs_last = known, False
         if theirs.topic:
@@ -133,7 +134,7 @@ def merge(
         taken = _merge_items(store, arrived, lead, is_theirs_last, is_shared)
         if topic and theirs.topic:
             _make_one_story(store, topic, [item for item, _ in arrived], lead, is_theirs_last)
-        _keep_in_journal(store, topic, branch, taken)
+        _keep_in_journal(store, topic, branch, taken, is_at_work)
         store.flags.tell_others("", branch)
         store.flags.tell_others("", known.branch if known else branch)
         store.worktrees.outdate(where.root)
@@ -385,7 +386,7 @@ def _is_their_own(store: Store, request: RequestItem, is_theirs_last: bool, topi
 
 
 def _keep_in_journal(
-    store: Store, topic: Topic | None, branch: str, taken: dict[tuple[str, str, str], float]
+    store: Store, topic: Topic | None, branch: str, taken: dict[tuple[str, str, str], float], is_at_work: bool
 ) -> None:
     """A turn that is still going on here is left to its transcript."""
     changed = sent.change_times(store)
@@ -394,7 +395,7 @@ def _keep_in_journal(
         for item in sent.items_around(store, topic, branch)
     ]
     turns = store.turns.of_topic(topic.id) if topic else []
-    ended = [turn for turn in turns if turn.pulled_at or turn.ending != Ending.WORKING]
+    ended = [turn for turn in turns if turn.pulled_at or turn.ending != Ending.WORKING or not is_at_work]
     exchanges.keep_pulled(store.project, topic and store.topics.named(topic.id), ended, items)
 
 
