@@ -65,7 +65,9 @@ def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
             if agent.hooks.brief_size(work) > agent.hooks.brief_cap - 3 * wording.LIMIT:
                 store.flags.expect_news(name)  # There may be no room for it until the next prompt.
                 return work
-            return "\n\n".join(filter(None, (work, news.tell(store, session))))
+            if told := news.tell(store, session):
+                bodies.briefing_of(store).note_given(agent.name, name, session.topic, "news", told)
+            return "\n\n".join(filter(None, (work, told)))
     except BaseException:
         with inbox.Inbox(project.worktree) as opened:
             opened.flags.expect_news(name)

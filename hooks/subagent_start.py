@@ -17,12 +17,15 @@ def handle(hook: Delivery) -> str:
     """Also the rules of the turn that starts it. The payload may name its own transcript, so nothing is registered."""
     project, agent = Project(hook.worktree), agents.get(hook.agent)
     with access.caught_up(project, "subagent", seconds=news.CATCH_UP_SECONDS) as store:
-        if not late_brief.is_served(store, agent, store.sessions.get(hook.session)):
+        session = store.sessions.get(hook.session)
+        if not late_brief.is_served(store, agent, session):
             return ""
         rules = oldest_first(store.items.open_of_kind(Kind.RULE))
-    own = [*bodies.personal_rules(project), *(rule for rule in rules if rule.is_users)]
-    text = brief.rules_alone([one_line(rule.text) for rule in own], bodies.limit_of(agent))
-    subagent = hook.payload.text("agent_id")
-    if not text or (subagent and not once.claim(hook.worktree, f"subagent {subagent}")):
-        return ""
+        own = [*bodies.personal_rules(project), *(rule for rule in rules if rule.is_users)]
+        text = brief.rules_alone([one_line(rule.text) for rule in own], bodies.limit_of(agent))
+        subagent = hook.payload.text("agent_id")
+        if not text or (subagent and not once.claim(hook.worktree, f"subagent {subagent}")):
+            return ""
+        topic = session.topic if session else ""
+        bodies.briefing_of(store).note_given(agent.name, hook.session, topic, "subagent", text)
     return json.dumps(agent.hooks.give_context("SubagentStart", text))

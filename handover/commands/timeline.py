@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from handover.extract import requests
 from handover.model.events import UNFINISHED, Ending
-from handover.model.items import Item, Kind, RequestItem, State, only
+from handover.model.items import FileItem, Item, Kind, Origin, Provenance, RequestItem, State, make_item, only
 from handover.model.topic import Topic
 from handover.store.rows import Turn
 
@@ -89,7 +89,14 @@ def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list
 def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> Exchange:
     asked = only(RequestItem, items)
     replies = tuple(item.text for item in items if item.kind is Kind.REPLY)
-    others = tuple(item for item in items if item.kind not in _DIALOGUE)
+    named = {item.text for item in only(FileItem, items)}
+    source = Provenance(turn.agent, turn.session, turn.number, turn.at)
+    changed_again = (
+        make_item(FileItem, name, turn.branch, Origin.EXTRACTED, source)
+        for name in turn.files.splitlines()
+        if name not in named
+    )
+    others = (*changed_again, *(item for item in items if item.kind not in _DIALOGUE))
     cut = ""
     if not turn.ending:
         cut = _inferred_cut(topic, turn, following, asked, replies)

@@ -196,7 +196,7 @@ class Briefing:
 
     def after_start(self, topic: Topic, session: str, limit: Limit, facts: list[str]) -> Brief:
         """The topic for a prompt. What the session's start gave, the rules and the list, is not said again."""
-        told = "select 1 from brief where session = ? and branch = ? and source != 'prompt' limit 1"
+        told = "select 1 from brief where session = ? and branch = ? and source not in ('prompt', 'news', 'subagent')"
         if not self.database.execute(told, (session, topic.branch)).fetchall():
             return self.in_full(topic, limit, facts, has_more=False, known=[])
         return self._of_topic(topic, [], [], limit, facts, has_more=False)

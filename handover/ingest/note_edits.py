@@ -220,7 +220,9 @@ def _take_edit(store: Store, path: Path, text: str, written: Revision) -> None:
         edit.removable = markdown.parse(written.text) if is_stale else None
         edit.apply(markdown.parse(text), markdown.parse(last.text), last.sources)
     note = Note(text, written.revision + _SAVED, edit.sources)
-    store.revisions.add(note, written.branch, f"edited {path.name}", topic=id)
+    # Not when it is read: a turn that came in between makes the next save one of a stale copy.
+    at = min(max(_saved_at(path), written.at), time.time())
+    store.revisions.add(note, written.branch, f"edited {path.name}", topic=id, at=at)
     store.worktrees.outdate(store.project.worktree.root)
 
 

@@ -15,7 +15,7 @@ from handover.ingest import notices, topic_choice
 from handover.ingest.transcript import Batch, Passage
 from handover.model import events
 from handover.model.events import Ending
-from handover.model.items import Reason, RuleItem, RuleStatus
+from handover.model.items import FileItem, Reason, RuleItem, RuleStatus
 from handover.model.topic import Topic
 from handover.privacy import REQUEST_LIMIT
 from handover.project import unrecorded
@@ -25,6 +25,7 @@ from handover.store.store import Store
 from handover.summarize import digest, summarizer
 from handover.text import clip_middle
 
+_MOST_FILES = 100
 _PROMPT_LIMIT = 2 * REQUEST_LIMIT
 _WORK = (events.Command, events.FileChange, events.Todos)
 # These tell nothing of the work, so they do not make its topic the latest.
@@ -276,6 +277,9 @@ class TurnWriter:
         self._remember(event, turn)
         self._ran_commands |= isinstance(event, events.Command)
         self.extractor.apply(event)
+        file = isinstance(event, events.FileChange) and self.context.get(FileItem, event.path)
+        if file and file.text not in (names := turn.files.splitlines()):
+            turn = replace(turn, files="\n".join([*names, file.text][-_MOST_FILES:]))
         if not (self.context.progress.idle or isinstance(event, _BOOKKEEPING)):
             self._worked_at = self.context.progress.at
         if self._summarized and self.extractor.rules.makes_rules:
@@ -316,7 +320,7 @@ class TurnWriter:
             return
         self.store.turns.withhold(self.session.id, live[-count:])
         if self.turn:
-            self.turn = replace(self.turn, prompt="", digest="", job=None)
+            self.turn = replace(self.turn, prompt="", digest="", files="", job=None)
         self.extractor.apply(replace(event, turns=count))
         self._rewound = True
         self._worked_at = self.context.progress.at

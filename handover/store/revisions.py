@@ -20,13 +20,19 @@ FOR_GIT = "(for git)"
 
 class Revisions(Queries):
     def add(
-        self, note: "Note", branch: str, cause: str, open_items: Iterable[Item] = (), topic: str = ""
+        self,
+        note: "Note",
+        branch: str,
+        cause: str,
+        open_items: Iterable[Item] = (),
+        topic: str = "",
+        at: float = 0,
     ) -> int:
         row = RevisionTable.insert(
             revision=note.revision.lower(),
             branch=branch,
             topic=topic,
-            at=time.time(),
+            at=at or time.time(),
             cause=cause,
             text=note.text,
             sources=json.dumps(note.sources, ensure_ascii=False),

@@ -99,6 +99,8 @@ class Turn(Struct, frozen=True):
     ending: Ending | Literal[""] = ""
     # When `pull` brought it, or its end, from another machine.
     pulled_at: float = 0.0
+    # The files that it changed, one on each line. A file's item tells only of its last change.
+    files: str = ""
 
 
 class Backlog(Struct, frozen=True):

@@ -83,7 +83,7 @@ class Turns(Queries):
     def withhold(self, session: str, numbers: Collection[int]) -> None:
         """Keep these turns from the model, and their words from a search."""
         chosen = (TurnTable.session == session) & TurnTable.number.in_(list(numbers))
-        self.db.execute(TurnTable.update(prompt="", digest="", job=None).where(chosen))
+        self.db.execute(TurnTable.update(prompt="", digest="", files="", job=None).where(chosen))
 
 
 def _from_row(ending: str, **columns: Any) -> Turn:

@@ -153,7 +153,7 @@ def test_the_hook_command_is_fixed():
 
 
 def test_every_process_starts_without_a_window_on_windows():
-    shown_in_the_terminal = {"demo.py", "unattended.py", "system.py"}
+    shown_in_the_terminal = {"demo.py", "client.py", "system.py"}
     starters = ("subprocess.run", "subprocess.Popen", "asyncio.create_subprocess_exec")
     paths = [path for folder in ("handover", "hooks", "tasks") for path in (CHECKOUT / folder).rglob("*.py")]
     starts = [

@@ -60,6 +60,15 @@ def test_every_kind_of_edit_survives_later_turns(shop, session, save):
     assert note == shop.note
 
 
+def test_a_stale_copy_keeps_an_edit_that_was_read_together_with_the_turn_after_it(shop, session):
+    stale = shop.note
+    shop.write("HANDOVER.md", stale + "\n" + OWN_SECTION)
+    session.clock = None
+    shop.show(session.turn("Add the discount"))
+    shop.write("HANDOVER.md", stale.replace("- [ ] Ship it", "- [ ] Ship it\n- [ ] Tell the mobile team"))
+    assert OWN_SECTION in shop.show()
+
+
 @scene
 def stale(shop, session):
     """The note as it was before a hand edit and a later turn."""

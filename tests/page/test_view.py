@@ -1,3 +1,4 @@
+import json
 import re
 import stat
 import sys
@@ -155,6 +156,29 @@ def test_a_cost_is_never_rounded_to_nothing(shop, cost, shown):
         cost,
     )
     assert view(shop).text.count(shown) == 3
+
+
+def test_a_file_is_shown_under_each_turn_that_changed_it(shop):
+    session = shop.claude()
+    for words in ("Add the cart", "Round the cart", "Test the cart"):
+        session.turn(words, files=["cart.py"])
+    shop.show(session)
+    assert view(shop).values("data-kind").count("file") == 3
+
+
+def test_news_is_among_what_a_session_was_told(shop):
+    session = shop.claude()
+    shop.brief(session)
+    shop.show(session.turn("Add the cart"))
+    shop.show(shop.codex().turn("Add the tax", files=["tax.py"]))
+    told = json.loads(shop.queue(session, "UserPromptSubmit", prompt="Now the discount"))
+    assert told["hookSpecificOutput"]["additionalContext"] in view(shop).text
+
+
+def test_a_subagents_rules_are_among_what_a_session_was_told(shop):
+    shop.show(session := shop.claude().turn("Add the cart. Never push to main."))
+    told = json.loads(shop.queue(session, "SubagentStart", agent_id="a1"))
+    assert told["hookSpecificOutput"]["additionalContext"] in view(shop).text
 
 
 def test_a_code_block_of_a_reply_is_set_apart():

@@ -85,7 +85,7 @@ def test_behind_a_backlog_the_newest_work_comes_first_and_the_brief_says_so(shop
     for number in range(400):
         session.turn(f"Old step {number}", "x" * 3000)
     shop.queue(session.user("Add the tax").say("Rates are in.").run("make").limit())
-    monkeypatch.setattr(late_brief, "_CATCH_UP_SECONDS", 0)
+    monkeypatch.setattr(late_brief, "CATCH_UP_SECONDS", 0)
     monkeypatch.setenv("HANDOVER_NO_WORKER", "1")
     brief = late_brief.at_start(Project.at(shop.root), agents.get("codex"), "new", "startup").text
     assert all(words in brief for words in ("This is behind", "> Add the tax", "Rates are in."))
