@@ -5,7 +5,7 @@ import click
 from handover.cli import options, output
 from handover.commands.pin import pin, pin_for_user
 from handover.commands.rules import Rules, drop, keep, rules
-from handover.model.items import BindingItem, Origin, RuleStatus
+from handover.model.items import FROM_COLLEAGUE, BindingItem, Origin, RuleStatus
 from handover.note.as_json import item_json
 from handover.note.sheet import words_in
 from handover.text import one_line
@@ -80,7 +80,7 @@ def _list(known: Rules, as_json: bool) -> None:
 
 
 def _line(item: BindingItem) -> str:
-    notes = [_ORIGINS.get(item.origin)]
+    notes = ["from a colleague" if item.came_from == FROM_COLLEAGUE else _ORIGINS.get(item.origin)]
     if item.status:
         notes.append(_STATUSES.get(item.status))
     if item.branch and not item.topic:

@@ -272,7 +272,6 @@ def _take(
         _noted(project, received),
         event=ExchangeEvent.PULLED,
         topic=topic,
-        title="",
         root=where.root,
         branch=where.branch,
         head=state.head,

@@ -24,6 +24,7 @@ def test_a_colleague_gets_only_pinned_rules_and_those_unconfirmed(laptop, devbox
     ]
     brief = devbox.brief()
     assert "Ask before deploying" in section(brief, UNCONFIRMED) and "from a colleague" in brief
+    assert "Ask before deploying (from a colleague" in devbox.out("rules")
 
 
 def test_a_colleague_can_read_nothing_else(laptop, devbox):

@@ -95,6 +95,7 @@ def test_back_on_the_first_machine_the_topic_is_answered(laptop, devbox, cut):
     note = laptop.show()
     assert "Codex answered" in note and "`pytest` passed" in note and topics(laptop) == 1
     assert not any(words in note for words in ("Cut off", "failed", "[ ] Round it", "Next comes", "was sent"))
+    assert "cut off" not in laptop.show(cut.turn("Add the shipping"))
 
 
 def test_if_both_sides_went_on_one_topic_has_both_sets_of_turns(laptop, devbox, cut):
@@ -200,6 +201,15 @@ def test_a_rebuild_keeps_pulled_work_and_the_turns_after_it(laptop, devbox, cut,
     assert (
         project.show().partition("# Handover")[2] == before and topics(project) == 1 and rules(project) == []
     )
+
+
+def test_a_rebuild_keeps_one_topic_where_the_first_client_died_in_its_turn(laptop, devbox):
+    laptop.show(laptop.claude().user("Add the tax").edit("tax.py"))
+    hand_over(laptop, devbox)
+    finish_on(devbox)
+    hand_over(devbox, laptop)
+    lose_the_database(laptop)
+    assert "The tax is in" in laptop.show() and topics(laptop) == 1
 
 
 def test_a_rebuild_keeps_where_the_work_went(laptop, cut):
