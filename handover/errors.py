@@ -15,7 +15,7 @@ class SeveralCutError(HandoverError):
     def __init__(self, choices: dict[str, str]) -> None:
         super().__init__(
             "\n".join(
-                ["Several pieces of work are cut:", *(f"  {id}  {line}" for id, line in choices.items())]
+                ["Several pieces of work were cut off:", *(f"  {id}  {line}" for id, line in choices.items())]
             )
         )
         # A line about each, by its topic's id.

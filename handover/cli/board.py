@@ -118,7 +118,7 @@ def _current_topic(found: BranchState) -> Iterator[tuple[str, str]]:
     if found.blocked:
         yield "Blocked", _short(found.blocked)
     if found.topic is None:
-        yield "Topic", "none in hand on this branch"
+        yield "Topic", "no current work on this branch"
         return
     yield "Topic", f"{found.topic.topic.id}  {_short(found.topic.title)}"
     yield "", _state_line(found.topic.topic)

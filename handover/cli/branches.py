@@ -14,7 +14,7 @@ from handover.note.as_json import topic_json
 @click.argument("id", required=False)
 @options.as_json
 def done_command(id: str | None, as_json: bool) -> None:
-    """Mark the topic in hand, or the topic ID, as done."""
+    """Mark the current topic, or the topic ID, as done."""
     project = options.here()
     closed = options.asking_which(lambda named: done(project, named), id, "by its id")
     if as_json:
@@ -49,7 +49,10 @@ def block_command(reason: tuple[str, ...], clear: bool, as_json: bool) -> None:
 @click.argument("branch", required=False)
 @options.as_json
 def resolve_command(branch: str | None, as_json: bool) -> None:
-    """Close a branch's note. Its rules stay."""
+    """Close a branch's note. Its rules stay.
+
+    It deletes the branch's file under docs/handoff/, and prints how to undo it.
+    """
     closed = resolve(options.here(), branch)
     if as_json:
         output.data({"branch": closed.branch, "undo": closed.undo, "deleted": closed.deleted})
@@ -63,7 +66,10 @@ def resolve_command(branch: str | None, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="Only say what would be cleared.")
 @options.as_json
 def prune_command(dry_run: bool, as_json: bool) -> None:
-    """Close the notes of merged and deleted branches."""
+    """Close the notes of merged and deleted branches.
+
+    It leaves a branch that is checked out, or that exists only on a remote.
+    """
     pruned = prune(options.here(), dry_run)
     if as_json:
         listed = [{"branch": closed.branch, "why": closed.why, "undo": closed.undo} for closed in pruned]

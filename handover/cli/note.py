@@ -23,7 +23,7 @@ from handover.text import clip, iso, plural
 @options.level
 @click.option("--issue", type=click.IntRange(1), metavar="N", help="The issue that this branch is for.")
 @click.option("--pr", type=click.IntRange(1), metavar="N", help="Its pull request.")
-@click.option("--topic", "id", metavar="ID", help="The topic that is meant, if not the one in hand.")
+@click.option("--topic", "id", metavar="ID", help="The topic that is meant, if not the current one.")
 @options.as_json
 def save_command(
     topic: tuple[str, ...],

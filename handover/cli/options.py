@@ -60,7 +60,7 @@ def asking_which(act: Callable[[str | None], Result], id: str | None, how: str =
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise click.UsageError(f"{printable(str(error))}\nName one {how}.") from None
         ids = list(error.choices)
-        output.progress("Several pieces of work are cut:")
+        output.progress("Several pieces of work were cut off:")
         for number, topic in enumerate(ids, 1):
             output.progress(f"  {number}  {topic}  {error.choices[topic]}")
     numbered = {str(number): topic for number, topic in enumerate(ids, 1)}

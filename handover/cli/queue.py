@@ -32,7 +32,11 @@ _LEFT = ("running", "pending", "retrying")
 @options.as_json
 @click.option("--background", is_flag=True, help="Only read; leave the model calls to the background.")
 def flush_command(timeout: float | None, as_json: bool, background: bool = False) -> int:
-    """Do all queued work now, in this process."""
+    """Do all queued work now, in this process.
+
+    Ctrl-C leaves the rest pending. A usage limit and the daily cap still hold. It exits
+    with 1 if a job has failed or has to wait.
+    """
     seconds = math.inf if timeout is None else timeout
     with _display() as progress:
         result = flush(options.here(), progress, seconds, makes_calls=not background)
@@ -68,7 +72,10 @@ def jobs_command(id: int | None, limit: int, as_json: bool) -> None:
 @click.option("--all", "every", is_flag=True, help="Every job that failed or waits for a retry.")
 @options.as_json
 def retry_command(id: int | None, every: bool, as_json: bool) -> None:
-    """Queue a failed job again."""
+    """Queue a failed job again.
+
+    That also lifts the wait for a usage limit.
+    """
     if every == (id is not None):
         raise click.UsageError("Give a job's id, or --all.")
     ids = retry(options.here(), id)

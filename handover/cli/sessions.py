@@ -94,7 +94,11 @@ def audit_compact_command(
     fail_on_drop: bool,
     as_json: bool,
 ) -> int:
-    """Check what each compaction kept, dropped or reversed."""
+    """Check what each compaction kept, dropped or reversed.
+
+    Where the summary is encrypted, or has what may be a paraphrase, the verdict is
+    `unknown`. That does not count as lost.
+    """
     found = audit_compact(options.here(), _choice(session, transcript))
     report = {
         "boundaries": [boundary.report() for boundary in found.boundaries],
@@ -154,7 +158,12 @@ def audit_command(
     to_restore: Path | None,
     as_json: bool,
 ) -> int:
-    """Compare the skills and instruction files with a snapshot."""
+    """Compare the skills and instruction files with a snapshot.
+
+    It reports one that is gone or empty (missing-skill-body, missing-file), one that was
+    written again with its old content (stale-reattach), and lines added to CLAUDE.md or
+    AGENTS.md that the summary lacks (claude-md-new-text-lost).
+    """
     if to_restore:
         change = f"Restored {to_restore}"
         if backup := restore(options.here(), file, to_restore):

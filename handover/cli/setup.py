@@ -49,7 +49,13 @@ def setup_command(force: bool, no_router: bool, quiet: bool, as_json: bool) -> N
 )
 @options.as_json
 def uninstall_command(purge: bool, folder: str | None, as_json: bool) -> None:
-    """Remove all hooks, commands, trust entries and ignore lines."""
+    """Remove all hooks, commands and trust entries.
+
+    Your notes, settings and templates stay, as does every other byte of an agent's
+    settings. --purge also deletes the state and the untracked notes, takes out the ignore
+    lines, and gives back a HANDOVER.md that you had before. Run it before you remove the
+    package.
+    """
     if folder is None:
         removed = uninstall(Project.at(), purge)
     elif purge:
@@ -172,7 +178,7 @@ def completion_command(context: click.Context, shell: str) -> None:
 @click.command()
 @click.option("--view", "as_page", is_flag=True, help="Open the page of a few days' sample work.")
 def demo_command(as_page: bool = False) -> None:
-    """See a note made from a sample session, with no login."""
+    """See work go to another agent and back, with no login."""
 
     if as_page:
         html = page(output.progress)

@@ -39,7 +39,12 @@ def show_command(
     topic: str | None = None,
     full: bool = False,
 ) -> None:
-    """Print the note, or that of the topic ID."""
+    """Print the note, or that of the topic ID.
+
+    Levels 1, 2 and 3 are at most 2,000, 4,000 and 6,000 characters, beside the rules and
+    what people wrote; --budget counts all. By default it is level 2, or 3 for unfinished
+    or large work and for a tracked note.
+    """
     if topic and branch:
         raise click.UsageError("Give a topic's id or --branch, not both.")
     if full and (brief or level or budget):

@@ -59,7 +59,7 @@ def _lead(state: Status) -> Lines:
             line += "; newer work is not read yet"
         yield "", line
     else:
-        yield "Topic", "none in hand on this branch"
+        yield "Topic", "no current work on this branch"
     yield "Recording", Health(state.recording_fault or "", epoch(state.last_turn)).in_words()
     yield "", ""
 

@@ -5,11 +5,13 @@ import json
 import os
 import subprocess
 import tempfile
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from handover import agents, templates
 from handover.agents.hook_command import HookCommand
@@ -38,18 +40,34 @@ class _Step(Struct, frozen=True):
     sample: str = ""
 
 
-_CUT = _Step("feat/refresh-tokens", (), "claude", "demo", "StopFailure", sample="demo-session.jsonl")
+_BRANCH = "feat/refresh-tokens"
 
 
 def demo(say: Callable[[str], None]) -> str:
-    """Return the note that the sample session leaves."""
+    """Return the story of a round trip: what each agent was told, and the note that is left."""
+    say("Sample sessions run through the real hooks, in a scratch repository with a scratch home.")
+    cut, codex_starts, codex_answers = (step for step in _story() if step.branch == _BRANCH)
     with _scratch() as scratch:
-        say("1. `handover on --no-model`, in a scratch repository with a scratch home")
-        scratch.handover("on", "--claude", "--no-model")
-        say("2. A sample session ends at a usage limit, and its hook queues a job")
-        scratch.play(_CUT)
-        say("3. The worker reads the job and writes HANDOVER.md\n")
-        return scratch.note()
+        scratch.handover("on", "--claude", "--codex", "--no-model")
+        scratch.play(replace(cut, event="SessionStart", sample=""))
+        scratch.play(cut)
+        scratch.handover("flush")
+        brief = scratch.play(codex_starts)
+        scratch.play(codex_answers)
+        news = scratch.play(replace(cut, event="UserPromptSubmit", sample=""))
+        scratch.handover("flush")  # Returns once the worker has gone.
+        parts = {
+            "1. Claude Code meets its usage limit. Codex starts, and is told:": brief,
+            "2. Codex finishes. With your next prompt, Claude Code is told:": news,
+            "3. HANDOVER.md now reads:": (scratch.root / "HANDOVER.md").read_text("utf-8"),
+        }
+    return "\n\n".join(
+        f"{heading}\n\n{textwrap.indent(text.strip(), '    ')}" for heading, text in parts.items()
+    )
+
+
+def _story() -> list[_Step]:
+    return [_Step(**decode_json(line)) for line in _packaged("demo-story.jsonl").splitlines()]
 
 
 def page(say: Callable[[str], None]) -> str:
@@ -58,8 +76,8 @@ def page(say: Callable[[str], None]) -> str:
         say("1. `handover on --no-model`, in a scratch repository with a scratch home")
         scratch.handover("on", "--claude", "--codex", "--no-model")
         say("2. Sample sessions fire their hooks. Claude Code hits a usage limit, and Codex takes over")
-        for line in _packaged("demo-story.jsonl").splitlines():
-            scratch.play(_Step(**decode_json(line)))
+        for step in _story():
+            scratch.play(step)
         say("3. `handover view` writes the page")
         scratch.handover("flush")
         return scratch.handover("view", "--out", "-")
@@ -110,16 +128,17 @@ class _Scratch(Struct, frozen=True):
             # A newer file would pass for the work of every sample turn that ran a command.
             os.utime(self.root / name, (time.time() - _WEEK,) * 2)
         self.call([self.git, "init", "-q"])
-        self._switch_to(_CUT.branch)
+        self._switch_to(_BRANCH)
 
     def _switch_to(self, branch: str) -> None:
         self.call([self.git, "symbolic-ref", "HEAD", f"refs/heads/{branch}"])
 
-    def play(self, step: _Step) -> None:
+    def play(self, step: _Step) -> str:
+        """Returns what the hook told the agent."""
         self._switch_to(step.branch)
         if step.command:
             self.handover(*step.command)
-            return
+            return ""
         transcript = self.home / f"{step.session}.jsonl"
         with open(transcript, "a", encoding="utf-8") as file:
             file.write(_records(step, self.root))
@@ -129,18 +148,11 @@ class _Scratch(Struct, frozen=True):
             "transcript_path": str(transcript),
             "cwd": str(self.root),
             "source": "startup",
+            "prompt": "Is the rotation ready to ship?",
         }
         command = HookCommand(step.agent, tuple(launcher.argv(step.agent, self.home / "data")))
-        self.call(agents.get(step.agent).installer.trial(command), json.dumps(payload))
-
-    def note(self) -> str:
-        deadline, path = time.monotonic() + 20, self.root / "HANDOVER.md"
-        while not path.exists():
-            if time.monotonic() > deadline:
-                raise HandoverError("The demo's worker wrote no note within 20 s.")
-            time.sleep(0.02)
-        self.handover("flush")  # Returns once the worker has gone.
-        return path.read_text("utf-8")
+        printed = self.call(agents.get(step.agent).installer.trial(command), json.dumps(payload))
+        return str(decode_json(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", ""))
 
 
 def _packaged(name: str) -> str:

@@ -28,7 +28,7 @@ def done(project: Project, id: str | None) -> Done:
         topic = access.named_or_chosen(store, id)
         if topic is None:
             raise HandoverError(
-                "No topic is in hand on this branch. `handover board` lists the topics and their ids."
+                "This branch has no current work. `handover board` lists the topics and their ids."
             )
         if topic.closed:
             raise HandoverError(f"The topic {topic.id} is done already.")

@@ -41,7 +41,7 @@ def _faults(store: Store) -> Iterator[str]:
     if inbox.switched_on("DISABLE"):
         yield "HANDOVER_DISABLE is set"
     if not os.path.isfile(launcher.path()):
-        yield "the hook launcher is gone"
+        yield "the file that the hooks load is gone"
     for agent in map(agents.get, project.agents):
         try:
             if not any(hooks.ours(agent, path) for path in hooks.hook_files(agent, [project.root])):

@@ -110,7 +110,7 @@ def switch(project: Project, name: str, options: SwitchOptions) -> Launch:
         there, topic = _in_its_worktree(store, store.topics.named(id))
         launch = hand_over(there, agents.get(name), topic, options)
         others = [
-            f"Also cut: `handover switch --topic {cut.id}`, on {cut.branch}."
+            f"Also unfinished: `handover switch --topic {cut.id}`, on {cut.branch}."
             for cut in _cut_in_worktrees(store)
             if cut.id != topic.id
         ]

@@ -300,7 +300,7 @@ def _source(given: list[Body]) -> list[str]:
     if not file:
         return []
     if "ledger" in origins:
-        return [f"Source: the ledger on this machine, and {file}."]
+        return [f"Source: the sessions recorded on this machine, and {file}."]
     return [f"Source: {file}."]
 
 

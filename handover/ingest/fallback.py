@@ -25,7 +25,7 @@ from handover.text import epoch
 def brief_without_ledger(project: Project, agent: Agent) -> str:
     """For when the database cannot be opened: from a note file, or else the latest snapshot."""
     for source, sheet in _sources(project, project.worktree.branch()):
-        fact = f"Source: {source}, because the ledger cannot be opened."
+        fact = f"Source: {source}, because the database cannot be opened."
         if text := bodies.from_sheet(project, sheet, agent, [fact]):
             return text
     return ""

@@ -82,7 +82,7 @@ def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Ite
         edits = [(agent, plan(project, agent, events(agent))) for agent in chosen]
         changes = []
         if launcher.write():
-            changes.append(f"Wrote the hook launcher: {launcher.path()}")
+            changes.append(f"Wrote the file that the hooks load: {launcher.path()}")
         for agent, edit in edits:
             launcher.check(agent)
             if edit.is_needed:

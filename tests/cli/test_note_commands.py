@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -203,7 +204,12 @@ def test_the_shell_completes_a_command(repo):
     assert repo.out(env=asking) == "plain,switch\n"
 
 
-def test_the_demo_shows_a_note_and_touches_nothing(repo, machine):
+def test_the_demo_shows_what_each_agent_was_told(repo):
+    brief, news, note = re.split(r"(?m)^\d\. .*:$", repo.out("demo"))[1:]
+    assert "hit its usage limit" in brief and "Codex" in news and "## Rules" in note
+
+
+def test_the_demo_touches_nothing(repo, machine):
     before = set(machine.folder.rglob("*"))
     assert "hit its usage limit" in repo.out("demo") and set(machine.folder.rglob("*")) == before
 

@@ -187,7 +187,7 @@ def test_done_ends_an_imported_topic_that_was_cut_and_leaves_it_in_the_history(s
     (topic,) = shop.json("board", "--all")["projects"][0]["topics"]
     assert topic["unfinished"] and "(history, " in shop.out()
     shop.run("done", topic["id"])
-    assert "Also cut" not in shop.out() and history(shop) == ["Export the orders"]
+    assert "Also unfinished" not in shop.out() and history(shop) == ["Export the orders"]
 
 
 def test_a_second_import_says_that_one_is_running(shop):

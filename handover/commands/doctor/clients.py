@@ -140,7 +140,7 @@ def _launcher() -> Finding | None:
     if launcher.is_current():
         return None
     state = "is out of date" if launcher.path().exists() else "is gone, so the hooks do nothing"
-    return Finding("", "error", f"The launcher {launcher.path()} {state}.", FIX)
+    return Finding("", "error", f"The file that the hooks load, {launcher.path()}, {state}.", FIX)
 
 
 def _trust(project: Project, agent: Agent) -> Finding | None:

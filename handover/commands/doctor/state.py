@@ -33,7 +33,7 @@ def examine(project: Project) -> list[Finding]:
                 return [_corrupt(project, damage)]
         store = Store.open(project, repair=False)
     except NewerDatabaseError as error:
-        return [Finding("database", "error", str(error), "Turns are kept in the spool until then.")]
+        return [Finding("database", "error", str(error), "Until then, turns wait in files beside it.")]
     except database.ERRORS as error:
         return [_corrupt(project, str(error))]
     with store:
@@ -58,7 +58,7 @@ def examine_log(project: Project) -> Iterator[Finding]:
     if "rebuilt" in recent:
         yield Finding("database", "error", recent["rebuilt"], _REMEDY, acknowledge)
     elif "spooled" in recent:
-        detail = f"A hook could not use the database, and spooled its job: {recent['spooled']}"
+        detail = f"A hook could not use the database, and left its job in a file: {recent['spooled']}"
         yield Finding("hook log", "warning", detail, _REMEDY, acknowledge)
 
 
@@ -133,7 +133,7 @@ def _queue(store: Store) -> Iterator[Finding]:
             lambda: worker_process.start_worker(project.worktree),
         )
     elif call and call.reason is not when_to_call_model.Delay.QUIET:
-        detail = f"The model pass waits ({call.reason}); facts are still noted."
+        detail = f"The call of the model waits ({call.reason}); facts are still noted."
         yield Finding("queue", "warning", detail, "`handover status` says until when.")
     elif not failed:
         yield Finding("queue", "ok", "No job has failed.")
