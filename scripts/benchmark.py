@@ -1,14 +1,15 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
-    python scripts/benchmark.py [--huge] [--rounds 30]
-        [--only hooks,starts,turn,reading,large,meaning,branches,projects,transfer,cost]
+    python scripts/benchmark.py [--huge] [--rounds 30] [--corpus FOLDER] [--megabytes 500]
+        [--only hooks,starts,turn,reading,corpus,large,meaning,branches,projects,transfer,cost]
 
 The wheel, session-handover 0.5.0 and the last release are installed into scratch environments, and everything runs
-in a throwaway home. docs/benchmarks.md says what each figure means.
+in a throwaway home. The part `corpus` needs a folder of real transcripts. docs/benchmarks.md says what each figure means.
 """
 
 import argparse
 import json
+import os
 import random
 import re
 import shutil
@@ -19,7 +20,7 @@ import tempfile
 import time
 import venv
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
@@ -31,12 +32,13 @@ from measuring import (
     compare,
     grow,
     one_more_turn,
-    peak_megabytes,
     processor_seconds,
     report,
     then_idle,
     timed,
+    watched,
 )
+from real_sessions import write_history, write_long_session
 from starts import Moments, starts
 from support import CHECKOUT, SAMPLES
 from support.hub import hub
@@ -107,24 +109,61 @@ def reading(machine: Machine, rounds: int, huge: bool) -> None:
     small, project = machine.project("small").on(), machine.project("large").on()
     large = grow(project.claude(), 100)
     ours = command(project, "make", "--transcript", str(large.path))
-    rival = str(Path(machine.python).with_name("session-handover"))
-    theirs = [rival, "make", "--session", large.id[:8], "--out", str(machine.folder / "out.md")]
-    cases: dict[str, Case] = {
-        "session-handover make, 100 MB": lambda: timed(project, theirs),
-        "make, 100 MB": lambda: timed(project, ours),
-    }
+    cases = make_cases(project, large.path, "100 MB")
     compare(cases, max(rounds // 2, 3), "theirs")
-    report("make, 100 MB: peak memory", f"{peak_megabytes(project, ours):.0f} MB")
+    report("make, 100 MB: peak memory", f"{watched(project, ours).megabytes:.0f} MB")
     if huge:
         giant = [*ours[:-1], str(grow(machine.project("huge").claude(), 1000).path)]
         compare(
             {"make, 100 MB": cases["make, 100 MB"], "make, 1 GB": lambda: timed(project, giant)}, 3, "100 MB"
         )
-        report("make, 1 GB: peak memory", f"{peak_megabytes(project, giant):.0f} MB")
+        report("make, 1 GB: peak memory", f"{watched(project, giant).megabytes:.0f} MB")
     compare_turns(
         {"a small transcript": (small, small.claude().turn("Add the tax")), "100 MB": (project, large)},
         rounds,
     )
+
+
+def corpus(machine: Machine, folder: Path, transcripts: Path | None, megabytes: int) -> None:
+    if transcripts is None:
+        report("Real sessions", "not measured: name them with --corpus")
+        return
+    shop = machine.project("history")
+    count = write_history(shop, transcripts, megabytes)
+    cut = shop.claude()
+    cut.clock = time.time() - 600  # Ten sessions are newer.
+    os.utime(cut.user("Move the images to the new bucket").limit().path, (cut.clock, cut.clock))
+    seconds = []
+    for name, python in ((RELEASE, released_python(folder)), ("now", machine.python)):
+        project = Project(Machine(machine.folder, python), shop.root).on()
+        run = watched(project, command(project, "import"), "Unfinished")
+        assert project.sql("select count(*) from topic")[0][0] > count * 0.9
+        seconds.append(run.seconds)
+        figures = (
+            f"{run.seconds:.1f} s, {run.processor_seconds:.1f} s of processor time, {run.megabytes:.0f} MB"
+        )
+        report(f"import of {count + 1} real sessions, {megabytes} MB: {name}", figures)
+        project.wait_until_idle()
+        shutil.rmtree(project.state)
+    report("That import", f"{seconds[1] / seconds[0]:6.2f} x {RELEASE}")
+    report("Its first unfinished work is shown after", f"{run.until_printed:.1f} s")
+    shutil.rmtree(machine.home / ".claude/projects")
+    shutil.rmtree(machine.home / ".codex/sessions")
+    size, project = min(megabytes, 100), machine.project("long")
+    compare(
+        make_cases(project, write_long_session(project, transcripts, size), f"{size} MB of real turns"),
+        2,
+        "theirs",
+    )
+
+
+def make_cases(project: Project, path: Path, what: str) -> dict[str, Case]:
+    rival = str(Path(project.machine.python).with_name("session-handover"))
+    theirs = [rival, "make", "--session", path.name[:8], "--out", str(project.machine.folder / "out.md")]
+    return {
+        f"session-handover make, {what}": partial(timed, project, theirs),
+        f"make, {what}": partial(timed, project, command(project, "make", "--transcript", str(path))),
+    }
 
 
 def compare_turns(sessions: dict[str, tuple[Project, Transcript]], rounds: int) -> None:
@@ -234,10 +273,12 @@ def projects(machine: Machine, rounds: int) -> None:
     for number in range(500):
         grow(repositories[number % 10].claude(), 1)
     size = sum(path.stat().st_size for path in machine.home.glob(".claude/projects/*/*")) / 10**6
-    start = time.perf_counter()
-    peak = peak_megabytes(home, command(home, "on", "--everywhere", "--history", "--claude", "--no-model"))
-    seconds, read = time.perf_counter() - start, sum(len(p.job_states()) for p in repositories[:10])
-    report(f"on --everywhere --history, {read} sessions, {size:.0f} MB", f"{seconds:.0f} s, {peak:.0f} MB")
+    run = watched(home, command(home, "on", "--everywhere", "--history", "--claude", "--no-model"))
+    read = sum(len(p.job_states()) for p in repositories[:10])
+    report(
+        f"on --everywhere --history, {read} sessions, {size:.0f} MB",
+        f"{run.seconds:.0f} s, {run.megabytes:.0f} MB",
+    )
     for project in repositories:
         project.show(project.claude().turn("Add the tax").user("Round it").limit())
         project.run("flush")
@@ -308,15 +349,22 @@ def with_model(folder: Path) -> Path:
 
 
 def released(folder: Path) -> Machine:
-    return Machine(folder / "released", install(folder / "old", f"git+{CHECKOUT.as_uri()}@{RELEASE}"))
+    return Machine(folder / "released", released_python(folder))
+
+
+@cache
+def released_python(folder: Path) -> Path:
+    return install(folder / "old", f"git+{CHECKOUT.as_uri()}@{RELEASE}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--huge", action="store_true", help="also read a 1 GB transcript")
     parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--corpus", type=Path, help="a folder of real transcripts")
+    parser.add_argument("--megabytes", type=int, default=500, help="the size to which the corpus is repeated")
     parser.add_argument(
-        "--only", default="hooks,starts,turn,reading,large,meaning,branches,projects,transfer,cost"
+        "--only", default="hooks,starts,turn,reading,corpus,large,meaning,branches,projects,transfer,cost"
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handover-benchmark-") as scratch:
@@ -330,6 +378,7 @@ def main() -> None:
             "starts": lambda machine: starts(machine, rounds),
             "turn": lambda machine: turn(machine, released(folder), rounds),
             "reading": lambda machine: reading(machine, rounds, options.huge),
+            "corpus": lambda machine: corpus(machine, folder, options.corpus, options.megabytes),
             "large": lambda machine: large(machine, rounds),
             "meaning": lambda machine: meaning(Machine(machine.folder, with_model(folder)), rounds),
             "branches": lambda machine: branches(machine, rounds),

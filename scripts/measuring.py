@@ -1,14 +1,20 @@
 """For the benchmarks: how things are timed, and the sessions that they are timed on."""
 
+import math
+import os
 import random
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 from support import CHECKOUT
-from support.machine import Project
+from support.machine import Project, ask
 from support.transcripts import Claude, Transcript
 
 Case = Callable[[], float]
@@ -51,11 +57,32 @@ def compare(cases: dict[str, Case], rounds: int, unit: str) -> None:
         report(name, f"{ratio:6.2f} x {unit} ({statistics.median(values[1:]) * 1000:.0f} ms)")
 
 
-def peak_megabytes(project: Project, command: list[str]) -> float:
-    """Measured from a small parent, because a child starts with its parent's high-water mark."""
-    probe = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True)"
-    probe += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    return int(project.call([sys.executable, "-S", "-c", probe, *command]).stdout) / 1024
+class Watched(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    # The most that the command and its children held together, of five looks a second.
+    megabytes: float
+    until_printed: float
+
+
+def watched(project: Project, command: list[str], words: str = "") -> Watched:
+    """Run a command, and note also when it first printed these words."""
+    start, before = time.perf_counter(), sum(os.times()[2:4])
+    process = project.start(command, stderr=None)
+
+    def read() -> tuple[float, float]:
+        times = [time.perf_counter() - start for line in process.stdout if words.encode() in line]
+        assert process.wait() == 0, command
+        return min(times, default=math.inf), time.perf_counter() - start
+
+    peak, parent = 0, psutil.Process(process.pid)
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read)
+        while not wait([reading], 0.2).done:
+            family = [parent, *ask(parent, psutil.Process.children, [])]
+            peak = max(peak, sum(ask(each, lambda each: each.memory_info().rss, 0) for each in family))
+    until_printed, seconds = reading.result()
+    return Watched(seconds, sum(os.times()[2:4]) - before, peak / 10**6, until_printed)
 
 
 def grow(session: Claude, megabytes: int) -> Claude:
