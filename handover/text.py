@@ -134,11 +134,13 @@ def iso(moment: float) -> str:
 
 def epoch(timestamp: object) -> float:
     """Parse an ISO time, taken as UTC unless it says otherwise. Anything else gives 0."""
-    from datetime import UTC, datetime
+    import datetime  # Unlike `from datetime import`, this costs next to nothing for each of a transcript's records.
 
     try:
-        moment = datetime.fromisoformat(str(timestamp))
-        return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0.0)
+        moment = datetime.datetime.fromisoformat(str(timestamp))
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=datetime.UTC)
+        return max(moment.timestamp(), 0.0)
     except (ValueError, OverflowError):
         return 0.0
 

@@ -56,7 +56,7 @@ def read(store: Store, job: Job, deadline: float = math.inf) -> str:
 
     try:
         if import_.read(store, job.session, deadline):
-            store.jobs.change(job.id, read=True, state=JobState.DONE, error="")
+            finish(store, job)
     except database.ERRORS:
         raise
     except Exception as error:  # One bad session must not cost the others.
@@ -64,6 +64,10 @@ def read(store: Store, job: Job, deadline: float = math.inf) -> str:
             return fail(store, job, str(error))
         return fail(store, job, f"{type(error).__name__}: {error}")
     return ""
+
+
+def finish(store: Store, job: Job) -> None:
+    store.jobs.change(job.id, read=True, state=JobState.DONE, error="")
 
 
 def fail(store: Store, job: Job, error: str) -> str:

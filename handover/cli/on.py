@@ -13,14 +13,25 @@ from msgspec.structs import replace
 from handover import agents
 from handover.cli import options, output
 from handover.commands.everywhere import switch_off
-from handover.commands.import_ import Imported, ImportProgress, count_unread, import_, of_project, take_in
+from handover.commands.import_ import (
+    Imported,
+    ImportProgress,
+    OnUnfinished,
+    count_unread,
+    import_,
+    of_project,
+    take_in,
+)
 from handover.commands.meaning import switch
 from handover.commands.off import off
 from handover.commands.on import FirstNote, OnOptions, SwitchedOn, on, on_everywhere, with_history
 from handover.install import servers
 from handover.meaning import download
+from handover.note.header import Mention
 from handover.project import Project
-from handover.text import plural
+from handover.text import ago, clip, one_line, plural
+
+_MOST_NAMED = 5
 
 
 @click.command()
@@ -111,7 +122,7 @@ def off_command(as_json: bool, everywhere: bool = False, **flags: Any) -> None:
 @options.as_json
 def import_command(paths: tuple[Path, ...], as_json: bool) -> int:
     """Read this project's earlier sessions, to search them."""
-    done = import_(options.here(), paths, _import_progress)
+    done = import_(options.here(), paths, _import_progress, _naming_unfinished(as_json))
     output.warn(done.problems)
     if as_json:
         output.data({"imported": done.read, "known": done.known, "problems": done.problems})
@@ -132,7 +143,7 @@ def _with_history(done: SwitchedOn, everywhere: bool, as_json: bool) -> int:
     project = Project.at(done.root)
     work = with_history() if everywhere else [(project, of_project(project))]
     with _import_progress() as progress:
-        results = take_in(work, progress)
+        results = take_in(work, progress, _naming_unfinished(as_json))
     output.warn(problem for result in results for problem in result.problems)
     if as_json:
         _report(replace(done, changes=[*done.changes, _import_summary(results)]), as_json, everywhere)
@@ -158,6 +169,24 @@ def _import_progress() -> Iterator[ImportProgress]:
     except KeyboardInterrupt:
         output.progress("Interrupted. What was read is kept, and the same command goes on from there.")
         raise
+
+
+def _naming_unfinished(as_json: bool) -> OnUnfinished:
+    """A long import names the first few while it goes on."""
+    count = 0
+
+    def name(root: Path, mention: Mention) -> None:
+        nonlocal count
+        count += 1
+        if as_json or count > _MOST_NAMED:
+            return
+        topic, title = mention.topic, clip(one_line(mention.title), 60) or "untitled"
+        output.say(
+            f"Unfinished in {root.name}: {title} ({agents.title(topic.agent)}, {ago(topic.updated)}). "
+            f"`handover switch --topic {topic.id}` takes it up."
+        )
+
+    return name
 
 
 def _import_summary(results: list[Imported]) -> str:

@@ -12,18 +12,26 @@ from handover.agents import transcript
 from handover.commands import everywhere
 from handover.errors import HandoverError
 from handover.host import files, folders
+from handover.ingest import read_ahead
+from handover.model.events import UNFINISHED
 from handover.model.job import Job
+from handover.note.header import Mention
 from handover.project import Project, repositories, unrecorded
 from handover.project.sessions import SessionFile, find, peek
-from handover.store import imported, journal, unread
+from handover.store import imported, journal, topic_ranking, unread
 from handover.store.rows import PAST, Session
 from handover.store.store import Store
 from handover.tasks import worker
-from handover.tasks.import_ import LOCK, read, wants_vectors
+from handover.tasks.import_ import LOCK, finish, read, wants_vectors
 
 UNKNOWN_BRANCH = "(unknown)"
 # Told how many sessions have been read, and of how many.
 ImportProgress = Callable[[int, int], None]
+# Told of each topic that was cut and that nothing followed, with its project's root, as soon as it is stored.
+OnUnfinished = Callable[[Path, Mention], None]
+_INDEXED_AT_ONCE = 25
+# How many of a project's latest cut topics count, as on its board.
+_MOST_UNFINISHED = 5
 
 
 class PastSession(NamedTuple):
@@ -45,12 +53,13 @@ def import_(
     project: Project,
     paths: Sequence[Path],
     showing_progress: Callable[[], contextlib.AbstractContextManager[ImportProgress]],
+    on_unfinished: OnUnfinished,
 ) -> Imported:
     """Read these transcripts, or else all of the project's past sessions."""
     project = _require_on(project)
     sessions = _in_files(project, paths) if paths else of_project(project)
     with showing_progress() as progress:
-        return take_in([(project, sessions)], progress)[0]
+        return take_in([(project, sessions)], progress, on_unfinished)[0]
 
 
 def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:
@@ -93,24 +102,32 @@ def count_unread(project: Project | None) -> int:
     return sum(found.id not in known for found in newest_first(project))
 
 
-def take_in(work: list[tuple[Project, list[PastSession]]], progress: ImportProgress) -> list[Imported]:
+def take_in(
+    work: list[tuple[Project, list[PastSession]]],
+    progress: ImportProgress,
+    on_unfinished: OnUnfinished = lambda root, mention: None,
+) -> list[Imported]:
     """Queue every session first, so that an interrupted import is finished by the next one, or by a worker."""
     work = [(project, _unless_off(project, sessions)) for project, sessions in work]
     with contextlib.ExitStack() as held:
-        queued = []
+        queued, unread_sessions = [], []
         for project, sessions in work:
             project.require_writable()
             held.enter_context(_hold(project))
             with Store.open(project) as store:
-                queued.append(_queue(store, sessions))
-        total, done, results = sum(map(len, queued)), 0, []
+                stored = ((job, store.sessions.get(job.session)) for job in _queue(store, sessions))
+                waiting = [(job, session) for job, session in stored if session]
+            queued.append([job for job, _ in waiting])
+            unread_sessions += [(project.worktree, session) for _, session in waiting]
+        ahead = held.enter_context(read_ahead.reading(unread_sessions))
+        done, results = 0, []
         for (project, sessions), jobs in zip(work, queued, strict=True):
             problems: list[str] = []
-            for problem in _read(project, jobs):
+            for problem in _read(project, jobs, ahead, on_unfinished):
                 if problem:
                     problems.append(problem)
                 done += 1
-                progress(done, total)
+                progress(done, len(unread_sessions))
             known = max(len(sessions) - len(jobs), 0)
             results.append(Imported(project.root, len(jobs) - len(problems), known, problems))
         return results
@@ -197,14 +214,38 @@ def _unless_off(project: Project, sessions: list[PastSession]) -> list[PastSessi
     return [session for session in sessions if session.found.agent.name not in off]
 
 
-def _read(project: Project, jobs: list[Job]) -> Iterator[str]:
+def _read(
+    project: Project,
+    jobs: list[Job],
+    ahead: Iterator[read_ahead.ReadSession | None],
+    on_unfinished: OnUnfinished,
+) -> Iterator[str]:
+    """For each job, why it failed, or nothing. `ahead` has a value for each."""
     with Store.open(project) as store:
         # With a write-ahead log, a power cut then loses at most the last sessions, and their jobs stay pending.
         if store.db.pragma("journal_mode") == "wal":
             store.db.pragma("synchronous", "normal")
-        for job in jobs:
-            error = read(store, job)
+        for number, job in enumerate(jobs, 1):
+            error, session = "", next(ahead)
+            if session and read_ahead.store_if_current(store, session):
+                finish(store, job)
+            else:
+                error = read(store, job)
+            for mention in _left_unfinished(store, job.session):
+                on_unfinished(project.root, mention)
+            if number % _INDEXED_AT_ONCE == 0:  # While the children read on.
+                store.index.catch_up()
             yield error and f"{job.transcript} was not imported: {error}"
         store.index.catch_up()
         if wants_vectors(store):
             worker.wake_if_due(store)
+
+
+def _left_unfinished(store: Store, name: str) -> list[Mention]:
+    session = store.sessions.get(name)
+    if session is None or session.progress.ending not in UNFINISHED:
+        return []
+    left = store.topics.left_cut(_MOST_UNFINISHED, store.counts_unattended())
+    return [
+        topic_ranking.mention(store.db.connection(), topic) for topic in left if topic.id == session.topic
+    ]

@@ -30,11 +30,16 @@ def is_asked(request: events.Request, reply: str, was_asked: bool) -> bool:
     prompt = requests.without_our_note(request.text)
     if not request.attended or request.doubtful or _has("init", prompt):
         return False
-    if was_asked and (not request.key or requests.continues(prompt)):
+    if was_asked and carries_on(request):
         return True
     if reply.rstrip().endswith(("?", "？")) and requests.is_short_answer(prompt):
         return _asks(_CLAUSE_END.split(reply.rstrip()[:-1])[-1])
     return _asks(pasted.own_words(prompt[:20_000]))
+
+
+def carries_on(request: events.Request) -> bool:
+    """Whether what was asked before this request still counts."""
+    return not request.key or requests.continues(requests.without_our_note(request.text))
 
 
 def printed_by(command: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 from typing import NamedTuple
 
 from handover import config
@@ -13,7 +14,8 @@ _HIRAGANA = "ぁ-ゟ"
 _KATAKANA = "ァ-ヺー-ヿ"
 _HANGUL = "가-힣"
 _UNSPACED = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
-_HUMP = lazy_regex(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# The capital that starts a part of a word. A pattern that begins with it is much faster than one that looks behind first.
+_HUMP = lazy_regex(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _HUMPED_WORD = lazy_regex(r"(?<![A-Za-z\d])(?=[A-Za-z\d]*?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z\d]+")
 # Left as text: ranges this wide take a while to compile, and most searches need neither.
 _CHARACTER = f"[{_UNSPACED}]"
@@ -41,7 +43,7 @@ def separated(text: str) -> str:
     It cannot see where a word ends inside `camelCase`, or in a script that has no spaces, so an invisible
     separator is put there.
     """
-    text = _HUMP.sub(GAP, text)
+    text = _HUMP.sub(lambda capital: GAP + capital[0], text)
     if text.isascii() or max(text) < _HAN[0]:
         return text
     return re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
@@ -49,7 +51,8 @@ def separated(text: str) -> str:
 
 def unseparated(text: str) -> str:
     """The words that `separated` takes apart, since people type "github" for "GitHub"."""
-    return " ".join(_HUMPED_WORD.findall(text))
+    with_capitals = filterfalse(str.islower, text.split())
+    return " ".join(_HUMPED_WORD.findall(" ".join(filter(_HUMP.search, with_capitals))))
 
 
 def words_of(typed: str) -> list[Word]:

@@ -313,6 +313,15 @@ def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
             yield event
 
 
+def without_unshown_text(event: Event) -> Event:
+    """For a reading with no model and no audit, which are all that these texts are for. They then need no redaction."""
+    if isinstance(event, events.Lookup):
+        return events.Lookup(event.at, "", "")
+    if isinstance(event, events.Compaction):
+        return events.Compaction(event.at, None)
+    return event
+
+
 def _without_memory(line: str) -> str:
     """What a command writes into a memory file is for briefs alone."""
     if any(memory.is_file(path) for path, _ in shell.parse(line).changes):

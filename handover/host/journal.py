@@ -24,6 +24,8 @@ EXCHANGE, PULLED = "exchange", "pulled"
 # Up to format 3 this file said that a project was on.
 OLD_SWITCH = "enabled"
 _LOCK = "journal.lock"
+# By state folder. An import asks for each session, and the journal has a line for each.
+_last_sound: dict[str, str] = {}
 
 
 def exists(state: str) -> bool:
@@ -88,7 +90,10 @@ def sessions(state: str, latest: int = -1) -> set[str]:
 def damaged_lines(state: str) -> dict[int, float]:
     """The number of each line that cannot be read, with a time by which it had been written."""
     found: dict[int, float] = {}
-    lines = _text(state).split("\n")
+    text = _text(state)
+    if _last_sound.get(state) == text:
+        return found
+    lines = text.split("\n")
     later = 0.0
     for number in range(len(lines) - 2, 0, -1):
         line = lines[number].strip()
@@ -96,6 +101,8 @@ def damaged_lines(state: str) -> dict[int, float]:
             later = entry["at"]
         elif line:
             found[number] = later or os.path.getmtime(os.path.join(state, NAME))
+    if not found:
+        _last_sound[state] = text
     return found
 
 

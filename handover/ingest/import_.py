@@ -93,7 +93,8 @@ def read(store: Store, name: str, deadline: float = math.inf) -> bool:
 def _store_batch(store: Store, session: Session) -> bool:
     seen = unread.signature(session.transcript)
     agent = require_agent(Path(session.transcript))
-    batch = read_batch(store.project, session, agent, _entry_if_started_above(session, agent), [])
+    entry = _entry_if_started_above(session, agent)
+    batch = read_batch(store.project, session, agent, entry, [], as_history=True)
     if not session.topic and (branch := batch.cursor.state.get("branch")):
         session = replace(session, branch=branch_label(str(branch), store.project.worktree.state))
     if not batch.cursor.state.get("moved"):  # The user may name a session of any folder.

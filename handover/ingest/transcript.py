@@ -18,7 +18,7 @@ from handover.agents.readers import text_of
 from handover.agents.transcript import Cursor
 from handover.extract import pasted, requests
 from handover.extract.paths import Paths
-from handover.extract.session import sifted
+from handover.extract.session import sifted, without_unshown_text
 from handover.host import folders, git, reflog
 from handover.model import events
 from handover.model.job import Job
@@ -79,6 +79,7 @@ def read_batch(
     entry: SessionEntry | None,
     jobs: list[Job],
     interrupted: float = 0,
+    as_history: bool = False,
 ) -> Batch:
     """Read on from the session's cursor. `jobs` point past it, and a hook last told of an interrupt at that time."""
     path = Path(session.transcript)
@@ -115,7 +116,7 @@ def read_batch(
     journal.bring_back(project, _typed(project, session, passages))
     clean = project.cleaner
     batch = Batch(
-        passages=_redacted(passages, session, above, clean),
+        passages=_redacted(passages, session, above, clean, as_history),
         # A reader's state holds the commands that still await their result.
         cursor=Cursor(**clean.deep(to_builtins(cursor))),
         restarted=restarted,
@@ -177,14 +178,19 @@ def _typed(project: Project, session: Session, passages: list[Passage]) -> Itera
             yield pasted.own_words(requests.without_our_note(strip_private(event.text))), event.at
 
 
-def _redacted(passages: list[Passage], session: Session, above: str, clean: Cleaner) -> list[Passage]:
+def _redacted(
+    passages: list[Passage], session: Session, above: str, clean: Cleaner, as_history: bool
+) -> list[Passage]:
     without_personal = personal_rules.masker(clean)
     paths = {folder: _paths(folder or session.root, session) for folder in {p.folder for p in passages}}
-    return [
-        Passage(without_personal(cleaned(event, clean)), p.stretch, p.offset, p.folder, p.foreign)
-        for p in passages
-        for event in sifted(p.event, paths[p.folder], above or p.folder or session.root)
-    ]
+    redacted = []
+    for p in passages:
+        for event in sifted(p.event, paths[p.folder], above or p.folder or session.root):
+            if as_history:
+                event = without_unshown_text(event)
+            event = without_personal(cleaned(event, clean))
+            redacted.append(Passage(event, p.stretch, p.offset, p.folder, p.foreign))
+    return redacted
 
 
 def _paths(folder: str, session: Session) -> Paths:

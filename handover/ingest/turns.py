@@ -56,6 +56,8 @@ class TurnWriter:
         self._received = self._reported = 0.0
         # When the topic was last worked on in this batch.
         self._worked_at = 0.0
+        # The turn's requests that `_asks_to_remember` has yet to look at, each with the reply before it.
+        self._unjudged: list[tuple[events.Request, str]] = []
         self._open_topic(self.topic)
 
     def _is_summarized(self) -> bool:
@@ -68,8 +70,10 @@ class TurnWriter:
         if batch.restarted:  # Turns that are already known are passed over by their keys.
             self.turn, self.session = None, replace(self.session, settled=0)
         self.context.paths = batch.paths
+        self._pauses += batch.earlier_repository
         for passage in batch.passages:
             self._take(passage, batch)
+        self._asks_to_remember()  # The next batch may go on with the turn.
         self._add_scripted_changes(changed, batch.written)
         if not batch.last:
             seen = self.session.seen
@@ -84,7 +88,7 @@ class TurnWriter:
         self._received = min(self._reported or batch.written, batch.written)
         if isinstance(event, events.Request) and self.entry and self.entry.launched:
             event = replace(event, attended=True)
-        is_off = any(start <= event.at < end for start, end in (*self._pauses, *batch.earlier_repository))
+        is_off = bool(self._pauses) and any(start <= event.at < end for start, end in self._pauses)
         if isinstance(event, events.Request) and event.key:
             self._next_turn(event, passage, skip=is_off or passage.foreign or event.key in batch.elsewhere)
         elif isinstance(event, events.Label) and event.name == "parent":
@@ -289,8 +293,10 @@ class TurnWriter:
     def _remember(self, event: events.Event, turn: Turn) -> None:
         progress = self.context.progress
         if isinstance(event, events.Request):
-            progress.remembers = memory.is_asked(event, progress.reply, progress.remembers)
-        elif isinstance(event, events.FileChange) and event.added and progress.remembers:
+            if not memory.carries_on(event):
+                self._unjudged.clear()
+            self._unjudged.append((event, progress.reply))
+        elif isinstance(event, events.FileChange) and event.added and self._asks_to_remember():
             file = event.path
             if file.startswith("../"):  # Another worktree has other neighbors.
                 file = os.path.normpath(os.path.join(self.session.root, file))
@@ -298,6 +304,14 @@ class TurnWriter:
                 memories.add(
                     self.store.db.connection(), memories.Memory(file, text, self.context.agent, event.at)
                 )
+
+    def _asks_to_remember(self) -> bool:
+        """Few turns write to a memory file, so their requests are judged only when that matters."""
+        progress = self.context.progress
+        for request, reply in self._unjudged:
+            progress.remembers = memory.is_asked(request, reply, progress.remembers)
+        self._unjudged.clear()
+        return progress.remembers
 
     def _audit(self, event: events.Compaction) -> None:
         self.extractor.flush()

@@ -14,7 +14,8 @@ from handover.privacy.secret_shapes import shaped_secrets, tokens
 from handover.privacy.secret_values import MASK, PRIVATE, Span, pattern, regex
 
 _MAX_PASSES = 8
-_SHORT = 300
+# As much as is kept of a command.
+_SHORT = 4000
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
 
 
@@ -23,7 +24,7 @@ def redact(text: str) -> str:
     return _redact_short(text) if len(text) <= _SHORT else _redact(text)
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=256)
 def _redact_short(text: str) -> str:
     """A command comes by at its start and at its end, and a path at every edit."""
     return _redact(text)
@@ -32,8 +33,8 @@ def _redact_short(text: str) -> str:
 def _redact(text: str) -> str:
     # A mask can bring a name and a value within reach of each other, so one pass is not always final.
     for _ in range(_MAX_PASSES):
-        masked = _mask(text, _secrets(text))
-        if masked == text:
+        spans = _secrets(text)
+        if not spans or (masked := _mask(text, spans)) == text:
             return text
         text = masked
     # Only crafted text never settles. Hiding it whole keeps the cost linear and the result stable.

@@ -86,11 +86,11 @@ class Project:
     def note_name(self) -> str:
         return self.settings.note.file
 
-    @property
+    @cached_property
     def note_in_tree(self) -> Path:
         return self.root / self.note_name
 
-    @property
+    @cached_property
     def note_in_state(self) -> Path:
         return Path(folders.note_in_state(self.worktree))
 
@@ -112,9 +112,13 @@ class Project:
             return self.note_name
         return str(self.note_in_state)
 
+    @cached_property
+    def _note_below_projects(self) -> str:
+        return self.note_in_state.relative_to(self.state.parent).as_posix()
+
     def note_named(self, name: str) -> Path:
         """The file that a transcript means. It shortens a path outside the worktree in several ways."""
-        if name.endswith(self.note_in_state.relative_to(self.state.parent).as_posix()):
+        if name.endswith(self._note_below_projects):
             return self.note_in_state
         return self.root / name
 
@@ -133,9 +137,9 @@ class Project:
         return [*spool.glob("*.account"), *sorted(spool.glob("*.json"))]
 
     def is_note(self, relative: str) -> bool:
-        return self.note_named(relative) in (self.note_in_tree, self.note_in_state) or (
-            relative.startswith(BRANCH_NOTES + "/") and relative.endswith(".md")
-        )
+        if relative.startswith(BRANCH_NOTES + "/") and relative.endswith(".md"):
+            return True
+        return self.note_named(relative) in (self.note_in_tree, self.note_in_state)
 
     @property
     def database(self) -> Path:

@@ -7,6 +7,7 @@ from typing import Any
 from peewee import JOIN, fn
 
 from handover.model.job import IMPORT, UNFINISHED, WAITING, Job, JobState
+from handover.store import queries
 from handover.store.inbox import JobFields
 from handover.store.queries import LARGEST_ID, Queries
 from handover.store.rows import Backlog, Session
@@ -95,7 +96,7 @@ class Jobs(Queries):
         )
 
     def change(self, id: int, **fields: Any) -> None:
-        self.db.execute(JobTable.update(**fields).where(JobTable.id == id))
+        queries.update(self.db, JobTable, id, fields)
 
     def make_all_urgent(self) -> None:
         """Make all waiting work due now. Usage limits still hold."""

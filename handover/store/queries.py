@@ -57,6 +57,10 @@ def row_with(db: SqliteDatabase, table: type[Table], column: str, value: Any) ->
     return next(iter(named_rows(cursor)), None)
 
 
+def insert(db: SqliteDatabase, table: type[Table], fields: dict[str, Any], verb: str = "insert") -> None:
+    db.execute_sql(insertion(table, list(fields), verb), tuple(fields.values()))
+
+
 def update(db: SqliteDatabase, table: type[Table], id: Any, fields: dict[str, Any]) -> None:
     settings = ", ".join(f'"{name}" = ?' for name in fields)
     db.execute_sql(f"update {table._meta.table_name} set {settings} where id = ?", (*fields.values(), id))

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from handover.agents.transcript import Cursor
 from handover.extract.context import Progress
 from handover.host.json_decoder import decode_json
-from handover.store import unread
+from handover.store import queries, unread
 from handover.store.queries import Queries
 from handover.store.rows import PAST, Session
 from handover.store.tables import SessionTable
@@ -18,7 +18,8 @@ from handover.store.tables import SessionTable
 
 class Sessions(Queries):
     def get(self, id: str) -> Session | None:
-        return self._first(_from_row, SessionTable.whole_rows().where(SessionTable.id == id))
+        row = queries.row_with(self.db, SessionTable, "id", id)
+        return _from_row(**row) if row else None
 
     def damaged(self, only: str | None = None) -> list[str]:
         query = SessionTable.select(SessionTable.id, SessionTable.cursor, SessionTable.progress)
@@ -54,14 +55,14 @@ class Sessions(Queries):
         return self._first(_from_row, query.order_by(SessionTable.active.desc()))
 
     def enroll(self, session: Session) -> None:
-        self.db.execute(SessionTable.insert(_columns(session)).on_conflict_ignore())
+        queries.insert(self.db, SessionTable, _columns(session), "insert or ignore")
 
     def save(self, session: Session) -> None:
         """Call this inside the transaction that loaded it."""
-        self.db.execute(SessionTable.insert(_columns(session)).on_conflict_replace())
+        queries.insert(self.db, SessionTable, _columns(session), "insert or replace")
 
     def change(self, id: str, **values: Any) -> None:
-        self.db.execute(SessionTable.update(**values).where(SessionTable.id == id))
+        queries.update(self.db, SessionTable, id, values)
 
 
 def _from_row(cursor: str, progress: str, **columns: Any) -> Session:

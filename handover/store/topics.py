@@ -149,7 +149,7 @@ class Topics(Queries):
         return topic
 
     def add(self, topic: Topic) -> None:
-        self.db.execute(TopicTable.insert(topic.stored_fields()))
+        queries.insert(self.db, TopicTable, topic.stored_fields())
 
     def drop_if_empty(self, id: str) -> None:
         """A topic whose every turn was taken back is none."""

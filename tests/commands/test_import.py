@@ -55,6 +55,12 @@ def test_an_import_makes_no_open_work(repo, imported):
     assert repo.brief() == repo.note == "" and repo.json("board")["branches"] == []
 
 
+def test_an_import_names_the_work_that_was_left_unfinished(repo, imported):
+    (line,) = [line for line in imported.splitlines() if line.startswith("Unfinished")]
+    (topic,) = [topic for topic in repo.json("board")["history"] if topic["title"] == "Export the orders"]
+    assert "Export the orders (Codex, 14 weeks ago)" in line and f"switch --topic {topic['id']}" in line
+
+
 def test_an_import_calls_no_model(machine, imported):
     assert machine.prompts() == []
 
