@@ -29,7 +29,7 @@ class InferredCut(StrEnum):
     UNANSWERED = "unanswered"
 
 
-class Exchange(Struct, frozen=True):
+class TimelineTurn(Struct, frozen=True):
     turn: Turn
     replies: tuple[str, ...]
     # What else the turn left in the ledger, oldest first.
@@ -41,7 +41,7 @@ class Exchange(Struct, frozen=True):
 class SessionSpan(Struct, frozen=True):
     """One session's unbroken run of turns, which a cut ends."""
 
-    exchanges: tuple[Exchange, ...]
+    exchanges: tuple[TimelineTurn, ...]
     # The agent of the span before, if that was another.
     taken_from: str
 
@@ -86,7 +86,7 @@ def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list
     return Timeline(topic, title, note, _spans(exchanges), loose, *counts)
 
 
-def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> Exchange:
+def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> TimelineTurn:
     asked = only(RequestItem, items)
     replies = tuple(item.text for item in items if item.kind is Kind.REPLY)
     named = {item.text for item in only(FileItem, items)}
@@ -105,7 +105,7 @@ def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item
     # A reply that a later turn repeats word for word moves there, and only its request still has it.
     if not (replies or cut) and asked and asked[-1].answer:
         replies = (asked[-1].answer,)
-    return Exchange(turn, replies, others, cut)
+    return TimelineTurn(turn, replies, others, cut)
 
 
 def _inferred_cut(
@@ -127,8 +127,8 @@ def _goes_on(turn: Turn) -> bool:
     return turn.prompt.startswith(requests.CONTINUE) or requests.continues(turn.prompt)
 
 
-def _spans(exchanges: list[Exchange]) -> tuple[SessionSpan, ...]:
-    runs: list[list[Exchange]] = []
+def _spans(exchanges: list[TimelineTurn]) -> tuple[SessionSpan, ...]:
+    runs: list[list[TimelineTurn]] = []
     for exchange in exchanges:
         if not runs or runs[-1][-1].cut or runs[-1][-1].turn.session != exchange.turn.session:
             runs.append([])

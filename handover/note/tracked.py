@@ -60,7 +60,7 @@ class Claims(Struct):
     is_whole: bool = True
 
 
-class Quotation(Struct, frozen=True):
+class QuotedRequest(Struct, frozen=True):
     kind: Kind
     text: str
     is_current: bool = False
@@ -97,9 +97,9 @@ def result_in(text: str) -> tuple[str, Outcome] | None:
     return found[1], Outcome.FAILED if found[2] else Outcome.PASSED
 
 
-def split_dialogue(blocks: Sequence[Block]) -> tuple[list[tuple[Block, Quotation]], list[Block]]:
+def split_dialogue(blocks: Sequence[Block]) -> tuple[list[tuple[Block, QuotedRequest]], list[Block]]:
     """A section's quotations, each with its block, and the blocks that are no part of the dialogue."""
-    quoted: list[tuple[Block, Quotation]] = []
+    quoted: list[tuple[Block, QuotedRequest]] = []
     others: list[Block] = []
     lead = ""
     for block in blocks:
@@ -109,15 +109,15 @@ def split_dialogue(blocks: Sequence[Block]) -> tuple[list[tuple[Block, Quotation
             if label:
                 others.pop()
             kind, is_current = _LABELS[label or "first_request"]
-            quoted.append((block, Quotation(kind, _unquoted(block.markdown), is_current)))
+            quoted.append((block, QuotedRequest(kind, _unquoted(block.markdown), is_current)))
             lead = ""
         elif opening := next((name for name in _LEADS if _opens_with(text, name)), None):
             lead = opening
         elif lead and block.markdown.startswith("- ") and not _is_about_the_work(text):
             if lead == "remarks":
-                quoted.append((block, Quotation(Kind.REMARK, text)))
+                quoted.append((block, QuotedRequest(Kind.REMARK, text)))
             elif lead == "earlier" and (request := _EARLIER_REQUEST.fullmatch(text)):
-                quoted.append((block, Quotation(Kind.REQUEST, request[1])))
+                quoted.append((block, QuotedRequest(Kind.REQUEST, request[1])))
         elif not is_phrase(text, "then_edited"):
             others.append(block)
             lead = ""
