@@ -37,7 +37,7 @@ def write_long_session(project: Project, corpus: Path, megabytes: int) -> Path:
             if file.tell() >= megabytes * 10**6:
                 break
             if found.agent.name == "claude":
-                file.write(re.sub(rb'(?<="sessionId":")[^"]*', path.stem.encode(), data))
+                file.write(re.sub(rb'(?<="sessionId":")[^"]*', path.stem.encode(), data).rstrip() + b"\n")
     return path
 
 

@@ -21,7 +21,7 @@ from handover.model.events import Command, Event, FileChange, Reference, Rewind
 from handover.text import epoch, lazy_regex, printable, skipped
 
 LINE_LIMIT = 8 * 1024 * 1024
-_BUFFER = 1024 * 1024
+_BUFFER = 128 * 1024
 _CHECKSUM_BYTES = 256
 _END_BYTES = 4 * 1024 * 1024
 _SNIFFED_LINES = 1000

@@ -227,14 +227,15 @@ def _read(
             store.db.pragma("synchronous", "normal")
         for number, job in enumerate(jobs, 1):
             error, session = "", next(ahead)
-            if session and read_ahead.store_if_current(store, session):
-                finish(store, job)
-            else:
+            with store.transaction():
+                if is_stored := session and read_ahead.store_if_current(store, session):
+                    finish(store, job)
+            if not is_stored:
                 error = read(store, job)
             for mention in _left_unfinished(store, job.session):
                 on_unfinished(project.root, mention)
             if number % _INDEXED_AT_ONCE == 0:  # While the children read on.
-                store.index.catch_up()
+                store.index.catch_up_with_rows()
             yield error and f"{job.transcript} was not imported: {error}"
         store.index.catch_up()
         if wants_vectors(store):

@@ -69,11 +69,14 @@ def plain(reply: str) -> str:
     if "```" in text:
         is_mostly_code = len(_FENCE.sub("", text)) < _MOSTLY_CODE
         text = _FENCE.sub(lambda block: set_aside(_block(block[1], is_mostly_code)), text)
-    text = _SPAN.sub(set_span_aside, text)
+    if "`" in text:
+        text = _SPAN.sub(set_span_aside, text)
     if "](" in text:
         text = _LOCAL_LINK.sub(r"\1", text)
     text = _DECORATION.sub("", text)
-    text = _BULLET.sub("- ", _BOLD.sub(r"\1", text))
+    if "**" in text:
+        text = _BOLD.sub(r"\1", text)
+    text = _BULLET.sub("- ", text)
     text = _SET_ASIDE.sub(lambda mark: aside[int(mark[1])], text)
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 

@@ -17,6 +17,7 @@ _UNSPACED = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
 # The capital that starts a part of a word. A pattern that begins with it is much faster than one that looks behind first.
 _HUMP = lazy_regex(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _HUMPED_WORD = lazy_regex(r"(?<![A-Za-z\d])(?=[A-Za-z\d]*?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z\d]+")
+_FROM_HAN_ON = lazy_regex("[^\0-\u3004]")
 # Left as text: ranges this wide take a while to compile, and most searches need neither.
 _CHARACTER = f"[{_UNSPACED}]"
 _RUN = f"[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[^{_UNSPACED}]+"
@@ -44,7 +45,7 @@ def separated(text: str) -> str:
     separator is put there.
     """
     text = _HUMP.sub(lambda capital: GAP + capital[0], text)
-    if text.isascii() or max(text) < _HAN[0]:
+    if text.isascii() or not _FROM_HAN_ON.search(text):
         return text
     return re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
 

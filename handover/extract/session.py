@@ -31,6 +31,8 @@ from handover.text import one_line
 _MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
 # A rewind need not restore files, and undoes no commit.
 _OUTLASTS_REWIND = (Kind.FILE, Kind.PR, Kind.BACKGROUND)
+_NO_MOVE = (events.Usage, events.Quota, events.Label, events.Background, events.Request)
+_PLANNING = (events.Todos, events.Plan)
 
 _SEARCHES = ("rg", "grep", "find", "fd")
 _STATE_LOOKUPS = ("git status", "git log", "git branch", "gh ")
@@ -78,16 +80,14 @@ class Extractor:
 
     def apply(self, event: Event) -> None:
         progress = self.context.progress
-        if not isinstance(
-            event, events.Usage | events.Quota | events.Label | events.Background | events.Request
-        ):
+        if not isinstance(event, _NO_MOVE):
             self._moved = True
         progress.at = max(progress.at, event.at)
         progress.started = progress.started or event.at
         if handle := self._always.get(type(event)):
             handle(event)
         elif progress.has_goal and not progress.noting:
-            if isinstance(event, events.Todos | events.Plan):
+            if isinstance(event, _PLANNING):
                 self.dialogue.release()
             self._at_work[type(event)](event)
         else:
@@ -294,6 +294,8 @@ def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
     A relative path starts at `cwd`, the session's folder, which need not be the repository's.
     """
     match event:
+        case events.Usage() | events.Working():  # Most are.
+            yield event
         case events.Command():
             yield from _sifted_command(event, where, cwd)
         case events.Started() if shell.parse(event.line).main.role < programs.Role.ACTION:

@@ -24,8 +24,18 @@ EXCHANGE, PULLED = "exchange", "pulled"
 # Up to format 3 this file said that a project was on.
 OLD_SWITCH = "enabled"
 _LOCK = "journal.lock"
-# By state folder. An import asks for each session, and the journal has a line for each.
-_last_sound: dict[str, str] = {}
+
+
+class _Searched:
+    """What has been found in a journal's text. An import asks again for each session, and adds a line for each."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines: dict[str, list[str]] = {}
+        self.is_sound = False
+
+
+_last_searched = _Searched("")
 
 
 def exists(state: str) -> bool:
@@ -44,6 +54,14 @@ def _text(state: str) -> str:
 
         text = _lines(side_files.as_entries(state))
     return "\n" + text[: text.rfind("\n") + 1].lstrip("\ufeff")
+
+
+def _searched(state: str) -> _Searched:
+    global _last_searched
+    text, journal = _text(state), _last_searched
+    if text != journal.text:
+        _last_searched = journal = _Searched(text)
+    return journal
 
 
 def _lines(entries: "list[Entry]") -> str:
@@ -65,9 +83,10 @@ def _start(kind: str, first: dict[str, str]) -> str:
 
 def entries(state: str, kind: str) -> "list[Entry]":
     """Oldest first."""
-    start = _start(kind, {})
-    lines = (start[1:] + rest.partition("\n")[0] for rest in _text(state).split(start)[1:])
-    return [entry for entry in map(_parsed, lines) if entry]
+    start, journal = _start(kind, {}), _searched(state)
+    if kind not in journal.lines:
+        journal.lines[kind] = [start[1:] + rest.partition("\n")[0] for rest in journal.text.split(start)[1:]]
+    return [entry for entry in map(_parsed, journal.lines[kind]) if entry]
 
 
 def last(state: str, kind: str, **first: str) -> "Entry | None":
@@ -90,10 +109,10 @@ def sessions(state: str, latest: int = -1) -> set[str]:
 def damaged_lines(state: str) -> dict[int, float]:
     """The number of each line that cannot be read, with a time by which it had been written."""
     found: dict[int, float] = {}
-    text = _text(state)
-    if _last_sound.get(state) == text:
+    journal = _searched(state)
+    if journal.is_sound:
         return found
-    lines = text.split("\n")
+    lines = journal.text.split("\n")
     later = 0.0
     for number in range(len(lines) - 2, 0, -1):
         line = lines[number].strip()
@@ -101,8 +120,7 @@ def damaged_lines(state: str) -> dict[int, float]:
             later = entry["at"]
         elif line:
             found[number] = later or os.path.getmtime(os.path.join(state, NAME))
-    if not found:
-        _last_sound[state] = text
+    journal.is_sound = not found
     return found
 
 

@@ -5,6 +5,7 @@ order of the sessions. Whatever cannot be copied is left unread, for `import_.re
 """
 
 import contextlib
+import gc
 import os
 from collections.abc import Iterator
 
@@ -60,12 +61,11 @@ def reading(sessions: list[Past]) -> Iterator[Iterator[ReadSession | None]]:
 
 
 def store_if_current(store: Store, read: ReadSession) -> bool:
-    """Meanwhile the session may have come alive, or words that it holds may have been forgotten."""
-    with store.transaction():
-        is_current = store.sessions.get(read.unread.id) == read.unread
-        if not is_current or store.project.cleaner != read.cleaner or scratch.collides(store.db, read.rows):
-            return False
-        scratch.copy_to(store.db, read.rows)
+    """Call this inside a transaction. Meanwhile the session may have come alive, or some of its words been forgotten."""
+    is_current = store.sessions.get(read.unread.id) == read.unread
+    if not is_current or store.project.cleaner != read.cleaner or scratch.collides(store.db, read.rows):
+        return False
+    scratch.copy_to(store.db, read.rows)
     return True
 
 
@@ -104,3 +104,4 @@ def _read_each(sessions: list[Past]) -> Iterator[ReadSession | None]:
             yield None
         else:
             yield ReadSession(session, cleaner, scratch.take_rows(db))
+        gc.collect(1)  # A session's extractors refer to each other, and would pile up.

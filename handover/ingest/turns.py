@@ -16,6 +16,7 @@ from handover.ingest.transcript import Batch, Passage
 from handover.model import events
 from handover.model.events import Ending
 from handover.model.items import FileItem, Reason, RuleItem, RuleStatus
+from handover.model.ledger import Ledger
 from handover.model.topic import Topic
 from handover.privacy import REQUEST_LIMIT
 from handover.project import unrecorded
@@ -27,6 +28,7 @@ from handover.text import clip_middle
 
 _MOST_FILES = 100
 _PROMPT_LIMIT = 2 * REQUEST_LIMIT
+_USERS_WORDS = (events.Request, events.Answer)
 _WORK = (events.Command, events.FileChange, events.Todos)
 # These tell nothing of the work, so they do not make its topic the latest.
 _BOOKKEEPING = (events.Mode, events.Usage, events.Quota, events.Label, events.Compaction, events.Background)
@@ -40,9 +42,7 @@ class TurnWriter:
     ) -> None:
         self.store, self.session, self.entry = store, session, entry
         self.topic = store.topics.get(session.topic)
-        self.context = SessionContext(
-            store.items.ledger(session.branch, session.topic), session.progress, agent.name, session.id
-        )
+        self.context = SessionContext(Ledger(), session.progress, agent.name, session.id)
         self.extractor = Extractor(self.context)
         self.extractor.is_note = store.project.is_note
         self.extractor.rules.withdrawn = store.items.withdrawn(rule_changes.withdrawal_in(session.id))
@@ -271,7 +271,7 @@ class TurnWriter:
         return ""
 
     def _apply(self, event: events.Event, turn: Turn) -> None:
-        if isinstance(event, events.Request | events.Answer):
+        if isinstance(event, _USERS_WORDS):
             turn = self._add_to_prompt(event, turn)
         elif isinstance(event, events.Compaction):
             self._audit(event)

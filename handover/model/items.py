@@ -1,5 +1,6 @@
 """An item is one line of knowledge, and each kind of item has a class. The ledger holds those that are open."""
 
+import functools
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
@@ -406,6 +407,7 @@ ITEM_TYPES: dict[Kind, type[Item]] = {
 AnItem = TypeVar("AnItem", bound=Item)
 
 
+@functools.lru_cache(maxsize=64)  # An item is looked up, made and looked up again.
 def item_id(kind: Kind, text: str) -> str:
     """Clones agree on this. Paths and commands differ by case, words do not."""
     if kind not in (Kind.FILE, Kind.COMMAND, Kind.SECTION, Kind.BACKGROUND):

@@ -145,6 +145,8 @@ class Cleaner(Struct, frozen=True):
 
     def __call__(self, text: str, limit: int = 0) -> str:
         """Make text safe to keep, and at most `limit` characters long if a limit is given."""
+        if not text:
+            return text
         text = strip_private(text)
         if limit and len(text) > 2 * (limit + _MARGIN):
             text = f"{text[: limit + _MARGIN]}\n{text[-limit - _MARGIN :]}"

@@ -113,12 +113,12 @@ class Project:
         return str(self.note_in_state)
 
     @cached_property
-    def _note_below_projects(self) -> str:
-        return self.note_in_state.relative_to(self.state.parent).as_posix()
+    def _note_file_names(self) -> tuple[str, str]:
+        return self.note_in_tree.name.lower(), self.note_in_state.name.lower()
 
     def note_named(self, name: str) -> Path:
         """The file that a transcript means. It shortens a path outside the worktree in several ways."""
-        if name.endswith(self._note_below_projects):
+        if name.endswith(self.note_in_state.relative_to(self.state.parent).as_posix()):
             return self.note_in_state
         return self.root / name
 
@@ -139,6 +139,8 @@ class Project:
     def is_note(self, relative: str) -> bool:
         if relative.startswith(BRANCH_NOTES + "/") and relative.endswith(".md"):
             return True
+        if not relative.lower().endswith(self._note_file_names):  # Making a path is slow.
+            return False
         return self.note_named(relative) in (self.note_in_tree, self.note_in_state)
 
     @property

@@ -94,6 +94,15 @@ class Index(Queries):
 
     def catch_up(self) -> None:
         """Only what has changed so far, or steady work would never let this end. A hook never waits long."""
+        self.catch_up_with_rows()
+        for (topic,) in self._rows("select id from changed_topic"):
+            terms = _terms(self.db, topic)  # This may load a dictionary, so not in the transaction.
+            with self.db.atomic():
+                if terms.keys() == _decisions_and_attempts(self.db, topic).keys():
+                    _renew_topic(self.db, topic, terms)
+
+    def catch_up_with_rows(self) -> None:
+        """The first index alone, which needs no dictionary, and so little memory."""
         ((waiting,),) = self._rows("select count(*) from unindexed")
         for _ in range(0, waiting, _BATCH_ROWS):
             with self.db.atomic():
@@ -102,11 +111,6 @@ class Index(Queries):
                 self.db.execute_sql(
                     f"delete from unindexed where rowid in ({_listed(id for id, _ in changed)})"
                 )
-        for (topic,) in self._rows("select id from changed_topic"):
-            terms = _terms(self.db, topic)  # This may load a dictionary, so not in the transaction.
-            with self.db.atomic():
-                if terms.keys() == _decisions_and_attempts(self.db, topic).keys():
-                    _renew_topic(self.db, topic, terms)
 
     def _renew(self, rows: set[int]) -> None:
         self.db.execute_sql(f"delete from passage where rowid in ({_listed(rows)})")

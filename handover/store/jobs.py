@@ -42,10 +42,9 @@ class Jobs(Queries):
         return self._all(_from_row, query.order_by(JobTable.id).limit(limit))
 
     def drop_failed(self, session: str, event: str) -> None:
-        failed = (
-            (JobTable.session == session) & (JobTable.event == event) & (JobTable.state == JobState.FAILED)
+        self.db.execute_sql(
+            "delete from job where session = ? and event = ? and state = ?", (session, event, JobState.FAILED)
         )
-        self.db.execute(JobTable.delete().where(failed))
 
     def beyond(self, session: str, offset: int) -> list[Job]:
         """A session's jobs that point past an offset in its transcript."""
@@ -79,7 +78,9 @@ class Jobs(Queries):
 
     def add(self, session: Session, event: str) -> None:
         """A job that no hook delivered, for what a command or a session start has read."""
-        self.insert(
+        queries.insert(
+            self.db,
+            JobTable,
             {
                 "key": f"{session.id}:{event}:{time.time_ns()}",
                 "agent": session.agent,
@@ -92,7 +93,8 @@ class Jobs(Queries):
                 "commit": session.commit,
                 "window": 0,
                 "created": time.time(),
-            }
+            },
+            "insert or ignore",
         )
 
     def change(self, id: int, **fields: Any) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import Struct
 from peewee import SchemaManager, SqliteDatabase
 
-from handover.model.record import named_rows
 from handover.store import queries
 from handover.store.tables import ItemTable, MemoryTable, SessionTable, Table, TopicTable, TurnTable
 
-_Rows = list[dict[str, Any]]
+# Each row has its table's columns in their order.
+_Rows = list[tuple[Any, ...]]
 # All that the reading of a past session touches. With any other table it fails, and so cannot lose a row.
 _TABLES = (TopicTable, TurnTable, ItemTable, MemoryTable, SessionTable)
 
@@ -23,9 +23,10 @@ class SessionRows(Struct, frozen=True):
 
 
 def create() -> SqliteDatabase:
+    """With no indexes, which one session's rows do not repay."""
     db = SqliteDatabase(":memory:", pragmas={"temp_store": "memory"})
     for table in _TABLES:
-        SchemaManager(table, db).create_all()
+        SchemaManager(table, db).create_table()
     return db
 
 
@@ -34,31 +35,33 @@ def take_rows(db: SqliteDatabase) -> SessionRows:
     found = []
     for table in _TABLES:
         name = table._meta.table_name
-        found.append(list(named_rows(db.execute_sql(f"select * from {name} order by rowid"))))
+        found.append(db.execute_sql(f"select * from {name} order by rowid").fetchall())
         db.execute_sql(f"delete from {name}")
     return SessionRows(*found)
 
 
 def collides(db: SqliteDatabase, rows: SessionRows) -> bool:
     """Whether the project has one of the turns, as it does of a fork's, or another topic has the id."""
-    if any(queries.row_with(db, TopicTable, "id", topic["id"]) for topic in rows.topics):
-        return True
-    return any(queries.row_with(db, TurnTable, "key", turn["key"]) for turn in rows.turns)
+    for table, column, own in ((TopicTable, "id", rows.topics), (TurnTable, "key", rows.turns)):
+        position = queries.columns(table).index(column)
+        if any(queries.row_with(db, table, column, row[position]) for row in own):
+            return True
+    return False
 
 
 def copy_to(db: SqliteDatabase, rows: SessionRows) -> None:
     """The turns get the ids that follow the project's last. Call this inside a transaction."""
     ((last,),) = db.execute_sql("select coalesce(max(id), 0) from turn")
-    _insert(db, TopicTable, rows.topics)
-    _insert(db, TurnTable, [turn | {"id": last + turn["id"]} for turn in rows.turns])
-    _insert(db, ItemTable, rows.items)
-    _insert(db, MemoryTable, rows.memories)
-    for session in rows.sessions:
-        open_turn = last + session["turn"] if session["turn"] else 0
-        _insert(db, SessionTable, [session | {"turn": open_turn}])
+    turns = _renumbered(TurnTable, rows.turns, "id", last)
+    sessions = _renumbered(SessionTable, rows.sessions, "turn", last)
+    for table, own in zip(_TABLES, (rows.topics, turns, rows.items, rows.memories, sessions), strict=True):
+        db.cursor().executemany(queries.insertion(table, queries.columns(table), "insert or replace"), own)
 
 
-def _insert(db: SqliteDatabase, table: type[Table], rows: _Rows) -> None:
-    if rows:
-        sql = queries.insertion(table, list(rows[0]), "insert or replace")
-        db.cursor().executemany(sql, [tuple(row.values()) for row in rows])
+def _renumbered(table: type[Table], rows: _Rows, column: str, last: int) -> _Rows:
+    """0 stands for no turn, and stays."""
+    position, renumbered = queries.columns(table).index(column), []
+    for row in rows:
+        id = last + row[position] if row[position] else 0
+        renumbered.append((*row[:position], id, *row[position + 1 :]))
+    return renumbered
