@@ -36,6 +36,10 @@ def cores() -> int:
 @contextlib.contextmanager
 def running(generator: Callable[..., Iterator[Value]], *arguments: object) -> Iterator[Iterator[Value]]:
     """Start `generator(*arguments)` now, and give its values. It must be a function at the top of a module."""
+    if getattr(
+        sys, "frozen", False
+    ):  # In a bundled program, `sys.executable` would start that program again.
+        raise ChildFailedError
     try:
         child = subprocess.Popen(
             [*system.PYTHON, "-m", __name__],
@@ -66,7 +70,7 @@ def _received(pipe: IO[bytes]) -> Iterator[Any]:
     try:
         while message := pickle.load(pipe):
             yield message[0]
-    except (EOFError, OSError, pickle.UnpicklingError) as error:
+    except Exception as error:  # What is cut short, or was printed by other code, can raise nearly anything.
         raise ChildFailedError from error
 
 
