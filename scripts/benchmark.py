@@ -177,7 +177,7 @@ def compare_turns(sessions: dict[str, tuple[Project, Transcript]], rounds: int) 
 
 def fill(project: Project, topics: int) -> Transcript:
     """Ten turns for each topic, all within the last days, in words that the project's own manual has."""
-    words = sorted(set(re.findall("[a-z]{4,}", (CHECKOUT / "docs/daily-use.md").read_text())))
+    words = sorted(set(re.findall("[a-z]{4,}", (CHECKOUT / "docs/architecture.md").read_text())))
     chance = random.Random(1)
     for topic in range(topics):
         session = project.claude()

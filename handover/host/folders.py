@@ -32,7 +32,6 @@ ERASING = "erasing.json"
 KEYS = "keys.json"
 _HEADS = "refs/heads/"
 
-_known: "dict[str, tuple[tuple[int, int, int], list[dict[str, Any]]]]" = {}
 _SHORTEST_SECRET = 16
 _HEX = frozenset("0123456789abcdef")
 _SEPARATORS = str.maketrans("-_.+=", "     ")
@@ -275,21 +274,9 @@ def branch_label(branch: str, state: str = "") -> str:
         branch = "/".join(map(_masked, branch.split("/")))
     if not state:
         return branch
-    return label_without(branch, _forgotten(state))
-
-
-def _forgotten(state: str) -> "list[dict[str, Any]]":
-    """A start asks for its branch many times, and the journal grows with every session."""
-    try:
-        status = os.stat(os.path.join(state, journal.NAME))
-    except OSError:
-        return []
-    version = (status.st_ino, status.st_size, status.st_mtime_ns)
-    known = _known.get(state)
-    if known is None or known[0] != version:
-        marks = [entry.get("mark") or {} for entry in journal.entries(state, journal.FORGOTTEN)]
-        known = _known[state] = version, marks
-    return known[1]
+    return label_without(
+        branch, [entry.get("mark") or {} for entry in journal.entries(state, journal.FORGOTTEN)]
+    )
 
 
 def label_without(label: str, marks: "list[dict[str, Any]]") -> str:

@@ -27,10 +27,12 @@ _LOCK = "journal.lock"
 
 
 class _Searched:
-    """What has been found in a journal's text. An import asks again for each session, and adds a line for each."""
+    """What has been found in a journal's text. A start asks many times, and the journal grows with every session."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, version: tuple[object, ...] = ()) -> None:
+        # The whole lines, each after a line break. A last line with no end was cut short by a crash.
+        self.text = "\n" + text[: text.rfind("\n") + 1].lstrip("\ufeff")
+        self.version = version
         self.lines: dict[str, list[str]] = {}
         self.is_sound = False
 
@@ -43,25 +45,25 @@ def exists(state: str) -> bool:
 
 
 def _text(state: str) -> str:
-    """The whole lines, each after a line break. A last line with no end was cut short by a crash."""
-    try:
-        with open(os.path.join(state, NAME), "rb") as file:
-            text = file.read().decode("utf-8", "replace")
-    except (FileNotFoundError, NotADirectoryError):
-        if not exists(state):
-            return ""
-        from handover.host import side_files
-
-        text = _lines(side_files.as_entries(state))
-    return "\n" + text[: text.rfind("\n") + 1].lstrip("\ufeff")
+    return _searched(state).text
 
 
 def _searched(state: str) -> _Searched:
+    """The file is read again only when it has changed: it is only added to, or replaced."""
     global _last_searched
-    text, journal = _text(state), _last_searched
-    if text != journal.text:
-        _last_searched = journal = _Searched(text)
-    return journal
+    try:
+        with open(os.path.join(state, NAME), "rb") as file:
+            status, journal = os.fstat(file.fileno()), _last_searched
+            version = (state, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if version != journal.version:
+                _last_searched = journal = _Searched(file.read().decode("utf-8", "replace"), version)
+            return journal
+    except (FileNotFoundError, NotADirectoryError):
+        if not exists(state):
+            return _Searched("")
+        from handover.host import side_files
+
+        return _Searched(_lines(side_files.as_entries(state)))
 
 
 def _lines(entries: "list[Entry]") -> str:

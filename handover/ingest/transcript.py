@@ -20,6 +20,7 @@ from handover.extract import pasted, requests
 from handover.extract.paths import Paths
 from handover.extract.session import sifted, without_unshown_text
 from handover.host import folders, git, reflog
+from handover.install import ignore
 from handover.model import events
 from handover.model.job import Job
 from handover.privacy import Cleaner, cleaned
@@ -136,7 +137,10 @@ def read_batch(
 def changed_files(project: Project) -> dict[str, float]:
     """The files that git shows as changed, each with the time at which it was written."""
     names = sorted(git.dirty_files(project.worktree) or ())[:_MOST_FILES]
-    paths = {name: project.root / name for name in names if not project.is_note(name)}
+    work = (
+        name for name in names if not (project.is_note(name) or ignore.has_only_our_changes(project, name))
+    )
+    paths = {name: project.root / name for name in work}
     return {name: path.stat().st_mtime for name, path in paths.items() if path.is_file()}
 
 

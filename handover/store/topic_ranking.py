@@ -25,6 +25,7 @@ _LAG_SECONDS = 5
 # A file is written a moment before or after the transcript says so.
 _SLACK = 2
 _NOT_DONE = "joined = '' and closed = ''"
+# Few topics are, so beside this the branch gets a plus: SQLite then does not go through all topics of the branch.
 _UNANSWERED = "ending in ('working', 'limit', 'error')"
 _IS_WORK = """(session = '' or exists (select 1 from item
     where item.topic = topic.id and kind in ('file', 'todo', 'plan', 'done', 'pr')))"""
@@ -54,10 +55,12 @@ def choose(
     database: "Connection", worktree: Worktree, branch: str, unattended: bool, asker: str = ""
 ) -> RankedTopics:
     """Cut work comes first, and then the latest. `asker` is a session, to which its own turn is no obstacle."""
-    listed = f"select * from topic where branch = ? and {_NOT_DONE} and (attended or ?)"
-    values = (branch, unattended)
-    found = _topics(database, f"{listed} order by received desc limit {_LOOKED_AT}", values)
-    found += _topics(database, f"{listed} and {_UNANSWERED} order by received desc limit 50", values)
+    listed = f"select * from topic where {_NOT_DONE} and (attended or ?)"
+    values = (unattended, branch)
+    found = _topics(database, f"{listed} and branch = ? order by received desc limit {_LOOKED_AT}", values)
+    found += _topics(
+        database, f"{listed} and {_UNANSWERED} and +branch = ? order by received desc limit 50", values
+    )
     topics = assess(database, worktree, list({topic.id: topic for topic in found}.values()), asker)
     topics.sort(key=lambda topic: (topic.received, topic.updated), reverse=True)
     cut = [topic for topic in topics if topic.state == CUT and _still_leads(database, topic, unattended)]
@@ -127,7 +130,7 @@ def recent(
     unanswered = f"closed = '' and {_UNANSWERED}"
     first = {
         topic.id: topic
-        for topic in (*latest(f"{unanswered} and branch = :branch", 10), *latest(unanswered, _LISTED))
+        for topic in (*latest(f"{unanswered} and +branch = :branch", 10), *latest(unanswered, _LISTED))
     }
     others = first | {topic.id: topic for topic in (*latest("branch = :branch", 1), *latest("1", _LISTED))}
     chosen = list(others.values())[: max(_LISTED, len(first) + 1)]

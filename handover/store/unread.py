@@ -130,16 +130,18 @@ def _may_be_a_new_branch(database: "Connection", worktree: Worktree) -> bool:
 
 def _may_have_merges(database: "Connection", worktree: Worktree) -> bool:
     """Whether the default branch has since got the last commit of other branches' work, or any of its files."""
+    if not worktree.git:
+        return False
+    now, before = trunk_tips(worktree), (Flags(database).get(TRUNK_TIPS) or "").split()
+    if now and set(now) <= set(before):
+        return False
     trunks = worktree.trunk_names()
     sql = "select id, branch, \"commit\" from topic where closed = '' and ending = 'answered' and joined = ''"
     waiting = database.execute(f"{sql} and branch not in ({', '.join('?' * len(trunks))})", trunks).fetchall()
-    if not (waiting and worktree.git):
+    if not waiting:
         return False
-    now, before = trunk_tips(worktree), (Flags(database).get(TRUNK_TIPS) or "").split()
     if not (now and before):
         return bool(now) or os.path.isdir(os.path.join(worktree.common, "reftable"))
-    if set(now) <= set(before):
-        return False
     news = ("log", "--no-show-signature", "--no-renames", "--format=%H", "--name-only", "-z", "-n", "500")
     (log,) = git_command.ask_all(worktree.root, (*news, *now, *(f"^{tip}" for tip in before), "--"))
     arrived = set((log or "").replace("\n", "\0").split("\0")) - {""}

@@ -321,3 +321,11 @@ def test_a_rule_that_is_typed_on_another_branch_reaches_an_open_session(shop, ma
     told(shop, session, "Now the receipt")
     other.queue(other.codex().turn(f"{EXPORT}. Never use tabs."))
     assert "Never use tabs" in told(shop, session, "Now the refunds")
+
+
+def test_the_ignore_lines_that_on_wrote_are_no_work_of_a_turn(repo):
+    session = repo.claude().user("Add the tax")
+    repo.on()
+    repo.write("tax.py")
+    note = repo.show(session.run("python generate.py").limit())
+    assert "`tax.py`" in note and ".gitignore" not in note
