@@ -1,6 +1,7 @@
 """push, pull."""
 
 import contextlib
+import re
 import shlex
 import sys
 import threading
@@ -10,6 +11,7 @@ from pathlib import Path
 import click
 
 from handover.cli import options, output
+from handover.commands import access
 from handover.commands import pull as pull_command
 from handover.commands import push as push_command
 from handover.commands.pull import Pulled, PullOptions, Taken
@@ -24,6 +26,7 @@ from handover.transfer.bundle import size_in_words
 
 _QUIET_SECONDS = 1
 _MOST_NAMED = 12
+_PULL_LINE = re.compile(r"handover pull handover-\S+ +([^\r\n`]+)")
 
 
 @contextlib.contextmanager
@@ -81,6 +84,8 @@ def push(
         raise click.UsageError("--file uses no remote, so it takes neither a remote nor --delete.")
     if only_code and (remote or file or dry_run or delete):
         raise click.UsageError("--code sends nothing, so it takes only --share and --topic.")
+    if only_code and access.is_typed_in_session():
+        raise HandoverError("A code is a secret, and this session would keep it. Run this in a terminal.")
     project = options.here()
     if only_code:
         code = options.asking_which(lambda id: push_command.code(project, id, share), topic)
@@ -95,9 +100,11 @@ def push(
         return 0
 
     def confirm(contents: Contents) -> bool:
-        asks = contents.is_shared and not (yes or dry_run) and sys.stdin.isatty() and sys.stderr.isatty()
+        asks = contents.is_shared and not (yes or dry_run)
         lines = _listing(contents, in_full=dry_run or contents.is_shared)
-        if asks:
+        if asks and access.is_typed_in_session():
+            raise HandoverError(f"Nothing was sent yet. Add --yes to send this to your colleague:\n{lines}")
+        if asks and sys.stdin.isatty() and sys.stderr.isatty():
             output.progress(lines)
             return click.confirm("Send this to your colleague?", err=True)
         if not as_json:
@@ -144,20 +151,25 @@ def _paths(paths: Sequence[str], in_full: bool) -> str:
     return f"\n{'':12}".join(shown)
 
 
+def _counted(*counts: tuple[int, str]) -> list[str]:
+    """What there is none of is not named."""
+    return [plural(count, noun) for count, noun in counts if count]
+
+
 def _listing(contents: Contents, in_full: bool) -> str:
     topic = "none on this branch yet"
     if contents.topic:
-        topic = f"{_named(contents.topic, contents.title)}, {plural(contents.turns, 'turn')}"
-    known = [
-        plural(contents.rules, "pinned rule" if contents.is_shared else "rule"),
-        plural(contents.facts, "fact"),
-    ]
+        topic = ", ".join([_named(contents.topic, contents.title), *_counted((contents.turns, "turn"))])
+    rule = "pinned rule" if contents.is_shared else "rule"
+    known = _counted((contents.rules, rule), (contents.facts, "fact"))
     if contents.written:
         known.append(f"{plural(contents.written, 'other line')} of the branch's note")
     rows = {
         "Topic": topic,
         "With it": ", ".join(known),
-        "Branch": f"{contents.branch or 'a detached HEAD'}, {plural(contents.commits, 'unpushed commit')}",
+        "Branch": ", ".join(
+            [contents.branch or "a detached HEAD", *_counted((contents.commits, "unpushed commit"))]
+        ),
         "Staged": _paths(contents.staged, in_full),
         "Unstaged": _paths(contents.unstaged, in_full),
         "Untracked": _paths(contents.untracked, in_full),
@@ -166,11 +178,17 @@ def _listing(contents: Contents, in_full: bool) -> str:
     if contents.operation:
         cannot.append(f"git is in the middle of {contents.operation}, which can be finished only here")
     rows["Cannot go"] = f"\n{'':12}".join(cannot)
+    if contents.staying:
+        id = contents.staying.id
+        rows["Stays"] = (
+            f"The topic {id}, which went on here since its pull: `handover push --topic {id}` sends it"
+        )
     return "\n".join(f"{label:12}{text}" for label, text in rows.items() if text)
 
 
 def _pull_line(pushed: Pushed, file: Path | None) -> str:
-    words = ["handover", "pull", pushed.code, pushed.remote, *(["--file", file.name] if file else [])]
+    code = "CODE" if pushed.is_code_hidden else pushed.code
+    words = ["handover", "pull", code, pushed.remote, *(["--file", file.name] if file else [])]
     return shlex.join(filter(None, words))
 
 
@@ -187,7 +205,13 @@ def _outcome(pushed: Pushed, file: Path | None, dry_run: bool) -> str:
     done = f"{'Wrote' if file else 'Sent'} {size} to {contents.through}, encrypted."
     who = "Your colleague runs" if contents.is_shared else "On the other machine, run"
     lines = [f"\n{done} {who}:\n\n  {_pull_line(pushed, file)}"]
-    if pushed.code and contents.is_shared:
+    if pushed.is_code_hidden:
+        which = f" --share --topic {contents.topic.id}" if contents.topic and contents.is_shared else ""
+        lines.append(
+            "The code is a secret, and this session would keep it.\n"
+            f"In a terminal, `handover push --code{which}` prints it."
+        )
+    elif pushed.code and contents.is_shared:
         lines.append("The code is a secret. It opens this topic, and nothing else.")
     elif pushed.code:
         lines.append(
@@ -255,7 +279,10 @@ def pull(words: tuple[str, ...], topic: str | None, file: Path | None, undo: boo
         return 0
 
     code = _read_code() if codes == ["-"] else "".join(codes)
-    wanted = PullOptions(code, "".join(remotes), file, topic and topic.strip().lower())
+    remote = "".join(remotes)
+    if not (remote or file):
+        remote, file = _source_after(code)
+    wanted = PullOptions(code, remote, file, topic and topic.strip().lower())
     pulled = pull_command.pull(project, wanted, _step)
     output.warn(
         f"other work could not be read. {problem.replace(' Nothing was changed.', '')}"
@@ -268,11 +295,31 @@ def pull(words: tuple[str, ...], topic: str | None, file: Path | None, undo: boo
     return int(bool(pulled.problems))
 
 
+def _source_after(code: str) -> tuple[str, Path | None]:
+    """The URL or the file that is named, if the code came in the whole line that `push` printed."""
+    line = _PULL_LINE.search(code)
+    try:
+        words = shlex.split(line[1]) if line else []
+    except ValueError:
+        words = []
+    match words:
+        case ["--file", name]:
+            return "", Path(name)
+        case [url] if ":" in url or "/" in url:
+            return url, None
+    return "", None
+
+
 def _read_code() -> str:
+    if access.is_typed_in_session():
+        raise HandoverError(
+            "Nothing was pulled. A code is a secret, and this client may keep what you type, or show it to its "
+            "model. Give the code once in a terminal, with `handover pull -`. After that `@handover pull` needs none."
+        )
     if sys.stdin.isatty():
         return str(click.prompt("Code", hide_input=True, err=True))
     data = sys.stdin.buffer.read(1 << 20)
-    code = data.replace(b"\0", b"").decode("ascii", "replace").strip()  # PowerShell writes UTF-16.
+    code = data.replace(b"\0", b"").decode("utf-8", "ignore").strip()  # PowerShell writes UTF-16.
     if not code:
         raise HandoverError("There was no code on standard input. `handover push --code` prints it.")
     return code
@@ -300,7 +347,7 @@ def _taken_lines(taken: Taken, through: str, here: str) -> Iterator[str]:
         turns += "; the topic went on here too, and keeps the turns of both sides"
     rule = "Their rule" if taken.is_shared else "New rule"
     rows = [
-        ("Turns", turns if merged.topic else ""),
+        ("Turns", turns if merged.new_turns else ""),
         ("Branch", where.branch),
         ("Uncommitted", _paths(taken.uncommitted, in_full=False) if taken.files.has_changed else ""),
         *((rule, clip(one_line(item.text), 200)) for item in merged.new_rules),

@@ -82,6 +82,11 @@ def problems(store: Store) -> list[str]:
     return [*store.worktrees.get(store.project.worktree.root).error.splitlines(), *store.project.damage()]
 
 
+def is_typed_in_session() -> bool:
+    """Whether this is an `@handover` command, whose answer the client may keep or show to its model."""
+    return SESSION_VARIABLE in os.environ
+
+
 def asking_session(store: Store) -> Session | None:
     """The session whose user or agent runs this command. One agent may have been started from another's shell."""
     if typed_in := os.environ.get(SESSION_VARIABLE):

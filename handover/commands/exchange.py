@@ -24,12 +24,15 @@ def opened(project: Project, command: str) -> Iterator[tuple[Store, Repository]]
         raise HandoverError(f"`{command}` needs a git repository, and {project.root} is in none.")
     with access.caught_up(project, command, to_change=True) as store:
         project = store.project
-        scratch = Path(project.worktree.common, f"handover-tmp-{project.writer}")
         with (
             files.locked(project.state / "transfer.lock"),
-            repository.opened(project.worktree, scratch) as here,
+            repository.opened(project.worktree, scratch_of(project)) as here,
         ):
             yield store, here
+
+
+def scratch_of(project: Project) -> Path:
+    return Path(project.worktree.common, f"handover-tmp-{project.writer}")
 
 
 def worktrees(project: Project) -> list[Project]:

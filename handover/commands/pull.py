@@ -1,5 +1,6 @@
 """`pull`: take the work that another machine or a colleague pushed."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -76,6 +77,8 @@ def pull(project: Project, options: PullOptions, step: Step) -> Pulled:
         project, result = store.project, Pulled()
         known = _keys_to_try(project, options.code)
         result.remarks += _finish_interrupted(store, repository)
+        if options.topic:
+            _offer_again(project, options.topic)
         source = None
         if options.file:
             result.through, received = str(options.file), [_from_file(options.file, known, options.code)]
@@ -126,6 +129,25 @@ def _finish_interrupted(store: Store, repository: Repository) -> list[str]:
                 f"An earlier pull into {worktree.root} was cut short. You have worked there since, so it stays as it is."
             )
     return remarks
+
+
+def _offer_again(project: Project, id: str) -> None:
+    """Work whose worktree was removed can be pulled once more."""
+    moved = [
+        each for each in exchanges.read(project) if each.has_moved_files and _as_waiting(each).topic == id
+    ]
+    roots = {each.worktree.root for each in exchange.worktrees(project)}
+    if moved and moved[-1].event is ExchangeEvent.PULLED and moved[-1].root not in roots:
+        exchanges.add(project, _as_waiting(moved[-1]))
+
+
+def _as_waiting(taken: Exchange) -> Exchange:
+    return replace(taken, event=ExchangeEvent.WAITING, topic=taken.topic or _short_id(taken.id))
+
+
+def _short_id(bundle_id: str) -> str:
+    """What `--topic` calls work that has no topic."""
+    return bundle_id[:6]
 
 
 def _from_file(path: Path, known: list[Key], code: str) -> _Received:
@@ -226,7 +248,7 @@ def _noted(project: Project, received: _Received) -> Exchange:
         event=ExchangeEvent.WAITING,
         key=received.key.id,
         commit=received.commit,
-        topic=conversation.topic.id if conversation.topic else manifest.id[:6],
+        topic=conversation.topic.id if conversation.topic else _short_id(manifest.id),
         title=clip(one_line(project.cleaner(title)), 60),
         branch=one_line(
             project.cleaner(folders.branch_label(manifest.tree.branch, project.worktree.state), 100)
@@ -309,8 +331,9 @@ def _land(store: Store, repository: Repository, manifest: Manifest, state: TreeS
             )
         if move and move.bundle in manifest.follows:
             states.append(move.after)
+    withheld = set(map(os.fsdecode, manifest.withheld))
     arrival = Arrival(
-        manifest.id, state, states, exchange.note_test(project), ignore.is_same_but_for_our_lines
+        manifest.id, state, states, exchange.note_test(project), ignore.is_same_but_for_our_lines, withheld
     )
 
     root, branch = _first_choice(repository, project, trees, earlier, state)
@@ -368,16 +391,20 @@ def undo(project: Project) -> Undone:
         move = checkout.last_move(repository)
         if move is None or not move.bundle:
             raise HandoverError(f"There is no pull to undo in {project.root}.")
+        known = [each for each in exchanges.read(project) if each.id == move.bundle]
+        waiting = list(map(_as_waiting, known))
+        topic = waiting[0].topic if waiting else ""
         if landing.is_new_worktree(repository, move):
+            again = f", and `handover pull --topic {topic}` then brings the work again" if topic else ""
             raise HandoverError(
-                f"`pull` made this worktree, and changed no other. `git worktree remove {project.root}` removes it."
+                "`pull` made this worktree, and changed no other. "
+                f"`git worktree remove {project.root}` removes it{again}."
             )
 
-        # First, so that no kill lets a later push claim to have these files.
-        known = [each for each in exchanges.read(project) if each.id == move.bundle]
         try:
             with note_file.lock(project):
-                exchanges.add(project, *(replace(each, event=ExchangeEvent.WAITING) for each in known))
+                # First, so that no kill lets a later push claim to have these files.
+                exchanges.add(project, *waiting)
                 checkout.undo(repository, move)
         except ObstacleError as error:
             exchanges.add(project, *known)
@@ -386,4 +413,4 @@ def undo(project: Project) -> Undone:
                 f"`git show {checkout.RECORD}:PATH` prints a file as it was before."
             ) from None
         catch_up.write_outdated(store, "pull", [project.worktree.root])
-        return Undone(project.root, known[0].topic if known else "")
+        return Undone(project.root, topic)

@@ -14,6 +14,7 @@ from handover.commands.exchange import Step
 from handover.errors import HandoverError
 from handover.host import files
 from handover.ingest import catch_up, sent
+from handover.model.events import Ending
 from handover.model.items import Kind, State
 from handover.model.topic import Topic
 from handover.project import Project
@@ -24,6 +25,7 @@ from handover.transfer import bundle, checkout, keys, landing, pack, remote, tre
 from handover.transfer.bundle import Bundle, Conversation, Manifest
 from handover.transfer.keys import Key
 from handover.transfer.remote import Remote
+from handover.transfer.repository import Repository
 
 
 class PushOptions(Struct, frozen=True):
@@ -38,6 +40,8 @@ class Contents(Struct, frozen=True):
     """What goes, and what cannot."""
 
     topic: Topic | None
+    # Another topic, which was pulled here last and has gone on since.
+    staying: Topic | None
     title: str
     turns: int
     rules: int
@@ -66,13 +70,15 @@ class Pushed(Struct, frozen=True):
     code: str = ""
     # What `pull` has to be told beside the code, if anything.
     remote: str = ""
+    # In a session the code would go into the transcript, and so to the model.
+    is_code_hidden: bool = False
 
 
 def push(project: Project, options: PushOptions, confirm: Callable[[Contents], bool], step: Step) -> Pushed:
     """`confirm` is shown what goes before anything does."""
     with exchange.opened(project, "push") as (store, repository):
         topic = _work_to_push(store, options.topic)
-        store = _in_its_worktree(store, topic)
+        store = _in_its_worktree(store, repository, topic)
         project, repository = store.project, repository.at(store.project.root).quarantined()
         if checkout.is_unfinished(repository):
             raise HandoverError(
@@ -93,6 +99,7 @@ def push(project: Project, options: PushOptions, confirm: Callable[[Contents], b
             shared = remote.shared_commits(repository, target, refs)
             commits, bases = pack.unsent_commits(repository, found.state.head, shared)
             manifest = _manifest(store, topic, key, found.state, bases)
+            manifest = replace(manifest, withheld=_withheld(project, repository, key, found.state))
             sealed = bundle.seal(Bundle(manifest, pack.pack(repository, found.state, bases)), key)
             pack.require_size(sealed)
         filtered = tree.filtered_in_commits(repository, found.state.head, bases) if commits else {}
@@ -111,7 +118,7 @@ def push(project: Project, options: PushOptions, confirm: Callable[[Contents], b
             sending = replace(sending, commit=remote.wrap(repository, sealed))
         exchanges.add(project, sending)
         if target:
-            ref = remote.ref_for(key, project.writer, sending.topic)
+            ref = remote.ref_for(key, project.writer, sending.topic or f"branch {sending.branch}")
             with step(f"Sending {bundle.size_in_words(len(sealed))} to {target.label}") as percent:
                 remote.send(repository, target, ref, sending.commit, percent)
             keys.keep(project.state, replace(key, remote=target.name))
@@ -121,8 +128,10 @@ def push(project: Project, options: PushOptions, confirm: Callable[[Contents], b
         exchanges.add(project, replace(sending, event=ExchangeEvent.SENT))
         sent.note_sent(store, sending.topic, sending.through, key.is_shared)
         catch_up.write_outdated(store, "push")
-        code = "" if key.is_answered else key.code
-        return Pushed(contents, True, code, _remote_to_name(target, key))
+        is_in_session = access.is_typed_in_session() or access.asking_session(store) is not None
+        is_code_hidden = is_in_session and not key.is_answered
+        code = "" if key.is_answered or is_code_hidden else key.code
+        return Pushed(contents, True, code, _remote_to_name(target, key), is_code_hidden)
 
 
 def _work_to_push(store: Store, id: str | None) -> Topic | None:
@@ -136,15 +145,45 @@ def _work_to_push(store: Store, id: str | None) -> Topic | None:
             f"{agents.title(busy.holder)} is at work here, so its files may be half written. Stop it first, "
             f"or send the work as it stands with `handover push --topic {busy.id}`."
         )
+    done = _done_since_its_pull(store)
+    if done and not (topic and (topic.is_unfinished or topic.received > done.received)):
+        return store.assess([done])[0]
     return topic
 
 
-def _in_its_worktree(store: Store, topic: Topic | None) -> Store:
+def _done_since_its_pull(store: Store) -> Topic | None:
+    """Until it goes back, the other side has it as unfinished."""
+    worktree = store.project.worktree
+    here = (worktree.root, worktree.branch())
+    for each in reversed(exchanges.read(store.project)):
+        topic = (
+            store.topics.get(each.topic) if each.event in (ExchangeEvent.SENT, ExchangeEvent.PULLED) else None
+        )
+        if topic and (topic.root, topic.branch) == here:
+            is_owed = each.event is ExchangeEvent.PULLED and topic.closed and topic.closed_at > each.at
+            return topic if is_owed else None
+    return None
+
+
+def _gone_on_since_its_pull(store: Store) -> Topic | None:
+    root = store.project.worktree.root
+    moved = [each for each in exchanges.read(store.project) if each.has_moved_files and each.root == root]
+    if not moved or moved[-1].event is not ExchangeEvent.PULLED:
+        return None
+    topic = store.topics.get(moved[-1].topic)
+    return topic if topic and topic.updated > moved[-1].at else None
+
+
+def _in_its_worktree(store: Store, repository: Repository, topic: Topic | None) -> Store:
+    """An answered topic may have been merged, or committed on a new branch. It then goes with this one."""
     if topic is None:
         return store
     for worktree in exchange.worktrees(store.project):
         if worktree.worktree.branch() == topic.branch:
             return Store(worktree, store.db)
+    tip = repository.commit_at(f"refs/heads/{topic.branch}")
+    if topic.ending == Ending.ANSWERED and (not tip or repository.is_ancestor(tip, "HEAD")):
+        return store
     raise HandoverError(
         f"The topic {topic.id} is on the branch {topic.branch}, which is not checked out. "
         f"Run `git switch {topic.branch}`, and then this again."
@@ -197,14 +236,16 @@ def _manifest(
             topic or earlier.branch == branch
         )
         is_here = earlier.has_moved_files and earlier.root == worktree.root
-        if is_here and (is_same_topic or earlier.branch == branch):
+        has_gone_along = is_same_topic and (topic is None or topic.branch == branch)
+        if is_here and (has_gone_along or earlier.branch == branch):
             follows += [*earlier.follows, earlier.id]
-        if is_same_topic and (is_here or earlier.event is ExchangeEvent.SENT):
+        had_only_files = is_here and not earlier.topic and (earlier.branch, earlier.key) == (branch, key.id)
+        if had_only_files or (is_same_topic and (is_here or earlier.event is ExchangeEvent.SENT)):
             replaces += [*earlier.replaces, earlier.id]
         if is_here and earlier.is_renamed and earlier.branch == branch:
             state = replace(state, branch=landing.sent_name(state.branch))
 
-    conversation = sent.conversation(store, topic, branch, key.is_shared)
+    conversation = sent.conversation(store, topic, topic.branch if topic else branch, key.is_shared)
     return Manifest(
         os.urandom(8).hex(),
         time.time(),
@@ -214,6 +255,17 @@ def _manifest(
         _latest(replaces),
         conversation,
     )
+
+
+def _withheld(
+    project: Project, repository: Repository, key: Key, state: bundle.TreeState
+) -> tuple[bytes, ...]:
+    """A colleague learns no name that did not come from them."""
+    move = checkout.last_move(repository)
+    came = next((each for each in exchanges.read(project) if move and each.id == move.bundle), None)
+    if move is None or came is None or (key.is_shared and came.key != key.id):
+        return ()
+    return tuple(map(os.fsencode, tree.withheld(repository, move.after, state)))
 
 
 def _latest(ids: list[str]) -> tuple[str, ...]:
@@ -251,8 +303,10 @@ def _contents(
 ) -> Contents:
     rows = [item.row for item in conversation.items if item.row.state == State.OPEN and not item.row.topic]
     rules, facts = (sum(row.kind == kind for row in rows) for kind in (Kind.RULE, Kind.FACT))
+    pulled = _gone_on_since_its_pull(store)
     return Contents(
         topic=topic,
+        staying=None if topic and pulled and pulled.id == topic.id else pulled,
         title=store.items.titles([topic.id]).get(topic.id, "") if topic else "",
         turns=len(conversation.turns),
         rules=rules,

@@ -225,7 +225,8 @@ def _placed_topic(
     if known is None:
         new = Topic("", where.branch, theirs.started, theirs.updated, root=where.root, attended=False)
         return store.topics.start(new, f"{theirs.id} {theirs.started}", wanted=theirs.id)
-    if where.is_new_worktree and lead is not Lead.THEIRS:
+    is_elsewhere = where.root != known.root and (where.is_new_worktree or where.root == known.pulled_into)
+    if is_elsewhere and lead is not Lead.THEIRS:
         store.topics.change(known.id, pulled_into=where.root)
     else:
         if known.branch != where.branch:

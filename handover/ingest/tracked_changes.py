@@ -169,7 +169,9 @@ def _is_covered(store: Store, result: ResultItem, command: str) -> bool:
 
 def _follow_ending(store: Store, history: NoteHistory, topic: Topic, stated: StatedEnding) -> None:
     at = history.since(lambda claims: claims.ending == stated)
-    if topic.session and (stated == history.seen.ending or topic.updated >= at + _SLACK):
+    # A note that came with `handover pull` says less than the topic that came with it.
+    is_outdated = topic.updated >= at + _SLACK or topic.pulled_at >= at
+    if topic.session and (stated == history.seen.ending or is_outdated):
         return
     store.topics.change(
         topic.id,

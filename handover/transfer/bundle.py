@@ -111,6 +111,8 @@ class Manifest(Struct, frozen=True):
     follows: tuple[Name, ...]
     replaces: tuple[Name, ...]
     conversation: Conversation
+    # Files that the sender pulled and still has, but cannot send: git ignores them there. They were not deleted.
+    withheld: tuple[bytes, ...] = ()
 
 
 class Bundle(Struct, frozen=True):

@@ -114,6 +114,14 @@ def undo(repository: Repository, move: Move) -> None:
     carry_out(repository, back)
 
 
+def drop_record(repository: Repository) -> bool:
+    """Tell whether there was one. git then prunes the states that it kept."""
+    if repository.ask("rev-parse", "-q", "--verify", RECORD) is None:
+        return False
+    repository.run("update-ref", "-d", RECORD)
+    return True
+
+
 def checked_out(repository: Repository) -> set[str]:
     lines = repository.text("worktree", "list", "--porcelain").splitlines()
     return {line.removeprefix("branch refs/heads/") for line in lines if line.startswith("branch ")}
@@ -296,9 +304,8 @@ def _place(root: Path, path: str, made: Path | None) -> None:
 
 def _set_index(repository: Repository, move: Move, unhidden: Collection[str]) -> None:
     """An entry that stays the same keeps its flags."""
-    if move.before.intended:
-        paths = b"".join(path + b"\0" for path in move.before.intended)
-        repository.run("update-index", "-z", "--force-remove", "--stdin", stdin=paths)
+    if marked := {*map(os.fsdecode, move.before.intended), *tree.marked_as_added(repository)}:
+        repository.run("update-index", "-z", "--force-remove", "--stdin", stdin=nul_ended(marked))
     for flag in ("--no-assume-unchanged", "--no-skip-worktree") if unhidden else ():
         repository.run("update-index", "-z", flag, "--stdin", stdin=nul_ended(unhidden))
     repository.run("read-tree", "-m", "-i", move.after.index)

@@ -77,7 +77,9 @@ def new_key(shared_topic: str = "") -> Key:
 
 
 def looks_like_a_code(word: str) -> bool:
-    return word.strip().lower().startswith((_OWN, _SHARED))
+    """Also with a byte-order mark or other words around it. A path or URL may begin like one and be none."""
+    word = word.lower()
+    return bool(_CODE.search(word)) or word.strip().startswith((_OWN, _SHARED))
 
 
 def from_code(text: str) -> Key:

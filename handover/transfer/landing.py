@@ -29,6 +29,8 @@ class Arrival(Struct, frozen=True):
     is_note: Callable[[str], bool]
     # Whether two contents of a file differ by nothing but the ignore lines that `on` writes.
     is_same_but_for_our_lines: Callable[[str, bytes, bytes], bool]
+    # The files that the state lacks only because the sender could not send them.
+    withheld: Collection[str]
 
 
 def without_notes(repository: Repository, state: TreeState, is_note: Callable[[str], bool]) -> TreeState:
@@ -67,6 +69,7 @@ def in_place(repository: Repository, arrival: Arrival, branch: str) -> bool:
         raise ObstacleError("its detached HEAD has commits of its own")
 
     target = _keeping_our_lines(repository, arrival, now, target)
+    target = _keeping_withheld(repository, arrival, now, target)
     tips = {branch: (tip, target.head)} if branch else {}
     checkout.carry_out(repository, Move(now, target, arrival.bundle, tips))
     return True
@@ -149,6 +152,19 @@ def _keeping_our_lines(
         change.path: change.new
         for change in tree.differences(repository, now.index, now.files)
         if change.path not in changed_by_work and _is_only_our_lines(repository, arrival, change)
+    }
+    return tree.with_files(repository, target, kept)
+
+
+def _keeping_withheld(
+    repository: Repository, arrival: Arrival, now: TreeState, target: TreeState
+) -> TreeState:
+    if not arrival.withheld:
+        return target
+    kept = {
+        change.path: change.old
+        for change in tree.differences(repository, now.files, target.files)
+        if change.new is None and change.path in arrival.withheld
     }
     return tree.with_files(repository, target, kept)
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -78,6 +78,7 @@ def scan(repository: Repository, is_note: Callable[[str], bool]) -> Scan:
     lines = _status(repository, has_modes)
     hidden = hidden_entries(repository)
     filters = _filters(repository, settings, [line.path for line in lines])
+    only_marked = _only_marked(repository, lines)
 
     found = Scan(TreeState("", "", "", ""), operation=_operation(repository))
     index_changes: dict[str, TreeEntry | None] = {}
@@ -88,7 +89,9 @@ def scan(repository: Repository, is_note: Callable[[str], bool]) -> Scan:
             index_changes[line.path] = line.committed
         elif is_staged:
             found.staged.append(line.path)
-        if reason := _why_left_out(line, filters, is_note):
+        if line.path in only_marked:
+            found.left_out[line.path] = "the mark of `git add -N`; its file is gone"
+        elif reason := _why_left_out(line, filters, is_note):
             found.left_out[line.path] = reason
         elif line.path not in hidden and line.index_mode + line.file_mode != 2 * SUBMODULE:
             modes[line.path] = line.file_mode
@@ -105,7 +108,7 @@ def scan(repository: Repository, is_note: Callable[[str], bool]) -> Scan:
     index = copy_of_index(repository)
     staged_tree = _write_tree(repository, index, index_changes)
     files_tree = _write_tree(repository, index, file_changes) if file_changes else staged_tree
-    intended = tuple(os.fsencode(line.path) for line in lines if line.code == ".A" and line.path in hashes)
+    intended = tuple(os.fsencode(line.path) for line in lines if line.code[1] == "A" and line.path in hashes)
     found.state = TreeState(*position(repository), staged_tree, files_tree, intended)
     return found
 
@@ -129,6 +132,25 @@ def _status(repository: Repository, has_modes: bool) -> list[_Status]:
             mode = _mode_on_disk(repository.root / record[2:], has_modes)
             lines.append(_Status(record[2:], "??", None, ABSENT, mode))
     return lines
+
+
+def _only_marked(repository: Repository, lines: Sequence[_Status]) -> set[str]:
+    """The files that were deleted after `git add -N`. `git status` shows them as if they had been committed."""
+    deleted = {line.path for line in lines if line.code == ".D"}
+    if not deleted:
+        return set()
+    return deleted & marked_as_added(repository)
+
+
+def marked_as_added(repository: Repository) -> set[str]:
+    """The paths of `git add -N`, with or without a file."""
+    head = repository.commit_at("HEAD") or repository.empty_tree()
+    staged = ("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A")
+    with_marks, without = (
+        set(records(repository.run(*staged, flag, head, "--")))
+        for flag in ("--ita-visible-in-index", "--ita-invisible-in-index")
+    )
+    return with_marks - without
 
 
 def _entry(mode: str, hash: str) -> TreeEntry | None:
@@ -315,6 +337,19 @@ def uncommitted_paths(repository: Repository, state: TreeState) -> set[str]:
         *differences(repository, state.index, state.files),
     )
     return {change.path for change in changes}
+
+
+def withheld(repository: Repository, earlier: TreeState, state: TreeState) -> list[str]:
+    """The files of an earlier state that this one lacks, though they are still on the disk."""
+    changes = differences(repository, earlier.files, state.files)
+    # The old path also seems to be there if a link took its folder's place, or only its case changed.
+    written = {PurePosixPath(change.path.casefold()) for change in changes if change.new}
+    found = []
+    for change in changes:
+        path = PurePosixPath(change.path.casefold())
+        if written.isdisjoint((path, *path.parents)) and is_file_or_link(repository.root / change.path):
+            found.append(change.path)
+    return found
 
 
 def as_commit(repository: Repository, state: TreeState) -> str:

@@ -213,3 +213,29 @@ def test_too_much_is_refused_with_the_largest_file_named(laptop):
     said = laptop.run("push", exit=1).stderr
     assert "limit is 50 MB" in said and "dump.sql (51 MB)" in said
     assert "handover" not in laptop.git("ls-remote", "origin")
+
+
+def test_the_mark_of_a_file_that_is_gone_is_named_and_gives_way(laptop, devbox):
+    laptop.write("gone.py")
+    laptop.git("add", "-N", "gone.py")
+    for name in ("gone.py", "notes.txt"):
+        (laptop.root / name).unlink()
+    listed = laptop.json("push", "--dry-run")
+    assert list(listed["left_out"]) == ["gone.py"] and listed["unstaged"] == [".gitignore", "notes.txt"]
+    hand_over(laptop, devbox)
+    devbox.write("gone.py", "")
+    devbox.git("add", "gone.py")
+    assert not hand_over(devbox, laptop)["new_worktree"] and state_of(laptop) == state_of(devbox)
+
+
+def test_a_file_that_was_taken_out_of_the_index_and_marked_again_keeps_its_mark(laptop, devbox):
+    laptop.git("rm", "--cached", "cart.py")
+    laptop.git("add", "-N", "cart.py")
+    hand_over(laptop, devbox)
+    assert state_of(devbox) == state_of(laptop)
+
+
+def test_what_there_is_none_of_is_not_counted(laptop, devbox, cut):
+    hand_over(laptop, devbox)
+    said = laptop.out("push") + devbox.out("pull")
+    assert "With it     1 rule\nBranch      feat/tax\n" in said and " 0 " not in said

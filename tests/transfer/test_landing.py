@@ -138,3 +138,44 @@ def test_of_two_topics_the_later_is_pulled_and_the_other_is_listed(laptop, devbo
     assert (
         devbox.json("pull", "--topic", tax)["branch"] == "feat/tax" and devbox.json("pull")["waiting"] == []
     )
+
+
+@pytest.mark.parametrize("rules", [".gitignore", ".git/info/exclude"])
+def test_a_file_that_the_other_side_ignores_is_not_deleted_on_the_way_back(laptop, devbox, rules):
+    laptop.write("data.csv", "rows")
+    laptop.write("draft.py")
+    hand_over(laptop, devbox)
+    devbox.write(rules, (devbox.root / rules).read_text() + "data.csv\n")
+    (devbox.root / "draft.py").unlink()
+    for text in ("first", "second"):
+        devbox.write("tax.py", text)
+        assert not hand_over(devbox, laptop)["new_worktree"]
+        assert files_of(laptop.root) == files_of(devbox.root)
+    assert (laptop.root / "data.csv").read_text() == "rows"
+
+
+def test_work_with_no_topic_can_be_had_again_after_an_undo(laptop, devbox):
+    laptop.write("tax.py")
+    hand_over(laptop, devbox)
+    devbox.run("pull", "--undo")
+    devbox.run("pull", "--topic", devbox.json("pull")["waiting"][0]["topic"])
+    assert state_of(devbox) == state_of(laptop)
+
+
+def test_work_whose_new_worktree_was_removed_can_be_had_again(laptop, devbox, cut):
+    devbox.write("cart.py", "mine")
+    pulled = hand_over(laptop, devbox)
+    devbox.git("worktree", "remove", "--force", pulled["root"])
+    devbox.git("stash")
+    assert "Nothing new" in devbox.out("pull")
+    devbox.run("pull", "--topic", pulled["topic"]["id"])
+    assert state_of(devbox) == state_of(laptop) and "> Add the tax" in devbox.brief()
+
+
+def test_work_with_no_topic_does_not_replace_that_of_another_branch(laptop, devbox):
+    for name in ("one", "two"):
+        laptop.git("switch", "-qc", name, "main")
+        laptop.commit(f"{name}.py")
+        code = laptop.json("push")["code"]
+    pulled = devbox.json("pull", code)
+    assert (pulled["branch"], [each["branch"] for each in pulled["waiting"]]) == ("two", ["one"])

@@ -223,3 +223,57 @@ def test_work_in_the_middle_of_a_turn_goes_only_if_it_is_named(laptop, cut):
     said = laptop.run("push", exit=1).stderr
     assert "Codex is at work here" in said
     assert laptop.json("push", "--topic", said.split("--topic ")[1][:4])["turns"] == 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--share"]])
+def test_a_plain_push_after_done_sends_the_topic_back_once(laptop, devbox, cut, flags):
+    hand_over(laptop, devbox, *flags)
+    finish_on(devbox)
+    devbox.run("done")
+    assert hand_over(devbox, laptop)["new_turns"] == 1 and "Cut off" not in laptop.brief()
+    assert devbox.json("push", "--dry-run")["topic"] is None
+
+
+def test_a_topic_that_went_on_here_stays_when_the_other_side_pushes_again(laptop, devbox, cut):
+    hand_over(laptop, devbox)
+    laptop.write("ship.py")
+    laptop.show(cut.turn("Add the shipping", "Shipping is in.", ["ship.py"]))
+    session = finish_on(devbox)
+    beside = hand_over(devbox, laptop)["root"]
+    devbox.write("coupon.py")
+    devbox.show(session.turn("Add the coupon", "Coupons are in.", ["coupon.py"]))
+    assert hand_over(devbox, laptop)["root"] == beside
+    assert laptop.sql("select branch, root, pulled_into from topic") == [
+        ("feat/tax", str(laptop.root), beside)
+    ]
+
+
+def test_a_tracked_note_in_the_pulled_commits_does_not_overrule_the_topic(laptop, devbox, cut):
+    for project in (laptop, devbox):
+        project.run("on", "--per-branch", "--no-model")
+    laptop.run("save", "Tax")
+    laptop.commit("cart.py")
+    hand_over(laptop, devbox)
+    session = devbox.codex()
+    session.clock = time.time() - 1
+    devbox.show(session.user("continue").edit("tax.py").reply("The tax is in."))
+    devbox.run("save")
+    devbox.commit("tax.py", "done")
+    hand_over(devbox, laptop)
+    assert "Codex answered" in laptop.show() and laptop.sql("select session from topic") == [(session.id,)]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_an_answer_that_was_committed_on_another_branch_is_named_and_can_go_back(
+    laptop, devbox, cut, is_deleted
+):
+    topic = hand_over(laptop, devbox)["topic"]["id"]
+    finish_on(devbox)
+    devbox.git("switch", "-qc", "release")
+    devbox.commit("tax.py", "done")
+    if is_deleted:
+        devbox.git("branch", "-D", "feat/tax")
+    assert f"handover push --topic {topic}" in devbox.out("push")
+    pulled = hand_over(devbox, laptop, "--topic", topic)
+    assert "The tax is in" in laptop.at(pulled["root"]).show() and "Cut off" not in laptop.brief()
+    assert (laptop.root / "tax.py").read_text() == "RATE = 20\n" and pulled["waiting"] == []
