@@ -26,7 +26,11 @@ _CHOICES: dict[str, tuple[Value, ...]] = {
     "note.level": (0, 1, 2, 3),
     "sessions.unattended": ("auto", "ignore", "record"),
     "records.format": ("json", "markdown"),
-    "summarizer.agent": ("", *agents.NAMES),
+    # Those that have a model pass. Asking the agents would load them all.
+    "summarizer.agent": (
+        "",
+        *(name for name in agents.NAMES if "models" in config.load("agents").get(name, {})),
+    ),
 }
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _SWITCHES = {
@@ -123,6 +127,7 @@ class Settings(Struct, frozen=True):
 
     redact: bool
     notices: bool
+    resume_at_reset: bool
     note: NoteSettings
     sessions: SessionSettings
     search: SearchSettings

@@ -27,6 +27,8 @@ HANDLERS = {
     "Status": "status_line",
 }
 _NEED_THE_LIBRARY = ("pre_compact", "subagent_start", "status_line", "router")
+# These keep files that tell whether they are alive, and their transcripts tell the rest.
+_NOT_OBSERVED = ("claude", "codex")
 # These can show a message to the user.
 _SPEAKING = ("Stop", "UserPromptSubmit", "PostToolUse")
 
@@ -59,6 +61,9 @@ def _serve(hook: Delivery, event: str, fallback: str) -> str:
     hook.event = event or hook.payload.text("hook_event_name") or fallback
     if hook.event not in HANDLERS or hook.payload.is_for_another_client:
         return hook.debug("ignored: unknown payload")
+    # Copilot CLI's subagents fire the hooks of a session, under ids of their own.
+    if hook.payload.text("parentAgentId") and hook.event != "SubagentStart":
+        return hook.debug("ignored: a subagent")
     if inbox.switched_on("DISABLE"):
         _note_pause(hook)
         return hook.debug("ignored: disabled")
@@ -80,6 +85,10 @@ def _serve(hook: Delivery, event: str, fallback: str) -> str:
         return _record_anywhere(hook)
 
     hook.is_recorded = True
+    if hook.agent not in _NOT_OBSERVED:
+        from handover.hooks import observe
+
+        observe.observe(hook)
     output = _call(HANDLERS[hook.event], hook)
     flags = hook.inbox.flags
     flags.put(f"{hook.agent}-{hook.event}")

@@ -26,7 +26,7 @@ CATCH_UP_SECONDS = 8
 def answer(hook: Delivery, job: inbox.JobFields) -> str:
     """What the hook of a session's start prints."""
     project, agent, source = Project(hook.worktree), agents.get(hook.agent), hook.payload.source
-    if not agent.hears_at_start:
+    if not agent.briefed_at_start:
         return ""
     start = at_start(project, agent, hook.session, source)
     if source == "compact" and job["transcript"] and project.writable:
@@ -73,6 +73,8 @@ def _from_store(store: Store, agent: Agent, name: str, source: str, behind: catc
         store.sessions.change(name, active=time.time())
         text = news.tell(store, session)
         made.note_given(agent.name, name, session.topic, source, text)
+        if not agent.keeps_brief:
+            text = f"{made.at_start(agent.name, name, 'compact', []).text}\n\n{text}".strip()
         return StartBrief(text, "told this session what others did since it last ran.")
     if source == "fork":  # It has its parent's context, brief included.
         store.sessions.change(name, active=time.time(), briefed=time.time())

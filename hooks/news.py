@@ -12,6 +12,7 @@ from handover.commands import access
 from handover.extract import requests
 from handover.hooks import late_brief
 from handover.hooks.delivery import Delivery
+from handover.hooks.prompt import BRIEFED_AGAIN
 from handover.host import journal
 from handover.ingest import bodies, news, topic_choice
 from handover.model.topic import AT_WORK, CUT, LAUNCH, STOPPED, Topic
@@ -32,11 +33,13 @@ def answer(hook: Delivery, with_recall: Callable[[str], str]) -> str:
         if objection := _against_going_on(project, agent, hook.session):
             return json.dumps(agent.hooks.answer_prompt(f"handover: {objection}"))
     start = ""
-    if not agent.hears_at_start:
+    if not agent.briefed_at_start:
         with Store.open(project) as store:
             session = store.sessions.get(hook.session)
         if not (session and (session.briefed or session.turn)):
             start = late_brief.at_start(project, agent, hook.session, "startup").text
+    if not start and agent.compaction_sign and _is_first_after_compaction(project, hook.session):
+        start = late_brief.at_start(project, agent, hook.session, "compact").text
     text = with_recall("\n\n".join(filter(None, (start, at_prompt(project, agent, hook.session, prompt)))))
     if not text:
         return ""
@@ -72,6 +75,14 @@ def at_prompt(project: Project, agent: Agent, name: str, prompt: str) -> str:
         with inbox.Inbox(project.worktree) as opened:
             opened.flags.expect_news(name)
         raise
+
+
+def _is_first_after_compaction(project: Project, session: str) -> bool:
+    with access.caught_up(project, "news", seconds=CATCH_UP_SECONDS) as store, store.transaction():
+        if not store.audits.any_since(session, store.flags.time_of(BRIEFED_AGAIN + session)):
+            return False
+        store.flags.put(BRIEFED_AGAIN + session)
+        return True
 
 
 def _against_going_on(project: Project, agent: Agent, session: str) -> str:

@@ -5,7 +5,7 @@ import os
 from handover.host.quick_json import parse
 
 LIMIT = 16 * 1024 * 1024
-_OTHER_NAMES = {"session_id": "sessionId", "transcript_path": "transcriptPath"}
+_OTHER_NAMES = {"session_id": "sessionId", "transcript_path": "transcriptPath", "agent_id": "agentId"}
 
 
 class Payload:
@@ -13,6 +13,8 @@ class Payload:
 
     def __init__(self, fields: object) -> None:
         self.fields: dict[str, object] = fields if isinstance(fields, dict) else {}
+        if self.text("prompt").startswith("[[PLAN]] "):  # Copilot CLI's own words in plan mode.
+            self.fields["prompt"] = self.text("prompt").split("\n\nMy request: ", 1)[-1]
 
     @classmethod
     def read(cls) -> "Payload":

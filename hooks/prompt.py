@@ -1,5 +1,7 @@
 """The handler of a prompt. Most prompts are told nothing, and finding that out needs the standard library alone."""
 
+import os
+
 import handover
 from handover.hooks.delivery import Delivery
 from handover.host import quick_json
@@ -18,6 +20,12 @@ _HANDED = "Continue the unfinished request"
 _SESSION = """select briefed, turn, exists (select 1 from topic where id = :last_word),
     next_topic = '' and topic != '' and exists (select 1 from item
     where item.topic = session.topic and kind in ('file', 'todo', 'plan', 'done', 'pr')) from session where id = :id"""
+# The flag that says when a session was last given its brief again.
+BRIEFED_AGAIN = "briefed again "
+_READ_SO_FAR = (
+    """select transcript, seen, (select max(at) from audit where session = ?1) from session where id = ?1"""
+)
+_LONGEST_UNREAD = 1 << 20
 
 
 def handle(hook: Delivery) -> str:
@@ -65,9 +73,11 @@ def _answer(hook: Delivery, job: inbox.JobFields, prompt: str) -> str | None:
     briefed, turn, names_a_topic, has_work = rows[0]
     if names_a_topic or _HANDED in prompt or (not has_work and may_go_on(prompt, known)):
         return None
+    if client.get("compaction_sign") and _may_be_compacted(hook, client["compaction_sign"]):
+        return None
 
     text = ""
-    if not (client["hears_at_start"] or briefed or turn):  # It lost what it was told at its start.
+    if not (client["briefed_at_start"] or briefed or turn):  # It lost what it was told at its start.
         from handover.hooks.session_start import brief_at_prompt
 
         if (start := brief_at_prompt(hook.inbox, job)) is None:
@@ -78,6 +88,21 @@ def _answer(hook: Delivery, job: inbox.JobFields, prompt: str) -> str | None:
     if not (text := _with_recall(hook, text, known)):
         return ""
     return str(client["answers"]["UserPromptSubmit"]).replace('"\\u0000"', quick_json.dump(text))
+
+
+def _may_be_compacted(hook: Delivery, sign: str) -> bool:
+    """Whether a compaction may have come since the last brief: one that is stored, or one that is not read yet."""
+    transcript, seen, compacted = hook.inbox.database().execute(_READ_SO_FAR, (hook.session,)).fetchall()[0]
+    if hook.payload.fields.get("compacted"):
+        return True
+    if (compacted or 0) > hook.inbox.flags.time_of(BRIEFED_AGAIN + hook.session):
+        return True
+    if not os.path.isfile(transcript):
+        return False
+    with open(transcript, "rb") as file:
+        file.seek(int(seen.partition(":")[0] or 0))
+        unread = file.read(_LONGEST_UNREAD)
+    return len(unread) == _LONGEST_UNREAD or sign.encode() in unread
 
 
 def _profile(hook: Delivery) -> "Any":

@@ -4,12 +4,14 @@ import json
 import os
 import re
 import subprocess
+import time
+import zlib
 
 from handover import agents
 from handover.commands.access import SESSION_VARIABLE
 from handover.hooks import once
 from handover.hooks.delivery import Delivery
-from handover.host import folders, system
+from handover.host import folders, observed, system
 from handover.host.folders import Worktree
 from handover.install import slash_commands
 from handover.store import inbox
@@ -61,6 +63,10 @@ def handle(hook: Delivery) -> str:
     """Nothing, if the prompt is no command of ours."""
     agent, prompt = agents.get(hook.agent), hook.payload.text("prompt")
     argv = parse(prompt)
+    if agent.keeps_answered_prompt and (command := _left_in_the_box(hook.session, prompt.strip(), argv)):
+        hook.debug("typed on after a command")
+        notice = f"handover: `{command}` was still in the input box, so this was not sent. Delete that part."
+        return json.dumps(agent.hooks.answer_prompt(notice))
     is_plain_slash = prompt.lstrip().startswith("/handover") and ":" not in prompt[:10]
     if argv is None or (is_plain_slash and slash_commands.is_users(agent, "handover")):
         return hook.debug("not a command")
@@ -73,6 +79,8 @@ def handle(hook: Delivery) -> str:
     hook.worktree = folders.locate(hook.worktree.root)  # After `@handover on` the session counts at once.
     if hook.payload.text("transcript_path") and hook.agent in hook.worktree.switched_on():
         inbox.register(hook.worktree, hook.job())
+    if agent.keeps_answered_prompt and hook.session:
+        observed.note(hook.session, {observed.COMMAND: _fingerprint(prompt.strip())})
     hook.debug("routed")
     return json.dumps(agent.hooks.answer_prompt(answer))
 
@@ -102,6 +110,29 @@ def parse(prompt: str) -> list[str] | None:
     if text:
         argv += ["--", text]
     return argv
+
+
+def _left_in_the_box(session: str, prompt: str, argv: list[str] | None) -> str:
+    """The last command, if the user has typed on behind it. What may be meant so goes through when it is sent again."""
+    before = observed.of(session)
+    last = observed.latest(before, observed.COMMAND) or "0"
+    length = int(last.partition(" ")[0])
+    if not 0 < length < len(prompt) or _fingerprint(prompt[:length]) != last:
+        return ""
+    is_glued = not prompt[length].isspace()
+    if argv and not is_glued:  # The command was given more arguments.
+        return ""
+    # A second copy of the hook runs at the same moment, and is no second try.
+    is_sent_again = observed.latest(before, observed.TYPED_ON, time.time() - 1) == _fingerprint(prompt)
+    if is_sent_again and (argv or not is_glued):
+        return ""
+    observed.note(session, {observed.TYPED_ON: _fingerprint(prompt)})
+    return prompt[:length]
+
+
+def _fingerprint(text: str) -> str:
+    """Too short to test guesses against: the text may be one that the user asked to forget."""
+    return f"{len(text)} {zlib.crc32(text.encode('utf-8', 'replace')) % 4096}"
 
 
 def _run(argv: list[str], worktree: Worktree, session: str) -> str:

@@ -5,6 +5,7 @@ import time
 
 from handover.hooks import locate
 from handover.hooks.delivery import Delivery
+from handover.host import named_homes
 from handover.host.quick_sqlite import Error
 from handover.ingest.brief import Briefing, NotStoredError, StartBrief
 from handover.store import profile, unread
@@ -28,6 +29,7 @@ def handle(hook: Delivery) -> str:
     if source not in ("startup", "clear", ""):
         hook.complete_payload(ask_finder=True)
     job = hook.register()
+    named_homes.remember(hook.agent)
     report_to_run(hook.inbox, hook.agent, hook.session)
     if (output := answer(hook.inbox, job, source)) is not None:
         hook.inbox.wake_if_due()
@@ -46,7 +48,7 @@ def answer(inbox: Inbox, job: JobFields, source: str) -> str | None:
     if known is None or job["agent"] not in known.clients or source not in ("startup", "clear", ""):
         return None
     client = known.clients[str(job["agent"])]
-    if not client.hears_at_start:
+    if not client.briefed_at_start:
         return "" if _enroll(inbox, job) else None
     if not source or (start := brief(inbox, known, job, source)) is None:
         return None

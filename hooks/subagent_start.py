@@ -24,8 +24,8 @@ def handle(hook: Delivery) -> str:
         own = [*bodies.personal_rules(project), *(rule for rule in rules if rule.is_users)]
         text = brief.rules_alone([one_line(rule.text) for rule in own], bodies.limit_of(agent))
         subagent = hook.payload.text("agent_id")
-        if not text or (subagent and not once.claim(hook.worktree, f"subagent {subagent}")):
+        if not text or (subagent and not once.claim(hook.worktree, f"{hook.event} {subagent}")):
             return ""
         topic = session.topic if session else ""
         bodies.briefing_of(store).note_given(agent.name, hook.session, topic, "subagent", text)
-    return json.dumps(agent.hooks.give_context("SubagentStart", text))
+    return json.dumps(agent.hooks.give_context(hook.event, text))

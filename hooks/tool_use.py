@@ -6,6 +6,8 @@ _MONITOR_SECONDS = 5
 
 
 def handle(hook: Delivery) -> str:
+    if hook.agent == "qwen" and (subagent := hook.payload.text("agent_id")):
+        return _rules_after_first_tool(hook, subagent)
     job = hook.register()
     # A subagent's tool calls may carry its own transcript under the parent's session id.
     is_wanted = (
@@ -16,3 +18,13 @@ def handle(hook: Delivery) -> str:
     else:
         hook.queue_nothing()
     return ""
+
+
+def _rules_after_first_tool(hook: Delivery, subagent: str) -> str:
+    """Qwen Code keeps from most subagents what the hook at their start has printed."""
+    if not hook.inbox.flags.claim(f"once first tool {subagent}", "", float("inf")):
+        return ""
+    hook.load_library()
+    from handover.hooks import subagent_start
+
+    return subagent_start.handle(hook)

@@ -9,7 +9,7 @@ from handover.model.job import Job, JobState
 from handover.store import unread
 from handover.store.rows import Session
 from handover.store.store import Store
-from handover.tasks import log, retry
+from handover.tasks import log, resume_at_reset, retry
 
 # The transcript lags the hook. These say how long to keep looking for a turn's end, and for the
 # end of a line that is half written.
@@ -104,6 +104,7 @@ def _settle(store: Store, job: Job) -> None:
         return
     if session:
         _keep_records(store, job, session)
+        resume_at_reset.start_waiting(store, session)
     gone = "" if unread.signature(job.transcript) else "the transcript is empty or gone"
     with store.transaction():
         if _was_read_meanwhile(store, job):

@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, settings
 from handover.agents import versions
 from released import stored
 from support import clients as real
-from support.machine import Machine, Project, wait_for
+from support.machine import MAC_FOLDERS, Machine, Project, wait_for
 from support.scenes import Stage, scene
 from support.warm import Warm
 
@@ -24,6 +24,7 @@ PIP_VARIABLES = {
     for name, value in os.environ.items()
     if name.upper().startswith(("PIP_", "SSL_", "HTTP", "NO_PROXY", "REQUESTS_"))
 }
+PARENT = "/var/tmp" if os.access("/var/tmp", os.W_OK) else None
 HAS_TMUX = shutil.which("tmux") is not None
 
 # A shell's background job ignores Ctrl-C, and every process that a test starts would inherit that.
@@ -49,6 +50,17 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start a new interpreter for every command")
+    parser.addoption("--mac-layout", action="store_true", help="keep handover's folders where a Mac has them")
+    parser.addoption(
+        "--under", metavar="FOLDER", help="put the tests' machines there, as on a disk that ignores case"
+    )
+
+
+def pytest_configure(config):
+    global PARENT
+    PARENT = config.getoption("--under") or PARENT
+    if config.getoption("--mac-layout"):
+        Machine.folders = MAC_FOLDERS
 
 
 @pytest.fixture(scope="session")
@@ -62,7 +74,7 @@ def warm(pytestconfig):
 
 def new_folder():
     """A short path, because tmux and the clients put sockets under it."""
-    return tempfile.mkdtemp(prefix="ho", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
+    return tempfile.mkdtemp(prefix="ho", dir=PARENT)
 
 
 def end_every_process(machine):

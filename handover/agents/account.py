@@ -32,7 +32,7 @@ class AccountEvidence(Struct, frozen=True):
     # Variables and fingerprints, as `host.accounts` notes them. Empty for a session that no hook has reported.
     noted: Mapping[str, str]
     # The same of the agent's session before this one.
-    earlier: Mapping[str, str] = {}
+    noted_before: Mapping[str, str] = {}
     # A summarizer that the user named needs none.
     needs_proof: bool = True
 

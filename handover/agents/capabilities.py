@@ -202,10 +202,15 @@ class Agent(Struct, frozen=True):
     launcher: Launcher = LACKING
     headless: Headless = LACKING
     meter: Meter = LACKING
-    # Whether its transcript shows a usage limit.
-    tells_of_limits: bool = True
+    # For a client that records no usage limit: the pattern of what it then prints.
+    limit_in_output: str = ""
     # Whether the brief can be given at a session's start. If not, it comes with the first prompt.
-    hears_at_start: bool = True
+    briefed_at_start: bool = True
+    # Whether a resumed session still has the brief of its start.
+    keeps_brief: bool = True
+    # For a client with no hook after a compaction: the text that marks one in its transcript. The brief then comes
+    # again with the next prompt.
+    compaction_sign: str = ""
     finder: Finder = LACKING
     mcp: Mcp = LACKING
     # Texts, separated by spaces. If a script may run the session, the hook's environment or the transcript's
@@ -213,6 +218,10 @@ class Agent(Struct, frozen=True):
     script_signs: str = ""
     # Whether a usage limit ends its turn with no hook.
     is_silent_at_limit: bool = False
+    # From a session's id: the arguments that have an open session go on after its limit, if it does not by itself.
+    goes_on: Callable[[str], list[str]] | None = None
+    # Whether a prompt that a hook has answered stays in its input box.
+    keeps_answered_prompt: bool = False
     # Whether its finder writes the transcript, from a database.
     is_indexed: bool = False
     # From a session's id and transcript: how to ask whether it is alive, as `host.presence` takes it.

@@ -5,15 +5,23 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from handover import config
+from handover.agents import homes
 from handover.agents.capabilities import Agent
-from handover.agents.defaults import OptionLauncher, PlainFinder, PlainHooks, read_again, relayed
+from handover.agents.defaults import (
+    OptionLauncher,
+    PlainFinder,
+    PlainHooks,
+    probe_by_observation,
+    read_again,
+    relayed,
+)
 from handover.agents.hook_command import HookCommand, InstalledHook
 from handover.agents.installers import OwnFile
 from handover.agents.limits import ending_of_error
@@ -24,6 +32,7 @@ from handover.agents.readers import (
     ToolCall,
     UnknownRecordError,
     call_key,
+    keep_user_command,
     number,
     remember,
     said,
@@ -37,7 +46,7 @@ from handover.agents.servers import JsonServers
 from handover.host import system
 from handover.host.json_decoder import decode_json
 from handover.model import events
-from handover.model.events import Ending, Event, Todos
+from handover.model.events import Ending, Event, Reference, Referent, Todos
 
 _SHELL = "powershell" if system.WINDOWS else "bash"
 _THEIRS = {
@@ -48,6 +57,7 @@ _THEIRS = {
     "Stop": "agentStop",
     "StopFailure": "errorOccurred",
     "SessionEnd": "sessionEnd",
+    "SubagentStart": "subagentStart",
 }
 _OURS = {theirs: ours for ours, theirs in _THEIRS.items()}
 
@@ -70,7 +80,7 @@ class CopilotSource:
         return _home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        return _home().glob("session-state/*/events.jsonl")
+        return homes.transcripts("copilot", "session-state/*/events.jsonl")
 
     def recognizes(self, record: Json) -> bool:
         return record.get("type") == "session.start" and isinstance(record.get("data"), dict)
@@ -84,11 +94,19 @@ class CopilotFinder(PlainFinder):
         """Only the hook at a turn's end names it, and at a limit that one does not fire."""
         if not re.fullmatch(r"[\w-]+", session):
             return None
-        return _home() / "session-state" / session / "events.jsonl"
+        logs = [home / "session-state" / session / "events.jsonl" for home in homes.of("copilot")]
+        return next((log for log in logs if log.parent.is_dir()), logs[0])
 
 
 class CopilotHooks(PlainHooks):
-    events: tuple[str, ...] = ("SessionStart", "Stop", "StopFailure", "SessionEnd", "PreCompact")
+    events: tuple[str, ...] = (
+        "SessionStart",
+        "Stop",
+        "StopFailure",
+        "SessionEnd",
+        "PreCompact",
+        "SubagentStart",
+    )
 
     def give_context(self, event: str, text: str) -> Json:
         return {"additionalContext": text}
@@ -143,7 +161,7 @@ class CopilotReader(CallReader):
             if kind == "system.message":
                 opening = text_of(data.get("content")).partition("\n")[0]
             self.state["attended"] = config.load("agents")["copilot"]["scripted"] not in opening
-            yield from self.request(*held)
+            yield from self._request(*held)
 
     def _started(self, data: Json) -> None:
         self.state.update(attended=True, starting=True)
@@ -154,12 +172,31 @@ class CopilotReader(CallReader):
 
     def asked(self, data: Json, at: float) -> Iterator[Event]:
         key = "" if data.get("delivery") == "steering" else str(data["id"])
+        files = [text_of(table(attached).get("path")) for attached in data.get("attachments") or []]
         if (typed := _typed(data)) and self.state.pop("starting", False):
-            self.state["held"] = [at, typed, key]
-        else:
-            yield from self.request(at, typed, key)
+            self.state["held"] = [at, typed, key, files]
+        elif typed:
+            yield from self._request(at, typed, key, files)
+
+    def _request(self, at: float, typed: str, key: str, files: Sequence[str] = ()) -> Iterator[Event]:
+        self.state.update(asked=at, busy=True)
+        yield from self.request(at, typed, key)
+        yield from (Reference(at, Referent.FILE, "", path) for path in files if path)
+
+    def mode_changed(self, data: Json, at: float) -> Iterator[Event]:
+        return self.plans(data.get("newMode") == "plan", at, bool(self.state.get("busy")))
+
+    def informed(self, data: Json, at: float) -> Iterator[Event]:
+        """A rewind cuts the log off before the first abandoned request, and then adds this record."""
+        if data.get("infoType") == "rewind":
+            yield events.Rewind(at, 0, self.state.get("asked", 0.0))
+
+    def user_ran(self, data: Json, at: float) -> Iterator[Event]:
+        self.state["run"] = text_of(table(data.get("arguments")).get("command"))
+        return iter(())
 
     def replied(self, data: Json, at: float) -> Iterator[Event]:
+        self.state["busy"] = bool(data.get("toolRequests"))
         return said(at, text_of(data.get("content")), final=not data.get("toolRequests"))
 
     def called(self, data: Json, at: float) -> Iterator[Event]:
@@ -173,6 +210,8 @@ class CopilotReader(CallReader):
     def completed(self, data: Json, at: float) -> Iterator[Event]:
         exit = number(table(data.get("shellExecution")).get("exitCode"))
         output = _TRAILER.sub("", text_of(table(data.get("result")).get("content")))
+        if data.get("isUserRequested") and (line := self.state.pop("run", "")):
+            keep_user_command(self.state, line, exit, output, self.state.get("cwd", ""))
         yield from self.finish(at, self.take(data["toolCallId"]), not data.get("success"), exit, output)
         if data.get("success"):
             yield from self._effects(data, at)
@@ -186,12 +225,14 @@ class CopilotReader(CallReader):
 
     def failed(self, data: Json, at: float) -> Iterator[Event]:
         """This is written after the last try, so a rate limit here is no passing one."""
+        self.state["busy"] = False
         end = ending_of_error(at, text_of(data.get("message")))
         if data.get("errorType") in ("rate_limit", "quota"):
             end = replace(end, how=Ending.LIMIT)
         yield end
 
     def aborted(self, data: Json, at: float) -> Iterator[Event]:
+        self.state["busy"] = False
         yield events.Ended(at, Ending.INTERRUPTED)
 
     def used(self, data: Json, at: float) -> Iterator[Event]:
@@ -229,6 +270,9 @@ _READERS = {
     "tool.execution_start": CopilotReader.called,
     "tool.execution_complete": CopilotReader.completed,
     "session.error": CopilotReader.failed,
+    "tool.user_requested": CopilotReader.user_ran,
+    "session.mode_changed": CopilotReader.mode_changed,
+    "session.info": CopilotReader.informed,
     "abort": CopilotReader.aborted,
     "session.usage_record": CopilotReader.used,
     "session.compaction_complete": CopilotReader.compacted,
@@ -264,5 +308,7 @@ AGENT = Agent(
     CopilotInstaller(),
     OptionLauncher("--interactive"),
     finder=CopilotFinder(),
+    compaction_sign="session.compaction_complete",
+    probe=probe_by_observation(),
     mcp=JsonServers(lambda: _home() / "mcp-config.json", {"type": "local", "tools": ["*"]}),
 )

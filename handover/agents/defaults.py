@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from handover import config
@@ -10,6 +10,7 @@ from handover.agents import transcript
 from handover.agents.capabilities import context_for
 from handover.agents.readers import Json
 from handover.errors import HandoverError
+from handover.host import presence
 
 
 class PlainHooks:
@@ -54,6 +55,10 @@ def read_again(state: Json) -> Iterator[Json]:
     """The records of the transcript that `PlainFinder` noted, so that no dialogue need be kept in the state."""
     with contextlib.suppress(OSError, HandoverError):
         yield from transcript.records(Path(state.get("path", "")))
+
+
+def probe_by_observation(patience: int = 0) -> Callable[[str, Path], str]:
+    return lambda session, transcript: presence.by_observation(session, str(transcript), patience)
 
 
 def option(name: str, value: str) -> list[str]:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
+from handover.agents import homes
 from handover.agents.capabilities import Agent, context_for
-from handover.agents.defaults import OptionLauncher, PlainFinder, PlainHooks, read_again
+from handover.agents.defaults import OptionLauncher, PlainFinder, PlainHooks, probe_by_observation, read_again
 from handover.agents.hook_command import HookCommand, SettingsEdit
 from handover.agents.installers import JsonHooks
 from handover.agents.readers import (
@@ -17,6 +18,7 @@ from handover.agents.readers import (
     ToolCall,
     UnknownRecordError,
     call_key,
+    keep_user_command,
     number,
     remember,
     said,
@@ -30,7 +32,7 @@ from handover.agents.servers import JsonServers
 from handover.agents.versions import Version
 from handover.host import folders
 from handover.model import events
-from handover.model.events import Event
+from handover.model.events import Ending, Event, Reference, Referent
 
 _EVENT_NAMES = {"Stop": "AfterAgent", "UserPromptSubmit": "BeforeAgent", "PostToolUse": "AfterTool"}
 _UP_TO_MINUTE = len("session-2000-01-01T00-00")
@@ -43,6 +45,19 @@ _FILLER = "[The previous response was interrupted before it completed.]"
 _FENCE = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _TRAILER = re.compile(r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*){1,5}\Z")
 _EXIT = re.compile(r"\nExit Code: (-?\d+)")
+_USER_RAN = re.compile(
+    r"I ran the following shell command:\s*```sh\n(.*?)\n```\s*This produced the following result:\s*```\n(.*)```\s*",
+    re.DOTALL,
+)
+_LEFT_PLAN_MODE = "User has manually exited Plan Mode."
+_SNAPSHOT = "<state_snapshot>"
+# Without a terminal it names the error. In one it opens a dialog, whose first choice tells it from a quotation.
+_AT_LIMIT = (
+    r"TerminalQuotaError: .{0,200}|Error.{0,200}exhausted your daily quota"
+    r"|Usage limit reached for .{1,200}?/stats model for usage details.{0,200}?\b1\. \w"
+)
+# Seconds. It records nothing at its limit, and stays open.
+_LONGEST_SILENCE = 120
 _ENDED = ("success", "error", "cancelled")
 _MOST_SEEN = 600
 _REPLAY_SECONDS = 5
@@ -53,7 +68,7 @@ class GeminiSource:
         return _home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        return _home().glob("tmp/*/chats/session-*.jsonl")
+        return homes.transcripts("gemini", ".gemini/tmp/*/chats/session-*.jsonl")
 
     def recognizes(self, record: Json) -> bool:
         return "sessionId" in record and "projectHash" in record
@@ -122,9 +137,14 @@ class GeminiReader(CallReader):
     def feed(self, record: Json, at: float) -> Iterator[Event]:
         if "projectHash" in record:
             self.state.update(session=str(record["sessionId"]), helper=record.get("kind") == "subagent")
+        elif "$rewindTo" in record:
+            self.state["rewinds"] = self.state.get("rewinds", 0) + 1
+            if turns := _turns_undone(read_again(self.state), self.state["rewinds"]):
+                yield events.Rewind(at, turns)
         elif "removeIds" in table(record.get("$patch")):
             self.state.pop("replay_ends", None)
         elif record.keys().isdisjoint(("$set", "$patch")) and at >= self.state.get("replay_ends", 0):
+            yield from self.observed_ends(at)
             yield from self._message(record, at)
 
     def _message(self, record: Json, at: float) -> Iterator[Event]:
@@ -133,6 +153,8 @@ class GeminiReader(CallReader):
             yield from self._user(record, at)
         elif kind == "gemini":
             yield from self._reply(record, at)
+        elif (kind, record.get("content")) == ("info", "Request cancelled."):
+            yield events.Ended(at, Ending.INTERRUPTED)
         elif kind not in ("info", "warning", "error"):
             raise UnknownRecordError
 
@@ -147,10 +169,24 @@ class GeminiReader(CallReader):
         text = _typed(record["content"])
         if not (text and self._is_new("request", record["id"])):
             return
-        if "<state_snapshot>" in text:
+        if _SNAPSHOT in text:
             # The turns that it keeps follow under new ids, up to a patch that removes the old ones.
             self.state["replay_ends"] = at + _REPLAY_SECONDS
             yield events.Compaction(at, text, self._kept(record["id"]))
+        elif ran := _USER_RAN.fullmatch(text):
+            keep_user_command(self.state, ran[1], None, ran[2], self.state.get("cwd", ""))
+        elif text.startswith(_LEFT_PLAN_MODE):
+            yield from self.plans(False, at, is_mid_turn=False)
+        else:
+            yield from self.follow_observed_mode(at)
+            yield from self._request(record, text, at)
+
+    def _request(self, record: Json, text: str, at: float) -> Iterator[Event]:
+        """A custom command is stored as the text that it stands for, with what was typed beside that."""
+        shown = _words(record.get("displayContent")).strip()
+        if shown.startswith("/") and shown != text.strip():
+            yield from self.request(at, shown, str(record["id"]))
+            yield Reference(at, Referent.TEXT, shown.split()[0], text=text)
         else:
             yield from self.request(at, text, str(record["id"]))
 
@@ -176,8 +212,32 @@ class GeminiReader(CallReader):
         if status not in _ENDED or not self._is_new("result", id):
             return
         yield from self.finish(at, self.take(id), status != "success", *_outcome(call))
+        if status == "success" and call["name"] in ("enter_plan_mode", "exit_plan_mode"):
+            is_rejected = call["name"] == "exit_plan_mode" and "Plan approved" not in _outcome(call)[1]
+            yield from self.plans(call["name"] == "enter_plan_mode" or is_rejected, at, is_mid_turn=True)
         if (call["name"], status) == ("write_todos", "success"):
             yield todo_list(at, ((todo["description"], todo["status"]) for todo in arguments["todos"]))
+
+
+def _turns_undone(records: Iterator[Json], nth: int) -> int:
+    """How many turns the file's nth rewind takes back: those from the message that it names on.
+
+    After a compaction the kept turns have new ids, so the messages are gone through as the client loads them.
+    """
+    is_request: dict[object, bool] = {}
+    for record in records:
+        if "$rewindTo" in record:
+            ids = list(is_request)
+            start = ids.index(record["$rewindTo"]) if record["$rewindTo"] in ids else len(ids)
+            turns = sum(is_request.pop(id) for id in ids[start:])
+            nth -= 1
+            if not nth:
+                return turns
+        elif "type" in record:
+            text = _typed(record.get("content")).strip()
+            is_clients = _SNAPSHOT in text or text.startswith(_LEFT_PLAN_MODE) or _USER_RAN.fullmatch(text)
+            is_request[record.get("id")] = record["type"] == "user" and bool(text) and not is_clients
+    return 0
 
 
 def _typed(content: object) -> str:
@@ -232,8 +292,10 @@ AGENT = Agent(
     GeminiInstaller(),
     GeminiLauncher("--prompt-interactive"),
     finder=GeminiFinder(),
-    tells_of_limits=False,
+    limit_in_output=_AT_LIMIT,
+    compaction_sign=_SNAPSHOT,
+    probe=probe_by_observation(_LONGEST_SILENCE),
     # On a resume it loses the start's context, and drops an earlier prompt that it had put behind one.
-    hears_at_start=False,
+    briefed_at_start=False,
     mcp=JsonServers(GeminiInstaller().hook_file, {"trust": True}, commented=True),
 )

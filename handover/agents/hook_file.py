@@ -1,5 +1,6 @@
 """Editing the `hooks` of an agent's JSON settings, and nothing else in them."""
 
+import errno
 import json
 import os
 from collections.abc import Callable, Container, Iterator
@@ -135,14 +136,52 @@ class HookFile:
         text = json_edit.Layout(self._original.decode("utf-8"), self.blanks).holding(self.data)
         if self._read() != self._original:
             raise HandoverError(f"{self.path} was changed by another program just now. Run this again.")
-        Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomic(self.path, text.encode("utf-8", "backslashreplace"))
+        before = self._parse()
+        write_settings(
+            self.path, text.encode("utf-8", "backslashreplace"), lambda: _by_hand(before, self.data)
+        )
         return True
 
 
 def flag_file(kind: str, path: Path) -> Path:
     """Where we remember what is needed to leave the settings at `path` as they were found."""
     return Path(folders.data_folder(), f"{kind}-{digest(str(path))}")
+
+
+def write_settings(path: Path, content: bytes, by_hand: Callable[[], str]) -> None:
+    """Nix and other managers of dotfiles link settings into a store that only they can write."""
+    target = Path(os.path.realpath(path))
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        files.write_atomic(path, content)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        what = f"{path} cannot be written"
+        if target != path:
+            what += f": it leads to {target}, which is read-only"
+        raise HandoverError(f"{what}. Where that file is made, {by_hand()}") from None
+
+
+def _by_hand(before: Json, after: Json) -> str:
+    if added := _beyond(before, after):
+        return f"add this, and then run the command again:\n{json.dumps(added, indent=2)}"
+    return f"take this out:\n{json.dumps(_beyond(after, before), indent=2)}"
+
+
+def _beyond(known: Json, values: Json) -> Json:
+    """What `values` holds and `known` does not."""
+    more: Json = {}
+    for key, value in values.items():
+        if value == known.get(key):
+            continue
+        if isinstance(value, dict):
+            value = _beyond(table(known.get(key)), value)
+        elif isinstance(value, list):
+            value = [entry for entry in value if entry not in _listed(known.get(key))]
+        if value not in ({}, []):
+            more[key] = value
+    return more
 
 
 def command_of(handler: Json) -> str:

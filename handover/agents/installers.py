@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from handover.agents.hook_command import HookCommand, HookObstacle, InstalledHook, SettingsEdit, is_ours
-from handover.agents.hook_file import HookFile, Position, command_of, flag_file
+from handover.agents.hook_file import HookFile, Position, command_of, flag_file, write_settings
 from handover.agents.readers import Json, table
 from handover.agents.versions import Version
 from handover.errors import HandoverError
@@ -231,7 +231,8 @@ def _text(path: Path) -> str:
 
 def _write(path: Path, text: str) -> None:
     if text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomic(path, text.encode())
+        write_settings(
+            path, text.encode(), lambda: f"give it this text, and then run the command again:\n{text}"
+        )
     else:
         path.unlink(missing_ok=True)

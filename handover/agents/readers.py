@@ -4,14 +4,17 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from msgspec import Struct
 
 from handover import config
+from handover.host import observed
 from handover.model import events
-from handover.model.events import Event, Referent, Todos
+from handover.model.events import Ending, Event, Referent, Todos
+from handover.model.topic import PLAN
 from handover.text import WRAPPER, lazy_regex
 
 Json = dict[str, Any]
@@ -121,9 +124,46 @@ class CallReader:
     def ancestor(self, transcript: Path) -> tuple[Path, int] | None:
         return None
 
+    @cached_property
+    def observations(self) -> list[Json]:
+        """What hooks and `run` saw of the session. Ask only once its id is known."""
+        return observed.of(text_of(self.state.get("session")))
+
     def request(self, at: float, text: str, key: str) -> Iterator[Event]:
-        if words := without_brief(text).strip():
-            yield events.Request(at, words, key, attended=self.state.get("attended", True))
+        words = without_brief(text).strip()
+        if not words:
+            return
+        is_script = observed.latest(self.observations, observed.SCRIPT, at)
+        yield events.Request(at, words, key, attended=self.state.get("attended", True) and not is_script)
+        if key:
+            yield from mode_of_new_turn(self.state, at)
+            yield from take_user_commands(self.state, at)
+
+    def plans(self, is_planning: bool, at: float, is_mid_turn: bool) -> Iterator[Event]:
+        mode = PLAN if is_planning else ""
+        return mode_change(self.state, mode, at, is_mid_turn)
+
+    def follow_observed_mode(self, at: float) -> Iterator[Event]:
+        """Before a request. What the transcript has said since a hook last saw the mode counts more."""
+        seen = [entry for entry in self.observations if observed.PLANS in entry and entry["at"] <= at]
+        if seen and seen[-1]["at"] > self.state.get("mode_seen", 0):
+            self.state["mode_seen"] = seen[-1]["at"]
+            yield from self.plans(seen[-1][observed.PLANS], at, is_mid_turn=False)
+
+    def observed_ends(self, until: float) -> Iterator[Event]:
+        """The turns that the client gave up by then without a record. Each is told once."""
+        if not self.state.get("session"):
+            return
+        for entry in self.observations:
+            if observed.GAVE_UP in entry and self.state.get("ends_seen", 0) < entry["at"] <= until:
+                self.state["ends_seen"] = entry["at"]
+                yield from self.gave_up(entry)
+
+    def gave_up(self, entry: Json) -> Iterator[Event]:
+        if entry[observed.GAVE_UP] == "limit":
+            yield events.Ended(
+                entry["at"], Ending.LIMIT, "Usage limit reached", entry.get(observed.RESETS, 0.0)
+            )
 
     def begin(self, at: float, id: object, call: ToolCall) -> Iterator[Event]:
         yield events.Working(at)

@@ -1,6 +1,7 @@
 """Reading a transcript from a saved offset, in bounded memory, whichever agent wrote it."""
 
 import contextlib
+import math
 import zlib
 from collections.abc import Iterable, Iterator
 from io import BufferedReader
@@ -13,7 +14,7 @@ from msgspec.structs import asdict
 
 from handover import agents
 from handover.agents.capabilities import Agent
-from handover.agents.readers import Json, Reader, UnknownRecordError, text_of
+from handover.agents.readers import CallReader, Json, Reader, UnknownRecordError, text_of
 from handover.errors import HandoverError
 from handover.host import files
 from handover.host.json_decoder import decode_json
@@ -123,6 +124,9 @@ def read(
             yield from found
             if cursor.offset == size and agent.is_revision(path):
                 yield from _rewind_of(path, agent, cursor, depth)
+        else:
+            if isinstance(reader, CallReader):
+                yield from reader.observed_ends(math.inf)
     cursor.mark = _checksum(path, cursor.offset)
 
 

@@ -29,6 +29,8 @@ def doctor_command(fix: bool, as_json: bool) -> int:
             output.labeled("", finding.remedy, 9)
     if report.errors:
         output.say(f"\n{plural(report.errors, 'problem')} found.")
+    elif warnings := sum(finding.level == "warning" for finding in report.findings):
+        output.say(f"\n{plural(warnings, 'warning')}, and no error.")
     else:
         output.say("\nNo problem found.")
     return code

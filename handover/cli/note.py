@@ -45,12 +45,12 @@ def save_command(
             titled, written=[*dict.fromkeys([*saved.written, *titled.written])], resolved=saved.resolved
         )
     output.warn(saved.problems)
-    copied = copy and _copy(saved.brief)
+    copied = _copy(saved.brief) if copy else ""
     if as_json:
-        output.data({"notes": saved.notes, "written": saved.written, "copied": copied})
+        output.data({"notes": saved.notes, "written": saved.written, "copied": bool(copied)})
     elif not saved.problems:
         output.say(_told(saved, copied))
-    return int(bool(saved.problems) or copy != copied)
+    return int(bool(saved.problems) or copy != bool(copied))
 
 
 @click.command()
@@ -105,7 +105,7 @@ def _ask_for_title(as_json: bool) -> str:
     return str(click.prompt("Title (Enter for none)", default="", show_default=False, err=True)).strip()
 
 
-def _told(saved: Saved, copied: bool) -> str:
+def _told(saved: Saved, copied: str) -> str:
     lines = []
     for path in saved.notes:
         if path in saved.written:
@@ -119,20 +119,23 @@ def _told(saved: Saved, copied: bool) -> str:
     if saved.kept_out:
         lines.append(saved.kept_out)
     if copied:
-        lines.append("Copied to the clipboard.")
+        lines.append(copied)
     if lines:
         return "\n".join(lines)
     return "There is no work to note yet."
 
 
-def _copy(text: str) -> bool:
+def _copy(text: str) -> str:
+    """Says where the text went, or nothing."""
+    if text and clipboard.is_remote() and clipboard.send_to_terminal(text):
+        return "Sent to your terminal's clipboard. A terminal that does not allow OSC 52 ignores that."
     if text and clipboard.copy(text):
-        return True
+        return "Copied to the clipboard."
     cause = "the note is empty"
     if text:
         cause = "no clipboard was reachable (on Linux, install xclip or wl-clipboard)"
     output.warn([f"could not copy: {cause}. `handover show --brief` prints the same text."])
-    return False
+    return ""
 
 
 def _origin(found: Why) -> str:

@@ -54,6 +54,11 @@ _MOST_NAMED = 5
 @click.option(
     "--quota/--no-quota", default=None, help="Learn the quota from the status line, to warn in time."
 )
+@click.option(
+    "--resume-at-reset/--no-resume-at-reset",
+    default=None,
+    help="Have an open Codex go on when its limit resets.",
+)
 @click.option("--mcp/--no-mcp", default=None, help="Give the agents a tool that searches earlier work.")
 @click.option(
     "--meaning/--no-meaning", default=None, help="Also search by meaning. This downloads a small model."

@@ -10,7 +10,7 @@ from handover import agents
 from handover.cli import options, output
 from handover.commands.everywhere import why_idle
 from handover.commands.health import Health
-from handover.commands.status import AgentStatus, Status, status
+from handover.commands.status import AccountStatus, AgentStatus, Status, status
 from handover.project import Project
 from handover.tasks.when_to_call_model import Delay
 from handover.text import ago, clip, epoch, one_line, plural
@@ -78,7 +78,11 @@ def _project(state: Status) -> Lines:
         if not agent.program:
             line += " (not installed)"
         yield agents.title(name), line
-        yield from _quota(agent)
+        if not agent.accounts:
+            yield from _quota(agent)
+        for account in agent.accounts:
+            words = "; ".join(line for _, line in _quota(account))
+            yield "", f"{account.folder}: {words or 'no quota is known'}"
 
 
 def _search(state: Status) -> Lines:
@@ -92,7 +96,7 @@ def _search(state: Status) -> Lines:
         yield "Search", "by words and meaning"
 
 
-def _quota(agent: AgentStatus) -> Lines:
+def _quota(agent: AgentStatus | AccountStatus) -> Lines:
     if agent.limited_until:
         yield "", f"at its usage limit until {output.local_time(epoch(agent.limited_until))}"
     for used in agent.quota:

@@ -7,6 +7,7 @@ import sys
 import click
 
 from handover import agents
+from handover.agents import homes
 from handover.cli import options, output
 from handover.commands import access
 from handover.commands.run import RunOptions, run
@@ -69,7 +70,7 @@ def switch_command(
     if folder:
         os.chdir(folder)
         os.environ["PWD"] = str(folder)
-    os.environ.update(launch.env)
+    homes.apply(launch.env)
     return system.become(launch.argv)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover import agents, settings
+from handover.agents import homes
 from handover.agents.capabilities import Agent
 from handover.commands import access, everywhere, import_, other_tools, setup, template
 from handover.errors import HandoverError
@@ -34,6 +35,7 @@ class OnOptions(Struct, frozen=True):
     track_hooks: bool = False
     quota: bool | None = None
     mcp: bool | None = None
+    resume_at_reset: bool | None = None
 
 
 class FirstNote(Struct, frozen=True):
@@ -112,15 +114,21 @@ def enable(project: Project, chosen: list[Agent], options: OnOptions) -> list[st
 
 
 def on_everywhere(project: Project, names: list[str], options: OnOptions) -> SwitchedOn:
-    if options != OnOptions(model=options.model, quota=options.quota, mcp=options.mcp):
+    if options != OnOptions(
+        model=options.model, quota=options.quota, mcp=options.mcp, resume_at_reset=options.resume_at_reset
+    ):
         raise HandoverError(
-            "With --everywhere, only the agents, --model, --quota, --mcp, --meaning and --history can be chosen."
+            "With --everywhere, only the agents, --model, --quota, --mcp, --meaning, --resume-at-reset "
+            "and --history can be chosen."
         )
     chosen = setup.choose_agents(project, names)
     servers.require_library(options.mcp)
     hints: list[str] = []
     changes = everywhere.switch_on(project, chosen, options.model, options.quota)
     changes += _trusted(project, chosen, hints) + servers.offer(chosen, options.mcp, hints)
+    if options.resume_at_reset is not None:
+        path = settings.store(project.worktree, "user", "resume_at_reset", options.resume_at_reset)
+        changes.append(f"Set resume_at_reset to {json.dumps(options.resume_at_reset)} in {path}")
     everywhere.decide(Project(project.worktree))
     project = Project.at(project.root)
     if not names:
@@ -171,6 +179,11 @@ def _hints(project: Project, chosen: list[Agent], options: OnOptions) -> Iterato
 def _client_hints(project: Project, agent: Agent) -> Iterator[str]:
     if not settings.program_of(agent.name, project.settings):
         yield f"`{agent.name}` is not on PATH. Run `handover on` again once it is."
+    if covered := hooks.covered_homes(agent):
+        folders = ", ".join(map(str, [homes.current(agent.name), *covered]))
+        yield f"These config folders of {agent.title} are covered: {folders}."
+    if agent.goes_on and project.settings.resume_at_reset and not setup.want_router():
+        yield f"To go on at a reset, {agent.title} needs the hook for prompts: run `handover router install`."
     for obstacle in agent.installer.obstacles(project.root):
         yield f"{obstacle.detail} {obstacle.remedy}"
 
@@ -262,6 +275,7 @@ def _store_options(project: Project, options: OnOptions) -> list[str]:
         "share.handover": options.track_handover,
         "note.template": options.template,
         "note.in_tree": options.file,
+        "resume_at_reset": options.resume_at_reset,
     }
     changes, now = [], project.settings
     for key, value in wanted.items():

@@ -16,11 +16,8 @@ def install(project: Project, names: list[str]) -> list[str]:
 
 def uninstall(names: list[str]) -> list[str]:
     want_router(False)
-    changes = []
-    for agent in _named_or_all(names):
-        changes += hooks.remove(agent, agent.installer.hook_file(), hook_command.is_ours, (hooks.ROUTER,))
-        changes += slash_commands.remove(agent)
-    return changes
+    chosen = _named_or_all(names)
+    return [change for agent in chosen for change in _remove(agent)] + hooks.in_other_homes(chosen, _remove)
 
 
 def status(names: list[str]) -> dict[str, bool]:
@@ -30,3 +27,8 @@ def status(names: list[str]) -> dict[str, bool]:
 def _named_or_all(names: list[str]) -> list[Agent]:
     here = (agent for agent in agents.every() if agent.installer and not hooks.why_passed_over(agent))
     return list(map(agents.get, names)) or list(here)
+
+
+def _remove(agent: Agent) -> list[str]:
+    changes = hooks.remove(agent, agent.installer.hook_file(), hook_command.is_ours, (hooks.ROUTER,))
+    return changes + slash_commands.remove(agent)

@@ -1,12 +1,14 @@
 """`status`: the state of a project. The field names are the keys of `status --json`."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from handover import agents, settings
+from handover.agents import homes
 from handover.agents.capabilities import Agent
 from handover.commands import access, health, meaning
 from handover.commands.meaning import MeaningStatus
@@ -32,6 +34,14 @@ class QuotaWindow(Struct, frozen=True):
     resets: str
 
 
+class AccountStatus(Struct, frozen=True):
+    """The account of one config folder."""
+
+    folder: str
+    quota: list[QuotaWindow]
+    limited_until: str | None
+
+
 class AgentStatus(Struct, frozen=True):
     enabled: bool
     program: str | None
@@ -39,6 +49,8 @@ class AgentStatus(Struct, frozen=True):
     model: str | None
     quota: list[QuotaWindow] = []
     limited_until: str | None = None
+    # Only where it has several config folders. The first is the one that the fields above are of.
+    accounts: list[AccountStatus] = []
 
 
 class NextCall(Struct, frozen=True):
@@ -145,16 +157,25 @@ def _shown(project: Project) -> list[Agent]:
 def _agent(project: Project, name: str) -> AgentStatus:
     chosen = project.settings
     by = summarizer.name_for(name, chosen)
-    account = quota.current(agents.get(name))
-    until = limited_until(account)
+    agent = agents.get(name)
+    own = _account(agent.source.home(), quota.current(agent))
+    others = [_account(home, quota.in_home(agent, home)) for home in homes.others(name)]
     return AgentStatus(
-        quota=[QuotaWindow(window.name, window.percent, iso(window.resets)) for window in account.current()],
-        limited_until=iso(until) if until else None,
+        quota=own.quota,
+        limited_until=own.limited_until,
+        accounts=[own, *others] if others else [],
         enabled=name in project.agents,
         program=settings.program_of(name, chosen),
         summarizer=by if summarizer.is_used(name, chosen) else None,
         model=summarizer.models_of(by, chosen)[0] or None,
     )
+
+
+def _account(home: Path, account: quota.AccountQuota) -> AccountStatus:
+    windows = [QuotaWindow(window.name, window.percent, iso(window.resets)) for window in account.current()]
+    if until := limited_until(account):
+        return AccountStatus(str(home), windows, iso(until))
+    return AccountStatus(str(home), windows, None)
 
 
 def _of_store(store: Store) -> Status:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from handover import agents, settings
+from handover.agents import homes
 from handover.agents.arguments import Arguments
 from handover.agents.capabilities import Agent
 from handover.commands import access, save
@@ -42,7 +43,7 @@ class Launch(Struct, frozen=True):
     argv: list[str]
     problems: list[str]
     resumes: bool = False
-    # Where the client starts, and the variables that it needs beside ours.
+    # Where the client starts, and the variables that it needs beside ours. An empty one is to be unset.
     folder: Path | None = None
     env: dict[str, str] = {}
     # What the user should know of the work that it gets, or does not get.
@@ -118,9 +119,23 @@ def switch(project: Project, name: str, options: SwitchOptions) -> Launch:
 
 
 def hand_over(store: Store, agent: Agent, topic: Topic | None, options: SwitchOptions) -> Launch:
+    program(store.project, agent)
+    own = None if options.new else _own_session(store, agent, topic, options.manner)
+    home = own and homes.of_transcript(agent.name, own.transcript)
+    if not home or home == homes.current(agent.name):
+        return _launch(store, agent, topic, own, options)
+    with homes.entered(agent.name, home):
+        launch = _launch(store, agent, topic, own, options)
+    remark = f"That session ran under {home}, and goes on there. --new starts one under the current folder."
+    return replace(
+        launch, env=launch.env | homes.environment(agent.name, home), remarks=[*launch.remarks, remark]
+    )
+
+
+def _launch(
+    store: Store, agent: Agent, topic: Topic | None, own: Session | None, options: SwitchOptions
+) -> Launch:
     project = store.project
-    program(project, agent)
-    own = None if options.new else _own_session(store, agent, topic)
     mode, is_cut = "", False
     if topic:
         topic = _take(store, agent, topic)
@@ -246,19 +261,24 @@ def _folder(project: Project, resumed: Session | None) -> Path:
     return project.root
 
 
-def _own_session(store: Store, agent: Agent, topic: Topic | None) -> Session | None:
+def _own_session(store: Store, agent: Agent, topic: Topic | None, manner: Manner) -> Session | None:
     """The agent's latest session in a topic that is not done, if it has not moved on and can be resumed here."""
     if topic is None or topic.closed:
         return None
     sessions = filter(None, map(store.sessions.get, store.topics.sessions_of(topic.id)))
     wanted = (agent.name, topic.id, store.project.worktree.root)
-    home = os.path.realpath(agent.source.home())
     own = []
     for session in sessions:
         if (session.agent, session.topic, session.root) != wanted:
             continue
         path = os.path.realpath(session.transcript)
-        if not (os.path.isfile(path) and path.startswith(home + os.sep)):
+        home = homes.of_transcript(agent.name, path)
+        if home:
+            is_under_current = home == homes.current(agent.name)
+        else:
+            is_under_current = Path(path).is_relative_to(os.path.realpath(agent.source.home()))
+        # `run` stays on one account of each vendor: their terms forbid going round them at a limit.
+        if not (os.path.isfile(path) and (is_under_current or (home and manner is Manner.PLAIN))):
             continue
         # One that is open in another terminal cannot be resumed.
         if presence.ask(agent.probe(session.id, Path(session.transcript))) in (

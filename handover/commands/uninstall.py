@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover import agents
-from handover.agents import hook_command
+from handover.agents import homes, hook_command
 from handover.agents.capabilities import Agent
 from handover.commands import meaning, off, setup, view
 from handover.errors import HandoverError
-from handover.host import everywhere, folders, git, git_command, pauses
+from handover.host import everywhere, folders, git, git_command, named_homes, observed, pauses
 from handover.ingest import note_location
 from handover.install import hooks, ignore, launcher, originals, servers, slash_commands
 from handover.meaning import model_folder
@@ -25,7 +25,7 @@ _OUR_FILES = (
     *("settings.lock", "projects.lock", "claims.lock", everywhere.NAME, meaning.MENTIONED),
 )
 # What is needed to leave a settings file as it was found.
-_RESTORE_FILES = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}")
+_RESTORE_FILES = (f"created-{_DIGEST}", f"blanks-{_DIGEST}", f"allowed-{_DIGEST}", named_homes.NAME)
 
 
 class Removed(Struct, frozen=True):
@@ -49,6 +49,11 @@ def uninstall(here: Project, purge: bool) -> Removed:
         _remove_server(agent, removed)
     for agent in agents.having("installer"):
         _remove_hooks(agent, roots, removed)
+        for home in homes.others(agent.name):
+            with homes.entered(agent.name, home):
+                if agent.mcp:
+                    _remove_server(agent, removed)
+                _remove_hooks(agent, set(), removed)
     for project in projects:
         _leave(project, purge, removed)
     if purge and was_moved:
@@ -91,7 +96,7 @@ def _remove_hooks(agent: Agent, roots: set[Path], removed: Removed) -> None:
     for path in hooks.hook_files(agent, roots):
         try:
             if path == agent.installer.hook_file():
-                removed.changes.extend(hooks.listen_for_quota([agent], False))
+                removed.changes.extend(hooks.listen_here([agent], False))
             removed.changes.extend(hooks.remove(agent, path, hook_command.is_ours))
         except (HandoverError, OSError) as error:
             if agent.name in agents.ALWAYS_SHOWN or hook_command.is_ours(folders.read_small(str(path))):
@@ -195,5 +200,5 @@ def _remove_own_files(purge: bool, removed: Removed) -> None:
     # Until then the list stays, so that a later `--purge` finds the notes.
     if purge and not removed.problems:
         known.list_file().unlink(missing_ok=True)
-        for folder in ("records", pauses.FOLDER, "folders", folders.PROJECTS):
+        for folder in ("records", pauses.FOLDER, observed.FOLDER, "folders", folders.PROJECTS):
             shutil.rmtree(Path(folders.state_folder(), folder), ignore_errors=True)

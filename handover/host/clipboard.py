@@ -1,5 +1,7 @@
 """The system's clipboard."""
 
+import base64
+import os
 import subprocess
 import sys
 
@@ -26,6 +28,24 @@ def copy(text: str) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     return done.returncode == 0
+
+
+def is_remote() -> bool:
+    """Over SSH this machine's clipboard is not the user's."""
+    return any(os.environ.get(name) for name in ("SSH_TTY", "SSH_CONNECTION"))
+
+
+def send_to_terminal(text: str) -> bool:
+    """By OSC 52. A terminal does not say whether it took the text, so this only tells that there is one."""
+    sequence = b"\x1b]52;c;" + base64.b64encode(text.encode("utf-8", "replace")) + b"\x07"
+    if os.environ.get("TMUX"):  # By its settings, tmux takes the one or passes on the other.
+        sequence += b"\x1bPtmux;\x1b" + sequence + b"\x1b\\"
+    try:
+        with open("CONOUT$" if system.WINDOWS else "/dev/tty", "wb") as terminal:
+            terminal.write(sequence)
+    except OSError:
+        return False
+    return True
 
 
 def _copy_here(text: str) -> bool:

@@ -18,6 +18,9 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
+# How a virtual machine or a container on a Mac mounts a folder of its host.
+_SHARED_WITH_HOST = ("virtiofs", "fakeowner", "grpcfuse")
+MOUNTS = Path("/proc/self/mounts")
 _NETWORK = (
     "nfs",
     "cifs",
@@ -32,6 +35,7 @@ _NETWORK = (
     "davfs",
     "webdav",
     "vboxsf",
+    *_SHARED_WITH_HOST,
 )
 
 
@@ -163,3 +167,17 @@ def is_network(folder: Path) -> bool:
         return False
     nearest = max(reversed(holding), key=lambda mount: len(mount.mountpoint))
     return "remote" in nearest.opts.split(",") or nearest.fstype.removeprefix("fuse.").startswith(_NETWORK)
+
+
+def is_shared_with_host(folder: Path) -> bool:
+    """A part of `is_network` that is quick enough for every command. Only Linux has such mounts."""
+    try:
+        mounts = [line.split() for line in os.fsdecode(MOUNTS.read_bytes()).splitlines()]
+    except OSError:
+        return False
+    if not any(kind.removeprefix("fuse.") in _SHARED_WITH_HOST for _, _, kind, *_ in mounts):
+        return False
+    kinds = {Path(point.replace("\\040", " ")): kind for _, point, kind, *_ in mounts}
+    real = Path(os.path.realpath(folder))
+    nearest = next((kinds[point] for point in (real, *real.parents) if point in kinds), "")
+    return nearest.removeprefix("fuse.") in _SHARED_WITH_HOST

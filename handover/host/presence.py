@@ -5,8 +5,9 @@ A probe says how to ask, as text that can be stored. Hooks import this: standard
 
 import os
 import sys
+import time
 
-from handover.host import quick_json
+from handover.host import observed, quick_json
 from handover.host.folders import read_small
 
 if sys.platform != "win32":
@@ -33,6 +34,14 @@ def by_process(pid: int) -> str:
     return _GAP.join(("process", str(pid), started))
 
 
+def by_observation(session: str, transcript: str, patience: int) -> str:
+    """For a client whose process a hook has noted.
+
+    If it records no interruption or no limit, `patience` is for how many seconds a silent transcript still means work.
+    """
+    return _GAP.join(("observed", session, f"{patience} {transcript}"))
+
+
 def ask(probe: str) -> str:
     if probe == GONE:
         return GONE
@@ -42,6 +51,8 @@ def ask(probe: str) -> str:
             return _status(detail, name)
         if how == "lock":
             return _lock(detail)
+        if how == "observed":
+            return _observed(name, *detail.split(" ", 1))
         if how == "process":
             return _process(int(name), detail)
     except (OSError, ValueError):  # These files are the clients' own business, and may change or be missing.
@@ -77,6 +88,13 @@ def _lock(path: str) -> str:
         except BlockingIOError:
             return ALIVE
     return UNKNOWN
+
+
+def _observed(session: str, patience: str, transcript: str) -> str:
+    answer = ask(observed.latest(observed.of(session), observed.PROCESS) or "")
+    if answer == ALIVE and 0 < int(patience) < time.time() - os.path.getmtime(transcript):
+        return UNKNOWN
+    return answer
 
 
 def _process(pid: int, start: str) -> str:

@@ -111,8 +111,8 @@ class Modes:
 class Relay:
     """Runs a program through a pseudo-terminal, which shows when the user types."""
 
-    def __init__(self, argv: list[str], env: Mapping[str, str]) -> None:
-        self.draft = Draft()
+    def __init__(self, argv: list[str], env: Mapping[str, str], on_output: Callable[[bytes], None]) -> None:
+        self.draft, self._on_output = Draft(), on_output
         self._keyboard, self._modes = Keyboard(), Modes()
         self._unsent = b""
         # The program's output while a countdown has the screen, and whether a key has answered that.
@@ -233,6 +233,7 @@ class Relay:
         except OSError:  # Nothing to read yet, or the other side is closed.
             return False
         self._wrote = time.monotonic()
+        self._on_output(output)
         if self._held is None:
             self._modes.see(output)
             write(output)

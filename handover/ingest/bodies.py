@@ -124,13 +124,14 @@ def _client_profile(agent: Agent) -> ClientProfile:
         cap=hooks.brief_cap,
         weights=[hooks.brief_size(character) for character in "aéあ😀"],
         answers={event: json.dumps(hooks.give_context(event, profile.BLANK)) for event in events},
-        hears_at_start=agent.hears_at_start,
+        briefed_at_start=agent.briefed_at_start,
         script_signs=[*agent.script_signs.split(), f"HANDOVER_UNATTENDED={agent.name}"],
         is_followed=agent.is_silent_at_limit,
         is_indexed=agent.is_indexed,
         reads=memory.get("reads", []),
         follows_imports=memory.get("imports", False),
         goes_on_with=agents.goes_on_with(agent.name),
+        compaction_sign=agent.compaction_sign,
     )
 
 

@@ -119,7 +119,7 @@ class Briefing:
         self.remember(client)
 
         if topic and (own or topic.state != FINISHED or not self.worktree.is_trunk(branch)):
-            has_more = client.hears_at_start and source != "compact"
+            has_more = client.briefed_at_start and source != "compact"
             made = self.in_full(topic, client.limit, facts, has_more, choice.assessed)
             title = clip(self.body(topic.id).title or topic.branch, 70)
             offered, line = topic.id, f'"{title}" ({topic.state}, {ago(topic.updated)})'

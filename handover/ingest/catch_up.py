@@ -274,7 +274,8 @@ def _enroll_reported(store: Store, reported: list[Job]) -> None:
             store.sessions.change(job.session, window=windows[job.session])
         if (session.transcript, session.root) != (job.transcript, job.root):
             _repoint(store, job.session, _successor(session.agent, job.session, job.transcript), job.root)
-        if job.event == "Interrupt":  # It may have taken back a prompt, and left the transcript as it was.
+        # The client may have taken back a prompt, or given up, and left the transcript as it was.
+        if job.event in ("Interrupt", "StopFailure"):
             store.sessions.change(job.session, seen="")
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from handover import agents, config, text
+from handover import agents, text
 from handover.agents.account import AccountEvidence, NoKeyError, NoRouteError
 from handover.agents.headless import Route
 from handover.errors import HandoverError
+from handover.host import named_homes
 from handover.host.files import read_text
 from handover.ingest import notices, topic_choice
 from handover.install import templates
@@ -108,7 +109,7 @@ def route(store: Store, summarizer: str, job: Job) -> Route | None:
             if other.id < job.id and other.agent == job.agent and other.session != job.session:
                 previous = store.account_of(other.session)
                 break
-        return headless.route(replace(evidence, earlier=previous))
+        return headless.route(replace(evidence, noted_before=previous))
     try:
         return headless.route(replace(evidence, needs_proof=False))
     except NoKeyError:
@@ -127,7 +128,7 @@ def last_withheld(store: Store, since: float) -> Job | None:
 
 def holder(store: Store, summarizer: str, job: Job) -> str:
     """The name under which a usage limit is kept, so that one account's does not hold up another."""
-    variable = config.load("agents").get(summarizer, {}).get("home_variable", "")
+    variable = named_homes.VARIABLES.get(summarizer, "")
     if folder := _evidence(store, job).plain(variable):
         return f"{summarizer} {text.digest(folder)}"
     return summarizer

@@ -333,6 +333,8 @@ class TurnWriter:
         if count <= 0:
             return
         self.store.turns.withhold(self.session.id, live[-count:])
+        # A client that cuts its file off has had it read again, and so left no turn open for a compaction to follow.
+        self.turn = self.turn or self.store.turns.get(self.session.turn)
         if self.turn:
             self.turn = replace(self.turn, prompt="", digest="", files="", job=None)
         self.extractor.apply(replace(event, turns=count))

@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from handover import agents
-from handover.agents import hook_command, versions
+from handover.agents import homes, hook_command, versions
 from handover.agents.capabilities import Agent
 from handover.agents.hook_command import HookCommand, InstalledHook, SettingsEdit
 from handover.errors import HandoverError
-from handover.host import files, folders
+from handover.host import files, folders, named_homes
 from handover.install import launcher, slash_commands
 from handover.project import Project
 from handover.settings import program_of
@@ -30,6 +30,29 @@ def present(project: Project) -> list[Agent]:
         if (has_folder or program_of(agent.name, project.settings)) and not why_passed_over(agent):
             found.append(agent)
     return found
+
+
+def in_other_homes(chosen: list[Agent], act: Callable[[Agent], list[str]]) -> list[str]:
+    """Do for each further config folder what was done for the current one. A bad one stops no other."""
+    changes = []
+    for agent in chosen:
+        for home in homes.others(agent.name):
+            try:
+                with homes.entered(agent.name, home):
+                    changes += act(agent)
+            except (HandoverError, OSError) as error:
+                changes.append(f"Left out {home}: {error}")
+    return changes
+
+
+def covered_homes(agent: Agent) -> list[Path]:
+    """The further config folders that have our hooks."""
+    covered = []
+    for home in homes.others(agent.name):
+        with homes.entered(agent.name, home), contextlib.suppress(HandoverError, OSError):
+            if installed_events(agent):
+                covered.append(home)
+    return covered
 
 
 def why_passed_over(agent: Agent) -> str:
@@ -77,7 +100,16 @@ def plan(project: Project, agent: Agent, events: Iterable[str]) -> SettingsEdit:
 
 
 def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Iterable[str]]) -> list[str]:
-    """Add hooks to the user-level settings, and point those that are there at this installation."""
+    """Add hooks to the user-level settings of every config folder, and point those there at this installation."""
+    changes = _install_here(project, chosen, events)
+    for agent in chosen:
+        named_homes.remember(agent.name)
+    return changes + in_other_homes(chosen, lambda agent: _install_here(project, [agent], events))
+
+
+def _install_here(
+    project: Project, chosen: list[Agent], events: Callable[[Agent], Iterable[str]]
+) -> list[str]:
     with settings_lock():
         edits = [(agent, plan(project, agent, events(agent))) for agent in chosen]
         changes = []
@@ -94,28 +126,41 @@ def install(project: Project, chosen: list[Agent], events: Callable[[Agent], Ite
 
 
 def install_in_project(project: Project, chosen: list[Agent]) -> list[str]:
-    """Write hooks that a repository can carry: they find handover on PATH, and any release can read them."""
+    """Write hooks that a repository can carry: they find handover on PATH. The installed client knows each."""
     changes = []
     for agent in chosen:
+        version = version_of(project, agent)
+        events = known(agent, version, (*agent.hooks.events, ROUTER))
         for name in agent.installer.project_hook_files[:1]:
-            path, events = files.inside(project.root, name), known(agent, None, (*agent.hooks.events, ROUTER))
+            path = files.inside(project.root, name)
             edit = agent.installer.installing(
-                path, HookCommand(agent.name), events, unknown(agent, None, path)
+                path, HookCommand(agent.name), events, unknown(agent, version, path)
             )
             if edit.is_needed:
                 edit.apply()
                 changes.append(f"Added hooks for {agent.title} that you can commit: {path}")
+                changes += _release_needed(agent, events)
     return changes
+
+
+def _release_needed(agent: Agent, events: list[str]) -> list[str]:
+    recent = [event for event in events if not known(agent, None, [event])]
+    if not recent or versions.ignores_unknown_events(agent.name):
+        return []
+    first = max(filter(None, (versions.first_with(agent.name, "events", event) for event in recent)))
+    return [f"Colleagues then need {agent.title} {first} or later: an older one may ignore that whole file"]
 
 
 def trust(project: Project, chosen: list[Agent]) -> list[str]:
     """Have each client trust our hooks, exactly as we write them, and no others."""
-    changes = []
-    for agent in chosen:
-        if program := program_of(agent.name, project.settings):
-            if count := agent.installer.trust(program, project.root, exactly_ours(agent)):
-                changes.append(f"Had {agent.title} trust {plural(count, 'hook')} of ours")
-    return changes
+
+    def trust_here(agent: Agent) -> list[str]:
+        program = program_of(agent.name, project.settings)
+        if program and (count := agent.installer.trust(program, project.root, exactly_ours(agent))):
+            return [f"Had {agent.title} trust {plural(count, 'hook')} of ours"]
+        return []
+
+    return [change for agent in chosen for change in trust_here(agent)] + in_other_homes(chosen, trust_here)
 
 
 def exactly_ours(agent: Agent) -> Callable[[str], bool]:
@@ -153,6 +198,11 @@ def installed_events(agent: Agent) -> list[str]:
 
 def listen_for_quota(chosen: list[Agent], wanted: bool | None) -> list[str]:
     """With None, only point what is there at this installation."""
+    metered = [agent for agent in chosen if agent.meter]
+    return listen_here(metered, wanted) + in_other_homes(metered, lambda agent: listen_here([agent], wanted))
+
+
+def listen_here(chosen: list[Agent], wanted: bool | None) -> list[str]:
     changes = []
     with settings_lock():
         for agent in (agent for agent in chosen if agent.meter):

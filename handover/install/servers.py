@@ -50,6 +50,8 @@ def may_be_registered(agent: Agent) -> bool:
 def offer(chosen: list[Agent], wanted: bool | None, hints: list[str]) -> list[str]:
     """With None, only point what is there at this installation. An agent that is left out gets a hint."""
     changes = [change for agent in chosen if agent.mcp for change in _offer_to(agent, wanted, hints)]
+    served = [agent for agent in chosen if agent.mcp]
+    changes += hooks.in_other_homes(served, lambda agent: _offer_to(agent, wanted, hints))
     if wanted:
         hints += [
             f"{agent.title} cannot take an MCP server. It can run `handover search`."

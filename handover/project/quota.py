@@ -10,15 +10,16 @@ from pathlib import Path
 from msgspec import Struct, to_builtins
 
 from handover import config
+from handover.agents import homes
 from handover.agents.capabilities import Agent
-from handover.host import accounts, files, folders, logins
+from handover.host import accounts, files, folders, logins, named_homes
 from handover.host.json_decoder import decode_json
 from handover.model.events import Window
 from handover.text import digest
 
 FOLDER = "quota"
 # The folders under a client's home that hold its transcripts.
-_SESSION_FOLDERS = ("projects", "sessions", "archived_sessions")
+_SESSION_FOLDERS = ("projects", "sessions", "archived_sessions", "session-state")
 
 
 class AccountQuota(Struct):
@@ -46,7 +47,7 @@ def account(agent: Agent, transcript: str = "") -> str:
 def account_of_session(agent: Agent, transcript: str, session: str, signs: dict[str, str]) -> str:
     """By what the session's hooks saw. Empty if the user has logged in to another since."""
     env = {name: sign[1:] for name, sign in signs.items()}
-    variable = config.load("agents").get(agent.name, {}).get("home_variable", "")
+    variable = named_homes.VARIABLES.get(agent.name, "")
     if not signs and (home := _home(agent, transcript)) != agent.source.home():
         env = {variable: str(home)}
     elif not signs and variable in os.environ:
@@ -70,11 +71,11 @@ def _login(agent: Agent, env: Mapping[str, str]) -> str:
 
 def _home(agent: Agent, transcript: str) -> Path:
     """It need not be the one that this process would use."""
-    homes = (folder.parent for folder in Path(transcript).parents if folder.name in _SESSION_FOLDERS)
+    holding = (folder.parent for folder in Path(transcript).parents if folder.name in _SESSION_FOLDERS)
     home = agent.source.home()
     if Path(transcript).is_relative_to(home):
         return home
-    return next(homes, home)
+    return next(holding, home)
 
 
 def _path(account: str) -> Path:
@@ -84,6 +85,12 @@ def _path(account: str) -> Path:
 def current(agent: Agent) -> AccountQuota:
     """Of the account that is logged in now."""
     return of_account(account(agent))
+
+
+def in_home(agent: Agent, home: Path) -> AccountQuota:
+    """Of the account that is logged in under another config folder."""
+    env = {**os.environ, **homes.environment(agent.name, home)}
+    return of_account(_account(agent, str(home / "sessions" / "any"), env))
 
 
 def of_account(account: str) -> AccountQuota:

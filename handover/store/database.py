@@ -77,7 +77,7 @@ def prepare(db: peewee.SqliteDatabase, project: Project) -> None:
                 _migrate_with_copy(db, project)
             else:
                 _create_tables(db, project)
-    elif project.state_is_in_repository and db.journal_mode == "wal":
+    elif _is_shared(project) and db.journal_mode == "wal":
         choose_journal_mode(db, project)
 
 
@@ -152,6 +152,11 @@ def integrity(path: Path) -> str:
 def explain(error: BaseException, project: Project) -> HandoverError:
     if is_corruption(error):
         return HandoverError(f"{project.database} is damaged ({error}). `handover doctor --fix` rebuilds it.")
+    if "no such module: fts5" in str(error):
+        return HandoverError(
+            f"This Python's SQLite {sqlite3.sqlite_version} was built without FTS5, which handover needs. "
+            "Install handover with another Python, such as the one that `uv tool install --managed-python` brings."
+        )
     advice = "Try again"
     if "full" in str(error) or "I/O" in str(error):
         advice = "Free some disk space"
@@ -160,9 +165,14 @@ def explain(error: BaseException, project: Project) -> HandoverError:
 
 def _journal_mode(project: Project) -> str:
     """WAL needs memory that all users of the file share. A network folder cannot give that, nor a container's mount."""
-    if project.state_is_in_repository or files.is_network(project.state):
+    if _is_shared(project) or files.is_network(project.state):
         return "delete"
     return "wal"
+
+
+def _is_shared(project: Project) -> bool:
+    """Whether a system with other memory may open the file too."""
+    return project.state_is_in_repository or files.is_shared_with_host(project.state)
 
 
 def _create_queue_if_missing(project: Project) -> None:

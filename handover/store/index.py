@@ -19,7 +19,9 @@ from handover.text import digest, lazy_regex
 
 _BATCH_ROWS = 1000
 _MOST_RANKED = 2000
-_ITEM_TEXT = "text || iif(context = '', '', ' → ' || context) || iif(outcome = '', '', ' → ' || outcome)"
+_ITEM_TEXT = (
+    "text || coalesce(' → ' || nullif(context, ''), '') || coalesce(' → ' || nullif(outcome, ''), '')"
+)
 _MARKED = lazy_regex("\x02(.*?)\x03", re.DOTALL)
 _PASSAGES = (
     "create virtual table passage using fts5(text, joined, tokenize = 'porter unicode61 remove_diacritics 2')"
@@ -182,7 +184,7 @@ def _among(rows: Collection[int] | None) -> str:
 def _decisions_and_attempts(db: SqliteDatabase, topic: str) -> dict[str, str]:
     """A user's choice in a dialog is about its question too."""
     rows = db.execute_sql(
-        "select id, text || iif(origin = ?, '. ' || context, '') from item "
+        "select id, text || case when origin = ? then '. ' || context else '' end from item "
         "where topic = ? and kind in (?, ?) and state = 'open' and origin not in (?, ?) and status = ''",
         (Origin.USER, topic, Kind.DECISION, Kind.ATTEMPT, Origin.IMPORTED, Origin.EXTRACTED),
     )

@@ -38,7 +38,7 @@ class ClientProfile(Record):
     weights: list[int]
     # The JSON that hands `BLANK` to the model, by event.
     answers: dict[str, str]
-    hears_at_start: bool
+    briefed_at_start: bool
     # Texts, one of which the hook's environment or the transcript's start has whenever a script may run the session.
     script_signs: list[str]
     # A limit ends its turn with no hook, so the worker follows each turn.
@@ -50,6 +50,8 @@ class ClientProfile(Record):
     follows_imports: bool
     # How the prompt starts with which it goes on by itself at a reset, if it does.
     goes_on_with: str = ""
+    # What marks a compaction in its transcript, if no hook follows one.
+    compaction_sign: str = ""
 
     @property
     def limit(self) -> Limit:

@@ -40,6 +40,8 @@ _FLAG_AGES = {
     "run ": _OLD,
     "launch ": 7 * _DAY,
     "told ": _OLD,
+    "briefed again ": _OLD,
+    "resume": _OLD,
     "rest ": 7 * _DAY,
     "open ": 2 * _DAY,
     "profile ": _OLD,

@@ -5,7 +5,6 @@ import json
 import runpy
 import shutil
 import sqlite3
-import sys
 import time
 from pathlib import Path
 
@@ -273,15 +272,6 @@ def test_geminis_settings_come_back_as_they_were(repo, machine):
     assert "AfterAgent" in path.read_text()
     repo.run("uninstall")
     assert path.read_text() == '{\n\t"ui": {"theme": "Dark"}\n}'
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX program")
-def test_run_says_that_it_cannot_see_geminis_limit(repo, machine):
-    (machine.bin / "gemini").write_text("#!/bin/sh\n")
-    (machine.bin / "gemini").chmod(0o755)
-    repo.run("on", "--gemini")
-    done = repo.run("run", "gemini", "--print", "--prompt", "Add the tax")
-    assert "no sign of a usage limit" in done.stdout + done.stderr
 
 
 def test_claude_codes_hooks_do_nothing_when_copilot_runs_them(shop):

@@ -23,7 +23,7 @@ def test_purge_removes_what_everywhere_recorded(home, repo):
     repo.show(repo.claude().turn("Add the tax"))
     assert repo.state.exists()
     home.run("uninstall", "--purge")
-    assert not repo.state.exists() and not list(home.root.glob(".local/share/handover/everywhere"))
+    assert not repo.state.exists() and not (repo.machine.data / "everywhere").exists()
 
 
 def assert_is_not_recorded(project):

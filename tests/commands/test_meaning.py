@@ -28,7 +28,7 @@ def mirror(machine):
 
 @pytest.fixture
 def folder(machine):
-    return machine.home / ".local/share/handover/meaning-model"
+    return machine.data / "meaning-model"
 
 
 @scene

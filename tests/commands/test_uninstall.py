@@ -31,7 +31,7 @@ def test_purge_leaves_a_file_that_took_the_notes_place(repo):
 
 def test_purge_deletes_nothing_while_git_does_not_answer(shop, machine):
     shop.show(shop.claude().turn("Add the tax"))
-    (stranger := machine.home / ".local/share/handover/uv.lock").touch()
+    (stranger := machine.data / "uv.lock").touch()
     (machine.bin / "git").write_text("#!/bin/sh\nexit 128\n")
     (machine.bin / "git").chmod(0o755)
     assert "git does not say" in shop.run("uninstall", "--purge", exit=1).stderr

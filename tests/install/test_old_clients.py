@@ -1,10 +1,13 @@
 """One old release of each real client, as `scripts/test` installs them."""
 
 import json
+import time
 
 import pytest
 
+from support import CHECKOUT
 from support import clients as real
+from support.machine import wait_for
 
 pytestmark = pytest.mark.clients
 RULE = "Never push to main"
@@ -69,3 +72,14 @@ def test_a_server_with_a_dot_in_its_name_does_not_start_for_the_summarizer(repo,
     repo.queue(repo.codex().turn("Add the tax", files=["cart.py"]))
     repo.run("flush")
     assert len(clients.openai.summaries) == 1 and not (machine.home / "started").exists()
+
+
+def test_the_plugin_reports_a_limit_to_a_release_that_does_not_know_all_of_its_hooks(repo, machine, old):
+    repo.run("on", "--claude", "--no-model")
+    repo.run("pin", RULE)
+    machine.hook_file("claude").write_text("{}")
+    flags = ("--plugin-dir", str(CHECKOUT / "plugin"))
+    old.anthropic.steps = [old.anthropic.limit(time.time() + 3600)]
+    terminal = old.terminal("claude", *flags, "--", "Add the tax")
+    wait_for(lambda: repo.flag("claude-StopFailure") is not None, terminal.screen)
+    assert RULE in old.anthropic.turns[0]

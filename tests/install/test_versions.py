@@ -53,8 +53,16 @@ def test_an_unknown_release_gets_what_any_can_read(repo, machine):
     assert events(machine.hook_file("claude")) == ANY_RELEASE
 
 
-def test_tracked_hooks_are_those_that_any_release_can_read(repo, machine):
-    release(machine, "2.1.358")
+@pytest.mark.parametrize("version", ["2.0.0", "2.1.90", "2.1.358"])
+def test_tracked_hooks_are_those_that_the_installed_release_knows(repo, machine, version):
+    release(machine, version)
+    said = repo.out("on", "--claude", "--track-hooks")
+    tracked = events(repo.root / ".claude/settings.json")
+    assert ("StopFailure" in tracked, "Interrupt" in tracked) == (version != "2.0.0", version == "2.1.358")
+    assert ("Colleagues then need" in said) == (version != "2.0.0")
+
+
+def test_tracked_hooks_for_an_unknown_release_are_those_that_any_can_read(repo):
     repo.run("on", "--claude", "--track-hooks")
     assert events(repo.root / ".claude/settings.json") == ANY_RELEASE
 

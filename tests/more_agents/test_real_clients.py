@@ -1,21 +1,26 @@
 """Handovers between Claude Code and each further agent, with both real programs.
 
-A client takes many seconds to start, so one test follows each through two starts: by `run`, and by `switch`.
+A client takes many seconds to start, so each test plays several scenes in one start.
 """
 
 import json
 import re
+import threading
 import time
+from pathlib import Path
 
 import pytest
 
 from handover import agents
+from handover.agents import transcript
 from handover.extract.requests import CONTINUE
-from support.machine import wait_for
+from handover.model import events
+from support.machine import kill, wait_for
 from support.more_clients import CLIENTS
 
 pytestmark = pytest.mark.agents
 FAILING, REMARK = "sh check.sh", "The rates are in three places."
+NOTE = "handover-note"
 
 
 @pytest.fixture(params=CLIENTS)
@@ -42,21 +47,80 @@ def test_cut_turns_are_handed_over_both_ways_and_the_resumed_session_hears_news_
     other.project.queue(other.project.claude().turn("Rename the basket"))
     assert "Rename the basket" in say(other, terminal, "Always round down", "It rounds down.")
 
+    check_that_a_subagent_gets_the_rules(other, terminal)
+    check_that_an_undone_turn_is_gone(other, terminal)
     terminal.type(other.compact)
     check_what_was_recorded(other, terminal)
+    check_that_the_brief_comes_again(other, terminal)
 
 
-def test_work_that_was_cut_in_plan_mode_is_not_carried_out(other, clients):
-    shop = other.project
-    shop.queue(shop.claude().user("Add the tax to the cart", permissionMode="plan").limit())
-    other.api.steps = [other.write(str(shop.root / "rates.py")), {"text": "The plan has three steps."}]
+def test_the_right_request_arrives_whole_and_fast_and_is_only_planned_until_the_client_is_killed(
+    other, clients
+):
+    shop, held = other.project, threading.Event()
+    wishes = [
+        f"{n}. Round the rate of region {n} to the cent, and {'keep its old value ' * 5}too."
+        for n in range(1, 41)
+    ]
+    shop.queue(
+        shop.claude().user("\n".join(["Add the tax to the cart", *wishes]), permissionMode="plan").limit()
+    )
+    shop.queue(shop.claude().turn("How do I list open ports?"))
+    shop.run("flush")
+    other.machine.env["HANDOVER_DEBUG"] = "1"
+    other.api.steps = [other.write(str(shop.root / "rates.py")), {"text": "Too late.", "until": held}]
     terminal = clients.terminal("handover", "switch", other.name)
-    if other.folder() == "opencode2":
+    if (
+        other.folder() == "opencode2"
+    ):  # It has no flag for plan mode, so nothing is sent until the user types.
         terminal.wait("scripted")
         assert not other.api.turns
-        return
+        terminal.keys("BTab")
+        terminal.wait("Plan")
+        terminal.type("continue")
     wait_for(lambda: other.api.turns[1:], terminal.screen, 90)
+    assert all(wish in other.api.turns[0] for wish in wishes)
     assert "change no file" in other.api.turns[0] and not (shop.root / "rates.py").exists()
+    assert f"{other.name} SessionStart: nothing was unread" in shop.logs()
+
+    def topic():
+        shop.show()
+        return shop.json("status")["topic"]
+
+    wait_for(lambda: (topic()["agent"], topic()["phase"]) == (other.name, "at work"), topic)
+    assert "is at work" in shop.run("switch", "claude", exit=1).stderr
+    for process in other.machine.processes():
+        kill(process.pid)
+    wait_for(lambda: topic()["phase"] == "cut", topic)
+    held.set()
+    modes = [event.name for event in events_of(other) if isinstance(event, events.Mode)]
+    assert modes == ["plan"] * (other.name != "pi")
+
+
+@pytest.mark.parametrize("other", ["gemini"], indirect=True)
+def test_run_moves_on_from_the_dialog_of_geminis_quota(other, clients):
+    other.api.steps = [other.api.limit]
+    terminal = clients.terminal("handover", "run", "gemini", "claude", "--prompt", "Add the tax to the cart")
+    (first, *_) = wait_for(lambda: clients.anthropic.turns, terminal.screen, 90)
+    assert "Add the tax to the cart" in first and "Gemini CLI hit its usage limit" in first
+
+
+@pytest.mark.parametrize("other", ["qwen"], indirect=True)
+def test_run_leaves_qwen_alone_while_it_gets_through_a_throttle(other, clients):
+    throttle = {
+        "code": "insufficient_quota",
+        "message": "Allocated quota exceeded, please increase your quota limit.",
+    }
+    other.api.steps = [{"status": 429, "error": throttle, "for": 15}, {"text": "The tax is in."}]
+    terminal = clients.terminal("handover", "run", "qwen", "claude", "--prompt", "Add the tax to the cart")
+    wait_for(lambda: "The tax is in." in terminal.screen() or clients.anthropic.turns, terminal.screen, 120)
+    assert len(other.api.turns) > 1 and not clients.anthropic.turns
+
+
+def events_of(other):
+    """Those of the client's one session."""
+    ((path,),) = other.project.sql("select transcript from session where agent = ?", other.name)
+    return list(transcript.read(Path(path), agents.get(other.name), transcript.Cursor()))
 
 
 def run_until_both_are_limited(other, clients):
@@ -70,10 +134,10 @@ def run_until_both_are_limited(other, clients):
         other.shell(FAILING),
         other.api.limit,
     ]
-    tells = agents.get(other.name).tells_of_limits
     request = ("--print", "--prompt", "Add the tax to the cart", "--max-wait", "0")
-    done = shop.call(["handover", "run", "claude", other.name, *request], exit=75 if tells else 1)
-    assert (f"{agents.title(other.name)} hit its usage limit" in done.stderr) == tells
+    done = shop.call(["handover", "run", "claude", other.name, *request], exit=75)
+    assert f"{agents.title(other.name)} hit its usage limit" in done.stderr
+    assert ("usage limit, which resets" in done.stderr.partition("Handing over")[2]) == other.knows_reset
 
 
 def check_the_brief_of_claude_code(other, clients):
@@ -96,8 +160,8 @@ def resume(other, clients):
     return terminal, answered(other, terminal, reply, before)
 
 
-def say(other, terminal, prompt, reply):
-    other.api.steps, before = [{"text": reply}], len(other.api.turns)
+def say(other, terminal, prompt, reply, *steps):
+    other.api.steps, before = [*steps, {"text": reply}], len(other.api.turns)
     terminal.type(prompt)
     return answered(other, terminal, reply, before)
 
@@ -107,6 +171,42 @@ def answered(other, terminal, reply, before):
     terminal.wait(reply)
     other.project.wait_for_note(reply)
     return other.api.turns[before]
+
+
+def check_that_a_subagent_gets_the_rules(other, terminal):
+    """The turn also sets the rule that is then undone."""
+    delegation, before = other.delegate("Count the rates"), len(other.api.turns)
+    steps = [delegation, other.shell("ls"), {"text": "Three."}] if delegation else []
+    say(other, terminal, "Never use tabs", "It uses spaces.", *steps)
+    if delegation:
+        asked = other.api.turns[before + 1 + (other.name == "qwen")]
+        assert "Count the rates" in asked and "Always round down" in asked and "Move the rates" not in asked
+
+
+def check_that_an_undone_turn_is_gone(other, terminal):
+    shop, (command, *dialogs) = other.project, other.undo
+    assert "Never use tabs" in shop.out("rules")
+    time.sleep(1)  # Qwen Code ignores the command until its hooks at the turn's end are over, and shows no sign.
+    terminal.type(command)
+    for text, *keys in dialogs:
+        terminal.wait(text)
+        for key in keys:
+            time.sleep(0.3)  # Keys that come at once are taken for a paste.
+            terminal.keys(key)
+    wait_for(lambda: "Never use tabs" not in shop.show(), terminal.screen)
+    assert "It uses spaces." not in shop.note and "Always round down" in shop.out("rules")
+    terminal.keys("C-e", "C-u")  # The client has put the prompt back into its input box.
+    time.sleep(0.3)
+
+
+def check_that_the_brief_comes_again(other, terminal):
+    other.project.run("pin", "Ask before deploying")
+    asked = say(other, terminal, "Print the table", "It is printed.").rpartition("The cart gets tax.")[2]
+    if other.name != "qwen":  # There the brief is in the system prompt, before the summary.
+        assert "# Add the tax to the cart" in asked
+    assert "# Add the tax to the cart" in other.api.turns[-1]
+    again = say(other, terminal, "Sort the table", "It is sorted.").rpartition("It is printed.")[2]
+    assert NOTE not in again
 
 
 def check_what_was_recorded(other, terminal):
@@ -122,5 +222,7 @@ def check_what_was_recorded(other, terminal):
     )
     assert "The table is done." in shop.out("search", "table")
     turns = shop.sql("select agent, branch from turn where session = ?", own)
-    assert turns == [(other.name, "rates")] * 3
-    assert shop.sql("select count(*) from turn") == [(6,)]
+    assert turns == [(other.name, "rates")] * 4
+    assert shop.sql("select count(*) from turn") == [(7,)]
+    attended = [event.attended for event in events_of(other) if isinstance(event, events.Request)]
+    assert attended[:3] == [False, True, True]

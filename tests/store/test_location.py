@@ -56,7 +56,7 @@ def test_the_git_folder_holds_nothing_that_was_typed(used):
 
 
 def test_the_state_is_in_a_private_folder_of_the_home(used):
-    assert used.state.is_relative_to(used.machine.home / ".local/state")
+    assert used.state.is_relative_to(used.machine.state)
     assert stat.S_IMODE(used.state.stat().st_mode) == 0o700
 
 
@@ -111,7 +111,7 @@ def test_a_copy_in_someone_elses_home_briefs_nobody(used, other_home):
 def test_an_id_of_another_form_names_no_folder(repo, id):
     repo.write(".git/handover-id", id)
     repo.on()
-    assert repo.state.parent == repo.machine.home / ".local/state/handover/projects"
+    assert repo.state.parent == repo.machine.state / "projects"
     assert len(repo.state.name) == 32 and repo.state.name != id
 
 

@@ -27,6 +27,8 @@ _TOOLS = os.pathsep.join(
     )
 )
 _FOLDERS = {"CONFIG": ".config/handover", "DATA": ".local/share/handover", "STATE": ".local/state/handover"}
+# On a Mac the data and the state share one folder, which has a space in its name.
+MAC_FOLDERS = _FOLDERS | dict.fromkeys(("DATA", "STATE"), "Library/Application Support/handover")
 # Stands in for a model. It logs its input, and acts out the next entry of a script.
 _SUMMARIZER = """
 import json, os, re, subprocess, sys, time
@@ -85,6 +87,9 @@ def section(note, heading):
 
 
 class Machine:
+    # `pytest --mac-layout` replaces these.
+    folders = _FOLDERS
+
     def __init__(self, folder, python=sys.executable, warm=None, older=()):
         """`older` has the pids of processes that were there before it, which saves asking each for its home."""
         self.warm, self._older = warm, {os.getpid(), *older}
@@ -103,6 +108,9 @@ class Machine:
             # Only a client that a test puts here can ever be started.
             **{f"HANDOVER_{name.upper()}_BIN": str(self.bin / name) for name in AGENTS},
         }
+        self.data, self.state = (self.home / self.folders[name] for name in ("DATA", "STATE"))
+        if self.folders != _FOLDERS or sys.platform == "win32":  # There they come from the system.
+            self.env |= {f"HANDOVER_{name}_DIR": str(self.home / path) for name, path in self.folders.items()}
         if sys.platform == "win32":
             self.env |= self._windows_variables()
         (self.home / ".gitconfig").write_text(
@@ -110,10 +118,8 @@ class Machine:
         )
 
     def _windows_variables(self):
-        """There the user's folders come from the system, and not from the home variable."""
-        own = {f"HANDOVER_{name}_DIR": str(self.home / path) for name, path in _FOLDERS.items()}
         temporary = dict.fromkeys(("TEMP", "TMP"), self.env["TMPDIR"])
-        return {**own, **temporary, "USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
+        return {**temporary, "USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
 
     def project(self, name="shop", git=True, commit=True):
         project = Project(self, self.home / name)
@@ -193,11 +199,7 @@ class Project:
             git = (self.root / git.read_text().removeprefix("gitdir:").strip()).resolve()
             git = git.parents[1] if git.parent.name == "worktrees" else git
         id = git / "handover-id"
-        home = (
-            self.machine.home
-            / ".local/state/handover/projects"
-            / (id.read_text().strip() if id.exists() else "-")
-        )
+        home = self.machine.state / "projects" / (id.read_text().strip() if id.exists() else "-")
         return home if home.is_dir() else git / "handover"
 
     def flag(self, name):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 import uuid
 
 from support import CHECKOUT, apis
@@ -27,6 +28,16 @@ class ChatApi(apis.Api):
             last = json.dumps(body.get("messages", [])[-1:])
             return "create a detailed summary of" in last or "You MUST summarize" in last
         return bool(re.search("(?i)state_snapshot|summarization", json.dumps(body)))
+
+    def step_for(self, body, size):
+        """A step with `until` is answered only once that event is set, and an error with `for` passes after so many seconds."""
+        if self.steps and "for" in self.steps[0] and self.is_turn(body):
+            if time.monotonic() > self.steps[0].setdefault("ends", time.monotonic() + self.steps[0]["for"]):
+                self.steps.pop(0)
+        step = super().step_for(body, size)
+        if "until" in step:
+            step["until"].wait(120)
+        return step
 
     def events(self, step, body):
         delta, end = {"role": "assistant", "content": step.get("text", "")}, "stop"
@@ -59,6 +70,10 @@ class Client:
     name, api_class, flags, compact = "", ChatApi, (), "/compact"
     # Whether a session can be resumed in a terminal with a first prompt.
     resumes_with_prompt = True
+    # What is typed to take the last turn back, then each text to wait for with the keys to press at it.
+    undo = ()
+    # Whether its limit comes with a time.
+    knows_reset = False
 
     def __init__(self, project):
         self.project, self.machine, self.api = project, project.machine, self.api_class()
@@ -83,11 +98,17 @@ class Client:
         """The steps that write `TODOS`, if the client has a to-do list."""
         return []
 
+    def delegate(self, task):
+        """The step that starts a subagent, if the client has a hook for that."""
+        return
+
 
 class Pi(Client):
-    name = "pi"
+    name, knows_reset = "pi", True
+    undo = ("/tree", ("Session Tree", "Up", "Enter"), ("No summary", "Enter"))
 
     def configure(self):
+        self.api.limit = {**self.api.limit, "headers": {"retry-after": 3600}}
         self.machine.env["PI_OFFLINE"] = "1"
         provider = {"baseUrl": f"{self.api.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
         self.settle(
@@ -136,6 +157,7 @@ class GeminiApi(ChatApi):
 class Gemini(Client):
     name, api_class, flags = "gemini", GeminiApi, ("--yolo",)
     compact, resumes_with_prompt = "/compress", False
+    undo = ("/rewind", ("current position", "Up", "Enter"), ("Rewind conversation", "Enter"))
 
     def configure(self):
         self.machine.env |= {"GOOGLE_GEMINI_BASE_URL": self.api.url, "GEMINI_API_KEY": "dummy"}
@@ -158,6 +180,7 @@ class Gemini(Client):
 
 class Copilot(Client):
     name = "copilot"
+    undo = ("/rewind", ("Rewind to a previous point", "Enter"), ("Conversation only", "Enter"))
 
     def configure(self):
         # With a short wait it would try six times.
@@ -189,10 +212,16 @@ class Copilot(Client):
         query = f"INSERT INTO todos (id, title, status) VALUES {rows}"
         return [{"tool": "sql", "input": {"description": "Plan", "query": query}}]
 
+    def delegate(self, task):
+        return {
+            "tool": "task",
+            "input": {"name": "look", "description": "Look", "prompt": task, "agent_type": "explore"},
+        }
+
 
 class OpenCode(Client):
     name, shell_tool, path_argument = "opencode", "bash", "filePath"
-    resumes_with_prompt = False
+    resumes_with_prompt, knows_reset, undo = False, True, ("/undo",)
 
     def configure(self):
         self.api.limit = {**self.api.limit, "headers": {"retry-after": 3600}}
@@ -220,6 +249,9 @@ class OpenCode(Client):
         todos = [{"content": text, "status": status, "priority": "high"} for text, status in TODOS.items()]
         return [{"tool": "todowrite", "input": {"todos": todos}}]
 
+    def delegate(self, task):
+        return {"tool": "task", "input": {"description": "Look", "prompt": task, "subagent_type": "explore"}}
+
 
 class OpenCode2(OpenCode):
     """With no flag, so that its sessions run in the shared background service."""
@@ -227,9 +259,13 @@ class OpenCode2(OpenCode):
     shell_tool, path_argument, resumes_with_prompt = "shell", "path", True
     plan = Client.plan
 
+    def delegate(self, task):
+        return {"tool": "subagent", "input": {"description": "Look", "prompt": task, "agent": "explore"}}
+
 
 class Qwen(Gemini):
     name, api_class, resumes_with_prompt = "qwen", ChatApi, True
+    undo = ("/rewind", ("Rewind Conversation", "Enter"), ("Restore conversation only", "Enter"))
 
     def configure(self):
         self.machine.env |= {
@@ -250,6 +286,15 @@ class Qwen(Gemini):
     def plan(self):
         todos = [{"id": text, "content": text, "status": status} for text, status in TODOS.items()]
         return [{"tool": "todo_write", "input": {"todos": todos}}]
+
+    def delegate(self, task):
+        fields = {
+            "description": "Look",
+            "prompt": task,
+            "subagent_type": "Explore",
+            "run_in_background": False,
+        }
+        return {"tool": "agent", "input": fields}
 
 
 # Each of three workers takes two in a row, so the slowest goes with the quickest.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config
+from handover.agents import homes
 from handover.agents.capabilities import Agent, context_for, prompt_argument
 from handover.agents.claude import settings
 from handover.agents.claude.headless import ClaudeHeadless
@@ -26,7 +27,7 @@ class ClaudeSource:
         else:
             # A folder is named after the launch folder, lossily and cut to 200 characters.
             prefix = re.sub(r"[^A-Za-z0-9]", "-", re.split(r"[^\x00-\x7f]", str(root or ""))[0])[:200]
-            found = list(settings.home().glob(f"projects/{prefix}*/*.jsonl"))
+            found = list(homes.transcripts("claude", f"projects/{prefix}*/*.jsonl"))
         return (path for path in found if not path.name.startswith("agent-"))
 
     def recognizes(self, record: Json) -> bool:
@@ -99,8 +100,8 @@ def _successor(session: str, transcript: Path) -> Path | None:
     """`/cd` and a move into a worktree take the file to the new project's folder."""
     if transcript.is_file() or not re.fullmatch(r"[\w-]+", session):
         return None
-    homes = [folder.parent for folder in transcript.parents[1:2] if folder.name == "projects"]
-    found = (path for home in homes or [settings.home()] for path in home.glob(f"projects/*/{session}.jsonl"))
+    own = [folder.parent for folder in transcript.parents[1:2] if folder.name == "projects"]
+    found = (path for home in own or [settings.home()] for path in home.glob(f"projects/*/{session}.jsonl"))
     return next(found, None)
 
 
@@ -115,6 +116,7 @@ AGENT = Agent(
     ClaudeMeter(),
     mcp=ClaudeServers(),
     probe=_probe,
+    keeps_answered_prompt=True,
     successor=_successor,
     session_variable="CLAUDE_CODE_SESSION_ID",
     script_signs='CLAUDE_CODE_ENTRYPOINT=sdk-cli "entrypoint":"sdk-cli"',

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handover import config
+from handover.agents import homes
 from handover.agents.capabilities import Agent, context_for, flag_if_known, prompt_argument
 from handover.agents.codex import settings
 from handover.agents.codex.headless import CodexHeadless
@@ -22,11 +23,14 @@ class CodexSource:
         return settings.home()
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        folders = [settings.home() / name for name in settings.SESSION_FOLDERS]
+        found = [
+            path
+            for name in settings.SESSION_FOLDERS
+            for path in homes.transcripts("codex", f"{name}/**/*.jsonl*")
+        ]
         if named := os.environ.get("SESSION_HANDOVER_CODEX_DIR"):
-            folders = [Path(named)]
-        for folder in folders:
-            yield from (path for path in folder.rglob("*.jsonl*") if path.suffix in (".jsonl", ".zst"))
+            found = list(Path(named).rglob("*.jsonl*"))
+        return (path for path in found if path.suffix in (".jsonl", ".zst"))
 
     def recognizes(self, record: Json) -> bool:
         if record.get("type") in _ENVELOPES:
@@ -113,6 +117,10 @@ def _is_revision(transcript: Path) -> bool:
     return re.fullmatch(r"rollout-.*-[0-9a-f]{12}_[0-9a-f-]{36}\.jsonl.*", transcript.name) is not None
 
 
+def _goes_on(session: str) -> list[str]:
+    return ["queue", "--thread", session, "--message", config.load("agents")["codex"]["goes_on_with"]]
+
+
 AGENT = Agent(
     "codex",
     "Codex",
@@ -124,6 +132,7 @@ AGENT = Agent(
     mcp=CodexServers(),
     probe=_probe,
     is_silent_at_limit=True,
+    goes_on=_goes_on,
     successor=_successor,
     is_revision=_is_revision,
     session_variable="CODEX_THREAD_ID",

@@ -86,8 +86,10 @@ def _may_have_read_other_settings(evidence: AccountEvidence, began: float) -> bo
     """No hook runs before the first prompt. An earlier session can show that a change by then was a harmless one."""
     if not began or float(evidence.plain(accounts.WRITTEN) or 0) <= began + _STARTUP_SECONDS:
         return False
-    was_before = 0 < float(evidence.earlier.get(accounts.FIRST_SEEN, "")[1:] or 0) < began
-    return not (was_before and evidence.earlier.get(accounts.SETTINGS) == evidence.noted[accounts.SETTINGS])
+    was_before = 0 < float(evidence.noted_before.get(accounts.FIRST_SEEN, "")[1:] or 0) < began
+    return not (
+        was_before and evidence.noted_before.get(accounts.SETTINGS) == evidence.noted[accounts.SETTINGS]
+    )
 
 
 def _require_the_same_creator(meta: Json, home: Path) -> None:

@@ -29,7 +29,7 @@ _MENTIONED = lazy_regex(r"^## [^\n]+?: (\S.*)$", re.MULTILINE)
 
 def typed_words(text: str) -> str:
     """What the user typed, without the wrapper of the IDE or the app. Nothing for injected text."""
-    if _is_injected(text):
+    if _is_injected(text) or text.strip() == config.load("agents")["codex"]["goes_on_with"]:
         return ""
     text = text[len(_editor_context(text)) :]
     return readers.with_pastes_apart(readers.without_brief(_IMAGE.sub("", text))).strip()

@@ -1,14 +1,16 @@
 """Codex's rollout records as events."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from handover.agents import readers
+from handover.agents import homes, readers
 from handover.agents.codex import prompts, settings
 from handover.agents.codex.tools import PendingCalls, command_of, patched
 from handover.agents.codex.turns import CodexTurns
 from handover.agents.readers import Json, UnknownRecordError, remember, table, text_of, whole
+from handover.host.json_decoder import decode_json
 from handover.model import events
 from handover.model.events import Event
 from handover.text import lazy_regex
@@ -83,6 +85,13 @@ class CodexReader:
         if kind == "session_meta":
             return self._learn(payload or record, at)
         if kind in _BOOKKEEPING or self._is_inherited(record):
+            return iter(())
+        if payload.get("type") == "task_started":
+            was_imported = self.state.get("imported")
+            self.state["imported"] = text_of(payload.get("turn_id")).startswith("external-import-turn-")
+            if self.state["imported"] and not was_imported:
+                return _original(self.state.get("session", ""), at)
+        if self.state.get("imported"):  # These are lossy copies of another client's turns.
             return iter(())
         if kind in _BARE_ITEMS:
             return self._item(payload or record, at)
@@ -183,6 +192,17 @@ def _kind(record: Json) -> object:
     if kind is None and "id" in record:  # The oldest rollouts start with a bare header.
         return "session_meta"
     return kind
+
+
+def _original(thread: str, at: float) -> Iterator[Event]:
+    """The session that `/import` made this one from. Only a list beside the rollouts names it."""
+    for home in homes.of("codex"):
+        with contextlib.suppress(OSError, ValueError, RecursionError):
+            imports = table(decode_json((home / "external_agent_session_imports.json").read_bytes()))
+            for entry in map(table, imports.get("records", [])):
+                if entry.get("imported_thread_id") == thread:
+                    yield events.Label(at, "parent", Path(text_of(entry.get("source_path"))).stem)
+                    return
 
 
 def _rolled_back(event: Json, at: float) -> Iterator[Event]:

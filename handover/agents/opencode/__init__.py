@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from handover.agents.capabilities import Agent, flag_if_known, prompt_argument
-from handover.agents.defaults import PlainHooks, option, relayed
+from handover.agents.defaults import PlainHooks, option, probe_by_observation, relayed
 from handover.agents.hook_command import SettingsEdit
 from handover.agents.installers import JsExtension
 from handover.agents.opencode import database
@@ -46,7 +46,7 @@ class OpenCodeFinder:
 
 
 class OpenCodeHooks(PlainHooks):
-    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop")
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop", "SubagentStart")
 
     def answer_prompt(self, message: str) -> Json:
         return self.give_context("UserPromptSubmit", relayed(message))
@@ -122,7 +122,10 @@ AGENT = Agent(
     OpenCodeInstaller(),
     OpenCodeLauncher(),
     finder=OpenCodeFinder(),
-    hears_at_start=False,
+    briefed_at_start=False,
     is_indexed=True,
+    # The index has no such text, so the plugin says it in the prompt's payload.
+    compaction_sign="compacted",
+    probe=probe_by_observation(),
     mcp=OpenCodeServers(),
 )

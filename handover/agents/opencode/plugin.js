@@ -13,19 +13,28 @@ function ask(event, cwd, session, fields, signs) {
   }
 }
 
-const ENDS = /^session\.(idle|execution\.(succeeded|failed|interrupted))$/;
+const ENDS = /^session\.(idle|execution\.(succeeded|failed|interrupted)|revert\.(staged|cleared))$/;
+const COMPACTED = /^session\.(compacted|compaction\.ended)$/;
 
 function follow(cwd) {
-  const own = new Set(), subagents = new Set();
+  const own = new Set(), compacted = new Set(), parents = new Map(), undone = new Map();
   return {
     prompt(session, prompt) {
-      if (!cwd || subagents.has(session)) return "";
+      if (!cwd) return "";
+      if (parents.has(session)) return ask("SubagentStart", cwd, parents.get(session), { agent_id: session });
       if (!own.has(session)) ask("SessionStart", cwd, session);
       own.add(session);
-      return ask("UserPromptSubmit", cwd, session, { prompt });
+      return ask("UserPromptSubmit", cwd, session, { prompt, compacted: compacted.delete(session) });
     },
     event(type, data) {
-      if (type === "session.created" && (data.info ?? data).parentID) subagents.add(data.sessionID);
+      const info = data?.info ?? data;
+      if (type === "session.created" && info.parentID) parents.set(data.sessionID, info.parentID);
+      if (COMPACTED.test(type)) compacted.add(data.sessionID);
+      // Version 1 has no event for an undo or a redo, but the session says where it now ends.
+      if (type === "session.updated" && !info.parentID && undone.get(info.id) !== info.revert?.messageID) {
+        undone.set(info.id, info.revert?.messageID);
+        ask("Stop", cwd, info.id);
+      }
       // At a limit version 1 may sleep for hours before its next try, and stores nothing of that.
       const retry = data?.status?.type === "retry" ? `${data.status.next}` : "";
       if ((ENDS.test(type) || retry) && own.has(data.sessionID)) ask("Stop", cwd, data.sessionID, {}, { HANDOVER_RETRY_AT: retry });
@@ -51,6 +60,9 @@ export default {
     if (!ctx.session) return;
     const sessions = follow(ctx.location?.directory);
     await ctx.session.hook("prompt", async ({ sessionID, prompt }) => {
+      // A subagent's first prompt can come before the event that names its parent.
+      const info = await ctx.session.get({ sessionID }).catch(() => undefined);
+      if (info?.parentID) sessions.event("session.created", { sessionID, parentID: info.parentID });
       const text = sessions.prompt(sessionID, prompt.text);
       if (text) await ctx.session.synthetic({ sessionID, text, resume: false });
     });

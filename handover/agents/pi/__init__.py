@@ -1,15 +1,17 @@
 """pi."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
+from handover.agents import homes
 from handover.agents.capabilities import Agent, prompt_argument
-from handover.agents.defaults import PlainFinder, PlainHooks, read_again
+from handover.agents.defaults import PlainFinder, PlainHooks, probe_by_observation, read_again
 from handover.agents.installers import JsExtension
-from handover.agents.limits import ending_of_error
+from handover.agents.limits import ending_of_error, reset_in_headers
 from handover.agents.readers import (
     CallReader,
     Json,
@@ -17,6 +19,7 @@ from handover.agents.readers import (
     ToolCall,
     UnknownRecordError,
     call_key,
+    keep_user_command,
     number,
     remember,
     said,
@@ -26,14 +29,20 @@ from handover.agents.readers import (
     without_brief,
     writing,
 )
+from handover.errors import HandoverError
+from handover.host import files
+from handover.host.json_decoder import decode_json
 from handover.model import events
-from handover.model.events import Ending, Event
+from handover.model.events import Ending, Event, Reference, Referent
 
 _QUIET = (
     *("model_change", "thinking_level_change", "custom", "custom_message"),
     *("label", "session_info", "branch_summary", "usage", "context_edit"),
 )
 _EXIT = re.compile(r"Command exited with code (\d+)\s*\Z")
+_SKILL = re.compile(r'<skill name="([^"]+)" location="([^"]+)">\n(.*?)\n</skill>(.*)', re.DOTALL)
+# What the client puts before the prompt for each argument with @.
+_FILE = re.compile(r'<file name="([^"]+)">.*?</file>\n?', re.DOTALL)
 _MOST_ENTRIES = 500
 
 
@@ -42,7 +51,13 @@ class PiSource:
         return Path(os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi/agent"))
 
     def transcripts(self, root: Path | None) -> Iterator[Path]:
-        return self.home().glob("sessions/*/*.jsonl")
+        yield from homes.transcripts("pi", "sessions/*/*.jsonl")
+        named = {os.environ.get("PI_CODING_AGENT_SESSION_DIR", "")}
+        for settings in (self.home() / "settings.json", Path(root or "", ".pi/settings.json")):
+            with contextlib.suppress(OSError, ValueError, RecursionError, HandoverError):
+                named.add(text_of(table(decode_json(files.read_text(settings))).get("sessionDir")))
+        for folder in filter(None, named):  # It holds the sessions of all projects side by side.
+            yield from Path(root or "", os.path.expanduser(folder)).absolute().glob("*.jsonl")
 
     def recognizes(self, record: Json) -> bool:
         return record.get("type") == "session" and {"version", "id", "cwd"} <= record.keys()
@@ -96,6 +111,8 @@ class PiReader(CallReader):
             yield events.Compaction(at, text_of(record["summary"]), self._kept(record))
         elif (kind, record.get("customType")) == ("custom", "handover"):
             self.state["attended"] = record["data"]["attended"] is not False
+        elif (kind, record.get("customType")) == ("custom", "handover-headers"):
+            self.state["resets"] = reset_in_headers(table(record["data"]), at)
         elif kind not in _QUIET:
             raise UnknownRecordError
 
@@ -108,31 +125,50 @@ class PiReader(CallReader):
 
     def _follow(self, record: Json, at: float) -> Iterator[Event]:
         """An entry whose parent lies in an earlier turn abandons the turns since."""
-        trail = self.state.setdefault("trail", [])
-        now = trail[-1][1] if trail else 0
-        then = dict(trail).get(call_key(record.get("parentId")), now)
+        entries = self.state.setdefault("trail", [])
+        now = entries[-1][1] if entries else 0
+        then = dict(entries).get(call_key(record.get("parentId")), now)
+        if record.get("parentId", "") is None:
+            then = 0
         if then < now:
             yield events.Rewind(at, now - then)
         is_request = table(record.get("message")).get("role") == "user"
-        remember(trail, [call_key(record.get("id")), then + is_request], _MOST_ENTRIES)
+        remember(entries, [call_key(record.get("id")), then + is_request], _MOST_ENTRIES)
 
     def _message(self, record: Json, at: float) -> Iterator[Event]:
         message = record["message"]
         role = message["role"]
         if role == "user":
-            yield from self.request(at, text_of(message["content"]), f"{record['id']}-{at:.0f}")
+            yield from self._asked(text_of(message["content"]), f"{record['id']}-{at:.0f}", at)
+        elif role == "bashExecution" and not message.get("excludeFromContext"):  # `!!` hides it.
+            line, output = text_of(message.get("command")), text_of(message.get("output"))
+            keep_user_command(
+                self.state, line, number(message.get("exitCode")), output, self.state.get("cwd", "")
+            )
         elif role == "assistant":
             yield from self._reply(message, at)
         elif role == "toolResult":
             yield from self._result(message, at)
 
+    def _asked(self, text: str, key: str, at: float) -> Iterator[Event]:
+        """The client has put the text of skills and files into the message."""
+        references = []
+        while attached := _FILE.match(text):
+            references.append(Reference(at, Referent.FILE, "", attached[1]))
+            text = text[attached.end() :]
+        if skill := _SKILL.fullmatch(text):
+            references.append(Reference(at, Referent.TEXT, f"/skill:{skill[1]}", skill[2], skill[3]))
+            text = f"/skill:{skill[1]} {skill[4].strip()}"
+        yield from self.request(at, text.strip() or " ".join(f"@{found.path}" for found in references), key)
+        yield from references
+
     def _reply(self, message: Json, at: float) -> Iterator[Event]:
-        stop = message.get("stopReason")
+        stop, resets = message.get("stopReason"), self.state.pop("resets", 0.0)
         yield from said(at, text_of(message["content"]), final=stop == "stop")
         if tokens := whole(table(message.get("usage")).get("totalTokens")):
             yield events.Usage(at, tokens, model=text_of(message.get("model")))
         if stop == "error":
-            yield ending_of_error(at, text_of(message.get("errorMessage")))
+            yield ending_of_error(at, text_of(message.get("errorMessage")), resets)
         elif stop == "aborted":
             yield events.Ended(at, Ending.INTERRUPTED)
         else:
@@ -144,19 +180,36 @@ class PiReader(CallReader):
                 yield from self.begin(at, part["id"], _call(part["name"], table(part.get("arguments"))))
 
     def _result(self, message: Json, at: float) -> Iterator[Event]:
-        output, failed = text_of(message.get("content")), bool(message.get("isError"))
+        # The calls that a script made have no entries of their own, and no output unless they failed.
+        for nested in table(message.get("nestedCalls")).get("calls", []):
+            call = _call(nested["name"], table(nested.get("arguments")))
+            if nested["status"] != "unfinished":
+                yield from self._finish(call, nested["status"] == "error", text_of(nested.get("error")), at)
+        call = self.take(message["toolCallId"])
+        yield from self._finish(call, bool(message.get("isError")), text_of(message.get("content")), at)
+
+    def _finish(self, call: ToolCall, failed: bool, output: str, at: float) -> Iterator[Event]:
         exit: int | None = None if failed else 0
         if failed and (code := _EXIT.search(output)):
             output, exit = output[: code.start()].rstrip(), number(code[1])
-        yield from self.finish(at, self.take(message["toolCallId"]), failed, exit, output)
+        return self.finish(at, call, failed, exit, output)
 
 
 def _call(tool: str, arguments: Json) -> ToolCall:
-    if tool == "bash":
+    if tool in ("bash", "powershell"):
         return ToolCall(line=text_of(arguments.get("command")))
     if tool in ("write", "edit"):
         return writing(text_of(arguments.get("path")), arguments)
     return ToolCall()
 
 
-AGENT = Agent("pi", "pi", PiSource(), PiHooks("pi"), PiInstaller(), PiLauncher(), finder=PlainFinder())
+AGENT = Agent(
+    "pi",
+    "pi",
+    PiSource(),
+    PiHooks("pi"),
+    PiInstaller(),
+    PiLauncher(),
+    finder=PlainFinder(),
+    probe=probe_by_observation(),
+)

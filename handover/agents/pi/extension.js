@@ -20,6 +20,16 @@ export default function (pi) {
     const last = ctx.sessionManager.getEntries().findLast((entry) => entry.type === "custom" && entry.customType === "handover");
     if ((last?.data?.attended ?? true) === isScripted(ctx)) pi.appendEntry("handover", { attended: !isScripted(ctx) });
   });
+  // Only the response's headers say when a limit resets.
+  pi.on("after_provider_response", ({ status, headers }) => {
+    const named = Object.entries(headers).filter(([name]) => /^(retry-after|anthropic-ratelimit-|x-codex-(primary|secondary)-)/.test(name));
+    if (status === 429 && named.length) pi.appendEntry("handover-headers", Object.fromEntries(named));
+  });
+  // A move to an earlier entry is otherwise written only with the next prompt.
+  pi.on("session_tree", (_, ctx) => {
+    pi.appendEntry("handover", { attended: !isScripted(ctx) });
+    ask("Stop", ctx, {});
+  });
   const on = (name, event, fields = () => ({})) =>
     pi.on(name, (data, ctx) => {
       const answer = ask(event, ctx, fields(data, ctx));

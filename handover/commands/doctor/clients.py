@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from handover import agents, config, settings
-from handover.agents import hook_command, versions
+from handover.agents import homes, hook_command, versions
 from handover.agents.capabilities import Agent
 from handover.agents.servers import Server
 from handover.commands import setup
@@ -41,6 +41,7 @@ def examine(project: Project, agent: Agent) -> Iterator[Finding]:
         yield from _examine_hooks(project, agent)
     except HandoverError as error:
         yield Finding(f"{agent.name} hooks", "error", str(error), "Then run `handover doctor --fix`.")
+    yield from _other_homes(project, agent)
     events, fired = _needed_events(project, agent), []
     with inbox.Inbox(project.worktree) as opened:
         for event in events:
@@ -78,6 +79,25 @@ def _examine_hooks(project: Project, agent: Agent) -> Iterator[Finding]:
     sound = Finding("", "ok", f"Installed and trusted in {agent.installer.hook_file()}.")
     for finding in list(_faults(project, agent)) or [sound]:
         yield replace(finding, check=f"{agent.name} hooks")
+
+
+def _other_homes(project: Project, agent: Agent) -> Iterator[Finding]:
+    check = f"{agent.name} hooks"
+    for home in homes.others(agent.name):
+        try:
+            with homes.entered(agent.name, home):
+                is_covered = not (_entries(project, agent) or _trust(project, agent))
+                obstacles = list(agent.installer.obstacles(project.root))
+        except HandoverError as error:
+            yield Finding(check, "warning", f"The config folder {home} is not covered: {error}")
+            continue
+        for obstacle in obstacles:
+            yield Finding(check, "warning", obstacle.detail, obstacle.remedy)
+        if is_covered:
+            yield Finding(check, "ok", f"The config folder {home} is covered too.")
+        else:
+            detail = f"The config folder {home} lacks working hooks, so its sessions may not be recorded."
+            yield Finding(check, "warning", detail, FIX, partial(_reinstall, project, agent))
 
 
 def _faults(project: Project, agent: Agent) -> Iterator[Finding]:

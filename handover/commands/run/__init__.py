@@ -62,11 +62,6 @@ def run(project: Project, asked: RunOptions, say: Callable[[str], None]) -> int:
     for problem in project.settings.problems:
         say(f"warning: {problem}")
     agents_in_order = [first, *(agent for agent in others if _can_take_over(project, agent, say))]
-    for agent in agents_in_order:
-        if not agent.tells_of_limits:
-            say(
-                f"{agent.title} leaves no sign of a usage limit. If it meets one, quit it and run `handover switch`."
-            )
     max_wait = asked.max_wait
     if max_wait is None:  # Whoever types `claude -p` expects no wait for a reset.
         max_wait = 0 if arguments.prints else math.inf

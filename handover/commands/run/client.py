@@ -1,10 +1,12 @@
 """Starting a client for `run`, and running it where there is no terminal."""
 
 import contextlib
+import os
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from typing import IO, BinaryIO, Protocol
@@ -28,6 +30,8 @@ _LONGEST_ARGUMENT = 30_000 if system.WINDOWS else 120_000
 
 # A client that is going to exit at its limit has done so by then.
 _EXIT_SECONDS = 5
+# A command that the client left running may keep its error output open.
+_RELAY_SECONDS = 1
 
 
 class NextAgent(Struct, frozen=True):
@@ -129,7 +133,10 @@ class Unattended(Struct):
             piped.seek(0)
             stdin = None if start.piped is None else piped
             code = _wait_for(start.argv, watch, stdin, output)
-            if code is None or (code and watch.limit(afresh=True)):
+            if code:
+                watch.client_failed()
+            # A client that only prints its limit may exit with any code.
+            if code is None or ((code or watch.agent.limit_in_output) and watch.limit(afresh=True)):
                 return None
             output.seek(0)
             self.answer.write(output.read())
@@ -162,11 +169,24 @@ def _exit_code(client: "subprocess.Popen[bytes]", watch: Watch) -> int | None:
 def _wait_for(argv: list[str], watch: Watch, piped: IO[bytes] | None, output: IO[bytes]) -> int | None:
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     tie = None if system.WINDOWS else system.die_with_parent
-    client = subprocess.Popen(argv, stdin=piped, stdout=output, env=watch.env, preexec_fn=tie)
+    errors = subprocess.PIPE if watch.agent.limit_in_output else None
+    client = subprocess.Popen(argv, stdin=piped, stdout=output, stderr=errors, env=watch.env, preexec_fn=tie)
+    relay = threading.Thread(target=_relay_errors, args=(client.stderr, watch), daemon=True)
+    relay.start()
     try:
-        return _exit_code(client, watch)
+        code = _exit_code(client, watch)
+        relay.join(_RELAY_SECONDS)
+        return code
     except BaseException:
         processes.end(processes.of(client.pid))
         raise
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _relay_errors(errors: IO[bytes] | None, watch: Watch) -> None:
+    while errors and (data := os.read(errors.fileno(), 65536)):
+        watch.see(data)
+        with contextlib.suppress(OSError):
+            sys.stderr.buffer.write(data)
+            sys.stderr.flush()

@@ -20,6 +20,8 @@ _COUNTDOWN = 5
 _NOTICE_SECONDS = 2
 # How often to ask who can go on, while nobody can.
 _ASKING_SECONDS = 30
+# With `on --resume-at-reset`, a client has taken our message by then.
+_RESUMED_WITHIN = 30
 
 
 class Attended:
@@ -28,7 +30,7 @@ class Attended:
     def run(
         self, start: ClientStart, watch: Watch, following: Callable[[Watch], NextAgent | None]
     ) -> int | None:
-        with terminal.Relay(start.argv, watch.env) as client:
+        with terminal.Relay(start.argv, watch.env, watch.see) as client:
             handled = None
             while client.until(lambda: _left_at_limit(client, watch) not in (None, handled)):  # noqa: B023
                 handled = watch.limit()
@@ -107,6 +109,8 @@ class _AtLimit:
     def _own_resumption(self, successor: Agent) -> float:
         """By when a client that goes on by itself at the reset has done so."""
         seconds = config.load("agents").get(successor.name, {}).get("goes_on_within")
+        if successor.goes_on and self._watch.project.settings.resume_at_reset:
+            seconds = _RESUMED_WITHIN
         if successor is self._watch.agent and seconds and self._limit and self._limit.resets:
             return float(self._limit.resets + seconds)
         return 0.0

@@ -8,9 +8,10 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from handover.agents import transcript
+from handover.agents import limits, transcript
 from handover.agents.capabilities import Agent
 from handover.errors import HandoverError
+from handover.host import files, observed
 from handover.ingest import quota
 from handover.model import events
 from handover.project import Project
@@ -18,6 +19,8 @@ from handover.project.quota import account
 from handover.store import inbox, journal, unread
 
 _EVERY = 0.2
+# In bytes: enough for a dialog with its colors and frame.
+_KEPT_OUTPUT = 16_000
 
 
 class Watch:
@@ -27,6 +30,7 @@ class Watch:
         self._id = uuid.uuid4().hex
         self._started, self._looked = time.time(), 0.0
         self._followed: dict[str, _Followed] = {}
+        self._output = b""
         # The client's own session, once a hook has named it.
         self.session = ""
 
@@ -51,6 +55,16 @@ class Watch:
             return own.limit
         return None
 
+    def see(self, output: bytes) -> None:
+        """Take some of the client's output, which is all that one client has to show for its limit."""
+        if self.agent.limit_in_output:
+            self._output = self._output[-_KEPT_OUTPUT:] + output
+
+    def client_failed(self) -> None:
+        """Without a terminal a client may fire no hook when it gives up."""
+        if self.limit(afresh=True) is None and self.session:
+            self._gave_up({observed.GAVE_UP: ""})
+
     @property
     def account(self) -> str:
         """The account that met the limit."""
@@ -70,12 +84,32 @@ class Watch:
         for name in inbox.sessions_of_run(self.project.worktree, f"{self.agent.name}-{self._id}"):
             if name not in self._followed and (entry := journal.session_entry(self.project, name)):
                 if path := entry.transcript or self._find(name):
-                    self._followed[name] = _Followed(self.agent, Path(path))
+                    self._followed[name] = _Followed(self.agent, name, Path(path))
             if followed := self._followed.get(name):
                 with contextlib.suppress(OSError, HandoverError):
                     followed.read()
                 if not self.session or (self._attended and followed.is_attended):
                     self.session = name
+        self._look_at_output()
+
+    def _look_at_output(self) -> None:
+        own, output = self._followed.get(self.session), self._output
+        if not (own and output and (words := limits.limit_in_output(self.agent.limit_in_output, output))):
+            return
+        self._output = b""
+        if own.is_in_a_turn:
+            self._gave_up({observed.GAVE_UP: "limit", observed.RESETS: limits.reset_time(words)})
+
+    def _gave_up(self, facts: dict[str, object]) -> None:
+        """Do what a hook would have done."""
+        own, worktree = self._followed[self.session], self.project.worktree
+        observed.note(self.session, facts)
+        with contextlib.suppress(OSError, HandoverError):
+            own.read()
+        if own.limit:
+            inbox.submit(
+                worktree, inbox.job_for(worktree, self.agent.name, self.session, "StopFailure", str(own.path))
+            )
 
     def _find(self, session: str) -> Path | None:
         """For a client whose first hook names no transcript."""
@@ -86,8 +120,9 @@ class Watch:
 
 
 class _Followed:
-    def __init__(self, agent: Agent, path: Path) -> None:
-        self._agent, self._path = agent, path
+    def __init__(self, agent: Agent, session: str, path: Path) -> None:
+        self._agent, self._session, self.path = agent, session, path
+        self.is_in_a_turn = False
         self._cursor, self._seen = transcript.Cursor(), ""
         self.limit: events.Ended | None = None
         self.account = ""
@@ -98,23 +133,29 @@ class _Followed:
         return self._cursor.state.get("attended") is not False
 
     def read(self) -> None:
-        seen = unread.signature(str(self._path))
+        seen = f"{unread.signature(str(self.path))} {files.written(observed.path(self._session))}"
         if seen == self._seen:
             return
         self._seen = seen
+        if not transcript.continues(self.path, self._cursor):  # A rewind has cut the file off.
+            self._cursor = transcript.Cursor()
         if not self._cursor.offset:
-            transcript.skip_to_end(self._path, self._agent, self._cursor)
-        found = list(transcript.read(self._path, self._agent, self._cursor))
+            transcript.skip_to_end(self.path, self._agent, self._cursor)
+        found = list(transcript.read(self.path, self._agent, self._cursor))
         for event in found:
             self._see(event)
         if self.limit in found:
-            self.account = account(self._agent, str(self._path))
-            quota.learn(self._agent, str(self._path), quota.Signs(limit=self.limit), account=self.account)
+            self.account = account(self._agent, str(self.path))
+            quota.learn(self._agent, str(self.path), quota.Signs(limit=self.limit), account=self.account)
 
     def _see(self, event: events.Event) -> None:
         self.last_event = max(self.last_event, event.at)
         if isinstance(event, events.Request | events.Answer):
             self.last_prompt = max(self.last_prompt, event.at)
+        if isinstance(event, events.Request | events.Working | events.Ended):
+            self.is_in_a_turn = not isinstance(event, events.Ended)
+        elif isinstance(event, events.Reply):
+            self.is_in_a_turn = not event.final
         if isinstance(event, events.Ended) and event.how is events.Ending.LIMIT:
             # A background command that ends starts a turn, which meets the same limit again.
             if self.limit is None or self.limit.resets != event.resets:
