@@ -16,15 +16,19 @@ from handover.host.folders import Worktree
 from handover.install import slash_commands
 from handover.store import inbox
 from handover.text import clip, printable
+from handover.transfer import keys
 
 _WITH_TEXT = ("save", "pin", "forget", "block", "search")
 _TOPIC = "[2-9a-hjkmnp-z]{4,6}"
+_REMOTE = r"origin|upstream|\S*[:/]\S*"
 # The words that make a command of these. With any others they start a sentence.
 _WORDS = {
     "switch": "|".join(agents.NAMES),
     "rules": r"(?:keep|drop)\s+[0-9a-f]+",
     "done": _TOPIC,
     "show": _TOPIC,
+    "push": _REMOTE,
+    "pull": _REMOTE,
 }
 COMMANDS = (
     "on",
@@ -40,6 +44,8 @@ COMMANDS = (
     "switch",
     "rules",
     "done",
+    "push",
+    "pull",
     *_WITH_TEXT,
 )
 _COMMAND = re.compile(
@@ -91,6 +97,8 @@ def parse(prompt: str) -> list[str] | None:
     if match is None or (match[2] is None and match[3]):
         return None
     name, text = match[2] or "status", match[3] or ""
+    if name == "pull" and (text == "-" or keys.looks_like_a_code(text)):
+        return ["pull", "-"]  # It says where a code is safe. As a sentence the code would reach the model.
     argv = [name]
     while option := _OPTION.match(text):
         argv += filter(None, option.groups())

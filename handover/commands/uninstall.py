@@ -9,7 +9,7 @@ from msgspec import Struct
 from handover import agents
 from handover.agents import homes, hook_command
 from handover.agents.capabilities import Agent
-from handover.commands import meaning, off, setup, view
+from handover.commands import exchange, meaning, off, setup, view
 from handover.errors import HandoverError
 from handover.host import everywhere, folders, git, git_command, named_homes, observed, pauses
 from handover.ingest import note_location
@@ -17,6 +17,8 @@ from handover.install import hooks, ignore, launcher, originals, servers, slash_
 from handover.meaning import model_folder
 from handover.project import Project, known, location, quota
 from handover.tasks import worker
+from handover.transfer import checkout
+from handover.transfer.repository import Repository
 
 _DIGEST = "[0-9a-f]" * 8
 # By exact name, because the user may have chosen a folder that holds other files too.
@@ -139,9 +141,27 @@ def _purge(project: Project, worktrees: list[Project], removed: Removed) -> list
     _require_git(project)
     removed.changes.extend(note_location.uncover_originals(project))
     restored = [tree.note_in_tree for tree in worktrees if _clear_tree(tree, removed)]
+    _clear_pulls(project, worktrees, removed)
     location.delete(project.worktree)
     removed.changes.append(f"Deleted {project.state}")
     return restored
+
+
+def _clear_pulls(project: Project, worktrees: list[Project], removed: Removed) -> None:
+    """What `pull --undo` needs. After half a pull that may be the only copy of the files before it."""
+    if not project.worktree.git:
+        return
+    scratch = exchange.scratch_of(project)
+    shutil.rmtree(scratch, ignore_errors=True)
+    for tree in worktrees:
+        repository = Repository(tree.worktree, scratch)
+        if checkout.is_unfinished(repository):
+            removed.left.append(
+                f"A pull into {tree.root} was cut short, so {checkout.RECORD} stays. "
+                f"`git show {checkout.RECORD}:PATH` prints a file as it was before."
+            )
+        elif checkout.drop_record(repository):
+            removed.changes.append(f"Deleted {checkout.RECORD}, the state before a pull, in {tree.root}")
 
 
 def _clear_tree(tree: Project, removed: Removed) -> bool:
@@ -165,6 +185,7 @@ def _clear_moved(project: Project, removed: Removed) -> None:
     try:
         _require_git(project)
         is_restored = _clear_tree(project, removed)
+        _clear_pulls(project, exchange.worktrees(project), removed)
         worktrees = [] if is_restored else [project]
         _unignore(project, worktrees, removed)
     except (HandoverError, OSError) as error:

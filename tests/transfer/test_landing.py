@@ -179,3 +179,11 @@ def test_work_with_no_topic_does_not_replace_that_of_another_branch(laptop, devb
         code = laptop.json("push")["code"]
     pulled = devbox.json("pull", code)
     assert (pulled["branch"], [each["branch"] for each in pulled["waiting"]]) == ("two", ["one"])
+
+
+def test_a_purge_leaves_nothing_of_a_pull_in_the_git_folder(laptop, devbox, cut):
+    hand_over(laptop, devbox)
+    devbox.write("cart.py", "mine")
+    assert hand_over(laptop, devbox)["new_worktree"]
+    devbox.run("uninstall", "--purge")
+    assert [path for path in (devbox.root / ".git").rglob("*") if "handover" in path.name.lower()] == []
