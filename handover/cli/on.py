@@ -34,7 +34,27 @@ from handover.text import ago, clip, one_line, plural
 _MOST_NAMED = 5
 
 
-@click.command()
+_MOST_NEEDED = ("everywhere", "history", "model", "file", "mcp")
+
+
+class _CommonOptionsFirst(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {
+            option.name: record for option in self.get_params(ctx) if (record := option.get_help_record(ctx))
+        }
+        sections = {
+            "Most people need at most these": [records.pop(name) for name in _MOST_NEEDED],
+            "Agents (by default, all that are installed)": [
+                records.pop(name) for name in agents.NAMES if name in records
+            ],
+            "More": list(records.values()),
+        }
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+@click.command(cls=_CommonOptionsFirst)
 @options.agent_flags
 @click.option("--everywhere", is_flag=True, help="In every git repository in which an agent works.")
 @click.option("--history", is_flag=True, help="Also read the earlier sessions, to search them.")

@@ -307,3 +307,8 @@ def test_a_session_with_no_real_work_changes_nothing(shop):
     shop.commit("later.py")
     note = shop.show()
     assert shop.show(shop.codex().turn("hi", "Hello!")) == note and "1 commit since" in shop.brief()
+
+
+def test_the_help_of_on_begins_with_the_options_that_most_people_need(repo):
+    options = re.findall(r"(?m)^  (--[a-z-]+)", repo.out("on", "--help"))
+    assert options[:6] == ["--everywhere", "--history", "--model", "--file", "--mcp", "--claude"]
