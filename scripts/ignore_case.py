@@ -101,8 +101,8 @@ def main(folder: str, command: list[str]) -> int:
 
     with tempfile.TemporaryDirectory() as store:
         threading.Thread(target=run, daemon=True).start()
-        # The kernel takes two spellings for two files, so it must not remember what it has seen of either.
-        options = {"attr_timeout": 0, "entry_timeout": 0, "use_ino": True, "big_writes": True}
+        # The kernel takes two spellings for two files, so it must not remember the size or time of either.
+        options = {"attr_timeout": 0, "entry_timeout": 5, "use_ino": True, "big_writes": True}
         fusepy.FUSE(IgnoringCase(store), folder, foreground=True, nothreads=True, **options)
     return codes[0] if codes else 1
 

@@ -63,8 +63,12 @@ def record_everywhere(project: Project, event: str, wanted: bool) -> list[str]:
     flag.unlink(missing_ok=True)
     if everywhere.agents() or any(other.agents for other in known.known()):  # Projects still need the hook.
         return []
-    changes = []
-    for agent in agents.having("installer"):
-        for path in hooks.hook_files(agent, []):
-            changes += hooks.remove(agent, path, hook_command.is_ours, (event,))
-    return changes
+
+    def remove(agent: Agent) -> list[str]:
+        paths = hooks.hook_files(agent, [])
+        return [
+            change for path in paths for change in hooks.remove(agent, path, hook_command.is_ours, (event,))
+        ]
+
+    chosen = agents.having("installer")
+    return [change for agent in chosen for change in remove(agent)] + hooks.in_other_homes(chosen, remove)

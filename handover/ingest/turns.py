@@ -330,11 +330,11 @@ class TurnWriter:
         if not count:
             if first := self.store.turns.first_among(self.session.id, live, event.since, event.at):
                 count = sum(number >= first.number for number in live)
+                # A file that was cut off has been read again, which left no turn open for a compaction to follow.
+                self.turn = self.turn or first
         if count <= 0:
             return
         self.store.turns.withhold(self.session.id, live[-count:])
-        # A client that cuts its file off has had it read again, and so left no turn open for a compaction to follow.
-        self.turn = self.turn or self.store.turns.get(self.session.turn)
         if self.turn:
             self.turn = replace(self.turn, prompt="", digest="", files="", job=None)
         self.extractor.apply(replace(event, turns=count))

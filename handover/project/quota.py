@@ -19,7 +19,7 @@ from handover.text import digest
 
 FOLDER = "quota"
 # The folders under a client's home that hold its transcripts.
-_SESSION_FOLDERS = ("projects", "sessions", "archived_sessions", "session-state")
+_SESSION_FOLDERS = ("projects", "sessions", "archived_sessions", "session-state", ".gemini/tmp")
 
 
 class AccountQuota(Struct):
@@ -71,7 +71,9 @@ def _login(agent: Agent, env: Mapping[str, str]) -> str:
 
 def _home(agent: Agent, transcript: str) -> Path:
     """It need not be the one that this process would use."""
-    holding = (folder.parent for folder in Path(transcript).parents if folder.name in _SESSION_FOLDERS)
+    holding = (
+        folder.parent for folder in Path(transcript).parents if any(map(folder.match, _SESSION_FOLDERS))
+    )
     home = agent.source.home()
     if Path(transcript).is_relative_to(home):
         return home
@@ -90,7 +92,8 @@ def current(agent: Agent) -> AccountQuota:
 def in_home(agent: Agent, home: Path) -> AccountQuota:
     """Of the account that is logged in under another config folder."""
     env = {**os.environ, **homes.environment(agent.name, home)}
-    return of_account(_account(agent, str(home / "sessions" / "any"), env))
+    any_transcript = home / config.load("agents")[agent.name]["sessions"]
+    return of_account(_account(agent, str(any_transcript), env))
 
 
 def of_account(account: str) -> AccountQuota:

@@ -374,3 +374,16 @@ def test_copilots_subagent_gets_the_rules_and_is_no_session(repo):
 )
 def test_geminis_limit_is_known_by_what_it_prints(output, is_limit):
     assert bool(limits.limit_in_output(agents.get("gemini").limit_in_output, output.encode())) == is_limit
+
+
+def test_a_compaction_right_after_copilots_rewind_brings_the_brief_too(repo):
+    session = recorded(repo, "copilot")
+    kept = session.records[: session.records.index(session.record_of(RULE))]
+    session.path.write_text("")
+    for records in (kept, [{"type": "session.info", "data": {"infoType": "rewind"}}]):
+        session.add(*records)
+        repo.show()
+    session.add(
+        {"type": "session.compaction_complete", "id": "c", "data": {"success": True, "summaryContent": "Tax"}}
+    )
+    assert "Move the rates into a table" in session.fire("UserPromptSubmit", prompt="Print the table")

@@ -52,6 +52,7 @@ def test_cut_turns_are_handed_over_both_ways_and_the_resumed_session_hears_news_
     terminal.type(other.compact)
     check_what_was_recorded(other, terminal)
     check_that_the_brief_comes_again(other, terminal)
+    check_that_the_users_own_command_is_read(other, terminal)
 
 
 def test_the_right_request_arrives_whole_and_fast_and_is_only_planned_until_the_client_is_killed(
@@ -186,8 +187,8 @@ def check_that_a_subagent_gets_the_rules(other, terminal):
 def check_that_an_undone_turn_is_gone(other, terminal):
     shop, (command, *dialogs) = other.project, other.undo
     assert "Never use tabs" in shop.out("rules")
-    time.sleep(1)  # Qwen Code ignores the command until its hooks at the turn's end are over, and shows no sign.
-    terminal.type(command)
+    if command:
+        terminal.type(command)
     for text, *keys in dialogs:
         terminal.wait(text)
         for key in keys:
@@ -205,8 +206,23 @@ def check_that_the_brief_comes_again(other, terminal):
     if other.name != "qwen":  # There the brief is in the system prompt, before the summary.
         assert "# Add the tax to the cart" in asked
     assert "# Add the tax to the cart" in other.api.turns[-1]
-    again = say(other, terminal, "Sort the table", "It is sorted.").rpartition("It is printed.")[2]
-    assert NOTE not in again
+
+
+def check_that_the_users_own_command_is_read(other, terminal):
+    """The prompt after it also shows that the brief came only once."""
+    is_recorded = other.name != "qwen"
+    if is_recorded:
+        terminal.keys("!")
+        time.sleep(0.3)
+        terminal.type("expr 4200 + 42")
+        terminal.wait("4242")
+        time.sleep(1)  # No client shows when it has stored the result.
+        terminal.keys("Escape")  # Some stay in their shell mode.
+        time.sleep(0.7)
+    asked = say(other, terminal, "Sort that out", "It is sorted.")
+    assert NOTE not in asked.rpartition("It is printed.")[2]
+    references = [event for event in events_of(other) if isinstance(event, events.Reference)]
+    assert [(run.name, run.text.strip()) for run in references] == [("expr 4200 + 42", "4242")] * is_recorded
 
 
 def check_what_was_recorded(other, terminal):

@@ -265,7 +265,12 @@ class OpenCode2(OpenCode):
 
 class Qwen(Gemini):
     name, api_class, resumes_with_prompt = "qwen", ChatApi, True
-    undo = ("/rewind", ("Rewind Conversation", "Enter"), ("Restore conversation only", "Enter"))
+    undo = (
+        "",
+        ("It uses spaces.", "Escape", "Escape"),
+        ("Rewind Conversation", "Enter"),
+        ("Restore conversation only", "Enter"),
+    )
 
     def configure(self):
         self.machine.env |= {
