@@ -13,7 +13,7 @@ _COLUMNS = {
     "source": "Reads sessions",
     "hooks": "Live note",
     "launcher": "`switch`, `run`",
-    "headless": "Model pass",
+    "headless": "Summaries",
 }
 
 # Where a client falls short of "yes", `config/agents.toml` says how, under these keys.

@@ -7,7 +7,7 @@ from typing import Any
 
 from peewee import fn
 
-from handover.host import files
+from handover.host import files, folders, observed
 from handover.model.job import JobState
 from handover.store import database
 from handover.store.rows import PAST
@@ -156,6 +156,8 @@ def _drop_files(state: Path, now: float) -> None:
     old = sorted(state.glob("records/*"), key=files.written)[:-KEPT_FILES]
     for pattern, age in _FILE_AGES.items():
         old += [path for path in state.glob(pattern) if 0 < files.written(path) < now - age]
+    seen_by_hooks = Path(folders.state_folder(), observed.FOLDER).glob("*.jsonl")
+    old += [path for path in seen_by_hooks if 0 < files.written(path) < now - _OLD]
     for path in old:
         path.unlink(missing_ok=True)
     for folder in state.glob("snapshots/*"):

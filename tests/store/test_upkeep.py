@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from handover.host import observed
 from handover.note.render import Note
 from handover.project import Project
 from handover.store import upkeep
@@ -16,6 +17,14 @@ LONG_AGO = time.time() - 100 * 86400
 def tidy(project):
     with Store.open(Project.at(project.root)) as store:
         upkeep.tidy(store)
+
+
+def test_what_hooks_saw_of_a_session_goes_once_it_is_old(shop):
+    for session in ("old", "new"):
+        observed.note(session, {observed.SCRIPT: True})
+    os.utime(observed.path("old"), (1, 1))
+    tidy(shop)
+    assert (len(observed.of("old")), len(observed.of("new"))) == (0, 1)
 
 
 def test_old_jobs_runs_and_versions_are_pruned(shop):
