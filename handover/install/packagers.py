@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
-from pathspec import GitIgnoreSpec
 
 from handover.agents.readers import Json, table
 from handover.errors import HandoverError
@@ -100,9 +99,17 @@ def like_git(lines: Iterable[str], path: str) -> bool | None:
     """Whether the lines match a path, or take it back with `!`. None if they say nothing of it."""
     usable = [_tamed(line) for line in lines]
     try:
-        return GitIgnoreSpec.from_lines(usable).check_file(path).include
+        return _by_pathspec(usable, path)
     except (ValueError, re.error):
-        return GitIgnoreSpec.from_lines(filter(_is_valid, usable)).check_file(path).include
+        return _by_pathspec(filter(_is_valid, usable), path)
+
+
+def _by_pathspec(lines: Iterable[str], path: str) -> bool | None:
+    from pathspec import (
+        GitIgnoreSpec,  # Its import is a tenth of a command's time, and most projects need no match.
+    )
+
+    return GitIgnoreSpec.from_lines(lines).check_file(path).include
 
 
 def like_docker(lines: Iterable[str], path: str) -> bool:
@@ -379,7 +386,7 @@ def _tamed(line: str) -> str:
 
 def _is_valid(line: str) -> bool:
     try:
-        GitIgnoreSpec.from_lines([line])
+        _by_pathspec([line], "name")
     except (ValueError, re.error):
         return False
     return True
