@@ -1,6 +1,6 @@
 """Catching up: every step from new jobs to written notes, in order. Any process may do it at any time.
 
-The code that writes notes is loaded only when it is needed: it would slow a search by a fifth.
+The code that reads transcripts and writes notes is loaded only when it is needed: it would slow a search by a fifth.
 """
 
 import contextlib
@@ -13,16 +13,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover import agents
-from handover.agents.capabilities import Agent
 from handover.agents.transcript import identify
 from handover.errors import HandoverError
 from handover.host import files, folders, git, journal, log
-from handover.ingest import notices, quota, topic_closing
-from handover.ingest.transcript import Batch, changed_files, read_batch
-from handover.ingest.turns import TurnWriter
+from handover.ingest import topic_closing
 from handover.model.job import Job
 from handover.project import BRANCH_NOTES, location
-from handover.project.quota import account_of_session
 from handover.store import database, salvage
 from handover.store.journal import replay, session_entry, session_ids, write_session_entry
 from handover.store.profile import fingerprint
@@ -37,7 +33,6 @@ _SMALL = 1_000_000
 _LAST_RECORDS = 2000
 # In seconds.
 _LONGEST_TURN = 6 * 3600
-_LAG_SECONDS = 0.3
 
 
 class Behind(Struct, frozen=True):
@@ -103,6 +98,8 @@ def follow_all_renames(store: Store) -> None:
 
 def read_session(store: Store, name: str, deadline: float = math.inf) -> bool:
     """Catch up with one session until the monotonic `deadline`, and tell whether its end was reached."""
+    from handover.ingest import batches
+
     project = store.project
     while time.monotonic() <= deadline:
         session = store.sessions.get(name)
@@ -115,7 +112,7 @@ def read_session(store: Store, name: str, deadline: float = math.inf) -> bool:
         if agent is None:  # Another client's format, or a file that has only begun.
             store.sessions.change(name, seen=seen)
             return True
-        if _store_batch(store.worktree(session.root) or store, session, agent, seen):
+        if batches.store_batch(store.worktree(session.root) or store, session, agent, seen):
             return True
     return False
 
@@ -314,37 +311,3 @@ def _follow_renames(store: Store, branch: str) -> None:
         is_in_use = store.knows_branch(old) or any(job.branch == old for job in store.jobs.unread())
         if is_in_use and old not in git.branches(project.root)[0]:
             store.rename_branch(old, branch)
-
-
-def _store_batch(store: Store, session: Session, agent: Agent, seen: str) -> bool:
-    """Storing a batch's items and moving the offset are one transaction. Returns whether it was the last."""
-    project = store.project
-    entry = session_entry(project, session.id)
-    jobs = store.jobs.beyond(session.id, session.cursor.offset)
-    interrupted = store.jobs.interrupted(session.id)
-    # What the agent had begun to say may reach the transcript just after the hook.
-    time.sleep(min(max(interrupted + _LAG_SECONDS - time.time(), 0), _LAG_SECONDS))
-    batch = read_batch(project, session, agent, entry, jobs, interrupted)
-    changed = changed_files(project) if batch.last and not store.rebuilding else {}
-    with store.transaction():
-        current = store.sessions.get(session.id)
-        if current is None or current.cursor != session.cursor:  # Another process has read these bytes.
-            return False
-        TurnWriter(store, current, agent, entry).record(batch, changed, seen)
-    if batch.last and batch.passages and (read := store.sessions.get(session.id)):
-        topic_closing.detach_deleted_branch(store, read.branch)
-    _follow_quota(store, session, agent, batch)
-    return batch.last
-
-
-def _follow_quota(store: Store, session: Session, agent: Agent, batch: Batch) -> None:
-    def warn(warning: str) -> None:
-        notices.tell(store, session.id, warning)
-        store.jobs.make_session_urgent(session.id)
-
-    signs = quota.Signs.among(passage.event for passage in batch.passages)
-    if signs == quota.Signs():
-        return
-    if account := account_of_session(agent, session.transcript, session.id, store.account_of(session.id)):
-        on_warning = warn if batch.last else None
-        quota.learn(agent, session.transcript, signs, on_warning, account)
