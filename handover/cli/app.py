@@ -37,7 +37,8 @@ _MODULES = {
     "board": "board",
     "branches": "done block resolve prune",
     "queue": "flush jobs retry logs",
-    "sessions": "list make audit-compact snapshot audit compact-matrix",
+    "sessions": "list make",
+    "compaction": "audit-compact snapshot audit compact-matrix",
     "setup": "setup uninstall config template router trust migrate completion demo",
     "hidden": "hook enqueue worker prompt-router hook-install hook-uninstall",
 }

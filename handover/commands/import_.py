@@ -1,6 +1,7 @@
 """`import`: the sessions from before a project was enabled, read as history."""
 
 import contextlib
+import functools
 import os
 import time
 from collections import Counter
@@ -67,10 +68,11 @@ def on_this_machine(below: Path | None = None) -> Iterator[PastSession]:
 
     One that was started in no project is read through to see where it worked; with `below`, only if it lies above that.
     """
+    locate = functools.cache(folders.locate)
     for found in find(None):
-        worktree = folders.locate(found.cwd) if found.cwd else None
-        if worktree is None:
+        if not found.cwd:
             continue
+        worktree = locate(found.cwd)
         worktrees = [worktree]
         if _may_lie_above(worktree, below):
             worktrees = _worked_in(found) or worktrees
@@ -235,7 +237,7 @@ def _read(
             for mention in _left_unfinished(store, job.session):
                 on_unfinished(project.root, mention)
             if number % _INDEXED_AT_ONCE == 0:  # While the children read on.
-                store.index.catch_up_with_rows()
+                store.index.catch_up_in_little_memory()
             yield error and f"{job.transcript} was not imported: {error}"
         store.index.catch_up()
         if wants_vectors(store):

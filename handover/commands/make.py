@@ -7,7 +7,7 @@ from msgspec import Struct
 from handover.install import templates
 from handover.note import render
 from handover.note.sheet import Sheet
-from handover.project import Project, sessions
+from handover.project import Project, sessions, whole_session
 
 
 class SessionChoice(Struct, frozen=True):
@@ -33,7 +33,7 @@ class Made(Struct, frozen=True):
 
 
 def make(project: Project, choice: SessionChoice, level: int = 0, budget: int = 0) -> Made:
-    reading = sessions.read_whole(choice.path(project), project.cleaner)
+    reading = whole_session.read(choice.path(project), project.cleaner)
     usual = project.settings.note
     name = reading.branch
     folder = reading.cursor.learned("cwd").replace("\\", "/").rpartition("/")[2]

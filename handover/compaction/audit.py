@@ -26,7 +26,7 @@ from handover.model.items import (
     TodoItem,
 )
 from handover.privacy import Cleaner
-from handover.project import sessions
+from handover.project import whole_session
 from handover.text import clip, fold, iso, one_line
 
 _AUDITED = (RuleItem, ConstraintItem, RequestItem, TodoItem, FailureItem, DecisionItem)
@@ -126,7 +126,7 @@ def boundaries(path: Path, clean: Cleaner) -> list[Boundary]:
             extractor.flush()
             found.append(boundary_at(event, extractor.context))
 
-    sessions.read_whole(path, clean, watch)
+    whole_session.read(path, clean, watch)
     return found
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from handover.host import files, folders
 from handover.model import item_row
 from handover.model.items import Item, Kind, RequestItem, newest_first
-from handover.project import Project, sessions
+from handover.project import Project, whole_session
 from handover.store import inbox
 from handover.text import iso, one_line
 
@@ -40,7 +40,7 @@ def of_stored_session(store: "Store", session: "Session", kind: str) -> None:
 def of_transcript(kind: str, path: Path, format: str = "", out: Path | None = None) -> Path | None:
     """The record of any session, from its transcript. A session with no real work gets none."""
     project = Project.at()
-    reading = sessions.read_whole(path, project.cleaner)
+    reading = whole_session.read(path, project.cleaner)
     if not reading.items:
         return None
     return _write(project, kind, reading.agent.name, reading.id, reading.items, format, out)

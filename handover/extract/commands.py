@@ -61,9 +61,13 @@ class CommandExtractor(Struct):
             for attempt in self.context.of(AttemptItem):
                 if attempt.declined and _does(command.line, attempt.text):
                     self.context.ledger.close(attempt, Reason.DONE)
-        if _runs(command, "git commit"):
+        self.deliver(command)
+
+    def deliver(self, command: events.Command | events.Delivery) -> None:
+        script = shell.parse(command.line)
+        if script.runs(programs.COMMITS):
             self._commits(command)
-        if _runs(command, "gh pr create"):
+        if script.runs(programs.OPENS_A_PULL_REQUEST):
             self.pull_request(command.output)
 
     def in_background(self, event: events.Background) -> None:
@@ -150,7 +154,7 @@ class CommandExtractor(Struct):
                     context.ledger.close(old, Reason.REPLACED)
         return failures
 
-    def _commits(self, command: events.Command) -> None:
+    def _commits(self, command: events.Command | events.Delivery) -> None:
         context = self.context
         for commit, subject in _COMMIT.findall(command.output):
             earlier = newest_first(done for done in context.of(DoneItem) if done.commit)
@@ -175,10 +179,6 @@ def _checks(neutral: events.Command, root: str) -> list[Check]:
     return [
         check._replace(line=check.line.replace(_ROOT, root)) for check in checks.checks_in(neutral, _ROOT)
     ]
-
-
-def _runs(command: events.Command, family: str) -> bool:
-    return any(step.family == family for step in shell.parse(command.line).steps)
 
 
 def _does(line: str, refused: str) -> bool:

@@ -10,6 +10,8 @@ from msgspec import Struct
 from handover import config
 from handover.text import lazy_regex
 
+COMMITS, OPENS_A_PULL_REQUEST = "git commit", "gh pr create"
+
 _PYTHON = lazy_regex(r"python[\d.]*")
 _VERSIONED = lazy_regex(r"(?<=\w)@[\w.^~-]+$|\.(?:exe|cmd|bat)$")
 _PREFIX = lazy_regex(r"\w+\+?=.*|-.*|[\d.]+[smh]?", re.DOTALL)

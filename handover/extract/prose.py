@@ -5,7 +5,7 @@ import re
 import textwrap
 from itertools import islice
 
-from handover.extract import shell
+from handover.extract import programs, shell
 from handover.extract.context import SessionContext
 from handover.model.items import CommandItem, Outcome
 from handover.text import clip, code, lazy_regex, unbroken
@@ -38,7 +38,7 @@ _CAVEAT_HINTS = ("not", "n't", "n’t", "untested", "still ", "未", "沒", "没
 _MOSTLY_CODE, _SHORT_BLOCK = 120, 160
 _CHOICE = lazy_regex(r"(?<![\w'’])(\d|[A-Za-z])(?![\w'’])")
 
-_DELIVERING = ("git commit", "git push", "gh pr create")
+_DELIVERING = (programs.COMMITS, "git push", programs.OPENS_A_PULL_REQUEST)
 _LONGEST, _OPENING = 900, 100
 _CONFIRMS = lazy_regex(
     r"commit|push|amend|\bPR\b|pull request|\b[0-9a-f]{7,12}\b|コミット|プッシュ|提交|推送|커밋|푸시",
@@ -124,12 +124,8 @@ def is_receipt(context: SessionContext, reply: str) -> bool:
     if _has_caveat(reply) or _RESERVATION.search(_SPAN.sub("", reply)):
         return False
     ran = [item for item in context.own(CommandItem) if item.source.turn == context.progress.turn]
-    return any(
-        step.family in _DELIVERING
-        for command in ran
-        if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN)
-        for step in shell.parse(command.text).steps
-    )
+    went_well = (command for command in ran if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN))
+    return any(shell.parse(command.text).runs(*_DELIVERING) for command in went_well)
 
 
 def _block(text: str, is_all_there_is: bool) -> str:

@@ -93,11 +93,6 @@ def withdrawn(prompt: str, instructions: Sequence[str]) -> Withdrawn:
     return Withdrawn(_among(instructions, ended), _among(instructions, ambiguous - ended))
 
 
-def withdraws(prompt: str, instruction: str) -> bool:
-    """Tell whether the prompt plainly takes back this earlier rule or constraint."""
-    return any(_concerns(withdrawal, instruction) for withdrawal in _withdrawals(prompt))
-
-
 class _Clauses:
     """Finds the clauses that bind, in a language whose cue file describes them with patterns."""
 

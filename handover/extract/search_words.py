@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import filterfalse
 from typing import NamedTuple
 
 from handover import config
@@ -47,13 +46,16 @@ def separated(text: str) -> str:
     text = _HUMP.sub(lambda capital: GAP + capital[0], text)
     if text.isascii() or not _FROM_HAN_ON.search(text):
         return text
-    return re.sub(_CHARACTER, rf"{GAP}\g<0>{GAP}", text)
+    return re.sub(f"{_CHARACTER}+", lambda run: f"{GAP}{(2 * GAP).join(run[0])}{GAP}", text)
 
 
-def unseparated(text: str) -> str:
-    """The words that `separated` takes apart, since people type "github" for "GitHub"."""
-    with_capitals = filterfalse(str.islower, text.split())
-    return " ".join(_HUMPED_WORD.findall(" ".join(filter(_HUMP.search, with_capitals))))
+def indexed(text: str) -> tuple[str, str]:
+    """The separated text, and the `camelCase` words whole, since people type "github" for "GitHub"."""
+    apart = separated(text)
+    if GAP not in apart:
+        return apart, ""
+    taken_apart = " ".join([word for word in apart.split() if GAP in word]).replace(GAP, "")
+    return apart, " ".join(_HUMPED_WORD.findall(taken_apart))
 
 
 def words_of(typed: str) -> list[Word]:

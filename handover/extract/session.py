@@ -1,15 +1,12 @@
 """One session's redacted events become changes to its topic's ledger. The live note and `make` both use this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
-
-from handover.extract import memory, paths, plans, programs, requests, shell, topics
+from handover.extract import paths, plans, requests, topics
 from handover.extract.commands import OPENED, CommandExtractor
 from handover.extract.context import SessionContext
 from handover.extract.dialogue import DialogueExtractor
-from handover.extract.paths import Paths
 from handover.extract.rule_changes import RuleExtractor
 from handover.model import events
 from handover.model.events import Ending, Event
@@ -33,9 +30,6 @@ _MOST_FILES, _MOST_CONSTRAINTS, _REWINDABLE = 300, 60, 200
 _OUTLASTS_REWIND = (Kind.FILE, Kind.PR, Kind.BACKGROUND)
 _NO_MOVE = (events.Usage, events.Quota, events.Label, events.Background, events.Request)
 _PLANNING = (events.Todos, events.Plan)
-
-_SEARCHES = ("rg", "grep", "find", "fd")
-_STATE_LOOKUPS = ("git status", "git log", "git branch", "gh ")
 
 
 class Extractor:
@@ -71,6 +65,7 @@ class Extractor:
             events.FileChange: self._file,
             events.Started: self.commands.start,
             events.Command: self.commands.end,
+            events.Delivery: self.commands.deliver,
             events.Background: self.commands.in_background,
             events.Reference: lambda event: self.dialogue.refer(event),
             events.Declined: self.commands.decline,
@@ -286,66 +281,3 @@ class Extractor:
                 context.ledger.close(item, Reason.REWOUND)
         progress.todos, progress.reply, progress.idle = [], "", False
         self.dialogue.go_back()
-
-
-def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
-    """The step before redaction: drop what cannot matter, and make paths relative while they are still whole.
-
-    A relative path starts at `cwd`, the session's folder, which need not be the repository's.
-    """
-    match event:
-        case events.Usage() | events.Working():  # Most are.
-            yield event
-        case events.Command():
-            yield from _sifted_command(event, where, cwd)
-        case events.Started() if shell.parse(event.line).main.role < programs.Role.ACTION:
-            return
-        case events.Started():
-            yield replace(event, line=_without_memory(event.line))
-        case events.FileChange():
-            name = where.relative(event.path, cwd)
-            # A tool's edit counts wherever it is, but for a client's own files.
-            if name.startswith("/") or not paths.is_scratch(name):
-                yield replace(event, path=name)
-        case events.Reference() if event.path:
-            yield replace(event, path=where.relative(event.path, cwd))
-        case events.Declined() if " " not in event.what and "/" in event.what:
-            yield replace(event, what=where.relative(event.what, cwd))
-        case _:
-            yield event
-
-
-def without_unshown_text(event: Event) -> Event:
-    """For a reading with no model and no audit, which are all that these texts are for. They then need no redaction."""
-    if isinstance(event, events.Lookup):
-        return events.Lookup(event.at, "", "")
-    if isinstance(event, events.Compaction):
-        return events.Compaction(event.at, None)
-    return event
-
-
-def _without_memory(line: str) -> str:
-    """What a command writes into a memory file is for briefs alone."""
-    if any(memory.is_file(path) for path, _ in shell.parse(line).changes):
-        for text in memory.printed_by(line):
-            line = line.replace(text, "…")
-    return line
-
-
-def _sifted_command(command: events.Command, where: Paths, cwd: str) -> Iterator[Event]:
-    script = shell.parse(command.line)
-    for path, deleted in script.changes:
-        name = where.relative(path, command.cwd or cwd)
-        if command.exit or paths.is_scratch(name):
-            continue
-        added, is_rewrite = "", False
-        if memory.is_file(name):
-            added, is_rewrite = memory.by_command(command.line)
-        yield events.FileChange(command.at, name, deleted, added, is_rewrite)
-    if script.main.role >= programs.Role.ACTION:
-        yield replace(command, line=_without_memory(command.line))
-    elif script.main.family.startswith(_STATE_LOOKUPS):
-        yield events.Lookup(command.at, command.line, command.output)
-    elif script.main.family in _SEARCHES and command.output:
-        found = {line.partition(":")[0] for line in command.output[:20_000].split("\n") if "/" in line}
-        yield events.Working(command.at, len(found))

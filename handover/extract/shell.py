@@ -92,6 +92,9 @@ class Script(Struct, frozen=True):
     flows: tuple[Flow, ...] = ()
     exit: Exit = Exit()
 
+    def runs(self, *families: str) -> bool:
+        return any(step.family in families for step in self.steps)
+
 
 class CallGroup(Enum):
     SUBSHELL = auto()

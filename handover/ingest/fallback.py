@@ -16,7 +16,7 @@ from handover.model.ledger import Ledger
 from handover.note import markdown
 from handover.note.merge_import import NoteImport
 from handover.note.sheet import Sheet
-from handover.project import Project, sessions
+from handover.project import Project, whole_session
 from handover.store import unread
 from handover.store.store import Store
 from handover.text import epoch
@@ -48,7 +48,7 @@ def newest_work(store: Store, unfinished: Collection[str]) -> Sheet | None:
     path = max(written, key=written.__getitem__)
     if topic and topic.session not in unfinished and topic.received > written[path]:
         return None
-    newest = sessions.read_end(Path(path), store.project.cleaner).items
+    newest = whole_session.read_end(Path(path), store.project.cleaner).items
     if not newest:
         return None
     branch = worktree.branch()

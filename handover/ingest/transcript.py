@@ -18,7 +18,7 @@ from handover.agents.readers import text_of
 from handover.agents.transcript import Cursor
 from handover.extract import pasted, requests
 from handover.extract.paths import Paths
-from handover.extract.session import sifted, without_unshown_text
+from handover.extract.sifting import only_shown, sifted
 from handover.host import folders, git, reflog
 from handover.install import ignore
 from handover.model import events
@@ -187,14 +187,18 @@ def _redacted(
 ) -> list[Passage]:
     without_personal = personal_rules.masker(clean)
     paths = {folder: _paths(folder or session.root, session) for folder in {p.folder for p in passages}}
-    redacted = []
-    for p in passages:
-        for event in sifted(p.event, paths[p.folder], above or p.folder or session.root):
-            if as_history:
-                event = without_unshown_text(event)
-            event = without_personal(cleaned(event, clean))
-            redacted.append(Passage(event, p.stretch, p.offset, p.folder, p.foreign))
-    return redacted
+    found = [
+        (p, event)
+        for p in passages
+        for event in sifted(p.event, paths[p.folder], above or p.folder or session.root)
+    ]
+    if as_history:
+        shown = only_shown([event for _, event in found])
+        found = [(found[position][0], event) for position, event in shown.items()]
+    return [
+        Passage(without_personal(cleaned(event, clean)), p.stretch, p.offset, p.folder, p.foreign)
+        for p, event in found
+    ]
 
 
 def _paths(folder: str, session: Session) -> Paths:

@@ -45,7 +45,8 @@ class TurnWriter:
         self.context = SessionContext(Ledger(), session.progress, agent.name, session.id)
         self.extractor = Extractor(self.context)
         self.extractor.is_note = store.project.is_note
-        self.extractor.rules.withdrawn = store.items.withdrawn(rule_changes.withdrawal_in(session.id))
+        if session.cursor.offset:
+            self.extractor.rules.withdrawn = store.items.withdrawn(rule_changes.withdrawal_in(session.id))
         self.turn = store.turns.get(session.turn)
         self._pauses = unrecorded.while_off(store.project, session.agent, session.id)
         self._summarized = self._is_summarized()

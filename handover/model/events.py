@@ -108,6 +108,14 @@ class Command(Struct, frozen=True):
     cwd: str = ""
 
 
+class Delivery(Struct, frozen=True):
+    """A command so long ago that only the commits and the pull request that it made still count."""
+
+    at: float
+    line: str
+    output: str
+
+
 class Fate(StrEnum):
     """How a background command stands."""
 
@@ -248,6 +256,7 @@ Event = (
     | Working
     | Started
     | Command
+    | Delivery
     | Background
     | Lookup
     | FileChange

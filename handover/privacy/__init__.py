@@ -33,6 +33,7 @@ _TEXTS: dict[type, dict[str, int]] = {
     events.Reply: {"text": 6000},
     events.Started: {"line": 4000, "cwd": 1000},
     events.Command: {"line": 4000, "output": 12_000, "cwd": 1000},
+    events.Delivery: {"line": 4000, "output": 12_000},
     events.Lookup: {"line": 4000, "output": 600},
     events.FileChange: {"path": 400, "added": 20_000},
     events.Declined: {"what": 4000},

@@ -2,16 +2,18 @@
 
 A secret is found by its shape or its vendor's prefix (`secret_shapes`), or by the name in front of it
 (`secret_names`). Every stored string passes through here in a short-lived process, so each search waits
-behind a substring check, and is compiled on first use.
+behind a *gate*, a substring that the text must have, and is compiled on first use.
 """
 
 import functools
 import re
 from collections.abc import Iterator
 
+import ahocorasick
+
 from handover.privacy.secret_names import named_secrets
-from handover.privacy.secret_shapes import shaped_secrets, tokens
-from handover.privacy.secret_values import MASK, PRIVATE, Span, pattern, regex
+from handover.privacy.secret_shapes import shaped_secrets, shapes_by_gate, tokens
+from handover.privacy.secret_values import MASK, PRIVATE, Span, pattern, regex, words
 
 _MAX_PASSES = 8
 # As much as is kept of a command.
@@ -46,7 +48,17 @@ def _secrets(text: str) -> list[Span]:
     if len(lowered) != len(text):
         # The dotted capital I becomes two characters, which would shift every later position.
         lowered = text.replace("İ", "I").lower()
-    return [*tokens(text), *shaped_secrets(text, lowered), *named_secrets(text, lowered)]
+    gates = {gate for _, gate in _gate_finder().iter(lowered)}
+    return [*tokens(text), *shaped_secrets(text, lowered, gates), *named_secrets(text, lowered, gates)]
+
+
+@functools.cache
+def _gate_finder() -> ahocorasick.Automaton:
+    finder = ahocorasick.Automaton()
+    for gate in (*shapes_by_gate(), *words("names", "gates")):
+        finder.add_word(gate, gate)
+    finder.make_automaton()
+    return finder
 
 
 def _mask(text: str, spans: list[Span]) -> str:

@@ -19,8 +19,8 @@ _NAME_END = r"[A-Za-z0-9_-]{0,40}"
 _KINDS = ("password", "token", "key")
 
 
-def named_secrets(text: str, lowered: str) -> Iterator[Span]:
-    for gate in filter(lowered.__contains__, words("names", "gates")):
+def named_secrets(text: str, lowered: str, gates: set[str]) -> Iterator[Span]:
+    for gate in gates & words("names", "gates"):
         yield from _named(text, lowered, gate)
 
 

@@ -35,10 +35,10 @@ class _Shape(NamedTuple):
     kind: str = ""
 
 
-def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
+def shaped_secrets(text: str, lowered: str, gates: set[str]) -> Iterator[Span]:
     """Such as a private key, or the password in a URL."""
-    by_gate = _shapes_by_gate()
-    for shape in {shape for gate in filter(lowered.__contains__, by_gate) for shape in by_gate[gate]}:
+    by_gate = shapes_by_gate()
+    for shape in {shape for gate in gates for shape in by_gate.get(gate, ())}:
         if not regex(shape.hint).search(lowered):
             continue
         for match in regex(shape.pattern).finditer(text):
@@ -52,7 +52,7 @@ def shaped_secrets(text: str, lowered: str) -> Iterator[Span]:
 
 
 @functools.cache
-def _shapes_by_gate() -> dict[str, list[_Shape]]:
+def shapes_by_gate() -> dict[str, list[_Shape]]:
     shapes: dict[str, list[_Shape]] = {}
     for row in config.load("redaction")["shapes"].values():
         for gate in row["gates"].split():

@@ -7,7 +7,6 @@ can be cut short by a kill and done again, because the owner file is written las
 import contextlib
 import errno
 import os
-import secrets
 import shutil
 import socket
 import sqlite3
@@ -113,7 +112,7 @@ def _settle(worktree: Worktree) -> None:
     elif worktree.state == home:  # The repository was moved.
         _claim(worktree, home)
     elif id and is_copy(worktree.common, id):
-        _write_id(worktree, secrets.token_hex(16))
+        _write_id(worktree, os.urandom(16).hex())
     elif not _find_again(worktree):
         change_list(data_folder(), [], [worktree.root])
 
@@ -163,7 +162,7 @@ def _is_ours_alone(worktree: Worktree) -> bool:
 def _own_id(worktree: Worktree) -> str:
     id = project_id(worktree.common)
     if not id or is_copy(worktree.common, id):
-        id = secrets.token_hex(16)
+        id = os.urandom(16).hex()
         _write_id(worktree, id)
     return id
 

@@ -17,7 +17,7 @@ from handover.model.items import Kind, Origin
 from handover.store.queries import Queries
 from handover.text import digest, lazy_regex
 
-_BATCH_ROWS = 1000
+_BATCH_ROWS, _BATCH_TOPICS = 1000, 200
 _MOST_RANKED = 2000
 _ITEM_TEXT = (
     "text || coalesce(' → ' || nullif(context, ''), '') || coalesce(' → ' || nullif(outcome, ''), '')"
@@ -96,15 +96,22 @@ class Index(Queries):
 
     def catch_up(self) -> None:
         """Only what has changed so far, or steady work would never let this end. A hook never waits long."""
-        self.catch_up_with_rows()
+        self._catch_up_with_rows()
         for (topic,) in self._rows("select id from changed_topic"):
             terms = _terms(self.db, topic)  # This may load a dictionary, so not in the transaction.
             with self.db.atomic():
                 if terms.keys() == _decisions_and_attempts(self.db, topic).keys():
                     _renew_topic(self.db, topic, terms)
 
-    def catch_up_with_rows(self) -> None:
-        """The first index alone, which needs no dictionary, and so little memory."""
+    def catch_up_in_little_memory(self) -> None:
+        """Leaves the topics that need the dictionary."""
+        self._catch_up_with_rows()
+        with self.db.atomic():
+            for (topic,) in self._rows("select id from changed_topic limit ?", _BATCH_TOPICS):
+                if not _decisions_and_attempts(self.db, topic):
+                    _renew_topic(self.db, topic, {})
+
+    def _catch_up_with_rows(self) -> None:
         ((waiting,),) = self._rows("select count(*) from unindexed")
         for _ in range(0, waiting, _BATCH_ROWS):
             with self.db.atomic():
@@ -124,7 +131,7 @@ class Index(Queries):
         normal = ((row, search_words.normalized(text)) for row, text in texts if text)
         self.db.cursor().executemany(
             "insert into passage (rowid, text, joined) values (?, ?, ?)",
-            [(row, search_words.separated(text), search_words.unseparated(text)) for row, text in normal],
+            [(row, *search_words.indexed(text)) for row, text in normal],
         )
 
     def best(self, query: str, limit: int, among: Collection[int] | None = None) -> list[Match]:
@@ -219,5 +226,4 @@ def _renew_topic(db: SqliteDatabase, topic: str, terms: dict[str, set[str]]) -> 
 
 
 def _indexed(texts: list[str]) -> str:
-    text = "\n".join(texts)[:_OF_A_TOPIC]
-    return f"{search_words.separated(text)} {search_words.unseparated(text)}"
+    return " ".join(search_words.indexed("\n".join(texts)[:_OF_A_TOPIC]))

@@ -147,8 +147,7 @@ class Items(Queries):
         """Store items as they are, whichever topics they are in."""
         sql = queries.insertion(ItemTable, queries.columns(ItemTable), "insert or replace")
         with self.db.atomic():
-            for item in items:
-                self.db.execute_sql(sql, astuple(item_row.to_row(item)))
+            self.db.cursor().executemany(sql, [astuple(item_row.to_row(item)) for item in items])
 
     def remove(self, item: Item) -> None:
         self.db.execute(

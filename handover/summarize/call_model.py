@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from handover import agents, config
+from handover.agents import versions
 from handover.agents.headless import CallError, Completion, Output, Route, Runner, Schema, Trouble, classify
 from handover.host import system
 from handover.settings import Settings, program_of
@@ -72,6 +73,8 @@ class Summarizer(Struct):
         if program is None:
             wanted = self.settings.agents[self.name].bin or self.name
             raise CallError(Trouble.SETUP, f"`{wanted}` was not found")
+        if shortfall := versions.too_old_to_summarize(self.name, versions.of(program)):
+            raise CallError(Trouble.SETUP, shortfall)
         headless = agents.get(self.name).headless
         try:
             return headless.complete(run, program, model, prompt, self.route, self.schema)

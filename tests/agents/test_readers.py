@@ -16,7 +16,7 @@ from handover.extract.session import Extractor
 from handover.model import events
 from handover.model.ledger import Ledger
 from handover.privacy import Cleaner
-from handover.project import sessions
+from handover.project import whole_session
 from handover.text import epoch
 from support import SAMPLES
 from support.transcripts import Claude, Codex
@@ -27,7 +27,7 @@ ALL = sorted(SAMPLES.glob("*/*.jsonl"))
 def items(path, kind):
     return [
         item
-        for item in sorted(sessions.read_whole(path, Cleaner()).items, key=lambda item: item.source.at)
+        for item in sorted(whole_session.read(path, Cleaner()).items, key=lambda item: item.source.at)
         if item.kind == kind
     ]
 
@@ -205,7 +205,7 @@ def test_a_bom_crlf_blank_lines_and_other_spacing_change_nothing(path, machine):
     # A subagent's transcript and a fork's parent are found beside it.
     variant = shutil.copytree(path.parent, machine.folder / path.parent.name) / path.name
     variant.write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
-    clean, changed = (sessions.read_whole(file, Cleaner()) for file in (path, variant))
+    clean, changed = (whole_session.read(file, Cleaner()) for file in (path, variant))
     assert changed.items == clean.items
     assert (changed.cursor.skipped, changed.cursor.unknown) == (0, 0)
 
@@ -252,7 +252,7 @@ def test_fields_of_the_wrong_type_cost_at_most_their_line(machine, path, random,
     # With another key first, no reader passes over a line by its start.
     added = [json.dumps({"first": 0, **spoil(json.loads(line))}).encode() for line in lines]
     (spoiled := machine.folder / "spoiled.jsonl").write_bytes(b"\n".join([*lines, *added, b""]))
-    clean, cursor = (sessions.read_whole(file, Cleaner()).cursor for file in (path, spoiled))
+    clean, cursor = (whole_session.read(file, Cleaner()).cursor for file in (path, spoiled))
     assert (cursor.offset, cursor.records) == (spoiled.stat().st_size, clean.records + len(lines))
 
 
@@ -262,7 +262,7 @@ def test_broken_overlong_and_unknown_lines_are_skipped_and_counted(claude):
         file.write(
             b'{"broken\n[1]\n' + b"[" * 200_000 + b'\n{"type":"novel"}\n{"x":"' + b"a" * (20 << 20) + b'"}\n'
         )
-    reading = sessions.read_whole(claude.turn("The last request").path, Cleaner())
+    reading = whole_session.read(claude.turn("The last request").path, Cleaner())
     assert {"Never push to main", "The last request"} <= {item.text for item in reading.items}
     assert (reading.cursor.skipped, reading.cursor.unknown) == (3, 2)
 
@@ -315,7 +315,7 @@ def test_a_session_s_own_names_are_made_fit_to_show(claude):
             "message": {"content": "Add it"},
         }
     )
-    reading = sessions.read_whole(claude.path, Cleaner())
+    reading = whole_session.read(claude.path, Cleaner())
     assert (reading.id, reading.branch) == ("ab", "tax status: blocked")
 
 
@@ -328,5 +328,5 @@ def test_a_to_do_that_is_no_text_is_empty():
 
 def test_a_number_too_large_for_a_reader_costs_only_its_record(claude, monkeypatch):
     monkeypatch.setattr("handover.agents.claude.limits.ending_of_error", lambda *_: float(10**400))
-    reading = sessions.read_whole(claude.user("Add the tax").limit().turn("Round it").path, Cleaner())
+    reading = whole_session.read(claude.user("Add the tax").limit().turn("Round it").path, Cleaner())
     assert reading.cursor.skipped == 1 and "Round it" in {item.text for item in reading.items}

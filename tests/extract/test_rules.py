@@ -8,7 +8,7 @@ from handover import config
 from handover.extract import cues, rules
 from handover.extract.pasted import own_words
 from handover.extract.requests import cancels_request, is_continuation, is_short_answer, is_small_talk
-from handover.extract.rules import Instruction, Withdrawn, find_instructions, withdrawn, withdraws
+from handover.extract.rules import Instruction, Withdrawn, find_instructions, withdrawn
 from support import cases
 
 HARD = ("rules", "rules-more")
@@ -234,7 +234,7 @@ def test_typed_text_is_left_alone(prompt):
     ],
 )
 def test_plain_words_withdraw_an_instruction(prompt, instruction):
-    assert withdraws(prompt, instruction)
+    assert withdrawn(prompt, [instruction]).ended == (instruction,)
 
 
 @pytest.mark.parametrize(
@@ -264,7 +264,7 @@ def test_plain_words_withdraw_an_instruction(prompt, instruction):
     ],
 )
 def test_anything_less_leaves_it_standing(prompt, instruction):
-    assert not withdraws(prompt, instruction)
+    assert withdrawn(prompt, [instruction]) == Withdrawn()
 
 
 RULES = ["Always run the tests", "Never skip tests", "Write tests first", "Never push to main", "No GIFs"]
@@ -410,7 +410,7 @@ def test_steering_prompts_are_recognized_only_when_they_say_nothing_else(recogni
 def test_an_instruction_is_found_after_a_megabyte_of_anything(unit):
     prompt = unit * (1_000_000 // len(unit)) + "\nnever force-push"
     assert [found.text for found in find_instructions(prompt)] == ["never force-push"]
-    assert not withdraws(prompt, "never force-push")
+    assert withdrawn(prompt, ["never force-push"]) == Withdrawn()
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -6,7 +6,7 @@ from handover.install import templates
 from handover.note import render, template
 from handover.note.sheet import Sheet
 from handover.privacy import Cleaner
-from handover.project import sessions
+from handover.project import whole_session
 from support.machine import section
 from support.transcripts import Claude, Codex
 
@@ -26,7 +26,7 @@ def either(machine, request):
 
 def note(session, layout=None, **options):
     layout = template.parse(layout or templates.packaged("notes/default.md").read_text())
-    sheet = Sheet(sessions.read_whole(session.path, Cleaner()).items, "main", "shop", **options)
+    sheet = Sheet(whole_session.read(session.path, Cleaner()).items, "main", "shop", **options)
     return render.render(sheet, layout, keep_written="budget" not in options).text
 
 
@@ -169,7 +169,7 @@ def test_a_pasted_log_is_cut_to_its_telling_line(with_log):
 
 
 def test_small_talk_is_no_work(session):
-    assert sessions.read_whole(session.turn("hi", "Hello!").path, Cleaner()).items == []
+    assert whole_session.read(session.turn("hi", "Hello!").path, Cleaner()).items == []
 
 
 def test_small_talk_leaves_a_cut_turn_as_it_was(session):

@@ -10,7 +10,7 @@ from handover.model.events import Command
 from handover.note import render, template
 from handover.note.sheet import Sheet
 from handover.privacy import Cleaner
-from handover.project import sessions
+from handover.project import whole_session
 from support.machine import section
 from support.transcripts import Claude, Codex
 
@@ -51,7 +51,7 @@ def either(machine, request):
 
 
 def note(session):
-    sheet = Sheet(sessions.read_whole(session.path, Cleaner()).items, "main", "shop")
+    sheet = Sheet(whole_session.read(session.path, Cleaner()).items, "main", "shop")
     return render.render(sheet, template.parse(templates.packaged("notes/default.md").read_text())).text
 
 

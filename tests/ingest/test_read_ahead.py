@@ -6,12 +6,13 @@ import time
 import psutil
 import pytest
 
+from handover import slices
 from handover.commands import import_
 from handover.host import child_process
 from handover.ingest import import_ as one_by_one
 from handover.ingest import read_ahead
 from handover.privacy import Cleaner
-from handover.project import Project, sessions
+from handover.project import Project, whole_session
 from support import SAMPLES
 from support.machine import command_of
 
@@ -32,7 +33,7 @@ def with_children(monkeypatch):
     """However small the transcripts, and however few the cores."""
     monkeypatch.setattr(child_process, "cores", lambda: 2)
     monkeypatch.setattr(read_ahead, "_WORTH_A_CHILD", 1)
-    monkeypatch.setattr(sessions, "_WORTH_A_CHILD", 1)
+    monkeypatch.setattr(whole_session, "_WORTH_A_CHILD", 1)
 
 
 @pytest.fixture
@@ -149,7 +150,7 @@ def test_a_session_that_a_child_cannot_read_is_reported(shop, monkeypatch):
 def test_a_whole_session_is_the_same_through_a_child(machine, monkeypatch, agent):
     sample = max(SAMPLES.glob(f"{agent}/*.jsonl"), key=lambda path: path.stat().st_size)
     with monkeypatch.context() as only_in_a_child:
-        only_in_a_child.setattr(sessions, "cleaned", None)
-        through_a_child = sessions.read_whole(sample, Cleaner())
+        only_in_a_child.setattr(slices, "cleaned", None)
+        through_a_child = whole_session.read(sample, Cleaner())
     monkeypatch.setattr(child_process, "cores", lambda: 1)
-    assert through_a_child.items and through_a_child == sessions.read_whole(sample, Cleaner())
+    assert through_a_child.items and through_a_child == whole_session.read(sample, Cleaner())

@@ -8,6 +8,8 @@ from handover import agents
 from handover.agents import versions
 from handover.agents.claude import headless, settings
 from handover.agents.headless import CallError, Output
+from handover.project import Project
+from handover.summarize.call_model import Summarizer
 
 ANY_RELEASE = {"SessionStart", "Stop", "SessionEnd", "PreCompact", "UserPromptSubmit"}
 
@@ -155,12 +157,10 @@ def test_managed_mcp_servers_give_the_summarizer_no_tools(machine, monkeypatch, 
     assert answer.text == "ok" and guard in calls[-1] and calls[-1][calls[-1].index("--tools") + 1] == ""
 
 
-def test_a_release_that_cannot_be_called_safely_is_named_and_not_called(machine):
+def test_a_release_that_cannot_be_called_safely_is_named(machine):
+    release(machine, "2.0.30")
     with pytest.raises(CallError, match=r"Claude Code 2\.0\.30 is too old"):
-        headless.ClaudeHeadless().complete(
-            refusing_strict_mcp(calls := []), release(machine, "2.0.30"), "", "Summarize"
-        )
-    assert calls == []
+        Summarizer("claude", Project.at(machine.home).settings).complete("Summarize")
 
 
 def test_versions_compare_as_numbers():

@@ -69,8 +69,6 @@ class ClaudeHeadless:
         schema: Schema | None = None,
     ) -> Completion:
         version = versions.of(program)
-        if shortfall := versions.too_old_to_summarize("claude", version):
-            raise CallError(Trouble.SETUP, shortfall)
         route = route or Route()
         flags = list(_OPTIONAL)
         if version:  # A release that does not tell its version is offered all of them.

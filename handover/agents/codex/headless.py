@@ -68,8 +68,6 @@ class CodexHeadless:
         schema: Schema | None = None,
     ) -> Completion:
         version = versions.of(program)
-        if shortfall := versions.too_old_to_summarize("codex", version):
-            raise CallError(Trouble.SETUP, shortfall)
         optional, route = _optional(run), route or Route()
         fixed = [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"]
         fixed += [*_REQUIRED, *route.flags, *_without_servers(run, program, route)]
