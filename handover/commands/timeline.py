@@ -1,17 +1,37 @@
 """A topic from its first turn to its last: who worked on it, where it was cut off, and who took it over."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from enum import StrEnum
 from typing import TypeVar
 
 from msgspec import Struct
 
+from handover.errors import HandoverError
 from handover.extract import requests
+from handover.install import templates
 from handover.model.events import UNFINISHED, Ending
-from handover.model.items import FileItem, Item, Kind, Origin, Provenance, RequestItem, State, make_item, only
+from handover.model.items import (
+    EVERYWHERE,
+    FileItem,
+    Item,
+    Kind,
+    Origin,
+    Provenance,
+    Reason,
+    RequestItem,
+    State,
+    make_item,
+    only,
+)
 from handover.model.topic import Topic
+from handover.note import markdown, render
+from handover.note.sheet import Sheet, Style
+from handover.note.template import Template
+from handover.project import Project
+from handover.store import database
 from handover.store.rows import Turn
+from handover.store.store import Store
 
 # These are shown as the turn itself, or as the title.
 _DIALOGUE = (Kind.REQUEST, Kind.REPLY, Kind.GOAL)
@@ -56,7 +76,6 @@ class SessionSpan(Struct, frozen=True):
 
 class Timeline(Struct, frozen=True):
     topic: Topic
-    title: str
     # The note's Markdown, without the project's rules.
     note: str
     spans: tuple[SessionSpan, ...]
@@ -73,7 +92,42 @@ def grouped(values: Iterable[Value], key: Callable[[Value], Key]) -> defaultdict
     return groups
 
 
-def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list[Item]) -> Timeline:
+def is_shown(item: Item) -> bool:
+    return item.state is not State.DISMISSED and item.reason != Reason.WRONG
+
+
+def of_topics(project: Project, titles: dict[Topic, str], unfinished: Container[str]) -> list[Timeline]:
+    """Only the notes of the `unfinished` ones list the earlier requests, which the turns have too."""
+    ids = [topic.id for topic in titles]
+    try:
+        with Store.open(project) as store, store.snapshot():
+            turns, items = store.turns.in_topics(ids), store.items.in_topics([*ids, ""])
+    except (HandoverError, OSError, *database.ERRORS) as error:
+        return [_timeline(topic, f"This topic could not be read: {error}", [], []) for topic in titles]
+    turns_of = grouped(turns, lambda turn: turn.topic)
+    items_of = grouped(filter(is_shown, reversed(items)), lambda item: item.topic)
+    on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
+    template, budget = templates.load(project)[0], project.settings.note.budget
+    timelines = []
+    for topic, title in titles.items():
+        own, style = items_of[topic.id], Style(earlier_requests=topic.id in unfinished)
+        shown = [item for item in reversed(own + on_branch[topic.branch]) if item.state is State.OPEN]
+        sheet = Sheet(shown, topic.branch, title, topic.commit, style, budget=budget, topic=topic)
+        timelines.append(_timeline(topic, _note(sheet, template), turns_of[topic.id], own))
+    return timelines
+
+
+def _is_of_a_branch(item: Item) -> bool:
+    return item.branch != EVERYWHERE and item.kind not in (Kind.RULE, Kind.FACT)
+
+
+def _note(sheet: Sheet, template: Template) -> str:
+    if not sheet.items:
+        return ""
+    return markdown.split_front(render.render(sheet, template).text)[1].strip()
+
+
+def _timeline(topic: Topic, note: str, turns: list[Turn], items: list[Item]) -> Timeline:
     """Turns and items come oldest first."""
     by_turn = grouped(items, lambda item: (item.source.session, item.source.turn))
     exchanges = [
@@ -83,7 +137,7 @@ def of_topic(topic: Topic, title: str, note: str, turns: list[Turn], items: list
     loose = tuple(item for rest in by_turn.values() for item in rest if item.kind is not Kind.GOAL)
     still_open = [item.kind for item in items if item.state is State.OPEN]
     counts = still_open.count(Kind.TODO), still_open.count(Kind.FAILURE)
-    return Timeline(topic, title, note, _spans(exchanges), loose, *counts)
+    return Timeline(topic, note, _spans(exchanges), loose, *counts)
 
 
 def _exchange(topic: Topic, turn: Turn, following: Turn | None, items: list[Item]) -> TimelineTurn:

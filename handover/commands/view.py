@@ -1,6 +1,5 @@
 """`view`: all that is known of a project or of every project, and the file that holds it."""
 
-import io
 import stat
 import time
 from collections.abc import Iterable
@@ -9,22 +8,19 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from handover.commands import access, timeline
-from handover.commands.timeline import Timeline, grouped
+from handover.commands import access
+from handover.commands.timeline import grouped, is_shown
 from handover.errors import HandoverError
 from handover.host import files, folders, git
-from handover.install import templates
-from handover.model.items import EVERYWHERE, Item, Kind, Reason, State
+from handover.model.items import Item, Kind, State
 from handover.model.job import UNFINISHED, Job, JobState
 from handover.model.topic import AT_WORK, OPEN, Topic
-from handover.note import markdown, render
-from handover.note.sheet import Sheet
-from handover.note.template import Template
 from handover.privacy import Cleaner
 from handover.project import Project, personal_rules
 from handover.store import topic_ranking
-from handover.store.rows import GivenBrief, ModelCall, Spending, Turn
+from handover.store.rows import GivenBrief, ModelCall, Spending
 from handover.store.store import Store
+from handover.text import one_line
 
 # A long backlog is left to the worker.
 _CATCH_UP_SECONDS = 3
@@ -83,14 +79,21 @@ class QueueSummary(Struct, frozen=True):
 
 
 class ProjectOverview(Struct, frozen=True):
-    root: Path
+    """Without the turns and the note of each topic, which `timeline.of_topics` gives a few at a time."""
+
+    worktree: folders.Worktree
     unfinished: tuple[UnfinishedWork, ...]
-    timelines: tuple[Timeline, ...]
+    topics: tuple[Topic, ...]
+    titles: dict[str, str]
     rules: tuple[LastingItem, ...]
     facts: tuple[LastingItem, ...]
     briefs: tuple[GivenBrief, ...]
     queue: QueueSummary
     counts_unattended: bool
+
+    @property
+    def root(self) -> Path:
+        return Path(self.worktree.root)
 
 
 class Overview(Struct, frozen=True):
@@ -149,9 +152,7 @@ def write_page(path: Path, html: Iterable[str]) -> None:
     # A file that is replaced keeps its mode.
     if path.exists() and stat.S_IMODE(path.stat().st_mode) != _PRIVATE:
         path.chmod(_PRIVATE)
-    content = io.BytesIO()
-    content.writelines(piece.encode("utf-8", "replace") for piece in html)
-    files.write_atomic(path, content.getvalue(), _PRIVATE)
+    files.write_atomic(path, (piece.encode("utf-8", "replace") for piece in html), _PRIVATE)
 
 
 def _overview(projects: list[ProjectOverview], problems: list[str]) -> Overview:
@@ -165,20 +166,18 @@ def _overview(projects: list[ProjectOverview], problems: list[str]) -> Overview:
 
 def _project_overview(store: Store) -> ProjectOverview:
     with store.snapshot():
-        topics, turns = store.topics.all(), store.turns.in_topics()
-        items = list(filter(_is_shown, reversed(store.items.where())))
-        briefs, queue = _briefs(store, store.topics.joined()), _queue(store)
-        unfinished = _unfinished(store)
-    return ProjectOverview(
-        root=store.project.root,
-        unfinished=unfinished,
-        timelines=_timelines(store.project, topics, turns, items),
-        rules=_with_topics(Kind.RULE, items, turns),
-        facts=_with_topics(Kind.FACT, items, turns),
-        briefs=briefs,
-        queue=queue,
-        counts_unattended=store.counts_unattended(),
-    )
+        topics = store.topics.all()
+        return ProjectOverview(
+            worktree=store.project.worktree,
+            unfinished=_unfinished(store),
+            topics=tuple(topics),
+            titles=_titles(store, topics),
+            rules=_lasting(store, Kind.RULE),
+            facts=_lasting(store, Kind.FACT),
+            briefs=_briefs(store, store.topics.joined()),
+            queue=_queue(store),
+            counts_unattended=store.counts_unattended(),
+        )
 
 
 def _unfinished(store: Store) -> tuple[UnfinishedWork, ...]:
@@ -198,47 +197,19 @@ def _unfinished(store: Store) -> tuple[UnfinishedWork, ...]:
     return tuple(found)
 
 
-def _is_shown(item: Item) -> bool:
-    return item.state is not State.DISMISSED and item.reason != Reason.WRONG
+def _titles(store: Store, topics: list[Topic]) -> dict[str, str]:
+    """A topic whose title has left the note keeps the last that it had."""
+    goals = filter(is_shown, reversed(store.items.of_kind(Kind.GOAL)))
+    latest = {goal.topic: goal.text for goal in sorted(goals, key=lambda goal: goal.state is State.OPEN)}
+    return {topic.id: one_line(latest.get(topic.id, topic.branch)) for topic in topics}
 
 
-def _timelines(
-    project: Project, topics: list[Topic], turns: list[Turn], items: list[Item]
-) -> tuple[Timeline, ...]:
-    template, budget = templates.load(project)[0], project.settings.note.budget
-    turns_of, items_of = grouped(turns, lambda turn: turn.topic), grouped(items, lambda item: item.topic)
-    on_branch = grouped(filter(_is_of_a_branch, items_of[""]), lambda item: item.branch)
-
-    def timeline_of(topic: Topic) -> Timeline:
-        own = items_of[topic.id]
-        shown = [item for item in reversed(own + on_branch[topic.branch]) if item.state is State.OPEN]
-        sheet = Sheet(shown, topic.branch, _name(topic, own), topic.commit, budget=budget, topic=topic)
-        return timeline.of_topic(topic, sheet.title, _note(sheet, template), turns_of[topic.id], own)
-
-    return tuple(map(timeline_of, topics))
-
-
-def _is_of_a_branch(item: Item) -> bool:
-    return item.branch != EVERYWHERE and item.kind not in (Kind.RULE, Kind.FACT)
-
-
-def _name(topic: Topic, items: list[Item]) -> str:
-    """For a topic whose title left the note along with the rest."""
-    return next((item.text for item in reversed(items) if item.kind is Kind.GOAL), topic.branch)
-
-
-def _note(sheet: Sheet, template: Template) -> str:
-    if not sheet.items:
-        return ""
-    return markdown.split_front(render.render(sheet, template).text)[1].strip()
-
-
-def _with_topics(kind: Kind, items: list[Item], turns: list[Turn]) -> tuple[LastingItem, ...]:
-    topics = {(turn.session, turn.number): turn.topic for turn in turns}
-    chosen = (item for item in items if item.kind is kind and item.state is State.OPEN)
-    return tuple(
-        LastingItem(item, topics.get((item.source.session, item.source.turn), "")) for item in chosen
-    )
+def _lasting(store: Store, kind: Kind) -> tuple[LastingItem, ...]:
+    found = []
+    for item in reversed(store.items.open_of_kind(kind)):
+        turn = store.turns.numbered(item.source.session, item.source.turn)
+        found.append(LastingItem(item, turn.topic if turn else ""))
+    return tuple(found)
 
 
 def _briefs(store: Store, joined: dict[str, str]) -> tuple[GivenBrief, ...]:

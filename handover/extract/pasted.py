@@ -1,5 +1,6 @@
 """Tell what the user typed from what they pasted, and from a prompt's layout whose words each line holds."""
 
+import functools
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -79,6 +80,7 @@ _HEADING_VOICES = (
 )
 
 
+@functools.lru_cache(maxsize=64)  # A note asks this of each request several times.
 def own_words(prompt: str) -> str:
     """Return the prompt less what was pasted into it. The remaining lines are verbatim and in order."""
     kept: list[str] = []

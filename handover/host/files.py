@@ -91,7 +91,7 @@ def read_text(path: Path, limit: int = TEXT_LIMIT) -> str:
 
 
 def write_atomic(
-    path: Path, content: str | bytes, mode: int | None = None, aside: Path | None = None
+    path: Path, content: str | bytes | Iterator[bytes], mode: int | None = None, aside: Path | None = None
 ) -> None:
     """Replace a file in one step. A symlink stays one, and the file keeps its mode.
 
@@ -109,7 +109,7 @@ def write_atomic(
         with open(aside, "xb") as file:
             if mode is not None:
                 os.chmod(aside, mode)
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         os.replace(aside, target)

@@ -3,9 +3,10 @@
 Its columns from `status` to `whole` serve every kind, so what they mean depends on the kind. Only this module knows how.
 """
 
+import functools
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
@@ -61,7 +62,7 @@ _COMMAND_STATUSES = {Outcome.PASSED: "0", Outcome.UNKNOWN: "", Outcome.RUNNING: 
 _COMMAND_OUTCOMES = {status: outcome for outcome, status in _COMMAND_STATUSES.items()}
 
 
-class ItemRow(Struct, frozen=True, kw_only=True):
+class ItemRow(Struct, frozen=True):
     id: str
     kind: str
     text: str
@@ -107,18 +108,18 @@ def to_row(item: Item) -> ItemRow:
 
 def from_row(row: ItemRow) -> Item:
     """Raises ValueError for an unknown kind, origin or state. An unknown status or reason counts as none."""
-    item_type = ITEM_TYPES[Kind(row.kind)]
+    item_type, origin, state = _classified(row.kind, row.origin, row.state)
     came_from = ""
-    is_from_a_note = row.markdown or row.origin == Origin.IMPORTED
+    is_from_a_note = row.markdown or origin is Origin.IMPORTED
     if row.context and (is_from_a_note or not issubclass(item_type, _WITH_CONTEXT)):
         came_from, row = row.context, replace(row, context="")
     return item_type(
         row.id,
         row.text,
         row.branch,
-        Origin(row.origin),
+        origin,
         Provenance(row.agent, row.session, row.turn, row.at),
-        State(row.state),
+        state,
         _member(Reason, row.reason),
         row.topic,
         row.section,
@@ -214,7 +215,11 @@ def _columns(item: Item) -> dict[str, Any]:  # noqa: C901
 def _details(item_type: type[Item], row: ItemRow) -> dict[str, Any]:  # noqa: C901
     """The fields that an item has beyond those of every kind."""
     status = row.status
-    match item_type.kind:
+    match item_type.kind:  # The most common kinds come first.
+        case Kind.FILE:
+            return {"deleted": status == "deleted"}
+        case Kind.REPLY:
+            return {"is_receipt": status == "receipt"}
         case Kind.REQUEST:
             return {
                 "ending": _member(Ending, status),
@@ -249,8 +254,6 @@ def _details(item_type: type[Item], row: ItemRow) -> dict[str, Any]:  # noqa: C9
             }
         case Kind.CHECK:
             return {"outcome": _member(Outcome, status), "evidence": row.context}
-        case Kind.FILE:
-            return {"deleted": status == "deleted"}
         case Kind.TODO:
             return {"in_progress": status == "in progress", "position": row.runs}
         case Kind.DONE:
@@ -259,8 +262,6 @@ def _details(item_type: type[Item], row: ItemRow) -> dict[str, Any]:  # noqa: C9
             return {"status": _member(RuleStatus, status), "withdrawal": row.outcome}
         case Kind.GOAL:
             return {"taken_from": _member(TitleSource, status)}
-        case Kind.REPLY:
-            return {"is_receipt": status == "receipt"}
         case Kind.DECISION:
             return {"question": row.context}
         case Kind.ATTEMPT:
@@ -274,11 +275,19 @@ def _details(item_type: type[Item], row: ItemRow) -> dict[str, Any]:  # noqa: C9
     return {}
 
 
+@functools.cache
+def _classified(kind: str, origin: str, state: str) -> tuple[type[Item], Origin, State]:
+    return ITEM_TYPES[Kind(kind)], Origin(origin), State(state)
+
+
 def _member(statuses: type[_Status], value: str) -> _Status | None:
-    try:
-        return statuses(value) if value else None
-    except ValueError:
-        return None
+    return cast("_Status | None", _members(statuses).get(value))
+
+
+@functools.cache
+def _members(statuses: type[StrEnum]) -> dict[str, StrEnum]:
+    """Calling an enum takes ten times as long, which a long history feels."""
+    return {member.value: member for member in statuses if member.value}
 
 
 def _failed(exit_code: int | None) -> str:

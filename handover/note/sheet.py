@@ -46,6 +46,8 @@ class Style(Struct, frozen=True):
     dialogue: bool = True
     # A brief is paid for at every start, so it has no old answers, and no pastes that their turn has dealt with.
     terse: bool = False
+    # The page lists a topic's turns, and so need not have them in each note too.
+    earlier_requests: bool = True
     # Lines that mention these words get space first.
     favored: str = ""
 
@@ -101,7 +103,7 @@ class Sheet(Struct, frozen=True, dict=True):
             return self._last_item_at
         return max(self.topic.updated, self._last_item_at)
 
-    @property
+    @cached_property
     def _last_item_at(self) -> float:
         """Rules and facts may come from any branch, so they count only if there is nothing else."""
         work = [item for item in self.items if item.kind not in (Kind.RULE, Kind.FACT)]
@@ -121,7 +123,7 @@ class Sheet(Struct, frozen=True, dict=True):
 
     def newest(self, kind: Kind) -> Item | None:
         """The newest of a kind, also if it is one of the `written`."""
-        return newest(item for item in self.items if item.kind is kind)
+        return newest([item for item in self.items if item.kind is kind])
 
     def of(self, item_type: type[AnItem]) -> list[AnItem]:
         """Oldest first, and without the `written`."""

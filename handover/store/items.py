@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import astuple
-from peewee import SqliteDatabase, chunked, fn
+from peewee import SQL, SqliteDatabase, chunked, fn
 
 from handover.model import item_row
 from handover.model.items import (
@@ -30,6 +30,8 @@ from handover.store.tables import ItemTable, TopicTable
 from handover.store.worktrees import Worktrees
 from handover.text import fold
 
+# In the order of `ItemRow`'s fields. Items are many, and a row is made much faster by position.
+_COLUMNS = SQL(", ".join(f'"{name}"' for name in item_row.ItemRow.__struct_fields__))
 _OPEN = ItemTable.state == State.OPEN
 _CHOSEN = (ItemTable.origin == Origin.HAND) | ItemTable.reason.in_(journal.BY_HAND)
 
@@ -47,13 +49,17 @@ class Items(Queries):
         return next(iter(self.where(*same)), None)
 
     def where(self, *conditions: Any, limit: int | None = None) -> list[Item]:
-        query = ItemTable.whole_rows().order_by(ItemTable.at.desc()).limit(limit)
+        query = ItemTable.select(_COLUMNS).order_by(ItemTable.at.desc()).limit(limit)
         if conditions:
             query = query.where(*conditions)
-        return self._all(_from_row, query)
+        return [item_row.from_row(item_row.ItemRow(*row)) for row in self.db.execute(query)]
 
     def open_in(self, branch: str = EVERYWHERE, topic: str = "") -> list[Item]:
         return self.where(_OPEN, _in_view(branch, topic))
+
+    def in_topics(self, topics: list[str]) -> list[Item]:
+        """In any state."""
+        return self.where(ItemTable.topic.in_(topics))
 
     def own_open(self, topic: str) -> list[Item]:
         if not topic:

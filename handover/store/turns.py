@@ -35,10 +35,12 @@ class Turns(Queries):
         query = TurnTable.whole_rows().where(TurnTable.session == session, TurnTable.number == number)
         return self._first(_from_row, query)
 
-    def in_topics(self) -> list[Turn]:
-        """All that belong to a topic, oldest first, without what waits for the model."""
+    def in_topics(self, topics: list[str]) -> list[Turn]:
+        """Oldest first, without what waits for the model."""
         columns = [field for field in TurnTable._meta.sorted_fields if field is not TurnTable.digest]
-        query = TurnTable.select(*columns).where(TurnTable.topic != "").order_by(TurnTable.at, TurnTable.id)
+        query = (
+            TurnTable.select(*columns).where(TurnTable.topic.in_(topics)).order_by(TurnTable.at, TurnTable.id)
+        )
         return self._all(_from_row, query)
 
     def of_topic(self, topic: str) -> list[Turn]:

@@ -25,7 +25,6 @@ class Entry {
 class Topic extends Entry {
   constructor(node) {
     super(node);
-    this.details = node.nextElementSibling.content;
     this.title = one(".title", node).textContent;
     this.lane = node.dataset.lane;
     this.isOld = node.parentNode.matches(".history, .script");
@@ -34,9 +33,13 @@ class Topic extends Entry {
     ));
   }
 
+  get details() {
+    return JSON.parse(this.node.nextElementSibling.content.textContent);
+  }
+
   gather() {
     const names = [this.lane, this.node.dataset.group, this.node.id.split("-").pop(), ...new Set(this.visits.map((visit) => visit.agent))];
-    return [...all(".said", this.details).map((said) => said.textContent), names.join(" ")];
+    return [this.title, ...wordsOf(this.details), names.join(" ")];
   }
 }
 
@@ -108,13 +111,11 @@ function choose(topic) {
   detail.hidden = !topic;
   if (!topic) return;
   topic.node.setAttribute("aria-current", "true");
-  detail.replaceChildren(topic.details.cloneNode(true));
-  const note = one(".markdown", detail);
-  note?.replaceWith(...typeset(note.textContent.replace(/^# .*/, "").split("\n")));
+  detail.replaceChildren(...detailsOf(topic));
   for (const said of state.terms.length ? all(".said", detail) : []) {
     said.replaceChildren(...marked(said.textContent, state.terms));
   }
-  for (const fold of all("details:has(mark)", detail)) fold.open = true;
+  for (const folded of all("details:has(mark)", detail)) folded.open = true;
   timeline.choose(topic);
   const hit = one(".turns mark", detail), below = hit ? hit.offsetTop - detail.clientHeight / 2 : 0;
   detail.scrollTop = Math.max(below, 0);
@@ -122,7 +123,7 @@ function choose(topic) {
 
 function showPart(part) {
   for (const each of all(".part")) each.hidden = each !== part;
-  for (const link of all("nav a")) link.setAttribute("aria-current", link.hash === `#${part.id}` ? "page" : "false");
+  for (const tab of all("nav a")) tab.setAttribute("aria-current", tab.hash === `#${part.id}` ? "page" : "false");
   timeline.draw();
 }
 

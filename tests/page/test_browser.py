@@ -188,3 +188,25 @@ def test_the_note_shows_a_prompt_as_it_was_typed(shop, opened):
     shop.show(shop.claude().user(typed).limit())
     note = opened(shop).locator("#detail .note")
     assert typed in note.inner_text() and note.locator("b").all_inner_texts() == ["Cut off."]
+
+
+def test_a_code_block_of_a_reply_is_set_apart(shop, opened):
+    shop.show(
+        shop.claude().turn("Add the tax", "Run this:\n\n```sh\nmake  test\n```\nThen ship.", files=["a.py"])
+    )
+    shop.sql("update item set text = ? where kind = 'reply'", "Run this:\n```sh\nmake  test\n```\nThen ship.")
+    turn = opened(shop).locator("#detail .turn")
+    assert turn.locator(".reply").all_inner_texts() == ["Run this:", "Then ship."]
+    assert (turn.locator("pre").inner_text(), turn.locator("summary").inner_text()) == (
+        "make  test",
+        "1 file",
+    )
+
+
+def test_the_oldest_of_many_topics_has_its_note(shop, opened):
+    for number in range(101):
+        shop.claude().turn(f"Add feature {number}", todos=[f"Describe `f{number}`"])
+    shop.run("import")
+    page = opened(shop)
+    page.click(".row >> nth=100")
+    assert page.locator("#detail .note li code").all_inner_texts() == ["f0"]

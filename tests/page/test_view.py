@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from handover.cli.page import _with_code_apart
-from handover.commands.timeline import InferredCut
+from handover.cli import page as whole_page
+from handover.cli.page import topics
+from handover.commands.timeline import InferredCut, of_topics
 from handover.commands.view import view as overview_of
+from handover.host import child_process
 from handover.project import Project
 from support.machine import wait_for
 from support.scenes import scene
@@ -21,14 +23,17 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the desktop's pro
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.path, self.tags, self.text = Path(path), [], ""
+        self.path, self.tags, self.text, self.details = Path(path), [], "", []
         self.feed(self.path.read_text("utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
 
     def handle_data(self, data):
-        self.text += data if self.lasttag not in ("script", "style") else ""
+        if self.lasttag == "template" and data.strip():
+            self.details.append(json.loads(data))
+        if self.lasttag not in ("script", "style"):
+            self.text += data
 
     def values(self, name):
         return [attributes[name] for _, attributes in self.tags if name in attributes]
@@ -39,7 +44,9 @@ def view(project, *arguments):
 
 
 def spans(project):
-    (timeline,) = overview_of(Project.at(project.root)).projects[0].timelines
+    ours = Project.at(project.root)
+    (topic,) = overview_of(ours).projects[0].topics
+    (timeline,) = of_topics(ours, {topic: "Title"}, ())
     return [(span.first.agent, len(span.exchanges), span.taken_from, span.cut) for span in timeline.spans]
 
 
@@ -91,7 +98,7 @@ def test_only_a_turn_that_was_cut_is_marked(shop):
 
 def test_the_demo_page_tells_the_round_trip(repo, machine):
     page = Page(repo.out("demo", "--view").strip())
-    assert "took over from Claude Code" in page.text and "hit its usage limit" in page.text
+    assert "Claude Code" in page.values("data-from") and "hit its usage limit" in page.text
     assert "Cut off by a usage limit" in page.values("data-cut")
     assert str(machine.folder) not in page.path.read_text("utf-8")
     assert list((machine.folder / "tmp").iterdir()) == [page.path]
@@ -163,7 +170,8 @@ def test_a_file_is_shown_under_each_turn_that_changed_it(shop):
     for words in ("Add the cart", "Round the cart", "Test the cart"):
         session.turn(words, files=["cart.py"])
     shop.show(session)
-    assert view(shop).values("data-kind").count("file") == 3
+    (session,) = view(shop).details[0]["sessions"]
+    assert [items for *_, items in session["turns"]] == [[["file", "cart.py"]]] * 3
 
 
 def test_news_is_among_what_a_session_was_told(shop):
@@ -181,9 +189,15 @@ def test_a_subagents_rules_are_among_what_a_session_was_told(shop):
     assert told["hookSpecificOutput"]["additionalContext"] in view(shop).text
 
 
-def test_a_code_block_of_a_reply_is_set_apart():
-    reply = "Run this:\n\n```sh\nmake  test\n```\nThen ship."
-    assert _with_code_apart(reply) == [(False, "Run this:"), (True, "make  test"), (False, "Then ship.")]
+def test_a_second_core_makes_the_same_page(worked, monkeypatch):
+    overview = overview_of(Project.at(worked.root))
+    alone = "".join(whole_page.html(overview))
+    monkeypatch.setattr(child_process, "cores", lambda: 2)
+    monkeypatch.setattr(topics, "_BATCH_TOPICS", 1)
+    monkeypatch.setattr(topics, "_WORTH_A_CHILD", 1)
+    here = []
+    monkeypatch.setattr(topics, "of_topics", lambda *arguments: here.append(1) or of_topics(*arguments))
+    assert "".join(whole_page.html(overview)) == alone and len(here) == 2
 
 
 def test_a_personal_rule_is_shown_once(shop, machine):

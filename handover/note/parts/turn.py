@@ -70,7 +70,8 @@ def dialogue_lines(sheet: Sheet) -> Iterator[Line]:
     told += [first for first in sheet.of(RequestItem)[:1] if any(map(first.source.is_turn_of, replies))]
     yield from _goal(sheet)
     yield from latest
-    yield from request_lines(sheet, told)
+    if sheet.style.earlier_requests:
+        yield from request_lines(sheet, told)
 
 
 def cut_lines(sheet: Sheet) -> Iterator[Line]:
