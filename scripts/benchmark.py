@@ -1,13 +1,14 @@
 """Measure an installed wheel. Each timing is the median ratio over rounds that run in shuffled order.
 
     python scripts/benchmark.py [--huge] [--rounds 30] [--corpus FOLDER] [--megabytes 500]
-        [--only hooks,starts,turn,reading,corpus,large,meaning,branches,projects,transfer,cost]
+        [--only hooks,starts,turn,reading,corpus,large,page,meaning,branches,projects,transfer,cost]
 
 The wheel, session-handover 0.5.0 and the last release are installed into scratch environments, and everything runs
 in a throwaway home. The part `corpus` needs a folder of real transcripts. docs/benchmarks.md says what each figure means.
 """
 
 import argparse
+import itertools
 import json
 import os
 import random
@@ -19,7 +20,7 @@ import sys
 import tempfile
 import time
 import venv
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from measuring import (
     Case,
+    Watched,
     command,
     compare,
     grow,
@@ -124,7 +126,7 @@ def reading(machine: Machine, rounds: int, huge: bool) -> None:
     )
 
 
-def corpus(machine: Machine, folder: Path, transcripts: Path | None, megabytes: int) -> None:
+def corpus(machine: Machine, folder: Path, transcripts: Path | None, megabytes: int, rounds: int) -> None:
     if transcripts is None:
         report("Real sessions", "not measured: name them with --corpus")
         return
@@ -133,20 +135,31 @@ def corpus(machine: Machine, folder: Path, transcripts: Path | None, megabytes: 
     cut = shop.claude()
     cut.clock = time.time() - 600  # Ten sessions are newer.
     os.utime(cut.user("Move the images to the new bucket").limit().path, (cut.clock, cut.clock))
-    seconds = []
-    for name, python in ((RELEASE, released_python(folder)), ("now", machine.python)):
+
+    def imported(name: str, python: Path | str) -> Watched:
         project = Project(Machine(machine.folder, python), shop.root).on()
         run = watched(project, command(project, "import"), "Unfinished")
         assert project.sql("select count(*) from topic")[0][0] > count * 0.9
-        seconds.append(run.seconds)
         figures = (
             f"{run.seconds:.1f} s, {run.processor_seconds:.1f} s of processor time, {run.megabytes:.0f} MB"
         )
         report(f"import of {count + 1} real sessions, {megabytes} MB: {name}", figures)
         project.wait_until_idle()
         shutil.rmtree(project.state)
-    report("That import", f"{seconds[1] / seconds[0]:6.2f} x {RELEASE}")
-    report("Its first unfinished work is shown after", f"{run.until_printed:.1f} s")
+        return run
+
+    pairs = [
+        (imported(RELEASE, released_python(folder)), imported("now", machine.python))
+        for _ in range(max(rounds // 10, 1))
+    ]
+    report(
+        "That import",
+        f"{statistics.median(now.seconds / old.seconds for old, now in pairs):6.2f} x {RELEASE}",
+    )
+    report(
+        "Its first unfinished work is shown after",
+        f"{statistics.median(now.until_printed for _, now in pairs):.1f} s",
+    )
     shutil.rmtree(machine.home / ".claude/projects")
     shutil.rmtree(machine.home / ".codex/sessions")
     size, project = min(megabytes, 100), machine.project("long")
@@ -175,18 +188,24 @@ def compare_turns(sessions: dict[str, tuple[Project, Transcript]], rounds: int) 
     compare(cases, rounds, "small")
 
 
-def fill(project: Project, topics: int) -> Transcript:
-    """Ten turns for each topic, all within the last days, in words that the project's own manual has."""
+def past_sessions(projects: list[Project], count: int) -> Iterator[tuple[Project, Transcript]]:
+    """Ten turns in each, all within the last days, in words that the project's own manual has."""
     words = sorted(set(re.findall("[a-z]{4,}", (CHECKOUT / "docs/architecture.md").read_text())))
     chance = random.Random(1)
-    for topic in range(topics):
+    for topic, project in zip(range(count), itertools.cycle(projects)):
         session = project.claude()
         for number in range(10):
-            session.clock = time.time() - (topics - topic) * 300 + number
+            session.clock = time.time() - (count - topic) * 300 + number
             reply = f"It is in. {' '.join(chance.choices(words, k=40))}."
             session.turn(
                 f"Add feature {topic}x{number} for {chance.choice(words)}", reply, [f"m{topic}/f{number}.py"]
             )
+        yield project, session
+
+
+def fill(project: Project, topics: int) -> Transcript:
+    """As if hooks had recorded so many sessions."""
+    for _, session in past_sessions([project], topics):
         pointers = {"agent": "claude", "transcript": str(session.path), "root": str(project.root)}
         entry = {"kind": "session", "session": session.id, **pointers, "branch": "main", "at": time.time()}
         with open(project.state / "journal.jsonl", "a") as journal:
@@ -195,6 +214,22 @@ def fill(project: Project, topics: int) -> Transcript:
         timed(project, command(project, *arguments))
     session.clock = None
     return session
+
+
+def page(machine: Machine, released: Machine, rounds: int) -> None:
+    cases: dict[str, Case] = {}
+    for name, each in ((RELEASE, released), ("now", machine)):
+        projects = [each.project(f"p{number}") for number in range(10)]
+        assert len(list(past_sessions(projects, 2000))) == 2000
+        for project in projects:
+            os.utime(project.root / ".git/description", (1, 1))  # The repository is older than its sessions.
+            project.on().run("import")
+        view = command(project, "view", "--all", "--no-open")
+        report(
+            f"view --all at 2,000 sessions, peak memory: {name}", f"{watched(project, view).megabytes:.0f} MB"
+        )
+        cases[f"view --all at 2,000 sessions: {name}"] = partial(timed, project, view)
+    compare(cases, max(rounds // 3, 3), RELEASE)
 
 
 def large(machine: Machine, rounds: int) -> None:
@@ -364,7 +399,8 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="a folder of real transcripts")
     parser.add_argument("--megabytes", type=int, default=500, help="the size to which the corpus is repeated")
     parser.add_argument(
-        "--only", default="hooks,starts,turn,reading,corpus,large,meaning,branches,projects,transfer,cost"
+        "--only",
+        default="hooks,starts,turn,reading,corpus,large,page,meaning,branches,projects,transfer,cost",
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handover-benchmark-") as scratch:
@@ -378,8 +414,9 @@ def main() -> None:
             "starts": lambda machine: starts(machine, rounds),
             "turn": lambda machine: turn(machine, released(folder), rounds),
             "reading": lambda machine: reading(machine, rounds, options.huge),
-            "corpus": lambda machine: corpus(machine, folder, options.corpus, options.megabytes),
+            "corpus": lambda machine: corpus(machine, folder, options.corpus, options.megabytes, rounds),
             "large": lambda machine: large(machine, rounds),
+            "page": lambda machine: page(machine, released(folder), rounds),
             "meaning": lambda machine: meaning(Machine(machine.folder, with_model(folder)), rounds),
             "branches": lambda machine: branches(machine, rounds),
             "projects": lambda machine: projects(machine, rounds),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable
 from enum import StrEnum
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec import Struct
@@ -129,7 +130,7 @@ def _note(sheet: Sheet, template: Template) -> str:
 
 def _timeline(topic: Topic, note: str, turns: list[Turn], items: list[Item]) -> Timeline:
     """Turns and items come oldest first."""
-    by_turn = grouped(items, lambda item: (item.source.session, item.source.turn))
+    by_turn = grouped(items, attrgetter("source.session", "source.turn"))
     exchanges = [
         _exchange(topic, turn, following, by_turn.pop((turn.session, turn.number), []))
         for turn, following in zip(turns, [*turns[1:], None], strict=False)

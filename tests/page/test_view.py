@@ -195,6 +195,7 @@ def test_a_second_core_makes_the_same_page(worked, monkeypatch):
     monkeypatch.setattr(child_process, "cores", lambda: 2)
     monkeypatch.setattr(topics, "_BATCH_TOPICS", 1)
     monkeypatch.setattr(topics, "_WORTH_A_CHILD", 1)
+    monkeypatch.setattr(topics, "_HEAD_START", 1)
     here = []
     monkeypatch.setattr(topics, "of_topics", lambda *arguments: here.append(1) or of_topics(*arguments))
     assert "".join(whole_page.html(overview)) == alone and len(here) == 2

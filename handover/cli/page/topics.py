@@ -16,6 +16,8 @@ from handover.project import Project
 
 # So many topics are in memory at once. Fewer than `_WORTH_A_CHILD` are made before a child has started.
 _BATCH_TOPICS, _WORTH_A_CHILD = 100, 400
+# So many batches are made while the child starts.
+_HEAD_START = 2
 
 
 class Row(Struct, frozen=True):
@@ -47,9 +49,11 @@ def html_of(projects: list[Rows]) -> dict[tuple[str, str], bytes]:
     ]
     made: dict[tuple[str, str], bytes] = {}
     if sum(len(project.rows) for project in projects) >= _WORTH_A_CHILD and child_process.cores() > 1:
-        own, others = batches[::2], batches[1::2]
-        with contextlib.suppress(ChildFailedError), child_process.running(_each, others) as from_child:
-            for batch in _each(own):
+        first, rest = batches[:_HEAD_START], batches[_HEAD_START:]
+        with contextlib.suppress(ChildFailedError), child_process.running(_each, rest[1::2]) as from_child:
+            for batch in _each(first):
+                made |= batch
+            for batch in _each(rest[::2]):
                 made |= batch | next(from_child, {})
             return made
     for batch in _each(batches):
