@@ -27,9 +27,9 @@ from handover.project import Project
 from handover.text import ago, clip, iso, one_line, plural
 
 _CAUSES = {
-    Ending.WORKING: "cut in the middle of a turn",
-    Ending.LIMIT: "cut by a usage limit",
-    Ending.ERROR: "cut by an error",
+    Ending.WORKING: "cut off in the middle of a turn",
+    Ending.LIMIT: "cut off by a usage limit",
+    Ending.ERROR: "cut off by an error",
 }
 
 
@@ -38,7 +38,7 @@ _CAUSES = {
     "--all", "everywhere", is_flag=True, help="Every project's latest topics, as it does outside one."
 )
 @click.option(
-    "--limit", type=click.IntRange(0, 10**6, clamp=True), default=10, help="How many imported topics."
+    "--limit", type=click.IntRange(0, 10**6, clamp=True), default=10, help="How many imported topics to list."
 )
 @options.as_json
 def board_command(as_json: bool, everywhere: bool = False, limit: int = 10) -> None:
@@ -86,7 +86,7 @@ def _row_json(row: BranchRow) -> dict[str, object]:
 
 def _topic_cells(mention: Mention) -> tuple[str, ...]:
     topic = mention.topic
-    return f"└ {topic.id}", topic.state, output.age(topic.updated), "", "", mention.title
+    return f"└ {topic.id}", output.state(topic.state), output.age(topic.updated), "", "", mention.title
 
 
 def _cells(row: BranchRow) -> tuple[str, ...]:
@@ -137,7 +137,7 @@ def _elsewhere(found: BranchState) -> Iterator[tuple[str, str]]:
         if mention == found.topic:
             continue
         topic = mention.topic
-        where = f"{topic.state}, {topic.branch}"
+        where = f"{output.state(topic.state)}, {topic.branch}"
         if topic.closed:
             where = f"history, {ago(topic.updated)}"
         yield label, f"{topic.id}  {_short(mention.title, 40)} ({where})"
@@ -219,7 +219,7 @@ def _project_topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ..
         state, work = CUT, f"(history) {work}"
     if is_unfinished and _waits(topic):
         work = f"(resets {output.short_time(topic.resets)}) {work}"
-    return topic.id, state, output.age(topic.updated), topic.agent, work
+    return topic.id, output.state(state), output.age(topic.updated), topic.agent, work
 
 
 def _mention_json(mention: Mention) -> dict[str, object]:

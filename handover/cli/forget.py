@@ -57,7 +57,7 @@ def _in_words(erasure: Erasure) -> Iterator[str]:
             "Once that is closed, the next turn or `handover flush` there erases the last traces."
         )
     if erasure.also_in:
-        yield f"It also stands in {', '.join(erasure.also_in)}. Add --everywhere to forget it in all projects."
+        yield f"It is also in {', '.join(erasure.also_in)}. Add --everywhere to forget it in all projects."
     yield from erasure.problems
 
 

@@ -62,7 +62,7 @@ def worker_command() -> None:
 @_which
 @options.as_json
 def hook_install_command(which: str, as_json: bool) -> None:
-    """Write this record for every project, enabled or not."""
+    """Record each compaction or session end in every project, on or not."""
     changes = setup.record_everywhere(options.here(), _EVENTS[which], True)
     options.report_changes([*changes, f"The {which} record is on for every project."], as_json)
 
@@ -71,7 +71,7 @@ def hook_install_command(which: str, as_json: bool) -> None:
 @_which
 @options.as_json
 def hook_uninstall_command(which: str, as_json: bool) -> None:
-    """Write this record for enabled projects only."""
+    """Record them only in the projects that are on."""
     changes = setup.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)
 

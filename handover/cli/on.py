@@ -208,7 +208,7 @@ def _naming_unfinished(as_json: bool) -> OnUnfinished:
         topic, title = mention.topic, clip(one_line(mention.title), 60) or "untitled"
         output.say(
             f"Unfinished in {root.name}: {title} ({agents.title(topic.agent)}, {ago(topic.updated)}). "
-            f"`handover switch --topic {topic.id}` takes it up."
+            f"`handover switch --topic {topic.id}` goes on with it."
         )
 
     return name

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 PATH = click.Path(path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-level = click.option("--level", type=click.IntRange(1, 3), help="Depth: 1 is brief, 3 is full.")
+level = click.option("--level", type=click.IntRange(1, 3), help="From 1, short, to 3, full.")
 budget = click.option(
     "--budget", type=click.IntRange(400), metavar="CHARS", help="The note's greatest length."
 )

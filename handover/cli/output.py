@@ -13,6 +13,7 @@ import click
 
 from handover.errors import HandoverError
 from handover.host import files
+from handover.model.topic import CUT
 from handover.text import ago, one_line, printable
 
 _COLORS = {
@@ -21,7 +22,7 @@ _COLORS = {
     "on": "green",
     "warning": "yellow",
     "blocked": "yellow",
-    "cut": "yellow",
+    "cut off": "yellow",
     "retrying": "yellow",
     "error": "red",
     "failed": "red",
@@ -74,6 +75,11 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
         yield lambda text, done, total: bar.update(
             task, description=text, completed=done, total=total or None
         )
+
+
+def state(name: str) -> str:
+    """A topic's state, for people. JSON has the name itself."""
+    return "cut off" if name == CUT else name
 
 
 def labeled(label: str, text: str, width: int) -> None:

@@ -60,7 +60,7 @@ def described(result: SearchResult, with_project: bool, mark: Callable[[str], st
     if with_project:
         about.insert(0, result.root.name)
     if topic:
-        about += [topic.branch, topic.state]
+        about += [topic.branch, output.state(topic.state)]
     else:
         about.append(item.branch)
     if result.by_meaning:

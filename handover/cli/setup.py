@@ -31,7 +31,7 @@ from handover.project import Project
 @click.option("--quiet", is_flag=True, help="Print nothing.")
 @options.as_json
 def setup_command(force: bool, no_router: bool, quiet: bool, as_json: bool) -> None:
-    """Install the hooks and your template; enable no project."""
+    """Install the hooks and your template, but switch no project on."""
     changes = setup(options.here(), force, router=not no_router)
     if not quiet:
         options.report_changes(changes, as_json)
@@ -138,8 +138,8 @@ def router_command(action: str, as_json: bool, **flags: Any) -> None:
 @click.command()
 @options.as_json
 def trust_command(as_json: bool) -> None:
-    """Have Codex trust our hooks, and no others."""
-    options.report_changes(trust(options.here()), as_json, "No hook of ours is waiting for trust.")
+    """Have Codex trust handover's hooks, and no others."""
+    options.report_changes(trust(options.here()), as_json, "No hook of handover's is waiting for trust.")
 
 
 @click.command()

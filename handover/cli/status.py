@@ -43,7 +43,7 @@ def status_command(as_json: bool) -> None:
 def waiting_for(reason: Delay, at: float) -> str:
     when = output.local_time(at)
     return {
-        Delay.QUIET: f"at {when}, after a quiet spell; `handover flush` makes it now",
+        Delay.QUIET: f"at {when}, after a pause in the work; `handover flush` makes it now",
         Delay.RETRY: f"a retry at {when}, or with the first hook or command after that",
         Delay.USAGE_LIMIT: f"usage limit: it resets at {when}, and the first hook or command after that retries",
         Delay.DAILY_CAP: f"the daily cap is reached; calls resume at {when} (setting summarizer.daily_calls)",
@@ -53,7 +53,7 @@ def waiting_for(reason: Delay, at: float) -> str:
 def _lead(state: Status) -> Lines:
     if topic := state.topic:
         yield "Topic", f"{topic.id}  {clip(one_line(topic.title), 60) or 'untitled'}"
-        about = (topic.phase, agents.title(topic.agent), ago(epoch(topic.updated)))
+        about = (output.state(topic.phase), agents.title(topic.agent), ago(epoch(topic.updated)))
         line = ", ".join(filter(None, about))
         if topic.behind:
             line += "; newer work is not read yet"

@@ -15,6 +15,7 @@ from handover.commands import access
 from handover.commands import pull as pull_command
 from handover.commands import push as push_command
 from handover.commands.pull import Pulled, PullOptions, Taken
+from handover.commands.pull.undo import undo as undo_pull
 from handover.commands.push import Contents, Pushed, PushOptions
 from handover.errors import HandoverError
 from handover.ingest.pulled import Lead
@@ -137,7 +138,7 @@ def _report_deleted(deleted: push_command.Deleted, dry_run: bool, as_json: bool)
 
 
 def _named(topic: Topic, title: str) -> str:
-    return f'"{clip(one_line(title), 60) or "untitled"}" ({topic.id}, {topic.state})'
+    return f'"{clip(one_line(title), 60) or "untitled"}" ({topic.id}, {output.state(topic.state)})'
 
 
 def _path(path: str) -> str:
@@ -269,7 +270,7 @@ def pull(words: tuple[str, ...], topic: str | None, file: Path | None, undo: boo
         raise click.UsageError("--undo takes no code, remote, --topic or --file.")
     project = options.here()
     if undo:
-        undone = pull_command.undo(project)
+        undone = undo_pull(project)
         again = f" `handover pull --topic {undone.topic}` brings the files again." if undone.topic else ""
         said = f"Restored {undone.root} as it was before the pull. The topic keeps its turns.{again}"
         if as_json:

@@ -132,7 +132,7 @@ def _holding(projects: list[Project], marks: list[Forgotten], result: Erasure) -
 def _nothing_holds(reference: str, also_in: list[str]) -> HandoverError:
     if also_in:
         where = ", ".join(also_in)
-        return HandoverError(f"Nothing holds {reference!r} here, but it stands in {where}. Add --everywhere.")
+        return HandoverError(f"Nothing holds {reference!r} here, but it is in {where}. Add --everywhere.")
     return HandoverError(f"Nothing holds {reference!r}. `handover search` finds items and their ids.")
 
 

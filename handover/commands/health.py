@@ -45,7 +45,7 @@ def _faults(store: Store) -> Iterator[str]:
     for agent in map(agents.get, project.agents):
         try:
             if not any(hooks.ours(agent, path) for path in hooks.hook_files(agent, [project.root])):
-                yield f"{agent.title} has no hook of ours"
+                yield f"{agent.title} has no hook of handover's"
         except HandoverError as error:
             yield str(error).removesuffix(".")
     last = next((job for job in store.jobs.newest(20) if job.event != IMPORT), None)

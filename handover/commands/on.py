@@ -223,7 +223,7 @@ def _check(project: Project, options: OnOptions) -> None:
         settings.checked("note.template", options.template, "local", "--template")
     if options.file is False and (options.track_handover or options.track_hooks or options.force_template):
         raise HandoverError(
-            "--no-file changes nothing in the work tree. Leave out it or the flag that would."
+            "--no-file changes nothing in the work tree. Leave out either it or the flag that would."
         )
     if options.file is False and location.wants_repository(project.worktree):
         if packagers.before_any_dockerfile(project.root, ".git/handover"):

@@ -218,6 +218,8 @@ def _pattern(store: Store, words: list[search_words.Word], rows: list[int]) -> r
 def _parts(item: Item) -> dict[str, str]:
     """The user's words and the agent's never share an excerpt."""
     row = item_row.to_row(item)
+    if item.came_from:
+        return {"": item.text}
     if item.kind in (Kind.REQUEST, Kind.DECISION):
         return {"question": row.context, "": row.text, "reply": row.outcome}
     return {"": " → ".join(filter(None, (row.text, row.context)))}

@@ -12,6 +12,7 @@ from handover import config
 from handover.extract import programs, reports, shell
 from handover.extract.evidence import Evidence
 from handover.extract.programs import Role, Step
+from handover.extract.shell_syntax import unquoted
 from handover.model.events import Command
 from handover.model.items import Outcome
 from handover.text import lazy_regex, printable
@@ -290,7 +291,7 @@ def _options(step: Step, *tables: str) -> set[tuple[str, str]]:
 
 def _settings(step: Step) -> Iterator[tuple[str, str]]:
     """Each option and variable with its value. A wrapper's options count only if they say where to run."""
-    wrapping = [shell.unquoted(word) for word in step.typed[: -len(step.words)]]
+    wrapping = [unquoted(word) for word in step.typed[: -len(step.words)]]
     own = programs.options("varying", "")
     yield from (setting for setting in _pairs("", wrapping) if setting[0] in own)
     yield from _pairs(step.words[0], list(step.words[1:]))

@@ -8,12 +8,7 @@ import os
 import sys
 import time
 
-from handover.host import logins
-
-try:
-    from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
-except ImportError:
-    from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
+from handover.host import logins, quick_hash
 
 _PREFIXES = (
     *("ANTHROPIC_", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_"),
@@ -121,7 +116,7 @@ def mark(name: str, value: str, session: str) -> str:
 
 def fingerprint(text: str) -> str:
     # Enough to tell two keys apart, and too little to test guesses against.
-    return HIDDEN + blake2s(text.encode("utf-8", "surrogateescape"), digest_size=3).hexdigest()
+    return HIDDEN + quick_hash.short(text.encode("utf-8", "surrogateescape"), 3)
 
 
 def _is_plain(name: str, value: str) -> bool:

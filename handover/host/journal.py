@@ -131,6 +131,7 @@ def entry(kind: str, **fields: object) -> "Entry":
 
 
 def append(state: str, *added: "Entry", sync: bool = True) -> None:
+    """A last line that a kill left unfinished is dropped first. Without `sync`, a power cut may lose the new ones."""
     path = os.path.join(state, NAME)
     lock = _lock(state)
     try:

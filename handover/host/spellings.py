@@ -6,10 +6,7 @@ The per-turn hook looks through a branch's name with this: standard library only
 
 import unicodedata
 
-try:
-    from _blake2 import blake2s  # hashlib loads OpenSSL, which takes as long as the rest of the hook.
-except ImportError:
-    from hashlib import blake2s  # type: ignore[assignment,unused-ignore]
+from handover.host import quick_hash
 
 ERASED = "[forgotten]"
 # Scripts from Thai on set no spaces between words, or join particles to them.
@@ -51,7 +48,7 @@ def letters(text: str) -> str:
 
 
 def hash_of(letters: str) -> str:
-    return blake2s(letters.encode(), digest_size=8).hexdigest()
+    return quick_hash.short(letters.encode(), 8)
 
 
 def learn(letters: str) -> str:

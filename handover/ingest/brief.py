@@ -309,7 +309,7 @@ def _about_other_work(choice: topic_ranking.RankedTopics) -> list[str]:
     facts = []
     if len(choice.cut) > 1:
         facts.append(
-            f"{len(choice.cut)} pieces of work are cut on this branch, and the others are listed below. "
+            f"{len(choice.cut)} pieces of work were cut off on this branch, and the others are listed below. "
             "If the user's words do not settle which one is meant, ask."
         )
     if choice.at_work:

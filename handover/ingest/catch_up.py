@@ -16,7 +16,7 @@ from handover import agents
 from handover.agents.transcript import identify
 from handover.errors import HandoverError
 from handover.host import files, folders, git, journal, log
-from handover.ingest import topic_closing
+from handover.ingest import pulled_rebuild, topic_closing
 from handover.model.job import Job
 from handover.project import BRANCH_NOTES, location
 from handover.store import database, salvage
@@ -127,9 +127,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     with contextlib.suppress(OSError):
         location.keep_current(project.worktree)
     if rebuilding:
-        from handover.ingest import pulled
-
-        pulled.begin_rebuild(store)
+        pulled_rebuild.begin(store)
 
     reported = store.jobs.unread()
     _enroll_registered(store)
@@ -171,14 +169,13 @@ def _has_notes_elsewhere(worktree: folders.Worktree) -> bool:
 
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
     """Once the transcripts are read: the rows that could be saved, the user's choices, and every worktree's note."""
-    from handover.ingest import pulled
 
     project = store.project
     is_last = project.writable and not behind.unfinished
     if is_last and database.damaged_file(project).exists():
         salvage.fill_in(store.db, database.damaged_file(project))
     replay(store)
-    pulled.finish_rebuild(store)
+    pulled_rebuild.finish(store)
     follow_all_renames(store)
     write_outdated(store, cause, git.worktree_roots(project.worktree))
     if is_last:

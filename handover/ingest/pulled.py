@@ -1,4 +1,4 @@
-"""Merging a pulled conversation into the store, and bringing it back in a rebuild."""
+"""Merging a pulled conversation into the store."""
 
 import time
 from collections.abc import Iterator
@@ -42,7 +42,6 @@ from handover.privacy import Forgotten
 from handover.privacy.forget import Eraser
 from handover.project import Project
 from handover.store import exchanges, journal
-from handover.store.exchanges import ExchangeEvent
 from handover.store.forget import is_emptied
 from handover.store.journal import PendingErasure
 from handover.store.rows import Turn
@@ -133,7 +132,7 @@ def merge(
         arrived = list(_as_ours(theirs, topic.id if topic and theirs.topic else "", branch, is_shared))
         taken = _merge_items(store, arrived, lead, is_theirs_last, is_shared)
         if topic and theirs.topic:
-            _make_one_story(store, topic, [item for item, _ in arrived], lead, is_theirs_last)
+            _keep_one_of_each(store, topic, [item for item, _ in arrived], lead, is_theirs_last)
         _keep_in_journal(store, topic, branch, taken, is_at_work)
         store.flags.tell_others("", branch)
         store.flags.tell_others("", known.branch if known else branch)
@@ -328,7 +327,7 @@ def _prevails(
     if ours.origin is Origin.IMPORTED and ours.state is State.OPEN and theirs.is_users:
         return True
     if not ours.topic or journal.is_chosen(ours) or journal.is_chosen(theirs):
-        return _is_later(theirs, their_change, ours, our_change)
+        return is_later(theirs, their_change, ours, our_change)
     if isinstance(theirs, RequestItem) and isinstance(ours, RequestItem) and ours.state is theirs.state:
         if (theirs if is_last else ours).current:
             return is_last
@@ -336,15 +335,15 @@ def _prevails(
             return theirs.ending is Ending.ANSWERED
     if lead is Lead.THEIRS and (ours.state is State.OPEN or theirs.source.at != ours.source.at):
         return True
-    return _is_later(theirs, theirs.source.at, ours, ours.source.at)
+    return is_later(theirs, theirs.source.at, ours, ours.source.at)
 
 
-def _is_later(first: Item, first_change: float, second: Item, second_change: float) -> bool:
+def is_later(first: Item, first_change: float, second: Item, second_change: float) -> bool:
     """An item ends after it was said, even where both have one time."""
     return (first_change, first.state is not State.OPEN) > (second_change, second.state is not State.OPEN)
 
 
-def _make_one_story(
+def _keep_one_of_each(
     store: Store, topic: Topic, arrived: list[Item], lead: Lead, is_theirs_last: bool
 ) -> None:
     """Only the last turn is current, and a topic has one title, one plan and one result of each check."""
@@ -398,36 +397,3 @@ def _keep_in_journal(
     turns = store.turns.of_topic(topic.id) if topic else []
     ended = [turn for turn in turns if turn.pulled_at or turn.ending != Ending.WORKING or not is_at_work]
     exchanges.keep_pulled(store.project, topic and store.topics.named(topic.id), ended, items)
-
-
-def begin_rebuild(store: Store) -> None:
-    """Before the transcripts are read, so that the turns which followed a pull find its work.
-
-    The turns from before it are known then, and are passed over.
-    """
-    work = exchanges.pulled_work(store.project)
-    with store.transaction():
-        missing = {id: topic for id, topic in work.topics.items() if store.topics.get(id) is None}
-        for topic in missing.values():
-            store.topics.add(topic)
-        for turn in work.turns.values():
-            if turn.topic in missing and store.turns.with_key(turn.key) is None:
-                store.turns.add(replace(turn, branch=missing[turn.topic].branch))
-        for item, _ in work.items.values():
-            if item.topic in missing:
-                store.items.put([replace(item, branch=missing[item.topic].branch)])
-            elif not item.topic and store.items.stored_like(item) is None:
-                store.items.put([item])
-
-
-def finish_rebuild(store: Store) -> None:
-    """After the transcripts and the user's choices, which may have brought back what ended on another machine."""
-    changed = sent.change_times(store, with_pulled=False)
-    with store.transaction():
-        for item, pulled_change in exchanges.pulled_work(store.project).items.values():
-            ours = None if item.topic else store.items.stored_like(item)
-            if ours and _is_later(item, pulled_change, ours, changed(ours)):
-                store.items.put([item])
-        for exchange in exchanges.read(store.project):
-            if exchange.event is ExchangeEvent.SENT:
-                sent.note_sent(store, exchange.topic, exchange.through, exchange.is_shared, exchange.at)

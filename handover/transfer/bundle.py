@@ -32,7 +32,7 @@ Count = Annotated[int, Meta(ge=0, lt=1 << 31)]
 
 class DamagedBundleError(HandoverError):
     def __init__(self, detail: str) -> None:
-        super().__init__(f"The bundle is damaged: {detail}. Nothing was changed. Have it pushed again.")
+        super().__init__(f"The pushed work is damaged: {detail}. Nothing was changed. Have it pushed again.")
 
 
 class TooLargeError(HandoverError):
@@ -144,7 +144,7 @@ def unseal(data: bytes, key: Key) -> Bundle | None:
         raise DamagedBundleError("it does not begin as those of `handover push` do")
     if int(first_line[1]) > FORMAT:
         raise HandoverError(
-            f"The bundle is from a newer release (format {int(first_line[1])}; this one knows {FORMAT}). "
+            f"The pushed work is from a newer release (format {int(first_line[1])}; this one knows {FORMAT}). "
             "Nothing was changed. Upgrade handover."
         )
 

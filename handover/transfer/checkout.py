@@ -167,7 +167,7 @@ def _require_safe(repository: Repository, changes: Sequence[PathChange]) -> None
             or (system.WINDOWS and re.search(r"[\\:]", change.path))
         ):
             raise HandoverError(
-                f"The bundle was refused: {change.path[:200]!r} is no safe path in a work tree. Nothing was changed."
+                f"The pushed work was refused: {change.path[:200]!r} is no safe path in a work tree. Nothing was changed."
             )
 
 

@@ -43,7 +43,7 @@ def unpack(repository: Repository, received: Bundle) -> None:
     state, bases = received.manifest.tree, received.manifest.bases
     if state.branch and not _is_branch_name(repository, state.branch):
         raise HandoverError(
-            "The bundle was refused: git allows no such name for a branch. Nothing was changed."
+            "The pushed work was refused: git allows no such name for a branch. Nothing was changed."
         )
     if not (state.branch or state.head):
         raise DamagedBundleError("it names neither a branch nor a commit")
@@ -58,7 +58,7 @@ def unpack(repository: Repository, received: Bundle) -> None:
             tree.index_of(repository, each)
     except GitError as error:
         raise HandoverError(
-            f"The bundle was refused: git finds it unsafe or incomplete ({error.reason}). Nothing was changed."
+            f"The pushed work was refused: git finds it unsafe or incomplete ({error.reason}). Nothing was changed."
         ) from None
 
     added = {

@@ -169,7 +169,7 @@ def unwrap(repository: Repository, commit: str) -> bytes:
     size = repository.ask("cat-file", "-s", f"{commit}:{_FILE}")
     if size is None:
         raise DamagedBundleError("its ref holds something else, or was replaced just now")
-    bundle.require_size(int(size), "The bundle has", "Have less pushed.")
+    bundle.require_size(int(size), "The pushed work has", "Have less pushed.")
     return repository.run("cat-file", "blob", f"{commit}:{_FILE}")
 
 

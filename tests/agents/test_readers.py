@@ -217,10 +217,10 @@ def test_any_split_of_a_file_gives_the_same_items(machine, path, cuts):
         cursor, progress, ledger = transcript.Cursor(), Progress(), Ledger()
         for size in sizes:
             growing.write_bytes(data[:size])
-            scribe = Extractor(SessionContext(ledger, progress, agent.name, "s"))
+            extractor = Extractor(SessionContext(ledger, progress, agent.name, "s"))
             for event in transcript.read(growing, agent, cursor):
-                scribe.apply(event)
-            scribe.flush()
+                extractor.apply(event)
+            extractor.flush()
             cursor = transcript.Cursor(**json.loads(json.dumps(to_builtins(cursor))))
             progress = Progress(**json.loads(json.dumps(to_builtins(progress))))
         # Items of one moment are kept in order by tiny steps of time, which depend on the reads.

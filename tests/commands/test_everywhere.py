@@ -179,19 +179,26 @@ def cut(shop):
 
 def test_the_bare_command_says_where_the_work_stands(shop, cut):
     printed = shop.out()
-    wanted = ("Add the tax", "cut by a usage limit", "Round it", "pytest", "handover switch codex", "works;")
+    wanted = (
+        "Add the tax",
+        "cut off by a usage limit",
+        "Round it",
+        "pytest",
+        "handover switch codex",
+        "works;",
+    )
     assert [words for words in wanted if words not in printed] == []
 
 
 def test_status_begins_with_the_work(shop, cut):
     shop.show()
     topic, state, recording, *_ = shop.out("status").splitlines()
-    assert "Add the tax" in topic and "cut, Claude Code" in state and "works;" in recording
+    assert "Add the tax" in topic and "cut off, Claude Code" in state and "works;" in recording
 
 
 def test_a_lost_hook_is_named_where_the_user_looks(shop, machine, cut):
     machine.hook_file("codex").unlink()
-    assert "does not work: Codex has no hook of ours" in shop.out("status")
+    assert "does not work: Codex has no hook of handover's" in shop.out("status")
     assert "handover doctor" in shop.out()
 
 

@@ -22,7 +22,10 @@ def traces(project, *words):
     wanted = f"(?s).{{0,30}}(?:{'|'.join(words)}).{{0,30}}".lower().encode()
     paths = [*home.glob(".local/**/*"), *project.state.rglob("*"), *project.root.rglob("*.md")]
     for path in filter(lambda path: path.is_file(), paths):
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        try:
+            data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        except FileNotFoundError:  # SQLite deletes its side files when the last connection closes.
+            continue
         data = (path.name.encode() + data).lower()
         found += [(path.name, around[0]) for around in re.finditer(wanted, data)]
     return found

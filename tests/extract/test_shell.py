@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from handover.extract import shell
+from handover.extract import shell, shell_syntax
 from handover.extract.programs import Role
 
 
@@ -182,6 +182,6 @@ FLAT_JOINTS = [" ", " ", " ", " && ", "||", " | ", "; ", " > ", " 2>", " 2>&1 ",
 def test_a_line_of_words_and_operators_reads_as_the_parser_reads_it(parts):
     line = "run " + "".join(word + joint for word, joint in parts) + "end"
     # Only the parser takes a comment.
-    parsed = shell.calls(line + " # the same")
+    parsed = shell_syntax.calls(line + " # the same")
     assume(parsed[0].group is None)
-    assert shell.calls(line) == parsed
+    assert shell_syntax.calls(line) == parsed

@@ -44,3 +44,10 @@ def test_the_list_does_not_clip_the_number_of_an_address(shop):
         shop.claude().turn("Have a good look at https://github.com/acme/the-web-shop/pull/5312", files=["a"])
     )
     assert "…/pull/5312" in shop.brief()
+
+
+def test_a_cut_turn_has_the_reply_before_it_and_its_failure_once(shop):
+    session = shop.claude().turn("Add the tax", "The tax is on each line.").user("Now round it")
+    shop.show(session.run("pytest", 1, "FAILED test_total - assert 3 == 2").limit())
+    for text in (shop.note, shop.brief()):
+        assert text.count("The tax is on each line.") == text.count("assert 3 == 2") == 1

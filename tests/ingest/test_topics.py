@@ -86,7 +86,7 @@ def test_a_cut_topic_is_never_crowded_out_and_the_rest_are_counted(shop):
     for number in range(8):
         shop.queue(shop.claude().turn(f"Add feature {number}", files=[f"{number}.py"]))
     others = section(shop.show(), "Other work").strip().split("\n")
-    assert "cut by a usage limit: Mend the old export" in others[4] and "feature 6" in others[0]
+    assert "cut off by a usage limit: Mend the old export" in others[4] and "feature 6" in others[0]
     assert others[5] == "- And 3 more: `handover board`"
 
 

@@ -184,7 +184,7 @@ def test_cut_work_stops_leading_once_other_work_is_begun_and_stays_in_the_list(s
     cut(shop, TAX)
     shop.queue(shop.codex().turn(EXPORT, files=["export.py"], todos=["Quote the commas"]))
     brief = shop.brief()
-    assert title_in(brief) == EXPORT and f"cut by a usage limit: {TAX}" in brief
+    assert title_in(brief) == EXPORT and f"cut off by a usage limit: {TAX}" in brief
 
 
 def test_work_that_was_begun_before_the_cut_does_not_displace_it(shop):

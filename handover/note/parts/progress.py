@@ -21,6 +21,7 @@ from handover.model.items import (
     ResultItem,
     StepItem,
     TodoItem,
+    newest,
     newest_first,
 )
 from handover.note import header
@@ -73,12 +74,18 @@ def check_lines(sheet: Sheet) -> Iterator[Line]:
             yield Line("commands", (command_entry(sheet, command),), (command,), 16 + index)
 
 
-def command_entry(sheet: Sheet, item: CommandItem) -> str:
+def is_last_failure(sheet: Sheet, command: CommandItem) -> bool:
+    """Whether the first line about checks has this command's evidence."""
+    last = newest(item for item in (*sheet.of(FailureItem), *sheet.of(CheckItem)) if item.outcome)
+    return isinstance(last, FailureItem) and last.evidence == command.evidence and last.text in command.text
+
+
+def command_entry(sheet: Sheet, item: CommandItem, with_evidence: bool = True) -> str:
     phrase = "exits"
     if item.exit_code is None:
         phrase = _COMMAND_PHRASES[item.outcome]
     entry = sheet.say(phrase, command=code(_actions(item.text)), code=item.exit_code)
-    if item.evidence:
+    if item.evidence and with_evidence:
         entry += f": {code(item.evidence)}"
     return f"- {entry}"
 

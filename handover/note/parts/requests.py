@@ -27,11 +27,13 @@ _REFERENCE_LENGTHS = {
 }
 
 
-def request_lines(sheet: Sheet, told: list[Item]) -> Iterator[Line]:
-    """The earlier requests that still bind or explain, with what came of them. `told` has those that other parts quote."""
+def request_lines(sheet: Sheet, told: list[Item], told_reply: Item | None) -> Iterator[Line]:
+    """The earlier requests that still bind or explain, with what came of them. What is told is quoted by other parts."""
     answers = [item for item in sheet.of(DecisionItem) if item.origin is Origin.USER]
     asked = [request for request in sheet.of(RequestItem) if not request.current and request not in told]
     outcomes = {request.id: _outcome(sheet, request) for request in asked}
+    if told_reply:
+        outcomes |= {request.id: "" for request in asked if request.source.is_turn_of(told_reply.source)}
     telling = [request for request in asked if _still_tells(sheet, request, outcomes[request.id])]
     earlier: list[RequestItem | DecisionItem] = oldest_first([*telling, *answers])
     if earlier:

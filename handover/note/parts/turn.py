@@ -71,7 +71,7 @@ def dialogue_lines(sheet: Sheet) -> Iterator[Line]:
     yield from _goal(sheet)
     yield from latest
     if sheet.style.earlier_requests:
-        yield from request_lines(sheet, told)
+        yield from request_lines(sheet, told, _quoted_whole(sheet))
 
 
 def cut_lines(sheet: Sheet) -> Iterator[Line]:
@@ -216,18 +216,32 @@ def _cut_line(forms: tuple[str, ...], items: tuple[Item, ...], rank: float, dela
     return Line("cut", forms, items, rank, delay, elsewhere=_ELSEWHERE)
 
 
-def _reply_before(sheet: Sheet) -> Iterator[Line]:
-    """The end of the reply that the request answers."""
+def _answered_reply(sheet: Sheet) -> ReplyItem | None:
+    """The reply that the request of a cut turn leans on."""
     request = sheet.turn[0]
     before = [reply for reply in sheet.of(ReplyItem) if reply.source.at < request.source.at]
     if before and sheet.requests_since(before[-1]) == 1 and len(request.text) <= _LEANING:
-        limits, rank = [300, 800], 6
+        return before[-1]
+    return None
+
+
+def _quoted_whole(sheet: Sheet) -> ReplyItem | None:
+    """A reply so short that the cut turn has all of it."""
+    reply = _answered_reply(sheet) if sheet.is_cut else None
+    return reply if reply and len(reply.text) <= _SLIGHT_REPLY else None
+
+
+def _reply_before(sheet: Sheet) -> Iterator[Line]:
+    """The end of the reply that the request answers."""
+    request = sheet.turn[0]
+    if reply := _answered_reply(sheet):
+        limits, rank = [_SLIGHT_REPLY, 800], 6
         if request.question:
             limits, rank = [500, 1300, 2200], 3
         forms = tuple(
-            f"{sheet.say('had_said')}\n\n{quotes.quote(quotes.end_of(before[-1].text, n))}" for n in limits
+            f"{sheet.say('had_said')}\n\n{quotes.quote(quotes.end_of(reply.text, n))}" for n in limits
         )
-        yield _cut_line(forms, (before[-1],), rank, 3.5)
+        yield _cut_line(forms, (reply,), rank, 3.5)
     elif request.question:
         yield _cut_line((sheet.say("in_answer", question=request.question),), (), 3)
 
@@ -274,9 +288,10 @@ def _commands(sheet: Sheet) -> Iterator[Line]:
     if ran:
         yield Line("cut", (sheet.say("last_commands"),), (), 4, leads=True, elsewhere=_ELSEWHERE)
     for index, command in enumerate(ran):
-        yield _cut_line(
-            (progress.command_entry(sheet, command),), (command,), 4 + (len(ran) - 1 - index) * 1.2
+        entry = progress.command_entry(
+            sheet, command, with_evidence=not progress.is_last_failure(sheet, command)
         )
+        yield _cut_line((entry,), (command,), 4 + (len(ran) - 1 - index) * 1.2)
 
 
 def _in_background(sheet: Sheet) -> list[BackgroundItem]:

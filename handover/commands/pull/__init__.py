@@ -76,7 +76,7 @@ def pull(project: Project, options: PullOptions, step: Step) -> Pulled:
     with exchange.opened(project, "pull") as (store, repository):
         project, result = store.project, Pulled()
         known = _keys_to_try(project, options.code)
-        result.remarks += _finish_interrupted(store, repository)
+        result.remarks += finish_interrupted(store, repository)
         if options.topic:
             _offer_again(project, options.topic)
         source = None
@@ -115,7 +115,7 @@ def _keys_to_try(project: Project, code: str) -> list[Key]:
     return known
 
 
-def _finish_interrupted(store: Store, repository: Repository) -> list[str]:
+def finish_interrupted(store: Store, repository: Repository) -> list[str]:
     remarks = []
     for worktree in exchange.worktrees(store.project):
         if not Path(worktree.worktree.git, checkout.UNFINISHED).exists():
@@ -134,14 +134,14 @@ def _finish_interrupted(store: Store, repository: Repository) -> list[str]:
 def _offer_again(project: Project, id: str) -> None:
     """Work whose worktree was removed can be pulled once more."""
     moved = [
-        each for each in exchanges.read(project) if each.has_moved_files and _as_waiting(each).topic == id
+        each for each in exchanges.read(project) if each.has_moved_files and as_waiting(each).topic == id
     ]
     roots = {each.worktree.root for each in exchange.worktrees(project)}
     if moved and moved[-1].event is ExchangeEvent.PULLED and moved[-1].root not in roots:
-        exchanges.add(project, _as_waiting(moved[-1]))
+        exchanges.add(project, as_waiting(moved[-1]))
 
 
-def _as_waiting(taken: Exchange) -> Exchange:
+def as_waiting(taken: Exchange) -> Exchange:
     return replace(taken, event=ExchangeEvent.WAITING, topic=taken.topic or _short_id(taken.id))
 
 
@@ -273,7 +273,7 @@ def _take(
         with step("Fetching the commits that the work builds on") as percent:
             remote.fetch_bases(repository, source, manifest.bases, percent)
     quarantine = repository.quarantined()
-    with step("Checking the bundle"):
+    with step("Checking what arrived"):
         pack.unpack(quarantine, received.bundle)
         state = landing.without_notes(quarantine, manifest.tree, exchange.note_test(project))
         uncommitted = sorted(tree.uncommitted_paths(quarantine, state))
@@ -375,42 +375,3 @@ def _require_nobody_at_work(store: Store, root: str) -> None:
     for topic in store.choose(folders.nearest(root).branch(), asker.id if asker else "").at_work:
         if topic.root == root:
             raise ObstacleError(f"{agents.title(topic.holder)} is at work in it")
-
-
-class Undone(Struct, frozen=True):
-    root: Path
-    # The id that pulls the same work again.
-    topic: str
-
-
-def undo(project: Project) -> Undone:
-    """Give this worktree the branch, the index and the files that it had before its last pull. The turns stay."""
-    with exchange.opened(project, "pull") as (store, repository):
-        project = store.project
-        _finish_interrupted(store, repository)
-        move = checkout.last_move(repository)
-        if move is None or not move.bundle:
-            raise HandoverError(f"There is no pull to undo in {project.root}.")
-        known = [each for each in exchanges.read(project) if each.id == move.bundle]
-        waiting = list(map(_as_waiting, known))
-        topic = waiting[0].topic if waiting else ""
-        if landing.is_new_worktree(repository, move):
-            again = f", and `handover pull --topic {topic}` then brings the work again" if topic else ""
-            raise HandoverError(
-                "`pull` made this worktree, and changed no other. "
-                f"`git worktree remove {project.root}` removes it{again}."
-            )
-
-        try:
-            with note_file.lock(project):
-                # First, so that no kill lets a later push claim to have these files.
-                exchanges.add(project, *waiting)
-                checkout.undo(repository, move)
-        except ObstacleError as error:
-            exchanges.add(project, *known)
-            raise HandoverError(
-                f"The pull cannot be undone, because {error}. Nothing was changed. "
-                f"`git show {checkout.RECORD}:PATH` prints a file as it was before."
-            ) from None
-        catch_up.write_outdated(store, "pull", [project.worktree.root])
-        return Undone(project.root, topic)
