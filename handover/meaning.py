@@ -15,8 +15,8 @@ from handover.text import clip, one_line
 
 SETTING = "search.meaning"
 NO_EXTRA = (
-    "Search by meaning needs the extra [meaning]. Install handover again with it, as in "
-    "`pipx install --force './FOLDER[meaning]'`, and run `handover on --meaning`."
+    "Search by meaning needs the extra [meaning]. Install handover again with it, as in `pipx install --force '.[meaning]'` "
+    "in a clone or `pipx install --force 'handover-queue[meaning] @ git+URL'`, and run `handover on --meaning`."
 )
 DOWNLOAD = "`handover on --meaning` downloads it."
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")

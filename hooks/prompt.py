@@ -6,7 +6,7 @@ import handover
 from handover.hooks.delivery import Delivery
 from handover.host import quick_json
 from handover.host.quick_sqlite import Error
-from handover.store import inbox
+from handover.store import edited, inbox
 from handover.store.recall import matching_topics, named_items
 
 TYPE_CHECKING = False
@@ -83,11 +83,18 @@ def _answer(hook: Delivery, job: inbox.JobFields, prompt: str) -> str | None:
         if (start := brief_at_prompt(hook.inbox, job)) is None:
             return None
         text = start.text
-    elif not hook.inbox.flags.is_up_to_date(hook.session, str(job["branch"])):
+    elif _may_have_news(hook, str(job["branch"]), known):
         return None
     if not (text := _with_recall(hook, text, known)):
         return ""
     return str(client["answers"]["UserPromptSubmit"]).replace('"\\u0000"', quick_json.dump(text))
+
+
+def _may_have_news(hook: Delivery, branch: str, known: "Any") -> bool:
+    """An edit of the note may have added a rule, which is meant for this very prompt."""
+    if not hook.inbox.flags.is_up_to_date(hook.session, branch):
+        return True
+    return edited.any_note(hook.inbox.database(), hook.worktree, known["note_name"], known["other_notes"])
 
 
 def _may_be_compacted(hook: Delivery, sign: str) -> bool:

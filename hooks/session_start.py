@@ -8,7 +8,7 @@ from handover.hooks.delivery import Delivery
 from handover.host import named_homes
 from handover.host.quick_sqlite import Error
 from handover.ingest.brief import Briefing, NotStoredError, StartBrief
-from handover.store import profile, unread
+from handover.store import edited, profile, unread
 from handover.store.inbox import Inbox, JobFields, report_to_run
 from handover.store.profile import ClientProfile, Profile
 
@@ -52,7 +52,7 @@ def answer(inbox: Inbox, job: JobFields, source: str) -> str | None:
         return "" if _enroll(inbox, job) else None
     if not source or (start := brief(inbox, known, job, source)) is None:
         return None
-    fingerprint = profile.fingerprint(start.text.encode("utf-8", "replace"))
+    fingerprint = edited.fingerprint(start.text.encode("utf-8", "replace"))
     if not start.text or not inbox.flags.claim(f"once brief {job['session']} {source}", fingerprint, 10):
         return ""
     if not known.notices:

@@ -62,6 +62,17 @@ class Commands(click.Group):
         found = vars(importlib.import_module(f"handover.cli.{module}")).values()
         return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, names = args[0], self.list_commands(ctx)
+        if name not in names and not (ctx.resilient_parsing or name.startswith("-")):
+            import difflib
+
+            if close := difflib.get_close_matches(name, names, 1, 0.7):
+                ctx.fail(f"No such command {name!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         daily = filter(None, (self.get_command(ctx, name) for name in _DAILY.split()))
         with formatter.section("Every day"):

@@ -18,11 +18,13 @@ from handover.commands.board import (
     imported_topics,
 )
 from handover.commands.everywhere import why_idle
+from handover.commands.switch import recorded_limit
 from handover.host import everywhere
 from handover.model.events import Ending
 from handover.model.topic import AT_WORK, CUT, Topic
 from handover.note import as_json
 from handover.note.header import Mention
+from handover.note.sheet import BranchStatus
 from handover.project import Project
 from handover.text import ago, clip, iso, one_line, plural
 
@@ -54,7 +56,9 @@ def board_command(as_json: bool, everywhere: bool = False, limit: int = 10) -> N
         return
     if rows:
         cells = [line for row in rows for line in (_cells(row), *map(_topic_cells, row.topics))]
-        output.table(("Branch", "Status", "Age", "Issue", "PR", "Work"), cells)
+        columns = zip(("Branch", "Status", "Age", "Issue", "PR", "Work"), *cells, strict=True)
+        headers, *lines = zip(*(column for column in columns if any(column[1:])), strict=True)
+        output.table(headers, lines)
     else:
         output.say("No branch has a note.")
     if imported:
@@ -91,11 +95,12 @@ def _topic_cells(mention: Mention) -> tuple[str, ...]:
 
 def _cells(row: BranchRow) -> tuple[str, ...]:
     current = "*" if row.current else " "
-    work = row.title
+    work = "" if row.topics else row.title
     if row.prunable:
-        work = f"prune: {row.prunable}"
+        work = f"{row.prunable}: `handover prune` closes it"
     issue, pr = row.issue and f"#{row.issue}", row.pr and f"#{row.pr}"
-    return f"{current} {row.branch}", row.status, output.age(row.updated), issue, pr, work
+    status = row.status if row.status is BranchStatus.BLOCKED else ""
+    return f"{current} {row.branch}", status, output.age(row.updated), issue, pr, work
 
 
 def _of_project(project: Project) -> None:
@@ -122,6 +127,11 @@ def _current_topic(found: BranchState) -> Iterator[tuple[str, str]]:
         return
     yield "Topic", f"{found.topic.topic.id}  {_short(found.topic.title)}"
     yield "", _state_line(found.topic.topic)
+    if found.topic.topic.is_pull_undone:
+        yield "", "its pull was undone, so the other side's changes are not here"
+    elif _is_away(found.topic.topic):
+        whom = "a colleague" if found.topic.topic.sent_to_colleague else "another machine"
+        yield "", f"sent to {whom} {ago(found.topic.topic.sent_at)}"
     for label, texts in (("Failing", found.failing), ("To do", found.todos)):
         if len(texts) > 1:
             yield label, f"{_short(texts[0])} (and {len(texts) - 1} more)"
@@ -160,11 +170,23 @@ def _next_steps(found: BranchState, project: Project) -> Iterator[tuple[str, str
     yield "handover --help", "list the commands"
 
 
+def _is_away(topic: Topic) -> bool:
+    return topic.is_sent_away and topic.sent_at > topic.received
+
+
 def _going_on(topic: Topic, project: Project) -> Iterator[tuple[str, str]]:
-    others = [name for name in project.agents if name != topic.agent]
+    if topic.is_pull_undone:
+        yield f"handover pull --topic {topic.id}", "bring those changes back"
+        return
+    if _is_away(topic):
+        yield "handover pull", "take back what was done there"
+    others = [agents.get(name) for name in project.agents if name != topic.agent]
     is_limited = topic.ending == Ending.LIMIT and not 0 < topic.resets < time.time()
     if is_limited and others:
-        yield f"handover switch {others[0]}", f"go on in {agents.title(others[0])}"
+        if free := next((agent for agent in others if not recorded_limit(project, agent)), None):
+            yield f"handover switch {free.name}", f"go on in {free.title}"
+        else:
+            yield "handover status", "every agent is limited: see which resets first"
     elif topic.state == AT_WORK:
         return
     elif topic.has_unanswered_turn and topic.agent in agents.NAMES:
@@ -216,7 +238,7 @@ def _project_topic_cells(mention: Mention, is_unfinished: bool) -> tuple[str, ..
     topic = mention.topic
     state, work = topic.state, mention.title or "untitled"
     if is_unfinished and topic.closed:
-        state, work = CUT, f"(history) {work}"
+        state, work = topic.replace(closed="").state, f"(history) {work}"
     if is_unfinished and _waits(topic):
         work = f"(resets {output.short_time(topic.resets)}) {work}"
     return topic.id, output.state(state), output.age(topic.updated), topic.agent, work

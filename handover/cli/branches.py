@@ -3,6 +3,7 @@
 import click
 
 from handover.cli import options, output
+from handover.commands import access
 from handover.commands.block import block
 from handover.commands.done import done
 from handover.commands.prune import prune
@@ -16,6 +17,8 @@ from handover.note.as_json import topic_json
 def done_command(id: str | None, as_json: bool) -> None:
     """Mark the current topic, or the topic ID, as done."""
     project = options.here()
+    if id:
+        project = access.project_of_topic(id, project)
     closed = options.asking_which(lambda named: done(project, named), id, "by its id")
     if as_json:
         output.data({"topic": topic_json(closed.topic, closed.title), "undo": closed.undo})

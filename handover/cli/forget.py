@@ -51,6 +51,8 @@ def _in_words(erasure: Erasure) -> Iterator[str]:
         yield "Nothing was erased."
     elif not erasure.unfinished:
         yield "Forgot it. The agents' own transcripts and git's history are not touched."
+    if erasure.was_pushed:
+        yield "What you pushed may still hold it. Push again to replace that, and to have your other machines forget it."
     for root in erasure.unfinished:
         yield (
             f"It is marked as forgotten, but another program has the database of {root} open. "

@@ -18,7 +18,7 @@ from handover.text import clip, iso, plural
 
 
 @click.command()
-@click.argument("topic", nargs=-1)
+@click.argument("topic", metavar="[TITLE]...", nargs=-1)
 @click.option("--copy", is_flag=True, help="Put it on the clipboard, wrapped as reference material.")
 @options.level
 @click.option("--issue", type=click.IntRange(1), metavar="N", help="The issue that this branch is for.")
@@ -34,7 +34,7 @@ def save_command(
     id: str | None,
     as_json: bool,
 ) -> int:
-    """Write the note now, tracked copies too, centered on TOPIC."""
+    """Write the note now, tracked copies too, under TITLE if you give one."""
     project = options.here()
     given = {Kind.GOAL: " ".join(topic), Kind.ISSUE: issue, Kind.PR: pr}
     labels = {kind: str(value) for kind, value in given.items() if value}
@@ -92,6 +92,8 @@ def history_command(
         output.say("\n".join(entry.diff for entry in found if entry.diff))
     elif number is not None:
         output.emit(found[0].revision.text, None)
+    elif not found:
+        output.say("The note has no version yet.")
     else:
         output.table(("N", "When", "Branch", "Cause"), map(_revision_cells, found))
 

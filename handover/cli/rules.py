@@ -59,7 +59,7 @@ def rules_command(action: str, id: str | None, as_json: bool) -> None:
     if as_json:
         output.data({done: item_json(item)})
     else:
-        output.say(f"{done.capitalize()}: {one_line(item.text)}")
+        output.say(f"{done.capitalize()}: {one_line(item.text)} ({item.id[:6]})")
 
 
 def _list(known: Rules, as_json: bool) -> None:

@@ -48,8 +48,10 @@ def search_command(
     else:
         texts = [described(result, everywhere, output.strong) for result in found.results]
         click.echo("\n\n".join(texts) or "Nothing matches.")
-        if any(result.topic for result in found.results):
-            output.progress("\n`handover show ID` prints a topic.")
+        if found.results:
+            output.progress(
+                "\n`handover show ID` prints a topic, and `handover why ID` where a line came from."
+            )
         if mention := meaning.first_mention(project):
             output.progress(mention)
 

@@ -11,6 +11,7 @@ from handover.commands.health import Health
 from handover.host import files, folders, git, merges
 from handover.ingest import catch_up, sheets, topic_closing, tracked_notes
 from handover.model.items import BlockItem, Closed, FailureItem, Kind, RuleItem, TodoItem, only
+from handover.model.topic import FINISHED
 from handover.note import markdown
 from handover.note.header import Mention
 from handover.note.sheet import BranchStatus, Sheet
@@ -56,6 +57,9 @@ def rows(store: Store) -> list[BranchRow]:
     unattended = store.counts_unattended()
     found |= {branch: _from_store(store, branch, unattended) for branch in noted}
     prunable, current = _prunable(project, set(found), set(merged)), project.worktree.branch()
+    for row in found.values():  # Its branch comes back with the pull.
+        if any(mention.topic.is_pull_undone and not mention.topic.closed for mention in row.topics):
+            prunable.pop(row.branch, None)
     marked = [
         replace(row, current=name == current, prunable=prunable.get(name, "")) for name, row in found.items()
     ]
@@ -117,6 +121,8 @@ def branch_state(project: Project) -> BranchState:
         items = store.items.open_in(branch, id)
         todos = sorted(only(TodoItem, items), key=lambda todo: todo.position)
         failures = sorted(only(FailureItem, items), key=lambda failure: failure.count)
+        if mention and mention.topic.state == FINISHED:  # Its files were changed after those failures.
+            failures = []
         return BranchState(
             branch,
             mention,
@@ -143,7 +149,8 @@ def _from_store(store: Store, branch: str, unattended: bool) -> BranchRow:
     topics = [topic for topic in dict.fromkeys([*listed, *cut]) if topic.closed != Closed.RESOLVED]
     latest, id = None, ""
     if topics:
-        latest, id = topics[0], topics[0].id
+        latest = next((topic for topic in topics if not topic.closed), topics[0])
+        id = latest.id
     sheet = Sheet(store.items.open_in(branch, id), branch, "", topic=latest)
     texts = {kind: item.text for kind in (Kind.ISSUE, Kind.PR) if (item := sheet.newest(kind))}
     issue, pr = texts.get(Kind.ISSUE, ""), texts.get(Kind.PR, "")

@@ -90,6 +90,8 @@ def covers(project: Project) -> bool:
 def why_idle(project: Project) -> str:
     """For a folder in which nothing is recorded: why, and what starts it."""
     project = _outer_repository(project) or project
+    if everywhere.agents() and not (project.known or project.worktree.git):
+        return f"handover is on in every git repository, and {project.root} is in none. `handover board --all` lists them."
     if (
         project.known
         or not (project.worktree.git and everywhere.agents())

@@ -16,7 +16,7 @@ from handover.model.items import Item
 from handover.privacy import Forgotten, erase, marks_of
 from handover.privacy.forget import Eraser
 from handover.project import Project, known
-from handover.store import database
+from handover.store import database, exchanges
 from handover.store.forget import holds, is_emptied
 from handover.store.journal import PendingErasure
 from handover.store.store import Store
@@ -35,6 +35,7 @@ class Erasure(Struct):
     also_in: list[str] = []
     unfinished: list[str] = []
     problems: list[str] = []
+    was_pushed: bool = False
 
 
 class _ErasurePlan(Struct, frozen=True):
@@ -161,6 +162,8 @@ def _carry_out(plans: list[_ErasurePlan], result: Erasure) -> None:
         view.delete_page(plan.store.project)
         record(plan.store.project, plan.work)
     result.done = True
+    sent = (each for plan in plans for each in exchanges.read(plan.store.project))
+    result.was_pushed = any(each.event is exchanges.ExchangeEvent.SENT for each in sent)
     for store in (plan.store for plan in plans):
         try:
             is_finished = finish(store, _PATIENCE_SECONDS)

@@ -12,6 +12,8 @@ from handover.store import inbox
 from handover.store.store import Store
 from handover.text import ago
 
+_OFF = "it is switched off here"
+
 
 class Health(NamedTuple):
     # What stands in the way, or nothing.
@@ -20,6 +22,8 @@ class Health(NamedTuple):
     last_turn: float
 
     def in_words(self) -> str:
+        if self.fault == _OFF:
+            return "off"
         if self.fault:
             return f"does not work: {self.fault}"
         if self.last_turn:
@@ -37,7 +41,7 @@ def of(store: Store) -> Health:
 def _faults(store: Store) -> Iterator[str]:
     project = store.project
     if not project.agents:
-        yield "it is switched off here"
+        yield _OFF
     if inbox.switched_on("DISABLE"):
         yield "HANDOVER_DISABLE is set"
     if not os.path.isfile(launcher.path()):

@@ -14,11 +14,12 @@ from handover.errors import HandoverError
 from handover.host.everywhere import off_file
 from handover.ingest import note_file, note_location
 from handover.install import hooks, ignore, packagers, servers
+from handover.model.events import Ending
 from handover.project import Project, known, location, sessions, unrecorded
 from handover.store import database, inbox, journal
 from handover.store.store import Store
 from handover.summarize import summarizer
-from handover.text import ago
+from handover.text import ago, clip, one_line
 
 
 class OnOptions(Struct, frozen=True):
@@ -203,19 +204,27 @@ def _start_note(project: Project, first: FirstNote) -> list[str]:
     if latest is None:
         return []
     if first.confirm is None:
-        return [f"To start the note from the latest session, {_about(latest)}, run `handover on --latest`"]
-    if first.confirm(f"Start the note from the latest session, {_about(latest)}?"):
+        return [
+            f"To start the note from the latest session, {_about(project, latest)}, run `handover on --latest`"
+        ]
+    if first.confirm(f"Start the note from the latest session, {_about(project, latest)}?"):
         return [_read_in(project, latest)]
     return []
 
 
-def _about(found: sessions.SessionFile) -> str:
-    return f"{found.agent.title} session {found.id[:8]} ({ago(found.changed)})"
+def _about(project: Project, found: sessions.SessionFile) -> str:
+    request = clip(one_line(project.cleaner(found.first_request)), 50)
+    return f'{found.agent.title} session {found.id[:8]} ("{request}", {ago(found.changed)})'
 
 
 def _read_in(project: Project, found: sessions.SessionFile) -> str:
     adopt(project, found.agent.name, found.id, found.path)
-    return f"Read {_about(found)} into {project.note_label}"
+    said = f"Read {_about(project, found)} into {project.note_label}"
+    with Store.open(project) as store:
+        topic = store.topics.of_session(found.id)
+    if topic and topic.ending in (Ending.LIMIT, Ending.ERROR):
+        said += ". It was cut off: `handover switch` goes on with it"
+    return said
 
 
 def _check(project: Project, options: OnOptions) -> None:

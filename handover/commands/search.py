@@ -11,7 +11,7 @@ from handover.commands.search_ranking import Hit, TopicHits, alike, groups
 from handover.errors import HandoverError
 from handover.extract import search_words
 from handover.model import item_row
-from handover.model.items import Item, Kind
+from handover.model.items import Item, Kind, RequestItem
 from handover.model.topic import Topic
 from handover.project import Project
 from handover.store.store import Store
@@ -82,6 +82,8 @@ def search(
 def search_all(typed: str, limit: int, file: str | None = None) -> SearchResults:
     words = _words(typed, file)
     found, problems = access.in_each_project("search", lambda store: _found(store, words, typed, limit, file))
+    if not (found or problems):
+        problems = ["No project is on. Run `handover on --history` in a repository."]
     return _findings(found, words, limit, problems)
 
 
@@ -203,6 +205,11 @@ def _best_hits(hits: list[Hit]) -> list[Hit]:
 def _repeats(hit: Hit, other: Hit) -> bool:
     one, two = hit.item, other.item
     is_same_turn = (one.source.session, one.source.turn) == (two.source.session, two.source.turn)
+    answers = {item.answer for item in (one, two) if isinstance(item, RequestItem)}
+    if not answers.isdisjoint(
+        (one.text, two.text)
+    ):  # Another session's reply, to a request that it took over.
+        return True
     return one.text == two.text or (is_same_turn and Kind.REQUEST in (one.kind, two.kind))
 
 

@@ -215,7 +215,10 @@ def _of_store(store: Store) -> Status:
         state = replace(state, fallback=f"{run.fallback}. Setting {run.summarizer}.model chooses another.")
     last_call = run.started if run else 0
     if withheld := summaries.last_withheld(store, min(now - _NEW_SECONDS, last_call)):
-        state = replace(state, no_call=withheld.error)
+        state = replace(
+            state,
+            no_call=f"{withheld.error} That was session {withheld.session[:8]}, whose turns are still quoted.",
+        )
     return state
 
 

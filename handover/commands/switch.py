@@ -115,6 +115,10 @@ def switch(project: Project, name: str, options: SwitchOptions) -> Launch:
             for cut in _cut_in_worktrees(store)
             if cut.id != topic.id
         ]
+        if topic.is_pull_undone:
+            others.insert(
+                0, f"Its pull was undone: `handover pull --topic {topic.id}` brings its files back."
+            )
         return replace(launch, remarks=[*launch.remarks, *others[:3]])
 
 

@@ -21,6 +21,8 @@ _FROM_HAN_ON = lazy_regex("[^\0-\u3004]")
 _CHARACTER = f"[{_UNSPACED}]"
 _RUN = f"[{_HAN}]+|[{_HIRAGANA}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[^{_UNSPACED}]+"
 _SHORTEST_PREFIX = 3
+# SQLite stems a prefix too, so that "redis" would find "redirect", and "added" would find "admin".
+_SHORT_STEM = lazy_regex(r"(?i)[a-z]{1,4}(?:(?<!s)s|es|ed|ing)")
 _LONGEST_COMPOUND = 3
 MOST_WORDS = 24
 
@@ -89,7 +91,7 @@ def _pairs(run: str) -> list[str]:
 def _query(piece: str) -> str:
     if not _has_letters(piece):
         return ""
-    is_prefix = len(piece) >= _SHORTEST_PREFIX and piece[-1].isalpha()
+    is_prefix = len(piece) >= _SHORTEST_PREFIX and piece[-1].isalpha() and not _SHORT_STEM.fullmatch(piece)
     star = "*" if is_prefix else ""
     phrases = []
     for form in dict.fromkeys((separated(piece), piece)):

@@ -72,6 +72,13 @@ def read_small(path: str) -> str:
         return ""
 
 
+def entries(folder: str) -> "list[os.DirEntry[str]]":
+    """None, if the folder cannot be read."""
+    if os.access(folder, os.R_OK) and os.path.isdir(folder):
+        return list(os.scandir(folder))
+    return []
+
+
 class Worktree:
     """A worktree (or a plain folder) and the state that it shares with its siblings."""
 

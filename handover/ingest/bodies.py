@@ -20,7 +20,7 @@ from handover.note.brief import Body, Limit, Line
 from handover.note.sheet import Sheet, words_in
 from handover.project import Project
 from handover.project.personal_rules import rules
-from handover.store import bodies, profile, topic_ranking, unread
+from handover.store import bodies, edited, profile, topic_ranking
 from handover.store.profile import ClientProfile, Profile
 from handover.store.store import Store
 
@@ -96,13 +96,13 @@ def _profile(store: Store) -> Profile:
     # The settings are read after their fingerprint is taken, so no change is missed.
     project = Project(store.project.worktree)
     seen = store.note_files.seen_paths()
-    others = (path for path in unread.note_paths(project.worktree, project.note_name) if path not in seen)
+    others = (path for path in edited.note_paths(project.worktree, project.note_name) if path not in seen)
     return Profile(
         version=handover.__version__,
         fingerprint=fingerprint,
         branch=project.worktree.branch(),
         note_name=project.note_name,
-        other_notes={path: profile.file_fingerprint(path) for path in others},
+        other_notes={path: edited.file_fingerprint(path) for path in others},
         notices=project.settings.notices,
         unattended=project.settings.sessions.unattended,
         personal=_personal_body(project),

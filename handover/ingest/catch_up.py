@@ -20,8 +20,8 @@ from handover.ingest import pulled_rebuild, topic_closing
 from handover.model.job import Job
 from handover.project import BRANCH_NOTES, location
 from handover.store import database, salvage
+from handover.store.edited import fingerprint
 from handover.store.journal import replay, session_entry, session_ids, write_session_entry
-from handover.store.profile import fingerprint
 from handover.store.rows import Session
 from handover.store.store import Store
 from handover.store.unread import signature, size_in, time_in

@@ -68,6 +68,7 @@ class _HistoryWriter(TurnWriter):
         if self.topic and self._worked_at >= self.topic.updated:
             self.topic = self.topic.replace(closed_at=self._worked_at)
             self.store.topics.change(self.topic.id, closed_at=self._worked_at)
+            self._received = min(self._received, self._worked_at)  # A copy or a restore makes the file new.
             self._store_last_turn(self.topic)
 
     def _audit(self, event: events.Compaction) -> None:

@@ -3,6 +3,8 @@
 import json
 import time
 
+from msgspec.structs import replace
+
 from handover import agents
 from handover.extract import rule_changes
 from handover.host.json_decoder import decode_json
@@ -15,6 +17,7 @@ from handover.model.items import (
     Origin,
     Reason,
     RequestItem,
+    RuleItem,
     State,
     is_personal,
     oldest_first,
@@ -52,16 +55,23 @@ def since(store: Store, listener: Session, moment: float) -> News:
     new = [item for id, item in holding.items() if id not in told and item.source.session != listener.id]
     ended = [words or _ended(store, listener, id) for id, words in told.items() if id not in holding]
     cut = _state_of_cut_turn(store, listener, successor)
-    others = [work[name] for name in order]
+    others = _by_topic([work[name] for name in order])
+    if cut is Cut.UNKNOWN and (by_note := _work_in_another_clone(store, listener, moment)):
+        cut, others = Cut.ANSWERED if by_note.ending == Ending.ANSWERED else Cut.TAKEN, [by_note, *others]
 
     # The listener's own topic may have moved to another worktree's branch with a pull.
     known = {topic.id: topic for topic in (store.topics.get(listener.topic), *listed) if topic}
     exchanged = [topic for topic in known.values() if max(topic.sent_at, topic.pulled_at) > moment]
-    pulled = [each for topic in exchanged for each in _pulled_work(store, topic, moment)]
-    if cut is Cut.UNKNOWN and (went_on := _cut_turn_elsewhere(store, listener, moment)):
+    arrived = (topic for topic in exchanged if not topic.is_pull_undone)
+    pulled = [each for topic in arrived for each in _pulled_work(store, topic, moment)]
+    if pulled and cut is Cut.UNKNOWN and (went_on := _cut_turn_elsewhere(store, listener, moment)):
         cut, others = went_on, [*pulled, *others]
     else:
         others += pulled
+    if cut is Cut.UNKNOWN and not any(each.ending == Ending.ANSWERED for each in others):
+        cut = Cut.NONE
+    titles = store.items.titles({each.topic for each in others} - {listener.topic})
+    others = [replace(each, title=titles.get(each.topic, "")) for each in others]
     sentences = [_about_exchange(store, topic) for topic in exchanged]
     return News(others, new, cut, list(filter(None, ended)), sentences)
 
@@ -70,6 +80,13 @@ def remember_told(store: Store, session: str) -> None:
     binding = _binding(store)
     personal = {id: item.text for id, item in binding.items() if is_personal(item)}
     store.flags.put(f"told {session}", json.dumps(dict.fromkeys(binding, "") | personal))
+
+
+def remember_typed(store: Store, session: Session, rules: list[RuleItem]) -> None:
+    """A session knows the rules that were typed in it, and so must hear of their end."""
+    if rules:
+        told = _told(store, session, session.briefed) | {rule.id: "" for rule in rules}
+        store.flags.put(f"told {session.id}", json.dumps(told))
 
 
 def tell(store: Store, session: Session) -> str:
@@ -119,6 +136,8 @@ def _ended(store: Store, listener: Session, id: str) -> str:
     if isinstance(ended, BindingItem) and ended.reason is Reason.WITHDRAWN:
         if ended.withdrawal.startswith(rule_changes.withdrawal_in(listener.id)):
             return ""
+    if ended.reason is Reason.REWOUND and ended.source.session == listener.id:
+        return ""
     if ended.kind is Kind.BLOCK:
         return f"The branch is blocked: {ended.text}"
     return ended.text
@@ -135,6 +154,26 @@ def _work(store: Store, topic: Topic, other: Session, moment: float) -> OtherWor
     if not new:
         return None
     return OtherWork(who, topic.id, max(item.source.at for item in new), other.progress.ending, told)
+
+
+def _by_topic(work: list[OtherWork]) -> list[OtherWork]:
+    """Where one session went on with another's work, the later one tells how it stands."""
+    merged: dict[str, OtherWork] = {}
+    for each in work:
+        known = merged.get(each.topic, replace(each, items=()))
+        latest = max(known, each, key=lambda one: one.at)
+        merged[each.topic] = replace(latest, items=[*known.items, *each.items])
+    return list(merged.values())
+
+
+def _work_in_another_clone(store: Store, listener: Session, moment: float) -> OtherWork | None:
+    """A tracked note has no turns, and tells only how the last one ended."""
+    topic = store.topics.get(listener.topic)
+    if topic is None or not topic.is_told_by_note or topic.updated <= moment:
+        return None
+    return OtherWork(
+        f"{agents.title(topic.agent)}, in another clone,", topic.id, topic.updated, topic.ending, ()
+    )
 
 
 def _pulled_work(store: Store, topic: Topic, moment: float) -> list[OtherWork]:

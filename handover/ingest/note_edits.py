@@ -24,7 +24,7 @@ from handover.note.render import Note
 from handover.note.sheet import words_in
 from handover.note.tracked import Claims
 from handover.project import Project
-from handover.store import forget, profile
+from handover.store import edited, forget
 from handover.store.revisions import FOR_GIT
 from handover.store.rows import Revision
 from handover.store.store import Store
@@ -61,7 +61,7 @@ def read(project: Project, path: Path) -> bytes | None:
 def absorb(store: Store, path: Path, branch: str | None = None) -> bytes | None:
     """Take a note file's changes into the ledger, and return the bytes that were read."""
     data = read(store.project, path)
-    if data is None or store.note_files.get(path).seen == profile.fingerprint(data):
+    if data is None or store.note_files.get(path).seen == edited.fingerprint(data):
         return data
     try:
         data = shared_file.read_saved(path, markdown.SIZE_LIMIT)
@@ -101,7 +101,7 @@ def take_bytes(store: Store, path: Path, branch: str | None, data: bytes) -> Non
             commit, committed = git.last_change(project.root, name)
     with store.transaction():
         revision = _take(store, _NoteFile(path, branch, staged, commit, committed), text)
-        store.note_files.saw(path, profile.fingerprint(data), revision)
+        store.note_files.saw(path, edited.fingerprint(data), revision)
 
 
 def take_conflict(store: Store, path: Path) -> bool:
@@ -123,7 +123,7 @@ def take_conflict(store: Store, path: Path) -> bool:
             topic = _import_lines(store, file, side, branch, shown if is_beside else None)
             versions = [(time.time(), _claims(store, path, side)), (0.0, _claims(store, path, ancestor))]
             tracked_changes.follow(store, NoteHistory(versions, seen, ""), branch, topic, not is_beside)
-        store.note_files.saw(path, profile.fingerprint(data), store.note_files.get(path).revision)
+        store.note_files.saw(path, edited.fingerprint(data), store.note_files.get(path).revision)
     return True
 
 
@@ -136,7 +136,7 @@ def take_legacy_note(store: Store) -> None:
     if not path.parent.is_dir() or (data := read(project, path)) is None:
         return
     taken = (store.flags.get(_LEGACY_FLAG) or "").split()
-    fingerprint = profile.fingerprint(b" ".join(data.split()))
+    fingerprint = edited.fingerprint(b" ".join(data.split()))
     if fingerprint in taken:
         return
     was_taken_in_another_clone = not taken and any(

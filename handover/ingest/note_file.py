@@ -15,8 +15,8 @@ from handover.note import render
 from handover.note.render import Note
 from handover.note.sheet import Sheet, Style
 from handover.project import BRANCH_NOTES, Project
+from handover.store.edited import fingerprint
 from handover.store.flags import ANY_SESSION
-from handover.store.profile import fingerprint
 from handover.store.revisions import FOR_GIT
 from handover.store.store import Store
 

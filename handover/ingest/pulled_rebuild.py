@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from handover.ingest import sent
-from handover.ingest.pulled import is_later
+from handover.ingest.pulled import is_later, note_undone
 from handover.store import exchanges
 from handover.store.exchanges import ExchangeEvent
 from handover.store.store import Store
@@ -40,3 +40,7 @@ def finish(store: Store) -> None:
         for exchange in exchanges.read(store.project):
             if exchange.event is ExchangeEvent.SENT:
                 sent.note_sent(store, exchange.topic, exchange.through, exchange.is_shared, exchange.at)
+        # Of each topic's bundles that reached a worktree or left one, the last.
+        for exchange in {each.topic: each for each in exchanges.read(store.project) if each.root}.values():
+            if exchange.event is ExchangeEvent.WAITING:
+                note_undone(store, exchange.topic, exchange.at)

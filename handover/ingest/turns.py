@@ -11,7 +11,7 @@ from handover.compaction import audit
 from handover.extract import memory, pasted, requests, rule_changes
 from handover.extract.context import SessionContext
 from handover.extract.session import Extractor
-from handover.ingest import notices, topic_choice
+from handover.ingest import news, notices, topic_choice
 from handover.ingest.transcript import Batch, Passage
 from handover.model import events
 from handover.model.events import Ending
@@ -363,6 +363,7 @@ class TurnWriter:
             store.topics.drop_if_empty(self.topic.id)
         if not store.rebuilding:
             notices.about_rules(store, self.session.id, self.extractor.rules)
+            news.remember_typed(store, self.session, self.extractor.rules.made)
         if batch.last:
             topic = store.topics.get(self.session.topic)
             if topic and topic.attended and store.topics.sessions_of(topic.id) == [self.session.id]:

@@ -195,7 +195,7 @@ def _take_out(project: Project, line: bytes) -> list[str]:
             after = after.removesuffix(b"\n").removesuffix(b"\r")
         if was == _CREATED and not after:
             file.unlink()
-            changes.append(f"Deleted {file}, which held only our lines")
+            changes.append(f"Deleted {file}, which held only our lines. If git tracks it, commit that")
         else:
             files.write_atomic(file, after)
             changes.append(f"Took our lines out of {file}")

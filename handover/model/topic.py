@@ -10,6 +10,8 @@ AT_WORK, CUT, STOPPED, OPEN, FINISHED, DONE = "at work", "cut", "stopped", "open
 HISTORY = "history"
 # The `taker` of a topic on which a client is being started, until a hook names its session.
 LAUNCH = "launch"
+# The `pulled_into` of a topic whose pull was undone.
+NOWHERE = "nowhere"
 # The modes in which a turn may change nothing.
 PLAN, READ_ONLY = "plan", "read-only"
 
@@ -85,6 +87,10 @@ class Topic(Record):
     @property
     def is_sent_away(self) -> bool:
         return self.sent_at > self.pulled_at
+
+    @property
+    def is_pull_undone(self) -> bool:
+        return self.pulled_into == NOWHERE and not self.is_sent_away
 
     @property
     def files_written(self) -> float:

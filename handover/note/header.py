@@ -105,6 +105,8 @@ def last_exchange(words: Words, topic: Topic) -> str:
     if not at:
         return ""
     when = words.say("moment", day=words.day(at), clock=clock(at))
+    if topic.is_pull_undone:
+        return words.say("pull_undone", id=topic.id)
     if topic.is_sent_away:
         whom = words.say("colleague" if topic.sent_to_colleague else "machine")
         return words.say("sent", whom=whom, through=code(topic.sent_through), when=when)

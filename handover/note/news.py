@@ -37,19 +37,21 @@ class Cut(Enum):
         "Look at the files as they are now before you go on."
     )
     UNKNOWN = (
-        "The record does not show whether that finished the request that was cut off in this session. "
+        "The record does not show whether the work below finished the request that was cut off in this session. "
         "Compare before you go on."
     )
 
 
 class OtherWork(Struct, frozen=True):
-    """What one other session did."""
+    """What other sessions did in one topic."""
 
     who: str
     topic: str
     at: float
     ending: str
     items: Sequence[Item]
+    # Only if it is another topic than the listener's.
+    title: str = ""
 
     def of(self, *kinds: Kind) -> list[Item]:
         return oldest_first(item for item in self.items if item.kind in kinds)
@@ -86,7 +88,8 @@ def _lines(news: News, length: int, most: int) -> Iterator[str]:
         yield f"{plural(len(news.ended) - most, 'more rule')} ended. `handover rules` lists those that hold."
     told = news.work[: max(most // 2, 1)]
     for work in told:
-        yield f"\n{work.who} {_ENDINGS[work.ending]}, {ago(work.at)} (`handover show {work.topic}`)."
+        about = f', in the topic "{clip(one_line(work.title), min(length, 60))}"' if work.title else ""
+        yield f"\n{work.who} {_ENDINGS[work.ending]}, {ago(work.at)}{about} (`handover show {work.topic}`)."
         yield from _what_it_did(work, length, most)
     if rest := len(news.work) - len(told):
         yield f"\nAlso: {plural(rest, 'more session')}. `handover board` lists the work."
@@ -101,9 +104,14 @@ def _rules(rules: Sequence[Item], length: int, most: int) -> Iterator[str]:
 
 
 def _what_it_did(work: OtherWork, length: int, most: int) -> Iterator[str]:
-    for request in work.of(Kind.REQUEST)[-max(most // 3, 1) :]:
+    asked = work.of(Kind.REQUEST)
+    shown = asked[-max(most // 3, 1) :]
+    if len(asked) > len(shown):
+        yield f"- Not shown: {plural(len(asked) - len(shown), 'earlier request')}"
+    for request in shown:
         yield f"- The user asked: {clip_middle(one_line(request.text), length)}"
-    for said in work.of(Kind.REPLY, Kind.REMARK)[-1:]:
+    last_asked = max((request.source.at for request in asked), default=0.0)
+    for said in [item for item in work.of(Kind.REPLY, Kind.REMARK) if item.source.at > last_asked][-1:]:
         verb = "replied" if said.kind is Kind.REPLY else "last said"
         yield f"- It {verb}: {clip(one_line(said.text), length)}"
     files = []

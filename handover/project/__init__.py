@@ -181,6 +181,11 @@ class Project:
         return not self.database.exists() or os.access(self.database, os.W_OK)
 
     def require_known(self) -> None:
+        if not (self.known or self.worktree.git):
+            raise HandoverError(
+                f"handover is not set up in {self.root}, which is no git repository. "
+                "Go to a project (`handover board --all` lists them), or run `handover on` to make this folder one."
+            )
         if not self.known:
             raise HandoverError(f"handover is not set up in {self.root}. Run `handover on` there.")
 

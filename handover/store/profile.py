@@ -11,7 +11,7 @@ from handover.host.folders import Worktree
 from handover.model.record import Record
 from handover.note.brief import Body, Limit
 from handover.note.header import Words
-from handover.store import bodies
+from handover.store import bodies, edited
 from handover.store.flags import Flags
 from handover.text import digest
 
@@ -100,7 +100,8 @@ def fingerprint_of(worktree: Worktree) -> str:
     user = folders.config_folder()
     paths = (os.path.join(user, "config.toml"), os.path.join(user, "rules.txt"), worktree.file("config.toml"))
     files = [
-        file_fingerprint(path) for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))
+        edited.file_fingerprint(path)
+        for path in (*paths, os.path.join(worktree.root, ".handover", "config.toml"))
     ]
     variables = [
         f"{name}={value}"
@@ -108,21 +109,6 @@ def fingerprint_of(worktree: Worktree) -> str:
         if name.removeprefix("PB").startswith(_VARIABLES)
     ]
     return digest(handover.__version__, *worktree.switched_on(), *files, *sorted(variables), length=16)
-
-
-def file_fingerprint(path: str) -> str:
-    """Nothing for a file that is not there."""
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, "rb") as file:
-            return fingerprint(file.read(1 << 22))
-    except OSError:
-        return "unreadable"
-
-
-def fingerprint(data: bytes) -> str:
-    return digest(data.decode("latin-1"), length=16)
 
 
 def get(flags: Flags, worktree: Worktree) -> Profile | None:

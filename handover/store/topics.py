@@ -8,7 +8,7 @@ from peewee import SqliteDatabase, fn
 from handover.errors import HandoverError
 from handover.host import presence
 from handover.model.events import UNFINISHED, Ending
-from handover.model.items import Closed, State
+from handover.model.items import Closed, Kind, State
 from handover.model.topic import Topic
 from handover.store import journal, queries, topic_ranking
 from handover.store.queries import Queries
@@ -23,6 +23,8 @@ _IMPORTED = TopicTable.closed == Closed.HISTORY
 # An import closes a topic at its last event, and `done` later.
 _DISMISSED = TopicTable.closed_at > TopicTable.updated
 _UNRESOLVED = TopicTable.closed.not_in([Closed.RESOLVED, Closed.HISTORY])
+# A topic with none of these is only a question.
+_WORK = (Kind.FILE, Kind.TODO, Kind.PLAN, Kind.DONE, Kind.PR)
 _CUT = (TopicTable.closed == "") & TopicTable.ending.in_(UNFINISHED)
 
 
@@ -75,8 +77,12 @@ class Topics(Queries):
     def left_cut(self, limit: int, unattended: bool) -> list[Topic]:
         """Imported topics that were cut, with no later work on their branch. Any later work may have finished them."""
         later = TopicTable.alias()
+        work = ItemTable.select(ItemTable.id).where(ItemTable.topic == later.id, ItemTable.kind.in_(_WORK))
         followed = later.select(later.id).where(
-            later.branch == TopicTable.branch, later.updated > TopicTable.updated, later.attended
+            later.branch == TopicTable.branch,
+            later.updated > TopicTable.updated,
+            later.attended,
+            fn.EXISTS(work),
         )
         left = (_IMPORTED, TopicTable.ending.in_(UNFINISHED), ~_DISMISSED, ~fn.EXISTS(followed))
         return self._all(Topic, _newest(*left, *_attended(unattended)).limit(limit))

@@ -7,7 +7,7 @@ import os
 
 from handover.host import folders, git_command, journal
 from handover.host.folders import Worktree
-from handover.store import profile
+from handover.store import edited
 from handover.store.flags import Flags
 from handover.store.profile import Profile
 
@@ -23,7 +23,6 @@ WATCHED = f"""select id, transcript, seen from session
     where rowid in ({_RECENT} and seen = '') or rowid in ({_RECENT} order by active desc limit 200)"""
 _BACKLOG = """select 1 from job where state in ('pending', 'retrying') and not read and event != 'import'
     union all select 1 from worktree where stale > 0 union all select 1 from flag where name = 'rebuilding'"""
-_BRANCH_NOTES = "docs/handoff"
 # The default branch's tips at the last look for merges.
 TRUNK_TIPS = "trunk tips"
 
@@ -37,8 +36,8 @@ def signature(transcript: str) -> str:
     if not status.st_size:
         return ""
     subagents_size = 0
-    for folder in _entries(transcript.rpartition(".")[0]):
-        for entry in _entries(folder.path):
+    for folder in folders.entries(transcript.rpartition(".")[0]):
+        for entry in folders.entries(folder.path):
             if entry.name.endswith(".jsonl"):
                 subagents_size += entry.stat().st_size
     return f"{status.st_size}:{status.st_mtime_ns}:{subagents_size}"
@@ -58,7 +57,7 @@ def in_sessions(database: "Connection", worktree: Worktree, starting: str = "") 
     """Whether any transcript or job is left to catch up with, apart from a session that is only starting."""
     if (
         database.execute(_BACKLOG).fetchall()
-        or _entries(worktree.file(folders.SPOOL))
+        or folders.entries(worktree.file(folders.SPOOL))
         or os.path.exists(worktree.file(folders.ERASING))
     ):
         return True
@@ -78,16 +77,10 @@ def anywhere(database: "Connection", worktree: Worktree, known: Profile, startin
         if session != starting and client and client.is_indexed:
             return True
     return (
-        _has_edits(database, worktree, known)
+        edited.any_note(database, worktree, known.note_name, known.other_notes)
         or _may_be_a_new_branch(database, worktree)
         or _may_have_merges(database, worktree)
     )
-
-
-def note_paths(worktree: Worktree, note_name: str) -> list[str]:
-    in_trees = [os.path.join(root, note_name) for root in (worktree.root, *folders.other_roots(worktree))]
-    carried = [entry.path for entry in _entries(os.path.join(worktree.root, _BRANCH_NOTES))]
-    return [os.path.normpath(path) for path in (*in_trees, *folders.notes_in_state(worktree), *carried)]
 
 
 def trunk_tips(worktree: Worktree) -> list[str]:
@@ -95,21 +88,6 @@ def trunk_tips(worktree: Worktree) -> list[str]:
         f"refs/{where}/{name}" for name in worktree.trunk_names() for where in ("heads", "remotes/origin")
     ]
     return [tip for tip in worktree.tips(*refs) if tip]
-
-
-def _entries(folder: str) -> "list[os.DirEntry[str]]":
-    if os.access(folder, os.R_OK) and os.path.isdir(folder):
-        return list(os.scandir(folder))
-    return []
-
-
-def _has_edits(database: "Connection", worktree: Worktree, known: Profile) -> bool:
-    seen = dict(database.execute("select path, seen from note_file"))
-    paths = note_paths(worktree, known.note_name)
-    return any(
-        profile.file_fingerprint(path) not in (seen.get(path, ""), known.other_notes.get(path))
-        for path in paths
-    )
 
 
 def _may_be_a_new_branch(database: "Connection", worktree: Worktree) -> bool:

@@ -46,7 +46,7 @@ def choose(repository: Repository, asked: str, remembered: str = "") -> Remote:
     if asked and asked not in names:
         if not _is_url(asked):  # It may be a part of a code, so it is not repeated.
             raise HandoverError(
-                f"That is no code, URL or remote. The remotes here are: {', '.join(names) or 'none'}."
+                f"That is no remote or URL, nor a whole code. The remotes here are: {', '.join(names) or 'none'}."
             )
         url = os.path.abspath(asked) if os.path.exists(asked) else asked
         return Remote(url, url, url, is_named=False)

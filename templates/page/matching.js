@@ -25,7 +25,10 @@ function stemPattern(word) {
   const bare = word.replace(ENDING, "");
   const shortest = /(?:s|ed|ing)$/.test(word) ? 3 : 4;
   if (bare === word || bare.length < shortest) return spelled(word);
-  return spelled(bare.replace(/(?<=..)([bdgmnprt])\1$/, "$1"));
+  const stem = spelled(bare.replace(/(?<=..)([bdgmnprt])\1$/, "$1"));
+  // So short a stem begins many other words: "redis" must not find "redirect".
+  if (bare.length <= 4) return `${spelled(word)}|${stem}(?:[bdgmnprt]?${ENDING.source.slice(0, -1)})?(?![a-z])`;
+  return stem;
 }
 
 // As `search` does: between kanji and katakana, hiragana are particles and endings, and a long run of kanji is several words.

@@ -319,3 +319,23 @@ def test_a_turn_from_above_whose_end_no_hook_reports_is_in_the_next_brief(two):
     above.queue(session, "UserPromptSubmit", prompt="Add the tax")
     session.edit("shop/tax.py").limit()
     assert "Add the tax" in shop.brief() and site.brief() == ""
+
+
+def test_the_home_folder_is_not_called_off(repo, machine):
+    repo.on("--no-model", "--everywhere")
+    home = repo.at(machine.home)
+    assert "is in none" in home.out("doctor", exit=None) and "is off" not in home.out("doctor", exit=None)
+
+
+def test_a_topic_is_marked_as_done_from_anywhere(shop, machine, cut):
+    topic = shop.json("status")["topic"]["id"]
+    assert "Done: Add the tax" in shop.at(machine.home).out("done", topic)
+
+
+def test_a_limited_agent_is_not_recommended(shop, cut):
+    shop.show(shop.codex().user("continue").run("make").limit())
+    assert "every agent is limited" in shop.out() and "handover switch" not in shop.out()
+
+
+def test_a_mistyped_command_gets_a_suggestion(repo):
+    assert "Did you mean 'search'?" in repo.run("serach", exit=2).stderr

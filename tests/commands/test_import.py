@@ -204,3 +204,22 @@ def test_a_second_import_says_that_one_is_running(shop):
 
     ours = Project.at(shop.root)
     assert import_.take_in([(ours, import_.of_project(ours))], progress)[0].read == 1
+
+
+@pytest.mark.parametrize(("files", "is_unfinished"), [((), True), (["cart.py"], False)])
+def test_only_later_work_hides_what_was_cut(shop, files, is_unfinished):
+    cut, later = shop.codex(), shop.claude()
+    cut.clock, later.clock = time.time() - 7200, time.time() - 3600
+    cut.user("Add the export").edit("export.py").limit()
+    later.turn("What does cart.py do?", files=files)
+    done = shop.run("import")
+    assert ("Unfinished" in done.stdout + done.stderr) == is_unfinished
+
+
+def test_history_is_in_the_order_of_its_turns_however_its_files_were_copied(shop):
+    for days in (1, 30, 9):
+        session = shop.claude()
+        session.clock = time.time() - days * 86400
+        session.turn(f"Add the report of {days} days")
+    shop.run("import")
+    assert [topic["title"].split()[-2] for topic in shop.json("board")["history"]] == ["1", "9", "30"]

@@ -189,3 +189,8 @@ def test_of_very_many_matches_the_latest_are_ranked_and_a_rare_word_still_finds_
 
     assert "Add feature 5" in found("feature") and "Add feature tax" not in found("feature")
     assert found("feature tax")[0] == "Add feature tax"
+
+
+def test_a_word_that_only_looks_inflected_finds_no_other_word(shop):
+    shop.show(shop.claude().turn("Mend the login redirect"), shop.claude().turn("Drop redis from the cart"))
+    assert titles(shop, "redis") == ["Drop redis from the cart"]

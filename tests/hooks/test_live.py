@@ -203,3 +203,40 @@ def test_the_user_is_told_once_that_the_summarizer_has_stopped(shop, machine):
         shop.run("flush", exit=None)
         lines.append(shown(shop, shop.claude(), "UserPromptSubmit"))
     assert lines == ["handover: the summarizer has stopped working. `handover doctor` says why.", ""]
+
+
+def test_work_that_was_cut_too_is_not_said_to_have_finished_anything(shop, cut):
+    shop.queue(shop.codex().turn("Rename the logo", "Renamed.", files=["logo.svg"]).user("Paint it").limit())
+    news = told(shop, cut)
+    assert 'in the topic "Rename the logo"' in news and "Paint it" in news
+    assert "does not show whether" not in news and "Renamed." not in news
+
+
+def test_work_that_changed_hands_is_told_once_with_its_last_state(shop):
+    listener = shop.claude()
+    shop.brief(listener)
+    shop.show(listener.turn("Write the README", files=["README.md"]))
+    shop.show(shop.claude().user("Let the codes expire").edit("codes.py").limit())
+    shop.show(shop.codex().turn("continue", "They expire now.", files=["codes.py"]))
+    news = told(shop, listener)
+    assert "usage limit" not in news and news.index("Let the codes expire\n") < news.index("They expire now.")
+
+
+def test_the_session_in_which_a_rule_was_typed_hears_of_its_end(shop):
+    session = shop.claude()
+    shop.brief(session)
+    shop.show(session.turn("Add the tax. Never use floats for money."))
+    shop.run("rules", "drop", shop.json("rules")["rules"][0]["id"])
+    assert 'No longer holds: "Never use floats for money"' in told(shop, session)
+
+
+def test_a_rule_that_is_written_into_the_note_reaches_the_very_next_prompt(shop, cut):
+    shop.note_file.write_text(shop.note + "\n## Rules\n\n- Never touch the vendor folder\n")
+    assert "Never touch the vendor folder" in told(shop, cut)
+
+
+def test_a_note_that_cannot_be_merged_does_not_slow_every_prompt(shop, cut):
+    shop.note_file.write_text(shop.note + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    told(shop, cut)
+    shop.hook(cut, "UserPromptSubmit", {"HANDOVER_DEBUG": "1", "HANDOVER_NO_WORKER": "1"})
+    assert "looked for news" not in shop.logs()

@@ -97,7 +97,7 @@ def test_the_brief_gives_its_age_and_what_changed_and_is_never_used_up(shop):
             "3 weeks ago",
             "Claude Code",
             "10 commits since",
-            "Changed again since: `kept.py`",
+            "Written again after its last turn: `kept.py`",
             "not in the worktree now: `gone.py`",
             "Fix X",
         ):

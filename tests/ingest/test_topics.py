@@ -198,7 +198,7 @@ def test_the_setting_says_when_such_runs_count(shop, choice, alone, beside):
 
 
 @pytest.mark.parametrize(
-    ("later", "said"), [(40, "40 requests followed"), (90, "at least 61 requests followed")]
+    ("later", "said"), [(40, "40 more requests came later"), (90, "at least 61 more requests came later")]
 )
 def test_a_count_of_requests_is_exact_or_says_that_it_is_not(shop, later, said):
     session = shop.claude()

@@ -245,3 +245,14 @@ def test_typing_a_shared_rule_does_not_delete_it_from_the_note(ann, bob):
     bob.show(bob.claude().turn("Add the tax. Never push to main.", files=["a.py"]))
     bob.run("save", "Tax")
     assert "Never push to main" in section(tracked(bob), "Rules")
+
+
+def test_a_cut_session_hears_that_another_clone_finished_its_request(ann, bob):
+    session = ann.claude()
+    ann.brief(session)
+    ann.show(session.user("Add the tax").edit("tax.py").todos("Round it").limit())
+    send(ann, bob, "The tax")
+    bob.show(bob.codex().user("continue").edit("tax.py").todos("x Round it").reply("It is in."))
+    send(bob, ann)
+    assert "Do not do that work again" in ann.queue(session, "UserPromptSubmit", prompt="What is left?")
+    assert "Do not do that work again" not in ann.queue(session, "UserPromptSubmit", prompt="And now?")

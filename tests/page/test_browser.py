@@ -53,6 +53,7 @@ def test_the_filter_finds_half_remembered_words(worked, opened):
         "rotation token": [TOKENS],
         "retries webh": [WEBHOOKS],
         "family": [TOKENS],
+        "webs": [],
         "pay/hooks.py": [WEBHOOKS],
         "make migrate": [TOKENS],
         "cafe": [TOKENS],

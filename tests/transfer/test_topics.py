@@ -277,3 +277,29 @@ def test_an_answer_that_was_committed_on_another_branch_is_named_and_can_go_back
     pulled = hand_over(devbox, laptop, "--topic", topic)
     assert "The tax is in" in laptop.at(pulled["root"]).show() and "Cut off" not in laptop.brief()
     assert (laptop.root / "tax.py").read_text() == "RATE = 20\n" and pulled["waiting"] == []
+
+
+def test_after_an_undo_nobody_is_told_that_the_work_is_here(laptop, devbox, cut):
+    hand_over(laptop, devbox)
+    finish(devbox)
+    hand_over(devbox, laptop)
+    laptop.run("pull", "--undo")
+    news = prompt(laptop, cut)
+    assert "pull was undone" in news and "Do not do that work again" not in news
+    assert "pull was undone" in laptop.brief() and "handover pull --topic" in laptop.out()
+    lose_the_database(laptop)
+    assert "pull was undone" in laptop.show()
+    laptop.run("pull", "--topic", laptop.json("status")["topic"]["id"])
+    assert "pull was undone" not in laptop.show()
+
+
+def test_the_branch_of_an_undone_pull_is_not_pruned(laptop, devbox, cut):
+    hand_over(laptop, devbox)
+    devbox.run("pull", "--undo")
+    assert "Nothing to prune" in devbox.out("prune", "--dry-run")
+
+
+def test_the_sender_is_reminded_where_the_work_went(laptop, cut):
+    laptop.run("push")
+    assert "sent to another machine" in laptop.out() and "handover pull" in laptop.out()
+    assert "Push again" in laptop.out("forget", "Acme Holdings", "--yes")

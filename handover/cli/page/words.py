@@ -51,7 +51,7 @@ OCCASIONS = {
     "compact": "after a compaction",
     "prompt": "when it was told to go on",
     "recall": "with a prompt",
-    "news": "of other sessions' work",
+    "news": "as news of other sessions",
     "subagent": "for a subagent",
 }
 NAMES: dict[str, Any] = {

@@ -63,9 +63,9 @@ def repair(findings: list[Finding]) -> list[Finding]:
 
 
 def _not_on(project: Project) -> Iterator[Finding]:
-    if project.known or not (project.worktree.git and everywhere.agents()):
+    if project.known or not everywhere.agents():
         yield Finding("project", "error", f"handover is off in {project.root}.", "Run `handover on`.")
-    elif not covers(project):
+    elif project.worktree.git and not covers(project):
         yield Finding("project", "error", why_idle(project))
     else:
         yield Finding("project", "ok", why_idle(project))

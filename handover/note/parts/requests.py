@@ -137,7 +137,7 @@ def _entry(sheet: Sheet, request: RequestItem, outcome: str, age: int, dated: bo
     forms = []
     for asked, replied in lengths:
         if is_goal:
-            entry = f"- {sheet.say('first_request')}{tag}"
+            entry = f"- {sheet.say('first_answer')}{tag}"
         else:
             entry = f"- {_words(sheet, request, asked)}{tag}"
         if outcome and replied:
