@@ -26,6 +26,8 @@ _READ_SO_FAR = (
     """select transcript, seen, (select max(at) from audit where session = ?1) from session where id = ?1"""
 )
 _LONGEST_UNREAD = 1 << 20
+# A file's time comes from a coarser clock.
+_MTIME_SLACK = 0.02
 
 
 def handle(hook: Delivery) -> str:
@@ -94,7 +96,10 @@ def _may_have_news(hook: Delivery, branch: str, known: "Any") -> bool:
     """An edit of the note may have added a rule, which is meant for this very prompt."""
     if not hook.inbox.flags.is_up_to_date(hook.session, branch):
         return True
-    return edited.any_note(hook.inbox.database(), hook.worktree, known["note_name"], known["other_notes"])
+    looked = hook.inbox.flags.up_to_date_at(hook.session)  # A note that cannot be merged is looked at once.
+    notes = filter(os.path.isfile, edited.note_paths(hook.worktree, known["note_name"]))
+    written = [path for path in notes if os.path.getmtime(path) > looked - _MTIME_SLACK]
+    return edited.any_of(hook.inbox.database(), written, known["other_notes"])
 
 
 def _may_be_compacted(hook: Delivery, sign: str) -> bool:

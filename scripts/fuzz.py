@@ -36,7 +36,7 @@ from handover.note.merge_edit import NoteEdit
 from handover.note.merge_import import NoteImport
 from handover.note.sheet import Sheet
 from handover.privacy import Cleaner
-from handover.project import sessions
+from handover.project import whole_session
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests/samples"
 # Pieces that mean something to Markdown, a shell, a terminal, redaction or one of the readers.
@@ -227,14 +227,14 @@ def transcript_case(chance: random.Random) -> None:
     sample = chance.choice(sorted([*SAMPLES.glob("*/*.jsonl"), *SAMPLES.glob("*/*.sql")]))
     mutate = mutated_database if sample.suffix == ".sql" else mutated_transcript
     if path := mutate(sample, chance):
-        reading = sessions.read_whole(path, Cleaner())
+        reading = whole_session.read(path, Cleaner())
         json.dumps(Cleaner().deep(reading.cursor.state))  # The worker stores this.
         rendered(reading.items, chance.choice(layouts()), chance, reading.branch)
 
 
 @cache
 def items_of(sample: Path) -> list[Item]:
-    items = sessions.read_whole(sample, Cleaner()).items
+    items = whole_session.read(sample, Cleaner()).items
     return [replace(item, branch=item.branch and "main") for item in items]
 
 

@@ -1,6 +1,7 @@
 """Run a command beside a folder that ignores case and keeps it, as a Mac's disk does. Linux only.
 
-    python3 scripts/ignore_case.py /var/tmp/mac pytest --under /var/tmp/mac --mac-layout tests/note
+    python3 scripts/ignore_case.py /var/tmp/mac pytest --under /var/tmp/mac --mac-layout \\
+        tests/note/test_location.py tests/test_portable.py tests/commands/test_uninstall.py tests/hooks/test_session.py
 
 It needs FUSE, the right to mount, and Debian's python3-fusepy. The folder passes every call on to a temporary one.
 """

@@ -95,7 +95,7 @@ def _topic_cells(mention: Mention) -> tuple[str, ...]:
 
 def _cells(row: BranchRow) -> tuple[str, ...]:
     current = "*" if row.current else " "
-    work = "" if row.topics else row.title
+    work = "" if row.title in (mention.title for mention in row.topics) else row.title
     if row.prunable:
         work = f"{row.prunable}: `handover prune` closes it"
     issue, pr = row.issue and f"#{row.issue}", row.pr and f"#{row.pr}"

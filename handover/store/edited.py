@@ -13,13 +13,10 @@ if TYPE_CHECKING:
 _BRANCH_NOTES = "docs/handoff"
 
 
-def any_note(database: "Connection", worktree: Worktree, note_name: str, other_notes: dict[str, str]) -> bool:
+def any_of(database: "Connection", paths: list[str], other_notes: dict[str, str]) -> bool:
     """`other_notes` has the fingerprints of the files that are not ours to read."""
     seen = dict(database.execute("select path, seen from note_file"))
-    return any(
-        file_fingerprint(path) not in (seen.get(path, ""), other_notes.get(path))
-        for path in note_paths(worktree, note_name)
-    )
+    return any(file_fingerprint(path) not in (seen.get(path, ""), other_notes.get(path)) for path in paths)
 
 
 def note_paths(worktree: Worktree, note_name: str) -> list[str]:

@@ -75,6 +75,9 @@ class Flags:
         )
         return bool(changed) or self.has_failed
 
+    def up_to_date_at(self, session: str) -> float:
+        return self.time_of(_UP_TO_DATE + session)
+
     def is_up_to_date(self, session: str, branch: str) -> bool:
         """Whether a session has had all the news. If not, the items have to be looked at."""
         if self.get(_UP_TO_DATE + session) != f"{branch}\n{_personal_rules_written()}":

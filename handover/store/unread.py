@@ -77,7 +77,7 @@ def anywhere(database: "Connection", worktree: Worktree, known: Profile, startin
         if session != starting and client and client.is_indexed:
             return True
     return (
-        edited.any_note(database, worktree, known.note_name, known.other_notes)
+        edited.any_of(database, edited.note_paths(worktree, known.note_name), known.other_notes)
         or _may_be_a_new_branch(database, worktree)
         or _may_have_merges(database, worktree)
     )

@@ -151,7 +151,8 @@ def test_a_block_can_be_cleared(shop, blocked):
 
 def test_the_board_has_a_line_for_a_saved_branch(shop, blocked):
     shop.run("save", "tax work", "--pr", 4)
-    assert " ".join(shop.out("board").split("\n")[1].split()) == "* main blocked just now #4 tax work"
+    _, branch, topic = (" ".join(line.split()) for line in shop.out("board").splitlines())
+    assert branch == "* main blocked just now #4" and topic.endswith("just now tax work")
 
 
 def test_resolve_leaves_only_the_rules(shop, blocked):

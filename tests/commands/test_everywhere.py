@@ -80,7 +80,7 @@ def test_with_history_the_board_shows_what_was_left_unfinished_where(machine):
     ):
         session = project.codex()
         session.clock = now - hours * 3600
-        session.user(request).limit(now + 3600) if cut else session.turn(request)
+        session.user(request).limit(now + 3600) if cut else session.turn(request, files=["a.py"])
     assert "Imported 3 earlier sessions in 2 projects" in home.out(
         "on", "--everywhere", "--history", "--codex"
     )
@@ -328,7 +328,7 @@ def test_the_home_folder_is_not_called_off(repo, machine):
 
 
 def test_a_topic_is_marked_as_done_from_anywhere(shop, machine, cut):
-    topic = shop.json("status")["topic"]["id"]
+    topic = shop.json("board")["branches"][0]["topics"][0]["id"]
     assert "Done: Add the tax" in shop.at(machine.home).out("done", topic)
 
 

@@ -40,7 +40,7 @@ def test_a_cut_turn_has_its_question_request_remarks_and_last_commands_in_order(
         "> 2, and test two tabs",
         "Locking does not",
         "grace period",
-        "401 == 200",
+        "`pytest t.py` exited 1",
         "`models.py`",
     )
     places = [section(text, CUT).index(part) for part in parts]

@@ -39,7 +39,9 @@ def test_the_per_turn_hooks_import_only_the_standard_library_and_little_of_it(sh
     for event in ("Stop", "UserPromptSubmit"):
         done = shop.call(command, shop.payload(session, event, prompt="hi"), {"HANDOVER_NO_WORKER": "1"})
         imported = {line.split("|")[-1].strip().partition(".")[0] for line in done.stderr.splitlines()[1:]}
-        assert imported - set(__import__("sys").stdlib_module_names) == {"handover"}
+        assert imported - {*__import__("sys").stdlib_module_names, "_sha2"} == {
+            "handover"
+        }  # Python 3.12 has it.
         assert not imported & {"re", "json", "typing", "pathlib", "subprocess"}
     assert shop.job_states() == ["pending"]
 

@@ -231,12 +231,12 @@ def test_the_session_in_which_a_rule_was_typed_hears_of_its_end(shop):
 
 
 def test_a_rule_that_is_written_into_the_note_reaches_the_very_next_prompt(shop, cut):
-    shop.note_file.write_text(shop.note + "\n## Rules\n\n- Never touch the vendor folder\n")
+    shop.note_file.write_text(shop.show() + "\n## Rules\n\n- Never touch the vendor folder\n")
     assert "Never touch the vendor folder" in told(shop, cut)
 
 
 def test_a_note_that_cannot_be_merged_does_not_slow_every_prompt(shop, cut):
-    shop.note_file.write_text(shop.note + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    shop.note_file.write_text(shop.show() + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
     told(shop, cut)
     shop.hook(cut, "UserPromptSubmit", {"HANDOVER_DEBUG": "1", "HANDOVER_NO_WORKER": "1"})
     assert "looked for news" not in shop.logs()

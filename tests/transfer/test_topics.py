@@ -281,7 +281,7 @@ def test_an_answer_that_was_committed_on_another_branch_is_named_and_can_go_back
 
 def test_after_an_undo_nobody_is_told_that_the_work_is_here(laptop, devbox, cut):
     hand_over(laptop, devbox)
-    finish(devbox)
+    finish_on(devbox)
     hand_over(devbox, laptop)
     laptop.run("pull", "--undo")
     news = prompt(laptop, cut)
