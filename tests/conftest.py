@@ -42,8 +42,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
-    """The further agents' clients, the browser and the model are large, so their tests run only when `-m` names them."""
-    for marker in ("agents", "browser", "meaning"):
+    """These need a large download or much time, so they run only when `-m` names them."""
+    for marker in ("agents", "browser", "meaning", "stories"):
         if marker not in config.option.markexpr:
             items[:] = [item for item in items if not item.get_closest_marker(marker)]
 

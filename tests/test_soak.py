@@ -1,7 +1,11 @@
 import json
 import sys
 
+import pytest
+
 from support import CHECKOUT
+
+pytestmark = pytest.mark.stories
 
 
 def test_a_short_soak_loses_and_doubles_nothing(repo):

@@ -9,7 +9,7 @@ import pytest
 from support import apis, transcripts
 from support.machine import wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 OTHER = {**transcripts.OWNER, "accountUuid": "44444444-aaaa-4aaa-8aaa-444444444444"}
 

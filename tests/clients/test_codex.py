@@ -7,7 +7,7 @@ import pytest
 from handover.agents.codex import trust
 from support.machine import wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 
 
 def test_an_open_codex_goes_on_at_its_reset(repo, clients):

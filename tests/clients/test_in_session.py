@@ -8,7 +8,7 @@ import pytest
 from support import CHECKOUT
 from support.machine import section, wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 RULE = "Never touch legacy/"
 
 

@@ -8,7 +8,7 @@ import pytest
 from support import apis
 from support.machine import section, wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 NO_WORKER = {"HANDOVER_NO_WORKER": "1"}
 KEY = "sk-ant-dummy-0123456789abcdefghijklmnop"
 LINES = {

@@ -8,7 +8,7 @@ import pytest
 
 from support.machine import wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 REQUEST = "Add 20% tax to the cart total."
 
 

@@ -15,7 +15,7 @@ from handover.host import presence
 from support.clients import Terminal
 from support.machine import command_of, wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 REQUEST = "Add 20% tax to the cart total."
 COUNTDOWN = "Press any key to cancel that"
 ALIAS = ("handover", "run", "claude", "codex", "--")

@@ -11,6 +11,8 @@ from support.fake_client import starts
 from support.machine import wait_for
 from support.scenes import scene
 
+pytestmark = pytest.mark.stories
+
 HOUR = 3600
 
 

@@ -9,7 +9,7 @@ from support import CHECKOUT
 from support import clients as real
 from support.machine import wait_for
 
-pytestmark = pytest.mark.clients
+pytestmark = [pytest.mark.clients, pytest.mark.stories]
 RULE = "Never push to main"
 
 

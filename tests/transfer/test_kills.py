@@ -12,7 +12,7 @@ import handover.cli.transfer  # noqa: F401  Each fork would import it again.
 from handover.cli.main import main
 from support.remotes import hand_over, state_of
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"), pytest.mark.stories]
 _WRITING = {"push", "update-ref", "read-tree", "--detach", "checkout: moving from main to feat/tax"}
 
 
