@@ -145,7 +145,10 @@ def corpus(machine: Machine, folder: Path, transcripts: Path | None, megabytes: 
         )
         report(f"import of {count + 1} real sessions, {megabytes} MB: {name}", figures)
         project.wait_until_idle()
-        shutil.rmtree(project.state)
+        for folder in (project.state, shop.root / ".git/handover"):  # The second makes a release stand back.
+            shutil.rmtree(folder, ignore_errors=True)
+        (shop.root / ".git/handover-id").unlink(missing_ok=True)
+        project.note_file.unlink(missing_ok=True)
         return run
 
     pairs = [

@@ -45,19 +45,26 @@ def separated(text: str) -> str:
     It cannot see where a word ends inside `camelCase`, or in a script that has no spaces, so an invisible
     separator is put there.
     """
-    text = _HUMP.sub(lambda capital: GAP + capital[0], text)
-    if text.isascii() or not _FROM_HAN_ON.search(text):
-        return text
-    return re.sub(f"{_CHARACTER}+", lambda run: f"{GAP}{(2 * GAP).join(run[0])}{GAP}", text)
+    return _characters_apart(_humps_apart(text))
 
 
 def indexed(text: str) -> tuple[str, str]:
     """The separated text, and the `camelCase` words whole, since people type "github" for "GitHub"."""
-    apart = separated(text)
-    if GAP not in apart:
-        return apart, ""
-    taken_apart = " ".join([word for word in apart.split() if GAP in word]).replace(GAP, "")
-    return apart, " ".join(_HUMPED_WORD.findall(taken_apart))
+    apart, whole = _humps_apart(text), ""
+    if len(apart) > len(text):
+        with_humps = " ".join([word for word in apart.split() if GAP in word]).replace(GAP, "")
+        whole = " ".join(_HUMPED_WORD.findall(with_humps))
+    return _characters_apart(apart), whole
+
+
+def _humps_apart(text: str) -> str:
+    return _HUMP.sub(lambda capital: GAP + capital[0], text)
+
+
+def _characters_apart(text: str) -> str:
+    if text.isascii() or not _FROM_HAN_ON.search(text):
+        return text
+    return re.sub(f"{_CHARACTER}+", lambda run: f"{GAP}{(2 * GAP).join(run[0])}{GAP}", text)
 
 
 def words_of(typed: str) -> list[Word]:
