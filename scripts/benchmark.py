@@ -229,7 +229,8 @@ def page(machine: Machine, released: Machine, rounds: int) -> None:
             project.on().run("import")
         view = command(project, "view", "--all", "--no-open")
         report(
-            f"view --all at 2,000 sessions, peak memory: {name}", f"{watched(project, view).megabytes:.0f} MB"
+            f"view --all at 2,000 sessions, peak memory: {name}",
+            f"{watched(project, view, pause=0.01).megabytes:.0f} MB",
         )
         cases[f"view --all at 2,000 sessions: {name}"] = partial(timed, project, view)
     compare(cases, max(rounds // 3, 3), RELEASE)

@@ -60,12 +60,12 @@ def compare(cases: dict[str, Case], rounds: int, unit: str) -> None:
 class Watched(NamedTuple):
     seconds: float
     processor_seconds: float
-    # The most that the command and its children held together, of five looks a second.
+    # The most that the command and its children held together, at any of the looks.
     megabytes: float
     until_printed: float
 
 
-def watched(project: Project, command: list[str], words: str = "") -> Watched:
+def watched(project: Project, command: list[str], words: str = "", pause: float = 0.2) -> Watched:
     """Run a command, and note also when it first printed these words."""
     start, before = time.perf_counter(), sum(os.times()[2:4])
     process = project.start(command, stderr=None)
@@ -78,7 +78,7 @@ def watched(project: Project, command: list[str], words: str = "") -> Watched:
     peak, parent = 0, psutil.Process(process.pid)
     with ThreadPoolExecutor(1) as pool:
         reading = pool.submit(read)
-        while not wait([reading], 0.2).done:
+        while not wait([reading], pause).done:
             family = [parent, *ask(parent, psutil.Process.children, [])]
             peak = max(peak, sum(ask(each, lambda each: each.memory_info().rss, 0) for each in family))
     until_printed, seconds = reading.result()

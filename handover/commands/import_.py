@@ -31,6 +31,8 @@ ImportProgress = Callable[[int, int], None]
 # Told of each topic that was cut and that nothing followed, with its project's root, as soon as it is stored.
 OnUnfinished = Callable[[Path, Mention], None]
 _INDEXED_AT_ONCE = 25
+# Each session changes the same pages of the indexes, which are thus read and written less often.
+_CHECKPOINT_PAGES, _CACHE_KILOBYTES = 8000, 8000
 # How many of a project's latest cut topics count, as on its board.
 _MOST_UNFINISHED = 5
 
@@ -227,6 +229,8 @@ def _read(
         # With a write-ahead log, a power cut then loses at most the last sessions, and their jobs stay pending.
         if store.db.pragma("journal_mode") == "wal":
             store.db.pragma("synchronous", "normal")
+            store.db.pragma("wal_autocheckpoint", _CHECKPOINT_PAGES)
+        store.db.pragma("cache_size", -_CACHE_KILOBYTES)
         for number, job in enumerate(jobs, 1):
             error, session = "", next(ahead)
             with store.transaction():

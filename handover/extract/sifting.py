@@ -11,8 +11,14 @@ from handover.model.events import Ending, Event
 
 _SEARCHES = ("rg", "grep", "find", "fd")
 _STATE_LOOKUPS = ("git status", "git log", "git branch", "gh ")
-# Each only says that the agent is at work, and how much it has used. Of a row of them, the last of a kind says it all.
-_SIGNS_OF_WORK = (events.Working, events.Usage, events.Lookup, events.Quota)
+# Of each of these only the last counts, until an event of one of the kinds beside it.
+_TURNING = (events.Request, events.Reply, events.Ended, events.Rewind, events.Retracted)
+_LAST_COUNTS: dict[type, tuple[type, ...]] = {
+    events.Working: _TURNING,
+    events.Lookup: _TURNING,
+    events.Usage: (events.Compaction,),
+    events.Quota: (),
+}
 
 
 def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
@@ -53,12 +59,12 @@ def only_shown(sifted: Sequence[Event]) -> dict[int, Event]:
     for position in reversed(range(len(sifted))):
         event = sifted[position]
         kind = type(event)
-        if kind not in _SIGNS_OF_WORK:
-            later_signs.clear()
-        elif kind in later_signs and not (isinstance(event, events.Working) and event.found):
+        if kind in later_signs and not (isinstance(event, events.Working) and event.found):
             continue
-        else:
+        if kind in _LAST_COUNTS:
             later_signs.add(kind)
+        else:
+            later_signs = {sign for sign in later_signs if kind not in _LAST_COUNTS[sign]}
         if runs.is_repeated(event):
             continue
         if replies.is_passing_remark(event):

@@ -99,5 +99,5 @@ def made_at(worktree: Worktree) -> float:
     names = ("description", "branches", "hooks", "info", "config", "HEAD", "objects/info", "refs/tags")
     if not worktree.git:
         return 0.0
-    paths = [Path(worktree.common, name) for name in names]
-    return min((path.stat().st_mtime for path in paths if path.exists()), default=0.0)
+    paths = (os.path.join(worktree.common, name) for name in names)
+    return min(map(os.path.getmtime, filter(os.path.exists, paths)), default=0.0)

@@ -40,6 +40,7 @@ STEPS = [
     [events.Ended(0, Ending.LIMIT, "Limit reached")],
     [events.Ended(0, Ending.INTERRUPTED)],
     [events.Rewind(0, 1)],
+    [events.Compaction(0, "So far")],
     [events.Started(0, "./deploy"), events.Declined(0, "./deploy")],
     run("./deploy", 0, "deployed"),
     run("./deploy", 1, "no route"),

@@ -15,7 +15,7 @@ from handover.model.topic import Topic
 from handover.project import Project
 
 # So many topics are in memory at once. Fewer than `_WORTH_A_CHILD` are made before a child has started.
-_BATCH_TOPICS, _WORTH_A_CHILD = 100, 400
+_BATCH_TOPICS, _WORTH_A_CHILD = 70, 400
 # So many batches are made while the child starts.
 _HEAD_START = 2
 
