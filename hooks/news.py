@@ -99,7 +99,7 @@ def _against_going_on(project: Project, agent: Agent, session: str) -> str:
         reason = "this task is marked as done"
     elif topic.state == AT_WORK:
         reason = f"{other} is at work on this task now"
-    elif topic.is_sent_away and topic.sent_at > topic.received:
+    elif topic.waits_elsewhere:
         reason = f"this task was sent to {'a colleague' if topic.sent_to_colleague else 'another machine'}"
     elif topic.session == session or topic.state == CUT:
         return ""

@@ -129,7 +129,7 @@ def _current_topic(found: BranchState) -> Iterator[tuple[str, str]]:
     yield "", _state_line(found.topic.topic)
     if found.topic.topic.is_pull_undone:
         yield "", "its pull was undone, so the other side's changes are not here"
-    elif _is_away(found.topic.topic):
+    elif found.topic.topic.waits_elsewhere:
         whom = "a colleague" if found.topic.topic.sent_to_colleague else "another machine"
         yield "", f"sent to {whom} {ago(found.topic.topic.sent_at)}"
     for label, texts in (("Failing", found.failing), ("To do", found.todos)):
@@ -170,15 +170,11 @@ def _next_steps(found: BranchState, project: Project) -> Iterator[tuple[str, str
     yield "handover --help", "list the commands"
 
 
-def _is_away(topic: Topic) -> bool:
-    return topic.is_sent_away and topic.sent_at > topic.received
-
-
 def _going_on(topic: Topic, project: Project) -> Iterator[tuple[str, str]]:
-    if topic.is_pull_undone:
+    if topic.is_pull_undone and topic.updated < topic.pulled_at:
         yield f"handover pull --topic {topic.id}", "bring those changes back"
         return
-    if _is_away(topic):
+    if topic.waits_elsewhere:
         yield "handover pull", "take back what was done there"
     others = [agents.get(name) for name in project.agents if name != topic.agent]
     is_limited = topic.ending == Ending.LIMIT and not 0 < topic.resets < time.time()

@@ -17,7 +17,7 @@ from handover.note.as_json import topic_json
 def done_command(id: str | None, as_json: bool) -> None:
     """Mark the current topic, or the topic ID, as done."""
     project = options.here()
-    if id:
+    if id and options.is_outside(project):
         project = access.project_of_topic(id, project)
     closed = options.asking_which(lambda named: done(project, named), id, "by its id")
     if as_json:

@@ -71,7 +71,7 @@ def hook_install_command(which: str, as_json: bool) -> None:
 @_which
 @options.as_json
 def hook_uninstall_command(which: str, as_json: bool) -> None:
-    """Record them only in the projects that are on."""
+    """Record each compaction or session end only in the projects that are on."""
     changes = setup.record_everywhere(options.here(), _EVENTS[which], False)
     options.report_changes([*changes, f"The {which} record is off, except in enabled projects."], as_json)
 

@@ -57,7 +57,8 @@ def since(store: Store, listener: Session, moment: float) -> News:
     cut = _state_of_cut_turn(store, listener, successor)
     others = _by_topic([work[name] for name in order])
     if cut is Cut.UNKNOWN and (by_note := _work_in_another_clone(store, listener, moment)):
-        cut, others = Cut.ANSWERED if by_note.ending == Ending.ANSWERED else Cut.TAKEN, [by_note, *others]
+        cut = Cut.ANSWERED if by_note.ending == Ending.ANSWERED else Cut.TAKEN
+        others.insert(0, by_note)
 
     # The listener's own topic may have moved to another worktree's branch with a pull.
     known = {topic.id: topic for topic in (store.topics.get(listener.topic), *listed) if topic}

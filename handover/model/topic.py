@@ -89,6 +89,11 @@ class Topic(Record):
         return self.sent_at > self.pulled_at
 
     @property
+    def waits_elsewhere(self) -> bool:
+        """Whether it was sent away, and has not gone on here since."""
+        return self.is_sent_away and self.sent_at > self.received
+
+    @property
     def is_pull_undone(self) -> bool:
         return self.pulled_into == NOWHERE and not self.is_sent_away
 

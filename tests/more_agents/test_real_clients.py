@@ -9,13 +9,14 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from handover import agents
 from handover.agents import transcript
 from handover.extract.requests import CONTINUE
 from handover.model import events
-from support.machine import kill, wait_for
+from support.machine import ask, kill, wait_for
 from support.more_clients import CLIENTS
 
 pytestmark = pytest.mark.agents
@@ -26,7 +27,8 @@ NOTE = "handover-note"
 @pytest.fixture(params=CLIENTS)
 def other(request, clients):
     client = CLIENTS[request.param](clients.project)
-    client.project.commit("check.sh", "echo rate is off; exit 3\n")
+    # A client may miss the output of a command that ends at once.
+    client.project.commit("check.sh", "echo rate is off; sleep 1; exit 3\n")
     client.project.git("checkout", "-qb", "rates")
     launch = f"[launch]\n{client.name} = {json.dumps(client.flags)}"
     client.machine.configure(f'[sessions]\nunattended = "record"\n{launch}\n')
@@ -90,7 +92,10 @@ def test_the_right_request_arrives_whole_and_fast_and_is_only_planned_until_the_
 
     wait_for(lambda: (topic()["agent"], topic()["phase"]) == (other.name, "at work"), topic)
     assert "is at work" in shop.run("switch", "claude", exit=1).stderr
-    for process in other.machine.processes():
+    living = other.machine.processes()
+    for process in living:  # Or the client might outlive its terminal, and record an interruption.
+        ask(process, psutil.Process.suspend)
+    for process in living:
         kill(process.pid)
     wait_for(lambda: topic()["phase"] == "cut", topic)
     held.set()

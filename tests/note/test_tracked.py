@@ -257,3 +257,9 @@ def test_a_cut_session_hears_that_another_clone_finished_its_request(ann, bob):
     send(bob, ann)
     assert "Do not do that work again" in ann.queue(session, "UserPromptSubmit", prompt="What is left?")
     assert "Do not do that work again" not in ann.queue(session, "UserPromptSubmit", prompt="And now?")
+
+
+def test_the_other_clones_brief_has_a_finished_step_among_the_to_dos(ann, bob):
+    ann.show(ann.claude().user("Add the tax").edit("tax.py").todos("x Add the rate", "Round it").limit())
+    send(ann, bob, "The tax")
+    assert "[x] Add the rate" in section(bob.brief(), "To-dos")

@@ -14,7 +14,7 @@ from handover.host.child_process import ChildFailedError
 from handover.model.topic import Topic
 from handover.project import Project
 
-# So many topics are in memory at once. Fewer than `_WORTH_A_CHILD` are made before a child has started.
+# So many topics are read at once. Fewer than `_WORTH_A_CHILD` do not repay the start of a child.
 _BATCH_TOPICS, _WORTH_A_CHILD = 70, 400
 # So many batches are made while the child starts.
 _HEAD_START = 2

@@ -101,7 +101,10 @@ def _written(sheet: Sheet) -> Iterator[Line]:
         rank = 0 if item.kind is Kind.RULE else 4
         if not item.pinned:
             rank += 2
-        yield Line(_SLOT_OF.get(item.kind, "state"), (text,), (item,), rank)
+        slot = _SLOT_OF.get(item.kind, "state")
+        if item.origin is Origin.IMPORTED and text.startswith("- [x]") and sheet.style.terse:
+            slot = "todos"  # A brief has no heading for what was done but that of the files and commits.
+        yield Line(slot, (text,), (item,), rank)
 
 
 def _instruction(sheet: Sheet, item: BindingItem) -> str:
