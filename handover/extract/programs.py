@@ -11,6 +11,7 @@ from handover import config
 from handover.text import lazy_regex
 
 COMMITS, OPENS_A_PULL_REQUEST = "git commit", "gh pr create"
+DELIVERING = (COMMITS, "git push", OPENS_A_PULL_REQUEST)
 
 _PYTHON = lazy_regex(r"python[\d.]*")
 _VERSIONED = lazy_regex(r"(?<=\w)@[\w.^~-]+$|\.(?:exe|cmd|bat)$")

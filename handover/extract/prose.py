@@ -38,7 +38,6 @@ _CAVEAT_HINTS = ("not", "n't", "n’t", "untested", "still ", "未", "沒", "没
 _MOSTLY_CODE, _SHORT_BLOCK = 120, 160
 _CHOICE = lazy_regex(r"(?<![\w'’])(\d|[A-Za-z])(?![\w'’])")
 
-_DELIVERING = (programs.COMMITS, "git push", programs.OPENS_A_PULL_REQUEST)
 _LONGEST, _OPENING = 900, 100
 _CONFIRMS = lazy_regex(
     r"commit|push|amend|\bPR\b|pull request|\b[0-9a-f]{7,12}\b|コミット|プッシュ|提交|推送|커밋|푸시",
@@ -125,7 +124,7 @@ def is_receipt(context: SessionContext, reply: str) -> bool:
         return False
     ran = [item for item in context.own(CommandItem) if item.source.turn == context.progress.turn]
     went_well = (command for command in ran if command.outcome in (Outcome.PASSED, Outcome.UNKNOWN))
-    return any(shell.parse(command.text).runs(*_DELIVERING) for command in went_well)
+    return any(shell.parse(command.text).runs(*programs.DELIVERING) for command in went_well)
 
 
 def _block(text: str, is_all_there_is: bool) -> str:

@@ -46,32 +46,6 @@ class Extractor:
         self._edited = False
         # Whether an event came since the last flush. If none did, another session may know better by now.
         self._moved = False
-        self._always: dict[type, Callable[[Any], None]] = {
-            events.Request: self._request,
-            events.Usage: self._usage,
-            events.Lookup: lambda _: None,
-            events.Quota: lambda _: None,
-            events.Label: self._label,
-            events.Mode: self._mode,
-            events.Compaction: self._compaction,
-            events.Rewind: self._rewind,
-            events.Retracted: self._retract,
-        }
-        self._at_work: dict[type, Callable[[Any], None]] = {
-            events.Working: self._working,
-            events.Reply: self._reply,
-            events.Ended: self._ended,
-            events.Answer: self._answer,
-            events.FileChange: self._file,
-            events.Started: self.commands.start,
-            events.Command: self.commands.end,
-            events.Delivery: self.commands.deliver,
-            events.Background: self.commands.in_background,
-            events.Reference: lambda event: self.dialogue.refer(event),
-            events.Declined: self.commands.decline,
-            events.Todos: lambda event: plans.list_todos(context, event),
-            events.Plan: lambda event: plans.note_plan(context, event),
-        }
 
     def apply(self, event: Event) -> None:
         progress = self.context.progress
@@ -79,12 +53,12 @@ class Extractor:
             self._moved = True
         progress.at = max(progress.at, event.at)
         progress.started = progress.started or event.at
-        if handle := self._always.get(type(event)):
-            handle(event)
+        if handle := _ALWAYS.get(type(event)):
+            handle(self, event)
         elif progress.has_goal and not progress.noting:
             if isinstance(event, _PLANNING):
                 self.dialogue.release()
-            self._at_work[type(event)](event)
+            _AT_WORK[type(event)](self, event)
         else:
             self._outside_work(event)
 
@@ -281,3 +255,32 @@ class Extractor:
                 context.ledger.close(item, Reason.REWOUND)
         progress.todos, progress.reply, progress.idle = [], "", False
         self.dialogue.go_back()
+
+
+_Handlers = dict[type, Callable[[Extractor, Any], None]]
+_ALWAYS: _Handlers = {
+    events.Request: Extractor._request,
+    events.Usage: Extractor._usage,
+    events.Lookup: lambda extractor, event: None,
+    events.Quota: lambda extractor, event: None,
+    events.Label: Extractor._label,
+    events.Mode: Extractor._mode,
+    events.Compaction: Extractor._compaction,
+    events.Rewind: Extractor._rewind,
+    events.Retracted: Extractor._retract,
+}
+_AT_WORK: _Handlers = {
+    events.Working: Extractor._working,
+    events.Reply: Extractor._reply,
+    events.Ended: Extractor._ended,
+    events.Answer: Extractor._answer,
+    events.FileChange: Extractor._file,
+    events.Started: lambda extractor, event: extractor.commands.start(event),
+    events.Command: lambda extractor, event: extractor.commands.end(event),
+    events.Delivery: lambda extractor, event: extractor.commands.deliver(event),
+    events.Background: lambda extractor, event: extractor.commands.in_background(event),
+    events.Declined: lambda extractor, event: extractor.commands.decline(event),
+    events.Reference: lambda extractor, event: extractor.dialogue.refer(event),
+    events.Todos: lambda extractor, event: plans.list_todos(extractor.context, event),
+    events.Plan: lambda extractor, event: plans.note_plan(extractor.context, event),
+}

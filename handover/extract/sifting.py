@@ -110,10 +110,10 @@ class _Replies:
 
 
 class _Runs:
-    """Only a command's last run is stored. An earlier one counts if it was a check, failed, or went to git or its host."""
+    """Only a command's last run is stored. An earlier one counts if it exited with an error, or delivered work."""
 
     def __init__(self) -> None:
-        self._succeeded: set[str] = set()
+        self._succeeded: set[tuple[str, str]] = set()
         self._dropped: set[str] = set()
 
     def is_repeated(self, event: Event) -> bool:
@@ -124,12 +124,10 @@ class _Runs:
             self._succeeded.clear()
         if not isinstance(event, events.Command) or event.exit != 0:
             return False
-        if event.line not in self._succeeded:
-            self._succeeded.add(event.line)
+        if (event.line, event.cwd) not in self._succeeded:
+            self._succeeded.add((event.line, event.cwd))
             return False
-        script = shell.parse(event.line)
-        uses_git = any(step.family.startswith(("git ", "gh ")) for step in script.steps)
-        if uses_git or script.main.role is programs.Role.CHECK:
+        if shell.parse(event.line).runs(*programs.DELIVERING):
             return False
         self._dropped.add(event.line)
         return True

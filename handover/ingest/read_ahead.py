@@ -5,7 +5,6 @@ order of the sessions. Whatever cannot be copied is left unread, for `import_.re
 """
 
 import contextlib
-import gc
 import os
 from collections.abc import Iterator
 
@@ -104,4 +103,3 @@ def _read_each(sessions: list[Past]) -> Iterator[ReadSession | None]:
             yield None
         else:
             yield ReadSession(session, cleaner, scratch.take_rows(db))
-        gc.collect(1)  # A session's extractors refer to each other, and would pile up.

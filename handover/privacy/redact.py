@@ -49,6 +49,8 @@ def _secrets(text: str) -> list[Span]:
         # The dotted capital I becomes two characters, which would shift every later position.
         lowered = text.replace("İ", "I").lower()
     gates = {gate for _, gate in _gate_finder().iter(lowered)}
+    if not gates:
+        return list(tokens(text))
     return [*tokens(text), *shaped_secrets(text, lowered, gates), *named_secrets(text, lowered, gates)]
 
 
