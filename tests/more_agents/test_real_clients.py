@@ -92,10 +92,11 @@ def test_the_right_request_arrives_whole_and_fast_and_is_only_planned_until_the_
 
     wait_for(lambda: (topic()["agent"], topic()["phase"]) == (other.name, "at work"), topic)
     assert "is at work" in shop.run("switch", "claude", exit=1).stderr
-    living = other.machine.processes()
-    for process in living:  # Or the client might outlive its terminal, and record an interruption.
-        ask(process, psutil.Process.suspend)
-    for process in living:
+    # The client before its terminal, or it would get a hangup, and might record that as an interruption.
+    deepest_first = sorted(
+        other.machine.processes(), key=lambda each: -len(ask(each, psutil.Process.parents, []))
+    )
+    for process in deepest_first:
         kill(process.pid)
     wait_for(lambda: topic()["phase"] == "cut", topic)
     held.set()
