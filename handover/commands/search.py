@@ -206,9 +206,8 @@ def _repeats(hit: Hit, other: Hit) -> bool:
     one, two = hit.item, other.item
     is_same_turn = (one.source.session, one.source.turn) == (two.source.session, two.source.turn)
     answers = {item.answer for item in (one, two) if isinstance(item, RequestItem)}
-    if not answers.isdisjoint(
-        (one.text, two.text)
-    ):  # Another session's reply, to a request that it took over.
+    # Another session's reply, to a request that it took over.
+    if not answers.isdisjoint((one.text, two.text)):
         return True
     return one.text == two.text or (is_same_turn and Kind.REQUEST in (one.kind, two.kind))
 

@@ -16,7 +16,7 @@ from handover import agents
 from handover.agents.transcript import identify
 from handover.errors import HandoverError
 from handover.host import files, folders, git, journal, log
-from handover.ingest import pulled_rebuild, topic_closing
+from handover.ingest import topic_closing
 from handover.model.job import Job
 from handover.project import BRANCH_NOTES, location
 from handover.store import database, salvage
@@ -127,6 +127,8 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     with contextlib.suppress(OSError):
         location.keep_current(project.worktree)
     if rebuilding:
+        from handover.ingest import pulled_rebuild
+
         pulled_rebuild.begin(store)
 
     reported = store.jobs.unread()
@@ -169,6 +171,7 @@ def _has_notes_elsewhere(worktree: folders.Worktree) -> bool:
 
 def _finish_rebuild(store: Store, cause: str, behind: Behind) -> None:
     """Once the transcripts are read: the rows that could be saved, the user's choices, and every worktree's note."""
+    from handover.ingest import pulled_rebuild
 
     project = store.project
     is_last = project.writable and not behind.unfinished

@@ -37,10 +37,11 @@ def finish(store: Store) -> None:
             ours = None if item.topic else store.items.stored_like(item)
             if ours and is_later(item, pulled_change, ours, changed(ours)):
                 store.items.put([item])
-        for exchange in exchanges.read(store.project):
+        recorded = exchanges.read(store.project)
+        for exchange in recorded:
             if exchange.event is ExchangeEvent.SENT:
                 sent.note_sent(store, exchange.topic, exchange.through, exchange.is_shared, exchange.at)
         # Of each topic's bundles that reached a worktree or left one, the last.
-        for exchange in {each.topic: each for each in exchanges.read(store.project) if each.root}.values():
+        for exchange in {each.topic: each for each in recorded if each.root}.values():
             if exchange.event is ExchangeEvent.WAITING:
                 note_undone(store, exchange.topic, exchange.at)

@@ -105,9 +105,8 @@ def like_git(lines: Iterable[str], path: str) -> bool | None:
 
 
 def _by_pathspec(lines: Iterable[str], path: str) -> bool | None:
-    from pathspec import (
-        GitIgnoreSpec,  # Its import is a tenth of a command's time, and most projects need no match.
-    )
+    # Its import is a tenth of a command's time, and most projects need no match.
+    from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(lines).check_file(path).include
 
