@@ -93,8 +93,18 @@ def _serve(hook: Delivery, event: str, fallback: str) -> str:
     flags = hook.inbox.flags
     flags.put(f"{hook.agent}-{hook.event}")
     if not output and hook.event in _SPEAKING and (notice := flags.take_notice(hook.session)):
-        return quick_json.dump({"systemMessage": notice})
+        return _shown(notice, hook)
     return output
+
+
+def _shown(notice: str, hook: Delivery) -> str:
+    """The setting counts as it is now, and not as it was when the line was left."""
+    hook.load_library()
+    from handover.project import Project
+
+    if not Project(hook.worktree).settings.notices:
+        return ""
+    return quick_json.dump({"systemMessage": notice})
 
 
 def _call(handler: str, hook: Delivery) -> str:

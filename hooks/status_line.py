@@ -7,7 +7,6 @@ from handover.hooks.delivery import Delivery
 from handover.host import system
 from handover.ingest import quota
 from handover.model.events import Quota
-from handover.project import Project
 from handover.store import inbox
 
 
@@ -15,9 +14,8 @@ def handle(hook: Delivery) -> str:
     """The client kills this as soon as it has a newer status, so the store is left to another process."""
 
     def warn(warning: str) -> None:
-        if Project(hook.worktree).settings.notices:
-            with inbox.Inbox(hook.worktree) as opened:
-                opened.flags.notify(hook.session, f"handover: {warning}")
+        with inbox.Inbox(hook.worktree) as opened:
+            opened.flags.notify(hook.session, f"handover: {warning}")
         if not inbox.switched_on("NO_WORKER"):  # The model pass is made while the account still answers.
             system.spawn_detached([*system.PYTHON, "-m", "handover.tasks.worker", hook.worktree.root])
 

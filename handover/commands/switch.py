@@ -18,7 +18,7 @@ from handover.errors import HandoverError
 from handover.extract.requests import to_continue
 from handover.host import folders, git, presence
 from handover.ingest import bodies, news
-from handover.ingest.quota import limited_until
+from handover.ingest.quota import limited_until, local_time
 from handover.install import hooks
 from handover.model.items import Closed
 from handover.model.topic import AT_WORK, CUT, LAUNCH, PLAN, STOPPED, Topic
@@ -174,6 +174,8 @@ def _launch(
     worker.summarize_now(store)
 
     remarks = [silence] if silence else []
+    if options.manner is Manner.PLAIN and (until := recorded_limit(project, agent, options.flags)):
+        remarks.append(f"{agent.title} was at its usage limit, which resets {local_time(until)}.")
     if topic and is_read_only:
         read_only = " ".join(Arguments(agent.name).read_only([], has_terminal=True) or [])
         remarks.append(f"{_in_mode(topic)}, so {agent.title} starts with `{read_only}`.")

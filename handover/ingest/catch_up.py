@@ -145,6 +145,7 @@ def _catch_up(store: Store, cause: str, deadline: float, here: bool, only: str |
     for job in {job.session: job for job in reported}.values():
         if job.event == "SessionEnd" and size_in(signature(job.transcript)) <= job.size + _LAST_RECORDS:
             store.topics.session_is_gone(job.session)
+            store.flags.pass_notices_on(job.session)
 
     roots = {job.root for job in reported if only in (None, job.session)}
     if here:

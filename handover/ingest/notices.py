@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from handover.extract.rule_changes import RuleExtractor
 from handover.model.items import Item, RuleItem
-from handover.store.flags import ANY_SESSION
+from handover.store.flags import ANY_SESSION, or_next
 from handover.store.store import Store
 from handover.text import clip, one_line
 
@@ -16,12 +16,12 @@ _HOW = "`handover rules` lists them, and `handover rules drop ID` ends one."
 def about_rules(store: Store, session: str, extractor: RuleExtractor) -> None:
     holding = {rule.id for rule in extractor.context.of(RuleItem)}
     made = [rule for rule in extractor.made if rule.id in holding]
-    tell(store, session, " ".join(filter(None, (_kept(extractor.ambiguous), _new(made)))))
+    tell(store, or_next(session), " ".join(filter(None, (_kept(extractor.ambiguous), _new(made)))))
 
 
 def about_picked(store: Store, session: str, rules: list[Item]) -> None:
     if rules:
-        tell(store, session, f"the model picked: {_new(rules)}")
+        tell(store, or_next(session), f"the model picked: {_new(rules)}")
 
 
 def about_summarizer(store: Store, works: bool) -> None:
@@ -33,7 +33,7 @@ def about_summarizer(store: Store, works: bool) -> None:
 
 
 def tell(store: Store, session: str, words: str) -> None:
-    if words and store.project.settings.notices:
+    if words:
         store.flags.notify(session, f"handover: {words}")
 
 

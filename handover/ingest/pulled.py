@@ -37,7 +37,7 @@ from handover.model.items import (
     oldest_first,
     only,
 )
-from handover.model.topic import AT_WORK, NOWHERE, Topic
+from handover.model.topic import AT_WORK, Topic
 from handover.privacy import Forgotten
 from handover.privacy.forget import Eraser
 from handover.project import Project
@@ -143,15 +143,6 @@ def merge(
         new_rules = [rule for key, rule in rules.items() if key not in rules_before]
         ended = [rule for key, rule in rules_before.items() if key not in rules]
     return Merged(topic, lead, len(new_turns), oldest_first(new_rules), oldest_first(ended))
-
-
-def note_undone(store: Store, id: str, at: float = 0) -> None:
-    """The topic keeps its turns, so every brief and each open session must say that the files went back."""
-    if topic := store.topics.get(id):
-        store.topics.change(topic.id, pulled_into=NOWHERE, pulled_at=at or time.time())
-        store.flags.tell_others("", topic.branch)
-        store.flags.tell_others("", store.project.worktree.branch())
-        store.worktrees.outdate_all()
 
 
 def _no_later_than(now: float, manifest: Manifest) -> Conversation:

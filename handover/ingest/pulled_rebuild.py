@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from handover.ingest import sent
-from handover.ingest.pulled import is_later, note_undone
+from handover.ingest.pulled import is_later
 from handover.store import exchanges
 from handover.store.exchanges import ExchangeEvent
 from handover.store.store import Store
@@ -44,4 +44,4 @@ def finish(store: Store) -> None:
         # Of each topic's bundles that reached a worktree or left one, the last.
         for exchange in {each.topic: each for each in recorded if each.root}.values():
             if exchange.event is ExchangeEvent.WAITING:
-                note_undone(store, exchange.topic, exchange.at)
+                sent.note_undone(store, exchange.topic, exchange.at)

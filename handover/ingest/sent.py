@@ -1,4 +1,4 @@
-"""What `push` takes from the store: a topic, whole, and the rules and facts that go with it."""
+"""What `push` takes from the store (a topic, with its rules and facts), and the marks on a topic whose files went away."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from handover.model import item_row
 from handover.model.events import Ending
 from handover.model.item_row import ItemRow
 from handover.model.items import EVERYWHERE, BindingItem, Item, Kind, Reason, State
-from handover.model.topic import CUT, STOPPED, Topic
+from handover.model.topic import CUT, NOWHERE, STOPPED, Topic
 from handover.store import exchanges
 from handover.store.journal import choice_times, is_chosen
 from handover.store.rows import Turn
@@ -143,4 +143,13 @@ def note_sent(store: Store, id: str, through: str, is_shared: bool, at: float = 
             topic.id, sent_at=at or time.time(), sent_through=through, sent_to_colleague=is_shared
         )
         store.flags.tell_others("", topic.branch)
+        store.worktrees.outdate_all()
+
+
+def note_undone(store: Store, id: str, at: float = 0) -> None:
+    """The topic keeps its turns, so every brief and each open session must say that the files went back."""
+    if topic := store.topics.get(id):
+        store.topics.change(topic.id, pulled_into=NOWHERE, pulled_at=at or time.time())
+        store.flags.tell_others("", topic.branch)
+        store.flags.tell_others("", store.project.worktree.branch())
         store.worktrees.outdate_all()

@@ -50,6 +50,15 @@ def path() -> Path:
     return Path(data_folder(), "launcher.py")
 
 
+def python() -> str:
+    """This Python, by the name that the hooks have for it: an environment has `python`, `python3` and more."""
+    this = Path(sys.executable)
+    for known in map(Path, reversed(_pythons())):
+        if known.parent == this.parent and known.exists() and known.samefile(this):
+            return str(known)
+    return sys.executable
+
+
 def pinned_folders() -> dict[str, str]:
     """The variables that lead to the user's folders in whatever environment a client passes on."""
     folders = {"DATA": data_folder(), "STATE": state_folder(), "CONFIG": config_folder()}
@@ -71,8 +80,8 @@ def is_current() -> bool:
 def write() -> bool:
     """Write the launcher, and tell whether that changed it."""
     path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if sys.executable not in _pythons():
-        files.write_atomic(path().with_name(PYTHONS), "\n".join([*_pythons(), sys.executable]), 0o600)
+    if python() not in _pythons():
+        files.write_atomic(path().with_name(PYTHONS), "\n".join([*_pythons(), python()]), 0o600)
     if is_current():
         return False
     files.write_atomic(path(), text(), 0o600)
@@ -81,7 +90,7 @@ def write() -> bool:
 
 def argv(agent: str, data_folder: Path | None = None) -> list[str]:
     file = data_folder / path().name if data_folder else path()
-    return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, str(file), agent]
+    return [python(), "-I", "-S", "-c", BOOTSTRAP, str(file), agent]
 
 
 def command(agent: str) -> HookCommand:
@@ -90,12 +99,12 @@ def command(agent: str) -> HookCommand:
 
 def is_from_here(hook: InstalledHook) -> bool:
     """Whether this machine wrote a hook of ours, and not another that shares the settings file."""
-    python, file = hook.paths()
+    named, file = hook.paths()
     # Read as a POSIX line, PowerShell's doubled quote is lost.
     if file.replace("'", "") != str(path()).replace("'", ""):
         # It is ours too if the data folder has moved since.
         return not file or (Path(file).is_relative_to(Path.home()) and os.path.exists(file))
-    return "$HOME" not in hook.command or python in (*_pythons(), sys.executable)
+    return "$HOME" not in hook.command or named in (*_pythons(), python())
 
 
 def check(agent: Agent) -> None:
@@ -103,7 +112,7 @@ def check(agent: Agent) -> None:
     trial = agent.installer.trial(command(agent.name).then("--check"))
     if (system.output_of(trial) or "").strip() != "ready":
         raise HandoverError(
-            f"The hook command does not run with {sys.executable}. Install handover again, with pipx or uv."
+            f"The hook command does not run with {python()}. Install handover again, with pipx or uv."
         )
 
 

@@ -1,7 +1,6 @@
 """Registering our MCP server with the agents, and taking it out again. Each function returns what it changed."""
 
 import importlib.util
-import sys
 
 from handover.agents.capabilities import Agent
 from handover.agents.servers import ARGUMENTS, ASKER, NAME, Server
@@ -30,7 +29,7 @@ def require_library(is_wanted: bool | None = True) -> None:
 
 def this_one(agent: Agent) -> Server:
     """Codex passes a server hardly any variable, so the entry names the user's folders."""
-    return Server((sys.executable, *ARGUMENTS), {**launcher.pinned_folders(), ASKER: agent.name})
+    return Server((launcher.python(), *ARGUMENTS), {**launcher.pinned_folders(), ASKER: agent.name})
 
 
 def ours(agent: Agent) -> Server | None:

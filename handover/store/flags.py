@@ -135,13 +135,22 @@ class Flags:
     def take_notice(self, session: str) -> str:
         """The oldest line that waits for the user. It is given once, though a hook may run twice."""
         rows, _ = self._run(
-            "select id, text from notice where session in (?, ?) order by id limit 1", session, ANY_SESSION
+            "select id, text from notice where session in (?, ?, ?) order by id limit 1",
+            *(session, or_next(session), ANY_SESSION),
         )
         if not rows:
             return ""
         id, text = rows[0]
         _, deleted = self._run("delete from notice where id = ?", id)
         return str(text) if deleted else ""
+
+    def pass_notices_on(self, ended: str) -> None:
+        self._run("update notice set session = ? where session = ?", ANY_SESSION, or_next(ended))
+
+
+def or_next(session: str) -> str:
+    """Whom to notify of what still matters once the session has ended: it, or else whichever comes next."""
+    return f"{session} or next"
 
 
 def issue_launch(flags: Flags, agent: str, topic: str) -> dict[str, str]:

@@ -23,7 +23,6 @@ from handover.model.items import (
     only,
 )
 from handover.model.ledger import Ledger
-from handover.model.record import named_rows
 from handover.store import journal, queries
 from handover.store.queries import Queries
 from handover.store.tables import ItemTable, TopicTable
@@ -52,7 +51,7 @@ class Items(Queries):
         query = ItemTable.select(_COLUMNS).order_by(ItemTable.at.desc()).limit(limit)
         if conditions:
             query = query.where(*conditions)
-        return [item_row.from_row(item_row.ItemRow(*row)) for row in self.db.execute(query)]
+        return list(map(_item, self.db.execute(query)))
 
     def open_in(self, branch: str = EVERYWHERE, topic: str = "") -> list[Item]:
         return self.where(_OPEN, _in_view(branch, topic))
@@ -67,14 +66,10 @@ class Items(Queries):
         return self.where(_OPEN, ItemTable.topic == topic)
 
     def at_rows(self, rows: list[int]) -> dict[int, Item]:
-        found = self.db.execute_sql(
-            "select rowid, * from item where rowid in (select value from json_each(?))", (json.dumps(rows),)
-        )
-        items = {}
-        for columns in named_rows(found):
-            rowid = columns.pop("rowid")
-            items[rowid] = _from_row(**columns)
-        return items
+        rowid = SQL("rowid")
+        listed = SQL("rowid in (select value from json_each(?))", [json.dumps(rows)])
+        found = self.db.execute(ItemTable.select(rowid, _COLUMNS).where(listed))
+        return {row[0]: _item(row[1:]) for row in found}
 
     def changes_of(self, name: str) -> list[Item]:
         """The files whose path has this as whole parts: at its end, or as a folder. With "." that is all."""
@@ -97,8 +92,10 @@ class Items(Queries):
         return {goal.topic: goal.text for goal in reversed(goals)}
 
     def first_request(self, topic: str) -> Item | None:
-        query = ItemTable.whole_rows().where(_OPEN, ItemTable.topic == topic, ItemTable.kind == Kind.REQUEST)
-        return self._first(_from_row, query.order_by(ItemTable.at))
+        query = ItemTable.select(_COLUMNS).where(
+            _OPEN, ItemTable.topic == topic, ItemTable.kind == Kind.REQUEST
+        )
+        return next(map(_item, self.db.execute(query.order_by(ItemTable.at).limit(1)).fetchall()), None)
 
     def withdrawn(self, withdrawal: str) -> list[BindingItem]:
         """What the user's words have ended, by the start of its `withdrawal`."""
@@ -219,8 +216,8 @@ class Items(Queries):
             self.save(ledger)
 
 
-def _from_row(**columns: Any) -> Item:
-    return item_row.from_row(item_row.ItemRow(**columns))
+def _item(row: tuple[Any, ...]) -> Item:
+    return item_row.from_row(item_row.ItemRow(*row))
 
 
 def _in_view(branch: str, topic: str) -> Any:

@@ -21,6 +21,22 @@ def test_a_new_rule_is_announced_once_with_how_to_drop_it(shop):
     assert rules(shop) == {} and "## Rules" not in shop.note
 
 
+def test_a_rule_from_a_sessions_last_turn_is_announced_in_the_next_session(shop):
+    shop.show(session := shop.claude().turn("Add the tax. Never push to main."))
+    other = shop.claude()
+    shop.brief(other)
+    assert "systemMessage" not in shop.queue(other)
+    shop.queue(session, "SessionEnd")
+    shop.show()
+    assert "Never push to main" in json.loads(shop.queue(other))["systemMessage"]
+
+
+def test_a_line_that_waits_is_not_shown_once_notices_are_off(shop):
+    shop.show(session := shop.claude().turn("Add the tax. Never push to main."))
+    shop.run("config", "set", "notices", "false")
+    assert told(shop, session) == ""
+
+
 def test_a_bug_report_is_no_rule(shop):
     shop.show(shop.claude().turn("The export is broken: it never closes the file."))
     assert rules(shop) == {}

@@ -47,6 +47,12 @@ def test_switch_takes_the_agent_that_is_not_limited(machine, switched):
     assert start["agent"] == "codex" and "Add the tax" in start["told"]
 
 
+def test_switch_to_a_limited_agent_says_so_and_starts_it(shop, machine, switched):
+    fake_client.install(machine, "claude", {"reply": "Done."})
+    assert "Claude Code was at its usage limit, which resets" in shop.run("switch", "claude").stderr
+    assert starts(machine)[-1]["agent"] == "claude"
+
+
 def test_switch_passes_arguments_on(machine, switched):
     assert starts(machine)[0]["arguments"][:3] == ["--model", "big", "--"]
 

@@ -49,13 +49,27 @@ def test_machines_with_different_homes_share_one_hook(repo, machine, second):
     assert machine.hook_file("claude").read_bytes() == before and is_recorded(repo) and is_recorded(theirs)
 
 
-def test_machines_with_different_pythons_each_keep_their_own_hook(repo, machine, second):
-    venv.create(folder := second.home / "env", symlinks=True)
+def environment_in(folder):
+    venv.create(folder, symlinks=True)
     own = next(path for path in sys.path if path.endswith("site-packages"))
     next(folder.glob("lib/*/site-packages")).joinpath("own.pth").write_text(
         f"import site; site.addsitedir({own!r})\n"
     )
-    second.python, theirs = str(folder / "bin/python"), second.project()
+    return folder / "bin"
+
+
+def test_two_names_of_one_python_are_one_installation(repo, machine):
+    programs = environment_in(machine.home / "env")
+    machine.python = str(programs / "python3")
+    repo.run("on", "--claude", "--no-model")
+    before = stop_hooks(machine)
+    machine.python = str(programs / "python")
+    assert "another installation" not in repo.out("doctor", exit=None)
+    assert "already on" in repo.out("on", "--claude") and stop_hooks(machine) == before
+
+
+def test_machines_with_different_pythons_each_keep_their_own_hook(repo, machine, second):
+    second.python, theirs = str(environment_in(second.home / "env") / "python"), second.project()
     for project in (repo, theirs, repo):
         project.run("on", "--claude", "--no-model")
     assert len(stop_hooks(machine)) == 2 and is_recorded(repo) and is_recorded(theirs)

@@ -1,7 +1,6 @@
 """Checks of each agent: its program, its login, and our hooks and MCP server in it."""
 
 import os
-import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, filterfalse
@@ -148,7 +147,7 @@ def _entries(project: Project, agent: Agent) -> Finding | None:
 def _other_installation(agent: Agent, path: Path) -> Finding:
     named = [hook.paths() for hook in hooks.ours(agent, path)]
     runnable = [paths[0] for paths in named if all(map(os.path.exists, paths))]
-    if sys.executable in runnable:
+    if launcher.python() in runnable:
         return Finding("", "warning", f"Our entries in {path} are doubled or out of date.", FIX)
     if runnable:
         return Finding("", "warning", f"The hooks run another installation, {runnable[0]}.", FIX)

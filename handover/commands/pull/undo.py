@@ -7,7 +7,7 @@ from msgspec import Struct
 from handover.commands import exchange
 from handover.commands.pull import as_waiting, finish_interrupted
 from handover.errors import HandoverError
-from handover.ingest import catch_up, note_file, pulled
+from handover.ingest import catch_up, note_file, sent
 from handover.project import Project
 from handover.store import exchanges
 from handover.store.exchanges import ExchangeEvent
@@ -50,7 +50,7 @@ def undo(project: Project) -> Undone:
                 f"The pull cannot be undone, because {error}. Nothing was changed. "
                 f"`git show {checkout.RECORD}:PATH` prints a file as it was before."
             ) from None
-        pulled.note_undone(store, topic)
+        sent.note_undone(store, topic)
         catch_up.write_outdated(store, "pull", [project.worktree.root])
         return Undone(project.root, topic)
 
