@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from msgspec import to_builtins
@@ -25,6 +26,7 @@ _VOCABULARY = frozenset(
 _BRANCHES = ("branch", "moves")
 _OWN_WORD = re.compile(r"[a-z ()-]{0,24}")
 _OWN_KEY = re.compile(r"[a-z_]+")
+_WORD = re.compile(r"[^\W_]+")
 _ITEM_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")
 _FRONT_BRANCH = re.compile(r'^(branch: "?)([^\s"]+)', re.MULTILINE)
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -152,11 +154,31 @@ def _clipped_start(text: str, passage: str, backward: bool = False) -> int | Non
 def without_halves(line: str, passages: Iterable[str]) -> str:
     """For a line or sentence that was drawn from a text in which these passages ran on into the next one."""
     for passage in passages:
-        for cut in _SENTENCE_BREAK.finditer(passage):
-            start, end = (_loosely(part) for part in (passage[: cut.start()], passage[cut.end() :]))
-            line = re.sub(rf"(?i)^\W*{end}(?![^\W_])|(?<![^\W_]){start}(?=\W*$)", ERASED, line)
+        sentences = ["".join(_WORD.findall(part)).casefold() for part in _SENTENCE_BREAK.split(passage)]
+        letters = "".join(sentences)
+        breaks = set(accumulate(map(len, sentences[:-1])))
+        line = _without_first_half(_without_last_half(line, letters, breaks), letters, breaks)
     return line
 
 
-def _loosely(words: str) -> str:
-    return r"[\W_]*".join(re.findall(r"[^\W_]+", words)) or "(?!)"
+def _without_last_half(line: str, letters: str, breaks: set[int]) -> str:
+    """The line may begin with what follows one of these `breaks` in a passage's `letters`."""
+    spelled, end = "", 0
+    for word in _WORD.finditer(line):
+        spelled += word[0].casefold()
+        if len(letters) - len(spelled) in breaks and letters.endswith(spelled):
+            end = word.end()
+    if not end:
+        return line
+    return ERASED + line[end:]
+
+
+def _without_first_half(line: str, letters: str, breaks: set[int]) -> str:
+    """The line may end in what precedes one."""
+    words = list(_WORD.finditer(line))
+    spelled, kept = "", line
+    for word in reversed(words):
+        spelled = word[0].casefold() + spelled
+        if len(spelled) in breaks and letters.startswith(spelled):
+            kept = line[: word.start()] + ERASED + line[words[-1].end() :]
+    return kept

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handover.privacy import ERASED, Forgotten, erase, marks_of
+from handover.privacy.forget import without_halves
 from handover.text import digest
 
 WORDS = st.lists(st.text("abcdeghlmnorstéüñ", min_size=4, max_size=8), min_size=1, max_size=4)
@@ -72,3 +73,22 @@ def test_examples(passage, text, left):
 def test_a_mark_of_an_earlier_release_goes_on_working():
     mark = Forgotten.restored({"first": "b", "length": 10, "hash": digest("blue heron", length=16), "at": 1})
     assert erase("A Blue\n heron, blue herons", [mark]) == f"A {ERASED}, blue herons"
+
+
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("We met Acme.", "We met [forgotten]."),
+        ("- holdings, Ltd is next", "[forgotten] is next"),
+        ("Ltd is next, after ACME holdings", "[forgotten] is next, after [forgotten]"),
+        ("Acme came to the Holdings", "Acme came to the Holdings"),
+        ("Ltds met BigAcme", "Ltds met BigAcme"),
+    ],
+)
+def test_a_passage_that_ran_on_is_erased_only_at_a_lines_ends(line, left):
+    assert without_halves(line, ["Acme\nHoldings. Ltd"]) == left
+
+
+def test_half_of_a_passage_of_thousands_of_sentences_is_erased():
+    sentences = [f"Requirement {number} holds." for number in range(5000)]
+    assert without_halves(f"See: {' '.join(sentences[:2500])}", [" ".join(sentences)]) == "See: [forgotten]."
