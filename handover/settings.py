@@ -1,5 +1,6 @@
 """Settings, by level: package, user, project, local, environment. The later level wins."""
 
+import functools
 import os
 import re
 import tomllib
@@ -196,7 +197,8 @@ class _Gathered(Struct):
                 self.take(key, "", "environment", variable)
 
 
-def defaults() -> dict[str, Value]:
+@functools.cache
+def defaults() -> Mapping[str, Value]:
     own = {f"{name}.{key}": "" for name in agents.NAMES for key in ("model", "bin")}
     flags: dict[str, Value] = {f"launch.{name}": [] for name in agents.NAMES}
     return {**dict(_flatten(config.load("defaults"))), **own, **flags}

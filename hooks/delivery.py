@@ -47,7 +47,10 @@ class Delivery:
 
     def load_library(self) -> None:
         """Make the dependencies importable. The library may replace the database, so our connection is closed."""
+        from handover.host import system
+
         self.close()
+        system.collect_seldom()
         if sys.flags.no_site and "site" not in sys.modules:
             import site
 

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import shutil
 import signal
@@ -46,6 +47,10 @@ def pytest_collection_modifyitems(config, items):
     for marker in ("agents", "browser", "meaning", "stories"):
         if marker not in config.option.markexpr:
             items[:] = [item for item in items if not item.get_closest_marker(marker)]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or else every collection goes through all the tests and modules.
 
 
 def pytest_addoption(parser):

@@ -44,8 +44,9 @@ def outside(stage, machine, repo, request):
         repo.write("Dockerfile")
         session = repo.claude().turn("Add the tax")
         repo.on("--no-model", request.param).show(session.turn("Add the cart"))
+        note = note_of(repo)
         repo.wait_until_idle()  # A worker would merge an edit before its transcript says whose it is.
-        return session, note_of(repo)
+        return session, note
 
     return stage.provide(machine, request.param, play)
 

@@ -21,7 +21,10 @@ from pathlib import Path
 
 # An interpreter reads these as it starts.
 _AT_START = ("PYTHON", "LC_", "TZ")
-_LIBRARIES = ("rich.console", "rich.table", "tomlkit", "platformdirs", "psutil", "tree_sitter_bash")
+_LIBRARIES = (
+    *("difflib", "jinja2", "markdown_it", "pathspec", "platformdirs", "psutil", "rich.console", "rich.table"),
+    *("structlog", "tomlkit", "tree_sitter_bash"),
+)
 
 
 class Warm:
@@ -76,8 +79,8 @@ def _import_all():
 
 
 def _compiled():
-    """The patterns in the cache of `re`."""
-    return set(re._cache.values())
+    """The patterns in the cache of `re`, each with the flags that it was asked for."""
+    return {(pattern, flags) for _, pattern, flags in re._cache}
 
 
 def _become_command(arguments, folder, env, streams, patterns):
@@ -121,10 +124,10 @@ def _serve(link):
                 os.close(stream)
             link.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
             patterns.seek(0)
-            with contextlib.suppress(
-                EOFError, pickle.UnpicklingError
-            ):  # The command did not come to its end.
-                pickle.load(patterns)  # This compiles them here, so no later command has to.
+            # A command that did not come to its end has named none.
+            with contextlib.suppress(EOFError, pickle.UnpicklingError):
+                for pattern, flags in pickle.load(patterns):
+                    re.compile(pattern, flags)  # So that no later command has to.
 
 
 if __name__ == "__main__":
