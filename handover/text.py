@@ -16,6 +16,9 @@ _UNPRINTABLE = (
 )
 _PLAIN_BYTES = bytes([*b"\t\n", *range(0x20, 0x7F)])
 
+# A pattern that matches nothing, and is tried only once.
+NEVER = r"\A(?!)"
+
 _UNITS = (("week", 604800, 2), ("day", 86400, 1), ("hour", 3600, 1), ("minute", 60, 1))
 
 try:  # `hashlib` loads OpenSSL, which takes as long as the rest of a hook.

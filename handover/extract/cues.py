@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from handover.config import load
-from handover.text import lazy_regex
+from handover.text import NEVER, lazy_regex
 
 # Quotations are bounded so that an unclosed mark cannot make the search quadratic.
 _QUOTED = lazy_regex(
     r"""`[^`]{1,300}`|"[^"]{1,300}"|“[^“”]{1,300}”|「[^「」]{1,300}」|『[^『』]{1,300}』|«[^«»]{1,300}»"""
     r"""|„[^„“]{1,300}“|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=[a-z])){1,200}['’](?![a-z])"""
 )
-_END = lazy_regex(r"(?<![.!?])(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]+(?=[\s*)]|$)|[。！？]+|\?(?=[^ -~])")
+# It begins with the mark, because a pattern that first looks behind is tried at every character.
+_END = lazy_regex(
+    r"[.!?。！？](?:(?<=[.!?])(?<![.!?].)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)[.!?]*(?=[\s*)]|$)"
+    r"|(?<=[。！？])[。！？]*|(?<=\?)(?=[^ -~]))"
+)
 _WORD = lazy_regex(r"\w+(?:[-./]\w+)*")
 _BULLET = lazy_regex(r"\s*(?:[-*•]\s+(?:\[[ x]\]\s+)?|・|\d{1,2}[.)]\s+)?")
 
@@ -92,7 +96,7 @@ def word_set(language: str, name: str) -> frozenset[str]:
 @functools.cache
 def pattern(language: str, name: str) -> re.Pattern[str]:
     """Compile a pattern. Each of its lines is one alternative; one that a language lacks never matches."""
-    lines = load(f"cues/{language}")["patterns"].get(name, "(?!)").split("\n")
+    lines = load(f"cues/{language}")["patterns"].get(name, NEVER).split("\n")
     return re.compile("|".join(filter(None, lines)), re.IGNORECASE)
 
 

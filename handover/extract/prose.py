@@ -18,9 +18,9 @@ _DECORATION = lazy_regex(
 )
 # Only a pair that stands clear of names and paths is emphasis: not that of `**/x/**`, `f(**a, **b)` or `2**3`.
 _BOLD = lazy_regex(
-    r"(?<![A-Za-z0-9_*/\\=])\*\*(?![\s*/,)])([^\n]{1,400}?)(?<![\s*/(,])\*\*(?![A-Za-z0-9_*/])"
+    r"\*\*(?<![A-Za-z0-9_*/\\=]..)(?![\s*/,)])([^\n]{1,400}?)(?<![\s*/(,])\*\*(?![A-Za-z0-9_*/])"
 )
-_SPAN = lazy_regex(r"(?<!`)(`{1,2})(?!`)[^\n]{1,600}?(?<!`)\1(?!`)")
+_SPAN = lazy_regex(r"`(?<!``)(`?+)(?!`)[^\n]{1,600}?(?<!`)`\1(?!`)")
 _SET_ASIDE = lazy_regex(r"\0(\d+)\0")
 _BULLET = lazy_regex(r"^[ \t]*[-*•] +", re.MULTILINE)
 _CHEER = lazy_regex(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from handover import config
 from handover.extract import programs
 from handover.extract.programs import Step
-from handover.text import clip, lazy_regex, one_line, printable
+from handover.text import NEVER, clip, lazy_regex, one_line, printable
 
 JOINT = " · "
 _HEAD, _TAIL = 6000, 18_000
@@ -126,7 +126,7 @@ def _formats() -> list[ReportFormat]:
         ReportFormat(
             tools=lazy_regex(rf"(?:{row['tools']})(?!\S)"),
             failed=lazy_regex(row["failed"]),
-            passed=lazy_regex(row.get("passed", "(?!)")),
+            passed=lazy_regex(row.get("passed", NEVER)),
             tests=row.get("tests", False),
             any_task=row.get("any_task", False),
             in_parts=row.get("in_parts", False),

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 _LIMIT = 20_000
 _MAX_DEPTH = 12
-_WORD = r"""(?:[\w./:=,@%+*~-]++|'[^'\n]*+'|"(?:[^"\\$`\n]|\\.)*+")++"""
+_WORD = r"""(?:[\w./:=,@%+*~-]++|'[^'\n]*+'|"(?:[^"\\$`\n]++|\\.)*+")++"""
 # A word, an operator or a redirect of output, where bash's grammar has no other reading of it.
 _TOKEN = lazy_regex(rf" *+(?:(&&|\|\|?|;)|(?:(?<=[ ;|&])\d)?(>[>&]?)|({_WORD}))")
 _HEREDOC = lazy_regex(
     r"(?<!<)<<-?[ \t]*\\?(['\"]?)(\w[\w-]*+)\1([^\n]*+)(?:.*?(\n[ \t]*\2(?![^\n)\"'\r]))|.*)", re.DOTALL
 )
-_QUOTED = lazy_regex(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.DOTALL)
+_QUOTED = lazy_regex(r"""'([^']*)'|"((?:[^"\\]++|\\.)*+)"|\\(.)""", re.DOTALL)
 _ESCAPED = lazy_regex(r'\\(["\\$`])')
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
 _KEYWORDS = frozenset(

@@ -33,15 +33,14 @@ class _Shape(NamedTuple):
     pattern: str
     hint: str = ""
     kind: str = ""
+    starts_at_gate: bool = False
 
 
 def shaped_secrets(text: str, lowered: str, gates: set[str]) -> Iterator[Span]:
     """Such as a private key, or the password in a URL."""
     by_gate = shapes_by_gate()
     for shape in {shape for gate in gates for shape in by_gate.get(gate, ())}:
-        if not regex(shape.hint).search(lowered):
-            continue
-        for match in regex(shape.pattern).finditer(text):
+        for match in _matches(shape, text, lowered):
             if match.lastindex is None:
                 continue
             start, value = match.start(match.lastindex), match[match.lastindex].rstrip()
@@ -49,6 +48,17 @@ def shaped_secrets(text: str, lowered: str, gates: set[str]) -> Iterator[Span]:
                 continue
             if not shape.kind or is_unlikely_word(value[:SAMPLE], shape.kind):
                 yield start, start + len(value)
+
+
+def _matches(shape: _Shape, text: str, lowered: str) -> Iterator[re.Match[str]]:
+    if shape.starts_at_gate:
+        for gate in shape.gates.split():
+            start = -1
+            while (start := lowered.find(gate, start + 1)) >= 0:
+                if match := regex(shape.pattern).match(text, start):
+                    yield match
+    elif regex(shape.hint).search(lowered):
+        yield from regex(shape.pattern).finditer(text)
 
 
 @functools.cache
