@@ -211,3 +211,15 @@ def test_a_note_that_is_saved_unchanged_or_with_one_more_line_changes_just_that(
             note.sources,
         )
         assert [item.text for item in ledger.changes.values()] == ["Mine"] * bool(added)
+
+
+def test_a_written_to_do_is_not_given_as_a_step_of_other_work(shop):
+    shop.show(shop.claude().turn("Add the tax", todos=["Round it"]))
+    shop.note_file.write_text(shop.note.replace("- [ ] Round it", "- [ ] Round it\n- [ ] Drop the old table"))
+    shop.show()
+    note = shop.show(shop.codex().user("Make the login faster").todos("Cache the session").limit())
+    assert "- [ ] Drop the old table\n" in note
+    assert set(section(shop.brief(), "To-dos").strip().splitlines()) == {
+        "- [ ] Drop the old table (noted for the whole branch, so maybe other work)",
+        "- [ ] Cache the session",
+    }

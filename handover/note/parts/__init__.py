@@ -98,6 +98,10 @@ def _written(sheet: Sheet) -> Iterator[Line]:
         is_tagged = item.kind in (Kind.RULE, Kind.CONSTRAINT) or (item.kind is Kind.TODO and not item.pinned)
         if is_tagged and "\n" not in text:
             text += sheet.tag(item)
+        if item.kind is Kind.TODO and not item.topic and sheet.style.terse:
+            # It stands under every topic, and the agent must not take it for a step of each.
+            first, *rest = text.split("\n")
+            text = "\n".join([f"{first} ({sheet.say('of_the_branch')})", *rest])
         rank = 0 if item.kind is Kind.RULE else 4
         if not item.pinned:
             rank += 2
