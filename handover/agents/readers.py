@@ -71,6 +71,8 @@ def table(value: object) -> Json:
 
 
 def whole(value: object) -> int:
+    if type(value) is int and 0 <= value < 1e15:  # Most records have several.
+        return value
     return number(value) or 0
 
 

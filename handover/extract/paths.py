@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cached_property
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -18,12 +19,13 @@ _BEFORE_DRIVE = lazy_regex(r"^(?://\?)?/(?=[A-Za-z]:/)")
 _ABSOLUTE = lazy_regex(r"[/~]|[A-Za-z]:/")
 
 
-class Paths(Struct, frozen=True):
+# `cached_property` needs the instance's dict.
+class Paths(Struct, frozen=True, dict=True):
     root: str = ""
     # The same folder as the transcript spells it: through a link, or from before a move.
     alias: str = ""
 
-    @property
+    @cached_property
     def spellings(self) -> list[str]:
         return [_slashed(folder).rstrip("/") for folder in (self.root, self.alias) if folder]
 

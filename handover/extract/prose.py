@@ -13,16 +13,16 @@ from handover.text import clip, code, lazy_regex, unbroken
 _FENCE = lazy_regex(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```[ \t]*$", re.DOTALL | re.MULTILINE)
 _LOCAL_LINK = lazy_regex(r"\[([^\[\]\n]{1,200})\]\((?!https?:)[^()\n]{1,400}\)")
 _LINK = lazy_regex(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
-_DECORATION = lazy_regex(
-    r"^[ \t]*(?:#{1,6} +|[-*_]{3,}[ \t]*$|\|?[ :|-]*-{3}[ :|-]*$)|[✅✓✔🎉] ?", re.MULTILINE
-)
+# The patterns for the start of a line begin with its line break, which is found much faster than `^`.
+_DECORATION = lazy_regex(r"\n[ \t]*(?:#{1,6} +|[-*_]{3,}[ \t]*$|\|?[ :|-]*-{3}[ :|-]*$)", re.MULTILINE)
+_TICK = lazy_regex("[✅✓✔🎉] ?")
 # Only a pair that stands clear of names and paths is emphasis: not that of `**/x/**`, `f(**a, **b)` or `2**3`.
 _BOLD = lazy_regex(
     r"\*\*(?<![A-Za-z0-9_*/\\=]..)(?![\s*/,)])([^\n]{1,400}?)(?<![\s*/(,])\*\*(?![A-Za-z0-9_*/])"
 )
 _SPAN = lazy_regex(r"`(?<!``)(`?+)(?!`)[^\n]{1,600}?(?<!`)`\1(?!`)")
 _SET_ASIDE = lazy_regex(r"\0(\d+)\0")
-_BULLET = lazy_regex(r"^[ \t]*[-*•] +", re.MULTILINE)
+_BULLET = lazy_regex(r"\n[ \t]*[-*•] +")
 _CHEER = lazy_regex(
     r"\A(?:(?:Perfect|Great|Excellent|Done|Good (?:point|catch|idea|call)|You're (?:absolutely )?right)[!.]\s+)+"
 )
@@ -72,10 +72,10 @@ def plain(reply: str) -> str:
         text = _SPAN.sub(set_span_aside, text)
     if "](" in text:
         text = _LOCAL_LINK.sub(r"\1", text)
-    text = _DECORATION.sub("", text)
+    text = _TICK.sub("", _DECORATION.sub("\n", "\n" + text))
     if "**" in text:
         text = _BOLD.sub(r"\1", text)
-    text = _BULLET.sub("- ", text)
+    text = _BULLET.sub("\n- ", text)
     text = _SET_ASIDE.sub(lambda mark: aside[int(mark[1])], text)
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 

@@ -78,13 +78,11 @@ def verdicts(lines: list[str], checks: dict[int, Step]) -> list[ResultLine]:
             likely[format].add(index)
     formats = _formats() if scripts else list(likely)
     expected = [_FormatUsers(format, likely[format], scripts) for format in formats]
-    found = []
-    for line in _hinted("verdict", lines):
-        if failing := [users for users in expected if users.format.failed.search(line)]:
-            found.append(_verdict(line, True, failing))
-        elif passing := [users for users in expected if users.format.passed.search(line)]:
-            found.append(_verdict(line, False, passing))
-    return found
+    hinted = _hinted("verdict", lines)
+    failing = _speakers(set(hinted), expected, failed=True)
+    passing = _speakers(set(hinted) - failing.keys(), expected, failed=False)
+    found = {line: _verdict(line, line in failing, users) for line, users in (failing | passing).items()}
+    return [found[line] for line in hinted if line in found]
 
 
 def is_script(family: str) -> bool:
@@ -153,6 +151,18 @@ def _hinted(key: str, lines: list[str]) -> list[str]:
     lowered = text.split("\n")
     numbers = {number for hint in present for number, line in enumerate(lowered) if hint in line}
     return [lines[number] for number in sorted(numbers)]
+
+
+def _speakers(lines: set[str], expected: list[_FormatUsers], failed: bool) -> dict[str, list[_FormatUsers]]:
+    """For each line that reports a failure, or else a success: the formats in which it does."""
+    if not lines:  # Then no pattern need be compiled.
+        return {}
+    found = defaultdict(list)
+    for users in expected:
+        pattern = users.format.failed if failed else users.format.passed
+        for line in filter(pattern.search, lines):
+            found[line].append(users)
+    return found
 
 
 def _verdict(line: str, failed: bool, matched: list[_FormatUsers]) -> ResultLine:

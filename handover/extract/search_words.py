@@ -14,7 +14,7 @@ _KATAKANA = "ァ-ヺー-ヿ"
 _HANGUL = "가-힣"
 _UNSPACED = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
 # The capital that starts a part of a word. A pattern that begins with it is much faster than one that looks behind first.
-_HUMP = lazy_regex(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_HUMP = lazy_regex(r"([A-Z])(?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _HUMPED_WORD = lazy_regex(r"(?<![A-Za-z\d])(?=[A-Za-z\d]*?(?:[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z\d]+")
 _FROM_HAN_ON = lazy_regex("[^\0-\u3004]")
 # Left as text: ranges this wide take a while to compile, and most searches need neither.
@@ -58,7 +58,9 @@ def indexed(text: str) -> tuple[str, str]:
 
 
 def _humps_apart(text: str) -> str:
-    return _HUMP.sub(lambda capital: GAP + capital[0], text)
+    parts = _HUMP.split(text)
+    parts[1::2] = map(GAP.__add__, parts[1::2])
+    return "".join(parts)
 
 
 def _characters_apart(text: str) -> str:

@@ -19,6 +19,7 @@ _LAST_COUNTS: dict[type, tuple[type, ...]] = {
     events.Usage: (events.Compaction,),
     events.Quota: (),
 }
+_ENDS_A_SIGN = {kind for kinds in _LAST_COUNTS.values() for kind in kinds}
 
 
 def sifted(event: Event, where: Paths, cwd: str = "") -> Iterator[Event]:
@@ -63,7 +64,7 @@ def only_shown(sifted: Sequence[Event]) -> dict[int, Event]:
             continue
         if kind in _LAST_COUNTS:
             later_signs.add(kind)
-        else:
+        elif kind in _ENDS_A_SIGN:
             later_signs = {sign for sign in later_signs if kind not in _LAST_COUNTS[sign]}
         if runs.is_repeated(event):
             continue

@@ -19,7 +19,7 @@ from handover.host import system
 Value = TypeVar("Value")
 
 # How many values a child may be ahead of its parent.
-_AHEAD = 8
+_AHEAD = 24
 
 
 class ChildFailedError(Exception):

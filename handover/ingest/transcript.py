@@ -106,12 +106,12 @@ def read_batch(
     cwd = cursor.state.get("cwd") or session.root
     has_moved = bool(cursor.state.get("moved"))
     if not above:
-        visited = {passage.folder for passage in passages}
+        visited = {cwd, *(passage.folder for passage in passages)}
         foreign = {folder for folder in visited if _is_foreign(folder or session.root, project, has_moved)}
         for index, passage in enumerate(passages):
             if passage.folder in foreign:
                 passages[index] = replace(passage, foreign=True)
-        if _is_foreign(cwd, project, has_moved):
+        if cwd in foreign:
             cursor.state.update(runs=[], calls=[], background=[], running=[], tasks={})
 
     journal.bring_back(project, _typed(project, session, passages))
@@ -203,7 +203,7 @@ def _redacted(
 
 def _paths(folder: str, session: Session) -> Paths:
     """A session that has moved between worktrees names each file by the one that it was in."""
-    own = folders.locate(folder) if os.path.isdir(folder) else None
+    own = folders.locate(folder) if folder != session.root and os.path.isdir(folder) else None
     if own and own.git and own.root != session.root and own.state == folders.locate(session.root).state:
         return Paths(own.root)
     return Paths(session.root, _alias(folder, session))
@@ -261,6 +261,8 @@ def _alias(cwd: str, session: Session) -> str:
 
 def _is_foreign(cwd: str, project: Project, has_moved: bool) -> bool:
     """A folder that is gone, or is in no repository, was the project's own unless the session has been in several."""
+    if cwd == project.worktree.root:
+        return False
     worktree = folders.locate(cwd) if os.path.isdir(cwd) else None
     if worktree and worktree.git:
         return worktree.state != project.worktree.state

@@ -63,7 +63,8 @@ class Items(Queries):
     def own_open(self, topic: str) -> list[Item]:
         if not topic:
             return []
-        return self.where(_OPEN, ItemTable.topic == topic)
+        sql = f"select {_COLUMNS.sql} from item where state = ? and topic = ? order by at desc"
+        return list(map(_item, self.db.execute_sql(sql, (State.OPEN, topic))))
 
     def at_rows(self, rows: list[int]) -> dict[int, Item]:
         rowid = SQL("rowid")

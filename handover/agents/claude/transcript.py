@@ -232,10 +232,4 @@ def _parts(content: str | list[Json]) -> tuple[list[str], list[Json]]:
 
 
 def _context_tokens(usage: Json) -> int:
-    tokens = 0
-    for name in _CONTEXT:
-        count = usage.get(name)
-        if type(count) is not int or count >= 1e15:  # The usual case is spared a call, for speed.
-            count = whole(count)
-        tokens += count
-    return tokens
+    return sum(map(whole, map(usage.get, _CONTEXT)))

@@ -20,7 +20,8 @@ def ending_of_error(state: Json, error: Json, at: float) -> Ended:
 
 def remember_quota(state: Json, quota: Json) -> None:
     """Keep what the latest `rate_limits` say, for the error that may follow."""
-    full = [window for window in map(table, quota.values()) if whole(window.get("used_percent")) >= 100]
+    tables = [value for value in quota.values() if isinstance(value, dict)]
+    full = [window for window in tables if whole(window.get("used_percent")) >= 100]
     has_credits = table(quota.get("credits")).get("has_credits")
     state["resets"] = max((whole(window.get("resets_at")) for window in full), default=0)
     state["spent"] = bool(quota.get("rate_limit_reached_type") or (full and not has_credits))
