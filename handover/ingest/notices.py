@@ -19,9 +19,10 @@ def about_rules(store: Store, session: str, extractor: RuleExtractor) -> None:
     tell(store, or_next(session), " ".join(filter(None, (_kept(extractor.ambiguous), _new(made)))))
 
 
-def about_picked(store: Store, session: str, rules: list[Item]) -> None:
+def about_picked(store: Store, rules: list[Item]) -> None:
+    """In whichever session comes next: the model is often called because one has ended."""
     if rules:
-        tell(store, or_next(session), f"the model picked: {_new(rules)}")
+        tell(store, ANY_SESSION, f"the model picked: {_new(rules)}")
 
 
 def about_summarizer(store: Store, works: bool) -> None:

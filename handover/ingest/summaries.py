@@ -175,7 +175,7 @@ def _store_answer(store: Store, checked: CheckedAnswer, turns: list[Turn], seen:
     with store.items.editing(topic.branch, topic.id) as ledger:
         changes = Changes(ledger, topic.branch, sources, latest, branch_of_facts, ended)
         changes.make(checked)
-    notices.about_picked(store, latest.session, changes.new_rules)
+    notices.about_picked(store, changes.new_rules)
 
 
 def _join(store: Store, topic: Topic, id: str) -> None:

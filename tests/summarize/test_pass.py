@@ -96,8 +96,8 @@ def test_a_picked_rule_is_marked(shop, picked):
     assert "picked by the model" in section(shop.note, "Rules")
 
 
-def test_a_picked_rule_is_announced(shop, picked):
-    assert "rules drop" in shop.queue(picked)
+def test_a_picked_rule_is_announced_once_in_whichever_session_comes_next(shop, picked):
+    assert "rules drop" in shop.queue(shop.codex()) and shop.queue(picked) == ""
 
 
 def test_a_dropped_entry_is_shown_only_with_its_job(shop, picked):
