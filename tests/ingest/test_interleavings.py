@@ -15,6 +15,8 @@ from handover.store import inbox
 from support.machine import Project
 from support.presence import Alive
 
+pytestmark = pytest.mark.stories
+
 STEPS = 28
 
 

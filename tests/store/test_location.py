@@ -267,6 +267,7 @@ def killed_at(step, work):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.stories
 @pytest.mark.parametrize("move", ["by itself", "to another disk"])
 def test_the_move_survives_a_kill_at_any_point(old, machine, monkeypatch, move):
     monkeypatch.setenv("HOME", str(old.machine.home))

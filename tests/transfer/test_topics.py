@@ -9,6 +9,8 @@ from handover import agents
 from support.machine import section
 from support.remotes import hand_over
 
+pytestmark = pytest.mark.stories
+
 
 def prompt(project, session, words="Where are we?"):
     return project.queue(session, "UserPromptSubmit", prompt=words)
