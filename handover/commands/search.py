@@ -16,7 +16,7 @@ from handover.model.topic import Topic
 from handover.project import Project
 from handover.store.store import Store
 from handover.tasks import import_, worker
-from handover.text import one_line, plural
+from handover.text import NEVER, one_line, plural
 
 _EXCERPTS = 3
 # In characters: how much an excerpt shows before its first match, and in all.
@@ -218,7 +218,7 @@ def _pattern(store: Store, words: list[search_words.Word], rows: list[int]) -> r
     longest_first = sorted(
         {*map(one_line, forms), *(word.text for word in words)} - {""}, key=len, reverse=True
     )
-    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+    return re.compile("|".join(map(re.escape, longest_first)) or NEVER, re.IGNORECASE)
 
 
 def _parts(item: Item) -> dict[str, str]:

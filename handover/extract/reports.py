@@ -79,8 +79,8 @@ def verdicts(lines: list[str], checks: dict[int, Step]) -> list[ResultLine]:
     formats = _formats() if scripts else list(likely)
     expected = [_FormatUsers(format, likely[format], scripts) for format in formats]
     hinted = _hinted("verdict", lines)
-    failing = _speakers(set(hinted), expected, failed=True)
-    passing = _speakers(set(hinted) - failing.keys(), expected, failed=False)
+    failing = _by_line(set(hinted), expected, failed=True)
+    passing = _by_line(set(hinted) - failing.keys(), expected, failed=False)
     found = {line: _verdict(line, line in failing, users) for line, users in (failing | passing).items()}
     return [found[line] for line in hinted if line in found]
 
@@ -153,7 +153,7 @@ def _hinted(key: str, lines: list[str]) -> list[str]:
     return [lines[number] for number in sorted(numbers)]
 
 
-def _speakers(lines: set[str], expected: list[_FormatUsers], failed: bool) -> dict[str, list[_FormatUsers]]:
+def _by_line(lines: set[str], expected: list[_FormatUsers], failed: bool) -> dict[str, list[_FormatUsers]]:
     """For each line that reports a failure, or else a success: the formats in which it does."""
     if not lines:  # Then no pattern need be compiled.
         return {}

@@ -80,8 +80,9 @@ def is_current() -> bool:
 def write() -> bool:
     """Write the launcher, and tell whether that changed it."""
     path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if python() not in _pythons():
-        files.write_atomic(path().with_name(PYTHONS), "\n".join([*_pythons(), python()]), 0o600)
+    this, known = python(), _pythons()
+    if this not in known:
+        files.write_atomic(path().with_name(PYTHONS), "\n".join([*known, this]), 0o600)
     if is_current():
         return False
     files.write_atomic(path(), text(), 0o600)
@@ -104,7 +105,7 @@ def is_from_here(hook: InstalledHook) -> bool:
     if file.replace("'", "") != str(path()).replace("'", ""):
         # It is ours too if the data folder has moved since.
         return not file or (Path(file).is_relative_to(Path.home()) and os.path.exists(file))
-    return "$HOME" not in hook.command or named in (*_pythons(), python())
+    return "$HOME" not in hook.command or named in (*_pythons(), sys.executable)
 
 
 def check(agent: Agent) -> None:
